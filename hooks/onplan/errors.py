@@ -1,0 +1,22 @@
+"""The errors that end a run with exit 2."""
+
+
+class OnplanError(Exception):
+    """Something could not be read or checked. The message names the cause and, where there is one, the fix."""
+
+
+class InputError(OnplanError):
+    """A fault at a known line of a file that someone wrote."""
+
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(f"line {line}: {reason}")
+        self.reason = reason
+        self.line = line
+
+
+class ShallowError(OnplanError):
+    def __init__(self, needed: str) -> None:
+        super().__init__(
+            f"this clone is too shallow: {needed}. Run `git fetch --unshallow`; "
+            "in GitHub Actions set `fetch-depth: 0`, in GitLab `GIT_DEPTH: 0`."
+        )

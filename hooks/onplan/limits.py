@@ -1,0 +1,23 @@
+"""How much input is read. docs/limits.md states each of these."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+PLAN_BYTES = 2 * MIB
+LOG_BYTES = 16 * MIB
+CONFIG_BYTES = 256 * KIB
+MESSAGE_BYTES = 1 * MIB
+EDITED_FILE_BYTES = 4 * MIB
+YAML_DEPTH = 32
+YAML_ALIASES = 100
+YAML_NODES = 50_000
+BRACE_EXPANSIONS = 256
+PATTERNS = 1_000
+PATH_LENGTH = 1_024
+LISTED_PATHS = 20_000
+TASKS_IN_A_PLAN = 2_000
+
+
+def too_large(name: str, limit: int) -> str:
+    size = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // KIB} KiB"
+    return f"{name} is too large: the size limit is {size}"

@@ -1,0 +1,82 @@
+"""What a check found, as data. Only `report` knows how it is shown."""
+
+from typing import NamedTuple
+
+# Every rule id, with what it holds.
+RULES = {
+    "subject": "The commit's subject is the plan's.",
+    "scope": "Every changed path is on the task's file list.",
+    "log-row": "The log gains the task's row and keeps its earlier rows.",
+    "line-limit": "No changed text file grows past its line limit.",
+    "diff-stat": "Every required path changes in the planned way, and the plan's numbers hold.",
+    "branch": "The commit is on the task's branch.",
+    "plan-edit": "A work commit changes no plan, given file or config.",
+    "plan-widened": "A range that carries out a task does not also loosen it.",
+    "plan": "The plan and the config are readable and consistent.",
+    "given-files": "A file that the plan hands over is committed byte for byte.",
+    "exact-edits": "A file with before and after blocks gets those edits and no others.",
+    "once": "A task has one commit for each subject it plans.",
+    "order": "The tasks that a task depends on have their commits.",
+}
+
+
+class Finding(NamedTuple):
+    rule: str
+    message: str
+    help: str
+    path: str | None = None
+    line: int | None = None
+    plan: str | None = None
+    plan_line: int | None = None
+    severity: str = "error"  # a rule gives the most it can be; config and waivers may lower it
+    detail: tuple[str, ...] = ()  # lines to quote
+    waiver: str | None = None  # the reason given
+    anchor: int | None = None  # where to annotate a finding about a whole file
+
+
+class TaskRef(NamedTuple):
+    id: str
+    plan: str
+    line: int
+
+
+class StatRow(NamedTuple):
+    path: str
+    planned: str
+    actual: str
+    agrees: bool
+
+
+class Verdict:
+    def __init__(self, commit: str | None, subject: str, kind: str, tasks: list[TaskRef]) -> None:
+        self.commit = commit
+        self.subject = subject
+        self.kind = kind
+        self.tasks = tasks
+        self.findings: list[Finding] = []
+        self.stat: list[StatRow] = []
+        self.changed_plans: list[str] = []
+        self.changes_config = False
+        self.is_governed = True  # False with neither config nor plans
+        self.time = 0
+
+    @property
+    def ok(self) -> bool:
+        return all(finding.severity != "error" for finding in self.findings)
+
+
+class Report:
+    """A run's verdicts, with notes on how they were reached. `unit` is "staged", "patch", "commit" or "plan"."""
+
+    def __init__(self, unit: str, verdicts: list[Verdict], notes: list[str] | None = None) -> None:
+        self.unit = unit
+        self.verdicts = verdicts
+        self.notes = notes or []
+
+    @property
+    def ok(self) -> bool:
+        return all(verdict.ok for verdict in self.verdicts)
+
+    @property
+    def findings(self) -> list[tuple[Verdict, Finding]]:
+        return [(verdict, finding) for verdict in self.verdicts for finding in verdict.findings]
