@@ -1,0 +1,113 @@
+"""The index and stored commits, each as a `Change`."""
+
+from collections.abc import Iterator, Sequence
+
+from onplan.change import Change, Entry, FileChange
+from onplan.errors import OnplanError, ShallowError
+from onplan.git.merges import review_staged_merge, review_stored_merges
+from onplan.git.repository import Repository
+from onplan.message import Message
+from onplan.text import from_git
+
+# Git leaves a larger file uncounted rather than load it; `Change.line_counts` counts it if a rule asks.
+_SMALL_FILES_ONLY = ("-c", "core.bigFileThreshold=8m")
+# The rename limit is stated so that no user setting moves it, and finite so that a huge commit stays linear.
+_DIFF = ("-r", "-z", "--raw", "--numstat", "--no-abbrev", "-M", "-l1000", "--diff-algorithm=myers")
+_PLAIN = ("--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
+
+
+def next_parents(repository: Repository, amend: bool) -> list[str]:
+    """The parents that the commit being made will have."""
+    head = repository.head
+    if not amend:
+        return [head, *(repository.git_file("MERGE_HEAD") or "").split()] if head else []
+    if not head:
+        raise OnplanError("there is no commit to amend")
+    parents = repository.objects.commit(head).parents
+    if repository.is_shallow and not all(map(repository.resolve, parents)):
+        raise ShallowError("the parent of the commit to amend is missing")
+    return parents
+
+
+def staged_change(repository: Repository, message: Message, parents: list[str]) -> Change:
+    """The index against its parents. Unlike `write-tree`, this writes nothing, not even to the index."""
+    parents = [repository.require(parent) for parent in parents] if len(parents) > 1 else parents
+    base = parents[0] if parents else repository.empty_tree
+    command = (*_SMALL_FILES_ONLY, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN, base, "--")
+    fields = iter(repository.git.run(*command).split(b"\0")[:-1])
+    files: dict[str, FileChange] = {}
+    for field in fields:
+        _read_record(field, fields, files)
+
+    def author() -> str:
+        return repository.git.line("var", "GIT_AUTHOR_IDENT", accept=(0, 128)).rpartition(">")[0] + ">"
+
+    trees = [repository.objects.tree(parent) for parent in parents] or [repository.objects.tree(None)]
+    change = Change(None, message, parents, trees, files, author)
+    if len(parents) > 1:
+        change.merge = review_staged_merge(repository, change)
+    return change
+
+
+def stored_changes(repository: Repository, commits: Sequence[tuple[str, list[str]]]) -> Iterator[Change]:
+    """Each commit against its first parent, in the order given, from a fixed number of git processes."""
+    if not commits:
+        return
+    store = repository.objects
+    for oid, parents in commits:
+        if not parents and store.commit(oid).parents:  # at the cut of a shallow clone a commit looks like a root
+            raise ShallowError(f"the parent of {oid[:10]} is missing")
+    reviews = review_stored_merges(repository, [commit for commit in commits if len(commit[1]) > 1])
+    for (oid, parents), files in zip(commits, _stream_diffs(repository, commits), strict=True):
+        commit = store.commit(oid)
+        trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
+        change = Change(oid, commit.message, parents, trees, files, commit.author.__str__)
+        change.time, change.merge = commit.time, reviews.get(oid)
+        yield change
+
+
+def _stream_diffs(repository: Repository, commits: Sequence[tuple[str, list[str]]]) -> Iterator[dict[str, FileChange]]:
+    request = "".join(" ".join([oid, *parents[:1]]) + "\n" for oid, parents in commits).encode()
+    command = (*_SMALL_FILES_ONLY, "diff-tree", "--stdin", "--always", "--root", *_DIFF, *_PLAIN)
+    fields = repository.git.stream(*command, stdin=request)
+    files: dict[str, FileChange] = {}
+    seen = 0
+    for field in fields:
+        if field.startswith(b":") or b"\t" in field:
+            _read_record(field, fields, files)
+            continue
+        if seen:  # a commit is whole only once the next one starts, or git has ended well
+            yield files
+        files, seen = {}, seen + 1
+    if seen != len(commits):
+        raise OnplanError("git diff-tree stopped before the last commit: an object may be missing")
+    yield files
+
+
+def _read_record(field: bytes, fields: Iterator[bytes], files: dict[str, FileChange]) -> None:
+    """One `--raw` or `--numstat` record; its paths are the fields that follow."""
+
+    def next_path() -> str:
+        if not (path := next(fields, b"")):
+            raise OnplanError("git's diff ended in the middle of a record")
+        return from_git(path)
+
+    if not field.startswith(b":"):
+        added, removed, name = field.split(b"\t", 2)
+        path = from_git(name) if name else (next_path(), next_path())[1]
+        if added != b"-" and path in files:
+            files[path].counts = (int(added), int(removed))
+        return
+    old_mode, new_mode, old_oid, new_oid, status = field[1:].decode().split()
+    old = Entry(old_mode, old_oid) if old_mode != "000000" else None
+    new = Entry(new_mode, new_oid) if new_mode != "000000" else None
+    path = next_path()
+    if status == "U":
+        raise OnplanError(f"{path} has an unresolved merge conflict: resolve it and stage it first")
+    if status.startswith("R"):
+        source = files[path] = FileChange(path, old, None)
+        source.counts, source.moved_to = (0, 0), next_path()
+        target = files[source.moved_to] = FileChange(source.moved_to, None, new)
+        target.moved_from = source
+    else:
+        files[path] = FileChange(path, old, new)

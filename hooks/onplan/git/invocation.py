@@ -1,0 +1,41 @@
+"""The git command that started this hook. Its arguments are the only exact sign of an amend."""
+
+import os
+from collections.abc import Iterator
+
+from onplan.git_argv import GitCall, is_git
+from onplan.text import from_git
+
+_MOST_ANCESTORS = 12
+
+
+def calling_git() -> GitCall | None:
+    """The nearest git above this process; an empty call if there is none; None if processes cannot be read."""
+    for ancestors in (_from_proc, _from_psutil):
+        try:
+            return GitCall(next((argv for argv in ancestors() if argv and is_git(argv[0])), []))
+        except OSError:
+            continue
+    return None
+
+
+def _from_proc() -> Iterator[list[str]]:
+    """Linux has a way that spares the import of psutil."""
+    pid = os.getppid()
+    for _ in range(_MOST_ANCESTORS):
+        with open(f"/proc/{pid}/cmdline", "rb") as cmdline:
+            yield from_git(cmdline.read()).split("\0")[:-1]
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            pid = int(stat.read().rpartition(b")")[2].split()[1])
+        if not pid:
+            return
+
+
+def _from_psutil() -> Iterator[list[str]]:
+    import psutil
+
+    try:
+        for process in psutil.Process().parents()[:_MOST_ANCESTORS]:
+            yield process.cmdline()
+    except psutil.Error as error:
+        raise OSError(str(error)) from error

@@ -1,0 +1,56 @@
+"""From the message file that a hook sees to the message that git will store."""
+
+import os
+
+from onplan import limits
+from onplan.errors import OnplanError
+from onplan.files import read_start
+from onplan.git.objects import decode_message
+from onplan.git.repository import Repository
+from onplan.git_argv import GitCall
+from onplan.message import Message
+
+_SCISSORS = b" ------------------------ >8 ------------------------"
+_AUTO_COMMENT_CHARS = b"#;@!$%^&|:"
+_COMMENT_STRING_SINCE = (2, 45)
+
+
+def read_message_file(path: str) -> bytes:
+    """The file up to the size limit. Below a scissors line `commit -v` puts a diff of any size."""
+    data = read_start(path, limits.MESSAGE_BYTES + 1)
+    if len(data) > limits.MESSAGE_BYTES and _SCISSORS not in data:
+        raise OnplanError(limits.too_large("the commit message", limits.MESSAGE_BYTES))
+    return data
+
+
+def uses_editor(call: GitCall | None) -> bool:
+    if not call or call.subcommand != "commit":
+        return os.environ.get("GIT_EDITOR") != ":"
+    is_plain_fixup = any(not value.startswith(("amend", "reword")) for value in call.values.get("fixup", []))
+    has_message = is_plain_fixup or bool(call.values.keys() & {"message", "file", "reuse-message"})
+    return call.flags.get("edit", not has_message)
+
+
+def cleaned_message(repository: Repository, data: bytes, edited: bool, cleanup: str | None = None) -> Message:
+    settings = repository.settings
+    mode = cleanup or settings.get("commit.cleanup", "default")
+    lines = data.split(b"\n")
+    comment = _comment_prefix(repository, lines, edited)
+    stripped = [line.rstrip(b"\r") for line in lines]
+    if edited and comment + _SCISSORS in stripped:
+        del lines[stripped.index(comment + _SCISSORS) :]
+    if mode == "strip" or (mode == "default" and edited):
+        lines = [line for line in lines if not line.startswith(comment)]
+    return Message(decode_message(b"\n".join(lines), settings.get("i18n.commitencoding")))
+
+
+def _comment_prefix(repository: Repository, lines: list[bytes], edited: bool) -> bytes:
+    prefix = repository.settings.get("core.commentchar", "#")
+    if "core.commentstring" in repository.settings and repository.version >= _COMMENT_STRING_SINCE:
+        prefix = repository.settings["core.commentstring"]
+    if prefix.lower() != "auto":
+        return prefix.encode()
+    # Git chose a character that starts no line of the message; its template has a line with that one alone.
+    alone = (line for line in reversed(lines) if len(line) == 1 and line in _AUTO_COMMENT_CHARS)
+    cut = (line[:1] for line in lines if line[1:] == _SCISSORS)
+    return next(cut, next(alone, b"\0")) if edited else b"\0"

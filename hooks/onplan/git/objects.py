@@ -1,0 +1,201 @@
+"""Commits, trees and blobs, through one long-lived `git cat-file`."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+
+from onplan import limits
+from onplan.change import Commit, Entry, FileChange, Measure
+from onplan.errors import OnplanError
+from onplan.git.process import CHUNK_BYTES, Child, Git
+from onplan.message import Message
+from onplan.text import from_git, to_git
+
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come before the message
+
+
+class ObjectStore:
+    def __init__(self, git: Git) -> None:
+        self.git = git
+        self._child: Child | None = None
+        self.commit = lru_cache(256)(self._commit)
+        self.listing = lru_cache(256)(self._listing)
+        self._measured = lru_cache(4096)(self._measure)
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+
+    def identify(self, name: str) -> str | None:
+        """The id of the object that a revision name stands for."""
+        header = None if "\n" in name else self._ask(name)
+        if header:
+            self._keep(header[2], 0)
+        return header[0] if header else None
+
+    def read(self, oid: str, limit: int) -> bytes:
+        return self._keep(self._size(oid), limit + 1)
+
+    def measure(self, oid: str) -> Measure:
+        return self._measured(oid)
+
+    def sha256(self, oid: str) -> str:
+        import hashlib
+
+        digest = hashlib.sha256()
+        for chunk in self._chunks(self._size(oid)):
+            digest.update(chunk)
+        return digest.hexdigest()
+
+    def changed_lines(self, old: str, new: str) -> tuple[list[str], list[str]]:
+        from unidiff.patch import PatchSet
+
+        options = ("--no-ext-diff", "--no-textconv", "--no-color", "--diff-algorithm=myers", "--inter-hunk-context=0")
+        patch = self.git.run("diff", "-a", "-U0", "--src-prefix=a/", "--dst-prefix=b/", *options, old, new)
+        lines = [line for file in PatchSet(patch.decode("latin-1")) for hunk in file for line in hunk]
+        return [line.value for line in lines if line.is_added], [line.value for line in lines if line.is_removed]
+
+    def tree(self, commit: str | None) -> "GitTree":
+        return GitTree(self, commit)
+
+    def diff(self, old: str | None, new: str) -> dict[str, FileChange]:
+        """What changed between two commits, without renames or line counts, and without another process."""
+        return self.diff_trees(self.tree(old).oid, self.tree(new).oid)
+
+    def diff_trees(self, old: str | None, new: str | None) -> dict[str, FileChange]:
+        found: dict[str, FileChange] = {}
+        pending = [("", old, new)] if old != new else []
+        while pending:
+            folder, old_tree, new_tree = pending.pop()
+            before, after = self.listing(old_tree), self.listing(new_tree)
+            for name in {name for name, _ in before.items() ^ after.items()}:
+                sides = (before.get(name), after.get(name))
+                trees = [side.oid if side and side.is_folder else None for side in sides]
+                files = [None if side and side.is_folder else side for side in sides]
+                if any(trees):
+                    pending.append((f"{folder}{name}/", trees[0], trees[1]))
+                if any(files):
+                    found[folder + name] = FileChange(folder + name, files[0], files[1])
+        return found
+
+    def _ask(self, name: str) -> tuple[str, str, int] | None:
+        child = self._child = self._child or Child(self.git, ("cat-file", "--batch"))
+        try:
+            child.stdin.write(to_git(name) + b"\n")
+            child.stdin.flush()
+        except OSError:
+            raise child.failure() from None
+        line = child.stdout.readline()
+        if line.endswith((b" missing\n", b" ambiguous\n")):
+            return None
+        fields = line.split()
+        if len(fields) != 3 or not fields[2].isdigit():
+            raise child.failure()
+        return fields[0].decode(), fields[1].decode(), int(fields[2])
+
+    def _size(self, oid: str) -> int:
+        """Asks for an object; its content must be taken next."""
+        header = self._ask(oid)
+        if not header:
+            raise OnplanError(f"git object {oid} is missing: fetch again, or run `git fsck` to see what is damaged")
+        return header[2]
+
+    def _take(self, count: int) -> bytes:
+        assert self._child
+        data = self._child.stdout.read(count)
+        if len(data) != count:
+            raise self._child.failure()
+        return data
+
+    def _chunks(self, size: int) -> Iterator[bytes]:
+        for start in range(0, size, CHUNK_BYTES):
+            yield self._take(min(CHUNK_BYTES, size - start))
+        self._take(1)
+
+    def _keep(self, size: int, most: int) -> bytes:
+        kept = self._take(min(size, most))
+        for _ in self._chunks(size - len(kept)):
+            pass
+        return kept
+
+    def _measure(self, oid: str) -> Measure:
+        newlines, is_binary, ends_well = 0, False, True
+        for chunk in self._chunks(self._size(oid)):
+            newlines += chunk.count(b"\n")
+            is_binary = is_binary or b"\0" in chunk
+            ends_well = chunk.endswith(b"\n")
+        return Measure(newlines + (not ends_well), newlines, is_binary)
+
+    def _commit(self, oid: str) -> Commit:
+        head, _, body = self.read(oid, _COMMIT_BYTES).partition(b"\n\n")
+        pairs = [line.partition(" ") for line in head.decode("utf-8", "replace").split("\n")]
+        fields = {key: value for key, _, value in pairs}
+        if "tree" not in fields:
+            raise OnplanError(f"{oid} is not a commit")
+        seconds = fields.get("committer", "").rpartition("> ")[2].partition(" ")[0]
+        return Commit(
+            oid,
+            fields["tree"],
+            [value for key, _, value in pairs if key == "parent"],
+            fields.get("author", "").rpartition(">")[0] + ">",
+            int(seconds) if seconds.isdecimal() and len(seconds) < 12 else 0,
+            Message(decode_message(body, fields.get("encoding"))),
+        )
+
+    def _listing(self, oid: str | None) -> dict[str, Entry]:
+        if oid is None:
+            return {}
+        size = self._size(oid)
+        entries = re.findall(rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), self._keep(size, size), re.DOTALL)
+        return {from_git(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in entries}
+
+
+def decode_message(data: bytes, encoding: str | None = None) -> str:
+    """As git reads a message: in its stated encoding, else UTF-8, else Latin-1."""
+    try:
+        return data.decode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        return data.decode("latin-1")
+
+
+class GitTree:
+    """The tree of a commit, read folder by folder as it is asked for. With no commit it is empty."""
+
+    def __init__(self, store: ObjectStore, commit: str | None) -> None:
+        self.blobs = store
+        self.commit = commit
+
+    @cached_property
+    def oid(self) -> str | None:
+        return self.blobs.commit(self.commit).tree if self.commit else None
+
+    def entry(self, path: str) -> Entry | None:
+        found = Entry("40000", self.oid) if self.oid else None
+        for name in filter(None, path.split("/")):
+            found = self.blobs.listing(found.oid).get(name) if found and found.is_folder else None
+        return found
+
+    def files(self, folder: str = "") -> dict[str, Entry]:
+        top = self.entry(folder)
+        pending = [(folder, top.oid)] if top and top.is_folder else []
+        found = {}
+        while pending:
+            prefix, oid = pending.pop()
+            for name, entry in self.blobs.listing(oid).items():
+                if entry.is_folder:
+                    pending.append((f"{prefix}{name}/", entry.oid))
+                else:
+                    found[prefix + name] = entry
+        return found
+
+    def containing(self, phrases: Sequence[str], folders: Iterable[str]) -> set[str]:
+        if not self.oid:
+            return set()
+        patterns = b"\n".join([*map(to_git, phrases), *_UTF16_MARKS])
+        options = ("-F", "-l", "-z", "-a", "--no-color", "--no-textconv", "--no-recurse-submodules", "-f", "-")
+        places = [folder or "." for folder in folders]
+        status, output, errors = self.blobs.git.attempt("grep", *options, self.oid, "--", *places, stdin=patterns)
+        if status > 1 or b"unable to read" in errors:  # git skips a blob it cannot read, and still exits 0 or 1
+            raise OnplanError(f"git grep could not search the plans: {from_git(errors).strip()}")
+        return {from_git(name.partition(b":")[2]) for name in output.split(b"\0") if name}

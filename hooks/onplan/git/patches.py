@@ -1,0 +1,68 @@
+"""Applying and making patches in a scratch index, away from the real index and the work tree."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from onplan.change import Entry
+from onplan.errors import OnplanError
+from onplan.git.process import GitError
+from onplan.git.repository import Repository
+from onplan.text import from_git
+
+# With these on, git would write beside the real index or leave files out.
+_WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false")
+
+
+@contextmanager
+def applied(repository: Repository, patch: bytes, base: str | None, name: str) -> Iterator[Repository]:
+    """The repository with a scratch index that holds the base and the patch."""
+    with index_of(repository, base) as aside:
+        try:
+            _apply(aside, patch)
+        except GitError as error:
+            where = base[:10] if base else "an empty repository"
+            raise OnplanError(f"{name} does not apply to {where}: {error.said or error}") from None
+        yield aside
+
+
+def _apply(aside: Repository, patch: bytes) -> None:
+    command = (*_WHOLE_INDEX, "-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-")
+    if patch.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell saves a redirection
+        patch = patch.decode("utf-16", "replace").encode()
+    patch = patch.removeprefix(b"\xef\xbb\xbf")
+    if patch.partition(b"\n")[0].endswith(b"\r"):  # git ends no header that way, so an editor changed every line
+        patch = patch.replace(b"\r\n", b"\n")
+    aside.git.run(*command, stdin=patch if patch.endswith(b"\n") else patch + b"\n")
+
+
+@contextmanager
+def index_copy(repository: Repository, add: str | None = None) -> Iterator[Repository]:
+    """The repository with a copy of its index. `add` is the option of `git add` that brings in the work tree."""
+    index = os.path.join(repository.root, repository.git.line("rev-parse", "--git-path", "index"))
+    with repository.scratch() as aside:
+        if os.path.exists(index):
+            shutil.copy2(index, aside.git.env["GIT_INDEX_FILE"])  # the time stamp tells git which files to reread
+        if add:
+            aside.git.run(*_WHOLE_INDEX, "add", add)
+        yield aside
+
+
+def index_entries(repository: Repository) -> dict[str, Entry]:
+    rows = (row.split("\t", 1) for row in from_git(repository.git.run("ls-files", "--stage", "-z")).split("\0")[:-1])
+    return {path: Entry(*fields.split()[:2]) for fields, path in rows}
+
+
+@contextmanager
+def index_of(repository: Repository, commit: str | None) -> Iterator[Repository]:
+    with repository.scratch() as aside:
+        aside.git.run(*_WHOLE_INDEX, "-c", "core.sparseCheckout=false", "read-tree", commit or "--empty")
+        yield aside
+
+
+def make_patch(repository: Repository, base: str) -> bytes:
+    """The index against the base, in the form that `git apply` takes whatever the files hold."""
+    options = ("--cached", "--ita-invisible-in-index", "--binary", "--full-index", "--no-renames", "-p")
+    plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
+    return repository.git.run("diff-index", *options, *plain, "--ignore-submodules=none", base, "--")

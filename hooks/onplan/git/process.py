@@ -1,0 +1,116 @@
+"""Starting git, shielded from the settings that change what it prints."""
+
+import contextlib
+import os
+import subprocess
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO, cast
+
+from onplan.errors import OnplanError
+from onplan.text import from_git, squeeze
+
+_UNSET = ("GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+_SET = {
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"),
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+CHUNK_BYTES = 1 << 18
+
+
+class GitError(OnplanError):
+    def __init__(self, args: Sequence[str], status: int, stderr: bytes) -> None:
+        name = next(word for word in args if not word.startswith("-") and "=" not in word)
+        self.said = squeeze(from_git(stderr))[-600:]
+        outcome = f"was killed by signal {-status}" if status < 0 else "failed" if status else "stopped early"
+        super().__init__(f"git {name} {outcome}" + (f": {self.said}" if self.said else ""))
+
+
+class Git:
+    def __init__(self, folder: str, extra_env: Mapping[str, str] | None = None) -> None:
+        self.folder = folder
+        self.extra_env = dict(extra_env or {})
+        # Everything else is inherited: a hook's GIT_INDEX_FILE and a server's quarantine are passed this way.
+        self.env = {key: value for key, value in os.environ.items() if key not in _UNSET} | _SET | self.extra_env
+
+    def spawn(self, args: Sequence[str]) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        try:
+            return subprocess.Popen(["git", *args], cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe)
+        except FileNotFoundError as error:
+            raise OnplanError("git was not found: install it, or add it to PATH") from error
+        except (OSError, ValueError) as error:
+            raise OnplanError(f"cannot start git: {error}") from error
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
+        with self.spawn(args) as process:
+            try:
+                stdout, stderr = process.communicate(stdin)
+            except BaseException:
+                process.kill()
+                raise
+        if process.returncode < 0:
+            raise GitError(args, process.returncode, stderr)
+        return process.returncode, stdout, stderr
+
+    def run(self, *args: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
+        status, stdout, stderr = self.attempt(*args, stdin=stdin)
+        if status not in accept:
+            raise GitError(args, status, stderr)
+        return stdout
+
+    def line(self, *args: str, accept: Sequence[int] = (0,)) -> str:
+        return from_git(self.run(*args, accept=accept)).rstrip("\n")
+
+    def stream(self, *args: str, stdin: bytes = b"") -> Iterator[bytes]:
+        """The NUL-ended fields of git's output as they come. Raises at the end unless git finished well."""
+        child = Child(self, args)
+        try:
+            threading.Thread(target=child.send_last, args=(stdin,), daemon=True).start()
+            rest = b""
+            while chunk := os.read(child.stdout.fileno(), CHUNK_BYTES):
+                *fields, rest = (rest + chunk).split(b"\0")
+                yield from fields
+            if child.process.wait() or rest.strip():
+                raise child.failure()
+        finally:
+            child.close()
+
+
+class Child:
+    """A git that runs beside us. Its errors are read as they come, so that it never waits on a full pipe."""
+
+    def __init__(self, git: Git, args: Sequence[str]) -> None:
+        self.args = args
+        self.process = git.spawn(args)
+        self.stdin = cast("IO[bytes]", self.process.stdin)
+        self.stdout = cast("IO[bytes]", self.process.stdout)
+        self._errors = b""
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    def _listen(self) -> None:
+        with cast("IO[bytes]", self.process.stderr) as stderr:
+            while chunk := os.read(stderr.fileno(), CHUNK_BYTES):
+                self._errors = (self._errors + chunk)[-4096:]
+
+    def send_last(self, data: bytes) -> None:
+        with contextlib.suppress(OSError, ValueError), self.stdin:  # the reader reports a git that has died
+            self.stdin.write(data)
+
+    def failure(self) -> GitError:
+        self.send_last(b"")
+        self.stdout.close()
+        status = self.process.wait()
+        self._listener.join(1)
+        return GitError(self.args, status, self._errors)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.stdout.close()
+        self.send_last(b"")
+        self.process.wait()

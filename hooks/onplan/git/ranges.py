@@ -1,0 +1,60 @@
+"""Which commits a set of revisions means: each with its parents, oldest first."""
+
+from collections.abc import Iterable, Sequence
+
+from onplan.errors import OnplanError
+from onplan.git.repository import Repository
+from onplan.text import to_git
+
+Commits = list[tuple[str, list[str]]]
+
+
+def walk(repository: Repository, tips: Iterable[str], known: Iterable[str] = (), *options: str) -> Commits:
+    """The commits that the tips have and the known commits lack."""
+    request = "".join(f"{name}\n" for name in [*tips, *(f"^{oid}" for oid in known)])
+    output = repository.git.run("rev-list", "--parents", "--topo-order", "--stdin", *options, stdin=to_git(request))
+    return [(ids[0], ids[1:]) for ids in map(str.split, reversed(output.decode().splitlines()))]
+
+
+def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
+    """As for `git show`: a name is one commit, `A..B` is a range, and `^A` makes the names tips of a range."""
+    singles: list[str] = []
+    ranges: list[list[str]] = []
+    for revision in revisions:
+        is_range = ".." in revision or revision.startswith("^") or revision.endswith(("^!", "^@", "^-"))
+        if is_range and not revision.startswith(":/"):
+            ranges.append(_range_ends(repository, revision))
+        else:
+            singles.append(repository.require(revision))
+    if any(revision.startswith("^") for revision in revisions):
+        return walk(repository, [*singles, *(end for ends in ranges for end in ends)])
+    if len(revisions) == 1:
+        return walk(repository, ranges[0]) if ranges else walk(repository, singles, (), "--max-count=1")
+    wanted = {*singles, *(oid for ends in ranges for oid, _ in walk(repository, ends))}
+    return [commit for commit in walk(repository, wanted) if commit[0] in wanted]
+
+
+def _range_ends(repository: Repository, revision: str) -> list[str]:
+    for end in revision.replace("...", "..").removeprefix("^").split(".."):
+        repository.require(end.removesuffix("^!").removesuffix("^@").removesuffix("^-") or "HEAD")
+    if revision.startswith("-"):
+        raise OnplanError(f"unknown revision {revision!r}")
+    return repository.git.line("rev-parse", "--revs-only", revision, "--").split()
+
+
+def merge_base(repository: Repository, one: str, other: str) -> str | None:
+    return repository.git.line("merge-base", one, other, accept=(0, 1)) or None
+
+
+def tips_of(repository: Repository, *prefixes: str) -> list[str]:
+    """The objects that refs point at. Notes are left out: they are never judged, so they vouch for nothing."""
+    rows = repository.git.line("for-each-ref", "--format=%(objectname) %(refname)", *prefixes).splitlines()
+    return list({row.split(" ")[0] for row in rows if " refs/notes/" not in row})
+
+
+def tips_on_remote(repository: Repository, remote: str) -> list[str]:
+    """What a remote is known to have: its tracking refs, or where there are none, its own word."""
+    if tracked := tips_of(repository, f"refs/remotes/{remote}/"):
+        return tracked
+    rows = repository.git.line("ls-remote", "--heads", "--tags", "--", remote, accept=(0, 128)).splitlines()
+    return list(filter(None, (repository.resolve(row.split("\t")[0]) for row in rows)))

@@ -1,0 +1,175 @@
+"""A repository: where it is, its settings, its branches."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+
+from onplan.errors import OnplanError
+from onplan.files import read_if_present
+from onplan.git.objects import ObjectStore
+from onplan.git.process import Git, GitError
+from onplan.text import from_git
+
+_EMPTY_TREES = {
+    "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+_QUESTIONS = ("--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
+
+
+class NotARepositoryError(OnplanError):
+    pass
+
+
+class Repository:
+    def __init__(self, folder: str = ".", extra_env: Mapping[str, str] | None = None) -> None:
+        try:
+            answers = Git(folder, extra_env).line("rev-parse", *_QUESTIONS, "--git-common-dir", "--show-cdup")
+        except GitError as error:
+            if not error.said:
+                raise
+            where = os.path.abspath(folder)
+            raise NotARepositoryError(f"{where} is not a git repository that can be used ({error.said})") from None
+        lines = answers.split("\n")
+        if len(lines) < 5 or lines[2] not in _EMPTY_TREES:
+            raise OnplanError("git gave an answer that onplan cannot read; it needs git 2.30 or later")
+        self.has_work_tree = lines[0] == "true"
+        self.is_shallow = lines[1] == "true"
+        self.empty_tree = _EMPTY_TREES[lines[2]]
+        self.git_dir = lines[3]
+        self.common_dir = os.path.realpath(os.path.join(folder, lines[4]))
+        self.root = os.path.realpath(os.path.join(folder, *lines[5:6]))
+        self.git = Git(self.root, extra_env)
+        self.objects = ObjectStore(self.git)
+
+    def __enter__(self) -> "Repository":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.objects.close()
+
+    def need_work_tree(self, purpose: str) -> None:
+        if not self.has_work_tree:
+            raise OnplanError(f"{purpose} needs a work tree, and {self.root} is a bare repository or a git folder")
+
+    def path(self, relative: str) -> str:
+        return os.path.join(self.root, *relative.split("/"))
+
+    def relative(self, path: str) -> str | None:
+        """A path on disk as git names it; None when it is outside. A final symbolic link is not followed."""
+        folder, name = os.path.split(os.path.abspath(path))
+        real, root = os.path.join(os.path.realpath(folder), name), os.path.join(self.root, "")
+        is_inside = os.path.normcase(real).startswith(os.path.normcase(root))
+        return real[len(root) :].replace(os.sep, "/") if is_inside else None
+
+    def state_file(self, name: str) -> str:
+        """Where onplan keeps something for this worktree."""
+        return os.path.join(self.git_dir, "onplan", name)
+
+    def git_file(self, name: str) -> str | None:
+        data = read_if_present(os.path.join(self.git_dir, name))
+        return None if data is None else from_git(data).strip()
+
+    def resolve(self, name: str) -> str | None:
+        """The commit that a name stands for, tags peeled."""
+        oid = self.objects.identify(name)
+        return oid and self.objects.identify(oid + "^{commit}")
+
+    def require(self, name: str, role: str = "revision") -> str:
+        if oid := self.resolve(name):
+            return oid
+        hint = "; this clone is shallow, so `git fetch --unshallow` may bring it" if self.is_shallow else ""
+        raise OnplanError(f"unknown {role} {name!r}: this repository has no such commit{hint}")
+
+    @cached_property
+    def head(self) -> str | None:
+        """None before the first commit."""
+        oid = self.objects.identify("HEAD")
+        if not oid and (lost := self.git.line("rev-parse", "-q", "--verify", "HEAD", accept=(0, 1))):
+            raise OnplanError(f"git object {lost}, which HEAD names, is missing: run `git fsck`")
+        return oid
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        pairs = (from_git(item).partition("\n") for item in self.git.run("config", "-z", "--list").split(b"\0"))
+        return {key: value for key, _, value in pairs}
+
+    @cached_property
+    def version(self) -> tuple[int, ...]:
+        return tuple(int(part) for part in self.git.line("version").split()[2].split(".")[:2])
+
+    @cached_property
+    def branch(self) -> str | None:
+        """The branch that a commit would land on: during a rebase, the one being rebased."""
+        ref = self.git.line("symbolic-ref", "-q", "HEAD", accept=(0, 1))
+        return branch_name(ref or self.git_file("rebase-merge/head-name") or self.git_file("rebase-apply/head-name"))
+
+    @cached_property
+    def refs(self) -> dict[str, tuple[str, str]]:
+        """Each branch and remote-tracking ref, with its commit and, if it is symbolic, its target."""
+        rows = self.git.line(
+            "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes"
+        )
+        return {ref: (oid, target) for ref, oid, target in (row.split(" ") for row in rows.split("\n") if row)}
+
+    def branch_tips(self, name: str) -> list[str]:
+        """Where the branch stands, on each remote and then here."""
+        remote = [ref for ref in self.refs if ref.startswith("refs/remotes/") and ref.split("/", 3)[3:] == [name]]
+        remote.sort(key=lambda ref: not ref.startswith("refs/remotes/origin/"))
+        return [self.refs[ref][0] for ref in [*remote, f"refs/heads/{name}"] if ref in self.refs]
+
+    def default_branch(self, remote: str = "origin") -> str | None:
+        prefix = f"refs/remotes/{remote}/"
+        declared = self.refs.get(prefix + "HEAD", ("", ""))[1].removeprefix(prefix)
+        own = None if self.has_work_tree else self.branch
+        names = (own, declared, "main", "master", self.settings.get("init.defaultbranch"), "trunk")
+        return next((name for name in names if name and self.branch_tips(name)), own)
+
+    @property
+    def hooks_folder(self) -> str:
+        return os.path.normpath(os.path.join(self.root, self.git.line("rev-parse", "--git-path", "hooks")))
+
+    def checkout_paths(self, folders: Iterable[str]) -> list[str]:
+        """The tracked files below the folders, and the untracked ones that are not ignored."""
+        places = [folder or "." for folder in folders]
+        listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *places)
+        return sorted(set(filter(None, from_git(listing).split("\0")))) if places else []
+
+    def is_ignored(self, path: str) -> bool:
+        git = Git(self.root, {"GIT_LITERAL_PATHSPECS": "0"})  # check-ignore refuses every kind of pathspec magic
+        return git.attempt("check-ignore", "-q", "--", "./" + path)[0] == 0
+
+    @contextmanager
+    def scratch(self) -> Iterator["Repository"]:
+        """The same repository with a temporary index and object folder: what git writes there is thrown away."""
+        import tempfile
+
+        env = self.git.env
+        objects = os.path.join(self.root, env.get("GIT_OBJECT_DIRECTORY") or os.path.join(self.common_dir, "objects"))
+        quoted = '"' + objects.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        alternates = filter(None, (quoted, env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES")))
+        with tempfile.TemporaryDirectory(prefix="onplan-") as folder:
+            aside = {
+                "GIT_INDEX_FILE": os.path.join(folder, "index"),
+                "GIT_OBJECT_DIRECTORY": folder,
+                "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(alternates),
+            }
+            with Repository(self.root, self.git.extra_env | aside) as repository:
+                yield repository
+
+
+def branch_name(ref: str | None) -> str | None:
+    return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
+
+
+@contextmanager
+def repository_if_any() -> Iterator[Repository | None]:
+    """For commands that can also work on a file outside any repository."""
+    try:
+        repository = Repository()
+    except NotARepositoryError:
+        yield None
+        return
+    with repository:
+        yield repository
