@@ -1,0 +1,47 @@
+"""A plan with a `Files Affected` or `Files Scope` section, which a commit names by `[Plan #12]` or `t123:`."""
+
+from onplan.plan.fields import find_fields, read_head
+from onplan.plan.file_lists import find_lists, read_lists
+from onplan.plan.markdown import Document
+from onplan.plan.model import Contract, Dialect, Task
+from onplan.plan.path_names import name_of
+from onplan.text import regex
+
+DIALECT = Dialect("files-affected", open_ended=True)
+_TITLE = regex(r"(?i)(?:\d{1,2}\. )?files? (?:affected|scope|in scope)(?: ?\([^()]{0,80}\))?")
+_PLAN_IN_SUBJECT = regex(r"(?i)\[plan ?#?(\d{1,9})\]")
+_BRIEF = r"(t\d{1,9}(?:\.\d{1,4}){0,4}|GH[#-]\d{1,9})"
+_BRIEF_IN_SUBJECT = regex(rf"{_BRIEF}:")
+_BRIEF_IN_NAME = regex(rf"{_BRIEF}(?![\da-z])")
+_NUMBER_IN_NAME = regex(r"(?i)(?:plan[-_ ]?#?)?(\d{1,6})(?!-\d\d-\d\d)[-_.: ]")
+
+
+def named_in(subject: str) -> list[str]:
+    if brief := _BRIEF_IN_SUBJECT.match(subject) if subject.startswith(("t", "GH")) else None:
+        return [_brief_name(brief[1])]
+    return [f"plan {int(number)}" for number in _PLAN_IN_SUBJECT.findall(subject)] if "[" in subject else []
+
+
+def _brief_name(brief: str) -> str:
+    return "brief " + brief.replace("-", "#")
+
+
+def read(document: Document) -> list[Task]:
+    lists = find_lists(document.whole, _TITLE, "affected", "scope")
+    if not lists:
+        return []
+
+    def read_contract(task: Task, contract: Contract) -> None:
+        read_lists(task.section, contract, lists)
+
+    task = Task(DIALECT, document.whole, *document.title, read_contract)
+    if "commit subject" in document.lowered:
+        read_head(task, find_fields(task.section))
+    for text in (name_of(document.path), task.title):
+        if brief := _BRIEF_IN_NAME.match(text):
+            task.names, task.aliases = [_brief_name(brief[1])], [brief[1]]
+            break
+        if number := _NUMBER_IN_NAME.match(text):
+            task.names, task.aliases = [f"plan {int(number[1])}"], [str(int(number[1]))]
+            break
+    return [task]

@@ -1,0 +1,123 @@
+"""The main dialect: one task a file, with its fields in the text or in front matter."""
+
+from onplan import limits
+from onplan.errors import InputError
+from onplan.patterns import expand_braces, is_single_path
+from onplan.plan.edits import read_edits
+from onplan.plan.fields import find_fields, read_head, read_terms
+from onplan.plan.file_lists import find_file_lists, read_task_lists
+from onplan.plan.git_steps import planned_subjects, staged_files
+from onplan.plan.markdown import Document
+from onplan.plan.model import Contract, Dialect, Listed, Number, Task, fault_from
+from onplan.plan.stats import read_stats
+from onplan.safe_yaml import Node, load
+from onplan.text import canonical, did_you_mean, regex
+
+DIALECT = Dialect("main")
+FRONT_KEYS = (
+    *("subject", "branch", "log_row", "create", "modify", "delete", "optional", "forbid", "stat", "max_lines"),
+    "depends_on",
+)
+_CLAIMS_A_TASK = regex(r"(?im)^ {0,4}(?:subject|log[_ -]row|create|modify|delete|forbid) ?:")
+_SUBJECT_LINE = regex(r"(?im)^ {0,4}subject ?:(.*)")
+_LISTS_CHANGES = regex(r"(?m)^\W{0,8}(?:create|modify|delete)\W{0,2}:")
+
+
+def read(document: Document) -> list[Task]:
+    fields = find_fields(document.whole)
+    if "commit subject" not in fields:
+        is_task_like = fields.keys() & {"branch", "log row", "commit message"} or (
+            "modify" in document.lowered and _LISTS_CHANGES.search(document.lowered)
+        )
+        if not is_task_like or not find_file_lists(document.whole):
+            return []
+
+    def read_contract(task: Task, contract: Contract) -> None:
+        _read_text(task, contract)
+        read_terms(contract, fields)
+
+    task = Task(DIALECT, document.whole, *document.title, read_contract)
+    read_head(task, fields)
+    task.subjects = task.subjects or planned_subjects(task.section)
+    return [task]
+
+
+def _read_text(task: Task, contract: Contract) -> None:
+    if contract.list_line is None:
+        read_task_lists(task.section, contract)
+    read_stats(task.section, contract)
+    read_edits(task.section, contract)
+    contract.staged = staged_files(task.section)
+
+
+def read_front_matter(document: Document) -> list[Task]:
+    if not document.front_matter or not _CLAIMS_A_TASK.search(document.front_text):
+        return []
+    keys: dict[str, Node] = {}
+    fields = find_fields(document.whole)
+
+    def read_contract(task: Task, contract: Contract) -> None:
+        read_terms(contract, fields)
+        _read_keys(keys, contract)
+        _read_text(task, contract)
+
+    first_line = document.front_matter[0] + 2
+    task = Task(DIALECT, document.whole, document.title[0], 1, read_contract)
+    read_head(task, fields)
+    try:
+        keys |= _known_keys(load(document.front_text, first_line))
+        _read_head_keys(keys, task)
+    except InputError as error:
+        task.failure = fault_from(error)
+        if subject := _SUBJECT_LINE.search(document.front_text):  # enough to tie its commit to the fault
+            task.subjects = {subject[1].strip().strip("\"'"): first_line}
+    return [task]
+
+
+def _known_keys(root: Node) -> dict[str, Node]:
+    """Other keys are the team's own, unless one is so near a key of ours that it must be a slip."""
+    found = {}
+    for key, node in root.mapping("the front matter").items():
+        name = key.lower().replace("-", "_").replace(" ", "_")
+        if name in FRONT_KEYS:
+            found[name] = node
+        elif name not in ("created", "modified", "deleted") and (hint := did_you_mean(name, FRONT_KEYS, 0.82)):
+            raise InputError(f"unknown front matter key {key!r}{hint}", node.line)
+    return found
+
+
+def _read_head_keys(keys: dict[str, Node], task: Task) -> None:
+    if "subject" in keys:
+        task.subjects = {canonical(item.text("subject")): item.line for item in keys["subject"].items()}
+    if "branch" in keys and keys["branch"].value:
+        task.branch, task.branch_line = keys["branch"].text("branch"), keys["branch"].line
+    if "log_row" in keys and keys["log_row"].value:
+        task.log_row, task.log_row_line = canonical(keys["log_row"].text("log_row")), keys["log_row"].line
+
+
+def _read_keys(keys: dict[str, Node], contract: Contract) -> None:
+    for name, node in keys.items():
+        if name in ("create", "modify", "delete", "optional"):
+            contract.list_line = contract.list_line or node.line
+            contract.files += listed_paths(node, name, "any" if name == "optional" else name, name != "optional")
+        elif name == "forbid":
+            contract.forbidden += listed_paths(node, name, "any", False)
+        elif name == "stat":
+            for what, value in node.fields("stat", ("files", "added", "removed")).items():
+                contract.numbers.append(Number(None, what, value.number(f"stat.{what}"), value.line))
+        elif name == "max_lines" and node.value:
+            contract.max_lines, contract.limit_line = node.number(name, 1), node.line
+        elif name == "depends_on":
+            contract.depends_on |= {item.text(name): item.line for item in node.items()}
+
+
+def listed_paths(node: Node, key: str, action: str, is_firm: bool) -> list[Listed]:
+    """A YAML list of paths, each meant as it stands."""
+    found = []
+    for item in node.items():
+        path = canonical(item.text(f"each entry of {key}")).replace("\\", "/").removeprefix("./")
+        names = expand_braces(path, item.line)
+        found += [Listed(name, action, is_firm and is_single_path(name), item.line) for name in names]
+        if len(found) > limits.LISTED_PATHS:
+            raise InputError(f"{key} is past the limit of {limits.LISTED_PATHS} paths", item.line)
+    return found

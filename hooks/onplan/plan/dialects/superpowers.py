@@ -1,0 +1,68 @@
+"""Superpowers and compound-engineering: a `Task N` or unit section with a `Files` block."""
+
+from onplan import limits
+from onplan.errors import InputError
+from onplan.plan.fields import find_fields, read_head
+from onplan.plan.file_lists import find_file_lists, read_task_lists
+from onplan.plan.git_steps import planned_subjects, staged_files
+from onplan.plan.markdown import Document, Section, bullet
+from onplan.plan.model import Contract, Dialect, Task
+from onplan.plan.stats import read_stats
+from onplan.text import regex
+
+DIALECT = Dialect("superpowers", bookkeeping=(".superpowers/",))
+_TITLE = regex(
+    r"(?i)\W{0,4}(?:(?:task|(?:implementation )?unit|任务|任務)\s*#?"
+    r"([A-Z]{0,3}-?\d{1,6}(?:[.-]\d{1,4}){0,3}[a-z]?|(?-i:[A-Z])\b)"
+    r"|(?-i:(U\d{1,4}[a-z]?))(?=[.:：* ]))(?![\w'’])[\s*_.:：—–-]*(.*)"
+)
+_UNMARKED = 7  # the level of a task that is a bold list item, below any heading
+
+
+def task_headings(document: Document) -> list[tuple[int, int, str, str]]:
+    """The index, level, number and title of each task."""
+    found = []
+    for heading in document.headings.values():
+        if heading.level > 1 and (title := _TITLE.match(heading.text)):
+            found.append((heading.at, heading.level, title[1] or title[2], title[3]))
+    for index in document.whole.mentions("**unit ", "**task ", "**u") if not found else ():
+        item = bullet(document.lines[index])
+        text = item[1] if item and not item[0] else document.lines[index]
+        if text.startswith("**") and (title := _TITLE.match(text)):
+            found.append((index, _UNMARKED, title[1] or title[2], title[3].partition("**")[0]))
+    if len(found) > limits.TASKS_IN_A_PLAN:
+        raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
+    return found
+
+
+def read(document: Document) -> list[Task]:
+    headings = task_headings(document)
+    if not headings:
+        return []
+    if "commit subject" in find_fields(Section(document, 0, headings[0][0])):
+        return []  # a task of the main dialect, whose steps happen to be called tasks
+    tasks = []
+    following = [*headings[1:], (len(document.lines), 0, "", "")]
+    for (index, level, number, title), (next_index, next_level, _, _) in zip(headings, following, strict=True):
+        section = Section(document, index, _end(document, index, level, next_index))
+        task = Task(DIALECT, section, title.strip(), index + 1, _read_contract)
+        task.number = number
+        if section.mentions("commit subject"):
+            read_head(task, find_fields(section))
+        task.subjects = task.subjects or planned_subjects(section)
+        task.is_ticked = bool(section.mentions("[x]")) and not section.mentions("[ ]")
+        is_group = next_level > level and next_index == section.end
+        if not is_group or task.subjects or find_file_lists(section):
+            tasks.append(task)
+    return tasks if any(task.subjects or find_file_lists(task.section) for task in tasks) else []
+
+
+def _end(document: Document, index: int, level: int, next_task: int) -> int:
+    headings = document.headings
+    return next((n for n in range(index + 1, next_task) if n in headings and headings[n].level <= level), next_task)
+
+
+def _read_contract(task: Task, contract: Contract) -> None:
+    read_task_lists(task.section, contract)
+    read_stats(task.section, contract)
+    contract.staged = staged_files(task.section)

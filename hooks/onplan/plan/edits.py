@@ -1,0 +1,131 @@
+"""Before and after blocks: reading them from a plan, and making them in a file's text."""
+
+from onplan.patterns import is_single_path
+from onplan.plan.markdown import Fence, Section
+from onplan.plan.model import Contract, Edit, Fault
+from onplan.text import regex
+
+_BECOMES = regex(
+    r"(?i)(?:becomes?|(?:is|are) (?:replaced (?:by|with)|changed to)|(?:replace|change)(?: it| them)? (?:by|with|to)"
+    r"|with(?: this)?|to|after|new)"
+)
+_LABEL = regex(r"(?:[-*] )?[*_]{0,2}(?:Edit )?([A-Z]{1,3}\d{1,4}[a-z]?)[*_]{0,2}[.:)* ]")
+_NAME = regex(r"[\w./\\@+-]+")
+
+
+def read_edits(section: Section, contract: Contract) -> None:
+    document, fences = section.document, section.fences
+    paths = {listed.path for listed in contract.files if is_single_path(listed.path)}
+    position = 0
+    while position < len(fences):
+        fence, following = fences[position], fences[position + 1 : position + 2]
+        between = " ".join(document.lines[fence.last + 1 : following[0].first]).strip(" *_:.") if following else ""
+        is_pair = len(between) < 30 and bool(_BECOMES.fullmatch(between))
+        position += 2 if is_pair else 1
+        lead, line, label = _lead(section, fence)
+        if not is_pair and not label:
+            continue
+        path = _file_of(section, fence, lead, paths, contract)
+        if is_pair and path:
+            label = label or f"edit {len(contract.edits) + 1}"
+            contract.edits.append(Edit(path, label, document.code(fence), document.code(following[0]), line))
+        elif is_pair:
+            problem = f"{label or 'an edit'} does not say which file of the list it changes"
+            contract.faults.append(Fault(problem, "Put it under a heading that is the file's path.", line))
+        elif path:
+            contract.partly_edited.add(path)
+            problem = f"{label} is not a before block and an after block, so {path} is not held to exact edits"
+            contract.faults.append(Fault(problem, "Write it as: block, `becomes`, block.", line, "warning"))
+    labelled = {edit.label for edit in contract.edits}
+    _find_edits_in_prose(section, contract, labelled, paths)
+
+
+def _find_edits_in_prose(section: Section, contract: Contract, labelled: set[str], paths: set[str]) -> None:
+    """A labelled edit with no block at all also leaves its file only partly spelled out."""
+    lines = section.document.lines
+    for index in [n for n in range(section.start, section.end) if lines[n].startswith("**")] if labelled else ():
+        label = _LABEL.match(lines[index])
+        if label and label[1] not in labelled and (path := _file_of(section, Fence(index, index, ""), "", paths, None)):
+            contract.partly_edited.add(path)
+
+
+def _lead(section: Section, fence: Fence) -> tuple[str, int, str | None]:
+    """The prose before a block, its line, and the edit's label, which may stand a paragraph higher."""
+    text, start = section.document.paragraph_above(fence.first)
+    if not _LABEL.match(text) and len(text) < 30:
+        higher, higher_start = section.document.paragraph_above(start)
+        if _LABEL.match(higher.lstrip("# ") + " "):
+            text, start = higher.lstrip("# ") + " ", higher_start
+    label = _LABEL.match(text.lstrip("# ") + " ")
+    return text, start + 1, label[1] if label else None
+
+
+def _file_of(section: Section, fence: Fence, lead: str, paths: set[str], contract: Contract | None) -> str | None:
+    """The listed file that a heading above names, else the one the lead names, else the only one modified."""
+    heading = section.document.heading_above(fence.first)
+    texts = [heading.text] if heading and heading.level > 1 else []
+    while heading and heading.level > 2:
+        level, heading = heading.level, section.document.heading_above(heading.at - 1)
+        if heading and 1 < heading.level < level:
+            texts.append(heading.text)
+        elif heading and heading.level >= level:
+            heading = heading._replace(level=level)
+    for text in [*texts, lead]:
+        for word in [*text.split("`")[1::2], *_NAME.findall(text)]:
+            name = word.replace("\\", "/").rstrip(".")
+            matches = [name] if name in paths else [p for p in paths if "." in name and p.endswith("/" + name)]
+            if len(matches) == 1:
+                return matches[0]
+            if text is not lead and "/" in name and "." in name:
+                return name
+    modified = [e.path for e in contract.files if e.action == "modify" and "log" not in e.path] if contract else []
+    return modified[0] if len(modified) == 1 else None
+
+
+class Outcome:
+    """A text after edits, with where each edit's new text stands and which edits found no single place."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.spans: dict[Edit, tuple[int, int]] = {}
+        self.failed: dict[Edit, int] = {}  # with the number of places where the before block occurs
+
+    def make(self, edit: Edit) -> None:
+        places = _places(self.text, edit.before)
+        if len(places) != 1:
+            self.failed[edit] = len(places)
+            return
+        start, end = places[0]
+        after = edit.after if self.text[start:end].endswith("\n") else edit.after.strip()
+        shift = len(after) - (end - start)
+        self.spans = {
+            other: (first + shift * (first >= end), last + shift * (last >= end))
+            for other, (first, last) in self.spans.items()
+        }
+        self.spans[edit] = (start, start + len(after))
+        self.text = self.text[:start] + after + self.text[end:]
+
+
+def apply_edits(text: str, edits: list[Edit]) -> Outcome:
+    outcome = Outcome(text if text.endswith("\n") else text + "\n")
+    for edit in edits:
+        outcome.make(edit)
+    return outcome
+
+
+def _places(text: str, block: str) -> list[tuple[int, int]]:
+    """Where a block occurs: as whole lines, else within a line, else with other white space."""
+    if not block.strip():
+        return []
+    for haystack, needle, skip in (("\n" + text, "\n" + block, 1), (text, block.strip(), 0)):
+        starts: list[int] = []
+        at = haystack.find(needle)
+        while at >= 0 and len(starts) < 100:
+            starts.append(at)
+            at = haystack.find(needle, at + 1)
+        if starts:
+            return [(start, start + len(needle) - skip) for start in starts]
+    offsets = [n for n, char in enumerate(text) if not char.isspace()]
+    dense, needle = "".join(text.split()), "".join(block.split())
+    at = dense.find(needle)
+    return [(offsets[at], offsets[at + len(needle) - 1] + 1)] * min(dense.count(needle), 100) if at >= 0 else []

@@ -1,0 +1,210 @@
+"""Finds a task's file list and walks its entries. Every dialect reads its list through this module."""
+
+import re
+
+from onplan.plan.entries import Entry
+from onplan.plan.entry_paths import add_entry
+from onplan.plan.labels import read_label
+from onplan.plan.markdown import Section, bullet, cells, is_delimiter_row
+from onplan.plan.model import Contract
+from onplan.text import regex
+
+FILES = regex(
+    r"(?i)(?:\d{1,2}[.)] )?(?:(?:the |target |affected |changed |key |allowed )?files?(?:\(s\))?"
+    r"(?: (?:to (?:change|modify|touch|edit|create|delete)(?:(?:/| or | and )\w+)?|changed|touched|list|involved))?"
+    r"|(?:涉及|修改|相关|相關|变更)?(?:文件|檔案)(?:清单|清單|列表)?)(?: ?[(（][^()]{0,80}[)）])?"
+)
+FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:files )?not to touch|forbidden(?: files)?")
+_LABEL_LINE = regex(r"[*_]{0,2}([^*:：`]{1,100}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{0,2}$)")
+_PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径")
+_OPEN_ENDS = (",", " and", "(", "、", "，", "+", "→", "->")
+
+
+def find_lists(section: Section, title: re.Pattern[str], *words: str) -> list[tuple[int, str]]:
+    """Each heading or label that has the title: its index, and the text after it on its line."""
+    found, document = [], section.document
+    for index in section.mentions(*words):
+        line = document.lines[index].strip()
+        heading, item = document.headings.get(index) if "#" in line else None, bullet(line)
+        text = heading.text if heading else item[1] if item else line
+        label = _LABEL_LINE.match(text)
+        is_inner = item and not text.startswith(("**", "__")) and title is not FILES
+        if label and not is_inner and title.fullmatch(" ".join(label[1].split())):
+            found.append((index, text[label.end() :].strip()))
+    return found
+
+
+def find_file_lists(section: Section) -> list[tuple[int, str]]:
+    return find_lists(section, FILES, "file", "文件", "檔案")
+
+
+def read_lists(section: Section, contract: Contract, lists: list[tuple[int, str]]) -> None:
+    done = -1
+    for index, rest in lists:
+        if index >= done:
+            contract.list_line = contract.list_line or index + 1
+            done = _ListReader(section, contract, index).read(rest)
+
+
+def read_task_lists(section: Section, contract: Contract) -> None:
+    """The task's own list, with the `Files to ...` lists that follow it and any `Do not touch` part."""
+    lists = find_file_lists(section)
+    headed = [found for found in lists if found[0] in section.document.headings]
+    lists = headed or lists
+    titles = [section.document.lowered_lines[index].partition(":")[0] for index, _ in lists]
+    kept = [found for n, found in enumerate(lists) if not n or " to " in titles[n] or "(" in titles[n] or headed]
+    forbidding = find_lists(section, FORBIDDEN, "not ", "n't", "n’t", "forbidden") if kept else []
+    list_line = kept[0][0] + 1 if kept else None
+    read_lists(section, contract, sorted(kept + forbidding))
+    contract.list_line = list_line
+
+
+class _ListReader:
+    """Under a heading the list runs to the next heading; under a label, to the first thing that is no entry."""
+
+    def __init__(self, section: Section, contract: Contract, index: int) -> None:
+        self.section = section
+        self.document = section.document
+        self.contract = contract
+        self.index = index
+        self.heading = self.document.headings.get(index)
+        own_item = bullet(self.document.lines[index])
+        self.outer_indent = own_item[0] if own_item else -2  # of the bullet that carries the label
+        self.items: list[tuple[int, int, str]] = []  # indentation, line and text; below 0, a label for what follows
+        self.columns: list[str] | None = None
+
+    def read(self, rest: str) -> int:
+        """Returns the index of the first line past the list."""
+        title = self.document.lines[self.index].removesuffix(rest) if rest else self.document.lines[self.index]
+        label = read_label(title.strip("#-* \t").replace("/", " or "))
+        is_telling = label.meaning == "forbid" or (
+            label.meaning and " to " in label.text and "change" not in label.text
+        )
+        self.items.append((-4, self.index + 1, label.text + ":" if is_telling else ""))
+        if rest:
+            self.items.append((0, self.index + 1, rest))
+        end = self._collect()
+        self._add_items()
+        return end
+
+    def _collect(self) -> int:
+        lines, is_joined = self.document.lines, len(self.items) > 1
+        for index in range(self.index + 1, self.section.end):
+            line = lines[index]
+            heading = self.document.headings.get(index)
+            if heading and not (self.heading and heading.level > self.heading.level):
+                return index
+            if index in self.document.fence_at and not self.heading:
+                return index
+            if not line.strip(" \t-=*_"):
+                is_joined, self.columns = False, self.columns if line.strip() == "" and self._in_table(index) else None
+            elif heading:
+                self.items.append((-3, index + 1, _as_label(heading.text)))
+                is_joined = False
+            elif not self._take_row(index):
+                if not self._take_line(index, is_joined):
+                    return index
+                is_joined = True
+        return self.section.end
+
+    def _in_table(self, blank: int) -> bool:
+        following = self.document.lines[blank + 1 : blank + 3]
+        return len(following) > 0 and "|" in following[0] and not is_delimiter_row(following[-1])
+
+    def _take_line(self, index: int, is_joined: bool) -> bool:
+        """False when the line is past the list."""
+        line = self.document.lines[index]
+        if item := bullet(line):
+            indent, text, has_box = item
+            if not self.heading and self._is_past_list(indent, text, has_box, is_joined):
+                return False
+            self.items.append((indent, index + 1, text))
+            return True
+        text = line.strip()
+        last_indent, last_line, last_text = self.items[-1]
+        entry = Entry(text, index + 1)
+        has_label = entry.has_known_label and (":" in text[:40] or "：" in text or entry.first_path == 0)
+        is_unfinished = last_text.endswith(_OPEN_ENDS) or last_text.count("`") % 2 == 1
+        is_indented = line[0] in " \t" and not entry.is_bare_paths
+        if is_joined and (is_unfinished or (not has_label and (is_indented or self._wraps(entry)))):
+            self.items[-1] = (last_indent, last_line, f"{last_text} {text}")
+        elif has_label and (self.heading or not text.startswith("**") or _is_file_label(entry)):
+            self.items.append((-1, index + 1, text))
+        elif entry.is_bare_paths and (self.heading or is_joined or len(self.items) == 1):
+            self.items.append((0, index + 1, text))
+        elif self.heading:
+            self.items.append((-1, index + 1, _as_label(text) if text.endswith((":", "**", "：")) else ""))
+        else:
+            return len(self.items) == 1 and not text.startswith(("**", "__")) and text.endswith((":", "：", "."))
+        return True
+
+    def _wraps(self, entry: Entry) -> bool:
+        """Whether an unindented line goes on from the entry above it."""
+        last_text = self.items[-1][2]
+        if entry.is_bare_paths:
+            return last_text.endswith((":", "：")) and self.items[-1][0] >= 0
+        return self.items[-1][0] >= 0 and (bool(self.heading) or entry.text[0].islower())
+
+    def _is_past_list(self, indent: int, text: str, has_box: bool, is_joined: bool) -> bool:
+        if indent <= self.outer_indent:
+            return True
+        if not has_box and (is_joined or len(self.items) == 1):
+            return text.startswith(("**Step", "Step ", "**步骤"))
+        entry = Entry(text, 0)
+        is_labelled = entry.has_known_label and (":" in text[:20] or "：" in text or not has_box)
+        return not (entry.is_bare_paths or (is_labelled and (entry.first_path == 0 or not has_box)))
+
+    def _take_row(self, index: int) -> bool:
+        """Reads a table row as the entry "ACTION: PATH (other cells)"."""
+        line = self.document.lines[index]
+        is_tabbed = "\t" in line.strip() and not bullet(line)
+        if is_delimiter_row(line):
+            return True
+        if "|" not in line and not is_tabbed:
+            return False
+        row = [cell.strip() for cell in line.split("\t")] if is_tabbed and "|" not in line else cells(line)
+        below = self.document.lines[index + 1 : index + 2]
+        if (below and is_delimiter_row(below[0])) or (is_tabbed and _PATH_COLUMN.fullmatch(row[0].rstrip("sS"))):
+            self.columns = row
+        elif self.columns is None:
+            return False
+        elif any(row):
+            named = (n for n, name in enumerate(self.columns[: len(row)]) if _PATH_COLUMN.search(name))
+            column = next(named, next((n for n, cell in enumerate(row) if Entry(cell, 0).is_bare_paths), 0))
+            others = [cell for n, cell in enumerate(row) if n != column and cell]
+            verb = next((cell for cell in others if self._is_action(cell, row)), None)
+            notes = "".join(f" ({cell})" for cell in others if cell != verb)
+            self.items.append((0, index + 1, f"{verb}: {row[column]}{notes}" if verb else row[column] + notes))
+        return True
+
+    def _is_action(self, cell: str, row: list[str]) -> bool:
+        column = (self.columns or [])[row.index(cell) :][:1]
+        is_named = bool(column) and column[0].lower().strip("* ") in ("action", "operation", "op", "type", "操作")
+        return read_label(cell).meaning is not None and (is_named or " " not in cell)
+
+    def _add_items(self) -> None:
+        above: list[tuple[int, Entry]] = []
+        for n, (indent, line, text) in enumerate(self.items):
+            # One stray space does not nest an item.
+            while above and above[-1][0] + (above[-1][0] >= 0) >= indent:
+                above.pop()
+            entry = Entry(text, line, above[-1][1] if above else None)
+            following = self.items[n + 1][0] if n + 1 < len(self.items) else indent
+            if text and indent >= -1:
+                add_entry(self.contract, entry, following > indent + (indent >= 0))
+            if indent >= 0 or entry.first_path is None:
+                above.append((indent, entry))
+
+
+def _as_label(text: str) -> str:
+    """A heading or lead-in sentence as a label; empty if it says nothing of what happens to the files."""
+    label = read_label(text)
+    is_short = label.text.count(" ") < 3 and not any(char.isdigit() for char in label.text)
+    return label.text + ":" if label.meaning in ("read", "forbid") or (label.meaning and is_short) else ""
+
+
+def _is_file_label(entry: Entry) -> bool:
+    """A bold label goes on with the list only if it is one of ours, unlike **Test scenarios:** or **Verification:**."""
+    meaning = entry.label.meaning
+    is_one_word = " " not in entry.label.text
+    return meaning == "forbid" or (is_one_word and (meaning in ("create", "modify", "delete") or entry.is_bare_paths))

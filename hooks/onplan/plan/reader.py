@@ -1,0 +1,41 @@
+"""From a file's bytes to its tasks."""
+
+from collections.abc import Iterable
+
+from onplan import limits
+from onplan.errors import InputError
+from onplan.plan.dialects import READERS, why_unenforceable
+from onplan.plan.markdown import Document
+from onplan.plan.model import Fault, Plan, Task, fault_from
+from onplan.text import decode
+
+_HEAD_BYTES = 64 * limits.KIB
+
+
+def read_plan(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan:
+    """Never raises for what a plan holds: a fault stays with its plan, where it blocks no other."""
+    failure = None
+    if len(data) > limits.PLAN_BYTES:
+        # The head is still read, so that the plan's own commit is told why it cannot be judged.
+        data = data[: max(data.rfind(b"\n", 0, _HEAD_BYTES) // 2 * 2, 2)]
+        failure = Fault(limits.too_large("the plan", limits.PLAN_BYTES), "Split it into smaller plans.", 1)
+    document = Document(path, decode(data))
+    tasks: list[Task] = []
+    try:
+        tasks = next(filter(None, (read(document) for read in READERS)), [])
+    except InputError as error:
+        failure = fault_from(error)
+    name = plan_name(path, plan_folders)
+    for task in tasks:
+        is_numbered = task.number and (len(tasks) > 1 or task.dialect.is_hint)
+        task.id = f"{name}#{task.number}" if is_numbered else name
+        task.aliases += [f"{name}#{task.number}"] if task.number and not is_numbered else []
+        task.failure = task.failure or failure
+    fault = None if tasks else failure or why_unenforceable(document)
+    return Plan(path, tasks, [fault] if fault else [])
+
+
+def plan_name(path: str, plan_folders: Iterable[str]) -> str:
+    """The path below the plans folder, less its extension."""
+    folder = max((folder for folder in plan_folders if path.startswith(folder)), key=len, default="")
+    return path[len(folder) :].rpartition(".")[0] or path
