@@ -1,0 +1,90 @@
+"""The one judge: a change, its task, the rules, a verdict."""
+
+from collections.abc import Iterator
+
+from onplan import limits
+from onplan.change import Change, FileChange
+from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
+from onplan.message import Waiver
+from onplan.rules import TABLE, diff_stat
+from onplan.rules.case import Case
+from onplan.verdict import RULES, Finding, Verdict
+
+_NEEDS_A_LIST = {"scope", "diff-stat", "given-files", "exact-edits"}
+
+
+class Options:
+    def __init__(self, only: frozenset[str] | None = None, locate: bool = False, tables: bool = False) -> None:
+        self.rules = only or frozenset(RULES)
+        self.locate = locate  # find the line to annotate for findings about a whole file
+        self.tables = tables  # planned against actual for every task's commit, not only where diff-stat fails
+
+    def runs(self, rule: str, config: Config) -> bool:
+        # A rule that needs the list must not pass for want of one, even when it runs alone.
+        is_selected = rule in self.rules or (rule == "plan" and bool(self.rules & _NEEDS_A_LIST))
+        return is_selected and config.level(rule) != "off"
+
+
+def judge(case: Case, options: Options, extra: tuple[Finding, ...] = ()) -> Verdict:
+    change, config = case.change, case.config
+    verdict = Verdict(change.commit, change.message.subject, case.kind, [task.ref for task in case.tasks])
+    verdict.time = change.time
+    verdict.is_governed = config.exists or bool(case.tasks) or case.kind != "unplanned" or case.catalog.has_tasks
+    findings = [
+        finding
+        for rule, (check, kinds) in TABLE.items()
+        if case.kind in kinds and options.runs(rule, config)
+        for finding in check(case)
+    ]
+    if not verdict.is_governed and "subject" in options.rules:
+        findings = [finding._replace(severity="warning") for finding in findings]
+    verdict.findings = graded([*findings, *extra], config, change.message.waivers)
+    if case.changes_config and "plan" in options.rules:
+        verdict.findings += _config_findings(change, change.files[CONFIG_PATH])
+    if case.tasks and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
+        verdict.stat = diff_stat.table(case, findings)
+    if options.locate:
+        verdict.findings = [_located(change, finding) for finding in verdict.findings]
+    if not change.merge:
+        verdict.changed_plans = [path for path in change.files if config.is_plan_file(path)]
+        verdict.changes_config = case.changes_config
+    return verdict
+
+
+def graded(findings: list[Finding], config: Config, waivers: list[Waiver]) -> list[Finding]:
+    """The findings at the severity that the config gives their rule, less those that a waiver covers."""
+    found = [f._replace(severity="warning") if config.level(f.rule) == "warning" else f for f in findings]
+    for waiver in waivers:
+        if not waiver.reason or not config.can_waive(waiver.rule):
+            continue
+        of_rule = [n for n, finding in enumerate(found) if finding.rule == waiver.rule and not finding.waiver]
+        matching = [n for n in of_rule if found[n].path == waiver.path]
+        if not matching and not waiver.path and len(of_rule) == 1:
+            matching = of_rule
+        for n in matching[:1]:
+            found[n] = found[n]._replace(severity="waived", waiver=waiver.reason)
+    return found
+
+
+def _config_findings(change: Change, file: FileChange) -> Iterator[Finding]:
+    """Errors under every preset: a broken config stops all later checks, and a removed one drops the team's rules."""
+    if change.merge and CONFIG_PATH not in change.merge.differing:
+        return
+    if not file.new or not file.new.is_file:
+        yield Finding("plan", f"the commit removes {CONFIG_PATH}", "Keep the file in the commit.", CONFIG_PATH)
+        return
+    try:
+        parse_config(change.before.blobs.read(file.new.oid, limits.CONFIG_BYTES))
+    except ConfigError as error:
+        for fault in error.faults:
+            message = f"{CONFIG_PATH}:{fault.line}: {fault.reason}"
+            yield Finding("plan", message, "Correct the config and stage it again.", CONFIG_PATH, fault.line)
+
+
+def _located(change: Change, finding: Finding) -> Finding:
+    file = change.files.get(finding.path or "")
+    if finding.line or not (file and file.old and file.new and file.old.is_file and file.new.is_file):
+        return finding
+    old, new = (change.before.blobs.read(e.oid, limits.EDITED_FILE_BYTES).split(b"\n") for e in (file.old, file.new))
+    first = next((n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), 0)
+    return finding._replace(anchor=min(first + 1, max(len(new) - 1, 1)))

@@ -1,0 +1,37 @@
+"""given-files: a file that the plan hands over is committed byte for byte.
+
+With `Copy, from given/: tests/a.rs`, an exact copy of given/tests/a.rs passes; one more line fails.
+"""
+
+import shlex
+from collections.abc import Iterator
+
+from onplan.patterns import Patterns, is_single_path
+from onplan.rules.case import STOP, Case
+from onplan.verdict import Finding
+
+
+def check(case: Case) -> Iterator[Finding]:
+    change = case.change
+    handed_over = case.catalog.library.reviewed or change.before
+    for scope in case.scopes:
+        for listed in (listed for listed in scope.files if listed.given):
+            if is_single_path(listed.path):
+                copies = {listed.path: listed.given or ""}
+            else:
+                patterns = Patterns([listed.path])
+                copies = {path: f"{listed.given}{path}" for path in change.files if path in patterns}
+            for path, source in copies.items():
+                if path not in change.files or case.is_shared(path, scope):
+                    continue  # a copy that is left out is for diff-stat to report
+                copy = change.files[path].new
+                given = change.new_entry(source) if case.identity.is_self_planned else handed_over.entry(source)
+                if not given:
+                    message, step = f"the given file {source} does not exist, so {path} cannot be compared", STOP
+                elif not copy or (copy.oid, copy.is_file) != (given.oid, given.is_file):
+                    message = f"{path} is not byte for byte the given file {source}"
+                    command = shlex.join(["cp", "--", source, path])
+                    step = f"Copy it again (`{command}`) and stage it. If it seems wrong as given, stop and report."
+                else:
+                    continue
+                yield Finding("given-files", message, step, path, None, scope.task.plan, listed.line)

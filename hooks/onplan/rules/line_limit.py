@@ -1,0 +1,58 @@
+"""line-limit: no changed text file ends over its limit, unless it was over and has not grown.
+
+At a limit of 500, 500 lines pass and 501 fail; going from 700 to 650 passes.
+"""
+
+from collections.abc import Iterator
+
+from onplan.change import FileChange
+from onplan.config import Config
+from onplan.plan.lock_files import is_lock_file
+from onplan.rules.case import Case
+from onplan.verdict import Finding
+
+
+def is_excluded(path: str, config: Config) -> bool:
+    return path == config.log_path or path in config.plans or is_lock_file(path) or path in config.limit_excludes
+
+
+def check(case: Case) -> Iterator[Finding]:
+    files = [file for file in case.change.files.values() if not is_excluded(file.path, case.config)]
+    for file in files:
+        if file.new and file.new.is_file:
+            yield from _check_file(case, file, file.new.oid)
+    most = case.config.max_changed
+    if most is not None and not case.change.merge:
+        most *= max(len(case.tasks), 1)  # a squash has the room of the commits it replaces
+        changed = sum(sum(case.change.line_counts(file)) for file in files)
+        if changed > most:
+            message = f"the commit adds and removes {changed} lines; the limit (max_changed) is {most}"
+            yield Finding(
+                "line-limit", message, "Make the change smaller. If the task needs all of it, stop and report."
+            )
+
+
+def _check_file(case: Case, file: FileChange, oid: str) -> Iterator[Finding]:
+    own = [(s.contract.max_lines, s.task.plan, s.contract.limit_line) for s in case.scopes if s.contract.max_lines]
+    limit, plan, plan_line = max(own) if own else (case.config.line_limit(file.path), None, None)
+    was = file.baseline
+    if file.counts and not (was and not was.is_file):  # git's counts often settle it without reading the file
+        added, removed = file.counts
+        if added <= (removed if was else limit):
+            return
+    blobs = case.change.before.blobs
+    now = blobs.measure(oid)
+    if now.is_binary or now.lines <= limit:
+        return
+    earlier = [was, *(tree.entry(file.path) for tree in case.change.parent_trees[1:])]
+    measures = [blobs.measure(entry.oid) for entry in earlier if entry and entry.is_file]
+    before = max((measure.lines for measure in measures if not measure.is_binary), default=0)
+    if now.lines <= before:
+        return
+    if before > limit:
+        message = f"{file.path} grows from {before} to {now.lines} lines; over the limit of {limit}, it may only shrink"
+    else:
+        message = f"{file.path} has {now.lines} lines; the limit is {limit}"
+    allowed = max(limit, before)
+    step = f"Bring it down to {allowed} lines. If that needs a file the task does not list, stop and report."
+    yield Finding("line-limit", message, step, file.path, allowed + 1, plan, plan_line)

@@ -1,0 +1,42 @@
+"""order: the tasks in `depends_on` have their commits.
+
+With `depends_on: [M1/01-tabs]`, a commit after that task's passes and one before it fails.
+"""
+
+from collections.abc import Iterator
+
+from onplan.errors import ShallowError
+from onplan.plan.ledger import Ledger
+from onplan.plan.model import Task
+from onplan.rules.case import Case
+from onplan.verdict import Finding
+
+
+def check(case: Case) -> Iterator[Finding]:
+    together = {task.key for task in case.tasks}
+    for task in case.tasks:
+        for name, line, found in unmet_dependencies(task, case.ledger):
+            if found and found.key in together:
+                continue
+            state = "has no commit yet" if found else "is not a known task"
+            message = f"task {task.id} depends on {found.id if found else name}, which {state}"
+            step = "That task comes first. If it is not yours to do, stop and report."
+            yield Finding("order", message, step, plan=task.plan, plan_line=line)
+
+
+def unmet_dependencies(task: Task, ledger: Ledger) -> Iterator[tuple[str, int, Task | None]]:
+    """Each dependency without its commit: its name, its line, and its task if there is one."""
+    for name, line in task.contract.depends_on.items():
+        found = ledger.catalog.by_id(name, near=task)
+        if any(ledger.is_done(other) or is_summarised(other, ledger) for other in found):
+            continue
+        if not found and any(ledger.is_logged(name, parent) for parent in ledger.parents):
+            continue  # done, and its plan since archived
+        if found and ledger.may_be_cut_off(found[0]):
+            raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
+        yield name, line, found[0] if found else None
+
+
+def is_summarised(task: Task, ledger: Ledger) -> bool:
+    """A GSD plan that only verifies leaves no work commit, just its summary."""
+    return task.dialect.name == "gsd" and task.plan[: -len("PLAN.md")] + "SUMMARY.md" in ledger.catalog.plans

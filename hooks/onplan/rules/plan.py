@@ -1,0 +1,57 @@
+"""plan: the plan is readable and consistent in itself.
+
+A task with a file list passes; one without, or with a path both allowed and forbidden, fails.
+"""
+
+from collections.abc import Iterator
+
+from onplan.config import Config
+from onplan.plan.catalog import Catalog
+from onplan.plan.consistency import relation_faults, task_faults
+from onplan.plan.model import Fault, Plan
+from onplan.rules.case import STOP, Case
+from onplan.verdict import Finding
+
+
+def check(case: Case) -> Iterator[Finding]:
+    if case.kind == "planning":
+        yield from _check_touched_plans(case)
+    elif case.kind == "unplanned":
+        unreadable = (plan for plan in case.catalog.unreadable_plans() if plan.faults[0].level == "error")
+        for plan in unreadable:  # its task might have been this commit's
+            yield as_finding(plan.faults[0], plan.path, "warning")._replace(help=STOP)
+    for scope in case.scopes:
+        task, contract = scope.task, scope.contract
+        for fault in task_faults(task, case.config):
+            if fault.level == "error" or not contract.is_readable:
+                step = "The commit cannot be held to this plan as it stands. " + STOP
+                yield as_finding(fault, task.plan, "error")._replace(help=step)
+        # An entry that was not understood matters only when the commit has a path it might have meant.
+        if contract.unread and not all(scope.allows(path, case.config) for path in case.change.files):
+            yield from (as_finding(fault, task.plan, "warning")._replace(help=STOP) for fault in contract.unread)
+
+
+def _check_touched_plans(case: Case) -> Iterator[Finding]:
+    """Only the faults that the commit brings in, so that an old one does not block ticking a box."""
+    after = case.catalog.after(case.change.files.values())
+    for path, file in case.change.files.items():
+        if faults := list(plan_faults(after.plan(path), after, case.config)):
+            earlier = case.catalog.plan(file.moved_from.path if file.moved_from else path)
+            known = [fault.message for fault in plan_faults(earlier, case.catalog, case.config)]
+            if file.moved_from and file.moved_from.old == file.new:
+                continue
+            for fault in (fault for fault in faults if fault.message not in known):
+                yield as_finding(fault, path, "error" if fault.level == "error" else "warning")
+
+
+def plan_faults(plan: Plan, catalog: Catalog, config: Config) -> Iterator[Fault]:
+    yield from plan.faults
+    sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects], thorough=False)
+    for task in plan.tasks:
+        yield from task_faults(task, config)
+        yield from task.contract.unread
+        yield from relation_faults(task, catalog.by_id, lambda subject, _: sharing.get(subject, []))
+
+
+def as_finding(fault: Fault, plan: str, severity: str) -> Finding:
+    return Finding("plan", fault.message, fault.fix, plan, fault.line, plan, fault.line, severity)

@@ -1,0 +1,55 @@
+"""scope: every changed path is on the list.
+
+With `Modify: src/a.py`, changing src/a.py passes; also deleting src/b.py fails.
+"""
+
+from collections.abc import Iterator
+
+from onplan.change import FileChange, MergeReview
+from onplan.rules.case import Case
+from onplan.verdict import Finding
+
+_PAST = {"create": "created", "modify": "modified", "delete": "deleted"}
+
+
+def check(case: Case) -> Iterator[Finding]:
+    if case.change.merge:
+        yield from _check_merge(case, case.change.merge)
+        return
+    if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
+        return  # the plan rule says why there is no list to hold the commit to
+    first = case.scopes[0]
+    severity = "warning" if first.task.dialect.is_hint else "error"
+    for path, file in case.change.files.items():
+        if any(scope.allows(path, case.config) for scope in case.scopes) or case.holds_tasks(path):
+            continue  # a changed plan is for plan-edit to judge
+        task, line = first.task, first.contract.list_line
+        problem = "is not on the task's file list"
+        for scope in case.scopes:
+            if forbidden := scope.forbids(path):
+                task, line, problem = scope.task, forbidden.line, "the plan says not to touch it"
+        message = f"{path} is {_how(file)}, but {problem}"
+        yield Finding("scope", message, case.leave_out(path), path, None, task.plan, line, severity)
+
+
+def _how(file: FileChange) -> str:
+    if file.moved_to:
+        return f"renamed to {file.moved_to}"
+    if file.moved_from:
+        return f"renamed from {file.moved_from.path}"
+    if file.old and file.new and file.old.oid == file.new.oid:
+        return "given another mode"
+    return _PAST[file.action]
+
+
+def _check_merge(case: Case, review: MergeReview) -> Iterator[Finding]:
+    for path in review.differing:
+        if path == case.config.log_path or path in case.config.allow:
+            continue
+        if review.is_certain and path not in review.conflicts:
+            step = "Redo the merge without this change; it belongs in a task's commit."
+            yield Finding("scope", f"{path} differs from git's own merge of the parents", step, path)
+        else:
+            why = "had a conflict" if review.is_certain else "differs from every parent; git 2.39 could say more"
+            step = "Check that it holds the two sides' changes and nothing else."
+            yield Finding("scope", f"{path} {why}", step, path, severity="warning")
