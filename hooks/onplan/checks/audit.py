@@ -1,0 +1,80 @@
+"""How well history kept to its plans, and the config that would quiet the noise."""
+
+import copy
+from collections import Counter
+
+from onplan.checks.grounds import Grounds
+from onplan.checks.stored import Progress, check_commits
+from onplan.config import PRESET_ERRORS, Config
+from onplan.git.ranges import Commits
+from onplan.git.repository import Repository
+from onplan.judge import Options
+from onplan.rules.case import Branches
+from onplan.verdict import RULES, Finding, Verdict
+
+_NOISY_TASKS = 3  # a path that strays in this many tasks belongs to none of them
+_NOISY_SHARE = 0.2
+
+
+def departures(verdict: Verdict) -> list[Finding]:
+    """What the strict preset would refuse. An audit judges by that preset, whatever the team's own is."""
+    return [finding for finding in verdict.findings if finding.severity == "error"]
+
+
+def audit_commits(
+    repository: Repository, commits: Commits, config: Config, progress: Progress, tables: bool
+) -> "Audit":
+    """One config judges the whole range, so that the figures say what that config would do."""
+    strict = copy.copy(config)
+    strict.waivable = frozenset(rule for rule in RULES if config.can_waive(rule))
+    strict.preset, strict.exists = "strict", False
+    strict.levels = {rule: level for rule, level in config.levels.items() if level == "off"}
+    whole = [(oid, parents) for oid, parents in commits if parents or not repository.objects.commit(oid).parents]
+    options = Options(
+        frozenset(RULES) - {"plan-widened", *(("once", "order") if repository.is_shallow else ())}, tables=tables
+    )
+    unknown_branch = Branches(None, lambda: None)
+    verdicts = check_commits(repository, whole, options, Grounds(repository, strict), lambda _: unknown_branch)
+    notes = ["this clone is shallow: older commits, and the rules once and order, are left out"]
+    return Audit(list(progress(verdicts, len(whole))), notes if repository.is_shallow else [])
+
+
+class Audit:
+    def __init__(self, verdicts: list[Verdict], notes: list[str]) -> None:
+        self.notes = notes
+        self.before_plans = sum(not verdict.is_governed for verdict in verdicts)
+        self.verdicts = [verdict for verdict in verdicts if verdict.is_governed]
+        self.planned = [verdict for verdict in self.verdicts if verdict.tasks]
+        self.kept = sum(not departures(verdict) for verdict in self.planned)
+        self.kinds = Counter(verdict.kind for verdict in self.verdicts)
+        self.by_rule = Counter(rule for v in self.verdicts for rule in dict.fromkeys(f.rule for f in departures(v)))
+        self.by_plan: dict[str, list[int]] = {}  # commits, and those that kept to it
+        self.strays: Counter[str] = Counter()
+        self._straying_tasks: dict[str, set[str]] = {}
+        for verdict in self.planned:
+            counts = self.by_plan.setdefault(verdict.tasks[0].plan, [0, 0])
+            counts[0] += 1
+            counts[1] += not departures(verdict)
+            for path in (f.path for f in departures(verdict) if f.rule == "scope" and f.path):
+                self.strays[path] += 1
+                self._straying_tasks.setdefault(path, set()).add(verdict.tasks[0].id)
+        self.waivers = [(v, f) for v in self.verdicts for f in v.findings if f.severity == "waived"]
+
+    def refused_by(self, preset: str) -> int:
+        return sum(any(f.rule in PRESET_ERRORS[preset] for f in departures(verdict)) for verdict in self.verdicts)
+
+    def suggestion(self) -> dict[str, object]:
+        """Config keys to consider; empty when there is no noise."""
+        config: dict[str, object] = {}
+        if allow := [
+            path for path, _ in self.strays.most_common(10) if len(self._straying_tasks[path]) >= _NOISY_TASKS
+        ]:
+            config["allow"] = allow
+        long_files = Counter(f.path for v in self.verdicts for f in departures(v) if f.rule == "line-limit" and f.path)
+        if exclude := [path for path, count in long_files.most_common(10) if count >= _NOISY_TASKS]:
+            config["line_limit"] = {"exclude": exclude}
+        least = max(_NOISY_TASKS, _NOISY_SHARE * (len(self.planned) + self.kinds["unplanned"]))
+        noisy = [rule for rule, count in self.by_rule.most_common() if count >= least]
+        if rules := [rule for rule in noisy if rule not in PRESET_ERRORS["relaxed"]]:
+            config["rules"] = dict.fromkeys(rules, "warn")
+        return config

@@ -1,0 +1,75 @@
+"""Judging a change that is not stored yet: the index, or a patch in a scratch index."""
+
+from onplan.change import Change
+from onplan.checks.grounds import Grounds, require_task
+from onplan.checks.started import started_task
+from onplan.config import CONFIG_PATH
+from onplan.errors import OnplanError
+from onplan.git.changes import next_parents, staged_change
+from onplan.git.history import GitHistory
+from onplan.git.repository import Repository
+from onplan.judge import Options, judge
+from onplan.kinds import Classifier
+from onplan.message import Message
+from onplan.plan.ledger import Ledger, keys_of_message
+from onplan.plan.model import Task
+from onplan.rules.case import Branches, Case, Identity
+from onplan.verdict import Report
+
+
+def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:
+    repository.need_work_tree("checking the index (name a commit or a range instead)")
+    change = staged_change(repository, message or Message(""), next_parents(repository, amend))
+    if amend:
+        change.origin = "amend"
+    elif repository.git_file("SQUASH_MSG") is not None:
+        change.origin = "squash"
+    return change
+
+
+def check_change(
+    repository: Repository,
+    change: Change,
+    options: Options,
+    grounds: Grounds | None = None,
+    branch: str | None = None,
+    task_id: str | None = None,
+    has_message: bool = True,
+) -> Report:
+    grounds = grounds or Grounds(repository)
+    ground = grounds.at(change.parents[0] if change.parents else None)
+    if ground.failure and CONFIG_PATH not in change.files:
+        raise OnplanError(f"the committed config is broken: {ground.failure}. Commit its repair first.")
+    history = GitHistory(repository, change.parents, keys_of_message, cached=True)
+    ledger = Ledger(history, ground.catalog, ground.config, change.parents)
+    branches = Branches(branch or (None if change.origin == "patch" else repository.branch), repository.default_branch)
+    classifier = Classifier(change, ground.config, ledger, branches.name, not grounds.reviewed)
+    task = require_task(ground.catalog, task_id) if task_id else None
+    notes = []
+    if has_message:
+        identity = classifier.as_task(task) if task else classifier.identify()
+    else:
+        identity, note = _without_message(repository, classifier, task)
+        notes.append(note)
+    verdict = judge(Case(change, ground.config, ledger, branches, identity), options)
+    return Report("patch" if change.origin == "patch" else "staged", [verdict], notes)
+
+
+def _without_message(repository: Repository, classifier: Classifier, task: Task | None) -> tuple[Identity, str]:
+    """The change as the commit of the named task, else the started one, else the best fit."""
+    change, ledger, how = classifier.change, classifier.ledger, "task"
+    if not task and (len(change.parents) > 1 or classifier.is_planning):
+        return Identity("merge" if change.merge else "planning"), "no message given: judged by what it changes"
+    if not task:
+        started = started_task(repository, ledger.catalog)
+        is_under_way = started and (started.dialect.open_ended or not ledger.is_done(started))
+        task = started if is_under_way else classifier.best_fit() or started
+        how = "the started task," if task is started else "the best fit, task"
+    if not task:
+        return classifier.identify(), "no message given, no task started, and no task lists these files"
+    subject = next((planned for planned in task.subjects if not ledger.commit_for(task, planned)), None)
+    identity = Identity("task" if subject or not task.subjects else "follow-up", [task])
+    if subject:
+        identity.subjects[task.id] = subject
+        change.message = Message(subject)
+    return identity, f"no message given: judged as {how} {task.id}; the subject is not checked"

@@ -1,0 +1,82 @@
+"""Judging stored commits, each on its own and by the plans as they were."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+
+from onplan.checks.grounds import Grounds
+from onplan.checks.widening import WideningWatch
+from onplan.config import CONFIG_PATH, Config, ConfigError
+from onplan.errors import OnplanError
+from onplan.git.changes import stored_changes
+from onplan.git.history import GitHistory
+from onplan.git.ranges import Commits, walk
+from onplan.git.repository import Repository
+from onplan.judge import Options, judge
+from onplan.kinds import Classifier
+from onplan.plan.ledger import Ledger, keys_of_message
+from onplan.rules.case import Branches, Case
+from onplan.verdict import Verdict
+
+Progress = Callable[[Iterator[Verdict], int], Iterable[Verdict]]
+
+
+def check_commits(
+    repository: Repository,
+    commits: Commits,
+    options: Options,
+    grounds: Grounds,
+    branches_of: Callable[[str], Branches],
+) -> Iterator[Verdict]:
+    inner = {parent for _, parents in commits for parent in parents}
+    tips = [oid for oid, _ in commits if oid not in inner]
+    history = GitHistory(repository, tips, keys_of_message, cached=False)
+    watch = WideningWatch(grounds, history)
+    for change in stored_changes(repository, commits):
+        assert change.commit
+        ground = grounds.at(change.parents[0] if change.parents else None)
+        if ground.failure and CONFIG_PATH not in change.files:
+            raise OnplanError(f"the config that governs {change.commit[:10]} is broken: {ground.failure}")
+        ledger = Ledger(history, ground.catalog, ground.config, change.parents, change.commit)
+        branches = branches_of(change.commit)
+        identity = Classifier(change, ground.config, ledger, branches.name, not grounds.reviewed).identify()
+        case = Case(change, ground.config, ledger, branches, identity)
+        grounds.follow(change, ground)
+        watches = options.runs("plan-widened", ground.config) and not grounds.reviewed
+        yield judge(case, options, tuple(watch.see(case, watches)))
+
+
+def on_branch(
+    repository: Repository,
+    commits: Commits,
+    name: str | None,
+    default: Callable[[], str | None],
+    incoming: Mapping[str, str] | None = None,
+) -> Branches:
+    """`incoming` holds the new tips of branches that arrive with the commits."""
+
+    @cache
+    def missing_from(branch: str) -> set[str]:
+        tips = [*repository.branch_tips(branch), *([incoming[branch]] if incoming and branch in incoming else [])]
+        return {oid for oid, _ in walk(repository, (oid for oid, _ in commits), tips)}
+
+    return Branches(name, cache(default), lambda branch, commit: commit not in missing_from(branch))
+
+
+def target_config(repository: Repository, target: str | None, name: str, commits: Commits) -> tuple[Config | None, str]:
+    """The config of the branch that commits are headed for, if it has one, and a note that says whose is used."""
+    tree = repository.objects.tree
+    entry = tree(target).entry(CONFIG_PATH)
+    if not target or not entry:
+        return None, f"config: {name} has none, so each commit's parent gives it"
+    try:
+        return Grounds(repository).config_in(entry), f"config: from {name} at {target[:10]}"
+    except ConfigError as error:
+        for oid, parents in commits:
+            if parents and tree(parents[0]).entry(CONFIG_PATH) == entry != tree(oid).entry(CONFIG_PATH):
+                return None, f"config: broken on {name} and changed here, so each commit's parent gives it"
+        raise OnplanError(f"the config on {name} is broken: {error}. Push its repair first.") from None
+
+
+def in_order(groups: Sequence[Commits]) -> Commits:
+    """Several ranges as one, each commit once. Each range is oldest first, so parents still precede children."""
+    return list({oid: (oid, parents) for group in groups for oid, parents in group}.values())

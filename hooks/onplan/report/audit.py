@@ -1,0 +1,82 @@
+"""`onplan audit` as text and JSON."""
+
+from onplan.checks.audit import Audit
+from onplan.config import PRESET_ERRORS
+from onplan.report.json_report import dumps, verdict_data
+from onplan.report.text import aligned
+from onplan.text import counted, printable
+
+_ROWS = 10
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({round(100 * part / whole)}%)" if whole else "0 of 0"
+
+
+def headline(audit: Audit) -> str:
+    return f"{share(audit.kept, len(audit.planned))} planned commits kept to their plan."
+
+
+def suggestion_yaml(audit: Audit) -> str:
+    import yaml
+
+    suggestion = audit.suggestion()
+    return yaml.safe_dump(suggestion, sort_keys=False, allow_unicode=True, width=1000) if suggestion else ""
+
+
+def preset_rows(audit: Audit) -> list[tuple[str, str]]:
+    return [(preset, share(audit.refused_by(preset), len(audit.verdicts))) for preset in PRESET_ERRORS]
+
+
+def sections(audit: Audit) -> dict[str, list[tuple[str, ...]]]:
+    """Each table by its title, worst first."""
+    plans = sorted(audit.by_plan.items(), key=lambda item: item[1][1] - item[1][0])
+    return {
+        "Commits each preset would refuse": list(preset_rows(audit)),
+        "Commits that break each rule": [(rule, str(count)) for rule, count in audit.by_rule.most_common()],
+        "Commits that kept to each plan": [(plan, share(kept, commits)) for plan, (commits, kept) in plans],
+        "Paths that stray most often": [(path, str(count)) for path, count in audit.strays.most_common()],
+        "Waivers": [((v.commit or "")[:10], f"{f.rule} {f.path or ''} -- {f.waiver}") for v, f in audit.waivers],
+    }
+
+
+def as_text(audit: Audit) -> str:
+    lines = [f"onplan: {printable(note)}" for note in audit.notes]
+    if audit.before_plans:
+        lines.append(f"onplan: left out {counted(audit.before_plans, 'commit')} made when there was no plan")
+    if not audit.verdicts:
+        return "\n".join([*lines, "No commit in this range was made under a plan."]) + "\n"
+    kinds = ", ".join(f"{count} {kind}" for kind, count in audit.kinds.most_common())
+    lines += [f"{counted(len(audit.verdicts), 'commit')}: {kinds}.", headline(audit)]
+    for title, rows in sections(audit).items():
+        shown = rows if title == "Waivers" or "rule" in title else rows[:_ROWS]
+        more = [f"  (and {len(rows) - len(shown)} more)"] if len(rows) > len(shown) else []
+        lines += ["", f"{title}:", *(f"  - {line}" for line in aligned(shown)), *more] if rows else []
+    if suggestion := suggestion_yaml(audit):
+        lines += [
+            "",
+            "This in .onplan.yaml would quiet the noise:",
+            *(f"  {printable(s)}" for s in suggestion.splitlines()),
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def as_json(audit: Audit) -> str:
+    return dumps(
+        {
+            "version": 1,
+            "notes": audit.notes,
+            "planned": len(audit.planned),
+            "kept": audit.kept,
+            "kinds": audit.kinds,
+            "refused_by_preset": {preset: audit.refused_by(preset) for preset in PRESET_ERRORS},
+            "by_rule": audit.by_rule,
+            "by_plan": {plan: {"commits": commits, "kept": kept} for plan, (commits, kept) in audit.by_plan.items()},
+            "strays": dict(audit.strays.most_common()),
+            "waivers": [
+                {"commit": v.commit, "rule": f.rule, "path": f.path, "reason": f.waiver} for v, f in audit.waivers
+            ],
+            "suggested_config": audit.suggestion(),
+            "commits": [verdict_data(verdict) for verdict in audit.verdicts],
+        }
+    )

@@ -1,0 +1,117 @@
+"""`onplan audit --html`: one page that needs no network. Text from git is escaped, and none enters a script."""
+
+import base64
+import hashlib
+import html
+import time
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+
+from onplan.checks.audit import Audit, departures
+from onplan.report.audit import headline, sections, suggestion_yaml
+from onplan.text import counted, printable
+from onplan.verdict import Verdict
+
+_DAY = 86_400
+_MOST_BARS = 40
+_SERIES = ("kept", "departed", "unplanned")
+_STAT_ROWS = 200
+
+
+def _text(value: str) -> str:
+    return html.escape(printable(value))
+
+
+def _date(seconds: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(seconds))
+
+
+def _outcome(verdict: Verdict) -> str:
+    return "unplanned" if verdict.kind == "unplanned" else "departed" if departures(verdict) else "kept"
+
+
+def _table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:
+    head = "<tr>" + "".join(f"<th>{title}</th>" for title in header) + "</tr>" if header else ""
+    return (
+        f"<table>{head}"
+        + "".join("<tr>" + "".join(f"<td>{_text(c)}</td>" for c in row) + "</tr>" for row in rows)
+        + "</table>"
+    )
+
+
+def render(audit: Audit, name: str) -> str:
+    style, script = (files(__package__).joinpath(f"audit_page.{kind}").read_text("utf-8") for kind in ("css", "js"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    cards = [
+        f"<section><h2>{title}</h2>{_table(rows[:8])}</section>" for title, rows in sections(audit).items() if rows
+    ]
+    if suggestion := suggestion_yaml(audit):
+        lines = "\n".join(map(_text, suggestion.splitlines()))
+        cards.append(f"<section><h2>Config that would quiet the noise</h2><pre>{lines}</pre></section>")
+    rules = "".join(f"<option>{rule}</option>" for rule, _ in audit.by_rule.most_common())
+    outcomes = "".join(f"<option>{series}</option>" for series in _SERIES)
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<title>onplan audit: {_text(name)}</title><style>{style}</style></head><body>
+<h1>onplan audit: {_text(name)}</h1>
+<p class="lead">{_text(headline(audit))}</p>
+<p class="dim">{_text("; ".join([counted(len(audit.verdicts), "commit") + " under plans", *audit.notes]))}</p>
+<section><h2>Adherence over time</h2>{_chart(audit)}</section>
+<div class="cards">{"".join(cards)}</div>
+<section><h2>Commits</h2>
+<p class="filters"><input id="search" type="search" placeholder="Subject, task or path" aria-label="Search">
+<select id="outcome" aria-label="Outcome"><option value="">any outcome</option>{outcomes}</select>
+<select id="rule" aria-label="Rule"><option value="">any rule</option>{rules}</select>
+<span id="count" class="dim"></span></p>
+<table id="commits"><thead><tr><th>Date</th><th>Commit</th><th>Subject</th><th>Task</th><th>Outcome</th></tr></thead>
+<tbody>{"".join(map(_row, reversed(audit.verdicts)))}</tbody></table></section>
+<script>{script}</script></body></html>
+"""
+
+
+def _row(verdict: Verdict) -> str:
+    outcome, rules = _outcome(verdict), dict.fromkeys(finding.rule for finding in departures(verdict))
+    findings = "".join(
+        f"<li><b>{f.rule}</b> {_text(f.message + (f' (waived: {f.waiver})' if f.waiver else ''))}</li>"
+        for f in verdict.findings[:_STAT_ROWS]
+    )
+    rows = sorted(verdict.stat, key=lambda row: row.agrees)[:_STAT_ROWS]
+    stat = _table(((*row[:3], "" if row.agrees else "differs") for row in rows), ("Path", "Planned", "Actual", ""))
+    subject = _text(verdict.subject[:300])
+    if findings or rows:
+        subject = f"<details><summary>{subject}</summary><ul>{findings}</ul>{stat if rows else ''}</details>"
+    broken = ", ".join(rules) if outcome == "departed" else ""
+    task = _text(verdict.tasks[0].id) if verdict.tasks else f'<span class="dim">{verdict.kind}</span>'
+    return (
+        f'<tr data-outcome="{outcome}" data-rules="{" ".join(rules)}"><td>{_date(verdict.time)}</td>'
+        f"<td><code>{(verdict.commit or '')[:8]}</code></td><td>{subject}</td><td>{task}</td>"
+        f'<td><span class="tag {outcome}">{outcome}</span> {broken}</td></tr>\n'
+    )
+
+
+def _chart(audit: Audit) -> str:
+    work = [verdict for verdict in audit.verdicts if verdict.tasks or verdict.kind == "unplanned"]
+    if not work:
+        return '<p class="dim">No work commit in this range.</p>'
+    first, last = (pick(verdict.time for verdict in work) // _DAY for pick in (min, max))
+    days = (last - first) // _MOST_BARS + 1
+    bars = [dict.fromkeys(_SERIES, 0) for _ in range((last - first) // days + 1)]
+    for verdict in work:
+        bars[(verdict.time // _DAY - first) // days][_outcome(verdict)] += 1
+    tallest, step = max(sum(bar.values()) for bar in bars), min(960 / len(bars), 120)
+    shapes = [f'<text x="32" y="18" text-anchor="end">{tallest}</text><text x="32" y="150" text-anchor="end">0</text>']
+    for n, bar in enumerate(bars):
+        x, y, date = 40 + n * step, 150.0, _date((first + n * days) * _DAY)
+        tip = f"<title>{date}: {', '.join(f'{count} {series}' for series, count in bar.items())}</title>"
+        for series, count in bar.items():
+            height = 140 * count / tallest
+            y -= height
+            box = f'x="{x:.1f}" y="{y:.1f}" width="{step * 0.8:.1f}" height="{height:.1f}"'
+            shapes.append(f'<rect class="{series}" {box}>{tip}</rect>')
+        if n % (len(bars) // 8 + 1) == 0:
+            shapes.append(f'<text x="{x:.1f}" y="168">{date}</text>')
+    legend = " ".join(f'<span class="tag {series}">{series}</span>' for series in _SERIES)
+    svg = f'<svg viewBox="0 0 1040 175" role="img" aria-label="Work commits over time">{"".join(shapes)}</svg>'
+    return f'{svg}<p>{legend} <span class="dim">work commits, {counted(days, "day")} a bar</span></p>'

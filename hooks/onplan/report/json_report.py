@@ -1,0 +1,33 @@
+"""The JSON of `check`, `ci` and `lint`. Keys may be added, never removed."""
+
+import json
+
+from onplan.verdict import Report, Verdict
+
+_FINDING_KEYS = ("rule", "severity", "path", "line", "plan", "plan_line", "message", "help", "waiver", "detail")
+
+
+def render(report: Report) -> str:
+    commits = [verdict_data(verdict) for verdict in report.verdicts]
+    return dumps({"version": 1, "ok": report.ok, "notes": report.notes, "commits": commits})
+
+
+def dumps(data: object) -> str:
+    # A `##[` in a log is a command to GitHub's runner, wherever it stands.
+    return json.dumps(data).replace("##[", "##\\u005b") + "\n"
+
+
+def verdict_data(verdict: Verdict) -> dict[str, object]:
+    tasks = [task._asdict() for task in verdict.tasks]
+    return {
+        "commit": verdict.commit,
+        "subject": verdict.subject,
+        "kind": verdict.kind,
+        "ok": verdict.ok,
+        "task": tasks[0] if tasks else None,
+        "tasks": tasks,
+        "findings": [{key: getattr(finding, key) for key in _FINDING_KEYS} for finding in verdict.findings],
+        "stat": [row._asdict() for row in verdict.stat],
+        "changed_plans": verdict.changed_plans,
+        "changes_config": verdict.changes_config,
+    }

@@ -1,0 +1,71 @@
+"""`onplan status` as text, JSON and Markdown."""
+
+import shlex
+
+from onplan.checks.progress import Standing, Status
+from onplan.report.json_report import dumps
+from onplan.report.markdown import escape, table
+from onplan.report.text import aligned
+from onplan.text import printable
+
+_STATES = ("done", "under way", "open")
+_LISTED = 40
+
+
+def _tally(status: Status) -> str:
+    return ", ".join(f"{len(status.in_state(state))} {state}" for state in _STATES)
+
+
+def _remark(standing: Standing, most: int = 3) -> str:
+    if standing.state == "done":
+        return " ".join(oid[:10] for oid in standing.commits[:most])
+    if standing.waits_for:
+        return "waits for " + ", ".join(standing.waits_for)
+    paths = standing.untouched
+    return (
+        "untouched: " + ", ".join(paths[:most]) + (f" and {len(paths) - most} more" if paths[most:] else "")
+        if paths
+        else ""
+    )
+
+
+def as_text(status: Status, everything: bool) -> str:
+    if not status.standings:
+        return "No committed plan has a task. `onplan new ID` writes one.\n"
+    shown, lines = status.standings, []
+    if len(shown) > _LISTED and not everything:
+        plan = status.next.plan if status.next else None
+        shown = [standing for standing in shown if standing.state == "under way" or standing.task.plan == plan][
+            :_LISTED
+        ]
+        lines = [f"({len(status.standings) - len(shown)} more tasks: `onplan status --all`)"]
+    rows = [(s.state, s.task.id, _remark(s, 20 if s.state == "under way" else 3)) for s in shown]
+    lines = [*(f"  {line}" for line in aligned(rows)), *lines, f"Tasks: {_tally(status)}."]
+    if status.next:
+        command = f"onplan start {shlex.quote(status.next.id)}"
+        lines += map(printable, (f"Next: {status.next.title}", f"  {command}"))
+    return "\n".join(lines) + "\n"
+
+
+def as_markdown(status: Status) -> str:
+    rows = ((s.task.id, s.task.title, s.state, _remark(s, 20)) for s in status.standings)
+    following = [f"Next: {escape(status.next.id)}", ""] if status.next else []
+    return "\n".join([f"## Tasks: {_tally(status)}", "", *table(("Task", "Title", "State", "Notes"), rows), *following])
+
+
+def as_json(status: Status) -> str:
+    tasks = [
+        {
+            "id": standing.task.id,
+            "title": standing.task.title,
+            "plan": standing.task.plan,
+            "line": standing.task.line,
+            "state": standing.state,
+            "commits": standing.commits,
+            "untouched": standing.untouched,
+            "waits_for": standing.waits_for,
+        }
+        for standing in status.standings
+    ]
+    started, following = (task.id if task else None for task in (status.started, status.next))
+    return dumps({"version": 1, "started": started, "next": following, "tasks": tasks})

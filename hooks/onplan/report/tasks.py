@@ -1,0 +1,93 @@
+"""What was read from a plan, as `show` and `start` print it."""
+
+from collections.abc import Iterator
+
+from onplan.config import Config
+from onplan.plan.consistency import task_faults
+from onplan.plan.gate import Expectation
+from onplan.plan.model import Fault
+from onplan.plan.scope import Scope
+from onplan.report.text import aligned
+from onplan.text import printable
+
+
+def task_data(scope: Scope, config: Config) -> dict[str, object]:
+    task, contract = scope.task, scope.contract
+    gate = Expectation(task.section)
+    file_keys = ("path", "action", "required", "line", "given", "moved_from")
+    return {
+        "id": task.id,
+        "title": task.title,
+        "plan": task.plan,
+        "line": task.line,
+        "dialect": task.dialect.name,
+        "subjects": list(task.subjects),
+        "branch": task.branch,
+        "log_row": task.log_row,
+        "files": [{key: getattr(listed, key) for key in file_keys} for listed in scope.files],
+        "forbidden": [listed.path for listed in contract.forbidden],
+        "closed": contract.is_closed,
+        "numbers": [number._asdict() for number in scope.numbers],
+        "edits": [{"label": edit.label, "path": edit.path, "line": edit.line} for edit in contract.edits],
+        "max_lines": contract.max_lines,
+        "depends_on": list(contract.depends_on),
+        "gate": {"last_line": gate.last_line, "tests": gate.tests},
+        "problems": [fault_data(fault) for fault in [*task_faults(task, config), *contract.unread]],
+    }
+
+
+def fault_data(fault: Fault) -> dict[str, object]:
+    return {"message": fault.message, "help": fault.fix, "line": fault.line}
+
+
+def task_text(scope: Scope, config: Config) -> str:
+    task = scope.task
+    rows = [(f"line {line}", what, value) for line, what, value in _facts(scope, config)]
+    head = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.dialect.name} dialect)"]
+    return "\n".join([*map(printable, head), *(f"  {line}" for line in aligned(rows))]) + "\n"
+
+
+def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]]:
+    task, contract = scope.task, scope.contract
+    yield from ((line, "subject", subject) for subject, line in task.subjects.items())
+    if not task.subjects:
+        yield task.line, "subject", f"free; name the task with {naming(scope)}"
+    if task.branch:
+        yield task.branch_line, "branch", task.branch
+    if task.log_row:
+        yield task.log_row_line, "log row", task.log_row
+    for listed in scope.files:
+        notes = [*([] if listed.required else ["optional"]), *([f"a copy of {listed.given}"] if listed.given else [])]
+        notes += [f"moved from {listed.moved_from}"] if listed.moved_from else []
+        yield listed.line, listed.action.replace("any", "change"), listed.path + "".join(f" ({note})" for note in notes)
+    for listed in contract.staged:
+        if not scope.lists(listed.path) and scope.grants(listed.path):
+            yield listed.line, "change", f"{listed.path} (optional, from `git add`)"
+    yield from ((listed.line, "forbid", listed.path) for listed in contract.forbidden)
+    if contract.is_closed:
+        yield contract.list_line, "forbid", "any other file"
+    yield from ((n.line, "number", f"{n.path or 'the commit'}: {n.what} {n.value}") for n in scope.numbers)
+    yield from (
+        (edits[0].line, "edits", f"{path}: {', '.join(e.label for e in edits)}") for path, edits in scope.edits.items()
+    )
+    if contract.max_lines:
+        yield contract.limit_line, "line limit", str(contract.max_lines)
+    yield from ((line, "depends on", name) for name, line in contract.depends_on.items())
+    if (gate := Expectation(task.section)).last_line:
+        yield (
+            gate.line,
+            "gate",
+            f'ends with "{gate.last_line}"' + (f", {gate.tests} tests" if gate.tests is not None else ""),
+        )
+    yield from ((fault.line, "PROBLEM", fault.message) for fault in [*task_faults(task, config), *contract.unread])
+
+
+def naming(scope: Scope) -> str:
+    """How a commit says that it belongs to a task that plans no subject."""
+    task = scope.task
+    if not task.names:
+        return f"the trailer `Plan-Task: {task.id}`"
+    alias = task.aliases[0]
+    if task.dialect.name == "gsd":
+        return f"its scope, as in `feat({alias}): ...`"
+    return f"`[Plan #{alias}]` in the subject" if alias.isdigit() else f"`{alias}:` at the start of the subject"
