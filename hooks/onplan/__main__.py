@@ -1,0 +1,3 @@
+from onplan.cli import run
+
+run()

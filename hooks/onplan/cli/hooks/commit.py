@@ -1,0 +1,99 @@
+"""commit-msg and prepare-commit-msg."""
+
+import os
+import shlex
+import sys
+
+from onplan.checks.grounds import ledger_at_head
+from onplan.checks.staged import check_change, index_change
+from onplan.checks.started import started_task
+from onplan.cli.console import print_report
+from onplan.config import parse_rule_ids
+from onplan.errors import OnplanError
+from onplan.files import read_file, write_file
+from onplan.git.invocation import calling_git
+from onplan.git.messages import cleaned_message, read_message_file, uses_editor
+from onplan.git.repository import Repository
+from onplan.git_argv import GitCall
+from onplan.judge import Options
+from onplan.message import Message
+from onplan.text import printable, to_git
+from onplan.verdict import Report
+
+
+def commit_msg(arguments: list[str], only: str) -> int:
+    options = Options(parse_rule_ids(only) if only else None)
+    call = calling_git()
+    with Repository() as repository:
+        # pre-commit passes no file when the config's top-level `files` does not match it.
+        default = os.path.join(
+            repository.git_dir, "MERGE_MSG" if call and call.subcommand == "merge" else "COMMIT_EDITMSG"
+        )
+        data = read_message_file(arguments[0] if arguments else default)
+        cleanup = call.values.get("cleanup", [""])[-1] if call else ""
+        message = cleaned_message(repository, data, uses_editor(call), cleanup)
+        if not message.subject and call and call.subcommand == "commit" and not call.flags.get("allow-empty-message"):
+            return 0  # git is about to abort
+        try:
+            report = check_index(repository, message, options, call)
+        except OnplanError:
+            _offer_retry(repository, message, call, False)
+            raise
+        if report.findings:
+            print_report(report, sys.stderr)
+        if not report.ok:
+            _offer_retry(repository, message, call, any(f.rule == "subject" for _, f in report.findings))
+        return 0 if report.ok else 1
+
+
+def check_index(repository: Repository, message: Message | None, options: Options, call: GitCall | None) -> Report:
+    def check(amend: bool) -> Report:
+        return check_change(repository, index_change(repository, message, amend), options, has_message=bool(message))
+
+    report = check(bool(call and call.flags.get("amend")))
+    if call is None and not report.ok and repository.head:
+        # Nothing else tells an amend from a new commit, so either reading may pass; the range check decides.
+        as_amend = check(True)
+        return as_amend if as_amend.ok else report
+    return report
+
+
+def _offer_retry(repository: Repository, message: Message, call: GitCall | None, is_subject_wrong: bool) -> None:
+    path = repository.state_file("refused-message")
+    try:
+        write_file(
+            path, message.text.strip("\n").encode(repository.settings.get("i18n.commitencoding", "utf-8")) + b"\n"
+        )
+    except (OnplanError, LookupError, ValueError) as error:
+        print(printable(f"onplan: your message could not be saved ({error})"), file=sys.stderr)
+        return
+    words = ["git", "commit"]
+    if call and call.subcommand == "commit":
+        words += [f"--{flag}" for flag in ("amend", "all", "include", "allow-empty") if call.flags.get(flag)]
+        words += [f"--{name}={call.values[name][-1]}" for name in ("author", "date") if name in call.values]
+    words += ["-F", path, *(["--", *call.operands] if call and call.subcommand == "commit" and call.operands else [])]
+    first = "correct its first line, then " if is_subject_wrong else ""
+    print(
+        f"onplan: your message is saved; {first}retry with:\n  {printable(shlex.join(words))}",
+        file=sys.stderr,
+        flush=True,
+    )
+
+
+def prepare_commit_msg(arguments: list[str], only: str) -> int:
+    """Fills in the started task's subject, where the user has given no message."""
+    source = arguments[1] if len(arguments) > 1 else os.environ.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
+    if source not in ("", "template"):
+        return 0
+    with Repository() as repository:
+        ledger = ledger_at_head(repository)
+        task = started_task(repository, ledger.catalog)
+        if not task:
+            return 0
+        subject = next((planned for planned in task.subjects if not ledger.commit_for(task, planned)), None)
+        if not subject and (task.subjects or (not task.dialect.open_ended and ledger.is_done(task))):
+            return 0
+        template = read_file(arguments[0])
+        text = subject or f"{task.title}\n\nPlan-Task: {task.id}"
+        write_file(arguments[0], to_git(text) + (b"\n" if template.startswith(b"\n") else b"\n\n") + template)
+    return 0

@@ -1,0 +1,39 @@
+"""The hooks that also run at pre-commit's own stage, where there is no message yet."""
+
+import os
+import sys
+
+from onplan.checks.line_limits import ONLY_LINE_LIMIT, check_checkout
+from onplan.checks.linting import lint_plans
+from onplan.checks.on_disk import catalog_on_disk, config_on_disk
+from onplan.cli.console import print_report
+from onplan.cli.hooks.commit import check_index, commit_msg
+from onplan.git.invocation import calling_git
+from onplan.git.repository import Repository
+from onplan.judge import graded
+
+
+def line_limit(arguments: list[str], only: str) -> int:
+    with Repository() as repository:
+        if len(arguments) == 1 and os.path.samefile(os.path.dirname(arguments[0]) or ".", repository.git_dir):
+            return commit_msg(arguments, "line-limit")
+        if "GIT_INDEX_FILE" in os.environ:  # git is making a commit
+            report = check_index(repository, None, ONLY_LINE_LIMIT, calling_git())
+        else:
+            report = check_checkout(repository, os.environ.get("PRE_COMMIT_FROM_REF"))
+    report.notes = []
+    return print_report(report, sys.stderr) if report.findings else 0
+
+
+def lint(arguments: list[str], only: str) -> int:
+    """The plans among the files, in themselves: a task may build on one that is not done yet."""
+    with Repository() as repository:
+        config = config_on_disk(repository)
+        files = [file for file in arguments if config.is_plan_file(repository.relative(file) or "")]
+        if not files or config.level("plan") == "off":
+            return 0
+        catalog, paths = catalog_on_disk(repository, config, files)
+        report = lint_plans(repository, catalog, config, paths, None)
+    for verdict in report.verdicts:
+        verdict.findings = graded(verdict.findings, config, [])
+    return print_report(report, sys.stderr) if report.findings else 0

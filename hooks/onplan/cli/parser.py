@@ -1,0 +1,68 @@
+"""The table of commands. A command's module is imported only when that command runs."""
+
+import argparse
+from importlib import import_module
+
+from onplan import __version__
+from onplan.cli.console import enter
+
+COMMANDS = {
+    "check": "judge the index, stored commits or a patch",
+    "ci": "find the range of this CI job and judge it",
+    "show": "print what was read from a plan",
+    "lint": "say what is wrong with plans",
+    "status": "list the tasks done, under way and open",
+    "new": "write a plan",
+    "start": "begin a task in this worktree",
+    "log": "add the task's row to the log",
+    "gate": "run the gate and compare it with the plan",
+    "packet": "make or verify a review packet",
+    "audit": "report how well history kept to its plans",
+    "init": "set onplan up in this repository",
+    "install": "install the git hooks",
+    "uninstall": "remove the git hooks",
+    "doctor": "check that the hooks will run",
+    "demo": "show the checks at work in a scratch repository",
+    "completion": "print a shell completion script",
+    "hook": "what git and coding agents call",
+}
+
+
+def add_folder_option(parser: argparse.ArgumentParser, name: str) -> None:
+    parser.add_argument("-C", dest=name, action="append", default=[], metavar="DIR", help="run as if started in DIR")
+
+
+def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="onplan",
+        description="Holds each git commit to its Markdown plan.",
+        epilog="Exit codes: 0 pass, 1 refused, 2 could not check, 3 a bug in onplan.",
+    )
+    parser.add_argument("--version", action="version", version=f"onplan {__version__}")
+    add_folder_option(parser, "outer_folders")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name in detailed if len(detailed) == 1 else COMMANDS:
+        summary = COMMANDS[name]
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        add_folder_option(command, "folders")
+        if name in detailed:
+            import_module(f"onplan.cli.{name}").configure(command)
+    return parser
+
+
+def run_command(argv: list[str]) -> int:
+    name = next(
+        (word for before, word in zip(["", *argv], argv, strict=False) if before != "-C" and word[:2] != "-C"), ""
+    )
+    parser = build_parser([name] if name in COMMANDS else [])
+    try:
+        args, extra = parser.parse_known_args(argv or ["--help"])
+        operands = next((key for key in ("revisions", "files") if hasattr(args, key)), None)
+        if extra and (not operands or any(word.startswith("-") for word in extra)):
+            parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    except SystemExit as done:
+        return int(done.code or 0)
+    if operands:  # argparse takes operands only up to the first option
+        setattr(args, operands, getattr(args, operands) + extra)
+    enter(args.outer_folders + args.folders)
+    return int(import_module(f"onplan.cli.{args.command}").run(args))

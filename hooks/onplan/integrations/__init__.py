@@ -1,0 +1,1 @@
+"""Hook installation, CI providers and coding agents."""
