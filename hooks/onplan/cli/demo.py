@@ -35,7 +35,7 @@ _AS_PLANNED = _BEFORE | {
 }
 # The rule that should refuse it, what the commit does, its subject, and how its files differ from the planned ones.
 _ATTEMPTS: tuple[tuple[str | None, str, str, dict[str, str]], ...] = (
-    ("subject", "A reworded subject", "parser: allow tabs", {}),
+    ("subject", "A reworded subject", "parser: accepts tabs", {}),
     ("scope", "A file that is not on the list", _SUBJECT, {"src/other.py": "WIDTH = 8\n"}),
     ("log-row", "The wrong row in the log", _SUBJECT, {_LOG: _BEFORE[_LOG] + "| tabs | done |\n"}),
     ("line-limit", "A file of 501 lines", _SUBJECT, {"src/tabs.py": "TAB = chr(9)\n" * 501}),

@@ -25,7 +25,10 @@ class Entry:
         self.is_note: bool = bool(above and (above.is_note or above.first_path is not None))
         if above:
             self._inherit(above)
-        self.first_path: int | None = next((n for n in range(len(self.body)) if path_at(self.body, n, not n)), None)
+        # In "`Store` in `a.py`" the first span is a symbol.
+        starts_with_path = not any(text in ("in", "from", "of", "inside") for _, text in self.body[1:3])
+        paths = (n for n in range(len(self.body)) if path_at(self.body, n, starts_with_path and not n))
+        self.first_path: int | None = next(paths, None)
 
     @property
     def has_known_label(self) -> bool:
@@ -78,10 +81,13 @@ def _split_label(found: list[Token]) -> tuple[list[Token], list[Token]]:
         if colon <= first_path or may_hold_spans:
             return found[:colon], found[colon + 1 :]
     label = read_label(" ".join(text for _, text in found[: min(first_path, 3)]))
-    leads_with_verb = read_label(found[0][1]).meaning or label.meaning == "forbid" or label.is_conditional
+    is_qualified = found[0][1].lower() in ("also", "minor", "small", "only", "then") and label.meaning
+    leads_with_verb = (
+        read_label(found[0][1]).meaning or is_qualified or label.meaning == "forbid" or label.is_conditional
+    )
     if not leads_with_verb:
         return [], found
-    end = first_path if first_path <= 4 else 3 if label.meaning == "forbid" else 1
+    end = first_path if first_path <= 4 else 3 if label.meaning == "forbid" or is_qualified else 1
     return found[:end], found[end:]
 
 

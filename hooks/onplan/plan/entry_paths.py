@@ -31,8 +31,9 @@ def add_entry(contract: Contract, entry: Entry, has_children: bool = False) -> N
     elif _says_none(entry) and not has_children:
         contract.says_none = True
         contract.is_closed |= bool(_CLOSES.search(entry.text))
-    elif entry.first_path is None or (entry.first_path and not meaning):
-        if not has_children:
+    elif entry.first_path is None or (entry.first_path and not meaning and not entry.label.is_conditional):
+        is_beside_the_code = meaning == "test" and any(word in entry.text for word in ("inline", "same "))
+        if not has_children and not is_beside_the_code:
             contract.unread.append(entry.fault("names no path that can be read"))
     else:
         _PathReader(contract, entry).read()
@@ -112,7 +113,8 @@ class _PathReader:
         """The words between the label and the first path."""
         if self.label.meaning == "copy":
             return
-        if self.label.meaning is None and self.label.text and "file" not in self.label.text:
+        is_unknown = self.label.text and not (self.label.meaning or self.label.is_conditional)
+        if is_unknown and "file" not in self.label.text:
             self.is_loose = True
             self.contract.unread.append(self.entry.fault("has an unknown label: its paths are allowed, not required"))
         if self.entry.first_path and self.label.meaning in ("delete", "move") and lead.endswith(("in", "from")):
@@ -144,12 +146,14 @@ class _PathReader:
         path, beside = written, None
         if previous and written.startswith(".") and self._is_extension(written, previous):
             path = previous[: previous.rindex(".")] + written
-        elif previous and "/" in previous:
+        elif previous:
             beside = previous
             path = folder_of(previous) + written if "/" not in written else written
         meaning = self.label.meaning
         action = meaning if meaning in _ACTIONS else "any"
         is_firm = not (self.label.is_conditional or self.is_loose or meaning == "test")
+        # After a first path, a bare word in code marks is as likely a symbol as a file.
+        is_firm &= not previous or written.startswith(".") or looks_like_path(written)
         names = expand_braces(path, self.entry.line)
         spelled = written if beside and len(names) == 1 else None
         added = [

@@ -4,6 +4,7 @@ from onplan.text import regex
 
 _LINK = regex(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
 _GLUED_LABEL = regex(r"^([*_]{0,2}[A-Za-z]{3,12}[*_]{0,2}):(?=[\w.])")
+_LABEL_IN_SPAN = regex(r"^`([A-Za-z]{3,8}): ")
 _TOKEN = regex(
     r"""(?x) ``\ ?(?P<wide>[^`]{1,1000}?)\ ?`` | `(?P<span>[^`]*+)` | [“"](?P<quoted>[^”"`]{1,300})[”"]
     | (?P<arrow> →|⇒|-->|->|=> ) | (?P<dash> [—–]+(?!\d) | (?<!\S)(?:--?|\#|//)(?!\S) )
@@ -19,6 +20,8 @@ Token = tuple[str, str]  # a kind and its text
 def tokens(text: str) -> list[Token]:
     """The kinds are span, word, note (all that stands in brackets), join, stop, colon, dash and arrow."""
     text = _GLUED_LABEL.sub(r"\1: ", text.replace("\\`", "`"))
+    if text.startswith("`") and ": " in text[:12]:
+        text = _LABEL_IN_SPAN.sub(r"\1: `", text)
     if "](" in text:
         text = _LINK.sub(r"\1", text)
     found: list[Token] = []

@@ -121,13 +121,12 @@ class _ListReader:
             self.items.append((indent, index + 1, text))
             return True
         text = line.strip()
-        last_indent, last_line, last_text = self.items[-1]
         entry = Entry(text, index + 1)
-        has_label = entry.has_known_label and (":" in text[:40] or "：" in text or entry.first_path == 0)
-        is_unfinished = last_text.endswith(_OPEN_ENDS) or last_text.count("`") % 2 == 1
-        is_indented = line[0] in " \t" and not entry.is_bare_paths
-        if is_joined and (is_unfinished or (not has_label and (is_indented or self._wraps(entry)))):
-            self.items[-1] = (last_indent, last_line, f"{last_text} {text}")
+        has_label = _opens_with_label(entry, is_joined or bool(self.heading))
+        if is_joined and self._goes_on(line, entry, has_label):
+            indent, number, start = self.items[-1]
+            is_next_path = entry.is_bare_paths and start.endswith("`") and start.count("`") % 2 == 0
+            self.items[-1] = (indent, number, f"{start}{',' if is_next_path else ''} {text}")
         elif has_label and (self.heading or not text.startswith("**") or _is_file_label(entry)):
             self.items.append((-1, index + 1, text))
         elif entry.is_bare_paths and (self.heading or is_joined or len(self.items) == 1):
@@ -138,12 +137,19 @@ class _ListReader:
             return len(self.items) == 1 and not text.startswith(("**", "__")) and text.endswith((":", "：", "."))
         return True
 
-    def _wraps(self, entry: Entry) -> bool:
-        """Whether an unindented line goes on from the entry above it."""
-        last_text = self.items[-1][2]
+    def _goes_on(self, line: str, entry: Entry, has_label: bool) -> bool:
+        """Whether a line without a bullet goes on from the entry above it."""
+        _, number, start = self.items[-1]
+        if not start or start.endswith(_OPEN_ENDS) or start.count("`") % 2 or start.count("(") > start.count(")"):
+            return bool(start) and not (has_label and ":" in line[:20])
+        item = bullet(self.document.lines[number - 1])
+        if item and len(line) - len(line.lstrip()) > item[0]:
+            return not (has_label and ":" in line[:20])
+        if has_label or (entry.is_bare_paths and not item):
+            return False
         if entry.is_bare_paths:
-            return last_text.endswith((":", "：")) and self.items[-1][0] >= 0
-        return self.items[-1][0] >= 0 and (bool(self.heading) or entry.text[0].islower())
+            return not start.endswith("`") or bool(self.heading)
+        return bool(item and self.heading) or entry.text[0].islower()
 
     def _is_past_list(self, indent: int, text: str, has_box: bool, is_joined: bool) -> bool:
         if indent <= self.outer_indent:
@@ -201,6 +207,16 @@ def _as_label(text: str) -> str:
     label = read_label(text)
     is_short = label.text.count(" ") < 3 and not any(char.isdigit() for char in label.text)
     return label.text + ":" if label.meaning in ("read", "forbid") or (label.meaning and is_short) else ""
+
+
+def _opens_with_label(entry: Entry, is_in_list: bool) -> bool:
+    """As "Modify: a.py" does. Apart from the list, "Create `a.py` with this text" is a step and no entry."""
+    if not entry.has_known_label or entry.text.startswith(">"):
+        return False
+    has_colon = any(colon in entry.text.partition("`")[0] for colon in ":：")
+    is_short = entry.label.text.count(" ") < 4
+    is_statement = entry.first_path == 0 and not entry.text.endswith((":", "：")) and is_in_list
+    return entry.source is not None or (is_short and (has_colon or is_statement))
 
 
 def _is_file_label(entry: Entry) -> bool:

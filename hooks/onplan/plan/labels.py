@@ -11,12 +11,12 @@ _VERBS = {
     "delete": "delete deletes deleted remove removes removed 删除 刪除 移除",
     "move": "move moves moved rename renames renamed relocate 移动 移動 重命名 改名",
     "copy": "copy copies copied 复制 複製",
-    "any": "add adds added write replace regenerate generate implement touch touches overwrite rebuild 添加 生成",
+    "any": "add adds added write replace regenerate generate implement touch touches overwrite rebuild migrate 添加 生成",
     "test": "test tests testing 测试 測試",
     "read": "read reads reference references referenced ref refs verify verification inspect check keep see review "
     "run use uses reuse consumes context note notes example examples why existing unchanged audit preserve confirm "
-    "candidate pattern patterns follow mirror template input inputs background related "
-    "参考 參考 只读 唯讀 阅读 查看 检查 檢查 验证 驗證 保留 复用",
+    "candidate pattern patterns follow mirror template input inputs background related depends dependencies "
+    "参考 參考 只读 唯讀 阅读 查看 确认 確認 检查 檢查 验证 驗證 保留 复用",
 }
 _MEANING = {word: meaning for meaning, words in _VERBS.items() for word in words.split()}
 _CHINESE = [word for word in _MEANING if not word.isascii()]

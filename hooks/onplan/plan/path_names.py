@@ -6,7 +6,7 @@ from onplan.text import regex
 _SUFFIX = regex(r"(?::[~≈L]?\d[\d\s,~L+–—:-]*|#L\d[\dL-]*)$|(?<=\w)::?[A-Za-z_][\w:.]*(?:\(\))?$")
 _EXTENSION = regex(r"\.[A-Za-z][A-Za-z0-9_+-]{0,11}$|\.\d[a-z]\w*$")
 _PLACEHOLDER = regex(r"<[^<>/]{1,60}>|\{[\w-]{1,40}\}|(?<![A-Za-z])(?:Y{4}-?MM-?DD(?:HHMMSS)?|N{3,}|X{3,})(?![A-Za-z])")
-_NOT_IN_A_PATH = regex(r"""[=;|<>]|\(\)|^(?:--|#\[|@\w+$|\$)|://""")
+_NOT_IN_A_PATH = regex(r"""[=;|<>]|\(\)|^(?:--|:|#\[|@\w+$|\$)|://""")
 _BARE_NAMES = frozenset(
     [
         "makefile",

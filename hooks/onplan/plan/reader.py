@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from onplan import limits
 from onplan.errors import InputError
-from onplan.plan.dialects import READERS, why_unenforceable
+from onplan.plan.dialects import READERS, gsd, why_unenforceable
 from onplan.plan.markdown import Document
 from onplan.plan.model import Fault, Plan, Task, fault_from
 from onplan.text import decode
@@ -14,6 +14,8 @@ _HEAD_BYTES = 64 * limits.KIB
 
 def read_plan(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan:
     """Never raises for what a plan holds: a fault stays with its plan, where it blocks no other."""
+    if gsd.is_record(path):
+        return Plan(path, [], [])
     failure = None
     if len(data) > limits.PLAN_BYTES:
         # The head is still read, so that the plan's own commit is told why it cannot be judged.

@@ -21,9 +21,12 @@ class Scope:
         self._tree = tree
         self._touched = touched
         self._as_written = {listed.path for listed in self.contract.files}
-        located = [(listed, self._locate(listed)) for listed in self.contract.files]
-        self._renamed = {listed.path: path for listed, path in located if path != listed.path}
-        self.files = _merged([self._tied(listed, path) for listed, path in located])
+        self._renamed: dict[str, str] = {}
+        tied = []
+        for listed in self.contract.files:
+            path = self._renamed[listed.path] = self._locate(listed)
+            tied.append(self._tied(listed, path))
+        self.files = _merged(tied)
         self._names = {listed.path for listed in self.files}
         self._patterns = Patterns(self._names)
 
@@ -84,7 +87,7 @@ class Scope:
         return in_workspace or any(folder + manifest in self._patterns for manifest in manifests)
 
     def _tied(self, listed: Listed, path: str) -> Listed:
-        if path == listed.path and not listed.given and not listed.moved_from and not is_absolute(path):
+        if path == listed.path and not listed.given and not listed.moved_from and _can_be_committed(path):
             return listed
         given = listed.given
         if given and given.endswith("/") and is_single_path(path):
@@ -92,7 +95,7 @@ class Scope:
             given += name_of(path) if is_flat else path
         return listed._replace(
             path=path,
-            required=listed.required and is_single_path(path) and not is_absolute(path),
+            required=listed.required and is_single_path(path) and _can_be_committed(path),
             given=given,
             moved_from=listed.moved_from and self._renamed.get(listed.moved_from, listed.moved_from),
         )
@@ -103,10 +106,12 @@ class Scope:
 
     def _locate(self, listed: Listed) -> str:
         path = listed.path
+        if listed.written and listed.beside and not is_absolute(listed.written):
+            path = self._from_neighbour(listed, listed.written, self._renamed.get(listed.beside, listed.beside))
         if is_absolute(path):
             path = self._from_absolute(path)
-        elif listed.written and listed.beside and not self._exists(path, listed):
-            path = self._from_neighbour(listed, listed.written, listed.beside)
+        if path.endswith("/*") and is_single_path(path[:-2]) and not self._tree.entry(path[:-2]):
+            return path[:-1]  # "Create: `web/*`" means all of a new folder, however deep
         if not is_single_path(path) or (self._touched is not None and path in self._touched):
             return path
         if entry := self._tree.entry(path):
@@ -119,13 +124,21 @@ class Scope:
         return path if listed.given else self._from_subproject(listed, path)
 
     def _from_neighbour(self, listed: Listed, written: str, beside: str) -> str:
-        """A later path of an entry: at the root if only that exists, else under a folder of the one before it."""
-        if self._exists(written, listed):
-            return written
-        folder = folder_of(beside) if "/" in written else ""
-        while folder and not self._exists(folder + written, listed):
+        """A later path of an entry. A bare name is a sibling, unless only the root has it.
+
+        A longer path is from the root, unless only a folder above the earlier path has it, or its first folder.
+        """
+        folder = folder_of(beside)
+        if "/" not in written:
+            is_at_root = not self._exists(folder + written, listed) and self._exists(written, listed)
+            return written if is_at_root else folder + written
+        folders = [""]
+        while folder:
+            folders.append(folder)
             folder = folder_of(folder)
-        return folder + written if folder else listed.path
+        holding = (folder for folder in folders if self._exists(folder + written, listed))
+        fitting = (folder for folder in folders if self._tree.entry(folder + written.partition("/")[0]))
+        return (found if (found := next(holding, None)) is not None else next(fitting, "")) + written
 
     def _from_absolute(self, path: str) -> str:
         """The writer's own checkout is unknown, so the longest tail that fits this tree is taken."""
@@ -159,6 +172,10 @@ class Scope:
             matches = [name for name in {*self._names, *(self._touched or ())} if name.endswith(path[3:])]
             return matches[0] if len(matches) == 1 else path
         return self._renamed.get(path, path)
+
+
+def _can_be_committed(path: str) -> bool:
+    return not is_absolute(path) and not path.startswith((".git/", "../"))
 
 
 def _merged(files: list[Listed]) -> list[Listed]:

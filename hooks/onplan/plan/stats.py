@@ -23,6 +23,7 @@ _WORD_COUNT = regex(
 _NOT_FINAL = regex(
     r"(?i)\b(?:before|currently|today|so far|for now|at this point|or (?:less|fewer|more)|at the start)\b"
 )
+_NAME = regex(r"[\w.+@-]*\w")
 _LATER_WORK = regex(r"(?i)(?<!git )\b(?:add|append|edit|modify|insert|remove|delete|write|replace|extend|split)\b")
 
 
@@ -137,6 +138,7 @@ def _is_worked_on_later(section: Section, index: int, name: str | None) -> bool:
         if later in document.headings:
             break
         line = document.lines[later]
-        if (name or "`") in line and _LATER_WORK.search(line):
+        is_named = any(word == name for word in _NAME.findall(line)) if name else "`" in line
+        if is_named and _LATER_WORK.search(line):
             return True
     return False

@@ -6,6 +6,7 @@ from onplan.config import Config
 from onplan.plan.consistency import task_faults
 from onplan.plan.gate import Expectation
 from onplan.plan.model import Fault
+from onplan.plan.path_names import name_of
 from onplan.plan.scope import Scope
 from onplan.report.text import aligned
 from onplan.text import printable
@@ -61,7 +62,7 @@ def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]
         notes += [f"moved from {listed.moved_from}"] if listed.moved_from else []
         yield listed.line, listed.action.replace("any", "change"), listed.path + "".join(f" ({note})" for note in notes)
     for listed in contract.staged:
-        if not scope.lists(listed.path) and scope.grants(listed.path):
+        if "." in name_of(listed.path) and not scope.lists(listed.path) and scope.grants(listed.path):
             yield listed.line, "change", f"{listed.path} (optional, from `git add`)"
     yield from ((listed.line, "forbid", listed.path) for listed in contract.forbidden)
     if contract.is_closed:

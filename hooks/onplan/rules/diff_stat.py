@@ -9,10 +9,11 @@ from onplan.change import FileChange
 from onplan.plan.model import Listed, Number
 from onplan.plan.scope import Scope
 from onplan.rules.case import Case
+from onplan.text import counted
 from onplan.verdict import Finding, StatRow
 
 _PAST = {"create": "created", "modify": "modified", "delete": "deleted", "any": "changed"}
-_UNITS = {"added": "added lines", "removed": "removed lines", "changed": "changed lines", "files": "changed files"}
+_UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}
 _SIGNS = {"added": "+{}", "removed": "-{}", "changed": "{} changed", "lines": "{} long", "files": "{} files"}
 _ELSE_STOP = "If the plan does not fit the code, stop and report."
 
@@ -35,7 +36,7 @@ def check(case: Case) -> Iterator[Finding]:
                 wrong.setdefault(number.path, []).append((number, actual))
         for path, pairs in wrong.items():
             pairs = [pair for pair in pairs if pair[0].what != "changed"] or pairs
-            found = " and ".join(f"{actual} {_UNITS.get(number.what, 'lines')}" for number, actual in pairs)
+            found = " and ".join(counted(actual, _UNITS.get(number.what, "line")) for number, actual in pairs)
             planned = " and ".join(str(number.value) for number, _ in pairs)
             message = f"{path or 'the commit'} has {found}, but the plan says {planned}"
             step = f"Compare your change with the plan's steps. {_ELSE_STOP}"

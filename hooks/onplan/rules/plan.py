@@ -26,8 +26,8 @@ def check(case: Case) -> Iterator[Finding]:
             if fault.level == "error" or not contract.is_readable:
                 step = "The commit cannot be held to this plan as it stands. " + STOP
                 yield as_finding(fault, task.plan, "error")._replace(help=step)
-        # An entry that was not understood matters only when the commit has a path it might have meant.
-        if contract.unread and not all(scope.allows(path, case.config) for path in case.change.files):
+        # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
+        if task.dialect.name == "main" or not contract.is_readable:
             yield from (as_finding(fault, task.plan, "warning")._replace(help=STOP) for fault in contract.unread)
 
 

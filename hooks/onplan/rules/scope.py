@@ -29,6 +29,8 @@ def check(case: Case) -> Iterator[Finding]:
             if forbidden := scope.forbids(path):
                 task, line, problem = scope.task, forbidden.line, "the plan says not to touch it"
         message = f"{path} is {_how(file)}, but {problem}"
+        if unread := ", ".join(str(fault.line) for fault in first.contract.unread[:5]):
+            message += f" (the list's entry on line {unread} could not be understood)"
         yield Finding("scope", message, case.leave_out(path), path, None, task.plan, line, severity)
 
 

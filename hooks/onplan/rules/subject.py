@@ -55,5 +55,5 @@ def _unplanned(case: Case) -> tuple[str, str]:
         folders = ", ".join(case.config.plans.patterns)
         return f"{problem}: no plan is committed in {folders}", "Commit the plans first, on their own."
     if nearest := [f'"{subject}" ({task.id})' for task in case.identity.rivals for subject in task.subjects]:
-        problem += "; the nearest are " + ", ".join(nearest[:3])
+        problem += "; nearest: " + ", ".join(nearest[:3])
     return problem, "Name the task you carried out (`onplan status` lists them). If none covers it, stop and report."

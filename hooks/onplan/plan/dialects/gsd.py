@@ -12,6 +12,7 @@ from onplan.text import regex
 DIALECT = Dialect("gsd", bookkeeping=(".planning/",), open_ended=True)
 _ID = r"(\d{1,3}(?:\.\d{1,3})?[a-z]?)-(\d{1,3}(?:\.\d{1,3})?[a-z]?)"
 _FILE_NAME = regex(rf"(?i){_ID}-(?:[\w-]{{1,80}}-)?PLAN\.md")
+_RECORD_NAME = regex(r"(?:^|-)[A-Z]{3,30}\.md$")
 _SCOPE = regex(rf"(?i)\w{{1,20}}\({_ID}\)!?:")
 _DEPENDENCY = regex(rf"(?i){_ID}(?:-PLAN(?:\.md)?)?")
 _KEY = regex(r"(?im)^(?:files[_-]modified|depends_on) ?:.*(?:\n(?:[ \t#\]-].*)?$)*+")
@@ -26,6 +27,11 @@ def _name(phase: str, plan: str) -> str:
 def named_in(subject: str) -> list[str]:
     scope = _SCOPE.match(subject) if ")" in subject else None
     return [_name(scope[1], scope[2])] if scope else []
+
+
+def is_record(path: str) -> bool:
+    """A summary, review or other record that GSD writes. These quote tasks and commits, but plan nothing."""
+    return ".planning/" in path and bool(_RECORD_NAME.search(name_of(path))) and "PLAN" not in name_of(path)
 
 
 def read(document: Document) -> list[Task]:
