@@ -20,3 +20,8 @@ class ShallowError(OnplanError):
             f"this clone is too shallow: {needed}. Run `git fetch --unshallow`; "
             "in GitHub Actions set `fetch-depth: 0`, in GitLab `GIT_DEPTH: 0`."
         )
+
+
+class MissingObjectError(OnplanError):
+    def __init__(self, oid: str) -> None:
+        super().__init__(f"git object {oid} is missing: fetch again, or run `git fsck` to see what is damaged")

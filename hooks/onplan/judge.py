@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from onplan import limits
 from onplan.change import Change, FileChange
 from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
+from onplan.errors import MissingObjectError
 from onplan.message import Waiver
 from onplan.rules import TABLE, diff_stat
-from onplan.rules.case import Case
+from onplan.rules.case import STOP, Case
 from onplan.verdict import RULES, Finding, Verdict
 
 _NEEDS_A_LIST = {"scope", "diff-stat", "given-files", "exact-edits"}
@@ -30,20 +31,22 @@ def judge(case: Case, options: Options, extra: tuple[Finding, ...] = ()) -> Verd
     verdict = Verdict(change.commit, change.message.subject, case.kind, [task.ref for task in case.tasks])
     verdict.time = change.time
     verdict.is_governed = config.exists or bool(case.tasks) or case.kind != "unplanned" or case.catalog.has_tasks
-    findings = [
-        finding
-        for rule, (check, kinds) in TABLE.items()
-        if case.kind in kinds and options.runs(rule, config)
-        for finding in check(case)
-    ]
+    findings: list[Finding] = []
+    unchecked = []
+    for rule, (check, kinds) in TABLE.items():
+        try:
+            findings += check(case) if case.kind in kinds and options.runs(rule, config) else ()
+        except MissingObjectError as error:  # the rest of a long range is still worth its report
+            unchecked.append(Finding(rule, f"could not be checked: {error}", STOP))
     if not verdict.is_governed and "subject" in options.rules:
-        findings = [finding._replace(severity="warning") for finding in findings]
-    verdict.findings = graded([*findings, *extra], config, change.message.waivers)
+        findings, unchecked = [finding._replace(severity="warning") for finding in findings + unchecked], []
+    verdict.is_complete = not unchecked
+    verdict.findings = graded([*findings, *extra], config, change.message.waivers) + unchecked
     if case.changes_config and "plan" in options.rules:
         verdict.findings += _config_findings(change, change.files[CONFIG_PATH])
-    if case.tasks and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
+    if case.tasks and not unchecked and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
         verdict.stat = diff_stat.table(case, findings)
-    if options.locate:
+    if options.locate and not unchecked:
         verdict.findings = [_located(change, finding) for finding in verdict.findings]
     if not change.merge:
         verdict.changed_plans = [path for path in change.files if config.is_plan_file(path)]

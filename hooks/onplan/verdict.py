@@ -58,6 +58,7 @@ class Verdict:
         self.changed_plans: list[str] = []
         self.changes_config = False
         self.is_governed = True  # False with neither config nor plans
+        self.is_complete = True  # False when a rule could not read what it needs
         self.time = 0
 
     @property
@@ -76,6 +77,10 @@ class Report:
     @property
     def ok(self) -> bool:
         return all(verdict.ok for verdict in self.verdicts)
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if not all(verdict.is_complete for verdict in self.verdicts) else int(not self.ok)
 
     @property
     def findings(self) -> list[tuple[Verdict, Finding]]:

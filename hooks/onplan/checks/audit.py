@@ -10,6 +10,7 @@ from onplan.git.ranges import Commits
 from onplan.git.repository import Repository
 from onplan.judge import Options
 from onplan.rules.case import Branches
+from onplan.text import counted
 from onplan.verdict import RULES, Finding, Verdict
 
 _NOISY_TASKS = 3  # a path that strays in this many tasks belongs to none of them
@@ -36,7 +37,11 @@ def audit_commits(
     unknown_branch = Branches(None, lambda: None)
     verdicts = check_commits(repository, whole, options, Grounds(repository, strict), lambda _: unknown_branch)
     notes = ["this clone is shallow: older commits, and the rules once and order, are left out"]
-    return Audit(list(progress(verdicts, len(whole))), notes if repository.is_shallow else [])
+    notes = notes if repository.is_shallow else []
+    judged = list(progress(verdicts, len(whole)))
+    if incomplete := sum(not verdict.is_complete for verdict in judged):
+        notes.append(f"left out {counted(incomplete, 'commit')} with missing git objects")
+    return Audit([verdict for verdict in judged if verdict.is_complete], notes)
 
 
 class Audit:

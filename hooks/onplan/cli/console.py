@@ -34,7 +34,7 @@ def has_colour(stream: TextIO) -> bool:
 def print_report(report: Report, stream: TextIO) -> int:
     stream.write(text.render(report, has_colour(stream)))
     stream.flush()
-    return 0 if report.ok else 1
+    return report.exit_code
 
 
 def progress(verdicts: Iterator[Verdict], total: int) -> Iterable[Verdict]:

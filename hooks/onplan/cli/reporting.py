@@ -49,4 +49,4 @@ def finish(report: Report, args: argparse.Namespace, on_screen: str = "text") ->
     if on_screen == "text":
         return print_report(report, sys.stdout)
     sys.stdout.write(render(report, on_screen))
-    return 0 if report.ok else 1
+    return report.exit_code

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from onplan.change import Change, Entry, FileChange
 from onplan.errors import OnplanError, ShallowError
 from onplan.git.merges import review_staged_merge, review_stored_merges
+from onplan.git.process import GitError
+from onplan.git.ranges import Commits
 from onplan.git.repository import Repository
 from onplan.message import Message
 from onplan.text import from_git
@@ -13,6 +15,7 @@ from onplan.text import from_git
 _SMALL_FILES_ONLY = ("-c", "core.bigFileThreshold=8m")
 # The rename limit is stated so that no user setting moves it, and finite so that a huge commit stays linear.
 _DIFF = ("-r", "-z", "--raw", "--numstat", "--no-abbrev", "-M", "-l1000", "--diff-algorithm=myers")
+_NAMES_ONLY = ("-r", "-z", "--raw", "--no-abbrev", "-M100%")
 _PLAIN = ("--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
 
 
@@ -49,7 +52,7 @@ def staged_change(repository: Repository, message: Message, parents: list[str]) 
     return change
 
 
-def stored_changes(repository: Repository, commits: Sequence[tuple[str, list[str]]]) -> Iterator[Change]:
+def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]:
     """Each commit against its first parent, in the order given, from a fixed number of git processes."""
     if not commits:
         return
@@ -58,7 +61,7 @@ def stored_changes(repository: Repository, commits: Sequence[tuple[str, list[str
         if not parents and store.commit(oid).parents:  # at the cut of a shallow clone a commit looks like a root
             raise ShallowError(f"the parent of {oid[:10]} is missing")
     reviews = review_stored_merges(repository, [commit for commit in commits if len(commit[1]) > 1])
-    for (oid, parents), files in zip(commits, _stream_diffs(repository, commits), strict=True):
+    for (oid, parents), files in zip(commits, _diffs(repository, commits), strict=True):
         commit = store.commit(oid)
         trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
         change = Change(oid, commit.message, parents, trees, files, commit.author.__str__)
@@ -66,9 +69,28 @@ def stored_changes(repository: Repository, commits: Sequence[tuple[str, list[str
         yield change
 
 
-def _stream_diffs(repository: Repository, commits: Sequence[tuple[str, list[str]]]) -> Iterator[dict[str, FileChange]]:
+def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileChange]]:
+    """Git gives up at a blob it cannot read. That commit is then listed without its contents, and the rest go on."""
+    done = 0
+    while done < len(commits):
+        try:
+            for files in _stream_diffs(repository, commits[done:], _DIFF):
+                done += 1
+                yield files
+        except GitError as error:
+            if error.was_killed or not any(repository.objects.is_missing(word) for word in error.said.split()):
+                raise
+            try:
+                [files] = _stream_diffs(repository, commits[done : done + 1], _DIFF)
+            except GitError:
+                [files] = _stream_diffs(repository, commits[done : done + 1], _NAMES_ONLY)
+            done += 1
+            yield files
+
+
+def _stream_diffs(repository: Repository, commits: Commits, options: Sequence[str]) -> Iterator[dict[str, FileChange]]:
     request = "".join(" ".join([oid, *parents[:1]]) + "\n" for oid, parents in commits).encode()
-    command = (*_SMALL_FILES_ONLY, "diff-tree", "--stdin", "--always", "--root", *_DIFF, *_PLAIN)
+    command = (*_SMALL_FILES_ONLY, "diff-tree", "--stdin", "--always", "--root", *options, *_PLAIN)
     fields = repository.git.stream(*command, stdin=request)
     files: dict[str, FileChange] = {}
     seen = 0

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from onplan import limits
 from onplan.change import Commit, Entry, FileChange, Measure
-from onplan.errors import OnplanError
+from onplan.errors import MissingObjectError, OnplanError
 from onplan.git.process import CHUNK_BYTES, Child, Git
 from onplan.message import Message
 from onplan.text import from_git, to_git
@@ -33,6 +33,10 @@ class ObjectStore:
         if header:
             self._keep(header[2], 0)
         return header[0] if header else None
+
+    def is_missing(self, word: str) -> bool:
+        """Whether a word of git's is the id of an object that is not here."""
+        return bool(re.fullmatch("[0-9a-f]{40,64}", word)) and not self.identify(word)
 
     def read(self, oid: str, limit: int) -> bytes:
         return self._keep(self._size(oid), limit + 1)
@@ -98,7 +102,7 @@ class ObjectStore:
         """Asks for an object; its content must be taken next."""
         header = self._ask(oid)
         if not header:
-            raise OnplanError(f"git object {oid} is missing: fetch again, or run `git fsck` to see what is damaged")
+            raise MissingObjectError(oid)
         return header[2]
 
     def _take(self, count: int) -> bytes:

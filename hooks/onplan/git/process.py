@@ -25,6 +25,7 @@ CHUNK_BYTES = 1 << 18
 class GitError(OnplanError):
     def __init__(self, args: Sequence[str], status: int, stderr: bytes) -> None:
         name = next(word for word in args if not word.startswith("-") and "=" not in word)
+        self.was_killed = status < 0
         self.said = squeeze(from_git(stderr))[-600:]
         outcome = f"was killed by signal {-status}" if status < 0 else "failed" if status else "stopped early"
         super().__init__(f"git {name} {outcome}" + (f": {self.said}" if self.said else ""))

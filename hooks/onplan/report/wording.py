@@ -53,6 +53,8 @@ def outcome(report: Report) -> str:
     counts = Counter(finding.severity for _, finding in report.findings)
     tally = [counted(counts[name], name) for name in ("error", "warning") if counts[name]]
     tally += [f"{counts['waived']} waived"] if counts["waived"] else []
+    if incomplete := sum(not verdict.is_complete for verdict in report.verdicts):
+        tally.append(f"{counted(incomplete, 'commit')} could not be fully checked")
     refused = sum(not verdict.ok for verdict in report.verdicts)
     if report.unit in ("commit", "plan"):
         whole = counted(len(report.verdicts), report.unit)

@@ -43,7 +43,7 @@ def commit_msg(arguments: list[str], only: str) -> int:
             print_report(report, sys.stderr)
         if not report.ok:
             _offer_retry(repository, message, call, any(f.rule == "subject" for _, f in report.findings))
-        return 0 if report.ok else 1
+        return report.exit_code
 
 
 def check_index(repository: Repository, message: Message | None, options: Options, call: GitCall | None) -> Report:

@@ -1,0 +1,177 @@
+"""Measures onplan beside gitlint and git, in one run. Prints Markdown tables; docs/performance.md has the method.
+
+usage: python benchmarks/run.py [--keep DIR] [commit] [scale] [range] [size] [runners]
+"""
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import repos
+from repos import ENV, git
+
+PRE_COMMIT_CONFIG = """\
+repos:
+  - repo: local
+    hooks:
+      - {id: onplan, name: onplan, entry: onplan hook commit-msg, language: system, stages: [commit-msg]}
+"""
+
+
+class Command:
+    def __init__(self, root, *argv, stdin="", status=0, after=None):
+        self.root, self.argv, self.stdin, self.status, self.after = root, argv, stdin, status, after
+
+    def seconds(self):
+        start = time.perf_counter()
+        done = subprocess.run(self.argv, cwd=self.root, env=ENV, input=self.stdin, capture_output=True, text=True)
+        elapsed = time.perf_counter() - start
+        if done.returncode != self.status:
+            sys.exit(f"{self.argv} gave exit {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+        if self.after:
+            self.after()
+        return elapsed
+
+    def megabytes(self):
+        """The peak resident memory of onplan itself, and of its largest git, sampled every 5 ms."""
+        own = largest_git = 0
+        process = psutil.Popen(self.argv, cwd=self.root, env=ENV, stdout=subprocess.DEVNULL)
+        while process.poll() is None:
+            try:
+                own = max(own, process.memory_info().rss)
+                largest_git = max([largest_git, *(child.memory_info().rss for child in process.children())])
+            except psutil.Error:
+                continue
+            time.sleep(0.005)
+        return f"{own / 1e6:.0f} / {largest_git / 1e6:.0f}"
+
+
+def medians(commands, runs):
+    """Interleaved, so that a noisy machine is noisy for all alike."""
+    rounds = [[command.seconds() for command in commands.values()] for _ in range(runs)]
+    return dict(zip(commands, map(statistics.median, zip(*rounds, strict=True)), strict=True))
+
+
+def table(title, header, rows):
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    print(*(f"| {' | '.join(map(str, row))} |" for row in rows), sep="\n", flush=True)
+
+
+def against(title, times, baseline):
+    rows = [(name, f"{value * 1000:.0f}", f"{value / times[baseline]:.2f}") for name, value in times.items()]
+    table(title, ("Run", "ms", "Ratio"), rows)
+
+
+def made(folder, name, build, *args, **options):
+    return folder / name if (folder / name).exists() else build(folder / name, *args, **options)
+
+
+def hook(root):
+    subprocess.run(["onplan", "install"], cwd=root, env=ENV, check=True, capture_output=True)
+    return Command(root, str(root / ".git/hooks/commit-msg"), ".git/MESSAGE")
+
+
+def agent(root, n):
+    (root / ".git/onplan").mkdir(exist_ok=True)
+    (root / ".git/onplan/task").write_text(repos.task_id(n) + "\n")
+    event = {"cwd": str(root), "tool_name": "Write", "tool_input": {"file_path": str(root / repos.source(n))}}
+    return Command(root, "onplan", "hook", "agent", stdin=json.dumps(event))
+
+
+def commit(folder):
+    small = made(folder, "small", repos.ready_to_commit)
+    commands = {
+        "gitlint": Command(small, "gitlint", "--msg-filename", ".git/MESSAGE"),
+        "commit-msg hook": hook(small),
+        "commit-msg hook, no config file": hook(made(folder, "plain", repos.ready_to_commit, config=False)),
+        "`onplan check -F`": Command(small, "onplan", "check", "-F", ".git/MESSAGE"),
+        "agent hook": agent(small, 0),
+    }
+    against("One commit", medians(commands, 31), "gitlint")
+
+
+def scale(folder):
+    small = made(folder, "small", repos.ready_to_commit)
+    large = made(folder, "large", repos.ready_to_commit, plans=2_000, rows=10_000, commits=100_000)
+    shutil.rmtree(large / ".git/onplan", ignore_errors=True)
+    first = hook(large).seconds()
+    commands = {
+        "small repository": hook(small),
+        "large repository": hook(large),
+        "large, agent hook": agent(large, 1999),
+    }
+    against("Scale", medians(commands, 15) | {"large, first run (builds the index)": first}, "small repository")
+
+
+def ranges(folder):
+    rows = []
+    for count, size in ((1_000, 1_000), (1_000, 24_000), (10_000, 1_000)):
+        root = made(folder, f"range-{count}-{size}", repos.planned_history, count, size)
+        span = f"HEAD~{count}..HEAD"
+        commands = {
+            "onplan": Command(root, "onplan", "check", span),
+            "git": Command(root, "git", "log", "--raw", "--numstat", span),
+        }
+        times = medians(commands, 5 if count == 1_000 else 3)
+        gitlint = Command(root, "gitlint", "--commits", span).seconds() if count == 1_000 else None
+        speed_up = f"{gitlint / times['onplan']:.1f}" if gitlint else "not run"
+        figures = (f"{times['onplan']:.2f}", f"{times['onplan'] / times['git']:.1f}", speed_up)
+        rows.append((f"{count:,}", f"{size // 1000} KB", *figures, commands["onplan"].megabytes()))
+    table("Ranges", ("Commits", "Each plan", "s", "x git log", "x faster than gitlint", "MB, onplan / git"), rows)
+
+
+def size(folder):
+    rows = []
+    for files, megabytes in ((1_000, 0), (10_000, 0), (1, 20), (1, 200)):
+        root = made(folder, f"size-{files}-{megabytes}", repos.one_big_commit, files, megabytes)
+        command = Command(root, "onplan", "check", "-m", "data: import", status=int(bool(megabytes)))
+        name = f"one file of {megabytes} MB" if megabytes else f"{files:,} files"
+        rows.append((name, f"{medians({name: command}, 5)[name]:.2f}", command.megabytes()))
+    table("Large commits", ("Commit", "s", "MB, onplan / git"), rows)
+
+
+def runners(folder):
+    commands = {}
+    for name in ("no hook", "native hook", "pre-commit", "prek"):
+        root = made(folder, name.replace(" ", "-"), repos.ready_to_commit)
+        if name.startswith("pre"):
+            (root / ".pre-commit-config.yaml").write_text(PRE_COMMIT_CONFIG)
+            subprocess.run([name, "install", "-t", "commit-msg"], cwd=root, env=ENV, check=True, capture_output=True)
+        elif name == "native hook":
+            hook(root)
+
+        def undo(root=root):
+            git(root, "reset", "-q", "--soft", "HEAD~1")
+
+        commands[name] = Command(root, "git", "commit", "-q", "-F", ".git/MESSAGE", after=undo)
+    against("A whole `git commit`", medians(commands, 15), "native hook")
+
+
+def main():
+    parts = {"commit": commit, "scale": scale, "range": ranges, "size": size, "runners": runners}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse them")
+    args = parser.parse_args()
+    ENV["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), ENV["PATH"]])
+    print(
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {git('.', 'version')}",
+        end="",
+    )
+    with tempfile.TemporaryDirectory(prefix="onplan-bench-") as scratch:
+        ENV["PRE_COMMIT_HOME"] = ENV["PREK_HOME"] = f"{scratch}/cache"
+        for name in args.parts or parts:
+            parts[name]((args.keep or Path(scratch)).resolve())
+
+
+if __name__ == "__main__":
+    main()
