@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 import psutil
+
 import repos
 from repos import ENV, git
 
@@ -109,7 +110,9 @@ def scale(folder):
         "large repository": hook(large),
         "large, agent hook": agent(large, 1999),
     }
-    against("Scale", medians(commands, 15) | {"large, first run (builds the index)": first}, "small repository")
+    against("Scale", medians(commands, 15) | {"large, first run (indexes history)": first}, "small repository")
+    Command(large, "onplan", "status").seconds()
+    against("Scale, once `onplan status` has indexed the plans", medians(commands, 15), "small repository")
 
 
 def ranges(folder):

@@ -32,6 +32,8 @@ class Contents(Protocol):
 
 
 class Blobs(Contents, Protocol):
+    known_lines: dict[str, int]  # line counts that have been worked out, by blob
+
     def measure(self, oid: str) -> Measure: ...
 
     def changed_lines(self, old: str, new: str) -> tuple[list[str], list[str]]:

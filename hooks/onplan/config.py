@@ -75,14 +75,14 @@ class Config:
         return list(dict.fromkeys(fixed_folder(pattern) for pattern in self.plans.patterns))
 
 
-def parse_config(data: bytes, name: str = CONFIG_PATH) -> Config:
+def parse_config(data: bytes, name: str = CONFIG_PATH, load_yaml: Callable[[str], Node] = load) -> Config:
     """Raises ConfigError with the faults of all top-level keys at once."""
     config, faults = Config(), []
     config.exists = True
     try:
         if len(data) > limits.CONFIG_BYTES:
             raise InputError(limits.too_large("the config", limits.CONFIG_BYTES))
-        settings = load(decode(data)).mapping("the config")
+        settings = load_yaml(decode(data)).mapping("the config")
     except InputError as fault:
         raise ConfigError(name, [fault]) from None
     reader = _Reader(config)

@@ -15,6 +15,7 @@ from onplan.plan.dialects import commit_names
 from onplan.plan.ledger import Ledger
 from onplan.plan.model import Task
 from onplan.plan.reverts import reverted_commit
+from onplan.plan.scope import Scope
 from onplan.rules.case import Identity
 
 _NEAR_MISS = 0.8
@@ -90,26 +91,27 @@ class Classifier:
 
     def _add_squashed(self, identity: Identity, catalog: Catalog) -> None:
         """A body may mention tasks that the commit does not carry out, so it must change what they list."""
-        listed = catalog.with_subjects(self.message.listed_subjects, thorough=False)
+        subjects = self.message.listed_subjects
+        evidence = self._beyond(identity.tasks[0]) if identity.tasks and subjects else list(self.change.files)
+        listed = catalog.with_subjects(subjects, thorough=False) if evidence else {}
         fresh = [(subject, self._best(tasks)[0]) for subject, tasks in listed.items()]
         if identity.tasks or self.message.task_ids or self.message.fixes_up:
             fresh = [(s, task) for s, task in fresh if not self.ledger.commit_for(task, task.planned_subject(s) or s)]
-        if identity.tasks:
-            fresh = [(subject, task) for subject, task in fresh if self._adds_to(identity.tasks[0], task)]
-        if any(self._touches(task) for _, task in fresh):
+        shown = [pair for pair in fresh if listed_changes(pair[1], self.change.before, evidence, self.config)]
+        if shown:
             identity.is_squash = True
-            for subject, task in fresh:
+            for subject, task in shown if identity.tasks else fresh:
                 self._add(identity, [task], subject)
 
-    def _adds_to(self, own: Task, other: Task) -> bool:
-        """Whether a commit under one task's subject shows the work of another too."""
-        unexplained = [
-            path for path in self.change.files if not listed_changes(own, self.change.before, [path], self.config)
-        ]
-        if listed_changes(other, self.change.before, unexplained, self.config):
-            return True
-        log = self.change.files.get(self.config.log_path)
-        return self._touches(other) and (not log or self.change.line_counts(log)[0] > 1)
+    def _beyond(self, own: Task) -> list[str]:
+        """The changed paths that could be another task's work, in a commit under this task's subject."""
+        files = self.change.files
+        log = files.get(self.config.log_path)
+        lists_itself = any(map(own.planned_subject, self.message.listed_subjects))
+        if lists_itself or (log and self.change.line_counts(log)[0] > 1):
+            return list(files)
+        scope = Scope(own, self.change.before, files)
+        return [path for path in files if not scope.allows(path, self.config)]
 
     @staticmethod
     def _add(identity: Identity, tasks: list[Task], subject: str) -> None:

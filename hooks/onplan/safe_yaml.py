@@ -19,6 +19,18 @@ class Node:
         self.line = line
         self.size = size  # with aliases expanded
 
+    def as_data(self) -> tuple[Any, int]:
+        """In plain tuples, lists and dicts, for storing."""
+        if isinstance(self.value, dict):
+            return {key: node.as_data() for key, node in self.value.items()}, self.line
+        return [node.as_data() for node in self.value] if isinstance(self.value, list) else self.value, self.line
+
+    @classmethod
+    def from_data(cls, value: Any, line: int) -> "Node":
+        if isinstance(value, dict):
+            return cls({key: cls.from_data(*data) for key, data in value.items()}, line)
+        return cls([cls.from_data(*data) for data in value] if isinstance(value, list) else value, line)
+
     def text(self, name: str) -> str:
         if not isinstance(self.value, str) or not self.value.strip():
             raise InputError(f"{name} must be text", self.line)

@@ -1,14 +1,19 @@
 """The config and the plans that govern a commit: those of its first parent, unless the run fixes them."""
 
+import marshal
+
 from onplan import limits
 from onplan.change import Change, Entry
 from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
 from onplan.errors import OnplanError
+from onplan.git.cache import Cache
 from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
-from onplan.plan.catalog import Catalog, Library
+from onplan.plan.catalog import Catalog, catalog_of
 from onplan.plan.ledger import Ledger, keys_of_message
+from onplan.plan.library import Library
 from onplan.plan.model import Task
+from onplan.safe_yaml import Node, load
 from onplan.text import did_you_mean
 
 _KEPT_COMMITS = 64
@@ -22,7 +27,11 @@ class Ground:
 
 
 class Grounds:
-    def __init__(self, repository: Repository, config: Config | None = None, plans_from: str | None = None) -> None:
+    def __init__(
+        self, repository: Repository, config: Config | None = None, plans_from: str | None = None, cached: bool = False
+    ) -> None:
+        self._cache = Cache(repository, "config") if cached else None
+        self._shelf = Cache(repository, "plans") if cached else None
         self._store = repository.objects
         self._fixed_config = config
         self._configs: dict[str | None, Config] = {None: Config()}
@@ -45,7 +54,7 @@ class Grounds:
             except ConfigError as error:
                 config, failure = Config(), error
                 config.exists = True
-            ground = Ground(config, self._library(config).catalog(tree), failure)
+            ground = Ground(config, catalog_of(self._library(config), tree), failure)
         return self._keep(commit, ground)
 
     def follow(self, change: Change, ground: Ground) -> None:
@@ -65,8 +74,19 @@ class Grounds:
     def config_in(self, entry: Entry | None) -> Config:
         oid = entry.oid if entry and not entry.is_folder else None
         if oid and oid not in self._configs:
-            self._configs[oid] = parse_config(self._store.read(oid, limits.CONFIG_BYTES))
+            data = self._store.read(oid, limits.CONFIG_BYTES)
+            self._configs[oid] = parse_config(data, CONFIG_PATH, lambda text: self._load_yaml(oid, text))
         return self._configs[oid]
+
+    def _load_yaml(self, oid: str, text: str) -> Node:
+        """Importing PyYAML is a quarter of a commit's check, so the local hooks keep what it read."""
+        stored_for, stored = self._cache.load() if self._cache else (None, b"")
+        if stored_for == oid:
+            return Node.from_data(*marshal.loads(stored))
+        node = load(text)
+        if self._cache:
+            self._cache.save(oid, marshal.dumps(node.as_data()))
+        return node
 
     def _keep(self, commit: str | None, ground: Ground) -> Ground:
         self._by_commit[commit] = ground
@@ -76,7 +96,9 @@ class Grounds:
 
     def _library(self, config: Config) -> Library:
         key = (config.log_path, *config.plans.patterns)
-        return self._libraries.setdefault(key, Library(config, self._store))
+        if key not in self._libraries:
+            self._libraries[key] = Library(config, self._store, self._shelf)
+        return self._libraries[key]
 
 
 def ledger_at_head(repository: Repository, catalog: Catalog | None = None) -> Ledger:
@@ -85,7 +107,7 @@ def ledger_at_head(repository: Repository, catalog: Catalog | None = None) -> Le
     history = GitHistory(repository, parents, keys_of_message, cached=True)
     if catalog:
         return Ledger(history, catalog, catalog.library.config, parents)
-    ground = Grounds(repository).at(repository.head)
+    ground = Grounds(repository, cached=True).at(repository.head)
     if ground.failure:
         raise ground.failure
     return Ledger(history, ground.catalog, ground.config, parents)

@@ -9,7 +9,8 @@ from onplan.config import CONFIG_PATH, Config, parse_config
 from onplan.errors import OnplanError
 from onplan.files import read_if_present, read_start
 from onplan.git.repository import Repository
-from onplan.plan.catalog import Catalog, Library
+from onplan.plan.catalog import Catalog, catalog_of
+from onplan.plan.library import Library
 
 _ON_DISK = "file:"
 
@@ -45,7 +46,7 @@ def catalog_on_disk(
         paths = filter(config.is_plan_file, repository.checkout_paths(config.plan_folders))
         plans = {path: _ON_DISK + repository.path(path) for path in paths if os.path.isfile(repository.path(path))}
     elif repository:
-        plans = library.catalog(repository.objects.tree(repository.head)).plans
+        plans = catalog_of(library, repository.objects.tree(repository.head)).plans
     names = []
     for file in files:
         if not os.path.exists(file):

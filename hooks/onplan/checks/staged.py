@@ -36,11 +36,11 @@ def check_change(
     task_id: str | None = None,
     has_message: bool = True,
 ) -> Report:
-    grounds = grounds or Grounds(repository)
+    grounds = grounds or Grounds(repository, cached=change.origin != "patch")
     ground = grounds.at(change.parents[0] if change.parents else None)
     if ground.failure and CONFIG_PATH not in change.files:
         raise OnplanError(f"the committed config is broken: {ground.failure}. Commit its repair first.")
-    history = GitHistory(repository, change.parents, keys_of_message, cached=True)
+    history = GitHistory(repository, change.parents, keys_of_message, cached=change.origin != "patch")
     ledger = Ledger(history, ground.catalog, ground.config, change.parents)
     branches = Branches(branch or (None if change.origin == "patch" else repository.branch), repository.default_branch)
     classifier = Classifier(change, ground.config, ledger, branches.name, not grounds.reviewed)

@@ -58,7 +58,7 @@ def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
     change = index_change(repository, message, args.amend)
     if not (message or change.files or change.merge or args.task):
         raise OnplanError("nothing is staged, so there is nothing to check. `git add` the change, or name a commit.")
-    grounds = grounds_from(args, repository)
+    grounds = grounds_from(args, repository, cached=True)
     return check_change(repository, change, options_from(args), grounds, args.branch, args.task, bool(message))
 
 

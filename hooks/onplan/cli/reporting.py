@@ -36,9 +36,11 @@ def config_option(args: argparse.Namespace) -> Config | None:
     return parse_config(read_file(args.config, limits.CONFIG_BYTES), args.config) if args.config else None
 
 
-def grounds_from(args: argparse.Namespace, repository: Repository, target: Config | None = None) -> Grounds:
+def grounds_from(
+    args: argparse.Namespace, repository: Repository, target: Config | None = None, cached: bool = False
+) -> Grounds:
     plans_from = repository.require(args.plans_from) if args.plans_from else None
-    return Grounds(repository, config_option(args) or target, plans_from)
+    return Grounds(repository, config_option(args) or target, plans_from, cached)
 
 
 def finish(report: Report, args: argparse.Namespace, on_screen: str = "text") -> int:

@@ -5,15 +5,11 @@ history. For the commit hook it is kept on disk, under the id of the commit it r
 are read. A hit is always confirmed against the commit itself.
 """
 
-import contextlib
-import os
 from binascii import crc32
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from onplan import __version__
-from onplan.errors import OnplanError
-from onplan.files import read_if_present, write_file
+from onplan.git.cache import Cache
 from onplan.git.objects import decode_message
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
@@ -30,7 +26,7 @@ class GitHistory:
         self._repository = repository
         self._tips = list(tips)
         self._keys_of = keys_of
-        self._may_cache = cached and len(tips) == 1 and not repository.is_shallow and not os.environ.get("CI")
+        self._cache = Cache(repository, "history") if cached and len(tips) == 1 and not repository.is_shallow else None
         self._scans = 0
         self._last_descendant: dict[str, str] = {}
         self.resolve = repository.resolve
@@ -92,7 +88,9 @@ class GitHistory:
     def _index(self) -> bytes:
         if not self._tips:
             return b""
-        base, index = self._load() if self._may_cache else (None, b"")
+        base, index = self._cache.load() if self._cache else (None, b"")
+        if base and not self.resolve(base):
+            base, index = None, b""
         added, dropped = [], set()
         for side, oid, line in self._read([f"{base}...{self._tips[0]}"] if base else self._tips):
             if side == b"<":
@@ -103,9 +101,8 @@ class GitHistory:
             width = len(self._tips[0])
             index = b"".join([line for line in index.splitlines(True) if line[:width] not in dropped])
         index = b"".join(added) + index
-        if self._may_cache and len(added) + len(dropped) > _CACHE_AFTER:
-            with contextlib.suppress(OnplanError):  # a read-only or full disk costs time, not the verdict
-                write_file(self._cache_path, self._header(self._tips[0], index) + b"\n" + index)
+        if self._cache and len(added) + len(dropped) > _CACHE_AFTER:
+            self._cache.save(self._tips[0], index)
         return index
 
     def _read(self, revisions: Sequence[str]) -> Iterator[tuple[bytes, bytes, bytes]]:
@@ -115,22 +112,6 @@ class GitHistory:
             oid = header.removeprefix(b"commit ").lstrip(b"<>")
             tokens = map(_token, self._keys_of(Message(decode_message(text[1:]))))
             yield text[:1], oid, b"%s %s\n" % (oid, b" ".join(tokens))
-
-    @property
-    def _cache_path(self) -> str:
-        return self._repository.state_file("history")
-
-    @staticmethod
-    def _header(tip: str, index: bytes) -> bytes:
-        return f"{tip} {__version__} {crc32(index, crc32(tip.encode()))}".encode()
-
-    def _load(self) -> tuple[str | None, bytes]:
-        with contextlib.suppress(OnplanError):
-            header, _, index = (read_if_present(self._cache_path) or b"").partition(b"\n")
-            tip = header.partition(b" ")[0].decode("latin-1")
-            if header == self._header(tip, index) and self._repository.resolve(tip):
-                return tip, index
-        return None, b""
 
 
 def _token(key: str) -> bytes:

@@ -12,6 +12,7 @@ from onplan.message import Message
 from onplan.text import from_git, to_git
 
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_KEPT_ENTRIES = 100_000
 _COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come before the message
 
 
@@ -20,7 +21,11 @@ class ObjectStore:
         self.git = git
         self._child: Child | None = None
         self.commit = lru_cache(256)(self._commit)
-        self.listing = lru_cache(256)(self._listing)
+        # One commit's new log is the next one's old log.
+        self._read = lru_cache(4)(lambda oid, limit: self._keep(self._size(oid), limit + 1))
+        self._listings: dict[str | None, dict[str, Entry]] = {}
+        self._listed_entries = 0
+        self.known_lines: dict[str, int] = {}
         self._measured = lru_cache(4096)(self._measure)
 
     def close(self) -> None:
@@ -39,7 +44,7 @@ class ObjectStore:
         return bool(re.fullmatch("[0-9a-f]{40,64}", word)) and not self.identify(word)
 
     def read(self, oid: str, limit: int) -> bytes:
-        return self._keep(self._size(oid), limit + 1)
+        return self._read(oid, limit)
 
     def measure(self, oid: str) -> Measure:
         return self._measured(oid)
@@ -59,6 +64,14 @@ class ObjectStore:
         patch = self.git.run("diff", "-a", "-U0", "--src-prefix=a/", "--dst-prefix=b/", *options, old, new)
         lines = [line for file in PatchSet(patch.decode("latin-1")) for hunk in file for line in hunk]
         return [line.value for line in lines if line.is_added], [line.value for line in lines if line.is_removed]
+
+    def listing(self, oid: str | None) -> dict[str, Entry]:
+        if oid not in self._listings:
+            if self._listed_entries > _KEPT_ENTRIES:
+                self._listings, self._listed_entries = {}, 0
+            self._listings[oid] = self._listing(oid)
+            self._listed_entries += len(self._listings[oid])
+        return self._listings[oid]
 
     def tree(self, commit: str | None) -> "GitTree":
         return GitTree(self, commit)
@@ -132,7 +145,7 @@ class ObjectStore:
         return Measure(newlines + (not ends_well), newlines, is_binary)
 
     def _commit(self, oid: str) -> Commit:
-        head, _, body = self.read(oid, _COMMIT_BYTES).partition(b"\n\n")
+        head, _, body = self._keep(self._size(oid), _COMMIT_BYTES).partition(b"\n\n")
         pairs = [line.partition(" ") for line in head.decode("utf-8", "replace").split("\n")]
         fields = {key: value for key, _, value in pairs}
         if "tree" not in fields:
@@ -197,7 +210,17 @@ class GitTree:
         if not self.oid:
             return set()
         patterns = b"\n".join([*map(to_git, phrases), *_UTF16_MARKS])
-        options = ("-F", "-l", "-z", "-a", "--no-color", "--no-textconv", "--no-recurse-submodules", "-f", "-")
+        options = (
+            "-F",
+            "-l",
+            "-z",
+            "-a",
+            "--no-color",
+            "--no-textconv",
+            "--no-recurse-submodules",
+            "-f",
+            "-",
+        )
         places = [folder or "." for folder in folders]
         status, output, errors = self.blobs.git.attempt("grep", *options, self.oid, "--", *places, stdin=patterns)
         if status > 1 or b"unable to read" in errors:  # git skips a blob it cannot read, and still exits 0 or 1

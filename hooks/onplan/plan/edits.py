@@ -1,5 +1,7 @@
 """Before and after blocks: reading them from a plan, and making them in a file's text."""
 
+from itertools import pairwise
+
 from onplan.patterns import is_single_path
 from onplan.plan.markdown import Fence, Section
 from onplan.plan.model import Contract, Edit, Fault
@@ -10,26 +12,28 @@ _BECOMES = regex(
     r"|with(?: this)?|to|after|new)"
 )
 _LABEL = regex(r"(?:[-*] )?[*_]{0,2}(?:Edit )?([A-Z]{1,3}\d{1,4}[a-z]?)[*_]{0,2}[.:)* ]")
+_MOST_LINES_BETWEEN = 8
 _NAME = regex(r"[\w./\\@+-]+")
 
 
 def read_edits(section: Section, contract: Contract) -> None:
     document, fences = section.document, section.fences
+    gaps = ((one, other) for one, other in pairwise(fences) if other.first - one.last <= _MOST_LINES_BETWEEN)
+    after_of = {one: other for one, other in gaps if _joins(document.lines[one.last + 1 : other.first])}
     paths = {listed.path for listed in contract.files if is_single_path(listed.path)}
-    position = 0
-    while position < len(fences):
-        fence, following = fences[position], fences[position + 1 : position + 2]
-        between = " ".join(document.lines[fence.last + 1 : following[0].first]).strip(" *_:.") if following else ""
-        is_pair = len(between) < 30 and bool(_BECOMES.fullmatch(between))
-        position += 2 if is_pair else 1
+    after = None
+    for fence in fences if after_of else ():
+        if fence == after:
+            continue
+        after = after_of.get(fence)
         lead, line, label = _lead(section, fence)
-        if not is_pair and not label:
+        if not after and not label:
             continue
         path = _file_of(section, fence, lead, paths, contract)
-        if is_pair and path:
+        if after and path:
             label = label or f"edit {len(contract.edits) + 1}"
-            contract.edits.append(Edit(path, label, document.code(fence), document.code(following[0]), line))
-        elif is_pair:
+            contract.edits.append(Edit(path, label, document.code(fence), document.code(after), line))
+        elif after:
             problem = f"{label or 'an edit'} does not say which file of the list it changes"
             contract.faults.append(Fault(problem, "Put it under a heading that is the file's path.", line))
         elif path:
@@ -38,6 +42,12 @@ def read_edits(section: Section, contract: Contract) -> None:
             contract.faults.append(Fault(problem, "Write it as: block, `becomes`, block.", line, "warning"))
     labelled = {edit.label for edit in contract.edits}
     _find_edits_in_prose(section, contract, labelled, paths)
+
+
+def _joins(lines: list[str]) -> bool:
+    """Whether the prose between two blocks says only that the first becomes the second."""
+    text = "".join(lines)
+    return len(text) < 40 and bool(_BECOMES.fullmatch(text.strip(" *_:.")))
 
 
 def _find_edits_in_prose(section: Section, contract: Contract, labelled: set[str], paths: set[str]) -> None:

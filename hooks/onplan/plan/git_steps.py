@@ -62,8 +62,8 @@ def _git_calls(section: Section, *words: str) -> Iterator[tuple[GitCall, Command
     """The git commands in shell blocks and in prose, in the order of their lines."""
     document = section.document
     found: list[tuple[Command, int]] = []
-    for fence in section.fences:
-        code = document.code(fence) if not fence.language or fence.language in _SHELLS else ""
+    for fence in (fence for fence in section.fences if fence.language in _SHELLS or not fence.language):
+        code = document.code(fence)
         if "git" in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
             line, counted_to = fence.first + 2, 0
             for command in commands(code):

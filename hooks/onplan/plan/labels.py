@@ -11,7 +11,8 @@ _VERBS = {
     "delete": "delete deletes deleted remove removes removed 删除 刪除 移除",
     "move": "move moves moved rename renames renamed relocate 移动 移動 重命名 改名",
     "copy": "copy copies copied 复制 複製",
-    "any": "add adds added write replace regenerate generate implement touch touches overwrite rebuild migrate 添加 生成",
+    "any": "add adds added write replace regenerate generate implement touch touches overwrite rebuild migrate "
+    "添加 生成",
     "test": "test tests testing 测试 測試",
     "read": "read reads reference references referenced ref refs verify verification inspect check keep see review "
     "run use uses reuse consumes context note notes example examples why existing unchanged audit preserve confirm "

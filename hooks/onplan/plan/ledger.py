@@ -6,9 +6,10 @@ from onplan import limits
 from onplan.change import Commit, History
 from onplan.config import Config
 from onplan.message import Message
-from onplan.plan.catalog import Catalog, answers_to, id_key, subject_key
+from onplan.plan.catalog import Catalog, catalog_of
 from onplan.plan.choosing import best_fits, listed_changes
 from onplan.plan.dialects import commit_names
+from onplan.plan.keys import answers_to, id_key, subject_key
 from onplan.plan.log import LogChange, read_rows
 from onplan.plan.model import Task
 from onplan.plan.path_names import name_of
@@ -130,7 +131,7 @@ class Ledger:
             if entry and entry.oid == self.catalog.plans.get(task.plan):
                 return True
             # A plan that has since been moved is known by its file name.
-            then = {task.plan: entry.oid} if entry and entry.is_file else library.catalog(tree).plans
+            then = {task.plan: entry.oid} if entry and entry.is_file else catalog_of(library, tree).plans
             for path, oid in then.items():
                 is_same = path == task.plan or (name_of(path) == name_of(task.plan) and path not in self.catalog.plans)
                 if is_same and any(not subject or subject in old.subjects for old in library.plan(path, oid).tasks):

@@ -4,6 +4,7 @@ Fences are found here and not by the CommonMark parser, because real plans nest 
 swallow the tasks that follow. Inline markup goes to pyromark.
 """
 
+from bisect import bisect_left
 from functools import cached_property
 from typing import NamedTuple
 
@@ -171,8 +172,8 @@ class Section:
 
     @property
     def fences(self) -> list[Fence]:
-        at = self.document.fence_at
-        return [at[n] for n in sorted(at.keys() & range(self.start, self.end))] if at else []
+        fences = self.document.fences
+        return fences[bisect_left(fences, (self.start,)) : bisect_left(fences, (self.end,))]
 
 
 def bullet(line: str) -> tuple[int, str, bool] | None:
@@ -217,9 +218,13 @@ def _find_fences(lines: list[str]) -> list[Fence]:
     candidates = [n for n, line in enumerate(lines) if "```" in line or "~~~" in line]
     marks = [(n, found[1], found[2].strip()) for n in candidates if (found := _FENCE.match(lines[n]))]
     fences, position = [], 0
+    last: int | None
     while position < len(marks):
-        first, _, info = marks[position]
-        last, position = _fence_end(lines, marks, position)
+        first, mark, info = marks[position]
+        if position + 1 < len(marks) and marks[position + 1][1:] == (mark, ""):  # nearly every block
+            last, position = marks[position + 1][0], position + 2
+        else:
+            last, position = _fence_end(lines, marks, position)
         if last is not None:  # a fence that never closes is taken for a stray mark
             fences.append(Fence(first, last, info.partition(" ")[0].lower()))
     return fences

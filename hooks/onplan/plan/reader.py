@@ -10,6 +10,7 @@ from onplan.plan.model import Fault, Plan, Task, fault_from
 from onplan.text import decode
 
 _HEAD_BYTES = 64 * limits.KIB
+_FIELDS_BYTES = limits.KIB
 
 
 def read_plan(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan:
@@ -35,6 +36,16 @@ def read_plan(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan:
         task.failure = task.failure or failure
     fault = None if tasks else failure or why_unenforceable(document)
     return Plan(path, tasks, [fault] if fault else [])
+
+
+def read_head(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan | None:
+    """Enough of a long plan to index it by, if its first lines give a subject; its contract is not to be read."""
+    head = data[:_FIELDS_BYTES].partition(b"```")[0].partition(b"~~~")[0].partition(b"<!--")[0].rpartition(b"\n\n")[0]
+    if len(data) < 2 * _FIELDS_BYTES or b"\0" in head or b"---" in head or b"ommit subject" not in head:
+        return None
+    plan = read_plan(path, head, plan_folders)
+    is_settled = [task.dialect.name for task in plan.tasks if task.subjects] == ["main"]
+    return plan if is_settled and not path.endswith("PLAN.md") else None
 
 
 def plan_name(path: str, plan_folders: Iterable[str]) -> str:

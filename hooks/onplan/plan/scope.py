@@ -132,6 +132,8 @@ class Scope:
         if "/" not in written:
             is_at_root = not self._exists(folder + written, listed) and self._exists(written, listed)
             return written if is_at_root else folder + written
+        if written in (self._touched or ()):
+            return written
         folders = [""]
         while folder:
             folders.append(folder)

@@ -6,6 +6,7 @@ from onplan.plan.model import Contract, Number
 from onplan.plan.path_names import clean, name_of
 from onplan.text import regex
 
+_OUTPUT_LANGUAGES = ("", "text", "txt", "console", "diffstat", "sh", "bash", "shell", "plain", "diff")
 _STAT_TAIL = regex(r"\s*(?:(\d{1,9}) ?(\+*)(-*)|Bin\b.*)$")
 _NUMSTAT_ROW = regex(r"\s*(\d{1,9})\s+(\d{1,9})\s+(\S.*)")
 _SUMMARY = regex(
@@ -41,7 +42,7 @@ def _read_quoted_stats(section: Section, contract: Contract) -> None:
     document = section.document
     blocks: list[tuple[int, int]] = []
     for fence in section.fences:
-        if fence.language in ("", "text", "txt", "console", "diffstat", "sh", "bash", "shell", "plain", "diff"):
+        if fence.language in _OUTPUT_LANGUAGES and _may_be_a_stat(document.raw[fence.first + 1 : fence.last]):
             blocks.append((fence.first, fence.last))
     for index in section.mentions("file changed", "files changed"):
         start = index
@@ -56,6 +57,10 @@ def _read_quoted_stats(section: Section, contract: Contract) -> None:
         if numbers and _is_final(section, start, lead, bool(paths) and required <= {name_of(path) for path in paths}):
             final = numbers
     contract.numbers += final
+
+
+def _may_be_a_stat(lines: list[str]) -> bool:
+    return any("|" in line or " changed" in line or line.lstrip()[:1].isdigit() for line in lines)
 
 
 def _numbers(lines: list[str], start: int, end: int, is_numstat: bool) -> tuple[list[Number], list[str]]:

@@ -36,12 +36,16 @@ def _check_file(case: Case, file: FileChange, oid: str) -> Iterator[Finding]:
     own = [(s.contract.max_lines, s.task.plan, s.contract.limit_line) for s in case.scopes if s.contract.max_lines]
     limit, plan, plan_line = max(own) if own else (case.config.line_limit(file.path), None, None)
     was = file.baseline
-    if file.counts and not (was and not was.is_file):  # git's counts often settle it without reading the file
-        added, removed = file.counts
-        if added <= (removed if was else limit):
-            return
     blobs = case.change.before.blobs
+    if file.counts and not (was and not was.is_file):  # git's counts often settle it without reading the file
+        growth = file.counts[0] - file.counts[1]
+        start = blobs.known_lines.pop(was.oid, None) if was else 0
+        if start is not None:
+            blobs.known_lines[oid] = start + growth
+        if (was and growth <= 0) or (start is not None and start + growth <= limit):
+            return
     now = blobs.measure(oid)
+    blobs.known_lines[oid] = now.lines
     if now.is_binary or now.lines <= limit:
         return
     earlier = [was, *(tree.entry(file.path) for tree in case.change.parent_trees[1:])]

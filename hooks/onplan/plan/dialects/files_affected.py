@@ -1,6 +1,6 @@
 """A plan with a `Files Affected` or `Files Scope` section, which a commit names by `[Plan #12]` or `t123:`."""
 
-from onplan.plan.fields import find_fields, read_head
+from onplan.plan.fields import find_fields
 from onplan.plan.file_lists import find_lists, read_lists
 from onplan.plan.markdown import Document
 from onplan.plan.model import Contract, Dialect, Task
@@ -28,15 +28,13 @@ def _brief_name(brief: str) -> str:
 
 def read(document: Document) -> list[Task]:
     lists = find_lists(document.whole, _TITLE, "affected", "scope")
-    if not lists:
+    if not lists or "commit subject" in find_fields(document.whole):  # with that field it is the main dialect
         return []
 
     def read_contract(task: Task, contract: Contract) -> None:
         read_lists(task.section, contract, lists)
 
     task = Task(DIALECT, document.whole, *document.title, read_contract)
-    if "commit subject" in document.lowered:
-        read_head(task, find_fields(task.section))
     for text in (name_of(document.path), task.title):
         if brief := _BRIEF_IN_NAME.match(text):
             task.names, task.aliases = [_brief_name(brief[1])], [brief[1]]
