@@ -60,8 +60,9 @@ def _add_forbidden(contract: Contract, entry: Entry) -> None:
     for n, (kind, text) in enumerate(body):
         if text.lower() in ("except", "but", "besides", "than", "instead") or (kind == "dash" and n and not closes):
             break
-        path = path_at(body, n, not n)
-        if path and "." not in name_of(path) and n and body[n - 1][1] in ("in", "under", "of"):
+        is_a_place = n > 0 and kind == "span" and body[n - 1][1] in ("in", "under", "of")
+        path = path_at(body, n, is_a_place or not n)
+        if path and is_a_place and "." not in name_of(path):
             path = path.rstrip("/") + "/"
         if path:
             is_anywhere = n > 0 and body[n - 1][1].lower() in ("any", "every") and "/" not in path

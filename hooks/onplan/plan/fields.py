@@ -48,7 +48,8 @@ def _value(section: Section, index: int, text: str) -> str:
 def quoted_text(value: str) -> str:
     """A value without the backticks or quotes around it, and without what follows them."""
     if value.startswith("`"):
-        is_nested = value.endswith("`") and value.count("`") > 2 and value.split("`")[2][:1].isalnum()
+        parts = value.split("`")
+        is_nested = len(parts) > 3 and parts[1] and parts[2][:1].isalnum() and not parts[-1]
         code = None if is_nested else _CODE.match(value)
         return (code[2] if code else value[1:].removesuffix("`")).strip()
     closer = _QUOTES.get(value[:1])

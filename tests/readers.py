@@ -1,0 +1,142 @@
+"""What must hold for any input to each reader. The property tests and the fuzzer share these."""
+
+import contextlib
+
+from onplan.config import Config, ConfigError, parse_config
+from onplan.git.objects import decode_message
+from onplan.integrations.hook_skipping import how_hooks_are_skipped
+from onplan.message import Message
+from onplan.plan.consistency import task_faults
+from onplan.plan.gate import Expectation
+from onplan.plan.ledger import keys_of_message
+from onplan.plan.log import LogChange, read_rows
+from onplan.plan.reader import read_head, read_plan
+from onplan.plan.scope import Scope
+from onplan.text import decode, printable
+
+
+class EmptyTree:
+    def entry(self, path):
+        return None
+
+    def files(self, folder=""):
+        return {}
+
+
+def plan(data):
+    last_line = decode(data).count("\n") + 1
+    for path in ("docs/plans/12-a.md", ".planning/01-02-PLAN.md"):
+        whole = read_plan(path, data, ["docs/plans/"])
+        for task in whole.tasks:
+            faults = list(task_faults(task, Config()))
+            assert task.contract.is_readable or faults, "an unreadable list must be reported"
+            scope = Scope(task, EmptyTree(), ["src/a.py"])
+            assert all(listed.path and 1 <= listed.line <= last_line for listed in scope.files)
+            assert scope.allows("src/a.py", Config()) or not any(e.path == "src/a.py" for e in scope.files)
+            assert all(number.value >= 0 for number in scope.numbers)
+            Expectation(task.section)
+        if head := read_head(path, data, ["docs/plans/"]):
+            assert [list(task.subjects) for task in head.tasks] == [list(task.subjects) for task in whole.tasks]
+
+
+def log(data):
+    old, _, added = decode(data).partition("\f")
+    same = LogChange(old, old)
+    assert same.gained == same.lost == []
+    change = LogChange(old, old + added)
+    assert len(change.gained) - len(change.lost) == len(read_rows(old + added)) - len(read_rows(old))
+    assert all(isinstance(row.cell("Task"), str | None) for row in change.gained)
+
+
+def message(data):
+    text = decode_message(data)
+    read = Message(text)
+    assert "\n" not in read.subject and printable(read.subject).isprintable()
+    assert keys_of_message(read) and all(waiver.text for waiver in read.waivers)
+    assert read.subject.endswith(read.fixes_up or "")
+    how_hooks_are_skipped(text)
+
+
+def config(data):
+    with contextlib.suppress(ConfigError):
+        read = parse_config(data)
+        assert read.line_limit("src/a.py") >= 1 and read.level("scope") in ("error", "warning", "off")
+        assert all(pattern in read.allow for pattern in read.allow.patterns) and not read.is_plan_file("a/b.py")
+
+
+READERS = {"plan": plan, "log": log, "message": message, "config": config}
+# Pieces of each reader's own syntax, to build inputs from.
+PIECES = {
+    "plan": [
+        *("Commit subject: ", "**Branch:** ", "## Files\n", "**Files:** ", "### Task 1: a\n", "## Files Affected\n"),
+        *("- Create: ", "- Move: ", "- Copy, from ", "- Do not touch: ", "  - ", "`src/a.py`", "b.py", "`d/`", "{a,b}"),
+        *(
+            " → ",
+            " (+1 -2)",
+            " (new)",
+            " to ",
+            ", ",
+            " or ",
+            "```\n",
+            "```sh\n",
+            "git commit -m ",
+            "git add ",
+            "becomes\n",
+        ),
+        *("| File | Action |\n|-|-|\n", "| a.py | new |\n", "---\n", "subject: a\n", "files_modified: ", "<files>"),
+        *("</files>", "- [ ] T001 ", "## Done when\n", " a.py | 3 +++\n", "1 file changed", "wc -l a.py prints 3"),
+        *("**E1.** ", "<!--", "-->", "`", '"', "(", ")", ":", "\n", "\n\n", "\t", "/", "..", "修改：", "gate prints "),
+    ],
+    "log": [
+        "| Task | Date |\n",
+        "|---|---|\n",
+        "| a | b |\n",
+        "| `a` |",
+        "|",
+        "\\|",
+        "\n",
+        "\f",
+        "```\n",
+        "<!--",
+        "-->",
+        " ",
+        "#",
+    ],
+    "message": [
+        *("fixup! ", "feat(01-02): ", "T001-T009 ", "[Plan #3]", " (#12)", "Plan-Task: ", "Plan-Waive: scope ", " -- "),
+        *(
+            "This reverts commit abcdef1",
+            "* ",
+            "\n",
+            "\r\n",
+            "a",
+            "git commit ",
+            "-n",
+            "'",
+            '"',
+            "$(",
+            "<<EOF",
+            "sh -c ",
+        ),
+    ],
+    "config": [
+        *("preset: ", "allow: ", "plans: ", "rules: ", "exempt: ", "line_limit: ", "overrides: ", "gate: ", "paths: "),
+        *(
+            "subject: ",
+            "max: ",
+            "run: ",
+            "strict",
+            "scope: off",
+            "1",
+            "'**/a'",
+            "{a,b}",
+            "[",
+            "]",
+            "{",
+            "}",
+            ", ",
+            "\n",
+        ),
+        *("  ", "- ", "&a ", "*a", "<<: ", "!", "? ", "'", "~", "---\n"),
+    ],
+}

@@ -1,0 +1,124 @@
+import json
+
+import pytest
+
+from onplan.integrations.hook_skipping import how_hooks_are_skipped
+from repos import LOG, PLAN, PLAN_PATH, TASK, front_matter
+
+
+def ask(repo, tool, event=None, **tool_input):
+    payload = {"cwd": str(repo.root), "tool_name": tool, "tool_input": tool_input} | (event or {})
+    result = repo.onplan("hook", "agent", stdin="\ufeff" + json.dumps(payload), cwd="..")
+    assert result.code == 2 or result.text == ""
+    return result
+
+
+def blocked(repo, *paths):
+    return [path for path in paths if ask(repo, "Write", file_path=str(repo.root / path), content="x").code]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit --no-verify -m x",
+        "git add -A && git commit -anm wip",
+        "cd src; /usr/bin/git -C .. commit -m x --no-verif",
+        "git push --no-verify",
+        "git -c core.hooksPath=/dev/null commit -m x",
+        "git config --local core.hookspath /dev/null",
+        "git config --unset core.hooksPath",
+        "SKIP=onplan git commit -m x",
+        "env -u A HUSKY=0 git commit -m x",
+        "export SKIP=onplan\ngit commit -m x",
+        "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x git commit",
+        "bash -lc 'git commit -n -m x'",
+        "if true; then timeout 60 git commit -n; fi",
+        'echo "$(git commit -n -m x)"',
+        "sh <<EOF\ngit commit -n\nEOF",
+        "git commit -m \"$(cat <<'EOF'\nIt's done\nEOF\n)\" --no-verify",
+        "onplan uninstall",
+        "rm -f .git/hooks/commit-msg",
+    ],
+)
+def test_commands_that_skip_the_hooks(command):
+    assert how_hooks_are_skipped(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit -m 'Explain --no-verify and SKIP=x'",
+        "git commit -m -n",
+        "git commit -mn",
+        "git commit -uno -m x -- -n",
+        "git commit -F - <<EOF\ngit commit --no-verify is banned\nEOF",
+        'git commit -m "$(cat <<\'EOF\'\nNever "git commit -n"; git commit -n\nEOF\n)"',
+        "git push -n; git log -n 3; git merge -n main; git commit --no-verbose",
+        "git config --get core.hooksPath; git config core.hooksPath",
+        "grep -rn -- --no-verify docs  # git commit -n",
+        "echo git commit -n",
+        "SKIP=slow pytest && git commit -m x",
+        "git commit -m 'unclosed",
+    ],
+)
+def test_commands_that_do_not(command):
+    assert how_hooks_are_skipped(command) is None
+
+
+def test_with_a_task_started(make):
+    repo = make(config="allow: [NEWS.md]", files={".gitignore": "build/\n"})
+    repo.onplan("start", TASK).expect(0)
+    assert not blocked(repo, "src/totals.py", LOG, "NEWS.md", "build/out.txt", "../elsewhere.py", ".git/msg")
+    outside = ["src/stock.py", "src/../x.py", PLAN_PATH, ".onplan.yaml", ".git/hooks/commit-msg"]
+    assert blocked(repo, *outside) == outside
+    ask(repo, "Edit", file_path="src/stock.py").expect(2, f"{PLAN_PATH}:7", "src/totals.py", "stop and report")
+    ask(repo, "Edit", file_path=PLAN_PATH, old_string="- [ ] 1", new_string="- [x] 1").expect(0)
+    ask(repo, "Write", file_path=PLAN_PATH, content=PLAN).expect(0)
+    ask(repo, "Read", file_path="src/stock.py").expect(0)
+
+
+def test_with_no_task_started_or_the_started_one_done(make):
+    others = {f"docs/plans/{n}.md": front_matter(f"add {n}", create=f"new_{n}.py") for n in range(20)}
+    repo = make(files=others)
+    paths = ("src/totals.py", "new_7.py", "docs/plans/another.md", "src/stock.py")
+    assert blocked(repo, *paths) == ["src/stock.py"]
+    repo.onplan("start", TASK)
+    repo.do_task().land()
+    assert blocked(repo, *paths) == ["src/stock.py"]
+    repo.onplan("start", "--clear")
+    assert blocked(repo, *paths) == ["src/totals.py", "src/stock.py"]
+
+
+def test_each_agents_events(repo):
+    repo.onplan("start", TASK)
+    patch = "*** Begin Patch\n*** Add File: src/totals.py\n+x\n*** Update File: src/cart.py\n*** Move to: b.py\n*** End Patch"
+    assert ask(repo, "apply_patch", command=patch).expect(2, "b.py").err.count("blocked") == 1
+    ask(repo, "apply_patch", command=f"*** Update File: {PLAN_PATH}\n-- [ ] a\n+- [x] a\n").expect(0)
+    ask(repo, "apply_patch", command="*** Update File: src/cart.py\n+\ngit commit -n\n").expect(0)
+    ask(repo, "shell", command=["bash", "-lc", "git commit -n"]).expect(2, "skip")
+    ask(repo, "replace", {"cwd": str(repo.root / "src")}, file_path="stock.py").expect(2, "src/stock.py")
+    ask(repo, "NotebookEdit", notebook_path="a.ipynb").expect(2)
+    ask(repo, "run_shell_command", {"tool_input": '{"command": "git commit -n"}'}).expect(2)
+    cursor = {"cwd": "", "workspace_roots": [str(repo.root)], "cursor_version": "2"}
+    assert ask(repo, "Delete", cursor, path="src/stock.py").expect(2).json["permission"] == "deny"
+
+
+@pytest.mark.parametrize(
+    ("config", "plan", "paths"),
+    [("preset: observe", PLAN, []), ("preset: relaxed", PLAN, ["src/stock.py"]), (None, None, [])],
+)
+def test_it_follows_the_preset(make, config, plan, paths):
+    repo = make(plan, config)
+    repo.onplan("start", TASK)
+    assert blocked(repo, "src/stock.py", PLAN_PATH) == paths
+    assert ask(repo, "Bash", command="git commit -n").code == 2 * bool(paths)
+
+
+@pytest.mark.parametrize("stdin", ["", "not json", "[]", '{"tool_name": "Write", "tool_input": {"file_path": "x.py"}}'])
+def test_a_fault_of_its_own_blocks_nothing(make, stdin):
+    result = make(config="preset: [").onplan("hook", "agent", "--unknown", stdin=stdin).expect(0, "did nothing")
+    assert result.out == ""
+
+
+def test_outside_a_repository_it_is_silent(repo, tmp_path):
+    ask(repo, "Write", {"cwd": str(tmp_path)}, file_path="x.py").expect(0)

@@ -1,0 +1,64 @@
+import shutil
+
+import pytest
+import yaml
+
+from repos import LOG, front_matter, numbered
+
+HOSTILE = '<img src=x onerror="document.title=1"></script><script>document.title=2</script>'
+
+
+@pytest.fixture
+def history(make):
+    plans = {f"docs/plans/{n}.md": front_matter(f"add {n}", create=f"new_{n}.py") for n in range(5)}
+    repo = make(None, "preset: observe\n", plans | {LOG: None})
+    for n in range(4):
+        repo.write({f"new_{n}.py": f"{n}\n", "NEWS.md": numbered(501 + n) if n else None}).land(f"add {n}")
+    repo.stray().write({"new_4.py": "4\n"}).land("add 4\n\nPlan-Waive: scope src/stock.py -- it moved")
+    for subject in (HOSTILE, "Tidy", "Tidy more"):
+        repo.stray().land(subject)
+    return repo
+
+
+def test_the_figures(history):
+    audit = history.onplan("audit", "--format", "json").expect(0).json
+    assert (audit["planned"], audit["kept"], audit["strays"]) == (5, 2, {"NEWS.md": 3})
+    assert audit["by_rule"] == {"scope": 3, "line-limit": 3, "subject": 3}
+    assert audit["refused_by_preset"] == {"strict": 6, "relaxed": 3, "observe": 0}
+    assert audit["by_plan"]["docs/plans/1.md"] == {"commits": 1, "kept": 0}
+    assert history.onplan("audit", "HEAD~4..HEAD~3", "--format", "json").json["waivers"][0]["reason"] == "it moved"
+
+
+def test_the_suggested_config_quiets_the_noise(history):
+    text = history.onplan("audit").expect(0, "2 of 5 (40%)", "left out 1 commit").out
+    suggested = yaml.safe_load(text.partition("quiet the noise:\n")[2])
+    history.write({"../quiet.yaml": yaml.safe_dump(suggested | {"waivable": ["scope"]})})
+    history.onplan("check", "main..", "--config", "../quiet.yaml").expect(0)
+
+
+def test_a_shallow_clone_is_audited_as_far_as_it_goes(history):
+    history.clone("--depth=3").onplan("audit").expect(0, "is shallow", "2 commits: 2 unplanned")
+
+
+def test_the_page_needs_no_network_and_keeps_text_as_text(history):
+    history.onplan("audit", "--html", "../audit.html").expect(0)
+    page = history.read("../audit.html")
+    assert "&lt;img src=x" in page and "<img" not in page and "//" not in page and page.count("<script") == 1
+
+
+def test_the_page_in_a_browser(history, tmp_path):
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs the `browser` extra")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("needs Chromium on PATH")
+    history.onplan("audit", "--html", "../audit.html").expect(0)
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium).new_page()
+        errors = []
+        page.on("console", lambda message: errors.append(message.text))
+        page.goto((tmp_path / "audit.html").as_uri())
+        rows = page.locator("#commits > tbody > tr:visible")
+        assert (page.title(), rows.count(), errors) == ("onplan audit: repo", 8, [])
+        page.select_option("#rule", "scope")
+        assert page.inner_text("#count") == "3 of 8 shown"
+        page.fill("#search", "ADD 2")
+        rows.locator("summary").click()
+        assert "not listed" in rows.inner_text() and "modify +1 -0" in rows.inner_text()

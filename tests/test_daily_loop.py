@@ -1,0 +1,115 @@
+"""new, status, start and log."""
+
+import time
+
+import pytest
+
+from repos import LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, front_matter
+from test_dialect_commits import gsd
+
+SECOND = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify="src/stock.py", depends_on=TASK)}
+
+
+def states(repo):
+    status = repo.onplan("status", "--format", "json").json
+    return [(task["state"], task["untouched"]) for task in status["tasks"]], status["next"]
+
+
+def test_status_follows_the_work(make):
+    repo = make(files=SECOND)
+    waiting = ("open", ["src/stock.py"])
+    assert states(repo) == ([("open", ["src/totals.py", "src/cart.py", LOG]), waiting], TASK)
+    repo.onplan("status").expect(0, f"waits for {TASK}", f"onplan start {TASK}")
+    repo.onplan("start", TASK).expect(0, SUBJECT, "onplan log")
+    assert states(repo.append("src/cart.py")) == ([("under way", ["src/totals.py", LOG]), waiting], None)
+    repo.git("add", "-A")
+    repo.onplan("check").expect(1, "the started task")
+    commit = repo.do_task().land()
+    assert states(repo) == ([("done", []), waiting], "shop/02-stock")
+    repo.onplan("status", "--format", "markdown").expect(
+        0, f"| {TASK} | The cart adds up its totals | done | {commit[:10]} |"
+    )
+    repo.git("revert", "--no-edit", "HEAD")
+    repo.onplan("start", "--clear").expect(0)
+    assert states(repo)[1] == TASK
+
+
+def test_a_task_of_many_commits_is_done_when_its_files_are_touched(make):
+    repo = make(None, files={".planning/phases/01/01-01-PLAN.md": gsd("[a.py]")})
+    repo.onplan("start", "01-01").expect(0, "feat(01-01)")
+    repo.onplan("start", "--clear")
+    repo.write({"a.py": "a\n"}).land("feat(01-01): a")
+    assert states(repo)[0] == [("under way", ["b.py"])]
+    repo.write({"b.py": "b\n"}).land("feat(01-01): b")
+    assert states(repo)[0] == [("done", [])]
+
+
+def test_a_long_status_is_cut_to_what_matters(make):
+    repo = make(files={f"docs/plans/z/{n}.md": front_matter(f"z {n}", create=f"z{n}") for n in range(50)})
+    repo.onplan("status").expect(0, "50 more tasks")
+    lines = repo.onplan("status", "--all").out.splitlines()
+    assert [line.split()[1] for line in lines[1:12]] == [f"z/{n}" for n in range(11)]
+    repo.onplan("log").expect(2, "no task is started")
+
+
+def test_start_checks_the_branch_the_tree_and_the_plan(make):
+    repo = make(
+        files=SECOND
+        | {"docs/plans/bad.md": front_matter("bad", create="src/cart.py"), "docs/plans/x/bad.md": "Commit subject: x"}
+    )
+    repo.onplan("start").expect(2, "name a task")
+    repo.onplan("start", "02-stock").expect(1, "[order]", "was not started")
+    repo.onplan("start", "bad").expect(1, "already exists")
+    repo.stray().onplan("start", TASK).expect(1, "not clean: src/stock.py")
+    repo.git("switch", "-qf", "main")
+    repo.onplan("start", TASK).expect(1, "git switch cart")
+    assert not (repo.root / ".git/onplan/task").exists()
+    repo.git("switch", "-q", "cart")
+    repo.do_task().land()
+    repo.onplan("start", TASK).expect(0, "is a follow-up")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.encode(),
+        lambda text: text.rstrip().encode(),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: (text + "\nSigned, café.\n").encode("cp1252"),
+    ],
+)
+def test_log_adds_one_row_in_the_files_own_form(make, saved):
+    repo = make(files={LOG: saved(LOG_TEXT)})
+    repo.onplan("log", "--set", "result=a | b\nc").expect(0)
+    repo.onplan("log", TASK).expect(0, "already has")
+    row = f"| {TASK} | {time.strftime('%Y-%m-%d')} | a \\| b c |\n"
+    assert (repo.root / LOG).read_bytes().rstrip(b"\n") == saved(LOG_TEXT + row).rstrip(b"\n")
+    assert repo.write({"src/totals.py": "t\n"}).append("src/cart.py").staged().outcome == ("task",)
+
+
+def test_log_refuses_what_it_cannot_fill_in(make):
+    repo = make(config="log: {required_columns: [Notes]}", files={LOG: None})
+    repo.onplan("log").expect(2, "--set 'Notes=...'")
+    repo.onplan("log", "-s", "Note=x").expect(2, "did you mean Notes")
+    repo.onplan("log", "-s", "Notes=x").expect(0)
+    repo.land("Log")
+    repo.write({LOG: "No table.\n"}).onplan("log").expect(2, "no table with a Task column")
+    repo.write({LOG: None}).onplan("log").expect(2, "not on disk")
+
+
+def test_a_new_plan_lints_clean_and_overwrites_nothing(repo):
+    repo.onplan("new", "shop/02-tax", "--branch", "cart").expect(0, "docs/plans/shop/02-tax.md")
+    assert repo.onplan("lint", "docs/plans/shop/02-tax.md", "--format", "json").findings == []
+    repo.onplan("new", PLAN_PATH).expect(2, "exists")
+    repo.onplan("new", "../escape").expect(2, "cannot be a task's id")
+    repo.onplan("new", "x", "--staged").expect(2, "no work is staged")
+
+
+@pytest.mark.parametrize("name", ["src/new.py", "src/odd `name`; <1>.py"])
+def test_a_plan_from_the_staged_change_passes_that_change(repo, name):
+    repo.write({name: "n\n", "src/stock.py": None}).append("src/cart.py").git("add", "-A")
+    result = repo.onplan("new", "tidy", "--from-staged", "-m", "tidy: the `cart`").expect(0)
+    repo.onplan("install")
+    repo.run("sh", "-ec", "\n".join(result.out.splitlines()[1:])).expect(0)
+    repo.onplan("log", "tidy").expect(0)
+    assert repo.staged("tidy: the `cart`").outcome == ("task",)

@@ -1,0 +1,202 @@
+"""When things fail around onplan: the right exit code, a clear message, no pass, and nothing left behind."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, Repo, Result, front_matter
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    """The temporary folder, which must be empty again afterwards."""
+    (tmp_path / "tmp").mkdir()
+    yield {"TMPDIR": str(tmp_path / "tmp")}
+    assert not list((tmp_path / "tmp").iterdir())
+    assert not [*tmp_path.rglob("*.lock"), *tmp_path.rglob("*.tmp")]
+
+
+def interfering(repo, subcommand, action):
+    """A PATH on which the real git runs, but something befalls one of its commands."""
+    real = shutil.which("git")
+    script = repo.script(
+        "../bin/git", f'case " $* " in *" {subcommand} "*) {action};; esac\nexec {real} "$@"'.replace("GIT", real)
+    )
+    return {"PATH": os.path.dirname(script) + os.pathsep + os.environ["PATH"]}
+
+
+def merged(repo):
+    repo.do_task().land()
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "--no-edit", "cart")
+    return repo
+
+
+def drop_object(repo, name):
+    oid = repo.git("rev-parse", name)
+    (repo.root / ".git/objects" / oid[:2] / oid[2:]).unlink()
+    return oid
+
+
+def test_no_repository_and_no_git(tmp_path, repo):
+    Repo(tmp_path).onplan("check", "-m", "x").expect(2, "not a git repository")
+    repo.onplan("check", "-m", "x", PATH=str(tmp_path)).expect(2, "git was not found")
+
+
+@pytest.mark.parametrize("subcommand", ["rev-parse", "cat-file", "rev-list", "diff-tree", "merge-tree"])
+@pytest.mark.parametrize("action", ["kill -9 $$", 'GIT "$@" | dd bs=1 count=60 2>/dev/null; echo broken >&2; exit 128'])
+def test_git_killed_or_failing_midway(repo, scratch, subcommand, action):
+    action = action.replace("| dd", "</dev/null | dd") if subcommand == "cat-file" else action
+    env = interfering(merged(repo), subcommand, action)
+    repo.run("onplan", "check", "main~..main", **env, **scratch).expect(2, "git")
+
+
+@pytest.mark.parametrize("subcommand", ["cat-file", "diff-tree"])
+def test_git_that_ends_early_without_a_word(repo, subcommand):
+    env = interfering(merged(repo), subcommand, "exit 0")
+    repo.onplan("check", "main~..main", **env).expect(2, "stopped")
+
+
+@pytest.mark.parametrize(
+    "name", [f"HEAD:{PLAN_PATH}", f"HEAD:{LOG}", "HEAD:src/totals.py", "HEAD:docs", "HEAD~1", "HEAD"]
+)
+def test_a_missing_object(repo, name):
+    repo.do_task().land()
+    drop_object(repo, name)
+    repo.onplan("check", "cart").expect(2)
+
+
+def test_a_missing_head_is_no_first_commit(repo):
+    drop_object(repo, "HEAD")
+    repo.onplan("check", "-m", "Anything").expect(2, "is missing")
+
+
+def test_the_rest_of_a_range_is_judged_past_a_missing_blob(repo):
+    repo.do_task().land()
+    repo.write({"src/totals.py": None}).land(FOLLOW_UP)
+    repo.stray().land(FOLLOW_UP)
+    oid = drop_object(repo, "HEAD~2:src/totals.py")
+    repo.onplan("check", "main..").expect(2, f"{oid} is missing", "src/stock.py", "1 commit could not be fully checked")
+    repo.onplan("audit").expect(0, "left out 1 commit with missing git objects")
+
+
+def test_a_partial_clone_fetches_or_says_it_cannot(repo):
+    repo.do_task().stray().land()
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = repo.clone("--filter=blob:none", "--no-checkout")
+    repo.root.rename(repo.root.with_name("away"))
+    clone.onplan("check", "HEAD").expect(2, "git")
+    repo.root.with_name("away").rename(repo.root)
+    assert clone.check("HEAD").found() == ["scope src/stock.py"]
+
+
+def test_a_git_folder_that_cannot_be_written(make, scratch):
+    repo = make(config="preset: strict\n").write({".git/onplan": "a file in the way", ".git/msg": SUBJECT})
+    repo.do_task().stray().git("add", "-A")
+    subprocess.run(["chmod", "-R", "a-w", repo.root / ".git"], check=True)
+    result = repo.run("onplan", "hook", "commit-msg", ".git/msg", **scratch)
+    subprocess.run(["chmod", "-R", "u+w", repo.root / ".git"], check=True)
+    result.expect(1, "src/stock.py", "could not be saved")
+
+
+def test_a_full_disk_loses_nothing(repo, scratch):
+    before = repo.snapshot()
+    for command in ("log", "install", "check HEAD --output report"):
+        repo.run("sh", "-c", f"trap '' XFSZ; ulimit -f 0; COVERAGE_PROCESS_CONFIG= onplan {command}", **scratch).expect(
+            2, "cannot write"
+        )
+    assert repo.snapshot() == before
+    if os.path.exists("/dev/full"):
+        repo.run("sh", "-c", "onplan check HEAD > /dev/full").expect(2, "No space left")
+        repo.onplan("check", "HEAD", "--output", "/dev/full").expect(2, "No space left")
+
+
+def test_a_closed_pipe(repo):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(["onplan", "check", "HEAD"], cwd=repo.root, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    Result(done.returncode, "", done.stderr).expect(2, "output was closed")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt(repo, scratch, tmp_path, number):
+    env = os.environ | scratch | interfering(merged(repo), "merge-tree", f"touch {tmp_path}/reached; exec sleep 60")
+    command = ["onplan", "check", "HEAD"]
+    with subprocess.Popen(command, cwd=repo.root, env=env, stderr=subprocess.PIPE, text=True) as process:
+        while not (tmp_path / "reached").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(number)
+        assert (process.communicate()[1], process.returncode) == ("onplan: interrupted\n", 130)
+
+
+def test_the_c_locale_and_a_name_that_is_not_utf8(make):
+    repo = make(PLAN.replace(SUBJECT, "café: 合计")).do_task().write({"naïve.py": "x\n", "caf\udce9.py": "x\n"})
+    repo.git("add", "-A")
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    repo.run("onplan", "check", "-m", "café: 合计", **env).expect(1, "naïve.py", "caf\\udce9.py", "(2 errors)")
+
+
+def test_two_commits_at_once_in_linked_worktrees(make, scratch, tmp_path):
+    plans = {f"docs/plans/{n}.md": front_matter(f"add {n}", create=f"{n}.py") for n in range(4)}
+    repo = make(None, "preset: strict\n", plans | {LOG: None})
+    repo.onplan("install")
+    trees = [Repo(tmp_path / f"tree{n}") for n in range(4)]
+    for n, tree in enumerate(trees):
+        repo.git("worktree", "add", "-q", str(tree.root))
+        tree.write({f"{n - n % 2}.py": "x\n"}).git("add", "-A")
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda n: trees[n].commit("-m", f"add {n}", **scratch), range(4)))
+    assert [result.code for result in results] == [0, 1, 0, 1]
+    assert [repo.read(f".git/worktrees/tree{n}/onplan/refused-message") for n in (1, 3)] == ["add 1\n", "add 3\n"]
+
+
+def test_a_git_too_old_to_redo_a_merge_only_warns(repo):
+    merged(repo).stray().git("add", "-A")
+    env = interfering(repo, "version", "echo git version 2.34.1; exit")
+    assert repo.check("--amend", **env).found("warning") == ["scope src/stock.py"]
+    repo.git("commit", "-q", "--amend", "--no-edit")
+    assert repo.check("HEAD", **env).found("warning") == ["scope src/stock.py"]
+    repo.onplan("doctor", **env).expect(1, "too old")
+
+
+def test_the_caches_follow_history_and_survive_damage(make):
+    repo = make(config="preset: strict\n")
+    repo.add_commits(400)
+    repo.do_task().land()
+    repo.append("src/totals.py")
+    assert "once" in repo.staged().found()
+    caches = [repo.root / ".git/onplan" / name for name in ("history.cache", "config.cache")]
+    for damage in (
+        lambda data: data,
+        lambda data: data[:-9],
+        lambda data: data.replace(b"strict", b"observ"),
+        bytes.upper,
+    ):
+        for cache in caches:
+            cache.write_bytes(damage(cache.read_bytes()))
+        assert "once" in repo.staged().found()
+    repo.git("reset", "-q", "--soft", "HEAD~1")
+    assert repo.staged().outcome == ("task",)
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "-q", "--prune=now")
+    assert repo.staged().outcome == ("task",)
+
+
+def test_no_cache_is_written_for_stored_commits_or_in_ci(make):
+    repo = make(config="preset: strict\n")
+    repo.add_commits(400)
+    repo.do_task().git("add", "-A")
+    assert repo.check("-m", SUBJECT, CI="true").outcome == ("task",)
+    assert repo.check(repo.land()).outcome == ("task",)
+    assert not (repo.root / ".git/onplan").exists()
+
+
+def test_our_own_bug_is_exit_3(repo, monkeypatch):
+    monkeypatch.setattr("onplan.cli.status.run", lambda args: 1 / 0)
+    repo.onplan("status", ONPLAN_DEBUG="").expect(3, "a bug in onplan", "ZeroDivisionError")

@@ -1,0 +1,66 @@
+import json
+import sys
+
+import pytest
+
+from repos import PLAN, TASK
+
+EXPECTS = "\n## Done when\n\n- `touch planted && make gate` prints `gate: ok`\n  with 1,148 tests.\n"
+
+
+@pytest.fixture
+def gate(make):
+    def run(output, status=0, expects=EXPECTS, **settings):
+        command = [sys.executable, "-c", f"import sys; print({output!r}, end=''); sys.exit({status})"]
+        repo = make(PLAN + expects, json.dumps({"gate": {"run": command} | settings}))
+        result = repo.onplan("gate", cwd="src")
+        assert output in result.out and not (repo.root / "planted").exists()
+        return result
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "test result: ok. 1000 passed; 0 failed\ntest result: \x1b[32mok\x1b[0m. 148 passed; 0 failed; 1 ignored",
+        "===== 1148 passed, 2 skipped, 1 warning in 3.21s =====",
+        "1 xfailed, 1148 passed in 63.00s (0:01:03)",
+        "--- PASS: TestA (0.00s)\n    --- PASS: TestA/sub (0.00s)\n" * 1148 + "ok  \texample.com/a\t0.1s",
+        "# tests 1150\n# pass 1148\n# skipped 2",
+        "ℹ pass 1000\nTests:       2 skipped, 148 passed, 150 total",
+    ],
+    ids=["cargo", "pytest", "pytest -q", "go", "node", "node and jest"],
+)
+def test_summaries_are_counted(gate, summary):
+    gate(f"{summary}\ngate: ok\n\n").expect(0, "passed", "1148 tests")
+
+
+def test_another_count_shows_both(gate):
+    gate("test result: ok. 1147 passed\ngate: ok").expect(1, "counts 1147 tests, but the plan expects 1148")
+
+
+def test_a_pattern_and_an_offset(gate):
+    gate("Ran 1000 checks\nRan 147 checks\ngate: ok\n", pattern=r"Ran (\d+) checks", offset=1).expect(0)
+
+
+def test_another_last_line_and_a_failing_status(gate):
+    gate("gate: ok\nboom\n", 3).expect(1, "status 3", 'last line is "boom"')
+
+
+def test_no_summary_is_no_pass(gate):
+    gate("gate: ok\n").expect(2, "no test summary", "gate.pattern")
+
+
+@pytest.mark.parametrize(
+    "expects", ["\nRun the gate. Expected last line: gate: ok.\n", "\n• make gate prints gate: ok.\n"]
+)
+def test_expectations_without_marks(gate, expects):
+    gate("gate: fine\n", expects="\n## Steps\n" + expects).expect(1, 'the plan expects "gate: ok"')
+
+
+def test_only_the_committed_command_runs_and_never_on_a_server(repo):
+    repo.write({".onplan.yaml": "gate: {run: echo ran >&2}\n"}).onplan("gate", TASK).expect(2, "sets no gate.run")
+    repo.land("Add the gate")
+    repo.onplan("gate", TASK).expect(0, "ran\n", "expects no last line")
+    repo.onplan("gate", TASK, GIT_QUARANTINE_PATH="objects/incoming").expect(2, "never runs")

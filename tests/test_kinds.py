@@ -1,0 +1,199 @@
+import pytest
+
+from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter, numbered
+
+STOCK = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify=["src/stock.py", "src/cart.py"])}
+
+
+def test_follow_ups(repo):
+    assert repo.do_task().staged(FOLLOW_UP).outcome == ("follow-up", "subject")
+    assert repo.staged(f"fixup! {SUBJECT}").outcome == ("follow-up", "subject")
+    repo.land()
+    assert repo.append("src/totals.py").staged(FOLLOW_UP).outcome == ("follow-up",)
+    assert repo.staged(f"fixup! fixup! {SUBJECT}").outcome == ("follow-up",)
+    assert repo.stray().staged(FOLLOW_UP).outcome == ("follow-up", "scope src/stock.py")
+    repo.git("checkout", "HEAD", "src/stock.py")
+    repo.land(f"fixup! {SUBJECT}")
+    assert repo.check("HEAD").expect(1, "--autosquash").outcome == ("follow-up", "subject")
+
+
+def test_follow_ups_can_be_turned_off(make):
+    repo = make(config="follow_ups: no")
+    repo.do_task().land()
+    assert repo.append("src/totals.py").staged(FOLLOW_UP).outcome == ("follow-up", "subject")
+
+
+def test_planning(repo):
+    repo.write(STOCK | {"docs/plans/data.json": numbered(900)}).log_row("planned")
+    assert repo.staged("Plan the stock\n\n- stock: count\n- " + SUBJECT).outcome == ("planning",)
+    assert repo.write({"README.md": "x\n"}).staged("Plan the stock").outcome == ("unplanned", "subject")
+
+
+def test_a_planning_commit_answers_for_the_faults_it_brings_in(make):
+    broken = "Commit subject: x\n\n- [ ] Step\n"
+    repo = make(files={"docs/plans/old.md": broken})
+    assert repo.write({"docs/plans/old.md": broken.replace("[ ]", "[x]")}).staged("Tick").findings == []
+    assert repo.write({"docs/plans/old.md": None, "docs/plans/a/old.md": broken}).staged("Move").findings == []
+    result = repo.write({"docs/plans/new.md": "Commit subject: y\n", "docs/plans/twin.md": PLAN}).staged("Plan")
+    assert (result.found(), result.found("warning")) == (["plan docs/plans/new.md"], ["plan docs/plans/twin.md"])
+
+
+def test_only_the_commit_that_adds_the_config_may_carry_the_set_up(repo):
+    set_up = {".pre-commit-config.yaml": "repos: []\n", ".claude/settings.json": "{}\n", "work/LOG.md": "x\n"}
+    assert repo.write(set_up | {".onplan.yaml": "log: {path: work/LOG.md}\n"}).staged("Adopt").outcome == ("planning",)
+    repo.land("Adopt")
+    repo.append(".onplan.yaml", "allow: []\n").append(".claude/settings.json")
+    assert repo.staged("Adopt again").outcome == ("unplanned", "subject")
+
+
+@pytest.mark.parametrize("config", [None, "preset: lax\n"])
+def test_breaking_or_removing_the_config_is_refused_under_any_preset(make, config):
+    result = make(config="preset: observe\n").write({".onplan.yaml": config}).staged("Change the config")
+    assert result.outcome == ("planning", "plan .onplan.yaml")
+
+
+def test_a_broken_config_blocks_all_but_its_repair(make):
+    repo = make(config="presett: strict\n")
+    repo.do_task().staged().expect(2, ".onplan.yaml:1", "did you mean preset")
+    repo.land()
+    repo.check("HEAD").expect(2, "is broken")
+    repo.onplan("status").expect(2, "presett")
+    assert repo.write({".onplan.yaml": "preset: strict\n"}).staged("Repair").outcome == ("planning",)
+
+
+@pytest.mark.parametrize(
+    ("entry", "kind"),
+    [
+        ("{paths: ['*.lock']}", "exempt"),
+        ("{paths: ['*.lock'], subject: '^Bump ', author: '^test@example'}", "exempt"),
+        ("{paths: ['*.lock'], subject: '^Release'}", "unplanned"),
+        ("{paths: ['*.lock'], author: bot}", "unplanned"),
+        ("{paths: [docs/], subject: '^Bump '}", "unplanned"),
+    ],
+)
+def test_exemptions(make, entry, kind):
+    repo = make(config=f"exempt: [{entry}]").write({"uv.lock": "x\n"})
+    assert repo.staged("Bump it").kinds == [kind]
+    repo.land("Bump it")
+    assert repo.check("HEAD").kinds == [kind]
+
+
+def test_a_shared_subject_is_decided_by_branch_then_files(make):
+    twins = {
+        "docs/plans/other-branch.md": front_matter("Fix", branch="other", modify="src/cart.py"),
+        "docs/plans/cart.md": front_matter("Fix", modify="src/cart.py"),
+        "docs/plans/stock.md": front_matter("Fix", modify="src/stock.py"),
+        "docs/plans/stock-again.md": front_matter("Fix", modify="src/stock.py"),
+    }
+    repo = make(files=twins | {LOG: None})
+    result = repo.append("src/cart.py").staged("Fix")
+    assert (result.outcome, result.json["commits"][0]["task"]["id"]) == (("task",), "cart")
+    repo.land("Fix")
+    repo.stray().staged("Fix").expect(1, "fits 2 tasks equally: stock-again, stock")
+    assert repo.staged("Fix", "--task", "stock").outcome == ("task",)
+
+
+@pytest.mark.parametrize("subject", ["The shop (#9)", SUBJECT])
+def test_a_squash_is_held_to_its_tasks_together(make, subject):
+    repo = make(files=STOCK)
+    repo.do_task().stray().log_row("shop/02-stock").land(f"{subject}\n\n* {SUBJECT}\n\n* stock: count\n")
+    result = repo.check("HEAD")
+    assert (result.outcome, len(result.json["commits"][0]["tasks"])) == (("task",), 2)
+    assert "once" in repo.stray().staged("stock: count").found()
+    repo.write({"x.py": "x\n", LOG: LOG_TEXT}).log_row().git("add", "-A")
+    repo.git("commit", "-q", "--amend", "--no-edit")
+    assert repo.check("HEAD").found() == [f"log-row {LOG}", "scope x.py"]
+
+
+def test_a_body_that_only_mentions_another_task(make):
+    assert make(files=STOCK).do_task().staged(f"{SUBJECT}\n\nNext:\n- stock: count").outcome == ("task",)
+
+
+def test_git_merge_squash_onto_the_default_branch(repo):
+    repo.do_task().land()
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--squash", "cart")
+    assert repo.check("-F", ".git/SQUASH_MSG").outcome == ("task",)
+
+
+def test_reverts(repo):
+    target = repo.do_task().land()
+    repo.write({"src/cart.py": "first = 0\n" + repo.read("src/cart.py")}).land(FOLLOW_UP)
+    repo.git("revert", "-n", target)
+    message = f"Undo\n\nThis reverts commit {target[:9]}."
+    repo.git("checkout", "HEAD", LOG)
+    assert repo.staged(message).outcome == ("revert",)
+    assert repo.append("src/cart.py").staged(message).kinds == ["unplanned"]
+    assert repo.write({"src/cart.py": "first = 0\n" + numbered(10)}).stray().staged(message).kinds == ["unplanned"]
+
+
+def test_undoing_a_commit_that_is_no_ancestor_is_no_revert(repo):
+    elsewhere = repo.write({"src/stock.py": None}).land("Drop the stock")
+    repo.git("switch", "-q", "main")
+    repo.write({"src/stock.py": None}).land("Drop it here too")
+    repo.git("revert", "-n", "HEAD")
+    assert repo.staged(f"Undo\n\nThis reverts commit {elsewhere}.").kinds == ["unplanned"]
+
+
+def diverged(repo, ours, theirs):
+    repo.write(theirs).land("Theirs")
+    repo.git("switch", "-q", "main")
+    repo.write(ours).land("Ours")
+    repo.run("git", "merge", "--no-commit", "cart")
+    return repo
+
+
+def both_verdicts(repo):
+    staged = repo.staged("Merge")
+    before = repo.land("Merge") and repo.snapshot()
+    stored = repo.check("HEAD")
+    assert (staged.outcome, staged.found("warning")) == (stored.outcome, stored.found("warning"))
+    assert repo.snapshot() == before
+    return stored
+
+
+def test_a_merge_is_held_to_gits_own(repo):
+    diverged(repo, {"src/cart.py": "first = 0\n" + numbered(10)}, {"src/cart.py": numbered(11), "a.py": numbered(600)})
+    assert both_verdicts(repo.stray()).outcome == ("merge", "scope src/stock.py")
+
+
+def test_a_merge_that_drops_one_side(repo):
+    diverged(repo, {"b.py": "b\n"}, {"a.py": "a\n"}).write({"a.py": None})
+    assert both_verdicts(repo).found() == ["scope a.py"]
+
+
+def test_a_resolved_conflict_only_warns_but_the_log_keeps_both_sides(repo):
+    ours, theirs = (
+        {"src/cart.py": f"{side}\n", LOG: LOG_TEXT + f"| {side} | x | y |\n"} for side in ("ours", "theirs")
+    )
+    diverged(repo, ours, theirs).check("-m", "Merge").expect(2, "unresolved merge conflict")
+    result = both_verdicts(repo.write(ours))
+    assert (result.found(), result.found("warning")) == ([f"log-row {LOG}"], ["scope src/cart.py"])
+
+
+def test_two_sides_that_pass_the_limit_together(make):
+    repo = make(files={"src/cart.py": numbered(499)})
+    diverged(repo, {"src/cart.py": "first = 0\n" + numbered(499)}, {"src/cart.py": numbered(500)})
+    assert both_verdicts(repo).found() == ["line-limit src/cart.py"]
+
+
+def test_an_octopus(repo):
+    for name in ("a", "b", "main"):
+        repo.git("switch", "-q", *(["main"] if name == "main" else ["-c", name, "main"]))
+        repo.write({f"{name}.py": name}).land(name)
+    repo.git("merge", "-q", "--no-commit", "a", "b")
+    assert both_verdicts(repo.stray()).outcome == ("merge", "scope src/stock.py")
+
+
+def test_among_many_plans_git_searches_and_the_verdict_is_the_same(make):
+    filler = "\n## Steps\n\n" + "Do a thing.\n" * 300
+    others = {f"docs/plans/other/{n}.md": f"Commit subject: other {n}\n\nFiles: `o{n}.py`\n{filler}" for n in range(40)}
+    others["docs/plans/wide.md"] = "Commit subject: `wide: café`\nFiles: `w.py`\n".encode("utf-16")
+    others["docs/plans/wrapped.md"] = "Commit subject: `wrapped over\nlines`\nFiles: `w.py`\n"
+    repo = make(files=others | {LOG: None, PLAN_PATH: None}).write({"w.py": "w\n"})
+    for _ in ("without the stored index", "with it"):
+        assert repo.staged("wide: café").outcome == ("task",)
+        assert repo.staged("other 7").found() == ["diff-stat o7.py", "scope w.py"]
+        assert repo.staged("wrapped over lines").outcome == ("task",)
+        assert repo.staged(f"Nothing like it\n\nPlan-Task: {TASK}").outcome == ("unplanned", "subject")
+    assert (repo.root / ".git/onplan/plans.cache").exists()

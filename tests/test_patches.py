@@ -1,0 +1,114 @@
+"""check --patch, and review packets."""
+
+import shutil
+
+import pytest
+
+from repos import SUBJECT, numbered
+
+REPORT, PATCH, MANIFEST = (f"../packet/{name}" for name in ("build.md", "build.patch", "candidate-manifest.sha256"))
+ESCAPING = "diff --git a/../x b/../x\nnew file mode 100644\n--- /dev/null\n+++ b/../x\n@@ -0,0 +1 @@\n+x\n"
+
+
+def patch_of(repo):
+    repo.git("add", "-A")
+    patch = repo.run("git", "diff", "--cached", "--binary").out
+    repo.git("reset", "-q", "--hard")
+    return patch
+
+
+@pytest.mark.parametrize("saved", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
+def test_a_patch_is_judged_and_nothing_is_written(repo, saved):
+    repo.write({"../change.patch": saved(patch_of(repo.do_task().stray()))})
+    repo.git("switch", "-q", "-c", "review")
+    repo.write({"src/cart.py": "in the way\n"}).git("add", "-A")
+    before = repo.snapshot()
+    assert repo.check("--patch", "../../change.patch", "-m", SUBJECT, cwd="src").outcome == (
+        "task",
+        "scope src/stock.py",
+    )
+    assert repo.snapshot() == before
+
+
+def test_a_patch_and_its_base(repo):
+    patch = patch_of(repo.do_task())
+    repo.write({"src/cart.py": "rewritten\n"}).land("Rewrite")
+    repo.check("--patch", "-", "-m", SUBJECT, stdin=patch).expect(2, "does not apply", "src/cart.py")
+    assert repo.check("--patch", "-", "--base", "main", stdin=patch).outcome == ("task",)
+    repo.check("--patch", "-", "--base", "nope", stdin=patch).expect(2, "unknown base")
+    repo.check("--patch", "-", stdin=ESCAPING).expect(2, "does not apply", "../x")
+    repo.check("--base", "main").expect(2, "--base goes with --patch")
+
+
+def verify(repo):
+    return repo.onplan("packet", "verify", "../packet")
+
+
+def verifies_with_plain_tools(repo):
+    repo.git("reset", "-q", "--hard", "main")
+    repo.git("clean", "-qfd")
+    repo.git("apply", "--index", PATCH)
+    if shutil.which("sha256sum"):
+        repo.run("sha256sum", "-c", MANIFEST).expect(0)
+
+
+@pytest.mark.parametrize("source", ["the work tree", "the index", "commit"])
+def test_a_made_packet_verifies(repo, source):
+    odd = {"bin/logo.png": bytes(range(256)), "a|b `c` é.txt": "x\r\n", "back\\slash\nline": "y", "empty": ""}
+    repo.do_task().write(odd | {"src/stock.py": None, "src/goods.py": numbered(20, "stock")})
+    (repo.root / "link").symlink_to("nowhere")
+    if source != "the work tree":
+        repo.land() if source == "commit" else repo.git("add", "-A")
+    before = repo.snapshot()
+    repo.onplan("packet", "make", "../packet", *["--commit", "HEAD"] * (source == "commit")).expect(0, source)
+    verify(repo).expect(0, "8/8 OK")
+    assert repo.snapshot() == before
+    repo.onplan("packet", "make", "../packet", "--base", "main").expect(2, "exists")
+    verifies_with_plain_tools(repo)
+
+
+def test_a_packet_of_deletions_and_of_nothing(repo):
+    repo.onplan("packet", "make", "../packet").expect(2, "no change")
+    repo.write({"src/stock.py": None}).onplan("packet", "make", "../packet").expect(0)
+    verify(repo).expect(0)
+    verifies_with_plain_tools(repo)
+
+
+@pytest.fixture
+def packed(repo):
+    repo.do_task().onplan("packet", "make", "../packet").expect(0)
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "code", "words"),
+    [
+        (PATCH, "+import totals", "+import malice", 1, "2/3 OK"),
+        (MANIFEST, "src/totals.py", "src/other.py", 1, "src/totals.py is in the patch, but not in the manifest"),
+        (REPORT, "src/totals.py", "src/other.py", 1, "src/other.py is in the Files table, but not in the patch"),
+        (REPORT, "cart.py` | modified", "cart.py` | new", 1, "is called new"),
+        (PATCH, " item_9", " other_9", 2, "does not apply"),
+        (REPORT, "Base `", "Base `0000000` not `", 2, "unknown base"),
+        (REPORT, "Base `", "On `", 2, "names no base"),
+        (REPORT, "## Files", "## Things", 2, "no Files table"),
+        (REPORT, "src/totals.py", "/etc/hosts", 2, "leaves the repository"),
+        (MANIFEST, "  src/cart.py", "", 2, "sha256:2 is malformed"),
+        (MANIFEST, "src/cart.py", "src/totals.py", 2, "listed twice"),
+        (MANIFEST, "src/cart.py", "../cart.py", 2, "leaves the repository"),
+    ],
+)
+def test_a_faulty_packet(packed, name, old, new, code, words):
+    verify(packed.write({name: packed.read(name).replace(old, new)})).expect(code, words)
+
+
+def test_a_report_without_marks_and_a_base_that_has_moved_on(packed):
+    rows = "File\tChange\nsrc/totals.py\tnew, 2 tests\nsrc/cart.py\tnew import\ndocs/implementer-log.md\ta row\n"
+    report = f"Row 7\n\nOwner: the shop. Base {packed.git('rev-parse', '--short', 'HEAD')}.\n\nFiles\n\n{rows}\nTests\n\nA\tB\n"
+    packed.write({REPORT: report.encode("utf-16"), MANIFEST: packed.read(MANIFEST).replace("\n", "\r\n\r\n")})
+    packed.git("commit", "-qm", "Move on", "src/cart.py")
+    verify(packed).expect(0, "3/3 OK", "changed between the base and HEAD: src/cart.py\n")
+
+
+def test_a_packet_is_held_to_the_line_limit(repo):
+    repo.write({"big.py": numbered(501)}).onplan("packet", "make", "../packet", "--title", "<Big>").expect(0)
+    verify(repo).expect(1, "big.py has 501 lines")
