@@ -12,12 +12,13 @@ CLEAN = "preset: relaxed\nallow:\n  - docs/café.md\nrules:\n  once: off\nfollow
         CLEAN.encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.encode("cp1252"),
+        CLEAN.replace(" ", "\xa0").encode(),
         ("---\n# Ours\n" + CLEAN.replace("\n", "  \n\n") + "---\n").encode("utf-8-sig"),
         CLEAN.replace("preset: relaxed", "Preset: Relaxed").replace("off", "'OFF'").replace("false", "No").encode(),
         CLEAN.replace("\n  - docs/", " .\\docs\\").encode() + b"gate:\nlog: ~\n",
         CLEAN.replace("  once: off", "  <<: {once: off}").encode(),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_config_as_people_save_it(data):
     config = parse_config(data)

@@ -90,6 +90,12 @@ def gsd(paths, depends_on="[]"):
     return f"---\ndepends_on: {depends_on}\nfiles_modified: {paths}\n---\n<task><files>b.py</files></task>\n"
 
 
+def test_a_gsd_plan_may_prescribe_a_subject(under):
+    repo = under({".planning/01-01-PLAN.md": gsd("[a.py]") + commit_step("chore: set up")})
+    assert repo.write({"a.py": "a\n"}).staged("chore: set up").outcome == ("task",)
+    assert repo.staged("feat(01-01): other words").outcome == ("task",)
+
+
 def test_gsd_commits(under):
     first, second = (f".planning/phases/03-x/03-0{n}-PLAN.md" for n in (1, 2))
     archived = ".planning/milestones/v1/03-y/03-01-PLAN.md"

@@ -67,6 +67,7 @@ def test_git_that_ends_early_without_a_word(repo, subcommand):
 )
 def test_a_missing_object(repo, name):
     repo.do_task().land()
+    repo.write({"src/totals.py": None})  # or git would read it from the work tree
     drop_object(repo, name)
     repo.onplan("check", "cart").expect(2)
 

@@ -127,6 +127,12 @@ def test_reverts(repo):
     assert repo.write({"src/cart.py": "first = 0\n" + numbered(10)}).stray().staged(message).kinds == ["unplanned"]
 
 
+def test_naming_a_log_only_commit_does_not_free_the_log(repo):
+    message = f"Undo\n\nThis reverts commit {repo.log_row('note').land('A note')}."
+    assert repo.write({LOG: LOG_TEXT}).staged(message).outcome == ("revert",)
+    assert repo.write({LOG: "# Log\n"}).staged(message).code == 1
+
+
 def test_undoing_a_commit_that_is_no_ancestor_is_no_revert(repo):
     elsewhere = repo.write({"src/stock.py": None}).land("Drop the stock")
     repo.git("switch", "-q", "main")

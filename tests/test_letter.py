@@ -74,6 +74,12 @@ def test_a_given_file_is_copied_byte_for_byte(make):
     assert repo.append("tests/totals.rs").staged(FOLLOW_UP).outcome == ("follow-up", "given-files tests/totals.rs")
 
 
+def test_another_tasks_given_file_is_no_work_commits_to_change(make):
+    files = {GIVEN: "assert\n", "docs/plans/shop/02-more.md": GIVING.replace(SUBJECT, "more")}
+    repo = make(config="allow: [docs/]", files=files).do_task().append(GIVEN)
+    assert repo.staged().found() == [f"plan-edit {GIVEN}"]
+
+
 def test_a_given_folder(make):
     repo = make(GIVING.replace("`tests/totals.rs`", "`tests/`"), files={GIVEN: "assert\n"}).do_task()
     result = repo.write({"tests/totals.rs": "assert\n", "tests/own.rs": "x\n"}).staged()

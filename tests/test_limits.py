@@ -26,7 +26,8 @@ def capped(repo, *args):
     ("config", "words"),
     [
         ("# padding\n" * 30_000, "the size limit is 256 KiB"),
-        ("allow: " + "[" * 100_000, "nesting is past the limit"),
+        ("allow: " + "[" * 100_000, "nesting"),
+        ("allow: " + "[" * 40 + "]" * 40, "nesting is past the limit"),
         (LAUGHS, "aliases expanded"),
         ("a: &a x\nb: [" + "*a, " * 101 + "]", "aliases are past the limit"),
         ("allow: ['" + "{a,b}" * 40 + "']", "braces expand past the limit"),
@@ -34,7 +35,7 @@ def capped(repo, *args):
         ("allow: [" + "a, " * 1_001 + "]", "limit of 1000 patterns"),
         ("allow: [" + "a" * 2_000 + "]", "limit of 1024 characters"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_config(repo, config, words):
     capped(repo.write({"../config.yaml": config}), "check", "HEAD", "--config", "../config.yaml").expect(2, words)
@@ -44,11 +45,13 @@ def test_config(repo, config, words):
     ("plan", "words"),
     [
         (PLAN + "\n## More\n" + "words\n" * 2_000_000, "the size limit is 2 MiB"),
+        (PLAN + "\n" * 30_000, "limit of 30000 lines"),
+        (PLAN + "- Create: `a`,\n" + "  `b`,\n" * 5_000, "limit of 16000 characters"),
         (PLAN + "- Create: `" + "{a,b}" * 40 + "`\n", "braces expand past the limit"),
         (PLAN + "- Create: `{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}`\n" * 200, "limit of 20000 paths"),
         (f'---\nsubject: "{SUBJECT}"\n{LAUGHS}---\n', "aliases expanded"),
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_a_plan(make, plan, words):
     repo = make(plan).do_task()
@@ -84,7 +87,7 @@ UNITS = [
 
 @pytest.mark.parametrize("unit", UNITS)
 def test_no_repetition_makes_the_reader_blow_up(repo, unit):
-    filler = unit * (100_000 // len(unit))
+    filler = unit * (40_000 // len(unit))
     plans = {
         "a.md": f"{PLAN}- Modify: {filler}x\n{filler}",
         "b.md": f"### Task 1{filler}\n**Files:**\n- `{filler}`\n\nCommit {filler}\n```sh\ngit commit {filler}\n```\n",

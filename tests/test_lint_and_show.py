@@ -36,7 +36,11 @@ def plan(files, more=""):
         (plan("- Modify: `src/cart.py` (+495 -1)"), 5, "planned at 504 lines"),
         (plan("- Create: `a.py`", "## Done when\n`wc -l a.py` prints 900."), 8, "planned at 900 lines"),
         (plan("- Copy, from `docs/plans/files/`: `a.py`"), 5, "docs/plans/files/a.py does not exist"),
-        (plan("- Modify: `src/cart.py`, `src/stock.py`", "```\na\n```\nbecomes\n```\nb\n```"), 5, "which file"),
+        (
+            plan("- Modify: `src/cart.py`, `src/stock.py`", "## Edits\n\n```\na\n```\nbecomes\n```\nb\n```"),
+            7,
+            "which file",
+        ),
         ("- [ ] 1.1 Think\n  - _Requirements: 2_\n", 1, "Kiro"),
     ],
     ids=range(17),

@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 from onplan.message import Message
 
+_SUBMODULE = "160000"
+
 
 class Entry(NamedTuple):
     mode: str
@@ -123,7 +125,9 @@ class Change:
         """Added and removed lines. Git skips files that attributes call binary; only a NUL byte makes one so here."""
         if file.counts is None:
             blobs = self.before.blobs
-            old, new = (entry.oid if entry else None for entry in (file.baseline, file.new))
+            old, new = (
+                entry.oid if entry and entry.mode != _SUBMODULE else None for entry in (file.baseline, file.new)
+            )
             if old == new or any(blobs.measure(oid).is_binary for oid in (old, new) if oid):
                 file.counts = (0, 0)
             elif old and new:

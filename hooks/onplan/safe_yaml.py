@@ -81,7 +81,7 @@ def load(text: str, first_line: int = 1) -> Node:
     import yaml
 
     try:
-        events = yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        events = yaml.parse(text.replace("\xa0", " "), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         return _Builder(events, first_line).document()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)

@@ -29,6 +29,7 @@ class Command:
         self.offset = offset
         self.words: list[str] = []
         self.stdin: str | None = None  # its here-document
+        self.substitutions: list[str] = []  # the text of each `$(...)` within double quotes
 
 
 def commands(text: str, position: int = 0) -> Iterator[Command]:
@@ -61,6 +62,8 @@ def commands(text: str, position: int = 0) -> Iterator[Command]:
             word, position = (word or "") + body, closing.end() if closing else position
         else:
             part = token[kind or 0]
+            if kind == "double" and "$(" in (live := part.replace("\\$", "")):
+                command.substitutions.append(live.partition("$(")[2].rpartition(")")[0])
             word = (word or "") + (_ESCAPED_IN_QUOTES.sub(r"\1", part) if kind == "double" else part)
     if word is not None:
         command.words.append(word)

@@ -67,7 +67,7 @@ def _without_message(repository: Repository, classifier: Classifier, task: Task 
         how = "the started task," if task is started else "the best fit, task"
     if not task:
         return classifier.identify(), "no message given, no task started, and no task lists these files"
-    subject = next((planned for planned in task.subjects if not ledger.commit_for(task, planned)), None)
+    subject = ledger.unused_subject(task)
     identity = Identity("task" if subject or not task.subjects else "follow-up", [task])
     if subject:
         identity.subjects[task.id] = subject

@@ -66,7 +66,7 @@ class _Guard:
         is_plan = bool(self.catalog.plan(path).tasks)
         if is_plan and self._only_ticks_boxes(path):
             return None
-        is_rule = is_plan or path == CONFIG_PATH or scope.is_given_source(path)
+        is_rule = is_plan or path == CONFIG_PATH or task.contract.hands_over(path)
         if is_rule and self.config.level("plan-edit") == "error":
             return f"{path} sets the rules for task {task.id}, so the task may not change it. {_STOP}"
         is_enforced = self.config.level("scope") == "error" and scope.contract.is_readable and not task.dialect.is_hint

@@ -54,6 +54,8 @@ def how_hooks_are_skipped(text: str, exported: str | None = None, depth: int = 0
             found = f"{program} uninstall"
         elif program in ("rm", "mv", "chmod", "unlink") and "+x" not in words:
             found = next((f"{program} {word}" for word in words if ".git/hooks" in word), None)
+        for script in command.substitutions:
+            found = found or how_hooks_are_skipped(script, exported, depth + 1)
         if found:
             return found
     return None

@@ -130,5 +130,5 @@ class Catalog:
         for path in fresh:
             self._unread.discard(path)
             self.library.learn(path, self.plans[path])
-        if len(fresh) >= _SEARCH_FROM:
+        if self._tree and len(fresh) >= _SEARCH_FROM:
             self.library.store(self.plans)

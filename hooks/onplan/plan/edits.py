@@ -72,15 +72,7 @@ def _lead(section: Section, fence: Fence) -> tuple[str, int, str | None]:
 
 def _file_of(section: Section, fence: Fence, lead: str, paths: set[str], contract: Contract | None) -> str | None:
     """The listed file that a heading above names, else the one the lead names, else the only one modified."""
-    heading = section.document.heading_above(fence.first)
-    texts = [heading.text] if heading and heading.level > 1 else []
-    while heading and heading.level > 2:
-        level, heading = heading.level, section.document.heading_above(heading.at - 1)
-        if heading and 1 < heading.level < level:
-            texts.append(heading.text)
-        elif heading and heading.level >= level:
-            heading = heading._replace(level=level)
-    for text in [*texts, lead]:
+    for text in [*section.document.outline_above(fence.first), lead]:
         for word in [*text.split("`")[1::2], *_NAME.findall(text)]:
             name = word.replace("\\", "/").rstrip(".")
             matches = [name] if name in paths else [p for p in paths if "." in name and p.endswith("/" + name)]

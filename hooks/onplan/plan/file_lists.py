@@ -2,6 +2,8 @@
 
 import re
 
+from onplan import limits
+from onplan.errors import InputError
 from onplan.plan.entries import Entry
 from onplan.plan.entry_paths import add_entry
 from onplan.plan.labels import read_label
@@ -128,6 +130,8 @@ class _ListReader:
             indent, number, start = self.items[-1]
             is_next_path = entry.is_bare_paths and start.endswith("`") and start.count("`") % 2 == 0
             self.items[-1] = (indent, number, f"{start}{',' if is_next_path else ''} {text}")
+            if len(start) > limits.ENTRY_LENGTH:
+                raise InputError(f"an entry runs on past the limit of {limits.ENTRY_LENGTH} characters", number)
         elif has_label and (self.heading or not text.startswith("**") or _is_file_label(entry)):
             self.items.append((-1, index + 1, text))
         elif entry.is_bare_paths and (self.heading or is_joined or len(self.items) == 1):

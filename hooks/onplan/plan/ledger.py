@@ -49,6 +49,9 @@ class Ledger:
         found = self._standing(subject_key(subject))
         return next((commit.oid for commit in found if self._carries(commit, task, subject)), None)
 
+    def unused_subject(self, task: Task) -> str | None:
+        return next((subject for subject in task.subjects if not self.commit_for(task, subject)), None)
+
     def commits_of(self, task: Task) -> list[str]:
         found = [oid for subject in task.subjects if (oid := self.commit_for(task, subject))]
         if task.dialect.open_ended or not task.subjects:
@@ -59,7 +62,7 @@ class Ledger:
     def is_done(self, task: Task) -> bool:
         """Each planned subject has its commit; where none is planned, the task has at least one."""
         if task.subjects and not task.dialect.open_ended:
-            return all(self.commit_for(task, subject) for subject in task.subjects)
+            return not self.unused_subject(task)
         return bool(self.commits_of(task))
 
     def may_be_cut_off(self, task: Task) -> bool:

@@ -100,12 +100,25 @@ class Document:
         indent = opener[: len(opener) - len(opener.lstrip())]
         return "".join(line.removeprefix(indent) + "\n" for line in self.raw[fence.first + 1 : fence.last])
 
-    def heading_above(self, index: int) -> Heading | None:
-        return next((self.headings[n] for n in range(index, -1, -1) if n in self.headings), None)
+    @cached_property
+    def _heading_lines(self) -> list[int]:
+        return list(self.headings)
 
-    def end_of(self, heading: Heading) -> int:
-        later = (n for n in range(heading.at + 1, len(self.lines)) if n in self.headings)
-        return next((n for n in later if self.headings[n].level <= heading.level), len(self.lines))
+    def heading_above(self, index: int) -> Heading | None:
+        position = bisect_left(self._heading_lines, index + 1)
+        return self.headings[self._heading_lines[position - 1]] if position else None
+
+    @cached_property
+    def _outlines(self) -> dict[int, list[Heading]]:
+        outlines, outline = {}, list[Heading]()
+        for heading in self.headings.values():
+            outline = outlines[heading.at] = [heading, *(above for above in outline if above.level < heading.level)]
+        return outlines
+
+    def outline_above(self, index: int) -> list[str]:
+        """The headings that a line stands under, nearest first, without the title."""
+        nearest = self.heading_above(index)
+        return [heading.text for heading in self._outlines[nearest.at] if heading.level > 1] if nearest else []
 
     def paragraph_above(self, index: int) -> tuple[str, int]:
         """The prose that leads up to a line, and the index where it starts."""

@@ -79,6 +79,10 @@ class Contract:
     def is_readable(self) -> bool:
         return not self.is_broken and bool(self.files or self.says_none)
 
+    def hands_over(self, path: str) -> bool:
+        sources = (listed.given for listed in self.files if listed.given)
+        return any(path == source or (source.endswith("/") and path.startswith(source)) for source in sources)
+
 
 class Dialect:
     def __init__(

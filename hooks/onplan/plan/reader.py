@@ -9,7 +9,8 @@ from onplan.plan.markdown import Document
 from onplan.plan.model import Fault, Plan, Task, fault_from
 from onplan.text import decode
 
-_HEAD_BYTES = 64 * limits.KIB
+_SPLIT = "Split it into smaller plans."
+_START_BYTES = 16 * limits.KIB
 _FIELDS_BYTES = limits.KIB
 
 
@@ -17,12 +18,14 @@ def read_plan(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan:
     """Never raises for what a plan holds: a fault stays with its plan, where it blocks no other."""
     if gsd.is_record(path):
         return Plan(path, [], [])
-    failure = None
+    text, failure = decode(data), None
     if len(data) > limits.PLAN_BYTES:
-        # The head is still read, so that the plan's own commit is told why it cannot be judged.
-        data = data[: max(data.rfind(b"\n", 0, _HEAD_BYTES) // 2 * 2, 2)]
-        failure = Fault(limits.too_large("the plan", limits.PLAN_BYTES), "Split it into smaller plans.", 1)
-    document = Document(path, decode(data))
+        failure = Fault(limits.too_large("the plan", limits.PLAN_BYTES), _SPLIT, 1)
+    elif text.count("\n") > limits.PLAN_LINES:
+        failure = Fault(f"the plan is past the limit of {limits.PLAN_LINES} lines", _SPLIT, 1)
+    if failure:  # the start is still read, so that the plan's own commit is told why it cannot be judged
+        text = decode(data[:_START_BYTES] if b"\0" in data[:9] else data[:_START_BYTES].rpartition(b"\n")[0])
+    document = Document(path, text)
     tasks: list[Task] = []
     try:
         tasks = next(filter(None, (read(document) for read in READERS)), [])

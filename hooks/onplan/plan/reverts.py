@@ -17,8 +17,10 @@ def reverted_commit(
     restored = kept[0] if kept else None
     if not history.is_ancestor(target, parents[0]) or (restored and not history.resolve(restored)):
         return None
-    done = {path: (file.old, file.new) for path, file in history.diff(restored, target).items() if path != log_path}
-    undone = {path: (file.new, file.old) for path, file in files.items() if path != log_path}
+    original = history.diff(restored, target)
+    aside = log_path if original.keys() - {log_path} else None  # with the log alone, there is nothing else to go by
+    done = {path: (file.old, file.new) for path, file in original.items() if path != aside}
+    undone = {path: (file.new, file.old) for path, file in files.items() if path != aside}
     if len(done) != len(undone):
         return None
     now = history.tree(parents[0])

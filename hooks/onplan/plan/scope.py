@@ -62,10 +62,6 @@ class Scope:
             return None
         return next((listed for listed, patterns in self._forbidden if path in patterns), None)
 
-    def is_given_source(self, path: str) -> bool:
-        sources = (listed.given for listed in self.contract.files if listed.given)
-        return any(path == source or (source.endswith("/") and path.startswith(source)) for source in sources)
-
     @cached_property
     def _staged(self) -> set[str]:
         return {self._locate(listed) for listed in self.contract.staged}
@@ -159,7 +155,7 @@ class Scope:
             return fuller[0]
         if self._touched is not None and not any(name.endswith(tail) for name in self._touched):
             return path
-        names = [name for name in self._tree.files() if not self.is_given_source(name)]
+        names = [name for name in self._tree.files() if not self.contract.hands_over(name)]
         if listed.action != "create" and len(found := [name for name in names if name.endswith(tail)]) == 1:
             return found[0]
         folder = folder_of(path)

@@ -51,7 +51,7 @@ def task_text(scope: Scope, config: Config) -> str:
 def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]]:
     task, contract = scope.task, scope.contract
     yield from ((line, "subject", subject) for subject, line in task.subjects.items())
-    if not task.subjects:
+    if not task.subjects or task.dialect.open_ended:
         yield task.line, "subject", f"free; name the task with {naming(scope)}"
     if task.branch:
         yield task.branch_line, "branch", task.branch

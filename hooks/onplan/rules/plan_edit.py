@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from onplan import limits
 from onplan.config import CONFIG_PATH
+from onplan.plan.path_names import folder_of
 from onplan.rules.case import Case
 from onplan.text import decode, regex
 from onplan.verdict import Finding
@@ -25,8 +26,8 @@ def check(case: Case) -> Iterator[Finding]:
     for path, file in case.change.files.items():
         if path == CONFIG_PATH:
             what = "the config"
-        elif any(scope.is_given_source(path) for scope in case.scopes):
-            what = "a file that the plan hands over"
+        elif _is_given(case, path):
+            what = "a file that a plan hands over"
         elif case.holds_tasks(path):
             read = case.change.before.blobs.read
             texts = [decode(read(e.oid, limits.PLAN_BYTES)) for e in (file.old, file.new) if e and e.is_file]
@@ -37,3 +38,13 @@ def check(case: Case) -> Iterator[Finding]:
             continue
         message = f"{path} is {what}, which a task's commit may not change"
         yield Finding("plan-edit", message, case.leave_out(path), path, None, task.plan, task.line)
+
+
+def _is_given(case: Case, path: str) -> bool:
+    """By this task, or by another whose plan is in a folder above the file."""
+    if any(task.contract.hands_over(path) for task in case.tasks):
+        return True
+    if path not in case.config.plans or case.tasks[0].dialect.name != "main":
+        return False
+    beside = case.catalog.only(plan for plan in case.catalog.plans if path.startswith(folder_of(plan)))
+    return path not in beside.plans and any(task.contract.hands_over(path) for task in beside.tasks())

@@ -42,8 +42,7 @@ def check(case: Case) -> Iterator[Finding]:
 def _open_subject(case: Case, task: Task) -> str | None:
     if task.id in case.identity.subjects:
         return case.identity.subjects[task.id]
-    unused = (subject for subject in task.subjects if not case.ledger.commit_for(task, subject))
-    return next(unused, next(iter(task.subjects), None))
+    return case.ledger.unused_subject(task) or next(iter(task.subjects), None)
 
 
 def _unplanned(case: Case) -> tuple[str, str]:

@@ -90,8 +90,8 @@ def prepare_commit_msg(arguments: list[str], only: str) -> int:
         task = started_task(repository, ledger.catalog)
         if not task:
             return 0
-        subject = next((planned for planned in task.subjects if not ledger.commit_for(task, planned)), None)
-        if not subject and (task.subjects or (not task.dialect.open_ended and ledger.is_done(task))):
+        subject = None if task.dialect.open_ended else ledger.unused_subject(task)
+        if not task.dialect.open_ended and ledger.is_done(task):
             return 0
         template = read_file(arguments[0])
         text = subject or f"{task.title}\n\nPlan-Task: {task.id}"

@@ -3,6 +3,7 @@
 from onplan.plan.dialects.main import listed_paths
 from onplan.plan.entries import Entry
 from onplan.plan.entry_paths import add_entry
+from onplan.plan.git_steps import planned_subjects
 from onplan.plan.markdown import Document, bullet
 from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.path_names import name_of
@@ -41,6 +42,7 @@ def read(document: Document) -> list[Task]:
     objective = document.prose.partition("<objective>")[2].strip().partition("\n")[0]
     task = Task(DIALECT, document.whole, objective[:200] or f"Plan {name[1]}-{name[2]}", 1, _read_contract)
     task.names, task.aliases = [_name(name[1], name[2])], [f"{name[1]}-{name[2]}"]
+    task.subjects = planned_subjects(task.section) if any("git commit" in line for line in document.raw) else {}
     return [task]
 
 

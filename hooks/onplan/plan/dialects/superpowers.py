@@ -30,8 +30,6 @@ def task_headings(document: Document) -> list[tuple[int, int, str, str]]:
         text = item[1] if item and not item[0] else document.lines[index]
         if text.startswith("**") and (title := _TITLE.match(text)):
             found.append((index, _UNMARKED, title[1] or title[2], title[3].partition("**")[0]))
-    if len(found) > limits.TASKS_IN_A_PLAN:
-        raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
     return found
 
 
@@ -41,6 +39,8 @@ def read(document: Document) -> list[Task]:
         return []
     if "commit subject" in find_fields(Section(document, 0, headings[0][0])):
         return []  # a task of the main dialect, whose steps happen to be called tasks
+    if len(headings) > limits.TASKS_IN_A_PLAN:
+        raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
     tasks = []
     following = [*headings[1:], (len(document.lines), 0, "", "")]
     for (index, level, number, title), (next_index, next_level, _, _) in zip(headings, following, strict=True):

@@ -1,0 +1,88 @@
+"""The docs keep in step with the code."""
+
+import re
+
+import pytest
+import yaml
+
+from onplan import limits
+from onplan.cli.parser import COMMANDS
+from onplan.config import KEYS, SECTIONS, Config, parse_config
+from onplan.plan.dialects.main import FRONT_KEYS
+from onplan.report import FORMATS
+from onplan.rules import TABLE
+from onplan.verdict import RULES
+from repos import PROJECT
+
+PAGES = {path.name: path.read_text("utf-8") for path in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]}
+
+
+def first_column(page, header):
+    table = PAGES[page].partition(f"\n| {header} |")[2].partition("\n\n")[0]
+    cells = [row.replace("\\|", "/").split("|")[1] for row in table.splitlines()[2:]]
+    return {name.split()[0] for cell in cells for name in re.findall("`(.+?)`", cell)}
+
+
+def blocks(page, language):
+    return re.findall(f"^```{language}\n(.*?)^```", PAGES[page], re.S | re.M)
+
+
+def test_rule_ids():
+    assert first_column("rules.md", "Id") == set(RULES) == {*TABLE, "plan-widened"}
+
+
+def test_hook_ids():
+    manifest = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    assert first_column("hooks.md", "Hook id") == {hook["id"] for hook in manifest}
+
+
+def test_commands_and_formats():
+    assert first_column("commands.md", "Command") == set(COMMANDS)
+    assert all(f"`{name}`" in PAGES["commands.md"] for name in FORMATS)
+
+
+def test_config_keys_and_defaults():
+    nested = {f"{section}.{key}" for section, keys in SECTIONS.items() for key in keys}
+    assert first_column("config.md", "Key") == nested | (KEYS.keys() - SECTIONS.keys()) | {"exempt"}
+    defaults, example = (parse_config(text.encode()) for text in blocks("config.md", "yaml"))
+
+    def values(config):
+        return {name: getattr(value, "patterns", value) for name, value in vars(config).items() if name != "exists"}
+
+    assert values(defaults) == values(Config()) and len(example.exempt) == 2
+
+
+def test_front_matter_keys():
+    assert tuple(next(yaml.safe_load_all(blocks("plans.md", "yaml")[0]))) == FRONT_KEYS
+
+
+def test_stated_limits():
+    for name, value in vars(limits).items():
+        if name.isupper() and name not in ("KIB", "MIB"):
+            stated = limits.too_large("", value).rpartition(" is ")[2] if name.endswith("BYTES") else f"{value:,} "
+            assert stated in PAGES["limits.md"], name
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links(page):
+    folder = PROJECT if page == "README.md" else PROJECT / "docs"
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = folder / (path or page)
+        assert target.exists(), path
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in PAGES[target.name].lower(), anchor
+    assert page == "README.md" or f"(docs/{page})" in PAGES["README.md"]
+
+
+def test_the_readmes_refusal_is_the_demos(empty):
+    assert blocks("README.md", "console")[0] in empty.onplan("demo").out
+
+
+def test_the_adoption_guides_commands(empty):
+    script = "".join(blocks("adoption.md", "sh")).replace("onplan init", "onplan init --log")
+    empty.run("sh", "-ec", script, GIT_EDITOR="true").expect(0)
+    assert empty.git("log", "--format=%s").split("\n") == ["parser: accept tabs", "Plan the tabs", "Adopt onplan"]
+
+
+def test_the_gitlab_job_is_the_one_that_init_writes(empty):
+    empty.onplan("init", "--ci", "gitlab").expect(0)
+    assert empty.read(".gitlab-ci.yml") in blocks("ci.md", "yaml")
