@@ -1,0 +1,41 @@
+name: onplan
+description: Hold each commit of a push, pull request or merge group to its Markdown plan.
+inputs:
+  base:
+    description: Judge the commits since this revision, in place of the event's range.
+    default: ""
+  plans-from:
+    description: Accept only the plans and config of this revision.
+    default: ""
+  format:
+    description: The format of the report file (text, json, sarif, junit, gitlab or markdown).
+    default: sarif
+  output:
+    description: Also write the report to this file.
+    default: ""
+  python-version:
+    description: The Python that runs onplan.
+    default: "3.12"
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: ${{ inputs.python-version }}
+        update-environment: false
+    # Inputs reach the script as variables, so that none is ever read as shell.
+    - shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        BASE: ${{ inputs.base }}
+        PLANS_FROM: ${{ inputs.plans-from }}
+        FORMAT: ${{ inputs.format }}
+        OUTPUT: ${{ inputs.output }}
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/onplan"
+        python="$RUNNER_TEMP/onplan/bin/python"
+        [ -e "$python" ] || python="$RUNNER_TEMP/onplan/Scripts/python"
+        "$python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$python" -I -m onplan ci ${BASE:+"--base=$BASE"} ${PLANS_FROM:+"--plans-from=$PLANS_FROM"} \
+          ${OUTPUT:+"--format=$FORMAT" "--output=$OUTPUT"}
