@@ -91,7 +91,8 @@ def test_with_no_task_started_or_the_started_one_done(make):
 
 def test_each_agents_events(repo):
     repo.onplan("start", TASK)
-    patch = "*** Begin Patch\n*** Add File: src/totals.py\n+x\n*** Update File: src/cart.py\n*** Move to: b.py\n*** End Patch"
+    patch = "*** Begin Patch\n*** Add File: src/totals.py\n+x\n"
+    patch += "*** Update File: src/cart.py\n*** Move to: b.py\n*** End Patch"
     assert ask(repo, "apply_patch", command=patch).expect(2, "b.py").err.count("blocked") == 1
     ask(repo, "apply_patch", command=f"*** Update File: {PLAN_PATH}\n-- [ ] a\n+- [x] a\n").expect(0)
     ask(repo, "apply_patch", command="*** Update File: src/cart.py\n+\ngit commit -n\n").expect(0)

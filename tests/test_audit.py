@@ -11,7 +11,7 @@ HOSTILE = '<img src=x onerror="document.title=1"></script><script>document.title
 @pytest.fixture
 def history(make):
     plans = {f"docs/plans/{n}.md": front_matter(f"add {n}", create=f"new_{n}.py") for n in range(5)}
-    repo = make(None, "preset: observe\n", plans | {LOG: None})
+    repo = make(None, "waivable: [scope]\n", plans | {LOG: None})
     for n in range(4):
         repo.write({f"new_{n}.py": f"{n}\n", "NEWS.md": numbered(501 + n) if n else None}).land(f"add {n}")
     repo.stray().write({"new_4.py": "4\n"}).land("add 4\n\nPlan-Waive: scope src/stock.py -- it moved")
@@ -34,6 +34,11 @@ def test_the_suggested_config_quiets_the_noise(history):
     suggested = yaml.safe_load(text.partition("quiet the noise:\n")[2])
     history.write({"../quiet.yaml": yaml.safe_dump(suggested | {"waivable": ["scope"]})})
     history.onplan("check", "main..", "--config", "../quiet.yaml").expect(0)
+
+
+def test_nothing_is_suggested_for_rules_that_only_warn(history):
+    audit = history.write({".onplan.yaml": "preset: observe\n"}).onplan("audit", "--format", "json").json
+    assert (audit["suggested_config"], audit["kept"]) == ({}, 2)
 
 
 def test_a_shallow_clone_is_audited_as_far_as_it_goes(history):

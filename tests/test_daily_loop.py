@@ -58,7 +58,7 @@ def test_start_checks_the_branch_the_tree_and_the_plan(make):
         | {"docs/plans/bad.md": front_matter("bad", create="src/cart.py"), "docs/plans/x/bad.md": "Commit subject: x"}
     )
     repo.onplan("start").expect(2, "name a task")
-    repo.onplan("start", "02-stock").expect(1, "[order]", "was not started")
+    repo.onplan("start", "stock").expect(1, "[order]", "was not started")
     repo.onplan("start", "bad").expect(1, "already exists")
     repo.stray().onplan("start", TASK).expect(1, "not clean: src/stock.py")
     repo.git("switch", "-qf", "main")

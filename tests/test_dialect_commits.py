@@ -131,7 +131,8 @@ def test_files_affected_commits(under, path, heading, subject):
 
 
 def test_spec_kit_commits(under):
-    tasks = "- [ ] T001 [P] Add the model in src/{0}.py\n- [ ] T002 [US1] Serve /api/x from `src/{0}_api.py`\n- [ ] T003 Think\n"
+    tasks = "- [ ] T001 [P] Add the model in src/{0}.py\n- [ ] T002 [US1] Serve /api/x from `src/{0}_api.py`\n"
+    tasks += "- [ ] T003 Think\n"
     repo = under({f"specs/00{n}-{name}/tasks.md": tasks.format(name) for n, name in ((1, "user"), (2, "order"))})
     repo.git("switch", "-q", "-c", "002-order")
     repo.write({"src/order.py": "a\n", "src/order_api.py": "a\n", "specs/002-order/notes.md": "n\n"}).stray()

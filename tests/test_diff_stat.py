@@ -32,7 +32,8 @@ def test_numbers_for_the_finished_commit_are_held(make, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "## Steps\n\n1. `git diff --stat` prints\n\n```\n src/cart.py | 9 +++++++++\n 1 file changed, 9 insertions(+)\n```\n",
+        "## Steps\n\n1. `git diff --stat` prints\n\n```\n src/cart.py | 9 +++++++++\n"
+        " 1 file changed, 9 insertions(+)\n```\n",
         "## Done when\n\n`git diff HEAD~1 --stat -- src` ends with `2 files changed, 9 insertions(+)`.\n",
         "## Steps\n\n- Before you start, `wc -l src/cart.py` prints 10.\n",
         "## Steps\n\n- `wc -l src/totals.py` prints 1.\n- Add two lines to `src/totals.py`.\n",

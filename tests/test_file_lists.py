@@ -93,7 +93,8 @@ def listed(*args, **options):
         ("- Modify: `a.py`\n\n- Create: `b.py`", "~a.py +b.py"),
         ("**Create:**\n- `a.py`\n\n**Modify:**\n- `b.py`", "+a.py ~b.py"),
         (
-            "\n| File | Action | Why |\n|---|---|---|\n| `a.py` | Create | like `x/y.py` |\n|  |  |  |\n| b.py | Modify | |",
+            "\n| File | Action | Why |\n|---|---|---|\n| `a.py` | Create | like `x/y.py` |\n"
+            "|  |  |  |\n| b.py | Modify | |",
             "+a.py ~b.py",
         ),
         ("\n| Change | Path |\n|:--|--:|\n| no change | `a.py` |\n| new | `b.py` |", "+b.py"),

@@ -132,7 +132,8 @@ def test_a_before_block_is_found_in_a_reformatted_parent(make):
 
 
 def test_indentation_counts_where_it_has_meaning(make):
-    plan = f"Commit subject: {SUBJECT}\n\nFiles: `a.py`\n\nIn `a.py`:\n```\n    go()\n```\nAfter:\n```\n    go(1, 2)\n    stop()\n```\n"
+    plan = f"Commit subject: {SUBJECT}\n\nFiles: `a.py`\n\nIn `a.py`:\n```\n    go()\n```\n"
+    plan += "After:\n```\n    go(1, 2)\n    stop()\n```\n"
     repo = make(plan, files={"a.py": "if x:\n    go()\n", LOG: None})
     assert repo.write({"a.py": "if x:\n    go(\n        1,\n        2,\n    )\n    stop()\n"}).staged().findings == []
     assert repo.write({"a.py": "if x:\n    go(1, 2)\nstop()\n"}).staged().found() == ["exact-edits a.py"]

@@ -15,6 +15,7 @@ from onplan.verdict import RULES, Finding, Verdict
 
 _NOISY_TASKS = 3  # a path that strays in this many tasks belongs to none of them
 _NOISY_SHARE = 0.2
+_MOST_PATHS = 8
 
 
 def departures(verdict: Verdict) -> list[Finding]:
@@ -41,11 +42,12 @@ def audit_commits(
     judged = list(progress(verdicts, len(whole)))
     if incomplete := sum(not verdict.is_complete for verdict in judged):
         notes.append(f"left out {counted(incomplete, 'commit')} with missing git objects")
-    return Audit([verdict for verdict in judged if verdict.is_complete], notes)
+    return Audit([verdict for verdict in judged if verdict.is_complete], config, notes)
 
 
 class Audit:
-    def __init__(self, verdicts: list[Verdict], notes: list[str]) -> None:
+    def __init__(self, verdicts: list[Verdict], config: Config, notes: list[str]) -> None:
+        self._config = config
         self.notes = notes
         self.before_plans = sum(not verdict.is_governed for verdict in verdicts)
         self.verdicts = [verdict for verdict in verdicts if verdict.is_governed]
@@ -69,17 +71,21 @@ class Audit:
         return sum(any(f.rule in PRESET_ERRORS[preset] for f in departures(verdict)) for verdict in self.verdicts)
 
     def suggestion(self) -> dict[str, object]:
-        """Config keys to consider; empty when there is no noise."""
-        config: dict[str, object] = {}
-        if allow := [
-            path for path, _ in self.strays.most_common(10) if len(self._straying_tasks[path]) >= _NOISY_TASKS
-        ]:
-            config["allow"] = allow
-        long_files = Counter(f.path for v in self.verdicts for f in departures(v) if f.rule == "line-limit" and f.path)
-        if exclude := [path for path, count in long_files.most_common(10) if count >= _NOISY_TASKS]:
-            config["line_limit"] = {"exclude": exclude}
+        """Config keys to consider, for the rules that refuse under the team's own config."""
+        refusing = {rule for rule in self.by_rule if self._config.level(rule) == "error"}
         least = max(_NOISY_TASKS, _NOISY_SHARE * (len(self.planned) + self.kinds["unplanned"]))
-        noisy = [rule for rule, count in self.by_rule.most_common() if count >= least]
-        if rules := [rule for rule in noisy if rule not in PRESET_ERRORS["relaxed"]]:
-            config["rules"] = dict.fromkeys(rules, "warn")
-        return config
+        noisy = [rule for rule, count in self.by_rule.most_common() if count >= least and rule in refusing - {"scope"}]
+        config: dict[str, object] = {}
+        allow = [
+            path for path, _ in self.strays.most_common(_MOST_PATHS) if len(self._straying_tasks[path]) >= _NOISY_TASKS
+        ]
+        if allow and "scope" in refusing:
+            config["allow"] = [*self._config.allow.patterns, *allow]
+        long_files = Counter(f.path for v in self.verdicts for f in departures(v) if f.rule == "line-limit" and f.path)
+        exclude = [path for path, count in long_files.most_common() if count >= _NOISY_TASKS]
+        if (
+            0 < len(exclude) <= _MOST_PATHS and "line-limit" in refusing
+        ):  # more than a few, and the rule itself is the noise
+            config["line_limit"] = {"exclude": [*self._config.limit_excludes.patterns, *exclude]}
+            noisy = [rule for rule in noisy if rule != "line-limit"]
+        return config | ({"rules": dict.fromkeys(noisy, "warn")} if noisy else {})

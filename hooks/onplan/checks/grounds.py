@@ -114,7 +114,8 @@ def ledger_at_head(repository: Repository, catalog: Catalog | None = None) -> Le
 
 
 def require_task(catalog: Catalog, task_id: str) -> Task:
-    tasks = catalog.by_id(task_id)
+    # On the command line, the date or number that starts a plan's name may be left out.
+    tasks = catalog.by_id(task_id) or [task for task in catalog.tasks() if task.id.endswith("-" + task_id)]
     if len(tasks) > 1:
         raise OnplanError(f"{task_id} could mean any of: {', '.join(task.id for task in tasks[:8])}")
     if not tasks:

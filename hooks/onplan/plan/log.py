@@ -76,13 +76,14 @@ class LogChange:
 
 def _appended_part(old: str, new: str) -> tuple[str, str] | None:
     """When text was only added to a log that ends in a table: that table's two header lines, and the new text."""
-    if not old.endswith("|\n") or not new.startswith(old) or not old.startswith("|", old.rfind("\n", 0, -1) + 1):
+    if not old.endswith("|\n") or not new.startswith(old):
         return None
     start = old.rfind("\n\n") + 1
     start += old.startswith("\n", start)
     header, delimiter, _ = [*old[start : start + 4000].split("\n", 2), "", ""][:3]
     added = new[len(old) :]
-    if "|" not in header or not is_delimiter_row(delimiter) or any(map(is_delimiter_row, added.split("\n"))):
+    are_rows = all(line.startswith("|") and not is_delimiter_row(line) for line in added.split("\n") if line)
+    if "|" not in header or not is_delimiter_row(delimiter) or not are_rows:
         return None
     # One character is found far faster than a word, and most logs have neither of these.
     may_hide_rows = ("`" in new and "```" in new) or ("<" in new and "<!--" in new)

@@ -113,6 +113,7 @@ class Task:
         self.id = ""  # the plan gives it, from its own name and `number`
         self.number: str | None = None
         self.subjects: dict[str, int] = {}  # each with its line
+        self.has_subject_field = False
         self.names: list[str] = []  # what the dialect's commits call it, as `commit_names` spells them
         self.aliases: list[str] = []  # short forms of the id
         self.branch: str | None = None

@@ -11,7 +11,7 @@ from onplan.text import decode
 
 _SPLIT = "Split it into smaller plans."
 _START_BYTES = 16 * limits.KIB
-_FIELDS_BYTES = limits.KIB
+_FIELDS_LENGTH = 1_000
 
 
 def read_plan(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan:
@@ -43,12 +43,18 @@ def read_plan(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan:
 
 def read_head(path: str, data: bytes, plan_folders: Iterable[str]) -> Plan | None:
     """Enough of a long plan to index it by, if its first lines give a subject; its contract is not to be read."""
-    head = data[:_FIELDS_BYTES].partition(b"```")[0].partition(b"~~~")[0].partition(b"<!--")[0].rpartition(b"\n\n")[0]
-    if len(data) < 2 * _FIELDS_BYTES or b"\0" in head or b"---" in head or b"ommit subject" not in head:
+    if not 2 * _FIELDS_LENGTH <= len(data) <= limits.PLAN_BYTES or path.lower().endswith("plan.md"):
         return None
-    plan = read_plan(path, head, plan_folders)
-    is_settled = [task.dialect.name for task in plan.tasks if task.subjects] == ["main"]
-    return plan if is_settled and not path.endswith("PLAN.md") else None
+    head = (
+        decode(data)[:_FIELDS_LENGTH].partition("```")[0].partition("~~~")[0].partition("<!--")[0].rpartition("\n")[0]
+    )
+    if "---" in head or "ommit subject" not in head:
+        return None
+    plan = read_plan(path, head.encode("utf-8", "replace"), plan_folders)
+    task = plan.tasks[0] if plan.tasks and plan.tasks[0].dialect.name == "main" else None
+    # The subject must come from its field, and end well before the cut.
+    is_settled = task and task.has_subject_field and max(task.subjects.values()) + 3 < head.count("\n")
+    return plan if is_settled else None
 
 
 def plan_name(path: str, plan_folders: Iterable[str]) -> str:

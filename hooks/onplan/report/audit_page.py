@@ -44,7 +44,9 @@ def render(audit: Audit, name: str) -> str:
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     cards = [
-        f"<section><h2>{title}</h2>{_table(rows[:8])}</section>" for title, rows in sections(audit).items() if rows
+        f"<section><h2>{title}</h2>{_table(rows[:_STAT_ROWS])}</section>"
+        for title, rows in sections(audit).items()
+        if rows
     ]
     if suggestion := suggestion_yaml(audit):
         lines = "\n".join(map(_text, suggestion.splitlines()))

@@ -19,6 +19,8 @@ def _tally(status: Status) -> str:
 def _remark(standing: Standing, most: int = 3) -> str:
     if standing.state == "done":
         return " ".join(oid[:10] for oid in standing.commits[:most])
+    if standing.commits and not standing.untouched and len(standing.task.subjects) > len(standing.commits):
+        return f"{len(standing.commits)} of {len(standing.task.subjects)} commits"
     if standing.waits_for:
         return "waits for " + ", ".join(standing.waits_for)
     paths = standing.untouched

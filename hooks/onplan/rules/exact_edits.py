@@ -53,8 +53,8 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool)
         broken = [edit for edit in edits if _is_broken(edit, path, goal, has)]
         for edit in (edit for edit in broken if edit not in named):
             named.add(edit)
-            old, new = (essence(block, path, True) for block in (edit.before, edit.after))
-            is_missing = old in has and (new not in has or new in old)
+            was, becomes = (essence(block, path, True) for block in (edit.before, edit.after))
+            is_missing = was in has and (becomes not in has or becomes in was)
             problem = f"{edit.label} is {'missing from' if is_missing else 'altered in'} {path}"
             yield finding(
                 edit, problem, "Make the edit exactly as written. If it cannot work, stop and report.", line, quote
