@@ -34,8 +34,9 @@ def test_a_refused_message_is_saved_and_the_printed_command_retries(ready):
     refused = ready.stray().commit("-a", "-m", message).expect(1, "src/stock.py", "your message is saved")
     assert "--no-verify" not in refused.text and "Waive" not in refused.text
     assert ready.git("diff", "--name-only") == "src/stock.py"
-    ready.git("checkout", "src/stock.py")
-    assert ready.run("sh", "-c", refused.err.splitlines()[-1]).expect(0).err == ""
+    ready.append("src/cart.py")
+    assert ready.run("sh", "-c", refused.err.splitlines()[-1], cwd="docs").expect(0).err == ""
+    assert ready.git("status", "--short") == "M src/stock.py"
     assert ready.git("log", "-1", "--format=%B") == message
 
 

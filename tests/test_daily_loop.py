@@ -4,8 +4,8 @@ import time
 
 import pytest
 
+from plans import gsd
 from repos import LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, front_matter
-from test_dialect_commits import gsd
 
 SECOND = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify="src/stock.py", depends_on=TASK)}
 

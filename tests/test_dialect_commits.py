@@ -2,6 +2,7 @@
 
 import pytest
 
+from plans import gsd
 from repos import LOG, PLAN_PATH
 
 SUPERPOWERS = "docs/superpowers/plans/shop.md"
@@ -84,10 +85,6 @@ def test_a_task_without_a_subject_is_named_by_trailer(under):
     assert repo.staged("Any words\n\nPlan-Task: shop#1").outcome == ("task",)
     repo.land("Any words\n\nPlan-Task: shop#1")
     assert repo.append("a.py").staged("More\n\nPlan-Task: docs/plans/shop.md#U1").outcome == ("follow-up",)
-
-
-def gsd(paths, depends_on="[]"):
-    return f"---\ndepends_on: {depends_on}\nfiles_modified: {paths}\n---\n<task><files>b.py</files></task>\n"
 
 
 def test_a_gsd_plan_may_prescribe_a_subject(under):

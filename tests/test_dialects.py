@@ -164,6 +164,11 @@ def test_task_headings(heading, number):
     assert [entry.path for entry in tasks[1].contract.files] == ["a.py", "b.py"]
 
 
+def test_tasks_as_titles_and_a_list_for_each_step():
+    text = "# Task 1: A\n\n**File:** `a.py`\n\nWrite it.\n\n**File:** `b.py`\n\n# Task 2: B\n\n**Files:** `c.py`\n"
+    assert [[entry.path for entry in task.contract.files] for task in read(text).tasks] == [["a.py", "b.py"], ["c.py"]]
+
+
 def test_units_as_list_items():
     unit = "- [{}] **Unit {}: Part**\n\n  - **Files:** `{}`\n  - **Approach:** see `other/x.py`\n\n"
     tasks = read(unit.format("x", 1, "a.py") + unit.format(" ", 2, "b.py")).tasks
@@ -199,7 +204,7 @@ depends_on: ["01-02", earlier]
 files_modified:
   - src/a.ts  # moved
   - fonts/A[wght].ttf
-  - site/
+  - site/ (new)
 must_haves: "not: valid: "yaml""
 ---
 <objective>

@@ -59,6 +59,8 @@ def listed(*args, **options):
         ("- Modify: `a.py` for the parser, and `lib/b.py` for the lexer", "~a.py ~lib/b.py"),
         ("- Modify: `a.py`. It imports `lib/b.py`.", "~a.py"),
         ("- Modify: `a.py`: add `b.c`", "~a.py"),
+        ("- Modify: `a.py` and its test `t/a.py`\n- Create: docs/user guide.md", "~a.py ~t/a.py +docs/user guide.md"),
+        ("- Modify: `a.py`\n- `b.py` is only read.", "~a.py"),
         ("- Modify: `Store` in `a.py`\n- Remove `old_name` from `b.py`", "~a.py ~b.py"),
         ("- Create: `pkg/a.rs`, `b.rs` and `c.rs`.", "+pkg/a.rs +pkg/b.rs +pkg/c.rs"),
         ("- Create: `ui/box.ts` + `.html` + `.css`", "+ui/box.ts +ui/box.html +ui/box.css"),
@@ -152,6 +154,8 @@ def test_an_explicit_none_is_a_readable_list(text):
     [
         ("- Do not touch: any other file.", [], True),
         ("- Do not touch: any other file (`x/y.rs` above all), any `Cargo.toml`", ["x/y.rs", "**/Cargo.toml"], True),
+        ("- Modify: `a.py`. Do not touch `b.py` or any other file.", ["b.py"], True),
+        ("- Do not change anything else in `a.py`, nor any other function", [], False),
         ("- Do not commit: `out/` (use `a.py` instead)", ["out/"], False),
         ("- Don't modify `b.py` or anything in `vendor`, except `c.py`", ["b.py", "vendor/"], False),
         ("- `b.py` (do not touch)\n- 不修改：`c.py`", ["b.py", "c.py"], False),
@@ -160,7 +164,7 @@ def test_an_explicit_none_is_a_readable_list(text):
 def test_forbidding_entries(text, forbidden, is_closed):
     read = contract(f"- Modify: `a.py`\n{text}")
     assert ([entry.path for entry in read.forbidden], read.is_closed) == (forbidden, is_closed)
-    assert [entry.path for entry in read.files] == ["a.py"]
+    assert {entry.path for entry in read.files} == {"a.py"}
 
 
 @pytest.mark.parametrize(

@@ -200,6 +200,7 @@ def test_among_many_plans_git_searches_and_the_verdict_is_the_same(make):
     for _ in ("without the stored index", "with it"):
         assert repo.staged("wide: café").outcome == ("task",)
         assert repo.staged("other 7").found() == ["diff-stat o7.py", "scope w.py"]
+        assert repo.check().json["commits"][0]["task"]["id"] in ("wide", "wrapped")
         assert repo.staged("wrapped over lines").outcome == ("task",)
         assert repo.staged(f"Nothing like it\n\nPlan-Task: {TASK}").outcome == ("unplanned", "subject")
     assert (repo.root / ".git/onplan/plans.cache").exists()

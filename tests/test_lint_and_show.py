@@ -1,7 +1,7 @@
 import pytest
 
+from plans import BEFORE, EDITS, GIVEN, GIVING
 from repos import PLAN, PLAN_PATH, SUBJECT, TASK, Repo, front_matter, numbered
-from test_letter import BEFORE, EDITS, GIVEN, GIVING
 
 NEW = "docs/plans/shop/02-next.md"
 

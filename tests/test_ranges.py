@@ -1,7 +1,7 @@
 import pytest
 
+from plans import BEFORE, EDITS, GIVEN, GIVING
 from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, WIDER_PLAN, front_matter
-from test_letter import BEFORE, EDITS, GIVEN, GIVING
 
 
 def test_revisions_are_read_as_git_show_reads_them(repo):

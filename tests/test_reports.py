@@ -76,7 +76,7 @@ def test_junit(hostile):
 
 def test_text_on_the_screen_and_a_report_in_a_file(repo):
     repo.do_task().stray().land()
-    repo.onplan("check", "HEAD", "--format", "json", "--output", "out/report.json").expect(1, "error [scope]")
+    repo.onplan("check", "HEAD", "--output", "out/report.json").expect(1, "error [scope]")
     assert json.loads(repo.read("out/report.json"))["ok"] is False
     repo.onplan("check", "HEAD", "--output", "src/cart.py/report").expect(2, "cannot write")
 

@@ -64,7 +64,9 @@ class Classifier:
 
     def best_fit(self) -> Task | None:
         """For a change with no message yet: the task that lists most of it, an open one before a finished one."""
-        touching = [task for task in self.catalog.tasks() if self._touches(task)]
+        work = self.change.files.keys() - {self.config.log_path}
+        touching = [task for task in self.catalog.tasks_near(work) if self._touches(task)] if work else []
+        touching = touching or [task for task in (self.catalog.tasks() if work else ()) if self._touches(task)]
         return next(iter(self._best([task for task in touching if not self.ledger.is_done(task)] or touching)), None)
 
     def _best(self, tasks: Sequence[Task]) -> list[Task]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from onplan.errors import OnplanError
 from onplan.text import printable
 
-PASSED, REFUSED, COULD_NOT_CHECK, OUR_BUG, INTERRUPTED = 0, 1, 2, 3, 130
+COULD_NOT_CHECK, OUR_BUG, INTERRUPTED = 2, 3, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:

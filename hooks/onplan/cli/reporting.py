@@ -13,6 +13,8 @@ from onplan.judge import Options
 from onplan.report import ANNOTATING, FORMATS, render
 from onplan.verdict import Report
 
+_BY_EXTENSION = {"json": "json", "sarif": "sarif", "xml": "junit", "md": "markdown"}
+
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="the report's format (default: text)")
@@ -29,7 +31,7 @@ def add_judging_options(parser: argparse.ArgumentParser) -> None:
 
 def options_from(args: argparse.Namespace, on_screen: str = "text") -> Options:
     only = parse_rule_ids(",".join(args.only)) if args.only else None
-    return Options(only, locate=args.format in ANNOTATING or on_screen in ANNOTATING)
+    return Options(only, locate=_file_format(args) in ANNOTATING or on_screen in ANNOTATING)
 
 
 def config_option(args: argparse.Namespace) -> Config | None:
@@ -43,9 +45,13 @@ def grounds_from(
     return Grounds(repository, config_option(args) or target, plans_from, cached)
 
 
+def _file_format(args: argparse.Namespace) -> str:
+    return args.format or _BY_EXTENSION.get((args.output or "").rpartition(".")[2], "text")
+
+
 def finish(report: Report, args: argparse.Namespace, on_screen: str = "text") -> int:
     if args.output and args.output != "-":
-        write_file(args.output, render(report, args.format or "text").encode("utf-8", "backslashreplace"))
+        write_file(args.output, render(report, _file_format(args)).encode("utf-8", "backslashreplace"))
     elif args.format:
         on_screen = args.format
     if on_screen == "text":

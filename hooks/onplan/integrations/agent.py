@@ -87,13 +87,15 @@ class _Guard:
             return None
         if path == CONFIG_PATH and not config.exists and os.path.exists(self.repository.path(path)):
             return None  # onplan is still being set up
-        for task in self.catalog.tasks_likely_first(path):
-            is_allowed = task.dialect.is_hint or Scope(task, self.tree, [path]).allows(path, config)
-            if is_allowed and (task.dialect.open_ended or not self.ledger.is_done(task)):
-                return None
-        if not self.is_enforcing:
+        if any(self._is_open_for(task, path) for task in self.catalog.tasks_near([path])):
+            return None
+        if not self.is_enforcing or any(self._is_open_for(task, path) for task in self.catalog.tasks()):
             return None
         return (
             f"no open task lists {path}. Find your task with `onplan status` and begin it with `onplan start TASK`. "
             "If no task covers this change, stop and report that to the user."
         )
+
+    def _is_open_for(self, task: Task, path: str) -> bool:
+        is_allowed = task.dialect.is_hint or Scope(task, self.tree, [path]).allows(path, self.config)
+        return is_allowed and (task.dialect.open_ended or not self.ledger.is_done(task))

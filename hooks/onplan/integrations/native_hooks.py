@@ -29,7 +29,7 @@ if [ -x "$kept" ] && ! {{ [ -n "${{PRE_COMMIT_RUNNING_LEGACY-}}" ] && grep -q ho
     {feed}{run_kept} "$@" || exit
 fi
 {shortcut}
-if [ -x "$python" ] && [ -d "$package/cli" ]; then
+if [ -x "$python" ] && [ -f "$package/__init__.py" ]; then
     {feed}exec "$python" -E -P -c 'from onplan.cli import run; run()' hook {name} "$@"
 elif command -v onplan >/dev/null 2>&1; then
     {feed}exec onplan hook {name} "$@"

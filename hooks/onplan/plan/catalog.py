@@ -1,17 +1,18 @@
 """The plans of one tree, and quick ways to the tasks in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from onplan.change import FileChange, Tree
 from onplan.plan.keys import answers_to, id_key, subject_key
 from onplan.plan.library import FAULTY, Library
 from onplan.plan.model import Plan, Task
-from onplan.plan.path_names import folder_of
+from onplan.plan.path_names import folder_of, name_of
 from onplan.text import regex
 
 _SEARCH_FROM = 16  # plans; fewer are read faster than git starts
 _SEARCHES = 3  # then a run has shown that it needs the whole index
+_MOST_NAMES = 50
 _SEARCHABLE = regex(r"[A-Za-z0-9:,./()#-]+(?: [A-Za-z0-9:,./()#-]+)*")
 
 
@@ -55,13 +56,12 @@ class Catalog:
         self._read(self._unread)
         return (task for path in sorted(self.plans) for task in self.plan(path).tasks)
 
-    def tasks_likely_first(self, path: str) -> Iterable[Task]:
-        """Every task, but first those whose plans mention the path, so that a search for it can stop early."""
-        is_worth_it = self._tree and len(self._unread) >= _SEARCH_FROM and _SEARCHABLE.fullmatch(path.replace("_", "-"))
-        hits = self._tree.containing([path], self.library.folders) if self._tree and is_worth_it else set()
-        return (
-            task for plan in sorted(self.plans, key=lambda plan: plan not in hits) for task in self.plan(plan).tasks
-        )
+    def tasks_near(self, paths: Collection[str]) -> Iterable[Task]:
+        """Among many plans, the tasks of those that spell out one of the file names: a first place to look."""
+        names = [name for path in paths if (name := name_of(path)).isascii() and name.isprintable()]
+        if not self._tree or len(self.plans) < _SEARCH_FROM or not 0 < len(names) <= _MOST_NAMES:
+            return self.tasks()
+        return self.only(self._tree.containing(names, self.library.folders)).tasks()
 
     def unreadable_plans(self) -> list[Plan]:
         """Of those read so far, the ones with a fault in place of tasks."""

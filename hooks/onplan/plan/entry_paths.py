@@ -14,9 +14,13 @@ _NONE = regex(
     r"(?i)[\s(（*_`]*(?:none\b|n/a\b|nothing\b|no\b.{0,40}?\b(?:files?|edits?|changes?|modifications?)\b"
     r"|(?:verification|validation|review) only|[无無]|不新增|不修改|[-—–]?\s*$)"
 )
-_CLOSES = regex(r"(?i)\b(?:any|all|every|no)(?: other|thing else)|\bother files|nothing else|the rest\b|其他|其它|其余")
+_CLOSES = regex(
+    r"(?i)\bother (?:\w+ ){0,2}(?:file|path|crate|package|folder|director)|其他|其它|其余"
+    r"|(?:\b(?:any|every|no)thing else|\bthe rest|\b(?:any|all) others?(?! \w))\b(?! (?:in|of) (?:`|this|that|it\b))"
+)
 _COUNTS = regex(r"(?<![\w~≈])\+ ?(\d{1,9})[\s,/]{1,3}[-−–] ?(\d{1,9})(?![\w%])")
 _ONE_COUNT = regex(r"(?:\w+, )?([+−-])(\d{1,9})(?: lines?)?\.?")
+_PARTNER_WORDS = ("its", "their", "the", "new", "matching", "unit", "test", "tests", "spec", "header", "file")
 _ACTIONS = ("create", "modify", "delete")
 
 
@@ -60,11 +64,11 @@ def _add_forbidden(contract: Contract, entry: Entry) -> None:
     for n, (kind, text) in enumerate(body):
         if text.lower() in ("except", "but", "besides", "than", "instead") or (kind == "dash" and n and not closes):
             break
-        is_a_place = n > 0 and kind == "span" and body[n - 1][1] in ("in", "under", "of")
+        is_a_place = n > 0 and kind == "span" and body[n - 1][1] in ("in", "under", "of", "inside")
         path = path_at(body, n, is_a_place or not n)
         if path and is_a_place and "." not in name_of(path):
             path = path.rstrip("/") + "/"
-        if path:
+        if path and not (is_a_place and is_single_path(path)):  # "the loop in `a.py`" forbids only a part of the file
             is_anywhere = n > 0 and body[n - 1][1].lower() in ("any", "every") and "/" not in path
             names = expand_braces("**/" + path if is_anywhere else path, entry.line)
             contract.forbidden += [Listed(name, "any", False, entry.line) for name in names]
@@ -101,6 +105,8 @@ class _PathReader:
                 is_expected = is_move = bool(self.group) and not prose
             elif kind == "join" or text == ";":
                 is_expected = not prose or self._is_full_path(n + 1)
+            elif is_expected and not prose and self._leads_to_full_path(n):
+                continue
             elif kind in ("dash", "colon", "stop"):
                 if self.group:
                     self._apply(" ".join(prose), self.group[-1:])
@@ -141,6 +147,14 @@ class _PathReader:
         is_after_prose_path = n > 1 and body[n - 2][0] == "span"
         path = path_at(body, n, False) if n < len(body) else None
         return bool(path and "/" in path and has_extension(path) and is_after_comma and not is_after_prose_path)
+
+    def _leads_to_full_path(self, n: int) -> bool:
+        """As the words in "`a.py` and its test `tests/test_a.py`"."""
+        body = self.entry.body
+        at = next((k for k in range(n, min(n + 4, len(body))) if body[k][0] != "word"), None)
+        if at is None or body[at][0] != "span" or "/" not in body[at][1] or not has_extension(body[at][1]):
+            return False
+        return all(text.lower() in _PARTNER_WORDS for _, text in body[n:at])
 
     def _add(self, written: str, is_move: bool) -> None:
         previous = self.group[-1][-1].path if self.group else None

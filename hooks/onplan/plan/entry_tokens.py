@@ -5,6 +5,7 @@ from onplan.text import regex
 _LINK = regex(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
 _GLUED_LABEL = regex(r"^([*_]{0,2}[A-Za-z]{3,12}[*_]{0,2}):(?=[\w.])")
 _LABEL_IN_SPAN = regex(r"^`([A-Za-z]{3,8}): ")
+_NAME_WITH_A_SPACE = regex(r"(?<=[:,] )((?:[\w.-]{1,80}/){1,20}[\w-]{1,80} [\w-]{1,80}\.[A-Za-z]\w{0,8})(?![\w/])")
 _TOKEN = regex(
     r"""(?x) ``\ ?(?P<wide>[^`]{1,1000}?)\ ?`` | `(?P<span>[^`]*+)` | [“"](?P<quoted>[^”"`]{1,300})[”"]
     | (?P<arrow> →|⇒|-->|->|=> ) | (?P<dash> [—–]+(?!\d) | (?<!\S)(?:--?|\#|//)(?!\S) )
@@ -22,6 +23,8 @@ def tokens(text: str) -> list[Token]:
     text = _GLUED_LABEL.sub(r"\1: ", text.replace("\\`", "`"))
     if text.startswith("`") and ": " in text[:12]:
         text = _LABEL_IN_SPAN.sub(r"\1: `", text)
+    if "`" not in text and "/" in text:
+        text = _NAME_WITH_A_SPACE.sub(r"`\1`", text)
     if "](" in text:
         text = _LINK.sub(r"\1", text)
     found: list[Token] = []

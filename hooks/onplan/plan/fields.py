@@ -2,6 +2,7 @@
 
 from onplan.plan.markdown import Section, bullet, cells
 from onplan.plan.model import Contract, Task
+from onplan.plan.path_names import has_extension
 from onplan.text import regex, squeeze
 
 _NAMES = r"commit[\s_-]+(?:subject|message)|branch|log[\s_-]+row|depends[\s_-]+on|line[\s_-]+limit|max[\s_-]+lines"
@@ -15,7 +16,7 @@ _QUOTES = {'"': '"', "“": "”", "'": "'", "‘": "’"}
 def find_fields(section: Section) -> dict[str, tuple[str, int]]:
     """The text after the first of each field's name, and its line."""
     found: dict[str, tuple[str, int]] = {}
-    for index in section.mentions("commit", "branch", "row", "depends", "limit", "lines"):
+    for index in section.mentions("commit", "branch", "row", "depends", "limit", "max"):
         line = section.document.lines[index].strip()
         if ":" not in line[:30] and "：" not in line[:30] and len(line) > 30 and not line.startswith("|"):
             continue
@@ -87,5 +88,7 @@ def read_terms(contract: Contract, fields: dict[str, tuple[str, int]]) -> None:
         contract.max_lines, contract.limit_line = int(number), line
     value, line = fields.get("depends on", ("", 0))
     for name in _ID.findall(value.partition(" (")[0]):
-        if any(char.isdigit() for char in name) and ("/" in name or "-" in name or "#" in name):
+        # The field is often prose, so only what is plainly an id counts.
+        is_file = has_extension(name) and not name.endswith(".md")
+        if ("/" in name or f"`{name}`" in value) and any(char.isdigit() for char in name) and not is_file:
             contract.depends_on.setdefault(name, line)

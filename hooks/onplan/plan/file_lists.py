@@ -19,6 +19,7 @@ FILES = regex(
 )
 FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:files )?not to touch|forbidden(?: files)?")
 _LABEL_LINE = regex(r"[*_]{0,2}([^*:：`]{1,100}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{0,2}$)")
+_PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
 _PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径")
 _OPEN_ENDS = (",", " and", "(", "、", "，", "+", "→", "->")
 
@@ -50,16 +51,18 @@ def read_lists(section: Section, contract: Contract, lists: list[tuple[int, str]
 
 
 def read_task_lists(section: Section, contract: Contract) -> None:
-    """The task's own list, with the `Files to ...` lists that follow it and any `Do not touch` part."""
-    lists = find_file_lists(section)
-    headed = [found for found in lists if found[0] in section.document.headings]
-    lists = headed or lists
-    titles = [section.document.lowered_lines[index].partition(":")[0] for index, _ in lists]
-    kept = [found for n, found in enumerate(lists) if not n or " to " in titles[n] or "(" in titles[n] or headed]
+    """The task's file lists, and any `Do not touch` part. After the first, a list needs a heading or a bold label."""
+    document, lists = section.document, find_file_lists(section)
+    headed = [found for found in lists if found[0] in document.headings]
+    kept = headed or [found for n, found in enumerate(lists) if not n or _is_marked(document.lowered_lines[found[0]])]
     forbidding = find_lists(section, FORBIDDEN, "not ", "n't", "n’t", "forbidden") if kept else []
     list_line = kept[0][0] + 1 if kept else None
     read_lists(section, contract, sorted(kept + forbidding))
     contract.list_line = list_line
+
+
+def _is_marked(line: str) -> bool:
+    return line.lstrip().startswith(("**", "__", "files to "))
 
 
 class _ListReader:
@@ -199,6 +202,9 @@ class _ListReader:
             # One stray space does not nest an item.
             while above and above[-1][0] + (above[-1][0] >= 0) >= indent:
                 above.pop()
+            text, *prohibitions = _PROHIBITION.split(text) if " not " in text else [text]
+            for prohibition in prohibitions:
+                add_entry(self.contract, Entry(prohibition, line))
             entry = Entry(text, line, above[-1][1] if above else None)
             following = self.items[n + 1][0] if n + 1 < len(self.items) else indent
             if text and indent >= -1:

@@ -39,6 +39,7 @@ _CONDITIONAL_PHRASES = (
 _UNCHANGED_NOTE = regex(
     r"(?:is |are |must be |for |stays? |remains? )?(?:read[- ]?only|reference(?: only)?|verify(?: only)?|context"
     r"|no (?:code )?(?:changes?|edits?)(?: needed| required| expected)?|unchanged|untouched|as it is|as is"
+    r"|only read|the same"
     r"|not (?:modified|changed|touched)|does not change|只读|唯讀|不变|不變|不改)\s*(?:$|[,;.:，；—–-])"
 )
 _FORBIDDEN_NOTE = regex(

@@ -67,7 +67,7 @@ class Document:
     @cached_property
     def headings(self) -> dict[int, Heading]:
         found = {}
-        for n in [n for n, line in enumerate(self.lines) if "#" in line or "===" in line or "---" in line]:
+        for n in [n for n, line in enumerate(self.lines) if line and ("#" in line or "===" in line or "---" in line)]:
             if marked := _HEADING.match(self.lines[n]):
                 found[n] = Heading(n, len(marked[1]), marked[2].strip().rstrip("#").strip())
             elif n and n - 1 not in found and (rule := _UNDERLINE.match(self.lines[n])):
@@ -229,7 +229,9 @@ def _without_comments(prose: str) -> str:
 
 def _find_fences(lines: list[str]) -> list[Fence]:
     candidates = [n for n, line in enumerate(lines) if "```" in line or "~~~" in line]
-    marks = [(n, found[1], found[2].strip()) for n in candidates if (found := _FENCE.match(lines[n]))]
+    kinds = {line: _FENCE.match(line) for line in {lines[n] for n in candidates}}  # most are the same few lines
+    known = {line: (found[1], found[2].strip()) for line, found in kinds.items() if found}
+    marks = [(n, *known[lines[n]]) for n in candidates if lines[n] in known]
     fences, position = [], 0
     last: int | None
     while position < len(marks):

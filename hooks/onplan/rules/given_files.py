@@ -22,9 +22,10 @@ def check(case: Case) -> Iterator[Finding]:
                 patterns = Patterns([listed.path])
                 copies = {path: f"{listed.given}{path}" for path in change.files if path in patterns}
             for path, source in copies.items():
-                if path not in change.files or case.is_shared(path, scope):
-                    continue  # a copy that is left out is for diff-stat to report
-                copy = change.files[path].new
+                is_due = case.kind == "task" and listed.required and not scope.task.takes_several_commits
+                if not (is_due or path in change.files) or case.is_shared(path, scope):
+                    continue
+                copy = change.new_entry(path)
                 given = change.new_entry(source) if case.identity.is_self_planned else handed_over.entry(source)
                 if not given:
                     message, step = f"the given file {source} does not exist, so {path} cannot be compared", STOP

@@ -18,7 +18,9 @@ from onplan.git_argv import GitCall
 from onplan.judge import Options
 from onplan.message import Message
 from onplan.text import printable, to_git
-from onplan.verdict import Report
+from onplan.verdict import Finding, Report
+
+_MOST_EXCLUDED = 20
 
 
 def commit_msg(arguments: list[str], only: str) -> int:
@@ -37,12 +39,12 @@ def commit_msg(arguments: list[str], only: str) -> int:
         try:
             report = check_index(repository, message, options, call)
         except OnplanError:
-            _offer_retry(repository, message, call, False)
+            _offer_retry(repository, message, call, [])
             raise
         if report.findings:
             print_report(report, sys.stderr)
         if not report.ok:
-            _offer_retry(repository, message, call, any(f.rule == "subject" for _, f in report.findings))
+            _offer_retry(repository, message, call, [f for _, f in report.findings if f.severity == "error"])
         return report.exit_code
 
 
@@ -58,7 +60,7 @@ def check_index(repository: Repository, message: Message | None, options: Option
     return report
 
 
-def _offer_retry(repository: Repository, message: Message, call: GitCall | None, is_subject_wrong: bool) -> None:
+def _offer_retry(repository: Repository, message: Message, call: GitCall | None, errors: list[Finding]) -> None:
     path = repository.state_file("refused-message")
     try:
         write_file(
@@ -67,17 +69,21 @@ def _offer_retry(repository: Repository, message: Message, call: GitCall | None,
     except (OnplanError, LookupError, ValueError) as error:
         print(printable(f"onplan: your message could not be saved ({error})"), file=sys.stderr)
         return
-    words = ["git", "commit"]
-    if call and call.subcommand == "commit":
-        words += [f"--{flag}" for flag in ("amend", "all", "include", "allow-empty") if call.flags.get(flag)]
-        words += [f"--{name}={call.values[name][-1]}" for name in ("author", "date") if name in call.values]
-    words += ["-F", path, *(["--", *call.operands] if call and call.subcommand == "commit" and call.operands else [])]
-    first = "correct its first line, then " if is_subject_wrong else ""
-    print(
-        f"onplan: your message is saved; {first}retry with:\n  {printable(shlex.join(words))}",
-        file=sys.stderr,
-        flush=True,
-    )
+    first = "correct its first line, then " if any(finding.rule == "subject" for finding in errors) else ""
+    command = shlex.join(_retry_command(call if call and call.subcommand == "commit" else GitCall([]), path, errors))
+    print(f"onplan: your message is saved; {first}retry with:\n  {printable(command)}", file=sys.stderr, flush=True)
+
+
+def _retry_command(call: GitCall, message_file: str, errors: list[Finding]) -> list[str]:
+    flags = [f"--{flag}" for flag in ("amend", "all", "include", "allow-empty") if call.flags.get(flag)]
+    flags += [f"--{name}={call.values[name][-1]}" for name in ("author", "date") if name in call.values]
+    paths = call.operands
+    strays = dict.fromkeys(f.path for f in errors if f.rule in ("scope", "plan-edit"))
+    if 0 < len(strays) <= _MOST_EXCLUDED and (paths or "--all" in flags):
+        # `-a` and paths take files from the work tree, so they would bring the strays back however they are unstaged.
+        flags = ["--include" if flag == "--all" else flag for flag in flags]
+        paths = [*(paths or [":/"]), *(f":(top,exclude,literal){path}" for path in strays)]
+    return ["git", "commit", *flags, "-F", message_file, *(["--", *paths] if paths else [])]
 
 
 def prepare_commit_msg(arguments: list[str], only: str) -> int:

@@ -57,7 +57,9 @@ def _read_contract(task: Task, contract: Contract) -> None:
             contract.depends_on |= {f"{found[1]}-{found[2]}": node.line for found in names if found}
         else:
             contract.list_line, contract.says_none = node.line, node.value == []
-            contract.files += listed_paths(node, name, "any", True)
+            for listed in listed_paths(node, name, "any", True):
+                path, _, note = listed.path.partition(" (")
+                contract.files.append(listed._replace(path=path) if note.endswith(")") else listed)
     line, counted_to = 1, 0
     text = "\n".join(document.raw)
     for tag in _FILES_TAG.finditer(text):

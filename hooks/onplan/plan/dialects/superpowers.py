@@ -23,8 +23,10 @@ def task_headings(document: Document) -> list[tuple[int, int, str, str]]:
     """The index, level, number and title of each task."""
     found = []
     for heading in document.headings.values():
-        if heading.level > 1 and (title := _TITLE.match(heading.text)):
+        if title := _TITLE.match(heading.text):
             found.append((heading.at, heading.level, title[1] or title[2], title[3]))
+    if sum(level == 1 for _, level, _, _ in found) == 1:  # the title of a plan that is one task
+        found = [heading for heading in found if heading[1] > 1]
     for index in document.whole.mentions("**unit ", "**task ", "**u") if not found else ():
         item = bullet(document.lines[index])
         text = item[1] if item and not item[0] else document.lines[index]

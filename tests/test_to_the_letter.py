@@ -2,67 +2,13 @@
 
 import pytest
 
+from plans import AFTER, BEFORE, EDITS, GIVEN, GIVING
 from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter
-
-GIVEN = "docs/plans/shop/files/tests/totals.rs"
-GIVING = PLAN + "- Copy, from `docs/plans/shop/files/`: `tests/totals.rs`\n"
-BEFORE = """\
-use tax;
-
-fn total(items: &[Item]) -> u32 {
-    let sum = add(items);
-    debug("a b");
-    sum
-}
-
-fn unused() {}
-
-fn far_away() {
-    rest();
-}
-"""
-EDITS = f"""\
-Commit subject: {SUBJECT}
-
-## Files
-
-- Modify: `src/lib.rs`
-
-## Edits
-
-### `src/lib.rs`
-
-**E1.** The line
-
-```rust
-    let sum = add(items);
-```
-
-becomes
-
-```rust
-    // With tax.
-    let sum = with_tax(add(items), RATE);
-```
-
-**E2.** Remove it. The lines
-
-```rust
-fn unused() {{}}
-```
-
-become
-
-```rust
-```
-"""
-AFTER = BEFORE.replace("let sum = add(items)", "// With tax.\n    let sum = with_tax(add(items), RATE)")
-AFTER = AFTER.replace("fn unused() {}\n", "")
 
 
 def test_a_given_file_is_copied_byte_for_byte(make):
     repo = make(GIVING, files={GIVEN: "assert\n"}).do_task()
-    assert repo.staged().found() == ["diff-stat tests/totals.rs"]
+    assert repo.staged().found() == ["diff-stat tests/totals.rs", "given-files tests/totals.rs"]
     assert repo.write({"tests/totals.rs": "assert\r\n"}).staged().found() == ["given-files tests/totals.rs"]
     assert repo.write({GIVEN: "assert\r\n"}).staged().found() == [
         "given-files tests/totals.rs",
@@ -203,5 +149,5 @@ def test_order(make):
 
 
 def test_a_dependency_in_the_text_that_is_unknown(make):
-    repo = make(PLAN.replace("\n## Files", "**Depends on:** `shop/09-nope` and good luck\n\n## Files"))
+    repo = make(PLAN.replace("\n## Files", "**Depends on:** `shop/09-nope`, M5-1 and `lib/v2.py`\n\n## Files"))
     assert repo.do_task().staged().expect(1, "not a known task").found() == ["order"]
