@@ -102,6 +102,8 @@ def listed(*args, **options):
         ("\n| Change | Path |\n|:--|--:|\n| no change | `a.py` |\n| new | `b.py` |", "+b.py"),
         ("File\tChange\na.py\tnew, 3 tests\nb.py\tthe loop", "+a.py *b.py"),
         ("- Modify: `a.py`\n\nThe code in `lib/b.py` stays.\n\n```\n- Modify: `c.py`\n```", "~a.py"),
+        ("- Modify: `a.py`\n\n**Steps**\n\n1. Create `lib/b.py` for now.", "~a.py"),
+        ("- Modify: `a.py`\n\n- [ ] **Step 1:** see `lib/b.py`", "~a.py"),
         ("- Modify: `a.py`\n<!-- - Modify: `b.py` -->", "~a.py"),
         ("- Modify: `a.py`\n\n> **Fix:** `compute_total` now rounds.", "~a.py"),
     ],

@@ -105,6 +105,11 @@ def test_a_squash_is_held_to_its_tasks_together(make, subject):
     assert repo.check("HEAD").found() == [f"log-row {LOG}", "scope x.py"]
 
 
+def test_a_squash_made_by_rebase(make):
+    repo = make(files=STOCK).do_task().stray().log_row("shop/02-stock")
+    assert repo.staged(f"{SUBJECT}\n\nWhy.\n\nstock: count").outcome == ("task",)
+
+
 def test_a_body_that_only_mentions_another_task(make):
     assert make(files=STOCK).do_task().staged(f"{SUBJECT}\n\nNext:\n- stock: count").outcome == ("task",)
 

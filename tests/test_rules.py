@@ -55,6 +55,7 @@ def test_the_planned_commit_passes_and_nothing_is_written(repo):
         (" " + SUBJECT, "task"),
         (SUBJECT + "\nand a second line", "unplanned"),
         ("Merge the carts", "unplanned"),
+        ("Other words\n\n" + SUBJECT, "unplanned"),
         ("Revert it\n\nThis reverts commit 0123456789abcdef.", "unplanned"),
     ],
 )

@@ -93,7 +93,8 @@ class Classifier:
 
     def _add_squashed(self, identity: Identity, catalog: Catalog) -> None:
         """A body may mention tasks that the commit does not carry out, so it must change what they list."""
-        subjects = self.message.listed_subjects
+        # A rebase leaves squashed subjects as plain paragraphs, but under the first task's own subject.
+        subjects = self.message.listed_subjects if identity.tasks else self.message.itemised_subjects
         evidence = self._beyond(identity.tasks[0]) if identity.tasks and subjects else list(self.change.files)
         listed = catalog.with_subjects(subjects, thorough=False) if evidence else {}
         fresh = [(subject, self._best(tasks)[0]) for subject, tasks in listed.items()]

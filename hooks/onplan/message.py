@@ -62,6 +62,12 @@ class Message:
         return [canonical(text) for text in dict.fromkeys(found) if len(text) <= _LONGEST_SUBJECT]
 
     @property
+    def itemised_subjects(self) -> list[str]:
+        """Those of them that stand as a forge or `git merge --squash` lists commits: after a bullet, or indented."""
+        items = {canonical(line.lstrip(" *-")) for line in self.body if line.startswith(("* ", "- ", " "))}
+        return [subject for subject in self.listed_subjects if subject in items]
+
+    @property
     def task_ids(self) -> list[str]:
         return self._trailers("plan-task:")
 

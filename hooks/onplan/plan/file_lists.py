@@ -19,6 +19,7 @@ FILES = regex(
 )
 FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:files )?not to touch|forbidden(?: files)?")
 _LABEL_LINE = regex(r"[*_]{0,2}([^*:：`]{1,100}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{0,2}$)")
+_NEXT_PART = regex(r"(?i)[-*#\s\[\]x]{0,12}(?:step \d|(?:steps|done when|interfaces|approach)[*:\s]*$)")
 _PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
 _PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径")
 _OPEN_ENDS = (",", " and", "(", "、", "，", "+", "→", "->")
@@ -100,7 +101,7 @@ class _ListReader:
             heading = self.document.headings.get(index)
             if heading and not (self.heading and heading.level > self.heading.level):
                 return index
-            if index in self.document.fence_at and not self.heading:
+            if (index in self.document.fence_at and not self.heading) or (self.heading and _NEXT_PART.match(line)):
                 return index
             if not line.strip(" \t-=*_"):
                 is_joined, self.columns = False, self.columns if line.strip() == "" and self._in_table(index) else None
