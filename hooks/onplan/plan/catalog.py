@@ -9,6 +9,7 @@ from onplan.plan.library import FAULTY, Library
 from onplan.plan.model import Plan, Task
 from onplan.plan.path_names import folder_of, name_of
 from onplan.text import regex
+from onplan.verdict import TaskRef
 
 _SEARCH_FROM = 16  # plans; fewer are read faster than git starts
 _SEARCHES = 3  # then a run has shown that it needs the whole index
@@ -28,6 +29,7 @@ class Catalog:
         self.plans = plans  # each path's blob
         self._tree = tree  # where git can search, if it holds exactly these plans
         self._unread = library.not_indexed(plans) if unread is None else unread
+        self._dependencies: dict[TaskRef, list[TaskRef]] = {}
 
     def after(self, files: Iterable[FileChange]) -> "Catalog":
         """The plans once a change is made."""
@@ -105,12 +107,19 @@ class Catalog:
         beside = [task for task in found if near and folder_of(task.plan) == folder_of(near.plan)]
         return [task for task in found if task.id == text] or beside or found
 
+    def dependencies(self, ref: TaskRef) -> list[TaskRef]:
+        if ref not in self._dependencies:
+            task = next(task for task in self.plan(ref.plan).tasks if task.ref == ref)
+            named = (self.by_id(name, task) for name in task.contract.depends_on)
+            self._dependencies[ref] = [found[0].ref for found in named if found]
+        return self._dependencies[ref]
+
     def _planning(self, subjects: Sequence[str]) -> dict[str, list[Task]]:
         pairs = ((s, [t for t in self._lookup(subject_key(s)) if t.planned_subject(s)]) for s in subjects)
         return {subject: tasks for subject, tasks in pairs if tasks}
 
     def _lookup(self, key: str) -> list[Task]:
-        return [task for path in self._paths_with(key) for task in self.plan(path).tasks]
+        return [task for path in self._paths_with(key) for task in self.plan(path).by_key.get(key, ())]
 
     def _paths_with(self, key: str) -> list[str]:
         return sorted(path for path, oid in self.library.index.get(key, ()) if self.plans.get(path) == oid)

@@ -1,13 +1,13 @@
 """What is wrong with a plan in itself, without looking at any tree."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 
 from onplan.config import Config
 from onplan.patterns import Patterns, is_single_path
+from onplan.plan.catalog import Catalog
 from onplan.plan.model import Fault, Task
 from onplan.plan.path_names import is_absolute
-
-FindTasks = Callable[[str, Task], list[Task]]  # from an id, or from a subject, as seen from one task
+from onplan.verdict import TaskRef
 
 
 def task_faults(task: Task, config: Config) -> Iterator[Fault]:
@@ -73,35 +73,35 @@ def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
             yield Fault(problem, fix, total.line)
 
 
-def relation_faults(task: Task, by_id: FindTasks, by_subject: FindTasks) -> Iterator[Fault]:
+def relation_faults(task: Task, catalog: Catalog, sharing: Mapping[str, list[Task]]) -> Iterator[Fault]:
     """Subjects that other tasks share, and dependencies that lead nowhere or in a circle."""
     for subject, line in task.subjects.items():
-        for other in [other for other in by_subject(subject, task) if other.key != task.key][:3]:
+        for other in [other for other in sharing.get(subject, ()) if other.key != task.key][:3]:
             is_told_apart = task.branch and other.branch and task.branch != other.branch
             problem = f'the subject "{subject}" is shared by tasks {task.id} and {other.id}'
             yield Fault(problem, "Give each task a subject of its own.", line, "warning" if is_told_apart else "lint")
     for name, line in task.contract.depends_on.items():
-        found = by_id(name, task)
+        found = catalog.by_id(name, task)
         if not found:
             level = "error" if task.dialect.name == "main" else "lint"
             yield Fault(f"it depends on the unknown task {name}", "Use the id that `onplan status` shows.", line, level)
-        elif circle := _path_to(task, found[0], by_id):
+        elif circle := _path_to(task.ref, found[0].ref, catalog):
             problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
             yield Fault(problem, "Remove one of these dependencies.", line)
 
 
-def _path_to(goal: Task, start: Task, by_id: FindTasks) -> list[str] | None:
-    reached_from: dict[str, str | None] = {start.id: None}
+def _path_to(goal: TaskRef, start: TaskRef, catalog: Catalog) -> list[str] | None:
+    reached_from: dict[TaskRef, TaskRef | None] = {start: None}
     pending = [start]
     while pending:
         task = pending.pop()
-        if (task.plan, task.id) == (goal.plan, goal.id):
-            path = [task.id]
+        if task == goal:
+            path = [task]
             while previous := reached_from[path[-1]]:
                 path.append(previous)
-            return path[::-1]
-        for dependency in (found[0] for name in task.contract.depends_on if (found := by_id(name, task))):
-            if dependency.id not in reached_from:
-                reached_from[dependency.id] = task.id
+            return [step.id for step in reversed(path)]
+        for dependency in catalog.dependencies(task):
+            if dependency not in reached_from:
+                reached_from[dependency] = task
                 pending.append(dependency)
     return None

@@ -50,6 +50,9 @@ class Library:
             return kept[0]
         data = self._blobs.read(oid, limits.PLAN_BYTES)
         plan = read_plan(path, data, self.folders)
+        for task in plan.tasks:
+            for key in dict.fromkeys(keys_of_task(task)):
+                plan.by_key.setdefault(key, []).append(task)
         self._parsed[version] = (plan, len(data) + limits.KIB)
         self._parsed_bytes += len(data) + limits.KIB
         while self._parsed_bytes > _KEPT_BYTES:

@@ -163,3 +163,4 @@ class Plan:
         self.path = path
         self.tasks = tasks
         self.faults = faults  # of the file as a whole
+        self.by_key: dict[str, list[Task]] = {}  # filled in by the library that holds it

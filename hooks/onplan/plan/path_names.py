@@ -1,5 +1,7 @@
 """Tells a path from the other things that plans put in code marks, and writes it one way."""
 
+from functools import lru_cache
+
 from onplan import limits
 from onplan.text import regex
 
@@ -33,6 +35,7 @@ _BARE_NAMES = frozenset(
 _NOT_NAMES = frozenset({"e.g", "i.e", "n/a", "and/or", "w/o", "etc", "tbd", "todo", "none", "node.js", "...", "…"})
 
 
+@lru_cache(256)  # an entry's reader asks about each word several times
 def clean(text: str) -> str | None:
     """The path that the text names, without line or symbol suffix; None if it cannot be a path."""
     path = text.strip()

@@ -50,7 +50,7 @@ def plan_faults(plan: Plan, catalog: Catalog, config: Config) -> Iterator[Fault]
     for task in plan.tasks:
         yield from task_faults(task, config)
         yield from task.contract.unread
-        yield from relation_faults(task, catalog.by_id, lambda subject, _: sharing.get(subject, []))
+        yield from relation_faults(task, catalog, sharing)
 
 
 def as_finding(fault: Fault, plan: str, severity: str) -> Finding:
