@@ -38,6 +38,7 @@ def under(make):
         ("- Create: `C:\\work\\shop\\src\\deep\\a.py`, `~/shop/NEW.md`", ["src/deep/a.py", "NEW.md"], []),
         ("- Modify: `/home/me/shop/src/cart.py`", ["src/cart.py", "cart.py"], ["scope cart.py"]),
         ("- Modify: `pkg/core`\n- Create: `web/*`, `new/dir`", ["pkg/core/a/b", "web/a/b.ts", "new/dir/c"], []),
+        ("- Modify: `/etc/hosts`", ["hosts"], ["scope hosts"]),
         ("- Modify: `src/*.py`", ["src/cart.py", "src/a/b.py"], ["scope src/a/b.py"]),
         ("- Modify: `app/[id]/*.ts`", ["app/[id]/a.ts", "app/i/a.ts"], ["scope app/i/a.ts"]),
         ("- Create: `src/caf\u00e9.py`", ["src/cafe\u0301.py"], []),

@@ -22,6 +22,7 @@ def plan(files, more=""):
         ),
         (plan("- Modify: `../other/a.py`"), 5, "outside the repository"),
         (plan("- Modify: `/etc/hosts`"), 5, "outside the repository"),
+        (plan("- Modify: `/home/me/other/a.py`"), 5, "outside the repository"),
         (front_matter("next", modify="src/cart.py", depends_on="shop/09"), 4, "unknown task shop/09"),
         (front_matter("next", modify="src/cart.py", depends_on="02-next"), 4, "circular"),
         (
@@ -43,7 +44,7 @@ def plan(files, more=""):
         ),
         ("- [ ] 1.1 Think\n  - _Requirements: 2_\n", 1, "Kiro"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_faults(repo, text, line, words):
     [finding] = repo.write({NEW: text}).onplan("lint", NEW, "--format", "json").expect(1).findings

@@ -14,7 +14,7 @@ from onplan.plan.catalog import Catalog
 from onplan.plan.edits import apply_edits
 from onplan.plan.ledger import Ledger
 from onplan.plan.model import Edit, Fault, Listed, Task
-from onplan.plan.path_names import is_absolute
+from onplan.plan.path_names import is_absolute, leaves_repository
 from onplan.plan.scope import Scope
 from onplan.rules.line_limit import is_excluded
 from onplan.rules.plan import as_finding, plan_faults
@@ -66,14 +66,12 @@ class TreeCheck:
         if self.task.dialect.is_hint:
             return
         for listed in self.scope.files:
+            if leaves_repository(listed.path):
+                continue  # a fault of the plan in itself
             if is_absolute(listed.path):
                 fix = "Give the path from the repository's root."
                 yield Fault(f"{listed.path} is outside the repository", fix, listed.line)
-            elif (
-                is_single_path(listed.path)
-                and listed.path != self.config.log_path
-                and ".." not in listed.path.split("/")
-            ):
+            elif is_single_path(listed.path) and listed.path != self.config.log_path:
                 yield from self._check_entry(listed)
         for path, edits in self.scope.edits.items():
             yield from self._check_edits(path, edits)
@@ -104,7 +102,7 @@ class TreeCheck:
         if entry:
             return self.tree.blobs.read(entry.oid, limits.EDITED_FILE_BYTES) if entry.is_file else b""
         on_disk = self.repository.path(path)
-        is_inside = ".." not in path.split("/") and os.path.isfile(on_disk) and not os.path.islink(on_disk)
+        is_inside = not leaves_repository(path) and os.path.isfile(on_disk) and not os.path.islink(on_disk)
         return read_start(on_disk, limits.EDITED_FILE_BYTES) if is_inside else None
 
     def _check_entry(self, listed: Listed) -> Iterator[Fault]:

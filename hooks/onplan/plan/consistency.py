@@ -6,7 +6,7 @@ from onplan.config import Config
 from onplan.patterns import Patterns, is_single_path
 from onplan.plan.catalog import Catalog
 from onplan.plan.model import Fault, Task
-from onplan.plan.path_names import is_absolute
+from onplan.plan.path_names import is_absolute, leaves_repository
 from onplan.verdict import TaskRef
 
 
@@ -23,21 +23,16 @@ def task_faults(task: Task, config: Config) -> Iterator[Fault]:
         yield Fault(f"task {task.id} {problem}", fix, line, "error" if is_carried_out else "lint")
     forbidden = {listed.path: listed for listed in contract.forbidden}
     for listed in contract.files:
-        if _leaves_repository(listed.path) or _leaves_repository(listed.given or ""):
-            problem = (
-                f"{listed.given if _leaves_repository(listed.given or '') else listed.path} is outside the repository"
-            )
+        for path in filter(leaves_repository, (listed.path, listed.given or "")):
             level = "error" if task.dialect.name == "main" else "lint"
-            yield Fault(problem, "Give the path from the repository's root.", listed.line, level, listed.path)
+            yield Fault(
+                f"{path} is outside the repository", "Give the path from the repository's root.", listed.line, level
+            )
         if listed.path in forbidden:
             problem = f"{listed.path} is both allowed here and forbidden on line {forbidden[listed.path].line}"
-            yield Fault(problem, "Take it off one of the two lists.", listed.line, path=listed.path)
+            yield Fault(problem, "Take it off one of the two lists.", listed.line)
     if contract.is_readable:
         yield from _contradictions(task, config)
-
-
-def _leaves_repository(path: str) -> bool:
-    return ".." in path and ".." in path.split("/")
 
 
 def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
@@ -57,11 +52,11 @@ def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
     stated = {number.path: number.line for number in contract.numbers if number.path and number.what != "lines"}
     for path, line in stated.items():
         if not is_listed(path) and (contract.is_closed or "lock" not in path):
-            yield Fault(f"the stat has {path}, which the file list does not", fix, line, path=path)
+            yield Fault(f"the stat has {path}, which the file list does not", fix, line)
     for edit in contract.edits:
         if not is_listed(edit.path):
             problem = f"{edit.label} changes {edit.path}, which the file list does not name"
-            yield Fault(problem, "Add the file to the list.", edit.line, path=edit.path)
+            yield Fault(problem, "Add the file to the list.", edit.line)
     required = {listed.path for listed in contract.files if listed.required}
     # Git counts a rename as one file, and any deletion and creation may turn out to be one.
     moves = min(sum(e.action == action and e.required for e in contract.files) for action in ("create", "delete"))

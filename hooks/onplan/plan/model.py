@@ -43,12 +43,11 @@ class Edit(NamedTuple):
 class Fault:
     """Something wrong with a plan. The level is "error", "warning", or "lint": an error only to `onplan lint`."""
 
-    def __init__(self, message: str, fix: str, line: int, level: str = "error", path: str | None = None) -> None:
+    def __init__(self, message: str, fix: str, line: int, level: str = "error") -> None:
         self.message = message
         self.fix = fix
         self.line = line
         self.level = level
-        self.path = path
 
 
 def fault_from(error: InputError) -> Fault:

@@ -32,6 +32,7 @@ _BARE_NAMES = frozenset(
         "copying",
     ]
 )
+_SYSTEM_FOLDERS = ("/etc/", "/proc/", "/sys/", "/usr/bin/", "/usr/local/bin/", "~/.", "C:/Windows/")
 _NOT_NAMES = frozenset({"e.g", "i.e", "n/a", "and/or", "w/o", "etc", "tbd", "todo", "none", "node.js", "...", "…"})
 
 
@@ -70,6 +71,11 @@ def looks_like_path(path: str) -> bool:
 
 def is_absolute(path: str) -> bool:
     return path.startswith(("/", "~/")) or path[1:3] == ":/"
+
+
+def leaves_repository(path: str) -> bool:
+    """Whether no checkout, wherever it stood, could hold the path."""
+    return path.startswith(_SYSTEM_FOLDERS) or (".." in path and ".." in path.split("/"))
 
 
 def folder_of(path: str) -> str:

@@ -8,7 +8,7 @@ from onplan.config import Config
 from onplan.patterns import Patterns, is_single_path
 from onplan.plan.lock_files import MANIFESTS
 from onplan.plan.model import Edit, Listed, Number, Task
-from onplan.plan.path_names import folder_of, is_absolute, name_of
+from onplan.plan.path_names import folder_of, is_absolute, leaves_repository, name_of
 from onplan.text import canonical
 
 
@@ -104,6 +104,8 @@ class Scope:
         path = listed.path
         if listed.written and listed.beside and not is_absolute(listed.written):
             path = self._from_neighbour(listed, listed.written, self._renamed.get(listed.beside, listed.beside))
+        if leaves_repository(path):
+            return path
         if is_absolute(path):
             path = self._from_absolute(path)
         if path.endswith("/*") and is_single_path(path[:-2]) and not self._tree.entry(path[:-2]):
