@@ -32,6 +32,9 @@ class Contents(Protocol):
     def read(self, oid: str, limit: int) -> bytes:
         """At most `limit + 1` bytes, so that the caller can tell an oversized blob."""
 
+    def expecting(self, items: Sequence[str], oid_of: Callable[[str], str]) -> Iterable[str]:
+        """The items, with notice that the blob of each is about to be read."""
+
 
 class Blobs(Contents, Protocol):
     known_lines: dict[str, int]  # line counts that have been worked out, by blob

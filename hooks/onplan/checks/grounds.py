@@ -17,6 +17,7 @@ from onplan.safe_yaml import Node, load
 from onplan.text import did_you_mean
 
 _KEPT_COMMITS = 64
+_SEARCHES = 3
 
 
 class Ground:
@@ -37,6 +38,7 @@ class Grounds:
         self._configs: dict[str | None, Config] = {None: Config()}
         self._libraries: dict[tuple[str, ...], Library] = {}
         self._by_commit: dict[str | None, Ground] = {}
+        self.searches = _SEARCHES  # how often git may search the plans before all are indexed
         self.reviewed: Ground | None = None
         if plans_from:
             reviewed = self.at(plans_from)
@@ -97,7 +99,7 @@ class Grounds:
     def _library(self, config: Config) -> Library:
         key = (config.log_path, *config.plans.patterns)
         if key not in self._libraries:
-            self._libraries[key] = Library(config, self._store, self._shelf)
+            self._libraries[key] = Library(config, self._store, self._shelf, self.searches)
         return self._libraries[key]
 
 

@@ -1,7 +1,7 @@
 """Plans and config as they are on disk, for the commands that help write them. No verdict comes from here."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from onplan import limits
 from onplan.checks.grounds import Grounds
@@ -20,6 +20,9 @@ class _Files:
 
     def __init__(self, repository: Repository | None) -> None:
         self._repository = repository
+
+    def expecting(self, items: Sequence[str], oid_of: Callable[[str], str]) -> Sequence[str]:
+        return items
 
     def read(self, oid: str, limit: int) -> bytes:
         if self._repository and not oid.startswith(_ON_DISK):

@@ -30,6 +30,8 @@ def check_commits(
     inner = {parent for _, parents in commits for parent in parents}
     tips = [oid for oid, _ in commits if oid not in inner]
     history = GitHistory(repository, tips, keys_of_message, cached=False)
+    if len(commits) > grounds.searches:  # they would be spent, and every plan indexed all the same
+        grounds.searches = 0
     watch = WideningWatch(grounds, history)
     for change in stored_changes(repository, commits):
         assert change.commit

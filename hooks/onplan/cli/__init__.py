@@ -61,7 +61,7 @@ def run() -> None:
     import signal
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary folders are removed
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)  # a run makes next to no cycles, and keeps many plans that each pass would walk
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -61,7 +61,9 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
         if not parents and store.commit(oid).parents:  # at the cut of a shallow clone a commit looks like a root
             raise ShallowError(f"the parent of {oid[:10]} is missing")
     reviews = review_stored_merges(repository, [commit for commit in commits if len(commit[1]) > 1])
-    for (oid, parents), files in zip(commits, _diffs(repository, commits), strict=True):
+    for (oid, parents), files in zip(
+        store.expecting(commits, lambda commit: commit[0]), _diffs(repository, commits), strict=True
+    ):
         commit = store.commit(oid)
         trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
         change = Change(oid, commit.message, parents, trees, files, commit.author.__str__)

@@ -1,8 +1,9 @@
 """Commits, trees and blobs, through one long-lived `git cat-file`."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from onplan import limits
 from onplan.change import Commit, Entry, FileChange, Measure
@@ -13,6 +14,9 @@ from onplan.text import from_git, to_git
 
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _KEPT_ENTRIES = 100_000
+_BATCH = 50  # ids; they must fit the smallest pipe, since git may be waiting to write while we do
+_AHEAD_BYTES = 200 * limits.KIB
+_Item = TypeVar("_Item")
 _COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come before the message
 
 
@@ -22,9 +26,10 @@ class ObjectStore:
         self._child: Child | None = None
         self.commit = lru_cache(256)(self._commit)
         # One commit's new log is the next one's old log.
-        self._read = lru_cache(4)(lambda oid, limit: self._keep(self._size(oid), limit + 1))
+        self._read = lru_cache(4)(lambda oid, limit: self._start(oid, limit + 1))
         self._listings: dict[str | None, dict[str, Entry]] = {}
         self._listed_entries = 0
+        self._ahead: dict[str, bytes] = {}
         self.known_lines: dict[str, int] = {}
         self._measured = lru_cache(4096)(self._measure)
 
@@ -45,6 +50,20 @@ class ObjectStore:
 
     def read(self, oid: str, limit: int) -> bytes:
         return self._read(oid, limit)
+
+    def expecting(self, items: Sequence[_Item], oid_of: Callable[[_Item], str]) -> Iterator[_Item]:
+        """The items, with their objects fetched ahead in batches: waiting for git once each would cost more."""
+        for start in range(0, len(items), _BATCH):
+            batch = items[start : start + _BATCH]
+            oids = [oid_of(item) for item in batch]
+            self._send(oids)
+            for oid in oids:
+                if header := self._next_header():
+                    content = self._keep(header[2], _AHEAD_BYTES)
+                    self._ahead |= {oid: content} if len(content) == header[2] else {}
+            yield from batch
+            for oid in oids:
+                self._ahead.pop(oid, None)
 
     def measure(self, oid: str) -> Measure:
         return self._measured(oid)
@@ -97,12 +116,20 @@ class ObjectStore:
         return found
 
     def _ask(self, name: str) -> tuple[str, str, int] | None:
+        self._send([name])
+        return self._next_header()
+
+    def _send(self, names: Sequence[str]) -> None:
         child = self._child = self._child or Child(self.git, ("cat-file", "--batch"))
         try:
-            child.stdin.write(to_git(name) + b"\n")
+            child.stdin.write(to_git("\n".join(names)) + b"\n")
             child.stdin.flush()
         except OSError:
             raise child.failure() from None
+
+    def _next_header(self) -> tuple[str, str, int] | None:
+        child = self._child
+        assert child
         line = child.stdout.readline()
         if line.endswith((b" missing\n", b" ambiguous\n")):
             return None
@@ -117,6 +144,9 @@ class ObjectStore:
         if not header:
             raise MissingObjectError(oid)
         return header[2]
+
+    def _start(self, oid: str, count: int) -> bytes:
+        return self._ahead[oid][:count] if oid in self._ahead else self._keep(self._size(oid), count)
 
     def _take(self, count: int) -> bytes:
         assert self._child
@@ -145,7 +175,7 @@ class ObjectStore:
         return Measure(newlines + (not ends_well), newlines, is_binary)
 
     def _commit(self, oid: str) -> Commit:
-        head, _, body = self._keep(self._size(oid), _COMMIT_BYTES).partition(b"\n\n")
+        head, _, body = self._start(oid, _COMMIT_BYTES).partition(b"\n\n")
         pairs = [line.partition(" ") for line in head.decode("utf-8", "replace").split("\n")]
         fields = {key: value for key, _, value in pairs}
         if "tree" not in fields:

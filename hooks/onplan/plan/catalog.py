@@ -12,7 +12,6 @@ from onplan.text import regex
 from onplan.verdict import TaskRef
 
 _SEARCH_FROM = 16  # plans; fewer are read faster than git starts
-_SEARCHES = 3  # then a run has shown that it needs the whole index
 _MOST_NAMES = 50
 _SEARCHABLE = regex(r"[A-Za-z0-9:,./()#-]+(?: [A-Za-z0-9:,./()#-]+)*")
 
@@ -125,19 +124,18 @@ class Catalog:
         return sorted(path for path, oid in self.library.index.get(key, ()) if self.plans.get(path) == oid)
 
     def _search(self, subjects: Sequence[str]) -> bool:
-        if not self._tree or len(self._unread) < _SEARCH_FROM or self.library.searches >= _SEARCHES:
+        if not self._tree or len(self._unread) < _SEARCH_FROM or not self.library.searches_left:
             return False
         phrases = [max(_SEARCHABLE.findall(subject), key=len, default="") for subject in subjects]
         if not all(phrases):
             return False
-        self.library.searches += 1
+        self.library.searches_left -= 1
         self._read(self._unread & self._tree.containing(phrases, self.library.folders))
         return True
 
     def _read(self, paths: Iterable[str]) -> None:
-        fresh = list(paths)
-        for path in fresh:
-            self._unread.discard(path)
-            self.library.learn(path, self.plans[path])
+        if fresh := {path: self.plans[path] for path in paths}:
+            self._unread.difference_update(fresh)
+            self.library.learn(fresh)
         if self._tree and len(fresh) >= _SEARCH_FROM:
             self.library.store(self.plans)

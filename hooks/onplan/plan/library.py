@@ -27,12 +27,12 @@ class Shelf(Protocol):
 
 
 class Library:
-    def __init__(self, config: Config, blobs: Contents, shelf: Shelf | None = None) -> None:
+    def __init__(self, config: Config, blobs: Contents, shelf: Shelf | None = None, searches: int = 0) -> None:
         self.config = config
         self.folders = config.plan_folders
         self.cards: dict[Version, Card] = {}
         self.index: dict[str, list[Version]] = {}
-        self.searches = 0
+        self.searches_left = searches
         self.reviewed: Tree | None = None  # with --plans-from, the one tree that plans and given files come from
         self._blobs = blobs
         self._shelf = shelf
@@ -61,16 +61,16 @@ class Library:
             self._file(version, _card(plan))
         return plan
 
-    def learn(self, path: str, oid: str) -> None:
-        """Indexes a plan, reading no more of it than that takes."""
-        if (path, oid) not in self.cards:
-            if head := read_head(path, self._blobs.read(oid, limits.PLAN_BYTES), self.folders):
-                self._file((path, oid), _card(head))
+    def learn(self, plans: Mapping[str, str]) -> None:
+        """Indexes plans, reading no more of each than that takes."""
+        for path in self._blobs.expecting(sorted(self.not_indexed(plans)), plans.__getitem__):
+            if head := read_head(path, self._blobs.read(plans[path], limits.PLAN_BYTES), self.folders):
+                self._file((path, plans[path]), _card(head))
             else:
-                self.plan(path, oid)
+                self.plan(path, plans[path])
 
     def not_indexed(self, plans: Mapping[str, str]) -> set[str]:
-        return {path for path, _ in plans.items() - self.cards.keys()}
+        return {path for path, oid in plans.items() if (path, oid) not in self.cards}
 
     def store(self, plans: Mapping[str, str]) -> None:
         if self._shelf:
