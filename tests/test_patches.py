@@ -101,11 +101,15 @@ def test_a_faulty_packet(packed, name, old, new, code, words):
     verify(packed.write({name: packed.read(name).replace(old, new)})).expect(code, words)
 
 
+def test_an_empty_manifest(packed):
+    verify(packed.write({MANIFEST: ""})).expect(2, "lists no file")
+
+
 def test_a_report_without_marks_and_a_base_that_has_moved_on(packed):
     rows = "File\tChange\nsrc/totals.py\tnew, 2 tests\nsrc/cart.py\tnew import\ndocs/implementer-log.md\ta row\n"
     report = f"Row 7\n\nOwner: the shop. Base {packed.git('rev-parse', '--short', 'HEAD')}.\n\n"
     report += f"Files\n\n{rows}\nTests\n\nA\tB\n"
-    packed.write({REPORT: report.encode("utf-16"), MANIFEST: packed.read(MANIFEST).replace("\n", "\r\n\r\n")})
+    packed.write({REPORT: report.encode("utf-16"), MANIFEST: packed.read(MANIFEST).replace("\n", "  \r\n\r")})
     packed.git("commit", "-qm", "Move on", "src/cart.py")
     verify(packed).expect(0, "3/3 OK", "changed between the base and HEAD: src/cart.py\n")
 

@@ -87,7 +87,7 @@ def read_manifest(data: bytes) -> dict[str, str]:
     """Each path with its SHA-256, from the format of `sha256sum`."""
     text = decode(data) if data.startswith((b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf")) else from_git(data)
     digests: dict[str, str] = {}
-    for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), 1):
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         if not line.strip() or line.startswith("#"):
             continue
         found = _MANIFEST_LINE.fullmatch(line.lstrip())

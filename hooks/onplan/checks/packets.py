@@ -48,6 +48,10 @@ def verify_packet(repository: Repository, folder: str) -> Report:
     with applied(repository, read_file(os.path.join(folder, PATCH)), base, PATCH) as aside:
         change = staged_change(aside, Message(""), [base])
         change.origin = "patch"
+        if not digests and any(file.new and file.new.is_file for file in change.files.values()):
+            raise OnplanError(f"{MANIFEST} is malformed: it lists no file")
+        # Spaces at the end of a line are an editor's, unless a file is really named so.
+        digests = {path if change.new_entry(path) else path.rstrip(): digest for path, digest in digests.items()}
         [verdict] = check_change(aside, change, ONLY_LINE_LIMIT, has_message=False).verdicts
         mismatches = list(_check_digests(aside, change, digests))
         verdict.findings = [*mismatches, *_check_coverage(change, digests, report), *verdict.findings]
