@@ -22,6 +22,7 @@ def regex(source: str) -> re.Pattern[str]:
 
 
 _DIGITS = regex(r"(\d{1,18})")
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),

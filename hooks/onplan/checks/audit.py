@@ -9,7 +9,6 @@ from onplan.config import PRESET_ERRORS, Config
 from onplan.git.ranges import Commits
 from onplan.git.repository import Repository
 from onplan.judge import Options
-from onplan.rules.case import Branches
 from onplan.text import counted
 from onplan.verdict import RULES, Finding, Verdict
 
@@ -35,10 +34,10 @@ def audit_commits(
     options = Options(
         frozenset(RULES) - {"plan-widened", *(("once", "order") if repository.is_shallow else ())}, tables=tables
     )
-    unknown_branch = Branches(None, lambda: None)
-    verdicts = check_commits(repository, whole, options, Grounds(repository, strict), lambda _: unknown_branch)
-    notes = ["this clone is shallow: older commits, and the rules once and order, are left out"]
-    notes = notes if repository.is_shallow else []
+    verdicts = check_commits(repository, whole, options, Grounds(repository, strict))
+    notes = []
+    if repository.is_shallow:
+        notes.append("this clone is shallow: older commits, and the rules once and order, are left out")
     judged = list(progress(verdicts, len(whole)))
     if incomplete := sum(not verdict.is_complete for verdict in judged):
         notes.append(f"left out {counted(incomplete, 'commit')} with missing git objects")
@@ -83,9 +82,8 @@ class Audit:
             config["allow"] = [*self._config.allow.patterns, *allow]
         long_files = Counter(f.path for v in self.verdicts for f in departures(v) if f.rule == "line-limit" and f.path)
         exclude = [path for path, count in long_files.most_common() if count >= _NOISY_TASKS]
-        if (
-            0 < len(exclude) <= _MOST_PATHS and "line-limit" in refusing
-        ):  # more than a few, and the rule itself is the noise
+        # With more than a few such files, the rule itself is the noise.
+        if 0 < len(exclude) <= _MOST_PATHS and "line-limit" in refusing:
             config["line_limit"] = {"exclude": [*self._config.limit_excludes.patterns, *exclude]}
             noisy = [rule for rule in noisy if rule != "line-limit"]
         return config | ({"rules": dict.fromkeys(noisy, "warn")} if noisy else {})

@@ -7,7 +7,6 @@ from onplan.git.patches import index_copy
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.judge import Options
-from onplan.rules.case import Branches
 from onplan.verdict import Report
 
 ONLY_LINE_LIMIT = Options(frozenset({"line-limit"}))
@@ -26,11 +25,8 @@ def check_checkout(repository: Repository, since: str | None) -> Report:
         known = [repository.require(since)] if since else repository.branch_tips(repository.default_branch() or "")[:1]
         commits = walk(repository, [repository.head], known) if known else []
         commits = commits or walk(repository, [repository.head], (), "--max-count=1")
-        unknown_branch = Branches(None, lambda: None)
         with_parents = [commit for commit in commits if commit[1]]
-        verdicts = list(
-            check_commits(repository, with_parents, ONLY_LINE_LIMIT, Grounds(repository), lambda _: unknown_branch)
-        )
+        verdicts = list(check_commits(repository, with_parents, ONLY_LINE_LIMIT, Grounds(repository)))
 
         def is_still_over(path: str | None, first_line_over: int | None) -> bool:
             entry = change.new_entry(path) if path else None

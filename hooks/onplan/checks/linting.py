@@ -31,19 +31,14 @@ def lint_plans(
     for path in paths:
         plan = catalog.plan(path)
         verdict = Verdict(None, path, "planning", [task.ref for task in plan.tasks])
-        verdict.findings = [
-            as_finding(fault, path, "warning" if fault.level == "warning" else "error")
-            for fault in plan_faults(plan, catalog, config)
-        ]
+        verdict.findings = [as_finding(fault, path) for fault in plan_faults(plan, catalog, config)]
         for task in plan.tasks if repository and ledger else ():
             assert repository and ledger and against_tree
             if ledger.commits_of(task):
                 notes.append(f"task {task.id} has its commit, so it is not checked against the tree")
             else:
                 faults = TreeCheck(repository, ledger, task).faults()
-                verdict.findings += [
-                    as_finding(f, path, "warning" if f.level == "warning" else against_tree) for f in faults
-                ]
+                verdict.findings += [as_finding(f, path, against_tree) for f in faults]
         if not plan.tasks and not plan.faults:
             notes.append(f"{path} holds no task, so it is not a plan")
         verdict.findings.sort(key=lambda finding: finding.line or 0)
@@ -59,7 +54,7 @@ class TreeCheck:
         self.ledger = ledger
         self.config = ledger.config
         self.task = task
-        self.tree = repository.objects.tree(repository.head)
+        self.tree = repository.head_tree
         self.scope = Scope(task, self.tree, None)
 
     def faults(self) -> Iterator[Fault]:

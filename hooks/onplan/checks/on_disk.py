@@ -36,7 +36,7 @@ def config_on_disk(repository: Repository | None) -> Config:
     data = read_if_present(repository.path(CONFIG_PATH), limits.CONFIG_BYTES) if repository.has_work_tree else None
     if data is not None:
         return parse_config(data)
-    return Grounds(repository).config_in(repository.objects.tree(repository.head).entry(CONFIG_PATH))
+    return Grounds(repository).config_in(repository.head_tree.entry(CONFIG_PATH))
 
 
 def catalog_on_disk(
@@ -49,7 +49,7 @@ def catalog_on_disk(
         paths = filter(config.is_plan_file, repository.checkout_paths(config.plan_folders))
         plans = {path: _ON_DISK + repository.path(path) for path in paths if os.path.isfile(repository.path(path))}
     elif repository:
-        plans = catalog_of(library, repository.objects.tree(repository.head)).plans
+        plans = catalog_of(library, repository.head_tree).plans
     names = []
     for file in files:
         if not os.path.exists(file):

@@ -8,7 +8,7 @@ from onplan.plan.file_lists import find_file_lists
 from onplan.plan.labels import read_note
 from onplan.plan.markdown import Document, cells, is_delimiter_row
 from onplan.plan.path_names import is_absolute
-from onplan.text import decode, from_git, printable, regex
+from onplan.text import UTF16_MARKS, decode, from_git, printable, regex
 
 REPORT, PATCH, MANIFEST = "build.md", "build.patch", "candidate-manifest.sha256"
 _BASE = regex(r"(?i)\bbase(?: commit)?[*_]{0,2}(?: is|:)?[*_]{0,2} {1,4}`?([0-9a-f]{7,64})\b")
@@ -85,7 +85,7 @@ def _path_cell(path: str) -> str:
 
 def read_manifest(data: bytes) -> dict[str, str]:
     """Each path with its SHA-256, from the format of `sha256sum`."""
-    text = decode(data) if data.startswith((b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf")) else from_git(data)
+    text = decode(data) if data.startswith((*UTF16_MARKS, b"\xef\xbb\xbf")) else from_git(data)
     digests: dict[str, str] = {}
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         if not line.strip() or line.startswith("#"):

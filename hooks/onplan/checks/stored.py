@@ -18,6 +18,7 @@ from onplan.rules.case import Branches, Case
 from onplan.verdict import Verdict
 
 Progress = Callable[[Iterator[Verdict], int], Iterable[Verdict]]
+_UNKNOWN_BRANCH = Branches(None, lambda: None)
 
 
 def check_commits(
@@ -25,7 +26,7 @@ def check_commits(
     commits: Commits,
     options: Options,
     grounds: Grounds,
-    branches_of: Callable[[str], Branches],
+    branches_of: Callable[[str], Branches] = lambda commit: _UNKNOWN_BRANCH,
 ) -> Iterator[Verdict]:
     inner = {parent for _, parents in commits for parent in parents}
     tips = [oid for oid, _ in commits if oid not in inner]

@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     with repository_if_any() as repository:
         config = config_on_disk(repository)
         plan = _find(repository, config, args.target)
-        tree = repository.objects.tree(repository.head) if repository else ObjectStore(Git(".")).tree(None)
+        tree = repository.head_tree if repository else ObjectStore(Git(".")).tree(None)
         scopes = [Scope(task, tree, None) for task in plan.tasks]
         if args.format == "json":
             tasks = [task_data(scope, config) for scope in scopes]

@@ -54,8 +54,8 @@ def run(args: argparse.Namespace) -> int:
             say(f"onplan: task {task.id} was not started")
             return 1
         started.remember(repository, task)
-        sys.stdout.write(task_text(Scope(task, repository.objects.tree(repository.head), None), config))
-        has_log = task.log_row or repository.objects.tree(repository.head).entry(config.log_path)
+        sys.stdout.write(task_text(Scope(task, repository.head_tree, None), config))
+        has_log = task.log_row or repository.head_tree.entry(config.log_path)
         log_step = ", add your row with `onplan log`" if has_log else ""
         say(f"Started. Read the plan and do its steps{log_step}, then `git commit`.")
     return 0
@@ -73,7 +73,7 @@ def _obstacles(repository: Repository, ledger: Ledger, task: Task) -> Iterator[F
     faults = [*task_faults(task, ledger.config), *task.contract.unread]
     commits = ledger.commits_of(task)
     for fault in faults if commits else [*faults, *TreeCheck(repository, ledger, task).faults()]:
-        finding = as_finding(fault, task.plan, "warning" if fault.level == "warning" else "error")
+        finding = as_finding(fault, task.plan)
         yield finding._replace(help="Stop and report this to whoever wrote the plan.")
     if commits and not task.dialect.open_ended and ledger.is_done(task):
         step = f"More work on it is a follow-up: use a subject of its own and the trailer `Plan-Task: {task.id}`."

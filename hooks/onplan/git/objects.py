@@ -10,9 +10,8 @@ from onplan.change import Commit, Entry, FileChange, Measure
 from onplan.errors import MissingObjectError, OnplanError
 from onplan.git.process import CHUNK_BYTES, Child, Git
 from onplan.message import Message
-from onplan.text import from_git, to_git
+from onplan.text import UTF16_MARKS, from_git, to_git
 
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _KEPT_ENTRIES = 100_000
 _BATCH = 50  # ids; they must fit the smallest pipe, since git may be waiting to write while we do
 _AHEAD_BYTES = 200 * limits.KIB
@@ -239,7 +238,7 @@ class GitTree:
     def containing(self, phrases: Sequence[str], folders: Iterable[str]) -> set[str]:
         if not self.oid:
             return set()
-        patterns = b"\n".join([*map(to_git, phrases), *_UTF16_MARKS])
+        patterns = b"\n".join([*map(to_git, phrases), *UTF16_MARKS])
         options = (
             "-F",
             "-l",

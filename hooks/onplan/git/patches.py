@@ -9,7 +9,7 @@ from onplan.change import Entry
 from onplan.errors import OnplanError
 from onplan.git.process import GitError
 from onplan.git.repository import Repository
-from onplan.text import from_git
+from onplan.text import UTF16_MARKS, from_git
 
 # With these on, git would write beside the real index or leave files out.
 _WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false")
@@ -29,7 +29,7 @@ def applied(repository: Repository, patch: bytes, base: str | None, name: str) -
 
 def _apply(aside: Repository, patch: bytes) -> None:
     command = (*_WHOLE_INDEX, "-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-")
-    if patch.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell saves a redirection
+    if patch.startswith(UTF16_MARKS):  # as PowerShell saves a redirection
         patch = patch.decode("utf-16", "replace").encode()
     patch = patch.removeprefix(b"\xef\xbb\xbf")
     if patch.partition(b"\n")[0].endswith(b"\r"):  # git ends no header that way, so an editor changed every line

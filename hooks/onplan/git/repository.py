@@ -7,7 +7,7 @@ from functools import cached_property
 
 from onplan.errors import OnplanError
 from onplan.files import read_if_present
-from onplan.git.objects import ObjectStore
+from onplan.git.objects import GitTree, ObjectStore
 from onplan.git.process import Git, GitError
 from onplan.text import from_git
 
@@ -89,6 +89,10 @@ class Repository:
         if not oid and (lost := self.git.line("rev-parse", "-q", "--verify", "HEAD", accept=(0, 1))):
             raise OnplanError(f"git object {lost}, which HEAD names, is missing: run `git fsck`")
         return oid
+
+    @cached_property
+    def head_tree(self) -> GitTree:
+        return self.objects.tree(self.head)
 
     @cached_property
     def settings(self) -> dict[str, str]:

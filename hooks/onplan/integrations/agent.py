@@ -43,7 +43,7 @@ class _Guard:
         self.config = ledger.config
         self.catalog = ledger.catalog
         self.call = call
-        self.tree = repository.objects.tree(repository.head)
+        self.tree = repository.head_tree
 
     @property
     def is_enforcing(self) -> bool:

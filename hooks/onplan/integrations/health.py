@@ -93,7 +93,7 @@ def _check_config(repository: Repository, config: Config) -> Check:
     if not config.exists:
         return Check("ok", f"there is no {CONFIG_PATH}, so the defaults apply (preset strict)")
     if repository.has_work_tree and os.path.exists(repository.path(CONFIG_PATH)):
-        committed = repository.objects.tree(repository.head).entry(CONFIG_PATH)
+        committed = repository.head_tree.entry(CONFIG_PATH)
         if not committed or committed.oid != repository.git.line("hash-object", "--", CONFIG_PATH):
             message = f"{CONFIG_PATH} is valid, but commits are judged by the committed config, which differs"
             return Check("warning", message, "Commit it.")
@@ -115,7 +115,7 @@ def _check_plans(repository: Repository, config: Config) -> Iterator[Check]:
         )
     if faulty := sum(any(fault.level == "error" for fault in task_faults(task, config)) for task in tasks):
         yield Check("warning", f"{counted(faulty, 'task')} cannot be enforced as written", "Run `onplan lint`.")
-    log = repository.objects.tree(repository.head).entry(config.log_path)
+    log = repository.head_tree.entry(config.log_path)
     if log and log.is_file:
         tables = read_tables(decode(repository.objects.read(log.oid, limits.LOG_BYTES)))
         if not any(column_name(config.log_column) in table.columns for table in tables):

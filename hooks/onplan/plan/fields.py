@@ -38,7 +38,7 @@ def _value(section: Section, index: int, text: str) -> str:
     if not text:  # it stands on the next line, or in a fence
         below = next((n for n in range(index + 1, min(index + 4, section.end)) if document.raw[n].strip()), index)
         if below in document.fence_at:
-            return "`` " + document.code(document.fence_at[below]).strip().partition("\n")[0] + " ``"
+            return document.first_line_as_span(document.fence_at[below])
         text = document.lines[below].strip()
         return "" if text.startswith(("#", "**")) or _FIELD.match(text) else text
     if text.count("`") % 2 or ("`" not in text and text.endswith((" is", " cell"))):

@@ -94,7 +94,7 @@ def _subjects_in_prose(section: Section) -> dict[str, int]:
             value = section.sentence(index).partition(" ".join(line[: mention.end()].split()))[2].strip()
             below = next((n for n in range(index + 1, min(index + 3, section.end)) if document.raw[n].strip()), index)
             if not value and below in document.fence_at:
-                value = "`` " + document.code(document.fence_at[below]).strip().partition("\n")[0] + " ``"
+                value = document.first_line_as_span(document.fence_at[below])
             subject = quoted_text(value)
             is_named = any(word in mention[0].lower() for word in ("message", "subject", ":", "："))
             is_sentence = value.startswith(("`", '"', "“")) and " " in subject and not subject.startswith("git ")

@@ -1,14 +1,14 @@
 """Every version of a plan that a run meets. Each is indexed once; the most recent stay parsed."""
 
 import marshal
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Protocol
 
 from onplan import limits
 from onplan.change import Contents, Tree
 from onplan.config import Config
 from onplan.plan.keys import keys_of_task
-from onplan.plan.model import Plan
+from onplan.plan.model import Plan, Task
 from onplan.plan.reader import read_head, read_plan
 
 FAULTY = "faulty"  # the key of a file that has a fault in place of tasks
@@ -50,22 +50,20 @@ class Library:
             return kept[0]
         data = self._blobs.read(oid, limits.PLAN_BYTES)
         plan = read_plan(path, data, self.folders)
-        for task in plan.tasks:
-            for key in dict.fromkeys(keys_of_task(task)):
-                plan.by_key.setdefault(key, []).append(task)
+        plan.by_key = _by_key(plan)
         self._parsed[version] = (plan, len(data) + limits.KIB)
         self._parsed_bytes += len(data) + limits.KIB
         while self._parsed_bytes > _KEPT_BYTES:
             self._parsed_bytes -= self._parsed.pop(next(iter(self._parsed)))[1]
         if version not in self.cards:
-            self._file(version, _card(plan))
+            self._file(version, _card(plan, plan.by_key))
         return plan
 
     def learn(self, plans: Mapping[str, str]) -> None:
         """Indexes plans, reading no more of each than that takes."""
         for path in self._blobs.expecting(sorted(self.not_indexed(plans)), plans.__getitem__):
             if head := read_head(path, self._blobs.read(plans[path], limits.PLAN_BYTES), self.folders):
-                self._file((path, plans[path]), _card(head))
+                self._file((path, plans[path]), _card(head, _by_key(head)))
             else:
                 self.plan(path, plans[path])
 
@@ -88,6 +86,13 @@ class Library:
             self.index.setdefault(key, []).append(version)
 
 
-def _card(plan: Plan) -> Card:
-    keys = {key for task in plan.tasks for key in keys_of_task(task)}
+def _by_key(plan: Plan) -> dict[str, list[Task]]:
+    found: dict[str, list[Task]] = {}
+    for task in plan.tasks:
+        for key in dict.fromkeys(keys_of_task(task)):
+            found.setdefault(key, []).append(task)
+    return found
+
+
+def _card(plan: Plan, keys: Iterable[str]) -> Card:
     return [subject for task in plan.tasks for subject in task.subjects], [*keys, *([FAULTY] if plan.faults else [])]

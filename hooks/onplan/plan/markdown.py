@@ -100,6 +100,9 @@ class Document:
         indent = opener[: len(opener) - len(opener.lstrip())]
         return "".join(line.removeprefix(indent) + "\n" for line in self.raw[fence.first + 1 : fence.last])
 
+    def first_line_as_span(self, fence: Fence) -> str:
+        return "`` " + self.code(fence).strip().partition("\n")[0] + " ``"
+
     @cached_property
     def _heading_lines(self) -> list[int]:
         return list(self.headings)

@@ -16,6 +16,7 @@ from onplan.plan.scope import Scope
 from onplan.text import decode
 
 STOP = "Stop and report this."
+PAST_TENSE = {"create": "created", "modify": "modified", "delete": "deleted", "any": "changed"}
 
 
 class Branches:

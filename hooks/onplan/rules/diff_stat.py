@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from onplan.change import FileChange
 from onplan.plan.model import Listed, Number
 from onplan.plan.scope import Scope
-from onplan.rules.case import Case
+from onplan.rules.case import PAST_TENSE, Case
 from onplan.text import counted
 from onplan.verdict import Finding, StatRow
 
-_PAST = {"create": "created", "modify": "modified", "delete": "deleted", "any": "changed"}
 _UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}
 _SIGNS = {"added": "+{}", "removed": "-{}", "changed": "{} changed", "lines": "{} long", "files": "{} files"}
 _ELSE_STOP = "If the plan does not fit the code, stop and report."
@@ -47,17 +46,17 @@ def _departure(case: Case, scope: Scope, listed: Listed) -> str | None:
     path, file = listed.path, case.change.files.get(listed.path)
     if scope.task.takes_several_commits or case.is_shared(path, scope):
         if file and file.action == "delete" and listed.action in ("create", "modify") and len(case.scopes) == 1:
-            return f"{path} is deleted, but the plan has it {_PAST[listed.action]}"
+            return f"{path} is deleted, but the plan has it {PAST_TENSE[listed.action]}"
         if scope.task.takes_several_commits or file or listed.action != "modify":
             return None
     if not listed.required:
         return None
     if not file:
         is_in_place = listed.given and case.change.before.entry(listed.given) == case.change.before.entry(path)
-        return None if is_in_place else f"{path} is unchanged, but the plan has it {_PAST[listed.action]}"
+        return None if is_in_place else f"{path} is unchanged, but the plan has it {PAST_TENSE[listed.action]}"
     is_first_row = path == case.config.log_path and file.action == "create"
     if listed.action not in ("any", file.action) and not is_first_row:
-        return f"{path} is {_PAST[file.action]}, but the plan has it {_PAST[listed.action]}"
+        return f"{path} is {PAST_TENSE[file.action]}, but the plan has it {PAST_TENSE[listed.action]}"
     return None
 
 

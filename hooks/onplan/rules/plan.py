@@ -25,7 +25,7 @@ def check(case: Case) -> Iterator[Finding]:
         for fault in task_faults(task, case.config):
             if fault.level == "error" or not contract.is_readable:
                 step = "The commit cannot be held to this plan as it stands. " + STOP
-                yield as_finding(fault, task.plan, "error")._replace(help=step)
+                yield as_finding(fault, task.plan)._replace(help=step, severity="error")
         # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
         if task.dialect.name == "main" or not contract.is_readable:
             yield from (as_finding(fault, task.plan, "warning")._replace(help=STOP) for fault in contract.unread)
@@ -53,5 +53,7 @@ def plan_faults(plan: Plan, catalog: Catalog, config: Config) -> Iterator[Fault]
         yield from relation_faults(task, catalog, sharing)
 
 
-def as_finding(fault: Fault, plan: str, severity: str) -> Finding:
+def as_finding(fault: Fault, plan: str, severity: str = "error") -> Finding:
+    """`severity` is the most it can be: a fault that is only a warning stays one."""
+    severity = "warning" if fault.level == "warning" else severity
     return Finding("plan", fault.message, fault.fix, plan, fault.line, plan, fault.line, severity)

@@ -6,10 +6,8 @@ With `Modify: src/a.py`, changing src/a.py passes; also deleting src/b.py fails.
 from collections.abc import Iterator
 
 from onplan.change import FileChange, MergeReview
-from onplan.rules.case import Case
+from onplan.rules.case import PAST_TENSE, Case
 from onplan.verdict import Finding
-
-_PAST = {"create": "created", "modify": "modified", "delete": "deleted"}
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -41,7 +39,7 @@ def _how(file: FileChange) -> str:
         return f"renamed from {file.moved_from.path}"
     if file.old and file.new and file.old.oid == file.new.oid:
         return "given another mode"
-    return _PAST[file.action]
+    return PAST_TENSE[file.action]
 
 
 def _check_merge(case: Case, review: MergeReview) -> Iterator[Finding]:
