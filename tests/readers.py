@@ -2,17 +2,18 @@
 
 import contextlib
 
+from onplan.base.encoding import decode
+from onplan.base.text import printable
 from onplan.config import Config, ConfigError, parse_config
 from onplan.git.objects import decode_message
-from onplan.integrations.hook_skipping import how_hooks_are_skipped
+from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
 from onplan.message import Message
-from onplan.plan.consistency import task_faults
-from onplan.plan.gate import Expectation
-from onplan.plan.ledger import keys_of_message
-from onplan.plan.log import LogChange, read_rows
+from onplan.plan.parts.gate import Expectation
 from onplan.plan.reader import read_head, read_plan
-from onplan.plan.scope import Scope
-from onplan.text import decode, printable
+from onplan.tasks.commits import keys_of_message
+from onplan.tasks.consistency import task_faults
+from onplan.tasks.log import LogChange, read_rows
+from onplan.tasks.scope import Scope
 
 
 class EmptyTree:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from onplan.integrations.hook_skipping import how_hooks_are_skipped
+from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
 from repos import LOG, PLAN, PLAN_PATH, TASK, front_matter
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from onplan.base.paths import Patterns
 from onplan.config import ConfigError, parse_config
-from onplan.patterns import Patterns
 
 CLEAN = "preset: relaxed\nallow:\n  - docs/café.md\nrules:\n  once: off\nfollow_ups: false\n"
 

@@ -5,11 +5,11 @@ import re
 import pytest
 import yaml
 
-from onplan import limits
+from onplan.base import limits
 from onplan.cli.parser import COMMANDS
 from onplan.config import KEYS, SECTIONS, Config, parse_config
 from onplan.plan.dialects.main import FRONT_KEYS
-from onplan.report import FORMATS
+from onplan.report.formats import FORMATS
 from onplan.rules import TABLE
 from onplan.verdict import RULES
 from repos import PROJECT

@@ -199,5 +199,5 @@ def test_no_cache_is_written_for_stored_commits_or_in_ci(make):
 
 
 def test_our_own_bug_is_exit_3(repo, monkeypatch):
-    monkeypatch.setattr("onplan.cli.status.run", lambda args: 1 / 0)
+    monkeypatch.setattr("onplan.cli.commands.status.run", lambda args: 1 / 0)
     repo.onplan("status", ONPLAN_DEBUG="").expect(3, "a bug in onplan", "ZeroDivisionError")

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from onplan import limits
+from onplan.base import limits
 from repos import LOG, PLAN, PLAN_PATH, SUBJECT, Result
 
 resource = pytest.importorskip("resource")

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pyromark
 import pytest
 
-from onplan.report import FORMATS
+from onplan.report.formats import FORMATS
 from repos import SUBJECT, numbered
 
 PATH = "::warning::a,b%0A\n::stop-commands::x ##[error]<img src=x>|[l](u)`\x1b[2J.py"

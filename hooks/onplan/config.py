@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 
-from onplan import limits
-from onplan.errors import InputError, OnplanError
-from onplan.patterns import Patterns, expand_braces, fixed_folder, is_single_path
-from onplan.safe_yaml import Node, load
-from onplan.text import decode, did_you_mean
+from onplan.base import limits
+from onplan.base.encoding import decode
+from onplan.base.errors import InputError, OnplanError
+from onplan.base.paths import Patterns, expand_braces, fixed_folder, is_single_path
+from onplan.base.text import did_you_mean
+from onplan.syntax.safe_yaml import Node, load
 from onplan.verdict import RULES
 
 CONFIG_PATH = ".onplan.yaml"

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from onplan import limits
+from onplan.base import limits
+from onplan.base.errors import MissingObjectError
 from onplan.change import Change, FileChange
 from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
-from onplan.errors import MissingObjectError
 from onplan.message import Waiver
 from onplan.rules import TABLE, diff_stat
 from onplan.rules.case import STOP, Case

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from onplan.text import canonical, regex
+from onplan.base.text import canonical, regex
 
 _PULL_REQUEST_NUMBER = regex(r" \(#\d{1,9}\)$")
 _AUTOSQUASH = regex(r"(?:(?:fixup|squash|amend)! )+")

@@ -1,1 +1,1 @@
-"""Whole jobs: each reads what it needs from git, hands it to the judge or the plan readers, and returns data."""
+"""The jobs that judge commits. Each reads what it needs from git, hands it to the judge, and returns a report."""

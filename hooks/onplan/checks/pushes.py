@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from onplan.checks.grounds import Grounds
+from onplan.base.errors import OnplanError
+from onplan.checks.governing import Grounds
 from onplan.checks.stored import Progress, check_commits, in_order, on_branch, target_config
-from onplan.errors import OnplanError
 from onplan.git.ranges import tips_of, tips_on_remote, walk
 from onplan.git.repository import Repository, branch_name
 from onplan.judge import Options

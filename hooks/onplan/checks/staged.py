@@ -1,19 +1,19 @@
 """Judging a change that is not stored yet: the index, or a patch in a scratch index."""
 
+from onplan.base.errors import OnplanError
 from onplan.change import Change
-from onplan.checks.grounds import Grounds, require_task
+from onplan.checks.governing import Grounds, require_task
 from onplan.checks.started import started_task
 from onplan.config import CONFIG_PATH
-from onplan.errors import OnplanError
 from onplan.git.changes import next_parents, staged_change
 from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
 from onplan.judge import Options, judge
-from onplan.kinds import Classifier
 from onplan.message import Message
-from onplan.plan.ledger import Ledger, keys_of_message
 from onplan.plan.model import Task
-from onplan.rules.case import Branches, Case, Identity
+from onplan.rules.case import Branches, Case
+from onplan.tasks.classify import Classifier, Identity
+from onplan.tasks.commits import Ledger, keys_of_message
 from onplan.verdict import Report
 
 

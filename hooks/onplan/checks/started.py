@@ -3,11 +3,11 @@
 import contextlib
 import os
 
-from onplan.files import read_if_present, write_file
+from onplan.base.disk import read_if_present, write_file
+from onplan.base.encoding import from_git, to_git
 from onplan.git.repository import Repository
-from onplan.plan.catalog import Catalog
 from onplan.plan.model import Task
-from onplan.text import from_git, to_git
+from onplan.tasks.catalog import Catalog
 
 FILE_NAME = "task"
 

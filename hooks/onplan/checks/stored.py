@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
-from onplan.checks.grounds import Grounds
-from onplan.checks.widening import WideningWatch
+from onplan.base.errors import OnplanError
+from onplan.checks.governing import Grounds
+from onplan.checks.range_watch import WideningWatch
 from onplan.config import CONFIG_PATH, Config, ConfigError
-from onplan.errors import OnplanError
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
 from onplan.git.ranges import Commits, walk
 from onplan.git.repository import Repository
 from onplan.judge import Options, judge
-from onplan.kinds import Classifier
-from onplan.plan.ledger import Ledger, keys_of_message
 from onplan.rules.case import Branches, Case
+from onplan.tasks.classify import Classifier
+from onplan.tasks.commits import Ledger, keys_of_message
 from onplan.verdict import Verdict
 
 Progress = Callable[[Iterator[Verdict], int], Iterable[Verdict]]

@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from onplan.errors import OnplanError
-from onplan.text import printable
+from onplan.base.errors import OnplanError
+from onplan.base.text import printable
 
 COULD_NOT_CHECK, OUR_BUG, INTERRUPTED = 2, 3, 130
 
@@ -40,9 +40,9 @@ def _dispatch(argv: list[str]) -> int:
     while argv[start : start + 1] == ["-C"]:
         start += 2
     if argv[start : start + 1] == ["hook"]:  # hooks skip argparse: it is slow to load, and its exit 2 blocks an agent
-        from onplan.cli import hook
+        from onplan.cli import hooks
 
-        return hook.main(argv[:start] + argv[start + 1 :])
+        return hooks.main(argv[:start] + argv[start + 1 :])
     from onplan.cli.parser import run_command
 
     return run_command(argv)

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from onplan.errors import OnplanError
-from onplan.report import text
-from onplan.text import printable
+from onplan.base.errors import OnplanError
+from onplan.base.text import printable
+from onplan.report.formats import text
 from onplan.verdict import Report, Verdict
 
 _LONG_RANGE = 200

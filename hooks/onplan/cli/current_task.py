@@ -1,11 +1,11 @@
 """The task that `log` and `gate` act on."""
 
-from onplan.checks.grounds import require_task
+from onplan.base.errors import OnplanError
+from onplan.checks.governing import require_task
 from onplan.checks.started import started_task
-from onplan.errors import OnplanError
 from onplan.git.repository import Repository
-from onplan.plan.ledger import Ledger
 from onplan.plan.model import Task
+from onplan.tasks.commits import Ledger
 
 
 def current_task(repository: Repository, ledger: Ledger, task_id: str | None) -> Task:

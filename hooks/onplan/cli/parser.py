@@ -2,6 +2,7 @@
 
 import argparse
 from importlib import import_module
+from types import ModuleType
 
 from onplan import __version__
 from onplan.cli.console import enter
@@ -28,6 +29,10 @@ COMMANDS = {
 }
 
 
+def _module(command: str) -> ModuleType:
+    return import_module("onplan.cli.hooks" if command == "hook" else f"onplan.cli.commands.{command}")
+
+
 def add_folder_option(parser: argparse.ArgumentParser, name: str) -> None:
     parser.add_argument("-C", dest=name, action="append", default=[], metavar="DIR", help="run as if started in DIR")
 
@@ -46,7 +51,7 @@ def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         add_folder_option(command, "folders")
         if name in detailed:
-            import_module(f"onplan.cli.{name}").configure(command)
+            _module(name).configure(command)
     return parser
 
 
@@ -65,4 +70,4 @@ def run_command(argv: list[str]) -> int:
     if operands:  # argparse takes operands only up to the first option
         setattr(args, operands, getattr(args, operands) + extra)
     enter(args.outer_folders + args.folders)
-    return int(import_module(f"onplan.cli.{args.command}").run(args))
+    return int(_module(args.command).run(args))

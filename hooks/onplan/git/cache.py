@@ -8,8 +8,8 @@ import os
 from binascii import crc32
 
 from onplan import __version__
-from onplan.errors import OnplanError
-from onplan.files import read_if_present, write_file
+from onplan.base.disk import read_if_present, write_file
+from onplan.base.errors import OnplanError
 from onplan.git.repository import Repository
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from onplan.base.encoding import from_git
+from onplan.base.errors import OnplanError, ShallowError
 from onplan.change import Change, Entry, FileChange
-from onplan.errors import OnplanError, ShallowError
 from onplan.git.merges import review_staged_merge, review_stored_merges
 from onplan.git.process import GitError
 from onplan.git.ranges import Commits
 from onplan.git.repository import Repository
 from onplan.message import Message
-from onplan.text import from_git
 
 # Git leaves a larger file uncounted rather than load it; `Change.line_counts` counts it if a rule asks.
 _SMALL_FILES_ONLY = ("-c", "core.bigFileThreshold=8m")

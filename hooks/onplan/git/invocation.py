@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from onplan.git_argv import GitCall, is_git
-from onplan.text import from_git
+from onplan.base.encoding import from_git
+from onplan.syntax.git_argv import GitCall, is_git
 
 _MOST_ANCESTORS = 12
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from onplan.base.encoding import from_git
 from onplan.change import Change, MergeReview
 from onplan.git.process import Git
 from onplan.git.repository import Repository
-from onplan.text import from_git
 
 _BATCHED_MERGE_TREE = (2, 39)
 _IDENTITY = {f"GIT_{role}_{part}": "onplan" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}

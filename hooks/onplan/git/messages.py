@@ -2,13 +2,13 @@
 
 import os
 
-from onplan import limits
-from onplan.errors import OnplanError
-from onplan.files import read_start
+from onplan.base import limits
+from onplan.base.disk import read_start
+from onplan.base.errors import OnplanError
 from onplan.git.objects import decode_message
 from onplan.git.repository import Repository
-from onplan.git_argv import GitCall
 from onplan.message import Message
+from onplan.syntax.git_argv import GitCall
 
 _SCISSORS = b" ------------------------ >8 ------------------------"
 _AUTO_COMMENT_CHARS = b"#;@!$%^&|:"

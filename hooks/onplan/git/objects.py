@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from onplan import limits
+from onplan.base import limits
+from onplan.base.encoding import UTF16_MARKS, from_git, to_git
+from onplan.base.errors import MissingObjectError, OnplanError
 from onplan.change import Commit, Entry, FileChange, Measure
-from onplan.errors import MissingObjectError, OnplanError
 from onplan.git.process import CHUNK_BYTES, Child, Git
 from onplan.message import Message
-from onplan.text import UTF16_MARKS, from_git, to_git
 
 _KEPT_ENTRIES = 100_000
 _BATCH = 50  # ids; they must fit the smallest pipe, since git may be waiting to write while we do

@@ -5,11 +5,11 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from onplan.base.encoding import UTF16_MARKS, from_git
+from onplan.base.errors import OnplanError
 from onplan.change import Entry
-from onplan.errors import OnplanError
 from onplan.git.process import GitError
 from onplan.git.repository import Repository
-from onplan.text import UTF16_MARKS, from_git
 
 # With these on, git would write beside the real index or leave files out.
 _WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false")

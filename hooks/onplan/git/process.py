@@ -7,8 +7,9 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, cast
 
-from onplan.errors import OnplanError
-from onplan.text import from_git, squeeze
+from onplan.base.encoding import from_git
+from onplan.base.errors import OnplanError
+from onplan.base.text import squeeze
 
 _UNSET = ("GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 _SET = {

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from onplan.errors import OnplanError
+from onplan.base.encoding import to_git
+from onplan.base.errors import OnplanError
 from onplan.git.repository import Repository
-from onplan.text import to_git
 
 Commits = list[tuple[str, list[str]]]
 

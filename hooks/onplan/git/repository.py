@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 
-from onplan.errors import OnplanError
-from onplan.files import read_if_present
+from onplan.base.disk import read_if_present
+from onplan.base.encoding import from_git
+from onplan.base.errors import OnplanError
 from onplan.git.objects import GitTree, ObjectStore
 from onplan.git.process import Git, GitError
-from onplan.text import from_git
 
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",

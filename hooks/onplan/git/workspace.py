@@ -1,8 +1,8 @@
 """The person's checkout, through GitPython. It is slow to import, so no verdict uses this module."""
 
-from onplan.errors import OnplanError
+from onplan.base.encoding import from_git
+from onplan.base.errors import OnplanError
 from onplan.git.repository import Repository
-from onplan.text import from_git
 
 
 def _ask(repository: Repository, *args: str) -> str:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from onplan.errors import OnplanError, ShallowError
-from onplan.files import read_file
+from onplan.base.disk import read_file
+from onplan.base.errors import OnplanError, ShallowError
 from onplan.git.ranges import merge_base
 from onplan.git.repository import Repository, branch_name
 

@@ -1,1 +1,1 @@
-"""Reading plans and logs, and finding the task of a commit. Nothing here starts git or prints."""
+"""From a plan's bytes to its tasks. Nothing here knows a tree, a commit or the config."""

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from onplan.errors import InputError
-from onplan.plan.markdown import Section
-from onplan.text import squeeze
+from onplan.base.errors import InputError
+from onplan.base.text import squeeze
+from onplan.syntax.markdown import Section
 from onplan.verdict import TaskRef
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from onplan import limits
-from onplan.errors import InputError
+from onplan.base import limits
+from onplan.base.encoding import decode
+from onplan.base.errors import InputError
 from onplan.plan.dialects import READERS, gsd, why_unenforceable
-from onplan.plan.markdown import Document
 from onplan.plan.model import Fault, Plan, Task, fault_from
-from onplan.text import decode
+from onplan.syntax.markdown import Document
 
 _SPLIT = "Split it into smaller plans."
 _START_BYTES = 16 * limits.KIB

@@ -7,10 +7,10 @@ import time
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
-from onplan.checks.audit import Audit, departures
+from onplan.base.text import counted, printable
 from onplan.report.audit import headline, sections, suggestion_yaml
-from onplan.text import counted, printable
 from onplan.verdict import Verdict
+from onplan.workflow.adherence import Audit, departures
 
 _DAY = 86_400
 _MOST_BARS = 40

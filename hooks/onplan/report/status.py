@@ -2,11 +2,11 @@
 
 import shlex
 
-from onplan.checks.progress import Standing, Status
-from onplan.report.json_report import dumps
-from onplan.report.markdown import escape, table
-from onplan.report.text import aligned
-from onplan.text import printable
+from onplan.base.text import printable
+from onplan.report.formats.json_report import dumps
+from onplan.report.formats.markdown import escape, table
+from onplan.report.formats.text import aligned
+from onplan.workflow.status import Standing, Status
 
 _STATES = ("done", "under way", "open")
 _LISTED = 40

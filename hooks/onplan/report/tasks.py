@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from onplan.base.paths import name_of
+from onplan.base.text import printable
 from onplan.config import Config
-from onplan.plan.consistency import task_faults
-from onplan.plan.gate import Expectation
 from onplan.plan.model import Fault
-from onplan.plan.path_names import name_of
-from onplan.plan.scope import Scope
-from onplan.report.text import aligned
-from onplan.text import printable
+from onplan.plan.parts.gate import Expectation
+from onplan.report.formats.text import aligned
+from onplan.tasks.consistency import task_faults
+from onplan.tasks.scope import Scope
 
 
 def task_data(scope: Scope, config: Config) -> dict[str, object]:

@@ -4,16 +4,16 @@ import shlex
 from collections.abc import Callable
 from functools import cached_property
 
-from onplan import limits
+from onplan.base import limits
+from onplan.base.encoding import decode
+from onplan.base.errors import OnplanError
 from onplan.change import Change, Entry
 from onplan.config import CONFIG_PATH, Config
-from onplan.errors import OnplanError
-from onplan.plan.catalog import Catalog
-from onplan.plan.ledger import Ledger
-from onplan.plan.log import LogChange
-from onplan.plan.model import Task
-from onplan.plan.scope import Scope
-from onplan.text import decode
+from onplan.tasks.catalog import Catalog
+from onplan.tasks.classify import Identity
+from onplan.tasks.commits import Ledger
+from onplan.tasks.log import LogChange
+from onplan.tasks.scope import Scope
 
 STOP = "Stop and report this."
 PAST_TENSE = {"create": "created", "modify": "modified", "delete": "deleted", "any": "changed"}
@@ -31,19 +31,6 @@ class Branches:
         self.name = name
         self.default = default
         self.holds = holds
-
-
-class Identity:
-    """What kind of commit a change is, and whose."""
-
-    def __init__(self, kind: str, tasks: list[Task] | None = None, doubt: str | None = None) -> None:
-        self.kind = kind
-        self.tasks = tasks or []
-        self.doubt = doubt  # why the subject will not do; a key of the subject rule's table
-        self.subjects: dict[str, str] = {}  # by task id, the planned subject that the commit uses
-        self.rivals: list[Task] = []  # tasks that fit as well, or the nearest ones
-        self.is_squash = False
-        self.is_self_planned = False  # its plan first appears in the commit
 
 
 class Case:

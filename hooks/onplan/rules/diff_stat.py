@@ -5,11 +5,11 @@ With `Create: src/a.py (+3)`, a new file of three lines passes; four lines, or n
 
 from collections.abc import Iterator
 
+from onplan.base.text import counted
 from onplan.change import FileChange
 from onplan.plan.model import Listed, Number
-from onplan.plan.scope import Scope
 from onplan.rules.case import PAST_TENSE, Case
-from onplan.text import counted
+from onplan.tasks.scope import Scope
 from onplan.verdict import Finding, StatRow
 
 _UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}

@@ -5,12 +5,12 @@ Making E1 as written passes, reformatted or not; altering E1, or changing one mo
 
 from collections.abc import Iterator
 
-from onplan import limits
-from onplan.plan.edits import Outcome, apply_edits
+from onplan.base import limits
+from onplan.base.encoding import decode
 from onplan.plan.model import Edit, Task
 from onplan.rules.case import STOP, Case
 from onplan.rules.formatting import essence
-from onplan.text import decode
+from onplan.tasks.apply_edits import Outcome, apply_edits
 from onplan.verdict import Finding
 
 _MOST_HUNKS = 5

@@ -1,7 +1,7 @@
 """What is left of source text once everything that a formatter may change is taken out."""
 
-from onplan.plan.path_names import name_of
-from onplan.text import regex
+from onplan.base.paths import name_of
+from onplan.base.text import regex
 
 _TOKEN = regex(r'"(?:[^"\\\n]|\\.){0,2000}+"|\w+|//|\S')
 _INDENTED = (".py", ".pyi", ".yaml", ".yml", ".mk", "makefile", ".hs", ".nim", ".coffee", ".pug", ".sass", ".gd", ".fs")

@@ -6,7 +6,7 @@ With `Copy, from given/: tests/a.rs`, an exact copy of given/tests/a.rs passes; 
 import shlex
 from collections.abc import Iterator
 
-from onplan.patterns import Patterns, is_single_path
+from onplan.base.paths import Patterns, is_single_path
 from onplan.rules.case import STOP, Case
 from onplan.verdict import Finding
 

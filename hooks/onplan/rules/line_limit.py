@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from onplan.change import FileChange
 from onplan.config import Config
-from onplan.plan.lock_files import is_lock_file
 from onplan.rules.case import Case
+from onplan.tasks.lock_files import is_lock_file
 from onplan.verdict import Finding
 
 

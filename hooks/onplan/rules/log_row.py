@@ -6,9 +6,9 @@ Appending `| M1/01-tabs | done |` passes; no row, two rows, or a changed earlier
 from collections.abc import Iterator
 
 from onplan.change import MergeReview
-from onplan.plan.log import LogChange, Row, column_name
 from onplan.plan.model import Task
 from onplan.rules.case import STOP, Case
+from onplan.tasks.log import LogChange, Row, column_name
 from onplan.verdict import Finding
 
 

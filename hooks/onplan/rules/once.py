@@ -5,7 +5,7 @@ A first "parser: accept tabs" passes; a second fails, unless the first was rever
 
 from collections.abc import Iterator
 
-from onplan.errors import ShallowError
+from onplan.base.errors import ShallowError
 from onplan.rules.case import Case
 from onplan.verdict import Finding
 

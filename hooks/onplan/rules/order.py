@@ -5,10 +5,10 @@ With `depends_on: [M1/01-tabs]`, a commit after that task's passes and one befor
 
 from collections.abc import Iterator
 
-from onplan.errors import ShallowError
-from onplan.plan.ledger import Ledger
+from onplan.base.errors import ShallowError
 from onplan.plan.model import Task
 from onplan.rules.case import Case
+from onplan.tasks.commits import Ledger
 from onplan.verdict import Finding
 
 

@@ -6,10 +6,10 @@ A task with a file list passes; one without, or with a path both allowed and for
 from collections.abc import Iterator
 
 from onplan.config import Config
-from onplan.plan.catalog import Catalog
-from onplan.plan.consistency import relation_faults, task_faults
 from onplan.plan.model import Fault, Plan
 from onplan.rules.case import STOP, Case
+from onplan.tasks.catalog import Catalog
+from onplan.tasks.consistency import relation_faults, task_faults
 from onplan.verdict import Finding
 
 

@@ -5,11 +5,12 @@ Ticking a box in the plan passes; adding a path to its list fails.
 
 from collections.abc import Iterator
 
-from onplan import limits
+from onplan.base import limits
+from onplan.base.encoding import decode
+from onplan.base.paths import folder_of
+from onplan.base.text import regex
 from onplan.config import CONFIG_PATH
-from onplan.plan.path_names import folder_of
 from onplan.rules.case import Case
-from onplan.text import decode, regex
 from onplan.verdict import Finding
 
 _TICKED = regex(r"\[[xX✓]\]")

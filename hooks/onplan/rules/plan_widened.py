@@ -5,10 +5,10 @@ Adding a path to a plan in one push and using it in the next passes; doing both 
 
 from collections.abc import Iterator
 
+from onplan.base.paths import Patterns, is_single_path
 from onplan.change import Tree
-from onplan.patterns import Patterns, is_single_path
 from onplan.plan.model import Task
-from onplan.plan.scope import Scope
+from onplan.tasks.scope import Scope
 from onplan.verdict import Finding
 
 

@@ -4,8 +4,8 @@ import json
 import sys
 
 from onplan.git.repository import NotARepositoryError
-from onplan.integrations.agent import reason_to_block
-from onplan.integrations.agent_events import ToolCall
+from onplan.integrations.agent.events import ToolCall
+from onplan.integrations.agent.guard import reason_to_block
 
 _BLOCK = 2
 

@@ -4,20 +4,21 @@ import os
 import shlex
 import sys
 
-from onplan.checks.grounds import ledger_at_head
+from onplan.base.disk import read_file, write_file
+from onplan.base.encoding import to_git
+from onplan.base.errors import OnplanError
+from onplan.base.text import printable
+from onplan.checks.governing import ledger_at_head
 from onplan.checks.staged import check_change, index_change
 from onplan.checks.started import started_task
 from onplan.cli.console import print_report
 from onplan.config import parse_rule_ids
-from onplan.errors import OnplanError
-from onplan.files import read_file, write_file
 from onplan.git.invocation import calling_git
 from onplan.git.messages import cleaned_message, read_message_file, uses_editor
 from onplan.git.repository import Repository
-from onplan.git_argv import GitCall
 from onplan.judge import Options
 from onplan.message import Message
-from onplan.text import printable, to_git
+from onplan.syntax.git_argv import GitCall
 from onplan.verdict import Finding, Report
 
 _MOST_EXCLUDED = 20

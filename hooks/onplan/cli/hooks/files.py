@@ -3,14 +3,14 @@
 import os
 import sys
 
-from onplan.checks.line_limits import ONLY_LINE_LIMIT, check_checkout
-from onplan.checks.linting import lint_plans
-from onplan.checks.on_disk import catalog_on_disk, config_on_disk
+from onplan.checks.checkout import ONLY_LINE_LIMIT, check_checkout
 from onplan.cli.console import print_report
 from onplan.cli.hooks.commit import check_index, commit_msg
 from onplan.git.invocation import calling_git
 from onplan.git.repository import Repository
 from onplan.judge import graded
+from onplan.workflow.drafts import catalog_on_disk, config_on_disk
+from onplan.workflow.lint import lint_plans
 
 
 def line_limit(arguments: list[str], only: str) -> int:

@@ -3,12 +3,12 @@
 import os
 import sys
 
+from onplan.base.encoding import from_git
 from onplan.checks.pushes import Update, check_push, read_updates
 from onplan.cli.console import print_report, progress
 from onplan.config import parse_rule_ids
 from onplan.git.repository import Repository
 from onplan.judge import Options
-from onplan.text import from_git
 
 
 def pre_push(arguments: list[str], only: str) -> int:

@@ -1,9 +1,9 @@
 """The dialects, one module each. The first reader that finds a task decides what a file is."""
 
+from onplan.base.text import regex
 from onplan.plan.dialects import files_affected, gsd, main, spec_kit, superpowers
-from onplan.plan.markdown import Document
 from onplan.plan.model import Fault
-from onplan.text import regex
+from onplan.syntax.markdown import Document
 
 READERS = (gsd.read, main.read_front_matter, superpowers.read, files_affected.read, main.read, spec_kit.read)
 

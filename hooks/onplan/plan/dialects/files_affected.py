@@ -1,11 +1,11 @@
 """A plan with a `Files Affected` or `Files Scope` section, which a commit names by `[Plan #12]` or `t123:`."""
 
-from onplan.plan.fields import find_fields
-from onplan.plan.file_lists import find_lists, read_lists
-from onplan.plan.markdown import Document
+from onplan.base.paths import name_of
+from onplan.base.text import regex
+from onplan.plan.file_list.lists import find_lists, read_lists
 from onplan.plan.model import Contract, Dialect, Task
-from onplan.plan.path_names import name_of
-from onplan.text import regex
+from onplan.plan.parts.fields import find_fields
+from onplan.syntax.markdown import Document
 
 DIALECT = Dialect("files-affected", open_ended=True)
 _TITLE = regex(r"(?i)(?:\d{1,2}\. )?files? (?:affected|scope|in scope)(?: ?\([^()]{0,80}\))?")

@@ -1,14 +1,14 @@
 """GSD: a whole `NN-NN-PLAN.md` is one task, and a commit names it by its scope, as in `feat(03-02):`."""
 
+from onplan.base.paths import name_of
+from onplan.base.text import regex
 from onplan.plan.dialects.main import listed_paths
-from onplan.plan.entries import Entry
-from onplan.plan.entry_paths import add_entry
-from onplan.plan.git_steps import planned_subjects
-from onplan.plan.markdown import Document, bullet
+from onplan.plan.file_list.entry import Entry
+from onplan.plan.file_list.grants import add_entry
 from onplan.plan.model import Contract, Dialect, Task
-from onplan.plan.path_names import name_of
-from onplan.safe_yaml import load
-from onplan.text import regex
+from onplan.plan.parts.git_steps import planned_subjects
+from onplan.syntax.markdown import Document, bullet
+from onplan.syntax.safe_yaml import load
 
 DIALECT = Dialect("gsd", bookkeeping=(".planning/",), open_ended=True)
 _ID = r"(\d{1,3}(?:\.\d{1,3})?[a-z]?)-(\d{1,3}(?:\.\d{1,3})?[a-z]?)"

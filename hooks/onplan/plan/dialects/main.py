@@ -1,17 +1,17 @@
 """The main dialect: one task a file, with its fields in the text or in front matter."""
 
-from onplan import limits
-from onplan.errors import InputError
-from onplan.patterns import expand_braces, is_single_path
-from onplan.plan.edits import read_edits
-from onplan.plan.fields import find_fields, read_head, read_terms
-from onplan.plan.file_lists import find_file_lists, read_task_lists
-from onplan.plan.git_steps import planned_subjects, staged_files
-from onplan.plan.markdown import Document
+from onplan.base import limits
+from onplan.base.errors import InputError
+from onplan.base.paths import expand_braces, is_single_path
+from onplan.base.text import canonical, did_you_mean, regex
+from onplan.plan.file_list.lists import find_file_lists, read_task_lists
 from onplan.plan.model import Contract, Dialect, Listed, Number, Task, fault_from
-from onplan.plan.stats import read_stats
-from onplan.safe_yaml import Node, load
-from onplan.text import canonical, did_you_mean, regex
+from onplan.plan.parts.edits import read_edits
+from onplan.plan.parts.fields import find_fields, read_head, read_terms
+from onplan.plan.parts.git_steps import planned_subjects, staged_files
+from onplan.plan.parts.numbers import read_stats
+from onplan.syntax.markdown import Document
+from onplan.syntax.safe_yaml import Node, load
 
 DIALECT = Dialect("main")
 FRONT_KEYS = (

@@ -1,13 +1,13 @@
 """spec-kit: a `T012` line is a task, and the paths in its sentence are a hint."""
 
-from onplan import limits
-from onplan.errors import InputError
-from onplan.patterns import expand_braces
-from onplan.plan.entries import path_at
-from onplan.plan.entry_tokens import tokens
-from onplan.plan.markdown import Document, Section, bullet
+from onplan.base import limits
+from onplan.base.errors import InputError
+from onplan.base.paths import expand_braces
+from onplan.base.text import regex
+from onplan.plan.file_list.entry import path_at
+from onplan.plan.file_list.tokens import tokens
 from onplan.plan.model import Contract, Dialect, Listed, Task
-from onplan.text import regex
+from onplan.syntax.markdown import Document, Section, bullet
 
 DIALECT = Dialect("spec-kit", bookkeeping=("./",), open_ended=True, is_hint=True)
 _LINE = regex(r"\*{0,2}(T(\d{3,4})([a-z]?))\b[*:.]{0,3}\s*(?:\[\w{1,8}\]\s*){0,4}(.*)")

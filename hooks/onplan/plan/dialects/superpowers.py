@@ -1,14 +1,14 @@
 """Superpowers and compound-engineering: a `Task N` or unit section with a `Files` block."""
 
-from onplan import limits
-from onplan.errors import InputError
-from onplan.plan.fields import find_fields, read_head
-from onplan.plan.file_lists import find_file_lists, read_task_lists
-from onplan.plan.git_steps import planned_subjects, staged_files
-from onplan.plan.markdown import Document, Section, bullet
+from onplan.base import limits
+from onplan.base.errors import InputError
+from onplan.base.text import regex
+from onplan.plan.file_list.lists import find_file_lists, read_task_lists
 from onplan.plan.model import Contract, Dialect, Task
-from onplan.plan.stats import read_stats
-from onplan.text import regex
+from onplan.plan.parts.fields import find_fields, read_head
+from onplan.plan.parts.git_steps import planned_subjects, staged_files
+from onplan.plan.parts.numbers import read_stats
+from onplan.syntax.markdown import Document, Section, bullet
 
 DIALECT = Dialect("superpowers", bookkeeping=(".superpowers/",))
 _TITLE = regex(

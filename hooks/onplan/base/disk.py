@@ -1,0 +1,50 @@
+"""Reading and writing files on disk, with errors that name the file."""
+
+import contextlib
+import os
+
+from onplan.base import limits
+from onplan.base.errors import OnplanError
+
+
+def read_start(path: str, count: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(count)
+    except OSError as error:
+        raise OnplanError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_file(path: str, limit: int | None = None) -> bytes:
+    data = read_start(path, -1 if limit is None else limit + 1)
+    if limit is not None and len(data) > limit:
+        raise OnplanError(limits.too_large(path, limit))
+    return data
+
+
+def read_if_present(path: str, limit: int | None = None) -> bytes | None:
+    return read_file(path, limit) if os.path.isfile(path) else None
+
+
+def write_file(path: str, data: bytes, executable: bool = False) -> None:
+    """Write all of it or nothing. A symbolic link is followed and an existing file keeps its mode."""
+    temporary = None
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device cannot be replaced
+            with open(path, "wb") as file:
+                file.write(data)
+            return
+        target = os.path.realpath(path)
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        temporary = f"{target}.{os.getpid()}.tmp"
+        with open(temporary, "wb") as file:
+            file.write(data)
+        if executable or os.path.exists(target):
+            os.chmod(temporary, 0o755 if executable else os.stat(target).st_mode)
+        os.replace(temporary, target)
+    except OSError as error:
+        raise OnplanError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        if temporary:
+            with contextlib.suppress(OSError):
+                os.unlink(temporary)

@@ -1,0 +1,101 @@
+"""Paths as git names them, and patterns of them.
+
+A pattern is anchored at the root: `*` within a folder, `**` across folders, a trailing `/` for a folder.
+"""
+
+from collections.abc import Iterable
+
+from onplan.base import limits
+from onplan.base.errors import InputError
+
+_SYSTEM_FOLDERS = ("/etc/", "/proc/", "/sys/", "/usr/bin/", "/usr/local/bin/", "~/.", "C:/Windows/")
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "~/")) or path[1:3] == ":/"
+
+
+def leaves_repository(path: str) -> bool:
+    """Whether no checkout, wherever it stood, could hold the path."""
+    return path.startswith(_SYSTEM_FOLDERS) or (".." in path and ".." in path.split("/"))
+
+
+def folder_of(path: str) -> str:
+    """With its slash; empty at the root."""
+    return path[: path.rstrip("/").rfind("/") + 1]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern
+
+
+def is_single_path(pattern: str) -> bool:
+    return not (is_glob(pattern) or pattern.endswith("/"))
+
+
+def fixed_folder(pattern: str) -> str:
+    """The folder, with its slash, that holds everything the pattern can match."""
+    first_wildcard = min((pattern.index(char) for char in "*?[" if char in pattern), default=len(pattern))
+    return pattern[: pattern.rfind("/", 0, first_wildcard) + 1]
+
+
+def expand_braces(pattern: str, line: int) -> list[str]:
+    """`a.{c,h}` as two names. Braces that hold no comma belong to the name."""
+    if len(pattern) > limits.PATH_LENGTH:
+        raise InputError(f"a path is over the limit of {limits.PATH_LENGTH} characters", line)
+    if "{" not in pattern or not ("," in pattern or ".." in pattern):
+        return [pattern]
+    import bracex
+
+    try:
+        return list(bracex.expand(pattern.replace(", ", ","), limit=limits.BRACE_EXPANSIONS))
+    except (bracex.ExpansionLimitException, RecursionError, OverflowError) as error:
+        raise InputError(f"braces expand past the limit of {limits.BRACE_EXPANSIONS} paths", line) from error
+
+
+class Patterns:
+    """A set of patterns. In plans brackets are literal, as in `app/[id]/page.tsx`; in config they are also classes."""
+
+    def __init__(self, patterns: Iterable[str], classes: bool = False) -> None:
+        self.patterns = list(patterns)
+        self._names = set(self.patterns)
+        self._folders = tuple(pattern for pattern in self.patterns if pattern.endswith("/"))
+        self._globs = [
+            (fixed_folder(pattern), _segments(pattern if classes else pattern.replace("[", "[[]")))
+            for pattern in self.patterns
+            if is_glob(pattern) or (classes and "[" in pattern)
+        ]
+
+    def __contains__(self, path: str) -> bool:
+        if path in self._names or path.startswith(self._folders):
+            return True
+        return any(path.startswith(folder) and _match(glob, path.split("/")) for folder, glob in self._globs)
+
+
+def _segments(pattern: str) -> list[str]:
+    """The pattern's parts, with `**` always a whole one: `src/**.py` is `src/**/*.py`."""
+    segments: list[str] = []
+    for segment in (pattern + "**" if pattern.endswith("/") else pattern).split("/"):
+        segments += ["**", segment[1:]] if segment.startswith("**") and segment != "**" else [segment]
+    if segments[-1].endswith("**"):
+        segments.append("*" if segments[-1] == "**" else "**")
+    return segments
+
+
+def _match(segments: list[str], names: list[str]) -> bool:
+    from fnmatch import fnmatchcase
+
+    reached = {0}  # how many names the segments so far can have used; a set keeps `**/**/...` linear
+    for segment in segments:
+        if segment == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            open_ends = (n for n in reached if n < len(names))
+            reached = {n + 1 for n in open_ends if names[n] == segment or fnmatchcase(names[n], segment)}
+        if not reached:
+            return False
+    return len(names) in reached

@@ -1,0 +1,39 @@
+"""onplan audit"""
+
+import argparse
+import os
+import sys
+
+from onplan.base.disk import write_file
+from onplan.base.text import printable
+from onplan.cli.console import progress
+from onplan.cli.options import config_option
+from onplan.git.ranges import named_commits, walk
+from onplan.git.repository import Repository
+from onplan.report import audit_page
+from onplan.report.audit import as_json, as_text
+from onplan.workflow.audit import audit_commits
+from onplan.workflow.drafts import config_on_disk
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("range", nargs="?", metavar="RANGE", help="A..B, or all history up to a commit (default: HEAD)")
+    parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--config", metavar="FILE", help="try this config (default: the checkout's)")
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repository() as repository:
+        config = config_option(args) or config_on_disk(repository)
+        if args.range and ".." in args.range:
+            commits = named_commits(repository, [args.range])
+        else:
+            tip = repository.require(args.range) if args.range else repository.head
+            commits = walk(repository, [tip]) if tip else []
+        audit = audit_commits(repository, commits, config, progress, tables=bool(args.html))
+    sys.stdout.write(as_json(audit) if args.format == "json" else as_text(audit))
+    if args.html:
+        write_file(args.html, audit_page.render(audit, os.path.basename(repository.root)).encode())
+        print(f"onplan: wrote {printable(args.html)}", file=sys.stderr)
+    return 0

@@ -1,0 +1,89 @@
+"""onplan check"""
+
+import argparse
+import os
+import sys
+
+from onplan.base import limits
+from onplan.base.disk import read_file
+from onplan.base.encoding import decode
+from onplan.base.errors import OnplanError
+from onplan.checks.staged import check_change, index_change
+from onplan.cli.console import progress
+from onplan.cli.options import add_judging_options, finish, grounds_from, options_from
+from onplan.git.changes import staged_change
+from onplan.git.messages import cleaned_message, read_message_file
+from onplan.git.repository import Repository
+from onplan.message import Message
+from onplan.verdict import Report
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("revisions", nargs="*", metavar="REV", help="a commit, or a range A..B (default: the index)")
+    message = parser.add_mutually_exclusive_group()
+    message.add_argument("-m", "--message", action="append", metavar="MSG", help="the message of the commit to be")
+    message.add_argument("-F", "--file", metavar="FILE", help="read the message from FILE (- for standard input)")
+    parser.add_argument("--task", metavar="ID", help="judge the change as this task's")
+    parser.add_argument("--amend", action="store_true", help="judge the index as a replacement for HEAD")
+    parser.add_argument("--patch", metavar="FILE", help="judge this patch (- for standard input)")
+    parser.add_argument("--base", metavar="REV", help="what the patch applies to (default: HEAD)")
+    add_judging_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.revisions and (args.message or args.file or args.task or args.amend or args.patch):
+        raise OnplanError("-m, -F, --task, --amend and --patch are for a commit not yet made; leave out the revisions")
+    if (args.base and not args.patch) or (args.amend and args.patch):
+        raise OnplanError("--base goes with --patch, and --amend does not")
+    with Repository() as repository:
+        check = _check_stored if args.revisions else _check_patch if args.patch else _check_index
+        return finish(check(repository, args), args)
+
+
+def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
+    from onplan.checks.stored import check_commits, on_branch
+    from onplan.git.ranges import named_commits
+
+    options, grounds = options_from(args), grounds_from(args, repository)
+    commits = named_commits(repository, args.revisions)
+    branches = on_branch(repository, commits, args.branch, repository.default_branch)
+    verdicts = check_commits(repository, commits, options, grounds, lambda _: branches)
+    return Report("commit", list(progress(verdicts, len(commits))))
+
+
+def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
+    message = _message(repository, args)
+    if not message and args.amend and not args.task and repository.head:
+        message = repository.objects.commit(repository.head).message
+    change = index_change(repository, message, args.amend)
+    if not (message or change.files or change.merge or args.task):
+        raise OnplanError("nothing is staged, so there is nothing to check. `git add` the change, or name a commit.")
+    grounds = grounds_from(args, repository, cached=True)
+    return check_change(repository, change, options_from(args), grounds, args.branch, args.task, bool(message))
+
+
+def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
+    from onplan.git.patches import applied
+
+    base = repository.require(args.base, "base") if args.base else repository.head
+    patch = sys.stdin.buffer.read() if args.patch == "-" else read_file(args.patch)
+    message = _message(repository, args)
+    with applied(repository, patch, base, f"the patch {args.patch}") as aside:
+        change = staged_change(aside, message or Message(""), [base] if base else [])
+        change.origin = "patch"
+        return check_change(
+            aside, change, options_from(args), grounds_from(args, aside), args.branch, args.task, bool(message)
+        )
+
+
+def _message(repository: Repository, args: argparse.Namespace) -> Message | None:
+    if args.message:
+        return cleaned_message(repository, b"\n\n".join(map(os.fsencode, args.message)), edited=False)
+    if not args.file:
+        return None
+    data = sys.stdin.buffer.read(limits.MESSAGE_BYTES) if args.file == "-" else read_message_file(args.file)
+    if b"\0" in data:  # UTF-16
+        data = decode(data).encode()
+    # Only a file that went through git's editor has comments to drop; its template has a line of `#` alone.
+    is_edited = b"\n#\n" in data.replace(b"\r", b"") or b" >8 " in data or args.file.endswith("COMMIT_EDITMSG")
+    return cleaned_message(repository, data, is_edited)

@@ -1,0 +1,86 @@
+"""onplan demo"""
+
+import argparse
+import os
+import sys
+import tempfile
+
+from onplan.base.disk import write_file
+from onplan.base.encoding import from_git
+from onplan.base.errors import OnplanError
+from onplan.cli.console import has_colour, say
+from onplan.git.process import Git
+from onplan.integrations.setup.native_hooks import install
+from onplan.report.formats.text import Painter
+
+_SUBJECT = "parser: accept tabs"
+_LOG = "docs/implementer-log.md"
+_PLAN = f"""\
+# The parser accepts tabs
+
+**Commit subject:** `{_SUBJECT}`
+**Log row:** the Task cell is `M1/01-tabs`.
+
+## Files
+
+- Create: `src/tabs.py`
+- Modify: `src/parser.py` (+1 -0), `{_LOG}`
+- Do not touch: any other file.
+"""
+_BEFORE = {"src/parser.py": "import re\n", "src/other.py": "WIDTH = 4\n", _LOG: "| Task | Result |\n|---|---|\n"}
+_AS_PLANNED = _BEFORE | {
+    "src/tabs.py": "TAB = chr(9)\n",
+    "src/parser.py": "import re\nimport tabs\n",
+    _LOG: _BEFORE[_LOG] + "| M1/01-tabs | done |\n",
+}
+# The rule that should refuse it, what the commit does, its subject, and how its files differ from the planned ones.
+_ATTEMPTS: tuple[tuple[str | None, str, str, dict[str, str]], ...] = (
+    ("subject", "A reworded subject", "parser: accepts tabs", {}),
+    ("scope", "A file that is not on the list", _SUBJECT, {"src/other.py": "WIDTH = 8\n"}),
+    ("log-row", "The wrong row in the log", _SUBJECT, {_LOG: _BEFORE[_LOG] + "| tabs | done |\n"}),
+    ("line-limit", "A file of 501 lines", _SUBJECT, {"src/tabs.py": "TAB = chr(9)\n" * 501}),
+    ("diff-stat", "More than the planned change", _SUBJECT, {"src/parser.py": "import os\nimport tabs\n"}),
+    (None, "The commit as planned", _SUBJECT, {}),
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """It takes no options of its own."""
+
+
+def run(args: argparse.Namespace) -> int:
+    colour = has_colour(sys.stdout)
+    paint = Painter(colour)
+    with tempfile.TemporaryDirectory(prefix="onplan-demo-") as folder:
+        git = _scratch_repository(folder, colour)
+        say("A scratch repository, with the real commit-msg hook and this plan in docs/plans/M1/01-tabs.md:", "")
+        say(*(f"    {line}".rstrip() for line in _PLAN.splitlines()))
+        for number, (rule, title, subject, differences) in enumerate(_ATTEMPTS, 1):
+            _stage(git, _AS_PLANNED | differences)
+            print(f"\n{paint(f'{number}. {title}', 'bold')}\n$ git commit -m '{subject}'")
+            status, stdout, stderr = git.attempt("commit", "-m", subject)
+            output = from_git(stderr + stdout).partition("onplan: your message is saved")[0]
+            print(output.rstrip())
+            if bool(status) != bool(rule) or (rule and f"[{rule}]" not in output):
+                raise OnplanError(f"step {number} of the demo did not go as it should")
+    say("", "Five commits were refused and the planned one accepted. In your own repository, run `onplan init`.")
+    return 0
+
+
+def _scratch_repository(folder: str, colour: bool) -> Git:
+    identity = {f"GIT_{role}_{part}": "demo" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    git = Git(folder)
+    # None of the user's git settings applies, nor the repository of a hook that the demo may be run from.
+    git.env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | identity
+    git.env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "FORCE_COLOR": "1" if colour else ""}
+    git.run("init", "-q", "--template=", "-b", "main")
+    _stage(git, _BEFORE | {"docs/plans/M1/01-tabs.md": _PLAN})
+    git.run("commit", "-q", "-m", "Plan the tabs")
+    install(os.path.join(folder, ".git", "hooks"), ("commit-msg",))
+    return git
+
+
+def _stage(git: Git, files: dict[str, str]) -> None:
+    for path, text in files.items():
+        write_file(os.path.join(git.folder, path), text.encode())
+    git.run("add", "--force", "--all")

@@ -1,0 +1,70 @@
+"""onplan log"""
+
+import argparse
+import time
+
+from onplan.base import limits
+from onplan.base.disk import read_if_present, write_file
+from onplan.base.encoding import decode, decode_exactly
+from onplan.base.errors import OnplanError
+from onplan.base.text import did_you_mean, regex, squeeze
+from onplan.checks.governing import ledger_at_head
+from onplan.cli.console import say
+from onplan.cli.current_task import current_task
+from onplan.config import Config
+from onplan.git.repository import Repository
+from onplan.tasks.log import LogChange, Table, column_name, new_log, read_tables
+
+_LINE = regex(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", nargs="?", metavar="TASK", help="the task's id (default: the started task)")
+    parser.add_argument("-s", "--set", action="append", default=[], metavar="COLUMN=TEXT", help="fill in a cell")
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repository() as repository:
+        repository.need_work_tree("adding to the log")
+        ledger = ledger_at_head(repository)
+        config, cell = ledger.config, current_task(repository, ledger, args.task).log_cell
+        path, committed = repository.path(config.log_path), ledger.log_at(repository.head)
+    data = read_if_present(path, limits.LOG_BYTES)
+    if data is None and committed:
+        raise OnplanError(f"{config.log_path} is committed but not on disk: restore it with `git restore` first")
+    data = data or new_log(config.log_column, config.required_columns).encode()
+    if any(row.cell(config.log_column) == cell for row in LogChange(committed, decode(data)).gained):
+        say(f"{config.log_path} already has a new row for {cell}; edit it there.")
+        return 0
+    tables = [table for table in read_tables(decode(data)) if column_name(config.log_column) in table.columns]
+    if not tables:
+        raise OnplanError(f"{config.log_path} has no table with a {config.log_column} column")
+    row = _row(tables[-1], config, cell, args.set)
+    write_file(path, _inserted(data, row, tables[-1].rows[-1][1] if tables[-1].rows else tables[-1].last_line))
+    say(f"Added to {config.log_path} (stage it with the task):", f"  {row}")
+    return 0
+
+
+def _row(table: Table, config: Config, task_cell: str, settings: list[str]) -> str:
+    values = {"date": time.strftime("%Y-%m-%d"), "result": "done", "status": "done"}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals or column_name(name) not in table.columns:
+            hint = did_you_mean(name, table.titles)
+            raise OnplanError(f"--set takes COLUMN=TEXT{hint}; the log's columns are {', '.join(table.titles)}")
+        values[column_name(name)] = value
+    values[column_name(config.log_column)] = task_cell
+    if missing := [name for name in config.required_columns if not values.get(column_name(name), "").strip()]:
+        raise OnplanError(f"the log requires {', '.join(missing)}: pass --set '{missing[0]}=...'")
+    texts = [squeeze(values.get(column, "")).replace("|", "\\|").replace("<!--", "&lt;!--") for column in table.columns]
+    return f"| {' | '.join(texts)} |"
+
+
+def _inserted(data: bytes, row: str, after_line: int) -> bytes:
+    """The log with one more line, in its own encoding and line ends."""
+    text, encoding = decode_exactly(data)
+    lines = _LINE.findall(text)
+    end = next((end for end in ("\r\n", "\r") if end in text), "\n")
+    above = "".join(lines[:after_line])
+    above += "" if above.endswith(("\r", "\n")) else end
+    return (above + row + end + "".join(lines[after_line:])).encode(encoding, "xmlcharrefreplace")

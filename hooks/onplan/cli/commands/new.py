@@ -1,0 +1,110 @@
+"""onplan new"""
+
+import argparse
+import json
+import os
+import shlex
+
+from onplan.base.disk import write_file
+from onplan.base.encoding import to_git
+from onplan.base.errors import OnplanError
+from onplan.base.paths import name_of
+from onplan.base.text import squeeze
+from onplan.checks.staged import index_change
+from onplan.cli.console import say
+from onplan.config import CONFIG_PATH, Config
+from onplan.git.repository import Repository
+from onplan.plan.reader import read_plan
+from onplan.workflow.drafts import config_on_disk
+
+_ACTIONS = ("create", "modify", "delete")
+_PLACEHOLDER = "path/to/new_file.txt"
+_GOAL = "## Goal\n\nSay what changes, and why.\n\n"
+_STEPS = "## Steps\n\n- [ ] Write the test, and see it fail.\n- [ ] Make it pass.\n- [ ] Commit.\n"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="the task's id, which is its path below the plans folder: M1/01-tabs")
+    parser.add_argument("-m", "--subject", metavar="TEXT", help="the commit's subject (default: made from the id)")
+    parser.add_argument("--branch", metavar="NAME", help="the branch that the task is done on")
+    parser.add_argument("--staged", "--from-staged", action="store_true", help="list the files of the staged change")
+    for action in _ACTIONS:
+        parser.add_argument(f"--{action}", action="append", default=[], metavar="PATH", help=f"a file to {action}")
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repository() as repository:
+        repository.need_work_tree("writing a plan")
+        config = config_on_disk(repository)
+        path, task_id = _place(config, args.id)
+        if os.path.lexists(repository.path(path)):
+            raise OnplanError(f"{path} exists; choose another id")
+        files = {action: [repository.relative(name) or name for name in getattr(args, action)] for action in _ACTIONS}
+        if args.staged:
+            _add_staged(repository, config, files)
+        log_row = task_id if os.path.exists(repository.path(config.log_path)) else None
+    is_template = not any(files.values())
+    files["create"] += [_PLACEHOLDER] if is_template else []
+    subject = (
+        squeeze(args.subject or "")
+        or f"{task_id}: {name_of(task_id).lstrip('0123456789-_').replace('-', ' ') or 'do the task'}"
+    )
+    text = _as_markdown(task_id, subject, args.branch, log_row, files)
+    if not _reads_back(text, subject, args.branch, files):
+        text = _as_front_matter(task_id, subject, args.branch, log_row, files)
+    write_file(repository.path(path), to_git(text))
+    shown = shlex.quote(os.path.relpath(repository.path(path)))
+    say(f"Wrote {path}. Fill in its {'files, ' if is_template else ''}goal and steps, then commit it on its own:")
+    say(f"  onplan lint {shown}", f"  git add {shown} && git commit -m {shlex.quote('Plan ' + task_id)} -- {shown}")
+    return 0
+
+
+def _place(config: Config, text: str) -> tuple[str, str]:
+    """The plan's path and the task's id."""
+    name = text.replace("\\", "/").removesuffix(".md")
+    if not name.isprintable() or "#" in name or "`" in name or {"", ".", ".."} & set(name.split("/")):
+        raise OnplanError(f"{text!r} cannot be a task's id: use a path below the plans folder, such as M1/01-tabs")
+    for folder in sorted(config.plan_folders, key=lambda folder: not name.startswith(folder)):
+        if config.is_plan_file(path := f"{folder}{name.removeprefix(folder)}.md"):
+            return path, name.removeprefix(folder)
+    raise OnplanError(f"no `plans` pattern of the config would take a plan named {name}.md")
+
+
+def _add_staged(repository: Repository, config: Config, files: dict[str, list[str]]) -> None:
+    changed = index_change(repository, None, amend=False).files.values()
+    work = [
+        file for file in changed if file.path not in (CONFIG_PATH, config.log_path) and file.path not in config.plans
+    ]
+    if not work:
+        raise OnplanError("no work is staged, so there are no files to list")
+    for file in work:
+        files[file.action].append(file.path)
+
+
+def _as_markdown(
+    task_id: str, subject: str, branch: str | None, log_row: str | None, files: dict[str, list[str]]
+) -> str:
+    fields = [f"**Branch:** `{branch}`\n"] if branch else []
+    fields += [
+        f"**Commit subject:** `{subject}`\n",
+        *([f"**Log row:** the Task cell is `{log_row}`.\n"] if log_row else []),
+    ]
+    entries = "".join(f"- {action.title()}: `{path}`\n" for action, paths in files.items() for path in paths)
+    return f"# {task_id}\n\n{''.join(fields)}\n{_GOAL}## Files\n\n{entries}\n{_STEPS}"
+
+
+def _reads_back(text: str, subject: str, branch: str | None, files: dict[str, list[str]]) -> bool:
+    """Some names and subjects cannot stand in backticks; front matter takes anything."""
+    return any(
+        (list(task.subjects), task.branch) == ([subject], branch)
+        and [listed.path for listed in task.contract.files] == [path for paths in files.values() for path in paths]
+        for task in read_plan("plan.md", to_git(text), []).tasks
+    )
+
+
+def _as_front_matter(
+    task_id: str, subject: str, branch: str | None, log_row: str | None, files: dict[str, list[str]]
+) -> str:
+    keys = {"subject": subject, "branch": branch, "log_row": log_row, **files}
+    lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items() if value)
+    return f"---\n{lines}---\n\n# {task_id}\n\n{_GOAL}{_STEPS}"

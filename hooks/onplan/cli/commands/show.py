@@ -1,0 +1,61 @@
+"""onplan show"""
+
+import argparse
+import os
+import sys
+
+from onplan.base.errors import OnplanError
+from onplan.checks.governing import Grounds, require_task
+from onplan.cli.console import say
+from onplan.config import Config, is_markdown
+from onplan.git.objects import ObjectStore
+from onplan.git.process import Git
+from onplan.git.repository import Repository, repository_if_any
+from onplan.plan.model import Plan
+from onplan.report.formats.json_report import dumps
+from onplan.report.tasks import fault_data, task_data, task_text
+from onplan.tasks.scope import Scope
+from onplan.workflow.drafts import catalog_on_disk, config_on_disk
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", metavar="TASK|FILE", help="a task's id, or a plan file, which is read from disk")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(args: argparse.Namespace) -> int:
+    with repository_if_any() as repository:
+        config = config_on_disk(repository)
+        plan = _find(repository, config, args.target)
+        tree = repository.head_tree if repository else ObjectStore(Git(".")).tree(None)
+        scopes = [Scope(task, tree, None) for task in plan.tasks]
+        if args.format == "json":
+            tasks = [task_data(scope, config) for scope in scopes]
+            sys.stdout.write(dumps({"version": 1, "tasks": tasks, "problems": list(map(fault_data, plan.faults))}))
+        elif scopes:
+            sys.stdout.write("\n".join(task_text(scope, config) for scope in scopes))
+        else:
+            problems = [f"{plan.path}:{fault.line}: {fault.message}. {fault.fix}" for fault in plan.faults]
+            say(*problems or [f"{plan.path} holds no task, so it is not a plan."])
+    for fault in [
+        *plan.faults,
+        *(fault for task in plan.tasks if task.contract.is_broken for fault in task.contract.faults),
+    ]:
+        if fault.level == "error":
+            raise OnplanError(f"{plan.path}:{fault.line}: {fault.message}")
+    return 0
+
+
+def _find(repository: Repository | None, config: Config, target: str) -> Plan:
+    """A task is looked for in the committed plans, which are the ones that bind, and then on disk."""
+    if repository and not os.path.isfile(target):
+        committed = Grounds(repository, config).at(repository.head).catalog
+        catalog = committed if committed.by_id(target) else catalog_on_disk(repository, config)[0]
+        if catalog.by_id(target) or not is_markdown(target):
+            tasks = catalog.by_id(target)
+            is_whole_plan = tasks and all(task.plan == tasks[0].plan for task in tasks)
+            return Plan(
+                tasks[0].plan if tasks else target, tasks if is_whole_plan else [require_task(catalog, target)], []
+            )
+    catalog, [path] = catalog_on_disk(repository, config, [target])
+    return catalog.plan(path)

@@ -1,0 +1,80 @@
+"""onplan start"""
+
+import argparse
+import shlex
+import sys
+from collections.abc import Iterator
+
+from onplan.base.errors import OnplanError
+from onplan.checks import started
+from onplan.checks.governing import ledger_at_head, require_task
+from onplan.cli.console import has_colour, say
+from onplan.git.repository import Repository
+from onplan.git.workspace import uncommitted_paths
+from onplan.judge import graded
+from onplan.plan.model import Task
+from onplan.report.formats.text import Painter, finding_lines
+from onplan.report.tasks import task_text
+from onplan.rules.order import unmet_dependencies
+from onplan.rules.plan import as_finding
+from onplan.tasks.commits import Ledger
+from onplan.tasks.consistency import task_faults
+from onplan.tasks.scope import Scope
+from onplan.verdict import Finding
+from onplan.workflow.lint import TreeCheck
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", nargs="?", metavar="TASK", help="the task's id, or the end of it")
+    parser.add_argument("--clear", action="store_true", help="forget the started task")
+
+
+def run(args: argparse.Namespace) -> int:
+    if bool(args.task) == args.clear:
+        raise OnplanError("name a task (`onplan status` lists them), or pass --clear")
+    with Repository() as repository:
+        repository.need_work_tree("starting a task")
+        if args.clear:
+            started.forget(repository)
+            say("No task is started now.")
+            return 0
+        ledger = ledger_at_head(repository)
+        task = require_task(ledger.catalog, args.task)
+        config = ledger.config
+        findings = graded(
+            [f for f in _obstacles(repository, ledger, task) if config.level(f.rule) != "off"], config, []
+        )
+        current = started.started_task(repository, ledger.catalog)
+        if (dirty := uncommitted_paths(repository)) and not (current and current.key == task.key):
+            names = ", ".join(dirty[:5]) + (f" and {len(dirty) - 5} more" if dirty[5:] else "")
+            findings.append(Finding("scope", f"the work tree is not clean: {names}", "Commit or stash that first."))
+        for finding in findings:
+            print(*finding_lines(finding, Painter(has_colour(sys.stdout))), sep="\n")
+        if any(finding.severity == "error" for finding in findings):
+            say(f"onplan: task {task.id} was not started")
+            return 1
+        started.remember(repository, task)
+        sys.stdout.write(task_text(Scope(task, repository.head_tree, None), config))
+        has_log = task.log_row or repository.head_tree.entry(config.log_path)
+        log_step = ", add your row with `onplan log`" if has_log else ""
+        say(f"Started. Read the plan and do its steps{log_step}, then `git commit`.")
+    return 0
+
+
+def _obstacles(repository: Repository, ledger: Ledger, task: Task) -> Iterator[Finding]:
+    if task.branch and task.branch != repository.branch:
+        command = shlex.join(["git", "switch", *([] if repository.branch_tips(task.branch) else ["-c"]), task.branch])
+        message = f"this is {repository.branch or 'a detached HEAD'}, but the plan's branch is {task.branch}"
+        yield Finding("branch", message, f"Run `{command}`.", plan=task.plan, plan_line=task.branch_line)
+    for name, line, _ in unmet_dependencies(task, ledger):
+        yield Finding(
+            "order", f"it depends on {name}, which has no commit", "Do that first.", plan=task.plan, plan_line=line
+        )
+    faults = [*task_faults(task, ledger.config), *task.contract.unread]
+    commits = ledger.commits_of(task)
+    for fault in faults if commits else [*faults, *TreeCheck(repository, ledger, task).faults()]:
+        finding = as_finding(fault, task.plan)
+        yield finding._replace(help="Stop and report this to whoever wrote the plan.")
+    if commits and not task.dialect.open_ended and ledger.is_done(task):
+        step = f"More work on it is a follow-up: use a subject of its own and the trailer `Plan-Task: {task.id}`."
+        yield Finding("once", f"task {task.id} already has its commit, {commits[0][:10]}", step, severity="warning")

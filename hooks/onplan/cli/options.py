@@ -1,0 +1,60 @@
+"""The options that `check`, `ci` and `lint` share, and the report they end with."""
+
+import argparse
+import sys
+
+from onplan.base import limits
+from onplan.base.disk import read_file, write_file
+from onplan.checks.governing import Grounds
+from onplan.cli.console import print_report
+from onplan.config import Config, parse_config, parse_rule_ids
+from onplan.git.repository import Repository
+from onplan.judge import Options
+from onplan.report.formats import ANNOTATING, FORMATS, render
+from onplan.verdict import Report
+
+_BY_EXTENSION = {"json": "json", "sarif": "sarif", "xml": "junit", "md": "markdown"}
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=FORMATS, help="the report's format (default: text)")
+    parser.add_argument("--output", metavar="FILE", help="write the report to FILE, and print text as well")
+
+
+def add_judging_options(parser: argparse.ArgumentParser) -> None:
+    add_report_options(parser)
+    parser.add_argument("--only", metavar="RULE,...", action="append", help="run only these rules")
+    parser.add_argument("--config", metavar="FILE", help="judge by this config file")
+    parser.add_argument("--plans-from", metavar="REV", help="accept only the plans and config of this revision")
+    parser.add_argument("--branch", metavar="NAME", help="the branch that the commits are on")
+
+
+def options_from(args: argparse.Namespace, on_screen: str = "text") -> Options:
+    only = parse_rule_ids(",".join(args.only)) if args.only else None
+    return Options(only, locate=_file_format(args) in ANNOTATING or on_screen in ANNOTATING)
+
+
+def config_option(args: argparse.Namespace) -> Config | None:
+    return parse_config(read_file(args.config, limits.CONFIG_BYTES), args.config) if args.config else None
+
+
+def grounds_from(
+    args: argparse.Namespace, repository: Repository, target: Config | None = None, cached: bool = False
+) -> Grounds:
+    plans_from = repository.require(args.plans_from) if args.plans_from else None
+    return Grounds(repository, config_option(args) or target, plans_from, cached)
+
+
+def _file_format(args: argparse.Namespace) -> str:
+    return args.format or _BY_EXTENSION.get((args.output or "").rpartition(".")[2], "text")
+
+
+def finish(report: Report, args: argparse.Namespace, on_screen: str = "text") -> int:
+    if args.output and args.output != "-":
+        write_file(args.output, render(report, _file_format(args)).encode("utf-8", "backslashreplace"))
+    elif args.format:
+        on_screen = args.format
+    if on_screen == "text":
+        return print_report(report, sys.stdout)
+    sys.stdout.write(render(report, on_screen))
+    return report.exit_code

@@ -1,0 +1,1 @@
+"""The guard rail for coding agents."""

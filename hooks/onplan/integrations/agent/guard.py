@@ -1,0 +1,102 @@
+"""The guard rail for coding agents: whether to block a tool call, and the reason to give."""
+
+import os
+
+from onplan.base import limits
+from onplan.base.disk import read_if_present
+from onplan.base.encoding import decode
+from onplan.base.text import printable
+from onplan.checks.governing import ledger_at_head
+from onplan.checks.started import started_task
+from onplan.config import CONFIG_PATH
+from onplan.git.repository import Repository
+from onplan.integrations.agent.events import ToolCall
+from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
+from onplan.plan.model import Task
+from onplan.rules.plan_edit import only_ticks_differ
+from onplan.tasks.commits import Ledger
+from onplan.tasks.scope import Scope
+
+_STOP = "If the task cannot be done without it, stop and report that to the user."
+_LISTED = 15
+
+
+def reason_to_block(call: ToolCall) -> str | None:
+    skipping, paths = how_hooks_are_skipped(call.shell_command), call.paths
+    if not skipping and not paths:
+        return None
+    with Repository(call.folder) as repository:
+        guard = _Guard(repository, ledger_at_head(repository), call)
+        if skipping and guard.is_enforcing:
+            return printable(
+                f"onplan: blocked: {skipping} would skip this repository's hooks. Run the command without it. "
+                "If a hook then refuses the commit, do what it says, or stop and report that to the user."
+            )
+        inside = filter(None, map(repository.relative, paths))
+        reasons = [printable(f"onplan: blocked: {reason}") for path in inside if (reason := guard.objection(path))]
+        return "\n".join(reasons) or None
+
+
+class _Guard:
+    def __init__(self, repository: Repository, ledger: Ledger, call: ToolCall) -> None:
+        self.repository = repository
+        self.ledger = ledger
+        self.config = ledger.config
+        self.catalog = ledger.catalog
+        self.call = call
+        self.tree = repository.head_tree
+
+    @property
+    def is_enforcing(self) -> bool:
+        has_errors = self.config.preset != "observe" or "error" in self.config.levels.values()
+        return has_errors and (self.config.exists or self.catalog.has_tasks)
+
+    def objection(self, path: str) -> str | None:
+        if path.startswith(".git/"):
+            is_setting = path.startswith(".git/hooks/") or path == ".git/config"
+            return f"{path} decides which hooks run. Leave it as it is." if is_setting and self.is_enforcing else None
+        task = started_task(self.repository, self.catalog)
+        reason = self._outside_task(task, path) if task else None
+        # A task that has its commit is over, though its files stay open for a follow-up.
+        if not task or (reason and not task.dialect.open_ended and self.ledger.is_done(task)):
+            reason = self._outside_open_tasks(path)
+        return reason if reason and not self.repository.is_ignored(path) else None
+
+    def _outside_task(self, task: Task, path: str) -> str | None:
+        scope = Scope(task, self.tree, [path])
+        is_plan = bool(self.catalog.plan(path).tasks)
+        if is_plan and self._only_ticks_boxes(path):
+            return None
+        is_rule = is_plan or path == CONFIG_PATH or task.contract.hands_over(path)
+        if is_rule and self.config.level("plan-edit") == "error":
+            return f"{path} sets the rules for task {task.id}, so the task may not change it. {_STOP}"
+        is_enforced = self.config.level("scope") == "error" and scope.contract.is_readable and not task.dialect.is_hint
+        if is_plan or not is_enforced or scope.allows(path, self.config):
+            return None
+        listed = ", ".join(entry.path for entry in scope.files[:_LISTED]) + (", ..." if scope.files[_LISTED:] else "")
+        place = f"{task.plan}:{scope.contract.list_line}"
+        return f"{path} is not among the files of task {task.id} ({place}). Change only these: {listed}. {_STOP}"
+
+    def _only_ticks_boxes(self, path: str) -> bool:
+        current = decode(read_if_present(self.repository.path(path), limits.PLAN_BYTES) or b"")
+        return all(only_ticks_differ(old, new) for old, new in self.call.replacements(current))
+
+    def _outside_open_tasks(self, path: str) -> str | None:
+        config = self.config
+        is_free = path in config.plans or path in config.allow or any(path in entry.paths for entry in config.exempt)
+        if is_free or path == config.log_path or config.level("scope") != "error":
+            return None
+        if path == CONFIG_PATH and not config.exists and os.path.exists(self.repository.path(path)):
+            return None  # onplan is still being set up
+        if any(self._is_open_for(task, path) for task in self.catalog.tasks_near([path])):
+            return None
+        if not self.is_enforcing or any(self._is_open_for(task, path) for task in self.catalog.tasks()):
+            return None
+        return (
+            f"no open task lists {path}. Find your task with `onplan status` and begin it with `onplan start TASK`. "
+            "If no task covers this change, stop and report that to the user."
+        )
+
+    def _is_open_for(self, task: Task, path: str) -> bool:
+        is_allowed = task.dialect.is_hint or Scope(task, self.tree, [path]).allows(path, self.config)
+        return is_allowed and (task.dialect.open_ended or not self.ledger.is_done(task))

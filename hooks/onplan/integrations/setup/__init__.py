@@ -1,0 +1,1 @@
+"""Setting onplan up in a repository, and checking that it will run."""

@@ -1,0 +1,1 @@
+"""The grammar of a file list, which every dialect shares."""

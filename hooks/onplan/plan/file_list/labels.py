@@ -1,0 +1,104 @@
+"""What the words around a path mean: the label before it and the notes after it."""
+
+from functools import lru_cache
+
+from onplan.base.text import regex
+
+_VERBS = {
+    "create": "create creates created creating new 创建 新建 新增 創建 建立",
+    "modify": "modify modifies modified modifying edit edits edited update updates updated change changes changed "
+    "rewrite extend append amend fix refactor patch annotate adjust expand bump 修改 更新 编辑 編輯 重写 调整 追加",
+    "delete": "delete deletes deleted remove removes removed 删除 刪除 移除",
+    "move": "move moves moved rename renames renamed relocate 移动 移動 重命名 改名",
+    "copy": "copy copies copied 复制 複製",
+    "any": "add adds added write replace regenerate generate implement touch touches overwrite rebuild migrate "
+    "添加 生成",
+    "test": "test tests testing 测试 測試",
+    "read": "read reads reference references referenced ref refs verify verification inspect check keep see review "
+    "run use uses reuse consumes context note notes example examples why existing unchanged audit preserve confirm "
+    "candidate pattern patterns follow mirror template input inputs background related depends dependencies "
+    "参考 參考 只读 唯讀 阅读 查看 确认 確認 检查 檢查 验证 驗證 保留 复用",
+}
+_MEANING = {word: meaning for meaning, words in _VERBS.items() for word in words.split()}
+_CHINESE = [word for word in _MEANING if not word.isascii()]
+_WRITES = {"create", "modify", "delete", "move", "copy", "any"}
+_WORD = regex(r"[a-z]+")
+_NEGATIVE = regex(
+    r"(?:do not|don[’']?t|never|must not|should not|not to|no changes?|not (?:modif|chang|touch)\w*|forbid\w*"
+    r"|exclude\w*|off[- ]limits|out of scope|leave\b|untouched)|不|禁止|排除|勿|请勿|請勿|无需|無需"
+)
+_CONDITIONAL_WORDS = frozenset(
+    ["if", "when", "unless", "optional", "optionally", "possibly", "possible", "maybe", "may", "might", "likely"]
+)
+_CONDITIONAL_PHRASES = (
+    *("as needed", "as required", "as necessary", "where needed", "if needed", "if necessary", "if required"),
+    *("only if", "only when", "if it ", "if they ", "if there", "if not ", "if missing", "if absent", "if any"),
+    *("if present", "if a ", "if applicable", "potentially", "probably", "not committed", "gitignored"),
+    *("可能", "可选", "可選", "如需", "如有", "如果", "若", "按需", "必要时", "必要時", "视情", "視情", "或"),
+)
+_UNCHANGED_NOTE = regex(
+    r"(?:is |are |must be |for |stays? |remains? )?(?:read[- ]?only|reference(?: only)?|verify(?: only)?|context"
+    r"|no (?:code )?(?:changes?|edits?)(?: needed| required| expected)?|unchanged|untouched|as it is|as is"
+    r"|only read|the same"
+    r"|not (?:modified|changed|touched)|does not change|只读|唯讀|不变|不變|不改)\s*(?:$|[,;.:，；—–-])"
+)
+_FORBIDDEN_NOTE = regex(
+    r"(?:do not|don[’']t|must not|never) (?:be )?(?:touch|modif|edit|chang)\w*(?: it)?\s*(?:$|[,;.])"
+)
+_VERB_NOTE = regex(r"(\w+)(?: (?:or|/) (\w+)|/(\w+))?(?: file| test)?\s*(?:$|[,;:.，—–-])")
+
+
+class Label:
+    """`meaning` is a key of the verb table, "forbid", or None when no word is known."""
+
+    def __init__(self, meaning: str | None, is_conditional: bool = False, text: str = "") -> None:
+        self.meaning = meaning
+        self.is_conditional = is_conditional
+        self.text = text
+
+
+@lru_cache(512)
+def read_label(text: str) -> Label:
+    lowered = text.lower().strip(" *_:：—–-")
+    words = _WORD.findall(lowered)
+    if not lowered.isascii():
+        words += sorted((word for word in _CHINESE if word in lowered), key=lowered.index)
+    is_conditional = bool(_CONDITIONAL_WORDS.intersection(words)) or _has_condition(lowered)
+    if _NEGATIVE.match(lowered.removeprefix("files ").removeprefix("you ")):
+        return Label("read" if is_conditional or "unless" in words else "forbid", text=lowered)
+    condition = next((n for n, word in enumerate(words) if n and word in ("if", "when", "unless")), len(words))
+    meanings = list(dict.fromkeys(_MEANING[word] for word in words[:condition] if word in _MEANING))
+    writes = [meaning for meaning in meanings if meaning in _WRITES]
+    if not writes or (
+        meanings[0] == "read" and not {"and", "or", "then", "existing"} & {*words} and "/" not in lowered
+    ):
+        return Label("read" if "read" in meanings else next(iter(meanings), None), is_conditional, lowered)
+    is_optional = is_conditional or (meanings[0] in ("read", "test") and "existing" not in words)
+    if writes[0] in ("copy", "move") or len(writes) == 1:
+        is_replacement = "version" in lowered and writes == ["create"]
+        return Label("modify" if is_replacement else writes[0], is_optional, lowered)
+    return Label("any", is_optional, lowered)
+
+
+def is_verb(word: str) -> bool:
+    return word.lower().strip("*_") in _MEANING
+
+
+def read_note(text: str) -> Label:
+    """A note says what happens to a file only when it says little else: "(new)", but not "(new retry loop)"."""
+    lowered = text.lower().strip(" *_")
+    if _FORBIDDEN_NOTE.match(lowered):
+        return Label("forbid")
+    if _UNCHANGED_NOTE.match(lowered):
+        return Label("read")
+    first = lowered.partition(" ")[0].rstrip(",;:")
+    is_conditional = first in _CONDITIONAL_WORDS or first == "or" or _has_condition(lowered)
+    verb = _VERB_NOTE.match(lowered)
+    meanings = {_MEANING.get(word) for word in verb.groups() if word} if verb else set()
+    if meanings and meanings <= {"create", "modify", "delete", "any"}:
+        return Label(meanings.pop() if len(meanings) == 1 else "any", is_conditional)
+    return Label(None, is_conditional)
+
+
+def _has_condition(lowered: str) -> bool:
+    return any(phrase in lowered for phrase in _CONDITIONAL_PHRASES)

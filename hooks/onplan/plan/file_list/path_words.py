@@ -1,0 +1,68 @@
+"""Tells a path from the other things that plans put in code marks, and writes it one way."""
+
+from functools import lru_cache
+
+from onplan.base import limits
+from onplan.base.text import regex
+
+_SUFFIX = regex(r"(?::[~≈L]?\d[\d\s,~L+–—:-]*|#L\d[\dL-]*)$|(?<=\w)::?[A-Za-z_][\w:.]*(?:\(\))?$")
+_EXTENSION = regex(r"\.[A-Za-z][A-Za-z0-9_+-]{0,11}$|\.\d[a-z]\w*$")
+_PLACEHOLDER = regex(r"<[^<>/]{1,60}>|\{[\w-]{1,40}\}|(?<![A-Za-z])(?:Y{4}-?MM-?DD(?:HHMMSS)?|N{3,}|X{3,})(?![A-Za-z])")
+_NOT_IN_A_PATH = regex(r"""[=;|<>]|\(\)|^(?:--|:|#\[|@\w+$|\$)|://""")
+_BARE_NAMES = frozenset(
+    [
+        "makefile",
+        "dockerfile",
+        "license",
+        "readme",
+        "changelog",
+        "gemfile",
+        "rakefile",
+        "procfile",
+        "justfile",
+        "jenkinsfile",
+        "codeowners",
+        "notice",
+        "pipfile",
+        "vagrantfile",
+        "containerfile",
+        "caddyfile",
+        "brewfile",
+        "authors",
+        "copying",
+    ]
+)
+_NOT_NAMES = frozenset({"e.g", "i.e", "n/a", "and/or", "w/o", "etc", "tbd", "todo", "none", "node.js", "...", "…"})
+
+
+@lru_cache(256)  # an entry's reader asks about each word several times
+def clean(text: str) -> str | None:
+    """The path that the text names, without line or symbol suffix; None if it cannot be a path."""
+    path = text.strip()
+    if len(path) > 8 * limits.PATH_LENGTH:
+        return path
+    if ":" in path or "#" in path:
+        suffix = _SUFFIX.search(path, max(len(path) - 120, 2))
+        path = path[: suffix.start()] if suffix else path
+    if "\\" in path:
+        path = (path.replace("\\_", "_").replace("\\*", "*") if "/" in path else path).replace("\\", "/")
+    if "<" in path or "{" in path or "NN" in path or "XX" in path or "YY" in path:
+        path = _PLACEHOLDER.sub("*", path) if "." in path or "/" in path else path
+    if "..." in path or "…" in path:
+        path = "/".join("**" if part in ("...", "…") else part for part in path.split("/")) if "/" in path else ""
+    while path.startswith("./") or "//" in path[1:].replace("://", "") or "/./" in path:
+        path = path.removeprefix("./").replace("/./", "/")
+        path = path[:1] + path[1:].replace("//", "/")
+    if not path.strip("./*") or path.lower() in _NOT_NAMES or _NOT_IN_A_PATH.search(path):
+        return "**" if path in ("**", "**/*") else None
+    is_phrase = " " in path.replace(", ", ",") and not (has_extension(path) or path.endswith("/"))
+    return None if is_phrase else path
+
+
+def has_extension(path: str) -> bool:
+    return _EXTENSION.search(path, max(len(path) - 14, 0)) is not None
+
+
+def looks_like_path(path: str) -> bool:
+    """Whether it would be taken for a path even in the middle of prose."""
+    return "/" in path or has_extension(path) or path.lower() in _BARE_NAMES

@@ -1,0 +1,63 @@
+"""Cuts one entry of a file list into code spans, words, notes and punctuation."""
+
+from onplan.base.text import regex
+
+_LINK = regex(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
+_GLUED_LABEL = regex(r"^([*_]{0,2}[A-Za-z]{3,12}[*_]{0,2}):(?=[\w.])")
+_LABEL_IN_SPAN = regex(r"^`([A-Za-z]{3,8}): ")
+_NAME_WITH_A_SPACE = regex(r"(?<=[:,] )((?:[\w.-]{1,80}/){1,20}[\w-]{1,80} [\w-]{1,80}\.[A-Za-z]\w{0,8})(?![\w/])")
+_TOKEN = regex(
+    r"""(?x) ``\ ?(?P<wide>[^`]{1,1000}?)\ ?`` | `(?P<span>[^`]*+)` | [“"](?P<quoted>[^”"`]{1,300})[”"]
+    | (?P<arrow> →|⇒|-->|->|=> ) | (?P<dash> [—–]+(?!\d) | (?<!\S)(?:--?|\#|//)(?!\S) )
+    | (?P<word> (?: \([\w.-]{1,60}\)(?=/) | \{[^{}`]{1,1000}\} | ,(?=\d) | :(?=[^\s`*]) | –(?=\d)
+                  | (?!->)[^\s`,;:()（）、，；。：→⇒—–] )++ )
+    | (?P<open> [(（] ) | (?P<close> [)）] ) | (?P<comma> [,、，] ) | (?P<stop> [;；。] ) | (?P<colon> [:：] )"""
+)
+_JOINERS = frozenset({"and", "or", "+", "&", "/", "plus", "also", "和", "及", "与", "與", "以及", "或"})
+
+Token = tuple[str, str]  # a kind and its text
+
+
+def tokens(text: str) -> list[Token]:
+    """The kinds are span, word, note (all that stands in brackets), join, stop, colon, dash and arrow."""
+    text = _GLUED_LABEL.sub(r"\1: ", text.replace("\\`", "`"))
+    if text.startswith("`") and ": " in text[:12]:
+        text = _LABEL_IN_SPAN.sub(r"\1: `", text)
+    if "`" not in text and "/" in text:
+        text = _NAME_WITH_A_SPACE.sub(r"`\1`", text)
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    found: list[Token] = []
+    depth = note_start = 0
+    for match in _TOKEN.finditer(text):
+        kind = match.lastgroup or ""
+        if kind == "open":
+            depth, note_start = depth + 1, note_start if depth else match.end()
+        elif kind == "close":
+            if depth == 1:
+                found.append(("note", text[note_start : match.start()]))
+            depth = max(depth - 1, 0)
+        elif depth:
+            continue
+        elif kind == "word":
+            found += _word(match[kind])
+        elif kind == "comma":
+            found.append(("join", ","))
+        else:
+            found.append(("span" if kind in ("wide", "quoted") else kind, match[kind]))
+    if depth:
+        found.append(("note", text[note_start:]))
+    return found
+
+
+def _word(text: str) -> list[Token]:
+    ends_sentence = text.endswith(".") and not text.endswith("..")
+    word = text[:-1] if ends_sentence else text
+    if word.startswith("**") and not word.startswith(("**/", "**.")):
+        word = word[2:]
+    if word.endswith("**") and not word.endswith("/**"):
+        word = word[:-2]
+    if len(word) > 2 and word[0] == word[-1] and word[0] in "*'":
+        word = word[1:-1]
+    found = [("join" if word.lower() in _JOINERS else "word", word)] if word.strip("*_") else []
+    return [*found, ("stop", ".")] if ends_sentence and word.lower() not in ("e.g", "i.e") else found

@@ -1,0 +1,25 @@
+"""GitHub Actions annotations, followed by the text report, since GitHub shows only the first ten of each kind."""
+
+from onplan.base.text import printable
+from onplan.report.formats import text
+from onplan.report.formats.wording import in_full, place
+from onplan.verdict import Report
+
+_COMMANDS = {"error": "error", "warning": "warning", "waived": "notice"}
+
+
+def render(report: Report) -> str:
+    lines = []
+    for verdict, finding in report.findings:
+        path, line = place(finding)
+        properties = f"file={_property(path)},line={line},title={_property('onplan ' + finding.rule)}"
+        lines.append(f"::{_COMMANDS[finding.severity]} {properties}::{_data(in_full(verdict, finding, report.unit))}\n")
+    return "".join(lines) + text.render(report)
+
+
+def _data(value: str) -> str:
+    return printable(value.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _property(value: str) -> str:
+    return _data(value).replace(":", "%3A").replace(",", "%2C")

@@ -1,0 +1,29 @@
+"""JUnit XML: a test case for each commit, which fails if the commit is refused."""
+
+from xml.etree import ElementTree
+
+from onplan.base.text import printable
+from onplan.report.formats.wording import in_full, name_of
+from onplan.verdict import Report
+
+
+def render(report: Report) -> str:
+    counts = {
+        "tests": str(len(report.verdicts)),
+        "failures": str(sum(not v.ok for v in report.verdicts)),
+        "errors": "0",
+    }
+    root = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(root, "testsuite", counts, name="onplan")
+    for verdict in report.verdicts:
+        name = printable(name_of(verdict, report.unit))
+        case = ElementTree.SubElement(suite, "testcase", classname=f"onplan.{verdict.kind}", name=name)
+        lines = [(f, f"{f.severity} [{f.rule}] {in_full(verdict, f, report.unit)}") for f in verdict.findings]
+        if errors := [(finding, line) for finding, line in lines if finding.severity == "error"]:
+            first = errors[0][0]
+            failure = ElementTree.SubElement(case, "failure", type=first.rule, message=printable(first.message))
+            failure.text = "\n".join(line for _, line in errors)
+        if others := [line for finding, line in lines if finding.severity != "error"]:
+            ElementTree.SubElement(case, "system-out").text = "\n".join(others)
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"

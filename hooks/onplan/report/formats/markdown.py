@@ -1,0 +1,43 @@
+"""Markdown, for a step summary or a pull request comment."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from onplan.base.text import printable
+from onplan.report.formats.wording import for_review, name_of, outcome, plan_place
+from onplan.verdict import Report, Verdict
+
+_ESCAPES = str.maketrans({char: "\\" + char for char in "\\`*_[]|~#!$@:"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"})
+
+
+def escape(text: str) -> str:
+    return printable(text).translate(_ESCAPES).replace("www.", "www\\.")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    yield f"| {' | '.join(header)} |"
+    yield "|---" * len(header) + "|"
+    yield from (f"| {' | '.join(map(escape, row))} |" for row in rows)
+    yield ""
+
+
+def render(report: Report) -> str:
+    lines = [f"## onplan: {escape(outcome(report))}", ""]
+    lines += [*(f"- {escape(note)}" for note in report.notes), ""] if report.notes else []
+    for verdict in report.verdicts:
+        if verdict.findings:
+            lines += _verdict(verdict, report.unit)
+    for title, entries in for_review(report).items():
+        lines += [f"### {title}", "", *(f"- {escape(entry)}" for entry in entries), ""]
+    return "\n".join(lines)
+
+
+def _verdict(verdict: Verdict, unit: str) -> Iterator[str]:
+    yield from (f"### {escape(name_of(verdict, unit))}", "")
+    rows = (
+        (f.severity, f.rule, f.message, plan_place(f), f"Waived: {f.waiver}" if f.waiver else f.help)
+        for f in verdict.findings
+    )
+    yield from table(("Severity", "Rule", "Finding", "Plan", "Next step"), rows)
+    if any(finding.rule == "diff-stat" for finding in verdict.findings):
+        stat = ((*row[:3], "yes" if row.agrees else "no") for row in verdict.stat)
+        yield from table(("Path", "Planned", "Actual", "Agrees"), stat)

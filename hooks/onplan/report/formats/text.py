@@ -1,0 +1,59 @@
+"""Text for a terminal or a log. Every line starts with words of ours, so no subject or path can pose as a command."""
+
+from collections.abc import Iterator, Sequence
+
+from onplan.base.text import printable
+from onplan.report.formats.wording import for_review, name_of, outcome, plan_place
+from onplan.verdict import Finding, Report, Verdict
+
+_STYLES = {"error": "1;31", "warning": "1;33", "waived": "1;36", "ok": "1;32", "bold": "1", "dim": "2"}
+_AGREEING_ROWS = 20
+
+
+class Painter:
+    def __init__(self, colour: bool) -> None:
+        self._colour = colour
+
+    def __call__(self, text: str, style: str) -> str:
+        text = printable(text)
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._colour else text
+
+
+def render(report: Report, colour: bool = False) -> str:
+    paint = Painter(colour)
+    lines = [f"onplan: {printable(note)}" for note in report.notes]
+    for verdict in report.verdicts:
+        if verdict.findings:
+            lines += _verdict(verdict, report.unit, paint)
+    for title, entries in for_review(report).items():
+        lines += [paint(f"{title}:", "bold"), *(f"  {printable(entry)}" for entry in entries)]
+    lines.append(f"onplan: {paint(outcome(report), 'ok' if report.ok else 'error')}")
+    return "\n".join(lines) + "\n"
+
+
+def _verdict(verdict: Verdict, unit: str, paint: Painter) -> Iterator[str]:
+    yield f"onplan: {paint(name_of(verdict, unit), 'bold')}"
+    for finding in verdict.findings:
+        yield from finding_lines(finding, paint)
+    if any(finding.rule == "diff-stat" for finding in verdict.findings):
+        is_short = len(verdict.stat) <= _AGREEING_ROWS
+        rows = [row for row in verdict.stat if is_short or not row.agrees]
+        table = aligned([("path", "planned", "actual"), *(row[:3] for row in rows)])
+        yield paint(f"  |   {table[0]}", "dim")
+        for row, line in zip(rows, table[1:], strict=True):
+            yield f"  |   {line}" if row.agrees else f"  | {paint('x ' + line, 'error')}"
+    yield ""
+
+
+def finding_lines(finding: Finding, paint: Painter) -> Iterator[str]:
+    yield f"  {paint(f'{finding.severity} [{finding.rule}]', finding.severity)} {printable(finding.message)}"
+    yield from (f"    | {printable(line.expandtabs(4))}" for line in finding.detail)
+    if finding.plan:
+        yield f"    {paint('plan:', 'dim')} {printable(plan_place(finding))}"
+    yield f"    {paint('why:' if finding.waiver else 'next:', 'dim')} {printable(finding.waiver or finding.help)}"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [min(max(map(len, column)), 70) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

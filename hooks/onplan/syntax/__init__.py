@@ -1,0 +1,1 @@
+"""Other people's languages: Markdown, YAML, the shell and git's command line."""

@@ -1,0 +1,101 @@
+"""What is wrong with a plan in itself, without looking at any tree."""
+
+from collections.abc import Iterator, Mapping
+
+from onplan.base.paths import Patterns, is_absolute, is_single_path, leaves_repository
+from onplan.config import Config
+from onplan.plan.model import Fault, Task
+from onplan.tasks.catalog import Catalog
+from onplan.verdict import TaskRef
+
+
+def task_faults(task: Task, config: Config) -> Iterator[Fault]:
+    contract = task.contract
+    yield from contract.faults
+    if contract.is_broken:
+        return
+    if not contract.is_readable:
+        problem = "has no file list" if contract.list_line is None else "has no path that can be read in its file list"
+        fix = "Add a `Files` list with entries such as: Modify: `src/a.py`. If it changes nothing, write `Files: none`."
+        is_carried_out = task.subjects or task.dialect.name != "superpowers"
+        line = contract.list_line or task.line
+        yield Fault(f"task {task.id} {problem}", fix, line, "error" if is_carried_out else "lint")
+    forbidden = {listed.path: listed for listed in contract.forbidden}
+    for listed in contract.files:
+        for path in filter(leaves_repository, (listed.path, listed.given or "")):
+            level = "error" if task.dialect.name == "main" else "lint"
+            yield Fault(
+                f"{path} is outside the repository", "Give the path from the repository's root.", listed.line, level
+            )
+        if listed.path in forbidden:
+            problem = f"{listed.path} is both allowed here and forbidden on line {forbidden[listed.path].line}"
+            yield Fault(problem, "Take it off one of the two lists.", listed.line)
+    if contract.is_readable:
+        yield from _contradictions(task, config)
+
+
+def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
+    contract = task.contract
+    if not contract.numbers and not contract.edits:
+        return
+    names = [listed.path for listed in contract.files + contract.staged]
+    patterns = Patterns(names)
+    fix = "Make the stat and the file list agree."
+
+    def is_listed(path: str) -> bool:
+        tail = path[3:] if path.startswith("...") else "/" + path
+        if path in patterns or path == config.log_path or path in config.allow:
+            return True
+        return any(name.endswith(tail) or path.endswith("/" + name) or is_absolute(name) for name in names)
+
+    stated = {number.path: number.line for number in contract.numbers if number.path and number.what != "lines"}
+    for path, line in stated.items():
+        if not is_listed(path) and (contract.is_closed or "lock" not in path):
+            yield Fault(f"the stat has {path}, which the file list does not", fix, line)
+    for edit in contract.edits:
+        if not is_listed(edit.path):
+            problem = f"{edit.label} changes {edit.path}, which the file list does not name"
+            yield Fault(problem, "Add the file to the list.", edit.line)
+    required = {listed.path for listed in contract.files if listed.required}
+    # Git counts a rename as one file, and any deletion and creation may turn out to be one.
+    moves = min(sum(e.action == action and e.required for e in contract.files) for action in ("create", "delete"))
+    is_bounded = all(map(is_single_path, names)) and not config.allow.patterns
+    most = len({*names, config.log_path, *stated}) + sum(name.endswith((".toml", ".json", ".mod")) for name in names)
+    for total in (number for number in contract.numbers if number.what == "files"):
+        if total.value < len(required) - moves or (is_bounded and total.value > most):
+            problem = f"the stat counts {total.value} changed files, but the list requires {len(required)}"
+            yield Fault(problem, fix, total.line)
+
+
+def relation_faults(task: Task, catalog: Catalog, sharing: Mapping[str, list[Task]]) -> Iterator[Fault]:
+    """Subjects that other tasks share, and dependencies that lead nowhere or in a circle."""
+    for subject, line in task.subjects.items():
+        for other in [other for other in sharing.get(subject, ()) if other.key != task.key][:3]:
+            is_told_apart = task.branch and other.branch and task.branch != other.branch
+            problem = f'the subject "{subject}" is shared by tasks {task.id} and {other.id}'
+            yield Fault(problem, "Give each task a subject of its own.", line, "warning" if is_told_apart else "lint")
+    for name, line in task.contract.depends_on.items():
+        found = catalog.by_id(name, task)
+        if not found:
+            level = "error" if task.dialect.name == "main" else "lint"
+            yield Fault(f"it depends on the unknown task {name}", "Use the id that `onplan status` shows.", line, level)
+        elif circle := _path_to(task.ref, found[0].ref, catalog):
+            problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
+            yield Fault(problem, "Remove one of these dependencies.", line)
+
+
+def _path_to(goal: TaskRef, start: TaskRef, catalog: Catalog) -> list[str] | None:
+    reached_from: dict[TaskRef, TaskRef | None] = {start: None}
+    pending = [start]
+    while pending:
+        task = pending.pop()
+        if task == goal:
+            path = [task]
+            while previous := reached_from[path[-1]]:
+                path.append(previous)
+            return [step.id for step in reversed(path)]
+        for dependency in catalog.dependencies(task):
+            if dependency not in reached_from:
+                reached_from[dependency] = task
+                pending.append(dependency)
+    return None

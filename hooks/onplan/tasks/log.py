@@ -1,0 +1,120 @@
+"""The implementer log: a Markdown table with a row for each task."""
+
+from collections import Counter
+
+from onplan.base.text import canonical, squeeze
+from onplan.syntax.markdown import Document, cells, is_delimiter_row, plain
+
+
+class Row:
+    def __init__(self, columns: list[str], text: str, line: int) -> None:
+        self.columns = columns  # as `column_name` spells them
+        self.cells = [squeeze(cell) for cell in cells(text)]
+        self.line = line
+
+    def cell(self, column: str) -> str | None:
+        """None when the row's table has no such column."""
+        name = column_name(column)
+        if name not in self.columns:
+            return None
+        return plain("".join(self.cells[self.columns.index(name) :][:1]))
+
+
+class Table:
+    def __init__(self, header: str, line: int) -> None:
+        self.header = header
+        self.titles = [plain(cell) for cell in cells(header)]
+        self.columns = [column_name(title) for title in self.titles]
+        self.last_line = line + 1
+        self.rows: list[tuple[str, int]] = []
+
+
+def column_name(title: str) -> str:
+    return squeeze(title).casefold().rstrip(":")
+
+
+def read_tables(text: str, first_line: int = 1) -> list[Table]:
+    """Rows that follow a blank line still belong to the table above: people add them that way."""
+    lines = Document("", text).lines if "```" in text or "<!--" in text else canonical(text).split("\n")
+    tables: list[Table] = []
+    is_adjacent = False
+    for index, line in enumerate(lines):
+        if "|" not in line:
+            is_adjacent = False
+        elif index and "|" in lines[index - 1] and is_delimiter_row(line):
+            if tables and tables[-1].rows and tables[-1].rows[-1][1] == first_line + index - 1:
+                tables[-1].rows.pop()
+            tables.append(Table(lines[index - 1], first_line + index - 1))
+            is_adjacent = True
+        elif tables and (is_adjacent or line.lstrip().startswith("|")) and line.strip("| \t"):
+            tables[-1].rows.append((line, first_line + index))
+    return tables
+
+
+def read_rows(text: str) -> list[Row]:
+    return [Row(table.columns, *row) for table in read_tables(text) for row in table.rows]
+
+
+class LogChange:
+    """The rows that one version of the log gains and loses against another, whatever their padding."""
+
+    def __init__(self, old: str, new: str) -> None:
+        appended = _appended_part(old, new)
+        before = read_tables(appended[0] if appended else old)
+        self.tables = read_tables(appended[0] + appended[1]) if appended else read_tables(new)
+        self._old, self._was_cut = old, bool(appended)
+        # Rows with the very same text are set aside first, so that only what changed is split into cells.
+        lost, gained = _not_in(before, self.tables), _not_in(self.tables, before)
+        same_columns = [table.columns for table in before] == [table.columns for table in self.tables][: len(before)]
+        self.lost = _unmatched(lost, gained, same_columns)
+        self.gained = _unmatched(gained, lost, same_columns)
+
+    def line_of(self, row: Row) -> int:
+        """Where a gained row stands in the new log."""
+        return row.line + self._old.count("\n") - 2 if self._was_cut else row.line
+
+
+def _appended_part(old: str, new: str) -> tuple[str, str] | None:
+    """When text was only added to a log that ends in a table: that table's two header lines, and the new text."""
+    if not old.endswith("|\n") or not new.startswith(old):
+        return None
+    start = old.rfind("\n\n") + 1
+    start += old.startswith("\n", start)
+    header, delimiter, _ = [*old[start : start + 4000].split("\n", 2), "", ""][:3]
+    added = new[len(old) :]
+    are_rows = all(line.startswith("|") and not is_delimiter_row(line) for line in added.split("\n") if line)
+    if "|" not in header or not is_delimiter_row(delimiter) or not are_rows:
+        return None
+    # One character is found far faster than a word, and most logs have neither of these.
+    may_hide_rows = ("`" in new and "```" in new) or ("<" in new and "<!--" in new)
+    return None if may_hide_rows else (f"{header}\n{delimiter}\n", added)
+
+
+def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:
+    remaining = Counter(text for table in others for text, _ in table.rows)
+    found = []
+    for table in tables:
+        for text, line in table.rows:
+            remaining[text] -= 1
+            if remaining[text] < 0:
+                found.append(Row(table.columns, text, line))
+    return found
+
+
+def _unmatched(rows: list[Row], others: list[Row], by_position: bool) -> list[Row]:
+    def content(row: Row) -> str:  # a new column leaves an empty cell in the earlier rows
+        texts = (cell.replace("\\", "") for cell in row.cells if cell or by_position)
+        return "\n".join(texts).rstrip("\n")
+
+    remaining = Counter(map(content, others))
+    found = []
+    for row in rows:
+        remaining[content(row)] -= 1
+        if remaining[content(row)] < 0:
+            found.append(row)
+    return found
+
+
+def new_log(task_column: str, required: list[str]) -> str:
+    columns = list(dict.fromkeys([task_column, "Date", *(required or ["Result", "Notes"])]))
+    return f"# Implementer log\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|\n"

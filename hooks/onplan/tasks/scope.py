@@ -1,0 +1,192 @@
+"""A task's file list, tied to the paths of one tree."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+from onplan.base.paths import Patterns, folder_of, is_absolute, is_single_path, leaves_repository, name_of
+from onplan.base.text import canonical
+from onplan.change import Tree
+from onplan.config import Config
+from onplan.plan.model import Edit, Listed, Number, Task
+from onplan.tasks.lock_files import MANIFESTS
+
+
+class Scope:
+    """`touched` holds the paths being changed; None when the plan is looked at by itself."""
+
+    def __init__(self, task: Task, tree: Tree, touched: Collection[str] | None) -> None:
+        self.task = task
+        self.contract = task.contract
+        self._tree = tree
+        self._touched = touched
+        self._as_written = {listed.path for listed in self.contract.files}
+        self._renamed: dict[str, str] = {}
+        tied = []
+        for listed in self.contract.files:
+            path = self._renamed[listed.path] = self._locate(listed)
+            tied.append(self._tied(listed, path))
+        self.files = _merged(tied)
+        self._names = {listed.path for listed in self.files}
+        self._patterns = Patterns(self._names)
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [n._replace(path=self._stat_path(n.path)) if n.path else n for n in self.contract.numbers]
+
+    @cached_property
+    def edits(self) -> dict[str, list[Edit]]:
+        found: dict[str, list[Edit]] = {}
+        for edit in self.contract.edits:
+            found.setdefault(self._renamed.get(edit.path, edit.path), []).append(edit)
+        return found
+
+    def lists(self, path: str) -> bool:
+        return path in self._patterns
+
+    def grants(self, path: str) -> bool:
+        """On the list, or allowed with it: bookkeeping, a file in the task's `git add`, a manifest's lock file."""
+        if path in self._patterns:
+            return True
+        folders = self.task.dialect.bookkeeping
+        if path.startswith(tuple(folder_of(self.task.plan) if folder == "./" else folder for folder in folders)):
+            return True
+        return not self.contract.is_closed and (path in self._staged or self._follows_manifest(path))
+
+    def allows(self, path: str, config: Config) -> bool:
+        return path == config.log_path or (not self.forbids(path) and (self.grants(path) or path in config.allow))
+
+    def forbids(self, path: str) -> Listed | None:
+        """The `Do not touch` entry that names the path. Only the list naming that very file beats it."""
+        if not self.contract.forbidden or path in self._names:
+            return None
+        return next((listed for listed, patterns in self._forbidden if path in patterns), None)
+
+    @cached_property
+    def _staged(self) -> set[str]:
+        return {self._locate(listed) for listed in self.contract.staged}
+
+    @cached_property
+    def _forbidden(self) -> list[tuple[Listed, Patterns]]:
+        found = []
+        for listed in self.contract.forbidden:
+            path = self._from_absolute(listed.path) if is_absolute(listed.path) else listed.path
+            stem = path.rstrip("/")
+            # A name that is not in the tree as written is given from some folder, as in `serve/approvals.rs`.
+            is_rooted = self._tree.entry(folder_of(stem) if not is_single_path(stem) and "/" in stem else stem)
+            found.append((listed, Patterns([stem, stem + "/", *([] if is_rooted else ["**/" + path])])))
+        return found
+
+    def _follows_manifest(self, path: str) -> bool:
+        manifests, folder = MANIFESTS.get(name_of(path), ()), folder_of(path)
+        in_workspace = any(name.endswith(manifests) and name.startswith(folder) for name in self._names)
+        return in_workspace or any(folder + manifest in self._patterns for manifest in manifests)
+
+    def _tied(self, listed: Listed, path: str) -> Listed:
+        if path == listed.path and not listed.given and not listed.moved_from and _can_be_committed(path):
+            return listed
+        given = listed.given
+        if given and given.endswith("/") and is_single_path(path):
+            is_flat = not self._tree.entry(given + path) and self._tree.entry(given + name_of(path))
+            given += name_of(path) if is_flat else path
+        return listed._replace(
+            path=path,
+            required=listed.required and is_single_path(path) and _can_be_committed(path),
+            given=given,
+            moved_from=listed.moved_from and self._renamed.get(listed.moved_from, listed.moved_from),
+        )
+
+    def _exists(self, path: str, listed: Listed) -> bool:
+        is_new = listed.action != "modify" and self._touched is not None and path in self._touched
+        return is_new or self._tree.entry(path) is not None
+
+    def _locate(self, listed: Listed) -> str:
+        path = listed.path
+        if listed.written and listed.beside and not is_absolute(listed.written):
+            path = self._from_neighbour(listed, listed.written, self._renamed.get(listed.beside, listed.beside))
+        if leaves_repository(path):
+            return path
+        if is_absolute(path):
+            path = self._from_absolute(path)
+        if path.endswith("/*") and is_single_path(path[:-2]) and not self._tree.entry(path[:-2]):
+            return path[:-1]  # "Create: `web/*`" means all of a new folder, however deep
+        if not is_single_path(path) or (self._touched is not None and path in self._touched):
+            return path
+        if entry := self._tree.entry(path):
+            return path + "/" if entry.is_folder else path
+        if self._touched is not None:
+            if any(changed.startswith(path + "/") for changed in self._touched):
+                return path + "/"
+            if not path.isascii() and (same := [name for name in self._touched if canonical(name) == path]):
+                return same[0]
+        return path if listed.given else self._from_subproject(listed, path)
+
+    def _from_neighbour(self, listed: Listed, written: str, beside: str) -> str:
+        """A later path of an entry. A bare name is a sibling, unless only the root has it.
+
+        A longer path is from the root, unless only a folder above the earlier path has it, or its first folder.
+        """
+        folder = folder_of(beside)
+        if "/" not in written:
+            is_at_root = not self._exists(folder + written, listed) and self._exists(written, listed)
+            return written if is_at_root else folder + written
+        if written in (self._touched or ()):
+            return written
+        folders = [""]
+        while folder:
+            folders.append(folder)
+            folder = folder_of(folder)
+        holding = (folder for folder in folders if self._exists(folder + written, listed))
+        fitting = (folder for folder in folders if self._tree.entry(folder + written.partition("/")[0]))
+        return (found if (found := next(holding, None)) is not None else next(fitting, "")) + written
+
+    def _from_absolute(self, path: str) -> str:
+        """The writer's own checkout is unknown, so the longest tail that fits this tree is taken."""
+        parts = path.split("/")
+        tails = ["/".join(parts[n:]) for n in range(1, len(parts)) if parts[n]]
+        for tail in tails:
+            is_known = self._tree.entry(folder_of(tail) or tail) is not None
+            if is_known or tail in (self._touched or ()):
+                return tail
+        return next((tail for tail in tails if "/" in tail and self._tree.entry(tail.partition("/")[0])), path)
+
+    def _from_subproject(self, listed: Listed, path: str) -> str:
+        """A path given from a subproject's root, where the list or the tree leaves only one reading."""
+        tail = "/" + path
+        if not listed.required and len(fuller := [name for name in self._as_written if name.endswith(tail)]) == 1:
+            return fuller[0]
+        if self._touched is not None and not any(name.endswith(tail) for name in self._touched):
+            return path
+        names = [name for name in self._tree.files() if not self.contract.hands_over(name)]
+        if listed.action != "create" and len(found := [name for name in names if name.endswith(tail)]) == 1:
+            return found[0]
+        folder = folder_of(path)
+        if listed.action in ("modify", "delete") or not folder or self._tree.entry(path.partition("/")[0]):
+            return path
+        roots = {name[: name.index("/" + folder) + 1] for name in names if "/" + folder in name}
+        return roots.pop() + path if len(roots) == 1 else path
+
+    def _stat_path(self, path: str) -> str:
+        """Git shortens a long path in a stat to `.../end`."""
+        if path.startswith("..."):
+            matches = [name for name in {*self._names, *(self._touched or ())} if name.endswith(path[3:])]
+            return matches[0] if len(matches) == 1 else path
+        return self._renamed.get(path, path)
+
+
+def _can_be_committed(path: str) -> bool:
+    return not is_absolute(path) and not path.startswith((".git/", "../"))
+
+
+def _merged(files: list[Listed]) -> list[Listed]:
+    """One entry a path: "Create: a" beside "Test: a" is a required creation."""
+    found: dict[str, Listed] = {}
+    for listed in files:
+        if (first := found.get(listed.path)) is None:
+            found[listed.path] = listed
+            continue
+        actions = {entry.action for entry in (first, listed) if entry.required} - {"any"}
+        action = actions.pop() if len(actions) == 1 else "create" if actions == {"create", "modify"} else "any"
+        found[listed.path] = first._replace(
+            action=action, required=first.required or listed.required, given=first.given or listed.given
+        )
+    return list(found.values())

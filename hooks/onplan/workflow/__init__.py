@@ -1,0 +1,1 @@
+"""Daily work around the checks: lint, status, the gate, audits and review packets."""

@@ -1,0 +1,66 @@
+"""Plans and config as they are on disk, for the commands that help write them. No verdict comes from here."""
+
+import os
+from collections.abc import Callable, Sequence
+
+from onplan.base import limits
+from onplan.base.disk import read_if_present, read_start
+from onplan.base.errors import OnplanError
+from onplan.checks.governing import Grounds
+from onplan.config import CONFIG_PATH, Config, parse_config
+from onplan.git.repository import Repository
+from onplan.tasks.catalog import Catalog, catalog_of
+from onplan.tasks.index import Library
+
+_ON_DISK = "file:"
+
+
+class _Files:
+    """Serves files on disk as if they were blobs, beside the real ones."""
+
+    def __init__(self, repository: Repository | None) -> None:
+        self._repository = repository
+
+    def expecting(self, items: Sequence[str], oid_of: Callable[[str], str]) -> Sequence[str]:
+        return items
+
+    def read(self, oid: str, limit: int) -> bytes:
+        if self._repository and not oid.startswith(_ON_DISK):
+            return self._repository.objects.read(oid, limit)
+        return read_start(oid.removeprefix(_ON_DISK), limit + 1)
+
+
+def config_on_disk(repository: Repository | None) -> Config:
+    if not repository:
+        return Config()
+    data = read_if_present(repository.path(CONFIG_PATH), limits.CONFIG_BYTES) if repository.has_work_tree else None
+    if data is not None:
+        return parse_config(data)
+    return Grounds(repository).config_in(repository.head_tree.entry(CONFIG_PATH))
+
+
+def catalog_on_disk(
+    repository: Repository | None, config: Config, files: Sequence[str] = ()
+) -> tuple[Catalog, list[str]]:
+    """The checkout's plans and the named files, and the name under which the catalog has each of those."""
+    library = Library(config, _Files(repository))
+    plans = {}
+    if repository and repository.has_work_tree:
+        paths = filter(config.is_plan_file, repository.checkout_paths(config.plan_folders))
+        plans = {path: _ON_DISK + repository.path(path) for path in paths if os.path.isfile(repository.path(path))}
+    elif repository:
+        plans = catalog_of(library, repository.head_tree).plans
+    names = []
+    for file in files:
+        if not os.path.exists(file):
+            raise OnplanError(f"cannot read {file}: no such file")
+        names.append((repository and repository.relative(file)) or _outside_name(file, config))
+        plans[names[-1]] = _ON_DISK + os.path.abspath(file)
+    return Catalog(library, None, plans), names
+
+
+def _outside_name(file: str, config: Config) -> str:
+    """A file outside any repository is named from its plans folder, if it is in one."""
+    path = os.path.abspath(file).replace(os.sep, "/")
+    folder = next((folder for folder in config.plan_folders if folder and "/" + folder in path), None)
+    return path[path.rindex("/" + folder) + 1 :] if folder else file.replace(os.sep, "/")

@@ -1,0 +1,154 @@
+"""What is wrong with plans: in themselves, and against the tree that they are to be carried out on."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from onplan.base import limits
+from onplan.base.disk import read_start
+from onplan.base.encoding import decode
+from onplan.base.paths import is_absolute, is_single_path, leaves_repository
+from onplan.base.text import counted, did_you_mean, natural_order
+from onplan.checks.governing import ledger_at_head
+from onplan.config import Config
+from onplan.git.repository import Repository
+from onplan.plan.model import Edit, Fault, Listed, Task
+from onplan.rules.line_limit import is_excluded
+from onplan.rules.plan import as_finding, plan_faults
+from onplan.tasks.apply_edits import apply_edits
+from onplan.tasks.catalog import Catalog
+from onplan.tasks.commits import Ledger
+from onplan.tasks.scope import Scope
+from onplan.verdict import Report, Verdict
+
+
+def lint_plans(
+    repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], against_tree: str | None
+) -> Report:
+    """`against_tree` is the severity of what the tree shows; None leaves the tree out."""
+    ledger = ledger_at_head(repository, catalog) if repository and against_tree else None
+    verdicts, notes = [], []
+    for path in paths:
+        plan = catalog.plan(path)
+        verdict = Verdict(None, path, "planning", [task.ref for task in plan.tasks])
+        verdict.findings = [as_finding(fault, path) for fault in plan_faults(plan, catalog, config)]
+        for task in plan.tasks if repository and ledger else ():
+            assert repository and ledger and against_tree
+            if ledger.commits_of(task):
+                notes.append(f"task {task.id} has its commit, so it is not checked against the tree")
+            else:
+                faults = TreeCheck(repository, ledger, task).faults()
+                verdict.findings += [as_finding(f, path, against_tree) for f in faults]
+        if not plan.tasks and not plan.faults:
+            notes.append(f"{path} holds no task, so it is not a plan")
+        verdict.findings.sort(key=lambda finding: finding.line or 0)
+        verdicts.append(verdict)
+    return Report("plan", verdicts, notes if len(paths) == 1 else [])
+
+
+class TreeCheck:
+    """A task against HEAD, allowing for what the open tasks before it will do."""
+
+    def __init__(self, repository: Repository, ledger: Ledger, task: Task) -> None:
+        self.repository = repository
+        self.ledger = ledger
+        self.config = ledger.config
+        self.task = task
+        self.tree = repository.head_tree
+        self.scope = Scope(task, self.tree, None)
+
+    def faults(self) -> Iterator[Fault]:
+        if self.task.dialect.is_hint:
+            return
+        for listed in self.scope.files:
+            if leaves_repository(listed.path):
+                continue  # a fault of the plan in itself
+            if is_absolute(listed.path):
+                fix = "Give the path from the repository's root."
+                yield Fault(f"{listed.path} is outside the repository", fix, listed.line)
+            elif is_single_path(listed.path) and listed.path != self.config.log_path:
+                yield from self._check_entry(listed)
+        for path, edits in self.scope.edits.items():
+            yield from self._check_edits(path, edits)
+
+    @cached_property
+    def _earlier(self) -> list[Scope]:
+        """The open tasks that sort before this one, and those it depends on."""
+        catalog = self.ledger.catalog
+        place = (natural_order(self.task.plan), self.task.line)
+        tasks = {task.key: task for task in catalog.tasks() if (natural_order(task.plan), task.line) < place}
+        pending = [self.task]
+        while pending:
+            task = pending.pop()
+            found = [t for name in task.contract.depends_on for t in catalog.by_id(name, task) if t.key not in tasks]
+            tasks |= {other.key: other for other in found}
+            pending += found
+        return [Scope(task, self.tree, ()) for task in tasks.values() if task.key != self.task.key]
+
+    def _before_us(self, path: str, *actions: str) -> list[Scope]:
+        """The open earlier tasks that do one of these things to the path."""
+        listing = (scope for scope in self._earlier if scope.lists(path))
+        matching = (s for s in listing if next((e.action for e in s.files if e.path == path), "any") in actions)
+        return [scope for scope in matching if not self.ledger.is_done(scope.task)]
+
+    def _content(self, path: str) -> bytes | None:
+        """From HEAD, or from disk for a file that is yet to be committed with the plan."""
+        entry = self.tree.entry(path)
+        if entry:
+            return self.tree.blobs.read(entry.oid, limits.EDITED_FILE_BYTES) if entry.is_file else b""
+        on_disk = self.repository.path(path)
+        is_inside = not leaves_repository(path) and os.path.isfile(on_disk) and not os.path.islink(on_disk)
+        return read_start(on_disk, limits.EDITED_FILE_BYTES) if is_inside else None
+
+    def _check_entry(self, listed: Listed) -> Iterator[Fault]:
+        path, line = listed.path, listed.line
+        level = "error" if listed.required else "warning"
+        if listed.action == "create" and self.tree.entry(path) and not self._before_us(path, "delete"):
+            yield Fault(f"{path} is to be created, but it already exists", "List it under Modify.", line, level)
+        content = self._content(path)
+        if listed.action in ("modify", "delete") and content is None and not self._before_us(path, "create", "any"):
+            problem = f"{path} does not exist, and no earlier task creates it{did_you_mean(path, self.tree.files())}"
+            yield Fault(problem, "Correct the path, or list it under Create.", line, level)
+        given = listed.given and (self._content(listed.given) if is_single_path(listed.given) else None)
+        if listed.given and given is None:
+            yield Fault(f"the given file {listed.given} does not exist", "Commit it with the plan.", line)
+        elif given and b"\0" not in given:
+            yield from self._check_size(path, _lines(decode(given)), line)
+        numbers = {number.what: number for number in self.scope.numbers if number.path == path}
+        if "lines" in numbers:
+            yield from self._check_size(path, numbers["lines"].value, numbers["lines"].line)
+        elif "added" in numbers and (listed.action == "create" or "removed" in numbers):
+            growth = numbers["added"].value - (numbers["removed"].value if "removed" in numbers else 0)
+            now = 0 if listed.action == "create" else _lines(decode(content or b""))
+            yield from self._check_size(path, now + growth, numbers["added"].line)
+
+    def _check_size(self, path: str, planned: int, line: int) -> Iterator[Fault]:
+        limit = self.task.contract.max_lines or self.config.line_limit(path)
+        entry = self.tree.entry(path)
+        now = self.tree.blobs.measure(entry.oid).lines if entry and entry.is_file else 0
+        if (
+            planned > max(limit, now)
+            and not is_excluded(path, self.config)
+            and self.config.level("line-limit") != "off"
+        ):
+            yield Fault(f"{path} is planned at {planned} lines; the limit is {limit}", "Plan to split it.", line)
+
+    def _check_edits(self, path: str, edits: list[Edit]) -> Iterator[Fault]:
+        source = next((e.given or e.moved_from for e in self.scope.files if e.path == path), None)
+        text = decode(self._content(source or path) or b"")
+        earlier = self._before_us(path, "create", "modify", "any")
+        for scope in earlier:
+            text = apply_edits(text, scope.edits.get(path, [])).text
+        is_certain = all(path in scope.edits for scope in earlier)
+        outcome = apply_edits(text, edits)
+        for edit, places in outcome.failed.items():
+            problem = f"the before block of {edit.label} occurs {counted(places, 'time')} in {path}, not once"
+            fix = "Quote the file as it is, with enough lines to be unique."
+            unsure = "" if is_certain else f" (task {earlier[-1].task.id} may yet change that)"
+            yield Fault(problem + unsure, fix, edit.line, "error" if is_certain else "warning")
+        if not outcome.failed and not any(number.path == path for number in self.scope.numbers):
+            yield from self._check_size(path, _lines(outcome.text), edits[0].line)
+
+
+def _lines(text: str) -> int:
+    return text.count("\n") + (bool(text) and not text.endswith("\n"))

@@ -1,0 +1,111 @@
+"""The text files of a review packet: its report and its manifest."""
+
+import json
+from collections.abc import Mapping
+
+from onplan.base.encoding import UTF16_MARKS, decode, from_git
+from onplan.base.errors import OnplanError
+from onplan.base.paths import is_absolute
+from onplan.base.text import printable, regex
+from onplan.plan.file_list.labels import read_note
+from onplan.plan.file_list.lists import find_file_lists
+from onplan.syntax.markdown import Document, cells, is_delimiter_row
+
+REPORT, PATCH, MANIFEST = "build.md", "build.patch", "candidate-manifest.sha256"
+_BASE = regex(r"(?i)\bbase(?: commit)?[*_]{0,2}(?: is|:)?[*_]{0,2} {1,4}`?([0-9a-f]{7,64})\b")
+_MANIFEST_LINE = regex(r"(\\?)([0-9a-fA-F]{64}) [ *]?(.+)")
+_MANIFEST_ESCAPE = regex(r"\\([\\nr])")
+_ARROW = regex(r" (?:→|->|=>) ")
+
+
+class PacketReport:
+    def __init__(self, data: bytes) -> None:
+        document = Document(REPORT, decode(data))
+        base = _BASE.search(document.prose)
+        if not base:
+            raise OnplanError(f"{REPORT} names no base: it needs a line such as `Base 3d298920`")
+        self.base = base[1].lower()
+        self.files: dict[str, int] = {}  # each with its line
+        self.new_files: set[str] = set()
+        for start, _ in find_file_lists(document.whole):
+            self._read_table(document, start + 1)
+        if not self.files:
+            raise OnplanError(f"{REPORT} has no Files table: it needs a `Files` heading and a row for each path")
+
+    def _read_table(self, document: Document, start: int) -> None:
+        has_header = False
+        for index in range(start, len(document.lines)):
+            line = document.raw[index].strip()
+            row = cells(line) if "|" in line.partition("\t")[0] else [cell.strip() for cell in line.split("\t")]
+            if not any(row) or is_delimiter_row(line):
+                continue
+            if index in document.headings or (has_header and len(row) == 1 and not document.raw[index - 1].strip()):
+                return
+            if has_header:
+                names = [row[0]] if row[0].startswith('`"') else _ARROW.split(row[0])
+                paths = [_inside(_cell_path(name), f"{REPORT}:{index + 1}") for name in names]
+                self.files |= dict.fromkeys(paths, index + 1)
+                if read_note("".join(row[1:2])).meaning == "create":
+                    self.new_files.add(paths[-1])
+            has_header = has_header or len(row) > 1
+
+
+def _cell_path(cell: str) -> str:
+    text = cell.split("`")[1] if cell.count("`") > 1 else cell.strip("*")
+    if len(text) > 1 and text[0] == text[-1] == '"':
+        try:
+            return str(json.loads(text))
+        except ValueError:
+            return text
+    return text.replace("\\|", "|").replace("\\", "/")
+
+
+def _inside(path: str, where: str) -> str:
+    if is_absolute(path) or ".." in path.split("/"):
+        raise OnplanError(f"{where}: the path {path} leaves the repository")
+    return path.removeprefix("./")
+
+
+def report_text(title: str, base: str, changes: Mapping[str, str]) -> str:
+    rows = "".join(f"| `{_path_cell(path)}` | {change} |\n" for path, change in changes.items())
+    heading = "".join("\\" + char if char in "\\`*_[]<>#&" else char for char in printable(title))
+    return (
+        f"Base `{base}`.\n\n# {heading}\n\n"
+        f"Apply `{PATCH}` with `git apply --index` to a checkout of the base. Then `sha256sum -c {MANIFEST}`\n"
+        f"checks the result. `onplan packet verify` does both without a checkout.\n\n"
+        f"## Files\n\n| File | Change |\n|---|---|\n{rows}"
+    )
+
+
+def _path_cell(path: str) -> str:
+    """A name that a table cell cannot hold as it is goes in as a JSON string."""
+    if path.isprintable() and path == path.strip() and not any(c in path for c in '`|\\"') and not _ARROW.search(path):
+        return path
+    return json.dumps(path).replace("`", "\\u0060").replace("|", "\\u007c")
+
+
+def read_manifest(data: bytes) -> dict[str, str]:
+    """Each path with its SHA-256, from the format of `sha256sum`."""
+    text = decode(data) if data.startswith((*UTF16_MARKS, b"\xef\xbb\xbf")) else from_git(data)
+    digests: dict[str, str] = {}
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        if not line.strip() or line.startswith("#"):
+            continue
+        found = _MANIFEST_LINE.fullmatch(line.lstrip())
+        if not found:
+            raise OnplanError(f"{MANIFEST}:{number} is malformed: expected 64 hex digits, two spaces and a path")
+        path = found[3]
+        if found[1]:
+            path = _MANIFEST_ESCAPE.sub(lambda escape: {"n": "\n", "r": "\r"}.get(escape[1], "\\"), path)
+        path = _inside(path, f"{MANIFEST}:{number}")
+        if digests.setdefault(path, found[2].lower()) != found[2].lower():
+            raise OnplanError(f"{MANIFEST}:{number} is malformed: {path} is listed twice, with different sums")
+    return digests
+
+
+def manifest_text(digests: Mapping[str, str]) -> str:
+    lines = []
+    for path, digest in digests.items():
+        escaped = path.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r")
+        lines.append(("\\" if escaped != path else "") + f"{digest}  {escaped}\n")
+    return "".join(lines)
