@@ -1,6 +1,6 @@
 """The line limit by itself, for `pre-commit run`: the work tree, and the commits that led to it."""
 
-from onplan.checks.governing import Grounds
+from onplan.checks.governing import GoverningByCommit
 from onplan.checks.staged import check_change, index_change
 from onplan.checks.stored import check_commits
 from onplan.git.patches import index_copy
@@ -26,7 +26,7 @@ def check_checkout(repository: Repository, since: str | None) -> Report:
         commits = walk(repository, [repository.head], known) if known else []
         commits = commits or walk(repository, [repository.head], (), "--max-count=1")
         with_parents = [commit for commit in commits if commit[1]]
-        verdicts = list(check_commits(repository, with_parents, ONLY_LINE_LIMIT, Grounds(repository)))
+        verdicts = list(check_commits(repository, with_parents, ONLY_LINE_LIMIT, GoverningByCommit(repository)))
 
         def is_still_over(path: str | None, first_line_over: int | None) -> bool:
             entry = change.new_entry(path) if path else None

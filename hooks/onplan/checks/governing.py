@@ -13,65 +13,66 @@ from onplan.git.repository import Repository
 from onplan.plan.model import Task
 from onplan.syntax.safe_yaml import Node, load
 from onplan.tasks.catalog import Catalog, catalog_of
-from onplan.tasks.commits import Ledger, keys_of_message
-from onplan.tasks.index import Library
+from onplan.tasks.commits import TaskCommits, keys_of_message
+from onplan.tasks.index import PlanIndex
 
 _KEPT_COMMITS = 64
 _SEARCHES = 3
 
 
-class Ground:
+class Governing:
     def __init__(self, config: Config, catalog: Catalog, failure: ConfigError | None = None) -> None:
         self.config = config
         self.catalog = catalog
         self.failure = failure  # the config is broken, and `config` holds the defaults
 
 
-class Grounds:
+class GoverningByCommit:
     def __init__(
         self, repository: Repository, config: Config | None = None, plans_from: str | None = None, cached: bool = False
     ) -> None:
         self._cache = Cache(repository, "config") if cached else None
-        self._shelf = Cache(repository, "plans") if cached else None
+        self._index_store = Cache(repository, "plans") if cached else None
         self._store = repository.objects
         self._fixed_config = config
         self._configs: dict[str | None, Config] = {None: Config()}
-        self._libraries: dict[tuple[str, ...], Library] = {}
-        self._by_commit: dict[str | None, Ground] = {}
+        self._indexes: dict[tuple[str, ...], PlanIndex] = {}
+        self._by_commit: dict[str | None, Governing] = {}
         self.searches = _SEARCHES  # how often git may search the plans before all are indexed
-        self.reviewed: Ground | None = None
+        self.reviewed: Governing | None = None
         if plans_from:
             reviewed = self.at(plans_from)
-            reviewed.catalog.library.reviewed = self._store.tree(plans_from)
+            reviewed.catalog.index.reviewed = self._store.tree(plans_from)
             self.reviewed = reviewed
 
-    def at(self, commit: str | None) -> Ground:
+    def at(self, commit: str | None) -> Governing:
         if self.reviewed:
             return self.reviewed
-        ground = self._by_commit.pop(commit, None)
-        if not ground:
+        governing = self._by_commit.pop(commit, None)
+        if not governing:
             tree, failure = self._store.tree(commit), None
             try:
                 config = self._fixed_config or self.config_in(tree.entry(CONFIG_PATH))
             except ConfigError as error:
                 config, failure = Config(), error
                 config.exists = True
-            ground = Ground(config, catalog_of(self._library(config), tree), failure)
-        return self._keep(commit, ground)
+            governing = Governing(config, catalog_of(self._index_for(config), tree), failure)
+        return self._keep(commit, governing)
 
-    def follow(self, change: Change, ground: Ground) -> None:
-        """Derives a stored commit's ground from its parent's, so that a range reads no tree twice."""
+    def follow(self, change: Change, governing: Governing) -> None:
+        """Derives a stored commit's governing from its parent's, so that a range reads no tree twice."""
         file = change.files.get(CONFIG_PATH)
         if not file or self._fixed_config:
-            catalog = ground.catalog.after(change.files.values())
+            catalog = governing.catalog.after(change.files.values())
             self._keep(
-                change.commit, ground if catalog is ground.catalog else Ground(ground.config, catalog, ground.failure)
+                change.commit,
+                governing if catalog is governing.catalog else Governing(governing.config, catalog, governing.failure),
             )
-        elif file.new and not ground.failure:
+        elif file.new and not governing.failure:
             try:
                 self.config_in(file.new)
             except ConfigError:  # that commit is refused; those after it are still judged, by the config before it
-                self._configs[file.new.oid] = ground.config
+                self._configs[file.new.oid] = governing.config
 
     def config_in(self, entry: Entry | None) -> Config:
         oid = entry.oid if entry and not entry.is_folder else None
@@ -90,29 +91,29 @@ class Grounds:
             self._cache.save(oid, marshal.dumps(node.as_data()))
         return node
 
-    def _keep(self, commit: str | None, ground: Ground) -> Ground:
-        self._by_commit[commit] = ground
+    def _keep(self, commit: str | None, governing: Governing) -> Governing:
+        self._by_commit[commit] = governing
         if len(self._by_commit) > _KEPT_COMMITS:
             del self._by_commit[next(iter(self._by_commit))]
-        return ground
+        return governing
 
-    def _library(self, config: Config) -> Library:
+    def _index_for(self, config: Config) -> PlanIndex:
         key = (config.log_path, *config.plans.patterns)
-        if key not in self._libraries:
-            self._libraries[key] = Library(config, self._store, self._shelf, self.searches)
-        return self._libraries[key]
+        if key not in self._indexes:
+            self._indexes[key] = PlanIndex(config, self._store, self._index_store, self.searches)
+        return self._indexes[key]
 
 
-def ledger_at_head(repository: Repository, catalog: Catalog | None = None) -> Ledger:
+def commits_at_head(repository: Repository, catalog: Catalog | None = None) -> TaskCommits:
     """The config, the plans and the finished tasks, as the next commit will see them."""
     parents = [repository.head] if repository.head else []
     history = GitHistory(repository, parents, keys_of_message, cached=True)
     if catalog:
-        return Ledger(history, catalog, catalog.library.config, parents)
-    ground = Grounds(repository, cached=True).at(repository.head)
-    if ground.failure:
-        raise ground.failure
-    return Ledger(history, ground.catalog, ground.config, parents)
+        return TaskCommits(history, catalog, catalog.index.config, parents)
+    governing = GoverningByCommit(repository, cached=True).at(repository.head)
+    if governing.failure:
+        raise governing.failure
+    return TaskCommits(history, governing.catalog, governing.config, parents)
 
 
 def require_task(catalog: Catalog, task_id: str) -> Task:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import Grounds
+from onplan.checks.governing import GoverningByCommit
 from onplan.checks.stored import Progress, check_commits, in_order, on_branch, target_config
 from onplan.git.ranges import tips_of, tips_on_remote, walk
 from onplan.git.repository import Repository, branch_name
@@ -63,7 +63,7 @@ def check_push(
     config, note = (
         target_config(repository, target, default or "the default branch", commits) if commits else (None, "")
     )
-    verdicts = check_commits(repository, commits, options, Grounds(repository, config), branches.__getitem__)
+    verdicts = check_commits(repository, commits, options, GoverningByCommit(repository, config), branches.__getitem__)
     return Report("commit", list(progress(verdicts, len(commits))), [note] if commits else [])
 
 

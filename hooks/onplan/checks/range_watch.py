@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from onplan.change import History, Tree
-from onplan.checks.governing import Grounds
+from onplan.checks.governing import GoverningByCommit
 from onplan.plan.model import Task
 from onplan.rules.case import Case
 from onplan.rules.plan_widened import compare
@@ -11,9 +11,9 @@ from onplan.tasks.catalog import Catalog
 from onplan.verdict import Finding
 
 
-class WideningWatch:
-    def __init__(self, grounds: Grounds, history: History) -> None:
-        self._grounds = grounds
+class RangeWatch:
+    def __init__(self, governing_by_commit: GoverningByCommit, history: History) -> None:
+        self._governing_by_commit = governing_by_commit
         self._history = history
         self._bases: dict[str, tuple[str, ...]] = {}  # for each commit, its newest ancestors outside the range
         self._carried_out: dict[str, set[str]] = {}  # task ids by plan
@@ -31,7 +31,7 @@ class WideningWatch:
             yield from self._compare(task, case.catalog, change.before, bases, case)
         amended = [] if change.merge else [path for path in change.files if path in self._carried_out]
         if amended and not case.tasks:  # in a task's own commit it is a plan-edit
-            after = self._grounds.at(change.commit).catalog
+            after = self._governing_by_commit.at(change.commit).catalog
             for task in (task for path in amended for task in after.plan(path).tasks):
                 if task.id in self._carried_out[task.plan]:
                     yield from self._compare(task, after, self._history.tree(change.commit), bases, case)
@@ -46,7 +46,7 @@ class WideningWatch:
         has_given_files = any(listed.given for listed in task.contract.files)
         found = []
         for base in bases:
-            before = self._grounds.at(base).catalog
+            before = self._governing_by_commit.at(base).catalog
             if before.plans.get(task.plan) == catalog.plans.get(task.plan) and not has_given_files:
                 return
             if old := _as_it_was(task, before, catalog):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import Grounds
-from onplan.checks.range_watch import WideningWatch
+from onplan.checks.governing import GoverningByCommit
+from onplan.checks.range_watch import RangeWatch
 from onplan.config import CONFIG_PATH, Config, ConfigError
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
@@ -14,7 +14,7 @@ from onplan.git.repository import Repository
 from onplan.judge import Options, judge
 from onplan.rules.case import Branches, Case
 from onplan.tasks.classify import Classifier
-from onplan.tasks.commits import Ledger, keys_of_message
+from onplan.tasks.commits import TaskCommits, keys_of_message
 from onplan.verdict import Verdict
 
 Progress = Callable[[Iterator[Verdict], int], Iterable[Verdict]]
@@ -25,26 +25,28 @@ def check_commits(
     repository: Repository,
     commits: Commits,
     options: Options,
-    grounds: Grounds,
+    governing_by_commit: GoverningByCommit,
     branches_of: Callable[[str], Branches] = lambda commit: _UNKNOWN_BRANCH,
 ) -> Iterator[Verdict]:
     inner = {parent for _, parents in commits for parent in parents}
     tips = [oid for oid, _ in commits if oid not in inner]
     history = GitHistory(repository, tips, keys_of_message, cached=False)
-    if len(commits) > grounds.searches:  # they would be spent, and every plan indexed all the same
-        grounds.searches = 0
-    watch = WideningWatch(grounds, history)
+    if len(commits) > governing_by_commit.searches:  # they would be spent, and every plan indexed all the same
+        governing_by_commit.searches = 0
+    watch = RangeWatch(governing_by_commit, history)
     for change in stored_changes(repository, commits):
         assert change.commit
-        ground = grounds.at(change.parents[0] if change.parents else None)
-        if ground.failure and CONFIG_PATH not in change.files:
-            raise OnplanError(f"the config that governs {change.commit[:10]} is broken: {ground.failure}")
-        ledger = Ledger(history, ground.catalog, ground.config, change.parents, change.commit)
+        governing = governing_by_commit.at(change.parents[0] if change.parents else None)
+        if governing.failure and CONFIG_PATH not in change.files:
+            raise OnplanError(f"the config that governs {change.commit[:10]} is broken: {governing.failure}")
+        task_commits = TaskCommits(history, governing.catalog, governing.config, change.parents, change.commit)
         branches = branches_of(change.commit)
-        identity = Classifier(change, ground.config, ledger, branches.name, not grounds.reviewed).identify()
-        case = Case(change, ground.config, ledger, branches, identity)
-        grounds.follow(change, ground)
-        watches = options.runs("plan-widened", ground.config) and not grounds.reviewed
+        identity = Classifier(
+            change, governing.config, task_commits, branches.name, not governing_by_commit.reviewed
+        ).identify()
+        case = Case(change, governing.config, task_commits, branches, identity)
+        governing_by_commit.follow(change, governing)
+        watches = options.runs("plan-widened", governing.config) and not governing_by_commit.reviewed
         yield judge(case, options, tuple(watch.see(case, watches)))
 
 
@@ -72,7 +74,7 @@ def target_config(repository: Repository, target: str | None, name: str, commits
     if not target or not entry:
         return None, f"config: {name} has none, so each commit's parent gives it"
     try:
-        return Grounds(repository).config_in(entry), f"config: from {name} at {target[:10]}"
+        return GoverningByCommit(repository).config_in(entry), f"config: from {name} at {target[:10]}"
     except ConfigError as error:
         for oid, parents in commits:
             if parents and tree(parents[0]).entry(CONFIG_PATH) == entry != tree(oid).entry(CONFIG_PATH):

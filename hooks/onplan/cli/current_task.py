@@ -5,17 +5,17 @@ from onplan.checks.governing import require_task
 from onplan.checks.started import started_task
 from onplan.git.repository import Repository
 from onplan.plan.model import Task
-from onplan.tasks.commits import Ledger
+from onplan.tasks.commits import TaskCommits
 
 
-def current_task(repository: Repository, ledger: Ledger, task_id: str | None) -> Task:
+def current_task(repository: Repository, task_commits: TaskCommits, task_id: str | None) -> Task:
     """The named task, else the started one, else the only open one that could be on this branch."""
     if task_id:
-        return require_task(ledger.catalog, task_id)
-    if task := started_task(repository, ledger.catalog):
+        return require_task(task_commits.catalog, task_id)
+    if task := started_task(repository, task_commits.catalog):
         return task
-    here = [task for task in ledger.catalog.tasks() if task.branch in (None, repository.branch)]
-    candidates = [task for task in here if not ledger.is_done(task)] or here
+    here = [task for task in task_commits.catalog.tasks() if task.branch in (None, repository.branch)]
+    candidates = [task for task in here if not task_commits.is_done(task)] or here
     if len(candidates) != 1:
         raise OnplanError("no task is started: name one, or run `onplan start TASK` (`onplan status` lists them)")
     return candidates[0]

@@ -11,7 +11,7 @@ from onplan.change import Change, Entry
 from onplan.config import CONFIG_PATH, Config
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.classify import Identity
-from onplan.tasks.commits import Ledger
+from onplan.tasks.commits import TaskCommits
 from onplan.tasks.log import LogChange
 from onplan.tasks.scope import Scope
 
@@ -34,11 +34,13 @@ class Branches:
 
 
 class Case:
-    def __init__(self, change: Change, config: Config, ledger: Ledger, branches: Branches, identity: Identity) -> None:
+    def __init__(
+        self, change: Change, config: Config, task_commits: TaskCommits, branches: Branches, identity: Identity
+    ) -> None:
         self.change = change
         self.config = config
-        self.ledger = ledger
-        self.catalog: Catalog = ledger.catalog
+        self.task_commits = task_commits
+        self.catalog: Catalog = task_commits.catalog
         self.branches = branches
         self.identity = identity
         self.kind = identity.kind
@@ -63,7 +65,7 @@ class Case:
         """Whether a changed file is a plan, before the change or after it."""
         file = self.change.files[path]
         entries = (entry for entry in (file.old, file.new) if entry and entry.is_file)
-        return self.config.is_plan_file(path) and any(self.catalog.library.plan(path, e.oid).tasks for e in entries)
+        return self.config.is_plan_file(path) and any(self.catalog.index.plan(path, e.oid).tasks for e in entries)
 
     def is_shared(self, path: str, own: Scope) -> bool:
         """Whether another task of a squash also lists the path, so that no one task says how it ends."""

@@ -13,7 +13,7 @@ from onplan.verdict import Finding
 
 def check(case: Case) -> Iterator[Finding]:
     change = case.change
-    handed_over = case.catalog.library.reviewed or change.before
+    handed_over = case.catalog.index.reviewed or change.before
     for scope in case.scopes:
         for listed in (listed for listed in scope.files if listed.given):
             if is_single_path(listed.path):

@@ -90,4 +90,4 @@ def _owes_a_row(case: Case, task: Task) -> bool:
         return True
     if not task.subjects or case.identity.subjects.get(task.id) != list(task.subjects)[-1]:
         return False
-    return not any(case.ledger.is_logged(task.log_cell, parent) for parent in case.change.parents)
+    return not any(case.task_commits.is_logged(task.log_cell, parent) for parent in case.change.parents)

@@ -16,12 +16,12 @@ def check(case: Case) -> Iterator[Finding]:
         if not subject or case.identity.doubt:
             continue
         line = task.subjects[subject]
-        if earlier := case.ledger.commit_for(task, subject):
+        if earlier := case.task_commits.commit_for(task, subject):
             follow_up = f", or commit it under a subject of its own with the trailer `Plan-Task: {task.id}`"
             step = f"Fold this into that commit{follow_up if case.config.follow_ups else ''}."
             message = f'task {task.id} already has its commit: {earlier[:10]} "{subject}"'
             yield Finding("once", message, step, plan=task.plan, plan_line=line)
-        elif case.ledger.may_be_cut_off(task):
+        elif case.task_commits.may_be_cut_off(task):
             unknown = f"it does not show whether task {task.id} already has a commit"
             if case.change.commit:
                 raise ShallowError(unknown)

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from onplan.base.errors import ShallowError
 from onplan.plan.model import Task
 from onplan.rules.case import Case
-from onplan.tasks.commits import Ledger
+from onplan.tasks.commits import TaskCommits
 from onplan.verdict import Finding
 
 
 def check(case: Case) -> Iterator[Finding]:
     together = {task.key for task in case.tasks}
     for task in case.tasks:
-        for name, line, found in unmet_dependencies(task, case.ledger):
+        for name, line, found in unmet_dependencies(task, case.task_commits):
             if found and found.key in together:
                 continue
             state = "has no commit yet" if found else "is not a known task"
@@ -24,19 +24,19 @@ def check(case: Case) -> Iterator[Finding]:
             yield Finding("order", message, step, plan=task.plan, plan_line=line)
 
 
-def unmet_dependencies(task: Task, ledger: Ledger) -> Iterator[tuple[str, int, Task | None]]:
+def unmet_dependencies(task: Task, task_commits: TaskCommits) -> Iterator[tuple[str, int, Task | None]]:
     """Each dependency without its commit: its name, its line, and its task if there is one."""
     for name, line in task.contract.depends_on.items():
-        found = ledger.catalog.by_id(name, near=task)
-        if any(ledger.is_done(other) or is_summarised(other, ledger) for other in found):
+        found = task_commits.catalog.by_id(name, near=task)
+        if any(task_commits.is_done(other) or is_summarised(other, task_commits) for other in found):
             continue
-        if not found and any(ledger.is_logged(name, parent) for parent in ledger.parents):
+        if not found and any(task_commits.is_logged(name, parent) for parent in task_commits.parents):
             continue  # done, and its plan since archived
-        if found and ledger.may_be_cut_off(found[0]):
+        if found and task_commits.may_be_cut_off(found[0]):
             raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
         yield name, line, found[0] if found else None
 
 
-def is_summarised(task: Task, ledger: Ledger) -> bool:
+def is_summarised(task: Task, task_commits: TaskCommits) -> bool:
     """A GSD plan that only verifies leaves no work commit, just its summary."""
-    return task.dialect.name == "gsd" and task.plan[: -len("PLAN.md")] + "SUMMARY.md" in ledger.catalog.plans
+    return task.dialect.name == "gsd" and task.plan[: -len("PLAN.md")] + "SUMMARY.md" in task_commits.catalog.plans

@@ -42,7 +42,7 @@ def check(case: Case) -> Iterator[Finding]:
 def _open_subject(case: Case, task: Task) -> str | None:
     if task.id in case.identity.subjects:
         return case.identity.subjects[task.id]
-    return case.ledger.unused_subject(task) or next(iter(task.subjects), None)
+    return case.task_commits.unused_subject(task) or next(iter(task.subjects), None)
 
 
 def _unplanned(case: Case) -> tuple[str, str]:

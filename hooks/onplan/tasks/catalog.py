@@ -7,7 +7,7 @@ from onplan.base.paths import folder_of, name_of
 from onplan.base.text import regex
 from onplan.change import FileChange, Tree
 from onplan.plan.model import Plan, Task
-from onplan.tasks.index import FAULTY, Library
+from onplan.tasks.index import FAULTY, PlanIndex
 from onplan.tasks.keys import answers_to, id_key, subject_key
 from onplan.verdict import TaskRef
 
@@ -16,23 +16,23 @@ _MOST_NAMES = 50
 _SEARCHABLE = regex(r"[A-Za-z0-9:,./()#-]+(?: [A-Za-z0-9:,./()#-]+)*")
 
 
-def catalog_of(library: Library, tree: Tree) -> "Catalog":
-    entries = (item for folder in library.folders for item in tree.files(folder).items())
-    is_plan_file = library.config.is_plan_file
-    return Catalog(library, tree, {path: entry.oid for path, entry in entries if entry.is_file and is_plan_file(path)})
+def catalog_of(index: PlanIndex, tree: Tree) -> "Catalog":
+    entries = (item for folder in index.folders for item in tree.files(folder).items())
+    is_plan_file = index.config.is_plan_file
+    return Catalog(index, tree, {path: entry.oid for path, entry in entries if entry.is_file and is_plan_file(path)})
 
 
 class Catalog:
-    def __init__(self, library: Library, tree: Tree | None, plans: dict[str, str], unread: set[str] | None = None):
-        self.library = library
+    def __init__(self, index: PlanIndex, tree: Tree | None, plans: dict[str, str], unread: set[str] | None = None):
+        self.index = index
         self.plans = plans  # each path's blob
         self._tree = tree  # where git can search, if it holds exactly these plans
-        self._unread = library.not_indexed(plans) if unread is None else unread
+        self._unread = index.not_indexed(plans) if unread is None else unread
         self._dependencies: dict[TaskRef, list[TaskRef]] = {}
 
     def after(self, files: Iterable[FileChange]) -> "Catalog":
         """The plans once a change is made."""
-        changed = [file for file in files if self.library.config.is_plan_file(file.path)]
+        changed = [file for file in files if self.index.config.is_plan_file(file.path)]
         if not changed:
             return self
         plans, unread = self.plans.copy(), self._unread.copy()
@@ -42,16 +42,16 @@ class Catalog:
             if file.new and file.new.is_file:
                 plans[file.path] = file.new.oid
                 unread.add(file.path)
-        return Catalog(self.library, None, plans, unread)
+        return Catalog(self.index, None, plans, unread)
 
     def only(self, paths: Iterable[str]) -> "Catalog":
-        return Catalog(self.library, None, {path: self.plans[path] for path in paths if path in self.plans})
+        return Catalog(self.index, None, {path: self.plans[path] for path in paths if path in self.plans})
 
     def plan(self, path: str) -> Plan:
         if path not in self.plans:
             return Plan(path, [], [])
         self._unread.discard(path)
-        return self.library.plan(path, self.plans[path])
+        return self.index.plan(path, self.plans[path])
 
     def tasks(self) -> Iterable[Task]:
         self._read(self._unread)
@@ -62,7 +62,7 @@ class Catalog:
         names = [name for path in paths if (name := name_of(path)).isascii() and name.isprintable()]
         if not self._tree or len(self.plans) < _SEARCH_FROM or not 0 < len(names) <= _MOST_NAMES:
             return self.tasks()
-        return self.only(self._tree.containing(names, self.library.folders)).tasks()
+        return self.only(self._tree.containing(names, self.index.folders)).tasks()
 
     def unreadable_plans(self) -> list[Plan]:
         """Of those read so far, the ones with a fault in place of tasks."""
@@ -75,7 +75,7 @@ class Catalog:
     @cached_property
     def subjects(self) -> list[str]:
         self._read(self._unread)
-        cards = self.library.cards
+        cards = self.index.cards
         return list(dict.fromkeys(subject for version in self.plans.items() for subject in cards[version][0]))
 
     def with_subjects(self, subjects: Sequence[str], thorough: bool = True) -> dict[str, list[Task]]:
@@ -121,21 +121,21 @@ class Catalog:
         return [task for path in self._paths_with(key) for task in self.plan(path).by_key.get(key, ())]
 
     def _paths_with(self, key: str) -> list[str]:
-        return sorted(path for path, oid in self.library.index.get(key, ()) if self.plans.get(path) == oid)
+        return sorted(path for path, oid in self.index.by_key.get(key, ()) if self.plans.get(path) == oid)
 
     def _search(self, subjects: Sequence[str]) -> bool:
-        if not self._tree or len(self._unread) < _SEARCH_FROM or not self.library.searches_left:
+        if not self._tree or len(self._unread) < _SEARCH_FROM or not self.index.searches_left:
             return False
         phrases = [max(_SEARCHABLE.findall(subject), key=len, default="") for subject in subjects]
         if not all(phrases):
             return False
-        self.library.searches_left -= 1
-        self._read(self._unread & self._tree.containing(phrases, self.library.folders))
+        self.index.searches_left -= 1
+        self._read(self._unread & self._tree.containing(phrases, self.index.folders))
         return True
 
     def _read(self, paths: Iterable[str]) -> None:
         if fresh := {path: self.plans[path] for path in paths}:
             self._unread.difference_update(fresh)
-            self.library.learn(fresh)
+            self.index.learn(fresh)
         if self._tree and len(fresh) >= _SEARCH_FROM:
-            self.library.store(self.plans)
+            self.index.store(self.plans)

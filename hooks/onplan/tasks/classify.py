@@ -13,7 +13,7 @@ from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
 from onplan.tasks.best_fit import best_fits, listed_changes, nearest_tasks
 from onplan.tasks.catalog import Catalog
-from onplan.tasks.commits import Ledger
+from onplan.tasks.commits import TaskCommits
 from onplan.tasks.reverts import reverted_commit
 from onplan.tasks.scope import Scope
 
@@ -40,12 +40,14 @@ class Identity:
 
 
 class Classifier:
-    def __init__(self, change: Change, config: Config, ledger: Ledger, branch: str | None, self_planning: bool) -> None:
+    def __init__(
+        self, change: Change, config: Config, task_commits: TaskCommits, branch: str | None, self_planning: bool
+    ) -> None:
         self.change = change
         self.message = change.message
         self.config = config
-        self.ledger = ledger
-        self.catalog = ledger.catalog
+        self.task_commits = task_commits
+        self.catalog = task_commits.catalog
         self.branch = branch
         self._self_planning = self_planning
         self.is_planning = bool(change.files) and all(map(self._is_planning_path, change.files))
@@ -54,7 +56,7 @@ class Classifier:
         change = self.change
         if len(change.parents) > 1:
             return Identity("merge")
-        if reverted_commit(self.ledger.history, self.message, change.parents, change.files, self.config.log_path):
+        if reverted_commit(self.task_commits.history, self.message, change.parents, change.files, self.config.log_path):
             return Identity("revert")
         return (
             self._by_subject(self.catalog)
@@ -79,7 +81,9 @@ class Classifier:
         work = self.change.files.keys() - {self.config.log_path}
         touching = [task for task in self.catalog.tasks_near(work) if self._touches(task)] if work else []
         touching = touching or [task for task in (self.catalog.tasks() if work else ()) if self._touches(task)]
-        return next(iter(self._best([task for task in touching if not self.ledger.is_done(task)] or touching)), None)
+        return next(
+            iter(self._best([task for task in touching if not self.task_commits.is_done(task)] or touching)), None
+        )
 
     def _best(self, tasks: Sequence[Task]) -> list[Task]:
         return best_fits(tasks, self.branch, self.change.before, self.change.files)
@@ -111,7 +115,9 @@ class Classifier:
         listed = catalog.with_subjects(subjects, thorough=False) if evidence else {}
         fresh = [(subject, self._best(tasks)[0]) for subject, tasks in listed.items()]
         if identity.tasks or self.message.task_ids or self.message.fixes_up:
-            fresh = [(s, task) for s, task in fresh if not self.ledger.commit_for(task, task.planned_subject(s) or s)]
+            fresh = [
+                (s, task) for s, task in fresh if not self.task_commits.commit_for(task, task.planned_subject(s) or s)
+            ]
         shown = [pair for pair in fresh if listed_changes(pair[1], self.change.before, evidence, self.config)]
         if shown:
             identity.is_squash = True
@@ -138,7 +144,7 @@ class Classifier:
     def _follow_up(self) -> Identity | None:
         fixed = self.message.fixes_up
         if fixed and (tasks := self.catalog.with_subjects([fixed], not self.is_planning).get(fixed)):
-            done = [task for task in tasks if self.ledger.commit_for(task, task.planned_subject(fixed) or fixed)]
+            done = [task for task in tasks if self.task_commits.commit_for(task, task.planned_subject(fixed) or fixed)]
             doubt = "stored fixup" if self.change.commit else None if done else "not done"
             return Identity("follow-up", self._best(done or tasks)[:1], doubt or self._follow_up_doubt())
         named = self._named_in_trailers(self.catalog)
@@ -147,12 +153,14 @@ class Classifier:
         if len(named[0]) > 1:
             return _tie(named[0])
         tasks = [best[0] for best in named]
-        open_tasks = [task for task in tasks if not self.ledger.is_done(task)]
+        open_tasks = [task for task in tasks if not self.task_commits.is_done(task)]
         if not open_tasks:
             is_routine = all(task.dialect.open_ended for task in tasks)
             doubt = "stored fixup" if fixed and self.change.commit else None if is_routine else self._follow_up_doubt()
             return Identity("follow-up", tasks, doubt)
-        if cut_off := next((task for task in open_tasks if task.subjects and self.ledger.may_be_cut_off(task)), None):
+        if cut_off := next(
+            (task for task in open_tasks if task.subjects and self.task_commits.may_be_cut_off(task)), None
+        ):
             raise ShallowError(f"it does not show whether task {cut_off.id} has its commit")
         with_subjects = [task for task in open_tasks if task.subjects and not task.dialect.open_ended]
         return Identity("follow-up", with_subjects, "not done") if with_subjects else None

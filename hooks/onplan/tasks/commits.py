@@ -32,7 +32,7 @@ def keys_of_message(message: Message) -> list[str]:
     return keys
 
 
-class Ledger:
+class TaskCommits:
     """History as the commit with these parents sees it. `own` is that commit, if it is stored."""
 
     def __init__(
@@ -126,18 +126,18 @@ class Ledger:
 
     def _was_planned(self, commit: Commit, task: Task, subject: str | None) -> bool:
         """A commit from before the task was planned is not the task's, whatever its subject."""
-        library = self.catalog.library
-        if library.reviewed:
+        index = self.catalog.index
+        if index.reviewed:
             return True
         for tree in map(self.history.tree, (commit.oid, *commit.parents[:1])):
             entry = tree.entry(task.plan)
             if entry and entry.oid == self.catalog.plans.get(task.plan):
                 return True
             # A plan that has since been moved is known by its file name.
-            then = {task.plan: entry.oid} if entry and entry.is_file else catalog_of(library, tree).plans
+            then = {task.plan: entry.oid} if entry and entry.is_file else catalog_of(index, tree).plans
             for path, oid in then.items():
                 is_same = path == task.plan or (name_of(path) == name_of(task.plan) and path not in self.catalog.plans)
-                if is_same and any(not subject or subject in old.subjects for old in library.plan(path, oid).tasks):
+                if is_same and any(not subject or subject in old.subjects for old in index.plan(path, oid).tasks):
                     return True
         return False
 

@@ -18,7 +18,7 @@ Version = tuple[str, str]  # a path and a blob
 Card = tuple[list[str], list[str]]  # a plan's subjects, and the keys that find it
 
 
-class Shelf(Protocol):
+class IndexStore(Protocol):
     """Somewhere to keep the index between runs."""
 
     def load(self) -> tuple[str | None, bytes]: ...
@@ -26,19 +26,21 @@ class Shelf(Protocol):
     def save(self, key: str, data: bytes) -> None: ...
 
 
-class Library:
-    def __init__(self, config: Config, blobs: Contents, shelf: Shelf | None = None, searches: int = 0) -> None:
+class PlanIndex:
+    def __init__(
+        self, config: Config, blobs: Contents, index_store: IndexStore | None = None, searches: int = 0
+    ) -> None:
         self.config = config
         self.folders = config.plan_folders
         self.cards: dict[Version, Card] = {}
-        self.index: dict[str, list[Version]] = {}
+        self.by_key: dict[str, list[Version]] = {}
         self.searches_left = searches
         self.reviewed: Tree | None = None  # with --plans-from, the one tree that plans and given files come from
         self._blobs = blobs
-        self._shelf = shelf
+        self._index_store = index_store
         self._parsed: dict[Version, tuple[Plan, int]] = {}
         self._parsed_bytes = 0
-        stored_for, stored = shelf.load() if shelf else (None, b"")
+        stored_for, stored = index_store.load() if index_store else (None, b"")
         if stored_for == self._layout:
             for version, card in marshal.loads(stored).items():
                 self._file(version, card)
@@ -71,9 +73,9 @@ class Library:
         return {path for path, oid in plans.items() if (path, oid) not in self.cards}
 
     def store(self, plans: Mapping[str, str]) -> None:
-        if self._shelf:
+        if self._index_store:
             cards = {version: self.cards[version] for version in plans.items() if version in self.cards}
-            self._shelf.save(self._layout, marshal.dumps(cards))
+            self._index_store.save(self._layout, marshal.dumps(cards))
 
     @property
     def _layout(self) -> str:
@@ -83,7 +85,7 @@ class Library:
     def _file(self, version: Version, card: Card) -> None:
         self.cards[version] = card
         for key in card[1]:
-            self.index.setdefault(key, []).append(version)
+            self.by_key.setdefault(key, []).append(version)
 
 
 def _by_key(plan: Plan) -> dict[str, list[Task]]:

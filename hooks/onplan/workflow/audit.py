@@ -3,7 +3,7 @@
 import copy
 
 from onplan.base.text import counted
-from onplan.checks.governing import Grounds
+from onplan.checks.governing import GoverningByCommit
 from onplan.checks.stored import Progress, check_commits
 from onplan.config import Config
 from onplan.git.ranges import Commits
@@ -23,7 +23,7 @@ def audit_commits(repository: Repository, commits: Commits, config: Config, prog
     options = Options(
         frozenset(RULES) - {"plan-widened", *(("once", "order") if repository.is_shallow else ())}, tables=tables
     )
-    verdicts = check_commits(repository, whole, options, Grounds(repository, strict))
+    verdicts = check_commits(repository, whole, options, GoverningByCommit(repository, strict))
     notes = []
     if repository.is_shallow:
         notes.append("this clone is shallow: older commits, and the rules once and order, are left out")

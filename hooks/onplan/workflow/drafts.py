@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from onplan.base import limits
 from onplan.base.disk import read_if_present, read_start
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import Grounds
+from onplan.checks.governing import GoverningByCommit
 from onplan.config import CONFIG_PATH, Config, parse_config
 from onplan.git.repository import Repository
 from onplan.tasks.catalog import Catalog, catalog_of
-from onplan.tasks.index import Library
+from onplan.tasks.index import PlanIndex
 
 _ON_DISK = "file:"
 
@@ -36,27 +36,27 @@ def config_on_disk(repository: Repository | None) -> Config:
     data = read_if_present(repository.path(CONFIG_PATH), limits.CONFIG_BYTES) if repository.has_work_tree else None
     if data is not None:
         return parse_config(data)
-    return Grounds(repository).config_in(repository.head_tree.entry(CONFIG_PATH))
+    return GoverningByCommit(repository).config_in(repository.head_tree.entry(CONFIG_PATH))
 
 
 def catalog_on_disk(
     repository: Repository | None, config: Config, files: Sequence[str] = ()
 ) -> tuple[Catalog, list[str]]:
     """The checkout's plans and the named files, and the name under which the catalog has each of those."""
-    library = Library(config, _Files(repository))
+    index = PlanIndex(config, _Files(repository))
     plans = {}
     if repository and repository.has_work_tree:
         paths = filter(config.is_plan_file, repository.checkout_paths(config.plan_folders))
         plans = {path: _ON_DISK + repository.path(path) for path in paths if os.path.isfile(repository.path(path))}
     elif repository:
-        plans = catalog_of(library, repository.head_tree).plans
+        plans = catalog_of(index, repository.head_tree).plans
     names = []
     for file in files:
         if not os.path.exists(file):
             raise OnplanError(f"cannot read {file}: no such file")
         names.append((repository and repository.relative(file)) or _outside_name(file, config))
         plans[names[-1]] = _ON_DISK + os.path.abspath(file)
-    return Catalog(library, None, plans), names
+    return Catalog(index, None, plans), names
 
 
 def _outside_name(file: str, config: Config) -> str:

@@ -9,7 +9,7 @@ from onplan.base.disk import read_start
 from onplan.base.encoding import decode
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
 from onplan.base.text import counted, did_you_mean, natural_order
-from onplan.checks.governing import ledger_at_head
+from onplan.checks.governing import commits_at_head
 from onplan.config import Config
 from onplan.git.repository import Repository
 from onplan.plan.model import Edit, Fault, Listed, Task
@@ -17,7 +17,7 @@ from onplan.rules.line_limit import is_excluded
 from onplan.rules.plan import as_finding, plan_faults
 from onplan.tasks.apply_edits import apply_edits
 from onplan.tasks.catalog import Catalog
-from onplan.tasks.commits import Ledger
+from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
 from onplan.verdict import Report, Verdict
 
@@ -26,18 +26,18 @@ def lint_plans(
     repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], against_tree: str | None
 ) -> Report:
     """`against_tree` is the severity of what the tree shows; None leaves the tree out."""
-    ledger = ledger_at_head(repository, catalog) if repository and against_tree else None
+    task_commits = commits_at_head(repository, catalog) if repository and against_tree else None
     verdicts, notes = [], []
     for path in paths:
         plan = catalog.plan(path)
         verdict = Verdict(None, path, "planning", [task.ref for task in plan.tasks])
         verdict.findings = [as_finding(fault, path) for fault in plan_faults(plan, catalog, config)]
-        for task in plan.tasks if repository and ledger else ():
-            assert repository and ledger and against_tree
-            if ledger.commits_of(task):
+        for task in plan.tasks if repository and task_commits else ():
+            assert repository and task_commits and against_tree
+            if task_commits.commits_of(task):
                 notes.append(f"task {task.id} has its commit, so it is not checked against the tree")
             else:
-                faults = TreeCheck(repository, ledger, task).faults()
+                faults = TreeCheck(repository, task_commits, task).faults()
                 verdict.findings += [as_finding(f, path, against_tree) for f in faults]
         if not plan.tasks and not plan.faults:
             notes.append(f"{path} holds no task, so it is not a plan")
@@ -49,10 +49,10 @@ def lint_plans(
 class TreeCheck:
     """A task against HEAD, allowing for what the open tasks before it will do."""
 
-    def __init__(self, repository: Repository, ledger: Ledger, task: Task) -> None:
+    def __init__(self, repository: Repository, task_commits: TaskCommits, task: Task) -> None:
         self.repository = repository
-        self.ledger = ledger
-        self.config = ledger.config
+        self.task_commits = task_commits
+        self.config = task_commits.config
         self.task = task
         self.tree = repository.head_tree
         self.scope = Scope(task, self.tree, None)
@@ -74,7 +74,7 @@ class TreeCheck:
     @cached_property
     def _earlier(self) -> list[Scope]:
         """The open tasks that sort before this one, and those it depends on."""
-        catalog = self.ledger.catalog
+        catalog = self.task_commits.catalog
         place = (natural_order(self.task.plan), self.task.line)
         tasks = {task.key: task for task in catalog.tasks() if (natural_order(task.plan), task.line) < place}
         pending = [self.task]
@@ -89,7 +89,7 @@ class TreeCheck:
         """The open earlier tasks that do one of these things to the path."""
         listing = (scope for scope in self._earlier if scope.lists(path))
         matching = (s for s in listing if next((e.action for e in s.files if e.path == path), "any") in actions)
-        return [scope for scope in matching if not self.ledger.is_done(scope.task)]
+        return [scope for scope in matching if not self.task_commits.is_done(scope.task)]
 
     def _content(self, path: str) -> bytes | None:
         """From HEAD, or from disk for a file that is yet to be committed with the plan."""

@@ -6,7 +6,7 @@ from onplan.base.paths import folder_of
 from onplan.base.text import natural_order
 from onplan.plan.model import Task
 from onplan.rules.order import is_summarised, unmet_dependencies
-from onplan.tasks.commits import Ledger
+from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
 
 
@@ -20,9 +20,11 @@ class Standing:
 
 
 class Status:
-    def __init__(self, ledger: Ledger, branch: str | None, started: Task | None, uncommitted: Collection[str]) -> None:
-        self._ledger = ledger
-        tasks = sorted(ledger.catalog.tasks(), key=lambda task: (natural_order(task.plan), task.line))
+    def __init__(
+        self, task_commits: TaskCommits, branch: str | None, started: Task | None, uncommitted: Collection[str]
+    ) -> None:
+        self._task_commits = task_commits
+        tasks = sorted(task_commits.catalog.tasks(), key=lambda task: (natural_order(task.plan), task.line))
         self.started = started
         self.standings = [
             self._standing(task, uncommitted if started and task.key == started.key else None)
@@ -35,20 +37,20 @@ class Status:
         return [standing for standing in self.standings if standing.state == state]
 
     def _standing(self, task: Task, uncommitted: Collection[str] | None) -> Standing:
-        ledger, history = self._ledger, self._ledger.history
-        commits = ledger.commits_of(task)
-        if not task.dialect.open_ended and ledger.is_done(task):
+        task_commits, history = self._task_commits, self._task_commits.history
+        commits = task_commits.commits_of(task)
+        if not task.dialect.open_ended and task_commits.is_done(task):
             return Standing(task, "done", commits, [], [])
         touched = set(uncommitted or ())
         for oid in commits:
             if oid not in history.cut_points:
                 touched.update(history.diff(next(iter(history.commit(oid).parents), None), oid))
-        scope = Scope(task, history.tree(next(iter(ledger.parents), None)), touched)
+        scope = Scope(task, history.tree(next(iter(task_commits.parents), None)), touched)
         untouched = [listed.path for listed in scope.files if listed.required and listed.path not in touched]
         is_complete = bool(commits) and not untouched and not uncommitted
-        if task.dialect.open_ended and (is_complete or task.is_ticked or is_summarised(task, ledger)):
+        if task.dialect.open_ended and (is_complete or task.is_ticked or is_summarised(task, task_commits)):
             return Standing(task, "done", commits, untouched, [])
-        waits_for = [found.id if found else name for name, _, found in unmet_dependencies(task, ledger)]
+        waits_for = [found.id if found else name for name, _, found in unmet_dependencies(task, task_commits)]
         return Standing(
             task, "under way" if commits or uncommitted is not None else "open", commits, untouched, waits_for
         )
@@ -58,7 +60,7 @@ class Status:
         ready = [standing.task for standing in self.in_state("open") if not standing.waits_for]
         ready = [task for task in ready if not task.is_ticked] or ready
         worked_on = [standing for standing in self.standings if standing.commits]
-        history = self._ledger.history
+        history = self._task_commits.history
         latest = max(worked_on, key=lambda s: max(history.commit(oid).time for oid in s.commits), default=None)
         place = {standing.task.key: n for n, standing in enumerate(self.standings)}
 

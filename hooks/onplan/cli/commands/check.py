@@ -10,7 +10,7 @@ from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
 from onplan.checks.staged import check_change, index_change
 from onplan.cli.console import progress
-from onplan.cli.options import add_judging_options, finish, grounds_from, options_from
+from onplan.cli.options import add_judging_options, finish, governing_from, options_from
 from onplan.git.changes import staged_change
 from onplan.git.messages import cleaned_message, read_message_file
 from onplan.git.repository import Repository
@@ -44,10 +44,10 @@ def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
     from onplan.checks.stored import check_commits, on_branch
     from onplan.git.ranges import named_commits
 
-    options, grounds = options_from(args), grounds_from(args, repository)
+    options, governing_by_commit = options_from(args), governing_from(args, repository)
     commits = named_commits(repository, args.revisions)
     branches = on_branch(repository, commits, args.branch, repository.default_branch)
-    verdicts = check_commits(repository, commits, options, grounds, lambda _: branches)
+    verdicts = check_commits(repository, commits, options, governing_by_commit, lambda _: branches)
     return Report("commit", list(progress(verdicts, len(commits))))
 
 
@@ -58,8 +58,10 @@ def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
     change = index_change(repository, message, args.amend)
     if not (message or change.files or change.merge or args.task):
         raise OnplanError("nothing is staged, so there is nothing to check. `git add` the change, or name a commit.")
-    grounds = grounds_from(args, repository, cached=True)
-    return check_change(repository, change, options_from(args), grounds, args.branch, args.task, bool(message))
+    governing_by_commit = governing_from(args, repository, cached=True)
+    return check_change(
+        repository, change, options_from(args), governing_by_commit, args.branch, args.task, bool(message)
+    )
 
 
 def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
@@ -72,7 +74,7 @@ def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
         change = staged_change(aside, message or Message(""), [base] if base else [])
         change.origin = "patch"
         return check_change(
-            aside, change, options_from(args), grounds_from(args, aside), args.branch, args.task, bool(message)
+            aside, change, options_from(args), governing_from(args, aside), args.branch, args.task, bool(message)
         )
 
 

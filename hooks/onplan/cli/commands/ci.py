@@ -6,7 +6,7 @@ import os
 from onplan.base import limits
 from onplan.checks.stored import check_commits, on_branch, target_config
 from onplan.cli.console import progress
-from onplan.cli.options import add_judging_options, finish, grounds_from, options_from
+from onplan.cli.options import add_judging_options, finish, governing_from, options_from
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.integrations.ci import Job, find_job
@@ -39,14 +39,18 @@ def _check(repository: Repository, job: Job, args: argparse.Namespace, options: 
         config, note = None, f"config: from {args.config or args.plans_from}"
     else:
         config, note = target_config(repository, job.target, job.default or "the base", commits)
-    grounds = grounds_from(args, repository, config)
+    governing_by_commit = governing_from(args, repository, config)
     branches = on_branch(repository, commits, args.branch or job.branch, lambda: job.default)
-    verdicts = list(progress(check_commits(repository, commits, options, grounds, lambda _: branches), len(commits)))
+    verdicts = list(
+        progress(check_commits(repository, commits, options, governing_by_commit, lambda _: branches), len(commits))
+    )
     notes = [job.note, note] if job.tip else [job.note]
     if job.merge_result and "line-limit" in options.rules:
         # Two branches that each fit the limit can pass it together.
         merge = [(job.merge_result, repository.objects.commit(job.merge_result).parents)]
-        merged = check_commits(repository, merge, Options(frozenset({"line-limit"})), grounds, lambda _: branches)
+        merged = check_commits(
+            repository, merge, Options(frozenset({"line-limit"})), governing_by_commit, lambda _: branches
+        )
         verdicts += [verdict for verdict in merged if verdict.findings]
         notes.append(f"line limits also on the merge result {job.merge_result[:10]}")
     return Report("commit", verdicts, notes)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import ledger_at_head
+from onplan.checks.governing import commits_at_head
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.config import CONFIG_PATH
@@ -26,11 +26,11 @@ def run(args: argparse.Namespace) -> int:
         repository.need_work_tree("the gate")
         if "GIT_QUARANTINE_PATH" in os.environ:
             raise OnplanError("the gate never runs from a hook on the server")
-        ledger = ledger_at_head(repository)
-        config = ledger.config
+        task_commits = commits_at_head(repository)
+        config = task_commits.config
         if not config.gate_command:
             raise OnplanError(f"the committed {CONFIG_PATH} sets no gate.run; a command in a plan is never run")
-        task = current_task(repository, ledger, args.task)
+        task = current_task(repository, task_commits, args.task)
     expected, tally = Expectation(task.section), Tally(config.gate_pattern)
     status = _stream(config.gate_command, repository.root, tally)
     problems = [f"it exited with status {status}"] if status else []

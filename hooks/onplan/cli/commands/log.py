@@ -8,7 +8,7 @@ from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import decode, decode_exactly
 from onplan.base.errors import OnplanError
 from onplan.base.text import did_you_mean, regex, squeeze
-from onplan.checks.governing import ledger_at_head
+from onplan.checks.governing import commits_at_head
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.config import Config
@@ -26,9 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
         repository.need_work_tree("adding to the log")
-        ledger = ledger_at_head(repository)
-        config, cell = ledger.config, current_task(repository, ledger, args.task).log_cell
-        path, committed = repository.path(config.log_path), ledger.log_at(repository.head)
+        task_commits = commits_at_head(repository)
+        config, cell = task_commits.config, current_task(repository, task_commits, args.task).log_cell
+        path, committed = repository.path(config.log_path), task_commits.log_at(repository.head)
     data = read_if_present(path, limits.LOG_BYTES)
     if data is None and committed:
         raise OnplanError(f"{config.log_path} is committed but not on disk: restore it with `git restore` first")

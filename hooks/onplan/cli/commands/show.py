@@ -5,7 +5,7 @@ import os
 import sys
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import Grounds, require_task
+from onplan.checks.governing import GoverningByCommit, require_task
 from onplan.cli.console import say
 from onplan.config import Config, is_markdown
 from onplan.git.objects import ObjectStore
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
 def _find(repository: Repository | None, config: Config, target: str) -> Plan:
     """A task is looked for in the committed plans, which are the ones that bind, and then on disk."""
     if repository and not os.path.isfile(target):
-        committed = Grounds(repository, config).at(repository.head).catalog
+        committed = GoverningByCommit(repository, config).at(repository.head).catalog
         catalog = committed if committed.by_id(target) else catalog_on_disk(repository, config)[0]
         if catalog.by_id(target) or not is_markdown(target):
             tasks = catalog.by_id(target)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from onplan.base.errors import OnplanError
 from onplan.checks import started
-from onplan.checks.governing import ledger_at_head, require_task
+from onplan.checks.governing import commits_at_head, require_task
 from onplan.cli.console import has_colour, say
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths
@@ -17,7 +17,7 @@ from onplan.report.formats.text import Painter, finding_lines
 from onplan.report.tasks import task_text
 from onplan.rules.order import unmet_dependencies
 from onplan.rules.plan import as_finding
-from onplan.tasks.commits import Ledger
+from onplan.tasks.commits import TaskCommits
 from onplan.tasks.consistency import task_faults
 from onplan.tasks.scope import Scope
 from onplan.verdict import Finding
@@ -38,13 +38,13 @@ def run(args: argparse.Namespace) -> int:
             started.forget(repository)
             say("No task is started now.")
             return 0
-        ledger = ledger_at_head(repository)
-        task = require_task(ledger.catalog, args.task)
-        config = ledger.config
+        task_commits = commits_at_head(repository)
+        task = require_task(task_commits.catalog, args.task)
+        config = task_commits.config
         findings = graded(
-            [f for f in _obstacles(repository, ledger, task) if config.level(f.rule) != "off"], config, []
+            [f for f in _obstacles(repository, task_commits, task) if config.level(f.rule) != "off"], config, []
         )
-        current = started.started_task(repository, ledger.catalog)
+        current = started.started_task(repository, task_commits.catalog)
         if (dirty := uncommitted_paths(repository)) and not (current and current.key == task.key):
             names = ", ".join(dirty[:5]) + (f" and {len(dirty) - 5} more" if dirty[5:] else "")
             findings.append(Finding("scope", f"the work tree is not clean: {names}", "Commit or stash that first."))
@@ -61,20 +61,20 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _obstacles(repository: Repository, ledger: Ledger, task: Task) -> Iterator[Finding]:
+def _obstacles(repository: Repository, task_commits: TaskCommits, task: Task) -> Iterator[Finding]:
     if task.branch and task.branch != repository.branch:
         command = shlex.join(["git", "switch", *([] if repository.branch_tips(task.branch) else ["-c"]), task.branch])
         message = f"this is {repository.branch or 'a detached HEAD'}, but the plan's branch is {task.branch}"
         yield Finding("branch", message, f"Run `{command}`.", plan=task.plan, plan_line=task.branch_line)
-    for name, line, _ in unmet_dependencies(task, ledger):
+    for name, line, _ in unmet_dependencies(task, task_commits):
         yield Finding(
             "order", f"it depends on {name}, which has no commit", "Do that first.", plan=task.plan, plan_line=line
         )
-    faults = [*task_faults(task, ledger.config), *task.contract.unread]
-    commits = ledger.commits_of(task)
-    for fault in faults if commits else [*faults, *TreeCheck(repository, ledger, task).faults()]:
+    faults = [*task_faults(task, task_commits.config), *task.contract.unread]
+    commits = task_commits.commits_of(task)
+    for fault in faults if commits else [*faults, *TreeCheck(repository, task_commits, task).faults()]:
         finding = as_finding(fault, task.plan)
         yield finding._replace(help="Stop and report this to whoever wrote the plan.")
-    if commits and not task.dialect.open_ended and ledger.is_done(task):
+    if commits and not task.dialect.open_ended and task_commits.is_done(task):
         step = f"More work on it is a follow-up: use a subject of its own and the trailer `Plan-Task: {task.id}`."
         yield Finding("once", f"task {task.id} already has its commit, {commits[0][:10]}", step, severity="warning")

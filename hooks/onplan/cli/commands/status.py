@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from onplan.checks.governing import ledger_at_head
+from onplan.checks.governing import commits_at_head
 from onplan.checks.started import started_task
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths
@@ -18,9 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
-        ledger = ledger_at_head(repository)
-        started = started_task(repository, ledger.catalog)
-        status = Status(ledger, repository.branch, started, uncommitted_paths(repository) if started else ())
+        task_commits = commits_at_head(repository)
+        started = started_task(repository, task_commits.catalog)
+        status = Status(task_commits, repository.branch, started, uncommitted_paths(repository) if started else ())
         if repository.is_shallow:
             print("onplan: this clone is shallow, so older tasks may be shown as open", file=sys.stderr)
     render = {"json": as_json, "markdown": as_markdown}.get(args.format)

@@ -8,7 +8,7 @@ from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
 from onplan.base.text import printable
-from onplan.checks.governing import ledger_at_head
+from onplan.checks.governing import commits_at_head
 from onplan.checks.staged import check_change, index_change
 from onplan.checks.started import started_task
 from onplan.cli.console import print_report
@@ -93,12 +93,12 @@ def prepare_commit_msg(arguments: list[str], only: str) -> int:
     if source not in ("", "template"):
         return 0
     with Repository() as repository:
-        ledger = ledger_at_head(repository)
-        task = started_task(repository, ledger.catalog)
+        task_commits = commits_at_head(repository)
+        task = started_task(repository, task_commits.catalog)
         if not task:
             return 0
-        subject = None if task.dialect.open_ended else ledger.unused_subject(task)
-        if not task.dialect.open_ended and ledger.is_done(task):
+        subject = None if task.dialect.open_ended else task_commits.unused_subject(task)
+        if not task.dialect.open_ended and task_commits.is_done(task):
             return 0
         template = read_file(arguments[0])
         text = subject or f"{task.title}\n\nPlan-Task: {task.id}"

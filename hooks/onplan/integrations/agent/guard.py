@@ -6,7 +6,7 @@ from onplan.base import limits
 from onplan.base.disk import read_if_present
 from onplan.base.encoding import decode
 from onplan.base.text import printable
-from onplan.checks.governing import ledger_at_head
+from onplan.checks.governing import commits_at_head
 from onplan.checks.started import started_task
 from onplan.config import CONFIG_PATH
 from onplan.git.repository import Repository
@@ -14,7 +14,7 @@ from onplan.integrations.agent.events import ToolCall
 from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
 from onplan.plan.model import Task
 from onplan.rules.plan_edit import only_ticks_differ
-from onplan.tasks.commits import Ledger
+from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
 
 _STOP = "If the task cannot be done without it, stop and report that to the user."
@@ -26,7 +26,7 @@ def reason_to_block(call: ToolCall) -> str | None:
     if not skipping and not paths:
         return None
     with Repository(call.folder) as repository:
-        guard = _Guard(repository, ledger_at_head(repository), call)
+        guard = _Guard(repository, commits_at_head(repository), call)
         if skipping and guard.is_enforcing:
             return printable(
                 f"onplan: blocked: {skipping} would skip this repository's hooks. Run the command without it. "
@@ -38,11 +38,11 @@ def reason_to_block(call: ToolCall) -> str | None:
 
 
 class _Guard:
-    def __init__(self, repository: Repository, ledger: Ledger, call: ToolCall) -> None:
+    def __init__(self, repository: Repository, task_commits: TaskCommits, call: ToolCall) -> None:
         self.repository = repository
-        self.ledger = ledger
-        self.config = ledger.config
-        self.catalog = ledger.catalog
+        self.task_commits = task_commits
+        self.config = task_commits.config
+        self.catalog = task_commits.catalog
         self.call = call
         self.tree = repository.head_tree
 
@@ -58,7 +58,7 @@ class _Guard:
         task = started_task(self.repository, self.catalog)
         reason = self._outside_task(task, path) if task else None
         # A task that has its commit is over, though its files stay open for a follow-up.
-        if not task or (reason and not task.dialect.open_ended and self.ledger.is_done(task)):
+        if not task or (reason and not task.dialect.open_ended and self.task_commits.is_done(task)):
             reason = self._outside_open_tasks(path)
         return reason if reason and not self.repository.is_ignored(path) else None
 
@@ -99,4 +99,4 @@ class _Guard:
 
     def _is_open_for(self, task: Task, path: str) -> bool:
         is_allowed = task.dialect.is_hint or Scope(task, self.tree, [path]).allows(path, self.config)
-        return is_allowed and (task.dialect.open_ended or not self.ledger.is_done(task))
+        return is_allowed and (task.dialect.open_ended or not self.task_commits.is_done(task))

@@ -10,7 +10,7 @@ from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
 from onplan.base.text import counted
-from onplan.checks.governing import Grounds
+from onplan.checks.governing import GoverningByCommit
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.integrations.setup.hook_runners import LEFTHOOK_CONFIGS, configured_hooks
@@ -110,7 +110,7 @@ def _check_plans(repository: Repository, config: Config) -> Iterator[Check]:
         return
     plans = {task.plan for task in tasks}
     yield Check("ok", f"{counted(len(tasks), 'task')} in {counted(len(plans), 'plan')}")
-    if uncommitted := sorted(plans - Grounds(repository, config).at(repository.head).catalog.plans.keys()):
+    if uncommitted := sorted(plans - GoverningByCommit(repository, config).at(repository.head).catalog.plans.keys()):
         yield Check(
             "warning", f"{uncommitted[0]} is not committed, so it governs nothing yet", "Commit plans on their own."
         )

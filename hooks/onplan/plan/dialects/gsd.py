@@ -3,7 +3,7 @@
 from onplan.base.paths import name_of
 from onplan.base.text import regex
 from onplan.plan.dialects.main import listed_paths
-from onplan.plan.file_list.entry import Entry
+from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.git_steps import planned_subjects
@@ -68,4 +68,4 @@ def _read_contract(task: Task, contract: Contract) -> None:
         for offset, row in enumerate(tag[1].split("\n")):
             item = bullet(row)
             for part in filter(str.strip, _TOP_LEVEL_COMMA.split(item[1] if item else row)):
-                add_entry(contract, Entry(part.strip(), line + offset))
+                add_entry(contract, ListEntry(part.strip(), line + offset))

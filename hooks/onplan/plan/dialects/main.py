@@ -7,7 +7,7 @@ from onplan.base.text import canonical, did_you_mean, regex
 from onplan.plan.file_list.lists import find_file_lists, read_task_lists
 from onplan.plan.model import Contract, Dialect, Listed, Number, Task, fault_from
 from onplan.plan.parts.edits import read_edits
-from onplan.plan.parts.fields import find_fields, read_head, read_terms
+from onplan.plan.parts.fields import find_fields, read_task_fields, read_terms
 from onplan.plan.parts.git_steps import planned_subjects, staged_files
 from onplan.plan.parts.numbers import read_stats
 from onplan.syntax.markdown import Document
@@ -37,7 +37,7 @@ def read(document: Document) -> list[Task]:
         read_terms(contract, fields)
 
     task = Task(DIALECT, document.whole, *document.title, read_contract)
-    read_head(task, fields)
+    read_task_fields(task, fields)
     task.subjects = task.subjects or planned_subjects(task.section)
     return [task]
 
@@ -63,7 +63,7 @@ def read_front_matter(document: Document) -> list[Task]:
 
     first_line = document.front_matter[0] + 2
     task = Task(DIALECT, document.whole, document.title[0], 1, read_contract)
-    read_head(task, fields)
+    read_task_fields(task, fields)
     try:
         keys |= _known_keys(load(document.front_text, first_line))
         _read_head_keys(keys, task)

@@ -5,7 +5,7 @@ from onplan.base.errors import InputError
 from onplan.base.text import regex
 from onplan.plan.file_list.lists import find_file_lists, read_task_lists
 from onplan.plan.model import Contract, Dialect, Task
-from onplan.plan.parts.fields import find_fields, read_head
+from onplan.plan.parts.fields import find_fields, read_task_fields
 from onplan.plan.parts.git_steps import planned_subjects, staged_files
 from onplan.plan.parts.numbers import read_stats
 from onplan.syntax.markdown import Document, Section, bullet
@@ -50,7 +50,7 @@ def read(document: Document) -> list[Task]:
         task = Task(DIALECT, section, title.strip(), index + 1, _read_contract)
         task.number = number
         if section.mentions("commit subject"):
-            read_head(task, find_fields(section))
+            read_task_fields(task, find_fields(section))
         task.subjects = task.subjects or planned_subjects(section)
         task.is_ticked = bool(section.mentions("[x]")) and not section.mentions("[ ]")
         is_group = next_level > level and next_index == section.end

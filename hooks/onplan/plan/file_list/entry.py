@@ -9,10 +9,10 @@ from onplan.plan.model import Fault
 _SOURCE_WORDS = ("from", "从", "從")
 
 
-class Entry:
+class ListEntry:
     """An entry, cut into its label and the rest. What it leaves open, the entry or heading above it supplies."""
 
-    def __init__(self, text: str, line: int, above: "Entry | None" = None) -> None:
+    def __init__(self, text: str, line: int, above: "ListEntry | None" = None) -> None:
         self.text = text
         self.line = line
         label, self.body = _split_label(tokens(text))
@@ -59,7 +59,7 @@ class Entry:
                 self.label = Label("copy", self.label.is_conditional, self.label.text)
                 return
 
-    def _inherit(self, above: "Entry") -> None:
+    def _inherit(self, above: "ListEntry") -> None:
         self.source = self.source or above.source
         is_conditional = self.label.is_conditional or above.label.is_conditional
         is_ruled_out = above.label.meaning in ("read", "forbid") and above.first_path is None

@@ -4,7 +4,7 @@ from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import expand_braces, folder_of, is_single_path, name_of
 from onplan.base.text import regex
-from onplan.plan.file_list.entry import Entry, path_at
+from onplan.plan.file_list.entry import ListEntry, path_at
 from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note
 from onplan.plan.file_list.path_words import has_extension, looks_like_path
 from onplan.plan.file_list.tokens import Token, tokens
@@ -24,7 +24,7 @@ _PARTNER_WORDS = ("its", "their", "the", "new", "matching", "unit", "test", "tes
 _ACTIONS = ("create", "modify", "delete")
 
 
-def add_entry(contract: Contract, entry: Entry, has_children: bool = False) -> None:
+def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) -> None:
     meaning = entry.label.meaning
     if meaning == "forbid":
         _add_forbidden(contract, entry)
@@ -45,17 +45,17 @@ def add_entry(contract: Contract, entry: Entry, has_children: bool = False) -> N
         raise InputError(f"the file list is past the limit of {limits.LISTED_PATHS} paths", entry.line)
 
 
-def _is_full_path(entry: Entry) -> bool:
+def _is_full_path(entry: ListEntry) -> bool:
     return entry.is_bare_paths and "/" in entry.body[0][1]
 
 
-def _says_none(entry: Entry) -> bool:
+def _says_none(entry: ListEntry) -> bool:
     if entry.first_path == 0:
         return False
     return bool(_NONE.match(entry.text) or (entry.body and _NONE.match(" ".join(text for _, text in entry.body[:9]))))
 
 
-def _add_forbidden(contract: Contract, entry: Entry) -> None:
+def _add_forbidden(contract: Contract, entry: ListEntry) -> None:
     closes = bool(_CLOSES.search(entry.text))
     contract.is_closed |= closes
     body: list[Token] = []
@@ -77,7 +77,7 @@ def _add_forbidden(contract: Contract, entry: Entry) -> None:
 class _PathReader:
     """Walks an entry's body. Paths joined by commas and "and" belong to the list; prose after them is a note."""
 
-    def __init__(self, contract: Contract, entry: Entry) -> None:
+    def __init__(self, contract: Contract, entry: ListEntry) -> None:
         self.contract = contract
         self.entry = entry
         self.label = entry.label

@@ -5,7 +5,7 @@ import re
 from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.text import regex
-from onplan.plan.file_list.entry import Entry
+from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.labels import read_label
 from onplan.plan.model import Contract
@@ -128,7 +128,7 @@ class _ListReader:
             self.items.append((indent, index + 1, text))
             return True
         text = line.strip()
-        entry = Entry(text, index + 1)
+        entry = ListEntry(text, index + 1)
         has_label = _opens_with_label(entry, is_joined or bool(self.heading))
         if is_joined and self._goes_on(line, entry, has_label):
             indent, number, start = self.items[-1]
@@ -146,7 +146,7 @@ class _ListReader:
             return len(self.items) == 1 and not text.startswith(("**", "__")) and text.endswith((":", "：", "."))
         return True
 
-    def _goes_on(self, line: str, entry: Entry, has_label: bool) -> bool:
+    def _goes_on(self, line: str, entry: ListEntry, has_label: bool) -> bool:
         """Whether a line without a bullet goes on from the entry above it."""
         _, number, start = self.items[-1]
         if not start or start.endswith(_OPEN_ENDS) or start.count("`") % 2 or start.count("(") > start.count(")"):
@@ -165,7 +165,7 @@ class _ListReader:
             return True
         if not has_box and (is_joined or len(self.items) == 1):
             return text.startswith(("**Step", "Step ", "**步骤"))
-        entry = Entry(text, 0)
+        entry = ListEntry(text, 0)
         is_labelled = entry.has_known_label and (":" in text[:20] or "：" in text or not has_box)
         return not (entry.is_bare_paths or (is_labelled and (entry.first_path == 0 or not has_box)))
 
@@ -185,7 +185,7 @@ class _ListReader:
             return False
         elif any(row):
             named = (n for n, name in enumerate(self.columns[: len(row)]) if _PATH_COLUMN.search(name))
-            column = next(named, next((n for n, cell in enumerate(row) if Entry(cell, 0).is_bare_paths), 0))
+            column = next(named, next((n for n, cell in enumerate(row) if ListEntry(cell, 0).is_bare_paths), 0))
             others = [cell for n, cell in enumerate(row) if n != column and cell]
             verb = next((cell for cell in others if self._is_action(cell, row)), None)
             notes = "".join(f" ({cell})" for cell in others if cell != verb)
@@ -198,15 +198,15 @@ class _ListReader:
         return read_label(cell).meaning is not None and (is_named or " " not in cell)
 
     def _add_items(self) -> None:
-        above: list[tuple[int, Entry]] = []
+        above: list[tuple[int, ListEntry]] = []
         for n, (indent, line, text) in enumerate(self.items):
             # One stray space does not nest an item.
             while above and above[-1][0] + (above[-1][0] >= 0) >= indent:
                 above.pop()
             text, *prohibitions = _PROHIBITION.split(text) if " not " in text else [text]
             for prohibition in prohibitions:
-                add_entry(self.contract, Entry(prohibition, line))
-            entry = Entry(text, line, above[-1][1] if above else None)
+                add_entry(self.contract, ListEntry(prohibition, line))
+            entry = ListEntry(text, line, above[-1][1] if above else None)
             following = self.items[n + 1][0] if n + 1 < len(self.items) else indent
             if text and indent >= -1:
                 add_entry(self.contract, entry, following > indent + (indent >= 0))
@@ -221,7 +221,7 @@ def _as_label(text: str) -> str:
     return label.text + ":" if label.meaning in ("read", "forbid") or (label.meaning and is_short) else ""
 
 
-def _opens_with_label(entry: Entry, is_in_list: bool) -> bool:
+def _opens_with_label(entry: ListEntry, is_in_list: bool) -> bool:
     """As "Modify: a.py" does. Apart from the list, "Create `a.py` with this text" is a step and no entry."""
     if not entry.has_known_label or entry.text.startswith(">"):
         return False
@@ -231,7 +231,7 @@ def _opens_with_label(entry: Entry, is_in_list: bool) -> bool:
     return entry.source is not None or (is_short and (has_colon or is_statement))
 
 
-def _is_file_label(entry: Entry) -> bool:
+def _is_file_label(entry: ListEntry) -> bool:
     """A bold label goes on with the list only if it is one of ours, unlike **Test scenarios:** or **Verification:**."""
     meaning = entry.label.meaning
     is_one_word = " " not in entry.label.text

@@ -59,7 +59,7 @@ def quoted_text(value: str) -> str:
     return value.removeprefix("**").removesuffix("**").rstrip("\\ ")
 
 
-def read_head(task: Task, fields: dict[str, tuple[str, int]]) -> None:
+def read_task_fields(task: Task, fields: dict[str, tuple[str, int]]) -> None:
     """The subject, the branch and the log row."""
     value, line = fields.get("commit subject") or fields.get("commit message") or ("", 0)
     if subject := quoted_text(value):

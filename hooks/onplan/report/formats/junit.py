@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 from onplan.base.text import printable
-from onplan.report.formats.wording import in_full, name_of
+from onplan.report.formats.wording import heading_of, in_full
 from onplan.verdict import Report
 
 
@@ -16,7 +16,7 @@ def render(report: Report) -> str:
     root = ElementTree.Element("testsuites", counts)
     suite = ElementTree.SubElement(root, "testsuite", counts, name="onplan")
     for verdict in report.verdicts:
-        name = printable(name_of(verdict, report.unit))
+        name = printable(heading_of(verdict, report.unit))
         case = ElementTree.SubElement(suite, "testcase", classname=f"onplan.{verdict.kind}", name=name)
         lines = [(f, f"{f.severity} [{f.rule}] {in_full(verdict, f, report.unit)}") for f in verdict.findings]
         if errors := [(finding, line) for finding, line in lines if finding.severity == "error"]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from onplan.base.text import printable
-from onplan.report.formats.wording import for_review, name_of, outcome, plan_place
+from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
 from onplan.verdict import Report, Verdict
 
 _ESCAPES = str.maketrans({char: "\\" + char for char in "\\`*_[]|~#!$@:"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"})
@@ -32,7 +32,7 @@ def render(report: Report) -> str:
 
 
 def _verdict(verdict: Verdict, unit: str) -> Iterator[str]:
-    yield from (f"### {escape(name_of(verdict, unit))}", "")
+    yield from (f"### {escape(heading_of(verdict, unit))}", "")
     rows = (
         (f.severity, f.rule, f.message, plan_place(f), f"Waived: {f.waiver}" if f.waiver else f.help)
         for f in verdict.findings

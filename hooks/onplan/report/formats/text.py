@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from onplan.base.text import printable
-from onplan.report.formats.wording import for_review, name_of, outcome, plan_place
+from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
 from onplan.verdict import Finding, Report, Verdict
 
 _STYLES = {"error": "1;31", "warning": "1;33", "waived": "1;36", "ok": "1;32", "bold": "1", "dim": "2"}
@@ -32,7 +32,7 @@ def render(report: Report, colour: bool = False) -> str:
 
 
 def _verdict(verdict: Verdict, unit: str, paint: Painter) -> Iterator[str]:
-    yield f"onplan: {paint(name_of(verdict, unit), 'bold')}"
+    yield f"onplan: {paint(heading_of(verdict, unit), 'bold')}"
     for finding in verdict.findings:
         yield from finding_lines(finding, paint)
     if any(finding.rule == "diff-stat" for finding in verdict.findings):

@@ -7,7 +7,7 @@ from onplan.config import CONFIG_PATH
 from onplan.verdict import Finding, Report, Verdict
 
 
-def name_of(verdict: Verdict, unit: str) -> str:
+def heading_of(verdict: Verdict, unit: str) -> str:
     if unit in ("plan", "packet"):
         return f"{unit} {verdict.subject}"
     what = f"commit {verdict.commit[:10]}" if verdict.commit else "the patch" if unit == "patch" else "the commit"
@@ -31,7 +31,7 @@ def in_full(verdict: Verdict, finding: Finding, unit: str) -> str:
     """A finding in one line that stands alone."""
     step = f"Waived: {finding.waiver}" if finding.waiver else finding.help
     plan = f" Plan: {plan_place(finding)}." if finding.plan else ""
-    return printable(f"{finding.message}. {step}{plan} In {name_of(verdict, unit)}.")
+    return printable(f"{finding.message}. {step}{plan} In {heading_of(verdict, unit)}.")
 
 
 def fingerprint(verdict: Verdict, finding: Finding) -> str:
@@ -64,7 +64,7 @@ def outcome(report: Report) -> str:
             else f"ok: {whole} checked"
         )
     else:
-        head = "refused" if refused else f"ok: {name_of(report.verdicts[-1], report.unit)}"
+        head = "refused" if refused else f"ok: {heading_of(report.verdicts[-1], report.unit)}"
     return head + (f" ({', '.join(tally)})" if tally else "")
 
 
