@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 from onplan.cli import main
 
-PROJECT = Path(__file__).resolve().parent.parent
+PROJECT = Path(__file__).resolve().parents[2]
 LOG = "docs/implementer-log.md"
 LOG_TEXT = "# Log\n\n| Task | Date | Result |\n|---|---|---|\n| shop/00-setup | 2026-01-01 | done |\n"
 TASK = "shop/01-totals"

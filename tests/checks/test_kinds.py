@@ -1,6 +1,6 @@
 import pytest
 
-from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter, numbered
+from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, front_matter, numbered
 
 STOCK = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify=["src/stock.py", "src/cart.py"])}
 
@@ -29,27 +29,12 @@ def test_planning(repo):
     assert repo.write({"README.md": "x\n"}).staged("Plan the stock").outcome == ("unplanned", "subject")
 
 
-def test_a_planning_commit_answers_for_the_faults_it_brings_in(make):
-    broken = "Commit subject: x\n\n- [ ] Step\n"
-    repo = make(files={"docs/plans/old.md": broken})
-    assert repo.write({"docs/plans/old.md": broken.replace("[ ]", "[x]")}).staged("Tick").findings == []
-    assert repo.write({"docs/plans/old.md": None, "docs/plans/a/old.md": broken}).staged("Move").findings == []
-    result = repo.write({"docs/plans/new.md": "Commit subject: y\n", "docs/plans/twin.md": PLAN}).staged("Plan")
-    assert (result.found(), result.found("warning")) == (["plan docs/plans/new.md"], ["plan docs/plans/twin.md"])
-
-
 def test_only_the_commit_that_adds_the_config_may_carry_the_set_up(repo):
     set_up = {".pre-commit-config.yaml": "repos: []\n", ".claude/settings.json": "{}\n", "work/LOG.md": "x\n"}
     assert repo.write(set_up | {".onplan.yaml": "log: {path: work/LOG.md}\n"}).staged("Adopt").outcome == ("planning",)
     repo.land("Adopt")
     repo.append(".onplan.yaml", "allow: []\n").append(".claude/settings.json")
     assert repo.staged("Adopt again").outcome == ("unplanned", "subject")
-
-
-@pytest.mark.parametrize("config", [None, "preset: lax\n"])
-def test_breaking_or_removing_the_config_is_refused_under_any_preset(make, config):
-    result = make(config="preset: observe\n").write({".onplan.yaml": config}).staged("Change the config")
-    assert result.outcome == ("planning", "plan .onplan.yaml")
 
 
 def test_a_broken_config_blocks_all_but_its_repair(make):

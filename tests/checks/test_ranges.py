@@ -1,7 +1,4 @@
-import pytest
-
-from plans import BEFORE, EDITS, GIVEN, GIVING
-from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, WIDER_PLAN, front_matter
+from repos import FOLLOW_UP, LOG, PLAN_PATH, SUBJECT, WIDER_PLAN, front_matter
 
 
 def test_revisions_are_read_as_git_show_reads_them(repo):
@@ -43,18 +40,6 @@ def test_the_summary_lists_what_a_reviewer_should_see(make):
     )
 
 
-def test_the_branch_of_a_stored_commit(repo):
-    repo.git("switch", "-q", "-c", "other")
-    repo.do_task().land()
-    assert [repo.check("HEAD", *args).found() for args in ([], ["--branch", "main"], ["--branch", "other"])] == [
-        [],
-        [],
-        ["branch"],
-    ]
-    repo.git("branch", "-f", "cart", "HEAD")
-    assert repo.check("HEAD", "--branch", "other").found() == []
-
-
 def test_a_config_broken_on_the_way_does_not_end_the_range(repo):
     repo.write({".onplan.yaml": "preset: [\n"}).land("Break it")
     repo.do_task().stray().land()
@@ -70,62 +55,6 @@ def test_another_config_and_reviewed_plans(repo, tmp_path):
     assert repo.check("main..", "--plans-from", "main").found() == ["scope src/stock.py"]
     repo.onplan("check", "HEAD", "--config", "nope.yaml").expect(2, "cannot read nope.yaml")
     repo.onplan("check", "HEAD", "--only", "scop").expect(2, "did you mean scope")
-
-
-STRICT = PLAN.replace("`src/cart.py`", "`src/cart.py` (+1 -0)") + "- Do not touch: `vendor/`, any other file\n"
-
-
-@pytest.mark.parametrize(
-    ("amended", "words"),
-    [
-        (STRICT + "- Modify if needed: `src/`\n", "adds src/"),
-        (STRICT.replace(" (+1 -0)", ""), "drops or changes its numbers"),
-        (STRICT.replace("Create:", "Test:"), "what is required of src/totals.py"),
-        (STRICT.replace("`vendor/`, ", ""), "stops forbidding vendor/"),
-        (STRICT.replace(", any other file", ""), "opens its closed list"),
-        (STRICT.replace("**Branch:** `cart`", "**Line limit:** 900"), "raises its line limit; drops its branch"),
-        (STRICT + "\n## Notes\n\nMind `src/stock.py`.\n", None),
-        (STRICT.replace("`vendor/`", "`vendor/`, `lib/`"), None),
-    ],
-    ids=range(8),
-)
-def test_plan_widened(make, amended, words):
-    repo = make(STRICT)
-    repo.write({PLAN_PATH: amended}).land("Amend the plan")
-    repo.do_task().land()
-    assert repo.check("HEAD").found() == []
-    assert repo.check("main..").expect(bool(words), words or "").found() == [f"plan-widened {PLAN_PATH}"] * bool(words)
-
-
-def test_widening_after_the_task_or_under_a_new_name(repo):
-    repo.do_task().land()
-    repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen")
-    assert repo.check("main..").found() == [f"plan-widened {PLAN_PATH}"]
-    repo.git("reset", "-q", "--hard", "main")
-    repo.write({PLAN_PATH: None, "docs/plans/new.md": WIDER_PLAN}).land("Rename")
-    repo.do_task().stray().land()
-    assert repo.check("main..").found() == ["plan-widened docs/plans/new.md"]
-
-
-def test_changing_a_given_file_or_an_edit_on_the_way(make):
-    repo = make(
-        GIVING, files={GIVEN: "assert\n", "docs/plans/e.md": EDITS.replace(SUBJECT, "edit"), "src/lib.rs": BEFORE}
-    )
-    repo.write({GIVEN: "pass\n", "docs/plans/e.md": EDITS.replace(SUBJECT, "edit").replace("RATE", "0")}).land("Ease")
-    repo.do_task().write({"tests/totals.rs": "pass\n"}).land()
-    repo.append("src/lib.rs").land("edit")
-    repo.check("main..").expect(1, "changes the given file for tests/totals.rs", "changes the edit E1")
-
-
-def test_an_amendment_that_landed_first_or_a_new_plan_is_no_widening(repo):
-    repo.write({"docs/plans/new.md": front_matter("Add b", create="b.py")}).land("Plan b")
-    repo.write({"b.py": "b\n"}).log_row("new").land("Add b")
-    repo.git("switch", "-q", "main")
-    repo.write({PLAN_PATH: WIDER_PLAN}).land("Reviewed amendment")
-    repo.git("switch", "-q", "cart")
-    repo.git("merge", "-q", "--no-edit", "main")
-    repo.do_task().stray().land()
-    assert repo.check("main..").outcome == ("planning", "task", "merge", "task")
 
 
 def test_shallow_clones(repo):

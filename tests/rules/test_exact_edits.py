@@ -1,0 +1,64 @@
+import pytest
+
+from plans import AFTER, BEFORE, EDITS
+from repos import LOG, SUBJECT
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        AFTER,
+        AFTER.replace("    ", "\t").replace("\n", "\r\n"),
+        AFTER.replace("with_tax(add(items), RATE)", "with_tax(\n        add(items),\n        RATE,\n    )"),
+        AFTER.replace("\n\n\n", "\n\n").rstrip(),
+    ],
+    ids=range(4),
+)
+def test_exact_edits_allow_for_a_formatter(make, text):
+    assert make(EDITS, files={"src/lib.rs": BEFORE, LOG: None}).write({"src/lib.rs": text}).staged().findings == []
+
+
+@pytest.mark.parametrize(
+    ("text", "messages"),
+    [
+        (AFTER.replace("RATE", "0"), ["E1 is altered in src/lib.rs"]),
+        (AFTER.replace("tax.\n   ", "tax."), ["E1 is altered in src/lib.rs"]),
+        (BEFORE.replace("fn unused() {}\n", ""), ["E1 is missing from src/lib.rs"]),
+        (AFTER.replace("}\n\n\n", "}\n\nfn unused() {}\n\n"), ["E2 is missing from src/lib.rs"]),
+        (AFTER.replace('"a b"', '"a  b"'), ["src/lib.rs has a change at line 6 that no edit accounts for"]),
+        (
+            AFTER.replace("RATE", "0").replace("rest", "work"),
+            ["E1 is altered in src/lib.rs", "src/lib.rs has a change at line 12 that no edit accounts for"],
+        ),
+    ],
+    ids=range(6),
+)
+def test_a_departure_names_the_edit_or_shows_the_hunk(make, text, messages):
+    findings = make(EDITS, files={"src/lib.rs": BEFORE, LOG: None}).write({"src/lib.rs": text}).staged().findings
+    assert [finding["message"] for finding in findings] == messages
+    assert all(finding["detail"] for finding in findings)
+
+
+def test_a_before_block_that_is_not_there_once(make):
+    repo = make(EDITS, files={"src/lib.rs": BEFORE + BEFORE, LOG: None})
+    repo.write({"src/lib.rs": AFTER + BEFORE}).staged().expect(1, "E1 cannot be made", "occurs 2 times")
+
+
+def test_a_before_block_is_found_in_a_reformatted_parent(make):
+    repo = make(EDITS, files={"src/lib.rs": BEFORE.replace("add(items)", "add( items )"), LOG: None})
+    assert repo.write({"src/lib.rs": AFTER}).staged().findings == []
+
+
+def test_indentation_counts_where_it_has_meaning(make):
+    plan = f"Commit subject: {SUBJECT}\n\nFiles: `a.py`\n\nIn `a.py`:\n```\n    go()\n```\n"
+    plan += "After:\n```\n    go(1, 2)\n    stop()\n```\n"
+    repo = make(plan, files={"a.py": "if x:\n    go()\n", LOG: None})
+    assert repo.write({"a.py": "if x:\n    go(\n        1,\n        2,\n    )\n    stop()\n"}).staged().findings == []
+    assert repo.write({"a.py": "if x:\n    go(1, 2)\nstop()\n"}).staged().found() == ["exact-edits a.py"]
+
+
+@pytest.mark.parametrize("extra", ["**E3.** Append:\n\n```rust\nfn more() {}\n```\n", "**E3.** Add a function.\n"])
+def test_a_file_with_an_edit_in_words_is_held_only_to_its_blocks(make, extra):
+    repo = make(f"{EDITS}\n{extra}", files={"src/lib.rs": BEFORE, LOG: None})
+    assert repo.write({"src/lib.rs": AFTER + "fn more() {}\n"}).staged().outcome == ("task",)
+    assert repo.write({"src/lib.rs": AFTER.replace("RATE", "0")}).staged().found() == ["exact-edits src/lib.rs"]

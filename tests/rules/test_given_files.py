@@ -1,0 +1,28 @@
+from plans import GIVEN, GIVING
+from repos import FOLLOW_UP, SUBJECT
+
+
+def test_a_given_file_is_copied_byte_for_byte(make):
+    repo = make(GIVING, files={GIVEN: "assert\n"}).do_task()
+    assert repo.staged().found() == ["diff-stat tests/totals.rs", "given-files tests/totals.rs"]
+    assert repo.write({"tests/totals.rs": "assert\r\n"}).staged().found() == ["given-files tests/totals.rs"]
+    assert repo.write({GIVEN: "assert\r\n"}).staged().found() == [
+        "given-files tests/totals.rs",
+        f"plan-edit {GIVEN}",
+        f"scope {GIVEN}",
+    ]
+    assert repo.write({GIVEN: "assert\n", "tests/totals.rs": "assert\n"}).staged().outcome == ("task",)
+    repo.land()
+    assert repo.append("tests/totals.rs").staged(FOLLOW_UP).outcome == ("follow-up", "given-files tests/totals.rs")
+
+
+def test_another_tasks_given_file_is_no_work_commits_to_change(make):
+    files = {GIVEN: "assert\n", "docs/plans/shop/02-more.md": GIVING.replace(SUBJECT, "more")}
+    repo = make(config="allow: [docs/]", files=files).do_task().append(GIVEN)
+    assert repo.staged().found() == [f"plan-edit {GIVEN}"]
+
+
+def test_a_given_folder(make):
+    repo = make(GIVING.replace("`tests/totals.rs`", "`tests/`"), files={GIVEN: "assert\n"}).do_task()
+    result = repo.write({"tests/totals.rs": "assert\n", "tests/own.rs": "x\n"}).staged()
+    assert result.expect(1, "does not exist").found() == ["given-files tests/own.rs"]

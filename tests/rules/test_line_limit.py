@@ -1,0 +1,48 @@
+import pytest
+
+from repos import LOG, PLAN, SUBJECT, front_matter, numbered
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fits"),
+    [
+        (numbered(10), numbered(500), True),
+        (numbered(10), numbered(500) + "no newline", False),
+        (numbered(700), numbered(700, "other"), True),
+        (numbered(700), numbered(650), True),
+        (numbered(700), numbered(701), False),
+        (numbered(10), numbered(9000) + "\0", True),
+        ("\0" + numbered(900), numbered(800), False),
+    ],
+    ids=range(7),
+)
+@pytest.mark.parametrize("attributes", ["", "*.py binary\n"])
+def test_the_line_limit_and_its_ratchet(make, before, after, fits, attributes):
+    repo = make(files={"src/cart.py": before, ".gitattributes": attributes})
+    assert repo.do_task().write({"src/cart.py": after}).staged().found() == ([] if fits else ["line-limit src/cart.py"])
+
+
+def test_a_long_file_may_move_but_not_be_copied(make):
+    plan = front_matter(SUBJECT, optional=["src/"])
+    repo = make(plan, files={"src/big.py": numbered(700), LOG: None})
+    assert repo.write({"src/moved.py": numbered(690), "src/big.py": None}).staged().outcome == ("task",)
+    assert repo.write({"src/big.py": numbered(700)}).staged().found() == ["line-limit src/moved.py"]
+
+
+def test_exclusions_and_overrides(make):
+    config = "allow: ['**']\nline_limit:\n  max: 20\n  exclude: [gen/]\n  overrides: {'t/**': 30, 't/deep/**': 25}\n"
+    sizes = {"gen/a.py": 99, "uv.lock": 99, "docs/plans/x.txt": 99, "t/a.py": 30, "t/deep/a.py": 26, "a.py": 21}
+    repo = make(config=config).do_task().write({path: numbered(size, path) for path, size in sizes.items()})
+    assert repo.staged().found() == ["line-limit a.py", "line-limit t/deep/a.py"]
+
+
+@pytest.mark.parametrize(("limit", "size", "fits"), [(50, 51, False), (800, 800, True)])
+def test_a_tasks_own_limit(make, limit, size, fits):
+    repo = make(PLAN.replace("\n## Files", f"**Line limit:** {limit}\n\n## Files")).do_task()
+    assert repo.write({"src/totals.py": numbered(size)}).staged().code == (not fits)
+
+
+@pytest.mark.parametrize(("most", "errors"), [(4, []), (3, ["line-limit"])])
+def test_max_changed_counts_text_whatever_the_attributes(make, most, errors):
+    repo = make(config=f"line_limit: {{max_changed: {most}}}\n", files={".gitattributes": "* -diff\n"})
+    assert repo.do_task().staged().found() == errors

@@ -1,0 +1,19 @@
+from repos import PLAN, PLAN_PATH, WIDER_PLAN, front_matter
+
+
+def test_plans_and_config_come_from_the_parent(repo):
+    repo.do_task().stray().write({PLAN_PATH: WIDER_PLAN, ".onplan.yaml": "preset: observe\n"})
+    expected = ["plan-edit .onplan.yaml", f"plan-edit {PLAN_PATH}", "scope .onplan.yaml", "scope src/stock.py"]
+    assert repo.staged().found() == expected
+
+
+def test_ticking_boxes_is_no_plan_edit(make):
+    repo = make(PLAN + "\n## Steps\n\n- [ ] Do it\n")
+    assert repo.do_task().write({PLAN_PATH: PLAN + "\n## Steps\n\n- [x] Do it\n"}).staged().outcome == ("task",)
+
+
+def test_the_first_commit_with_its_own_plan(empty):
+    empty.write({"docs/plans/a.md": front_matter("Begin", create=["a.py"]), "a.py": "a\n", "b.py": "b\n"})
+    result = empty.staged("Begin")
+    assert result.outcome == ("task", "plan-edit docs/plans/a.md", "scope b.py")
+    assert "git rm --cached" in result.out

@@ -1,0 +1,25 @@
+import pytest
+
+from repos import SUBJECT, TASK
+
+
+@pytest.mark.parametrize(
+    ("subject", "kind"),
+    [
+        ("Cart: Add up the totals.", "task"),
+        (SUBJECT + " (#7)", "task"),
+        (" " + SUBJECT, "task"),
+        (SUBJECT + "\nand a second line", "unplanned"),
+        ("Merge the carts", "unplanned"),
+        ("Other words\n\n" + SUBJECT, "unplanned"),
+        ("Revert it\n\nThis reverts commit 0123456789abcdef.", "unplanned"),
+    ],
+)
+def test_another_subject(repo, subject, kind):
+    assert repo.do_task().staged(subject).outcome == (kind, "subject")
+
+
+def test_an_unplanned_commit_is_told_the_nearest_tasks(repo):
+    repo.stray().staged("cart: add up the total\n\nPlan-Task: nope").expect(
+        1, "nearest", TASK, "no task has the id nope"
+    )
