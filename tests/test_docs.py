@@ -28,7 +28,7 @@ def blocks(page, language):
 
 
 def test_rule_ids():
-    assert first_column("rules.md", "Id") == set(RULES) == {*TABLE, "plan-widened"}
+    assert first_column("rules.md", "Id") == set(RULES) == set(TABLE)
 
 
 def test_hook_ids():

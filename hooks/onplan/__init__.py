@@ -1,6 +1,6 @@
 """Git hooks that hold each commit to its Markdown plan.
 
-The public Python surface is `onplan.__version__` and `onplan.cli.main`. Everything else may change.
+The public Python surface is `onplan.__version__`, `onplan.cli.main` and `onplan.cli.run`. The rest may change.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,11 +1,15 @@
 """The one shape that a staged commit, a stored commit and a patch all take, and the views of git that rules get."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from onplan.message import Message
 
 _SUBMODULE = "160000"
+_SNIFFED_BYTES = 8000  # git calls a file binary for a NUL byte among these
+
+Origin = Literal["index", "amend", "squash", "commit", "patch"]
+FileAction = Literal["create", "modify", "delete"]
 
 
 class Entry(NamedTuple):
@@ -23,9 +27,29 @@ class Entry(NamedTuple):
 
 
 class Measure(NamedTuple):
-    lines: int  # a last line without a newline counts
-    newlines: int
-    is_binary: bool
+    """The size of a blob, in each way that something counts it."""
+
+    lines: int  # as an editor shows them: LF, CRLF or CR ends one, and so does the end of the file
+    git_lines: int  # as a diff counts them: only LF ends one, and the end of the file
+    newlines: int  # as `wc -l` counts
+    first_nul: int | None
+
+    @property
+    def is_binary(self) -> bool:
+        return self.first_nul is not None
+
+    @property
+    def is_binary_to_git(self) -> bool:
+        return self.first_nul is not None and self.first_nul < _SNIFFED_BYTES
+
+
+class Hunk(NamedTuple):
+    """A run of lines that is replaced. Each start is the index of the run's first line, or of the line after it."""
+
+    old_start: int
+    removed: int
+    new_start: int
+    added: int
 
 
 class Contents(Protocol):
@@ -37,12 +61,13 @@ class Contents(Protocol):
 
 
 class Blobs(Contents, Protocol):
-    known_lines: dict[str, int]  # line counts that have been worked out, by blob
-
     def measure(self, oid: str) -> Measure: ...
 
-    def changed_lines(self, old: str, new: str) -> tuple[list[str], list[str]]:
-        """The added and the removed lines, whatever the file's attributes say."""
+    def hunks(self, old: str, new: str) -> list[Hunk]:
+        """Between two blobs, whatever the file's attributes say."""
+
+    def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+        """Between two lists of lines."""
 
 
 class Tree(Protocol):
@@ -52,9 +77,6 @@ class Tree(Protocol):
     def entry(self, path: str) -> Entry | None: ...
 
     def files(self, folder: str = "") -> dict[str, Entry]: ...
-
-    def containing(self, phrases: Sequence[str], folders: Iterable[str]) -> set[str]:
-        """The files that hold one of the ASCII phrases, and any in UTF-16, which cannot be searched."""
 
 
 class FileChange:
@@ -71,7 +93,7 @@ class FileChange:
         self.moved_to: str | None = None
 
     @property
-    def action(self) -> str:
+    def action(self) -> FileAction:
         return "create" if self.old is None else "delete" if self.new is None else "modify"
 
     @property
@@ -100,23 +122,25 @@ class MergeReview(NamedTuple):
 class Change:
     def __init__(
         self,
-        commit: str | None,
+        origin: Origin,
         message: Message,
         parents: list[str],
         trees: Sequence[Tree],
         files: dict[str, FileChange],
         author: Callable[[], str],
+        stored: Commit | None = None,
+        merge: MergeReview | None = None,
     ) -> None:
-        self.commit = commit  # None until it is stored
+        self.origin = origin
+        self.commit = stored.oid if stored else None
+        self.time = stored.time if stored else 0
         self.message = message
         self.parents = parents
         self.before = trees[0]  # empty for a root commit
         self.parent_trees = trees
         self.files = files
         self.author = author
-        self.time = 0
-        self.merge: MergeReview | None = None
-        self.origin = "commit" if commit else "index"  # or "amend", "squash" or "patch"
+        self.merge = merge
 
     def old_entry(self, path: str) -> Entry | None:
         return self.files[path].old if path in self.files else self.before.entry(path)
@@ -125,19 +149,18 @@ class Change:
         return self.files[path].new if path in self.files else self.before.entry(path)
 
     def line_counts(self, file: FileChange) -> tuple[int, int]:
-        """Added and removed lines. Git skips files that attributes call binary; only a NUL byte makes one so here."""
+        """Added and removed lines, as git counts them when no attribute or setting applies."""
+        blobs = self.before.blobs
+        old, new = (entry.oid if entry and entry.mode != _SUBMODULE else None for entry in (file.baseline, file.new))
+        if _SUBMODULE in (e.mode for e in (file.old, file.new) if e) and file.counts:
+            return file.counts
+        if file.moved_to or old == new or any(blobs.measure(oid).is_binary_to_git for oid in (old, new) if oid):
+            return 0, 0
+        if not (old and new):
+            return blobs.measure(new).git_lines if new else 0, blobs.measure(old).git_lines if old else 0
         if file.counts is None:
-            blobs = self.before.blobs
-            old, new = (
-                entry.oid if entry and entry.mode != _SUBMODULE else None for entry in (file.baseline, file.new)
-            )
-            if old == new or any(blobs.measure(oid).is_binary for oid in (old, new) if oid):
-                file.counts = (0, 0)
-            elif old and new:
-                added, removed = blobs.changed_lines(old, new)
-                file.counts = (len(added), len(removed))
-            else:
-                file.counts = (blobs.measure(new).lines if new else 0, blobs.measure(old).lines if old else 0)
+            hunks = blobs.hunks(old, new)
+            file.counts = sum(hunk.added for hunk in hunks), sum(hunk.removed for hunk in hunks)
         return file.counts
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
@@ -14,7 +15,14 @@ from onplan.verdict import RULES
 CONFIG_PATH = ".onplan.yaml"
 PRESET_ERRORS = {"strict": frozenset(RULES), "relaxed": frozenset({"scope", "line-limit"}), "observe": frozenset[str]()}
 DEFAULT_PLANS = ("docs/plans/", "docs/superpowers/", ".planning/", "specs/*/*.md")
-_LEVELS = {"error": "error", "warn": "warning", "warning": "warning", "off": "off", "false": "off"}
+RuleLevel = Literal["error", "warning", "off"]
+_LEVELS: dict[str, RuleLevel] = {
+    "error": "error",
+    "warn": "warning",
+    "warning": "warning",
+    "off": "off",
+    "false": "off",
+}
 
 
 def is_markdown(path: str) -> bool:
@@ -27,11 +35,10 @@ class ConfigError(OnplanError):
         self.faults = faults
 
 
-class Exemption:
-    def __init__(self, paths: Patterns, subject: re.Pattern[str] | None, author: re.Pattern[str] | None) -> None:
-        self.paths = paths
-        self.subject = subject
-        self.author = author
+class Exemption(NamedTuple):
+    paths: Patterns
+    subject: re.Pattern[str] | None
+    author: re.Pattern[str] | None
 
 
 class Config:
@@ -48,7 +55,7 @@ class Config:
         self.limit_overrides: list[tuple[Patterns, int]] = []
         self.max_changed: int | None = None
         self.tolerance = 0
-        self.levels: dict[str, str] = {}
+        self.levels: dict[str, RuleLevel] = {}
         self.exempt: list[Exemption] = []
         self.follow_ups = True
         self.waivable: frozenset[str] | None = None
@@ -56,8 +63,7 @@ class Config:
         self.gate_pattern: re.Pattern[str] | None = None
         self.gate_offset = 0
 
-    def level(self, rule: str) -> str:
-        """One of "error", "warning" and "off"."""
+    def level(self, rule: str) -> RuleLevel:
         return self.levels.get(rule) or ("error" if rule in PRESET_ERRORS[self.preset] else "warning")
 
     def can_waive(self, rule: str) -> bool:

@@ -1,17 +1,12 @@
 """The one judge: a change, its task, the rules, a verdict."""
 
-from collections.abc import Iterator
-
-from onplan.base import limits
 from onplan.base.errors import MissingObjectError
-from onplan.change import Change, FileChange
-from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
+from onplan.change import Change
+from onplan.config import Config
 from onplan.message import Waiver
-from onplan.rules import TABLE, diff_stat
+from onplan.rules import TABLE, diff_stat, plan
 from onplan.rules.case import STOP, Case
 from onplan.verdict import RULES, Finding, Verdict
-
-_NEEDS_A_LIST = {"scope", "diff-stat", "given-files", "exact-edits"}
 
 
 class Options:
@@ -22,7 +17,7 @@ class Options:
 
     def runs(self, rule: str, config: Config) -> bool:
         # A rule that needs the list must not pass for want of one, even when it runs alone.
-        is_selected = rule in self.rules or (rule == "plan" and bool(self.rules & _NEEDS_A_LIST))
+        is_selected = rule in self.rules or (rule == "plan" and any(TABLE[name].needs_a_list for name in self.rules))
         return is_selected and config.level(rule) != "off"
 
 
@@ -33,7 +28,7 @@ def judge(case: Case, options: Options, extra: tuple[Finding, ...] = ()) -> Verd
     verdict.is_governed = config.exists or bool(case.tasks) or case.kind != "unplanned" or case.catalog.has_tasks
     findings: list[Finding] = []
     unchecked = []
-    for rule, (check, kinds) in TABLE.items():
+    for rule, (check, kinds, _) in TABLE.items():
         try:
             findings += check(case) if case.kind in kinds and options.runs(rule, config) else ()
         except MissingObjectError as error:  # the rest of a long range is still worth its report
@@ -42,8 +37,8 @@ def judge(case: Case, options: Options, extra: tuple[Finding, ...] = ()) -> Verd
         findings, unchecked = [finding._replace(severity="warning") for finding in findings + unchecked], []
     verdict.is_complete = not unchecked
     verdict.findings = graded([*findings, *extra], config, change.message.waivers) + unchecked
-    if case.changes_config and "plan" in options.rules:
-        verdict.findings += _config_findings(change, change.files[CONFIG_PATH])
+    if "plan" in options.rules:
+        verdict.findings += plan.config_findings(case)
     if case.tasks and not unchecked and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
         verdict.stat = diff_stat.table(case, findings)
     if options.locate and not unchecked:
@@ -69,25 +64,11 @@ def graded(findings: list[Finding], config: Config, waivers: list[Waiver]) -> li
     return found
 
 
-def _config_findings(change: Change, file: FileChange) -> Iterator[Finding]:
-    """Errors under every preset: a broken config stops all later checks, and a removed one drops the team's rules."""
-    if change.merge and CONFIG_PATH not in change.merge.differing:
-        return
-    if not file.new or not file.new.is_file:
-        yield Finding("plan", f"the commit removes {CONFIG_PATH}", "Keep the file in the commit.", CONFIG_PATH)
-        return
-    try:
-        parse_config(change.before.blobs.read(file.new.oid, limits.CONFIG_BYTES))
-    except ConfigError as error:
-        for fault in error.faults:
-            message = f"{CONFIG_PATH}:{fault.line}: {fault.reason}"
-            yield Finding("plan", message, "Correct the config and stage it again.", CONFIG_PATH, fault.line)
-
-
 def _located(change: Change, finding: Finding) -> Finding:
     file = change.files.get(finding.path or "")
     if finding.line or not (file and file.old and file.new and file.old.is_file and file.new.is_file):
         return finding
-    old, new = (change.before.blobs.read(e.oid, limits.EDITED_FILE_BYTES).split(b"\n") for e in (file.old, file.new))
-    first = next((n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), 0)
-    return finding._replace(anchor=min(first + 1, max(len(new) - 1, 1)))
+    blobs = change.before.blobs
+    size = blobs.measure(file.new.oid)
+    hunks = [] if size.is_binary else blobs.hunks(file.old.oid, file.new.oid)
+    return finding._replace(anchor=min(hunks[0].new_start + 1, max(size.git_lines, 1))) if hunks else finding

@@ -1,6 +1,7 @@
 """A commit message, and what it claims: a subject, a task, waivers, a revert."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from onplan.base.text import canonical, regex
 
@@ -11,16 +12,23 @@ _TRAILER = regex(r"[A-Z][a-z]*(?:-[A-Za-z]+)+: ")
 _LONGEST_SUBJECT = 500
 
 
-class Waiver:
+class Waiver(NamedTuple):
     """`Plan-Waive: RULE [PATH] -- REASON`"""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        target, _, reason = text.replace(" — ", " -- ", 1).partition(" -- ")
-        rule, _, path = target.strip().partition(" ")
-        self.rule = rule.lower()
-        self.path = path.strip().strip("`") or None
-        self.reason = reason.strip()
+    rule: str
+    path: str | None
+    reason: str
+
+
+def _with_reason(text: str) -> tuple[str, str]:
+    target, _, reason = text.replace(" — ", " -- ", 1).partition(" -- ")
+    return target.strip(), reason.strip()
+
+
+def _waiver(text: str) -> Waiver:
+    target, reason = _with_reason(text)
+    rule, _, path = target.partition(" ")
+    return Waiver(rule.lower(), path.strip().strip("`") or None, reason)
 
 
 class Message:
@@ -73,7 +81,7 @@ class Message:
 
     @property
     def waivers(self) -> list[Waiver]:
-        return [Waiver(text) for text in self._trailers("plan-waive:")]
+        return [_waiver(text) for text in self._trailers("plan-waive:")]
 
     def _trailers(self, key: str) -> list[str]:
         # Anywhere in the body, since a squash leaves the trailers of its commits in the middle.

@@ -1,22 +1,26 @@
 """What a check found, as data. Only `report` knows how it is shown."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-# Every rule id, with what it holds.
+Kind = Literal["merge", "revert", "task", "follow-up", "planning", "exempt", "unplanned"]
+Severity = Literal["error", "warning", "waived"]
+Unit = Literal["staged", "patch", "commit", "plan", "packet"]  # what each verdict of a report is about
+
+# The table of rules, in the order of their findings: each id, with what it holds. `rules/` has a module for each.
 RULES = {
+    "plan": "The plan and the config are readable and consistent.",
     "subject": "The commit's subject is the plan's.",
+    "branch": "The commit is on the task's branch.",
     "scope": "Every changed path is on the task's file list.",
+    "plan-edit": "A work commit changes no plan, given file or config.",
     "log-row": "The log gains the task's row and keeps its earlier rows.",
     "line-limit": "No changed text file grows past its line limit.",
     "diff-stat": "Every required path changes in the planned way, and the plan's numbers hold.",
-    "branch": "The commit is on the task's branch.",
-    "plan-edit": "A work commit changes no plan, given file or config.",
-    "plan-widened": "A range that carries out a task does not also loosen it.",
-    "plan": "The plan and the config are readable and consistent.",
     "given-files": "A file that the plan hands over is committed byte for byte.",
     "exact-edits": "A file with before and after blocks gets those edits and no others.",
     "once": "A task has one commit for each subject it plans.",
     "order": "The tasks that a task depends on have their commits.",
+    "plan-widened": "A range that carries out a task does not also loosen it.",
 }
 
 
@@ -28,7 +32,7 @@ class Finding(NamedTuple):
     line: int | None = None
     plan: str | None = None
     plan_line: int | None = None
-    severity: str = "error"  # a rule gives the most it can be; config and waivers may lower it
+    severity: Severity = "error"  # a rule gives the most it can be; config and waivers may lower it
     detail: tuple[str, ...] = ()  # lines to quote
     waiver: str | None = None  # the reason given
     anchor: int | None = None  # where to annotate a finding about a whole file
@@ -48,7 +52,7 @@ class StatRow(NamedTuple):
 
 
 class Verdict:
-    def __init__(self, commit: str | None, subject: str, kind: str, tasks: list[TaskRef]) -> None:
+    def __init__(self, commit: str | None, subject: str, kind: Kind, tasks: list[TaskRef]) -> None:
         self.commit = commit
         self.subject = subject
         self.kind = kind
@@ -67,9 +71,9 @@ class Verdict:
 
 
 class Report:
-    """A run's verdicts, with notes on how they were reached. `unit` is "staged", "patch", "commit" or "plan"."""
+    """A run's verdicts, with notes on how they were reached."""
 
-    def __init__(self, unit: str, verdicts: list[Verdict], notes: list[str] | None = None) -> None:
+    def __init__(self, unit: Unit, verdicts: list[Verdict], notes: list[str] | None = None) -> None:
         self.unit = unit
         self.verdicts = verdicts
         self.notes = notes or []

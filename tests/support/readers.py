@@ -2,14 +2,13 @@
 
 import contextlib
 
-from onplan.base.encoding import decode
+from onplan.base.encoding import decode, decode_message
 from onplan.base.text import printable
 from onplan.config import Config, ConfigError, parse_config
-from onplan.git.objects import decode_message
 from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
 from onplan.message import Message
 from onplan.plan.parts.gate import Expectation
-from onplan.plan.reader import read_head, read_plan
+from onplan.plan.reader import read_plan
 from onplan.tasks.commits import keys_of_message
 from onplan.tasks.consistency import task_faults
 from onplan.tasks.log import LogChange, read_rows
@@ -36,8 +35,6 @@ def plan(data):
             assert scope.allows("src/a.py", Config()) or not any(e.path == "src/a.py" for e in scope.files)
             assert all(number.value >= 0 for number in scope.numbers)
             Expectation(task.section)
-        if head := read_head(path, data, ["docs/plans/"]):
-            assert [list(task.subjects) for task in head.tasks] == [list(task.subjects) for task in whole.tasks]
 
 
 def log(data):
@@ -53,7 +50,7 @@ def message(data):
     text = decode_message(data)
     read = Message(text)
     assert "\n" not in read.subject and printable(read.subject).isprintable()
-    assert keys_of_message(read) and all(waiver.text for waiver in read.waivers)
+    assert keys_of_message(read) and all(" " not in waiver.rule for waiver in read.waivers)
     assert read.subject.endswith(read.fixes_up or "")
     how_hooks_are_skipped(text)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Iterable
 
 from onplan.base import limits
 from onplan.base.errors import OnplanError
@@ -48,3 +49,12 @@ def write_file(path: str, data: bytes, executable: bool = False) -> None:
         if temporary:
             with contextlib.suppress(OSError):
                 os.unlink(temporary)
+
+
+def enter(folders: Iterable[str]) -> None:
+    """Changes to each folder in turn, as git does for its `-C` options."""
+    for folder in folders:
+        try:
+            os.chdir(folder or ".")
+        except OSError as error:
+            raise OnplanError(f"cannot enter {folder}: {error.strerror}") from None

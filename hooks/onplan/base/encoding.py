@@ -1,33 +1,45 @@
-"""Turning bytes into text, and back."""
+"""Turning bytes into text, and back. No other module looks at an encoding or a byte order mark.
+
+`detect_encoding` tells UTF-8 from UTF-16, with a mark or without. docs/architecture.md says why it was chosen.
+"""
 
 import codecs
+import re
+from json import detect_encoding
 
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+from onplan.base.errors import OnplanError
 
 
-def decode_exactly(data: bytes) -> tuple[str, str]:
-    """The text, with its byte order mark and line ends as they are, and the encoding that writes it back."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace"), encoding
-    if b"\0" in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-        return data.decode(encoding, "replace"), encoding
-    try:
-        return data.decode(), "utf-8"
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace"), "cp1252"
+def _register_stray_bytes_as(encoding: str) -> None:
+    def read(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeDecodeError)
+        return error.object[error.start : error.end].decode(encoding, "replace"), error.end
+
+    codecs.register_error(f"onplan-{encoding}", read)
+
+
+_register_stray_bytes_as("cp1252")
+_register_stray_bytes_as("latin-1")
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252 text, with plain line feeds."""
-    text = decode_exactly(data)[0].lstrip("\ufeff").rstrip("\x1a")
+    """A file that someone saved as UTF-8, UTF-16 or Windows-1252, or added to in another, with plain line feeds."""
+    text = data.decode(detect_encoding(data), "onplan-cp1252").lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def decode_message(data: bytes, encoding: str | None = None) -> str:
+    """A commit message as git reads it: in its stated encoding, else in UTF-8 with stray bytes as Latin-1."""
+    try:
+        return data.decode(encoding or "utf-8", "onplan-latin-1")
+    except (LookupError, ValueError):  # git stores any name as the encoding
+        return decode_message(data)
+
+
+def for_git(data: bytes) -> bytes:
+    """A patch, manifest or message file that a shell or editor may have saved as UTF-16. Other bytes stay."""
+    encoding = detect_encoding(data)
+    return to_git(data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace"))
 
 
 def from_git(data: bytes) -> str:
@@ -37,3 +49,25 @@ def from_git(data: bytes) -> str:
 
 def to_git(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: int = 0) -> bytes:
+    """The file with text put in at a line and column, both from 0, in the file's own encoding and line ends.
+
+    Every other byte stays, but for the `replacing` characters at that place.
+    """
+    encoding = detect_encoding(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):  # these two would write a mark of their own
+        encoding += "-le" if data.startswith(b"\xff") else "-be"
+    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+    try:
+        whole = data.decode(encoding, errors)
+    except UnicodeDecodeError:
+        raise OnplanError(f"the file is not whole {encoding} text, so nothing can be added to it safely") from None
+    ends = list(re.finditer(r"\r\n?|\n", whole))
+    starts = [len(whole) - len(whole.lstrip("\ufeff")), *(end.end() for end in ends)]
+    at = starts[line] + column if line < len(starts) else len(whole.rstrip("\x1a"))
+    text = ("\n" * (line >= len(starts)) + text).replace("\n", ends[0][0] if ends else "\n")
+    if encoding == "utf-8" and not data.isascii() and data.decode(errors="ignore").isascii():
+        text = from_git(text.encode("cp1252", "xmlcharrefreplace"))
+    return (whole[:at] + text + whole[at + replacing :]).encode(encoding, errors)

@@ -7,7 +7,11 @@ from collections.abc import Iterable
 
 from onplan.base import limits
 from onplan.base.errors import InputError
+from onplan.base.text import regex
 
+_WORD = regex(r"[a-z]+")
+_INNER_CAPITAL = regex(r"(?<=[a-z])(?=[A-Z])")
+_ARCHIVES = ("archive", "archives", "archived", "_archive", ".archive", "milestones", "done", "completed", "finished")
 _SYSTEM_FOLDERS = ("/etc/", "/proc/", "/sys/", "/usr/bin/", "/usr/local/bin/", "~/.", "C:/Windows/")
 
 
@@ -99,3 +103,17 @@ def _match(segments: list[str], names: list[str]) -> bool:
         if not reached:
             return False
     return len(names) in reached
+
+
+def is_in_folder(path: str, *names: str) -> bool:
+    """Whether a folder on the way to the path, at any depth, has one of the lower-case names."""
+    return any(folder in names for folder in path.lower().split("/")[:-1])
+
+
+def is_archived(path: str) -> bool:
+    return is_in_folder(path, *_ARCHIVES)
+
+
+def words_of(path: str) -> list[str]:
+    """The lower-case words in a path's names: `docs/Task_lists` has docs, task and lists."""
+    return _WORD.findall(_INNER_CAPITAL.sub(" ", path).lower())

@@ -16,7 +16,7 @@ class _LazyPattern:
 
 
 def regex(source: str) -> re.Pattern[str]:
-    """A pattern compiled at first use. Compiling them all at import would cost more than a whole check."""
+    """A pattern compiled at first use, so that a run pays only for the patterns it needs."""
     return cast("re.Pattern[str]", _LazyPattern(source))
 
 

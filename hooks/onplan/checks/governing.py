@@ -17,7 +17,6 @@ from onplan.tasks.commits import TaskCommits, keys_of_message
 from onplan.tasks.index import PlanIndex
 
 _KEPT_COMMITS = 64
-_SEARCHES = 3
 
 
 class Governing:
@@ -38,7 +37,6 @@ class GoverningByCommit:
         self._configs: dict[str | None, Config] = {None: Config()}
         self._indexes: dict[tuple[str, ...], PlanIndex] = {}
         self._by_commit: dict[str | None, Governing] = {}
-        self.searches = _SEARCHES  # how often git may search the plans before all are indexed
         self.reviewed: Governing | None = None
         if plans_from:
             reviewed = self.at(plans_from)
@@ -100,7 +98,7 @@ class GoverningByCommit:
     def _index_for(self, config: Config) -> PlanIndex:
         key = (config.log_path, *config.plans.patterns)
         if key not in self._indexes:
-            self._indexes[key] = PlanIndex(config, self._store, self._index_store, self.searches)
+            self._indexes[key] = PlanIndex(config, self._store, self._index_store)
         return self._indexes[key]
 
 

@@ -1,7 +1,7 @@
 """Judging a change that is not stored yet: the index, or a patch in a scratch index."""
 
 from onplan.base.errors import OnplanError
-from onplan.change import Change
+from onplan.change import Change, Origin
 from onplan.checks.governing import GoverningByCommit, require_task
 from onplan.checks.started import started_task
 from onplan.config import CONFIG_PATH
@@ -19,12 +19,8 @@ from onplan.verdict import Report
 
 def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:
     repository.need_work_tree("checking the index (name a commit or a range instead)")
-    change = staged_change(repository, message or Message(""), next_parents(repository, amend))
-    if amend:
-        change.origin = "amend"
-    elif repository.git_file("SQUASH_MSG") is not None:
-        change.origin = "squash"
-    return change
+    origin: Origin = "amend" if amend else "index" if repository.git_file("SQUASH_MSG") is None else "squash"
+    return staged_change(repository, message or Message(""), next_parents(repository, amend), origin)
 
 
 def check_change(

@@ -31,8 +31,6 @@ def check_commits(
     inner = {parent for _, parents in commits for parent in parents}
     tips = [oid for oid, _ in commits if oid not in inner]
     history = GitHistory(repository, tips, keys_of_message, cached=False)
-    if len(commits) > governing_by_commit.searches:  # they would be spent, and every plan indexed all the same
-        governing_by_commit.searches = 0
     watch = RangeWatch(governing_by_commit, history)
     for change in stored_changes(repository, commits):
         assert change.commit

@@ -16,6 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
+        sys.stderr.flush()
     except OnplanError as error:
         return _fail(f"error: {error}", COULD_NOT_CHECK)
     except BrokenPipeError:
@@ -37,27 +38,31 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(argv: list[str]) -> int:
     start = 0
-    while argv[start : start + 1] == ["-C"]:
-        start += 2
-    if argv[start : start + 1] == ["hook"]:  # hooks skip argparse: it is slow to load, and its exit 2 blocks an agent
+    while argv[start:] and argv[start].startswith("-C"):
+        start += 2 if argv[start] == "-C" else 1
+    name = "".join(argv[start : start + 1])
+    if name == "hook":  # hooks skip argparse: it is slow to load, and its exit 2 blocks an agent
         from onplan.cli import hooks
 
         return hooks.main(argv[:start] + argv[start + 1 :])
     from onplan.cli.parser import run_command
 
-    return run_command(argv)
+    return run_command(name, argv)
 
 
 def _fail(message: str, status: int) -> int:
-    try:
-        print(f"onplan: {printable(message)}", file=sys.stderr, flush=True)
-    except OSError:
-        return status
+    """What the command printed before it failed is sent on first."""
+    for stream, text in ((sys.stdout, ""), (sys.stderr, f"onplan: {printable(message)}\n")):
+        try:
+            stream.write(text)
+            stream.flush()
+        except (OSError, ValueError):
+            continue
     return status
 
 
 def run() -> None:
-    """The console script."""
+    """The console script, which installed hooks also call. It ends the process with the exit code."""
     import signal
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary folders are removed
@@ -66,4 +71,5 @@ def run() -> None:
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         setattr(sys, name, stream)
-    os._exit(main())  # all is flushed and closed; tearing the interpreter down would add a tenth to a commit's check
+    # `main` flushes on every way out. Tearing the interpreter down would add a tenth to a commit's check.
+    os._exit(main())

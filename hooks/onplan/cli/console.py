@@ -1,24 +1,16 @@
-"""The terminal: where commands run, what they print, and the progress bar."""
+"""The terminal: what commands print, in colour or not, and the progress line."""
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TextIO
 
-from onplan.base.errors import OnplanError
 from onplan.base.text import printable
 from onplan.report.formats import text
 from onplan.verdict import Report, Verdict
 
 _LONG_RANGE = 200
-
-
-def enter(folders: Iterable[str]) -> None:
-    for folder in folders:
-        try:
-            os.chdir(folder or ".")
-        except OSError as error:
-            raise OnplanError(f"cannot enter {folder}: {error.strerror}") from None
+_PROGRESS_STEP = 25
 
 
 def say(*lines: str) -> None:
@@ -37,10 +29,17 @@ def print_report(report: Report, stream: TextIO) -> int:
     return report.exit_code
 
 
-def progress(verdicts: Iterator[Verdict], total: int) -> Iterable[Verdict]:
+def progress(verdicts: Iterator[Verdict], total: int) -> Iterator[Verdict]:
+    """On a terminal, counts the commits of a long range on one line, which is wiped at the end."""
     if total < _LONG_RANGE or not sys.stderr.isatty():
-        return verdicts
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(verdicts, "Checking commits", total, console=Console(stderr=True), transient=True)
+        yield from verdicts
+        return
+    line = ""
+    try:
+        for done, verdict in enumerate(verdicts):
+            if done % _PROGRESS_STEP == 0:
+                line = f"Checking commits: {done} of {total}"
+                print("\r" + line, end="", file=sys.stderr, flush=True)
+            yield verdict
+    finally:
+        print("\r" + " " * len(line) + "\r", end="", file=sys.stderr, flush=True)

@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 
 from onplan import __version__
-from onplan.cli.console import enter
+from onplan.base.disk import enter
 
 COMMANDS = {
     "check": "judge the index, stored commits or a patch",
@@ -55,10 +55,8 @@ def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def run_command(argv: list[str]) -> int:
-    name = next(
-        (word for before, word in zip(["", *argv], argv, strict=False) if before != "-C" and word[:2] != "-C"), ""
-    )
+def run_command(name: str, argv: list[str]) -> int:
+    """`name` is the word of `argv` that stands where the command should."""
     parser = build_parser([name] if name in COMMANDS else [])
     try:
         args, extra = parser.parse_known_args(argv or ["--help"])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError, ShallowError
-from onplan.change import Change, Entry, FileChange
+from onplan.change import Change, Entry, FileChange, Origin
 from onplan.git.merges import review_staged_merge, review_stored_merges
 from onplan.git.process import GitError
 from onplan.git.ranges import Commits
@@ -32,7 +32,7 @@ def next_parents(repository: Repository, amend: bool) -> list[str]:
     return parents
 
 
-def staged_change(repository: Repository, message: Message, parents: list[str]) -> Change:
+def staged_change(repository: Repository, message: Message, parents: list[str], origin: Origin = "index") -> Change:
     """The index against its parents. Unlike `write-tree`, this writes nothing, not even to the index."""
     parents = [repository.require(parent) for parent in parents] if len(parents) > 1 else parents
     base = parents[0] if parents else repository.empty_tree
@@ -46,7 +46,7 @@ def staged_change(repository: Repository, message: Message, parents: list[str]) 
         return repository.git.line("var", "GIT_AUTHOR_IDENT", accept=(0, 128)).rpartition(">")[0] + ">"
 
     trees = [repository.objects.tree(parent) for parent in parents] or [repository.objects.tree(None)]
-    change = Change(None, message, parents, trees, files, author)
+    change = Change(origin, message, parents, trees, files, author)
     if len(parents) > 1:
         change.merge = review_staged_merge(repository, change)
     return change
@@ -66,9 +66,7 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
     ):
         commit = store.commit(oid)
         trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
-        change = Change(oid, commit.message, parents, trees, files, commit.author.__str__)
-        change.time, change.merge = commit.time, reviews.get(oid)
-        yield change
+        yield Change("commit", commit.message, parents, trees, files, commit.author.__str__, commit, reviews.get(oid))
 
 
 def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileChange]]:
@@ -130,7 +128,7 @@ def _read_record(field: bytes, fields: Iterator[bytes], files: dict[str, FileCha
         raise OnplanError(f"{path} has an unresolved merge conflict: resolve it and stage it first")
     if status.startswith("R"):
         source = files[path] = FileChange(path, old, None)
-        source.counts, source.moved_to = (0, 0), next_path()
+        source.moved_to = next_path()
         target = files[source.moved_to] = FileChange(source.moved_to, None, new)
         target.moved_from = source
     else:

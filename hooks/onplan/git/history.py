@@ -9,8 +9,8 @@ from binascii import crc32
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from onplan.base.encoding import decode_message
 from onplan.git.cache import Cache
-from onplan.git.objects import decode_message
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.message import Message

@@ -4,8 +4,8 @@ import os
 
 from onplan.base import limits
 from onplan.base.disk import read_start
+from onplan.base.encoding import decode_message
 from onplan.base.errors import OnplanError
-from onplan.git.objects import decode_message
 from onplan.git.repository import Repository
 from onplan.message import Message
 from onplan.syntax.git_argv import GitCall
@@ -16,8 +16,11 @@ _COMMENT_STRING_SINCE = (2, 45)
 
 
 def read_message_file(path: str) -> bytes:
-    """The file up to the size limit. Below a scissors line `commit -v` puts a diff of any size."""
-    data = read_start(path, limits.MESSAGE_BYTES + 1)
+    return within_limit(read_start(path, limits.MESSAGE_BYTES + 1))
+
+
+def within_limit(data: bytes) -> bytes:
+    """Below a scissors line `commit -v` puts a diff of any size, which is no part of the message."""
     if len(data) > limits.MESSAGE_BYTES and _SCISSORS not in data:
         raise OnplanError(limits.too_large("the commit message", limits.MESSAGE_BYTES))
     return data

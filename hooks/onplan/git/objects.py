@@ -1,14 +1,15 @@
 """Commits, trees and blobs, through one long-lived `git cat-file`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from onplan.base import limits
-from onplan.base.encoding import UTF16_MARKS, from_git, to_git
+from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
-from onplan.change import Commit, Entry, FileChange, Measure
+from onplan.change import Commit, Entry, FileChange, Hunk, Measure
+from onplan.git import hunks
 from onplan.git.process import CHUNK_BYTES, Child, Git
 from onplan.message import Message
 
@@ -29,7 +30,6 @@ class ObjectStore:
         self._listings: dict[str | None, dict[str, Entry]] = {}
         self._listed_entries = 0
         self._ahead: dict[str, bytes] = {}
-        self.known_lines: dict[str, int] = {}
         self._measured = lru_cache(4096)(self._measure)
 
     def close(self) -> None:
@@ -75,13 +75,11 @@ class ObjectStore:
             digest.update(chunk)
         return digest.hexdigest()
 
-    def changed_lines(self, old: str, new: str) -> tuple[list[str], list[str]]:
-        from unidiff.patch import PatchSet
+    def hunks(self, old: str, new: str) -> list[Hunk]:
+        return hunks.between_blobs(self.git, old, new)
 
-        options = ("--no-ext-diff", "--no-textconv", "--no-color", "--diff-algorithm=myers", "--inter-hunk-context=0")
-        patch = self.git.run("diff", "-a", "-U0", "--src-prefix=a/", "--dst-prefix=b/", *options, old, new)
-        lines = [line for file in PatchSet(patch.decode("latin-1")) for hunk in file for line in hunk]
-        return [line.value for line in lines if line.is_added], [line.value for line in lines if line.is_removed]
+    def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+        return hunks.between_texts(old, new)
 
     def listing(self, oid: str | None) -> dict[str, Entry]:
         if oid not in self._listings:
@@ -166,12 +164,16 @@ class ObjectStore:
         return kept
 
     def _measure(self, oid: str) -> Measure:
-        newlines, is_binary, ends_well = 0, False, True
-        for chunk in self._chunks(self._size(oid)):
+        newlines = returns = size = 0
+        first_nul, last = None, b"\n"
+        for chunk in [self._ahead[oid]] if self._ahead.get(oid) else self._chunks(self._size(oid)):
             newlines += chunk.count(b"\n")
-            is_binary = is_binary or b"\0" in chunk
-            ends_well = chunk.endswith(b"\n")
-        return Measure(newlines + (not ends_well), newlines, is_binary)
+            if b"\r" in chunk or last == b"\r":
+                returns += chunk.count(b"\r") - (last + chunk).count(b"\r\n")
+            if first_nul is None and b"\0" in chunk:
+                first_nul = size + chunk.index(b"\0")
+            size, last = size + len(chunk), chunk[-1:]
+        return Measure(newlines + returns + (last not in b"\r\n"), newlines + (last != b"\n"), newlines, first_nul)
 
     def _commit(self, oid: str) -> Commit:
         head, _, body = self._start(oid, _COMMIT_BYTES).partition(b"\n\n")
@@ -195,14 +197,6 @@ class ObjectStore:
         size = self._size(oid)
         entries = re.findall(rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), self._keep(size, size), re.DOTALL)
         return {from_git(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in entries}
-
-
-def decode_message(data: bytes, encoding: str | None = None) -> str:
-    """As git reads a message: in its stated encoding, else UTF-8, else Latin-1."""
-    try:
-        return data.decode(encoding or "utf-8")
-    except (LookupError, ValueError):
-        return data.decode("latin-1")
 
 
 class GitTree:
@@ -234,24 +228,3 @@ class GitTree:
                 else:
                     found[prefix + name] = entry
         return found
-
-    def containing(self, phrases: Sequence[str], folders: Iterable[str]) -> set[str]:
-        if not self.oid:
-            return set()
-        patterns = b"\n".join([*map(to_git, phrases), *UTF16_MARKS])
-        options = (
-            "-F",
-            "-l",
-            "-z",
-            "-a",
-            "--no-color",
-            "--no-textconv",
-            "--no-recurse-submodules",
-            "-f",
-            "-",
-        )
-        places = [folder or "." for folder in folders]
-        status, output, errors = self.blobs.git.attempt("grep", *options, self.oid, "--", *places, stdin=patterns)
-        if status > 1 or b"unable to read" in errors:  # git skips a blob it cannot read, and still exits 0 or 1
-            raise OnplanError(f"git grep could not search the plans: {from_git(errors).strip()}")
-        return {from_git(name.partition(b":")[2]) for name in output.split(b"\0") if name}

@@ -5,9 +5,11 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from onplan.base.encoding import UTF16_MARKS, from_git
+from onplan.base import limits
+from onplan.base.encoding import for_git, from_git
 from onplan.base.errors import OnplanError
 from onplan.change import Entry
+from onplan.git.hunks import first_misfit
 from onplan.git.process import GitError
 from onplan.git.repository import Repository
 
@@ -18,23 +20,23 @@ _WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c",
 @contextmanager
 def applied(repository: Repository, patch: bytes, base: str | None, name: str) -> Iterator[Repository]:
     """The repository with a scratch index that holds the base and the patch."""
-    with index_of(repository, base) as aside:
-        try:
-            _apply(aside, patch)
-        except GitError as error:
-            where = base[:10] if base else "an empty repository"
-            raise OnplanError(f"{name} does not apply to {where}: {error.said or error}") from None
-        yield aside
-
-
-def _apply(aside: Repository, patch: bytes) -> None:
-    command = (*_WHOLE_INDEX, "-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-")
-    if patch.startswith(UTF16_MARKS):  # as PowerShell saves a redirection
-        patch = patch.decode("utf-16", "replace").encode()
-    patch = patch.removeprefix(b"\xef\xbb\xbf")
+    patch = for_git(patch)
     if patch.partition(b"\n")[0].endswith(b"\r"):  # git ends no header that way, so an editor changed every line
         patch = patch.replace(b"\r\n", b"\n")
-    aside.git.run(*command, stdin=patch if patch.endswith(b"\n") else patch + b"\n")
+
+    def content_of(path: str) -> bytes | None:
+        entry = repository.objects.tree(base).entry(path)
+        return repository.objects.read(entry.oid, limits.EDITED_FILE_BYTES) if entry and entry.is_file else None
+
+    command = (*_WHOLE_INDEX, "-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-")
+    with index_of(repository, base) as aside:
+        try:
+            aside.git.run(*command, stdin=patch if patch.endswith(b"\n") else patch + b"\n")
+        except GitError as error:
+            where = base[:10] if base else "an empty repository"
+            why = first_misfit(patch, content_of) or error.said or error
+            raise OnplanError(f"{name} does not apply to {where}: {why}") from None
+        yield aside
 
 
 @contextmanager

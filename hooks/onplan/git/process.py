@@ -20,6 +20,7 @@ _SET = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
+_NO_SETTINGS = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 CHUNK_BYTES = 1 << 18
 
 
@@ -38,6 +39,14 @@ class Git:
         self.extra_env = dict(extra_env or {})
         # Everything else is inherited: a hook's GIT_INDEX_FILE and a server's quarantine are passed this way.
         self.env = {key: value for key, value in os.environ.items() if key not in _UNSET} | _SET | self.extra_env
+
+    @classmethod
+    def sealed(cls, folder: str, extra_env: Mapping[str, str] | None = None) -> "Git":
+        """A git that sees neither the user's settings and attributes nor the repository of a running hook."""
+        git = cls(folder)
+        git.env = {key: value for key, value in git.env.items() if not key.startswith("GIT_") or key == "GIT_EXEC_PATH"}
+        git.env |= _SET | _NO_SETTINGS | {"HOME": folder, "XDG_CONFIG_HOME": folder} | dict(extra_env or {})
+        return git
 
     def spawn(self, args: Sequence[str]) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
@@ -67,6 +76,10 @@ class Git:
 
     def line(self, *args: str, accept: Sequence[int] = (0,)) -> str:
         return from_git(self.run(*args, accept=accept)).rstrip("\n")
+
+    def rows(self, *args: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> list[str]:
+        """Only a line feed ends a row: a ref's name may hold any other line separator."""
+        return from_git(self.run(*args, stdin=stdin, accept=accept)).split("\n")[:-1]
 
     def stream(self, *args: str, stdin: bytes = b"") -> Iterator[bytes]:
         """The NUL-ended fields of git's output as they come. Raises at the end unless git finished well."""

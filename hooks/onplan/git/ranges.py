@@ -12,8 +12,8 @@ Commits = list[tuple[str, list[str]]]
 def walk(repository: Repository, tips: Iterable[str], known: Iterable[str] = (), *options: str) -> Commits:
     """The commits that the tips have and the known commits lack."""
     request = "".join(f"{name}\n" for name in [*tips, *(f"^{oid}" for oid in known)])
-    output = repository.git.run("rev-list", "--parents", "--topo-order", "--stdin", *options, stdin=to_git(request))
-    return [(ids[0], ids[1:]) for ids in map(str.split, reversed(output.decode().splitlines()))]
+    rows = repository.git.rows("rev-list", "--parents", "--topo-order", "--stdin", *options, stdin=to_git(request))
+    return [(ids[0], ids[1:]) for ids in map(str.split, reversed(rows))]
 
 
 def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
@@ -48,13 +48,13 @@ def merge_base(repository: Repository, one: str, other: str) -> str | None:
 
 def tips_of(repository: Repository, *prefixes: str) -> list[str]:
     """The objects that refs point at. Notes are left out: they are never judged, so they vouch for nothing."""
-    rows = repository.git.line("for-each-ref", "--format=%(objectname) %(refname)", *prefixes).splitlines()
-    return list({row.split(" ")[0] for row in rows if " refs/notes/" not in row})
+    rows = repository.git.rows("for-each-ref", "--format=%(objectname) %(refname)", *prefixes)
+    return list({oid for oid, _, ref in (row.partition(" ") for row in rows) if not ref.startswith("refs/notes/")})
 
 
 def tips_on_remote(repository: Repository, remote: str) -> list[str]:
     """What a remote is known to have: its tracking refs, or where there are none, its own word."""
     if tracked := tips_of(repository, f"refs/remotes/{remote}/"):
         return tracked
-    rows = repository.git.line("ls-remote", "--heads", "--tags", "--", remote, accept=(0, 128)).splitlines()
+    rows = repository.git.rows("ls-remote", "--heads", "--tags", "--", remote, accept=(0, 128))
     return list(filter(None, (repository.resolve(row.split("\t")[0]) for row in rows)))

@@ -112,10 +112,10 @@ class Repository:
     @cached_property
     def refs(self) -> dict[str, tuple[str, str]]:
         """Each branch and remote-tracking ref, with its commit and, if it is symbolic, its target."""
-        rows = self.git.line(
+        rows = self.git.rows(
             "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes"
         )
-        return {ref: (oid, target) for ref, oid, target in (row.split(" ") for row in rows.split("\n") if row)}
+        return {ref: (oid, target) for ref, oid, target in (row.split(" ") for row in rows)}
 
     def branch_tips(self, name: str) -> list[str]:
         """Where the branch stands, on each remote and then here."""

@@ -1,32 +1,54 @@
-"""The person's checkout, through GitPython. It is slow to import, so no verdict uses this module."""
+"""The person's checkout, through GitPython. It is slow to import, so no verdict uses this module.
 
-from onplan.base.encoding import from_git
+Its readers of the index and of refs are left alone: they fail on SHA-256, reftable and the newer index formats.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
 from onplan.base.errors import OnplanError
-from onplan.git.repository import Repository
+from onplan.git.repository import Repository, branch_name
 
-
-def _ask(repository: Repository, *args: str) -> str:
+if TYPE_CHECKING:
     import git
 
-    # The command interface, since GitPython's own readers fail on SHA-256, reftable and the newer index formats.
+
+@contextmanager
+def _opened(repository: Repository) -> "Iterator[git.Repo]":
+    import git
+
     try:
-        output = git.Git(repository.root).execute(
-            ["git", "--no-optional-locks", *args],
-            with_extended_output=False,
-            as_process=False,
-            stdout_as_string=False,
-        )
-    except git.GitError as error:
-        raise OnplanError(f"git {args[0]} failed: {error}") from None
-    assert isinstance(output, bytes)
-    return from_git(output)
+        with git.Repo(repository.root, expand_vars=False) as checkout:
+            checkout.git.update_environment(GIT_OPTIONAL_LOCKS="0")
+            yield checkout
+    except (git.GitError, ValueError) as error:
+        raise OnplanError(f"cannot read the checkout in {repository.root}: {error}") from None
 
 
 def uncommitted_paths(repository: Repository) -> list[str]:
     """Staged, unstaged and untracked paths."""
-    status = _ask(repository, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    with _opened(repository) as checkout:
+        status = checkout.git.status(porcelain=True, z=True, no_renames=True, untracked_files="all")
     return [row[3:] for row in status.split("\0") if row]
 
 
-def remote_urls(repository: Repository) -> list[str]:
-    return [row.partition("\t")[2] for row in _ask(repository, "remote", "-v").splitlines()]
+def remote_hosts(repository: Repository) -> list[str]:
+    with _opened(repository) as checkout:
+        urls = [url for remote in checkout.remotes if remote.config_reader.has_option("url") for url in remote.urls]
+    return [url.rpartition("://")[2].partition("/")[0].rpartition("@")[2].partition(":")[0] for url in urls]
+
+
+def scope_of_setting(repository: Repository, name: str) -> str | None:
+    """Where the value in force is set: system, global, local, worktree or command."""
+    with _opened(repository) as checkout:
+        found: str = checkout.git.config(name, show_scope=True, get=True, with_exceptions=False)
+    return found.partition("\t")[0] or None
+
+
+def worktrees(repository: Repository) -> dict[str, str | None]:
+    """The folder of each worktree, with the branch that it has checked out."""
+    with _opened(repository) as checkout:
+        blocks = checkout.git.worktree("list", "--porcelain").split("\n\n")
+    records = ({key: value for key, _, value in (row.partition(" ") for row in block.split("\n"))} for block in blocks)
+    return {record["worktree"]: branch_name(record.get("branch")) for record in records if "worktree" in record}

@@ -1,20 +1,24 @@
 """What a plan says. Lines count from 1."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from onplan.base.errors import InputError
 from onplan.base.text import squeeze
-from onplan.syntax.markdown import Section
+from onplan.syntax.markdown import Document, Section
 from onplan.verdict import TaskRef
+
+Action = Literal["create", "modify", "delete", "any"]
+Quantity = Literal["added", "removed", "changed", "files", "lines"]
+Level = Literal["error", "warning", "lint"]  # "lint" is an error only to `onplan lint`
 
 
 class Listed(NamedTuple):
     """A path, folder (with its slash) or glob that a task names."""
 
     path: str
-    action: str  # create, modify, delete or any
+    action: Action
     required: bool
     line: int
     written: str | None = None  # as the plan has it, where it may be meant relative to `beside`
@@ -27,7 +31,7 @@ class Number(NamedTuple):
     """A figure that the plan gives for the finished commit: for one path, or with no path for the whole."""
 
     path: str | None
-    what: str  # added, removed, changed, files or lines
+    what: Quantity
     value: int
     line: int
 
@@ -40,14 +44,13 @@ class Edit(NamedTuple):
     line: int
 
 
-class Fault:
-    """Something wrong with a plan. The level is "error", "warning", or "lint": an error only to `onplan lint`."""
+class Fault(NamedTuple):
+    """Something wrong with a plan."""
 
-    def __init__(self, message: str, fix: str, line: int, level: str = "error") -> None:
-        self.message = message
-        self.fix = fix
-        self.line = line
-        self.level = level
+    message: str
+    fix: str
+    line: int
+    level: Level = "error"
 
 
 def fault_from(error: InputError) -> Fault:
@@ -83,22 +86,28 @@ class Contract:
         return any(path == source or (source.endswith("/") and path.startswith(source)) for source in sources)
 
 
-class Dialect:
-    def __init__(
-        self,
-        name: str,
-        bookkeeping: tuple[str, ...] = (),
-        open_ended: bool = False,
-        is_hint: bool = False,
-    ) -> None:
-        self.name = name
-        self.bookkeeping = bookkeeping  # folders that are always allowed; "./" is the plan's own
-        self.open_ended = open_ended  # any number of commits is normal
-        self.is_hint = is_hint  # the list is not meant to be complete
+class Dialect(NamedTuple):
+    """A plan format: how it is read, and all that differs between its tasks and other formats' tasks."""
+
+    name: str
+    # Readers give no task for a file that is not theirs. The first goes by a sure sign, and is tried before any second.
+    read_declared: "Callable[[Document], list[Task]]" = lambda document: []
+    read: "Callable[[Document], list[Task]]" = lambda document: []
+    is_record: Callable[[str], bool] = lambda path: False  # a file that quotes tasks, but plans none
+    named_in: Callable[[str], list[str]] = lambda subject: []  # the `Task.names` that a commit's subject holds
+    how_to_name: "Callable[[Task], str]" = lambda task: f"the trailer `Plan-Task: {task.id}`"
+    is_shown_done: "Callable[[Task, Container[str]], bool]" = lambda task, plan_files: False
+    fits_branch: "Callable[[Task, str], bool]" = lambda task, branch: task.branch == branch
+    bookkeeping: tuple[str, ...] = ()  # folders that are always allowed; "./" is the plan's own
+    open_ended: bool = False  # any number of commits is normal
+    has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault
+    is_hint: bool = False  # its lists are not meant to be complete
+    numbers_restart: bool = False  # every plan has the same task numbers, and one commit is in one plan
+    has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
 
 
 class Task:
-    """The head is read at once; the contract only when it is asked for, since most tasks are only searched."""
+    """One task of a plan. Its contract is read only when asked for, since most tasks are only looked up."""
 
     def __init__(
         self, dialect: Dialect, section: Section, title: str, line: int, read: "Callable[[Task, Contract], None]"
@@ -109,10 +118,10 @@ class Task:
         self.line = line
         self._read = read
         self.plan = section.document.path
-        self.id = ""  # the plan gives it, from its own name and `number`
+        self.id: str = ""  # the reader gives it, from the plan's name and `number`
+        self.log_path = ""  # the reader gives this too: an edit that names no file is never the log's
         self.number: str | None = None
         self.subjects: dict[str, int] = {}  # each with its line
-        self.has_subject_field = False
         self.names: list[str] = []  # what the dialect's commits call it, as `commit_names` spells them
         self.aliases: list[str] = []  # short forms of the id
         self.branch: str | None = None
@@ -162,4 +171,4 @@ class Plan:
         self.path = path
         self.tasks = tasks
         self.faults = faults  # of the file as a whole
-        self.by_key: dict[str, list[Task]] = {}  # filled in by the library that holds it
+        self.by_key: dict[str, list[Task]] = {}  # filled in by the index that holds it

@@ -56,7 +56,7 @@ def as_text(audit: Audit) -> str:
         lines += [
             "",
             "This in .onplan.yaml would quiet the noise:",
-            *(f"  {printable(s)}" for s in suggestion.splitlines()),
+            *(f"  {printable(s)}" for s in suggestion.rstrip().split("\n")),
         ]
     return "\n".join(lines) + "\n"
 

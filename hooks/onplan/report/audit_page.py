@@ -49,7 +49,7 @@ def render(audit: Audit, name: str) -> str:
         if rows
     ]
     if suggestion := suggestion_yaml(audit):
-        lines = "\n".join(map(_text, suggestion.splitlines()))
+        lines = "\n".join(map(_text, suggestion.rstrip().split("\n")))
         cards.append(f"<section><h2>Config that would quiet the noise</h2><pre>{lines}</pre></section>")
     rules = "".join(f"<option>{rule}</option>" for rule, _ in audit.by_rule.most_common())
     outcomes = "".join(f"<option>{series}</option>" for series in _SERIES)

@@ -52,7 +52,7 @@ def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]
     task, contract = scope.task, scope.contract
     yield from ((line, "subject", subject) for subject, line in task.subjects.items())
     if not task.subjects or task.dialect.open_ended:
-        yield task.line, "subject", f"free; name the task with {naming(scope)}"
+        yield task.line, "subject", f"free; name the task with {task.dialect.how_to_name(task)}"
     if task.branch:
         yield task.branch_line, "branch", task.branch
     if task.log_row:
@@ -81,14 +81,3 @@ def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]
             f'ends with "{gate.last_line}"' + (f", {gate.tests} tests" if gate.tests is not None else ""),
         )
     yield from ((fault.line, "PROBLEM", fault.message) for fault in [*task_faults(task, config), *contract.unread])
-
-
-def naming(scope: Scope) -> str:
-    """How a commit says that it belongs to a task that plans no subject."""
-    task = scope.task
-    if not task.names:
-        return f"the trailer `Plan-Task: {task.id}`"
-    alias = task.aliases[0]
-    if task.dialect.name == "gsd":
-        return f"its scope, as in `feat({alias}): ...`"
-    return f"`[Plan #{alias}]` in the subject" if alias.isdigit() else f"`{alias}:` at the start of the subject"

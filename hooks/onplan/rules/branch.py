@@ -5,7 +5,7 @@ With `Branch: m1`, a commit on m1 passes and one on main fails.
 
 from collections.abc import Iterator
 
-from onplan.rules.case import Case
+from onplan.rules.case import Case, Rule
 from onplan.verdict import Finding
 
 
@@ -27,3 +27,6 @@ def check(case: Case) -> Iterator[Finding]:
         where = f"on {actual}" if actual else "on no branch (HEAD is detached)"
         message = f"the commit is {where}, but the plan's branch is {task.branch}"
         yield Finding("branch", message, step, plan=task.plan, plan_line=task.branch_line)
+
+
+RULE = Rule(check, ("task",))

@@ -1,8 +1,9 @@
 """Everything that a rule may look at."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
@@ -14,7 +15,9 @@ from onplan.tasks.classify import Identity
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.log import LogChange
 from onplan.tasks.scope import Scope
+from onplan.verdict import Finding, Kind
 
+WORK: tuple[Kind, ...] = ("task", "follow-up")
 STOP = "Stop and report this."
 PAST_TENSE = {"create": "created", "modify": "modified", "delete": "deleted", "any": "changed"}
 
@@ -85,3 +88,9 @@ class Case:
     @property
     def changes_config(self) -> bool:
         return CONFIG_PATH in self.change.files
+
+
+class Rule(NamedTuple):
+    check: Callable[[Case], Iterator[Finding]]
+    kinds: tuple[Kind, ...]  # of the commits that it applies to
+    needs_a_list: bool = False  # it must not pass a task for want of a readable file list

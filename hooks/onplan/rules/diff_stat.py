@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.base.text import counted
 from onplan.change import FileChange
 from onplan.plan.model import Listed, Number
-from onplan.rules.case import PAST_TENSE, Case
+from onplan.rules.case import PAST_TENSE, Case, Rule
 from onplan.tasks.scope import Scope
 from onplan.verdict import Finding, StatRow
 
@@ -126,3 +126,6 @@ def _describe(case: Case, file: FileChange | None) -> str:
         return f"rename to {file.moved_to}" if file else "unchanged"
     added, removed = case.change.line_counts(file)
     return f"{f'rename from {file.moved_from.path}' if file.moved_from else file.action} +{added} -{removed}"
+
+
+RULE = Rule(check, ("task",), needs_a_list=True)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.plan.model import Edit, Task
-from onplan.rules.case import STOP, Case
+from onplan.rules.case import STOP, Case, Rule
 from onplan.rules.formatting import essence
 from onplan.tasks.apply_edits import Outcome, apply_edits
 from onplan.verdict import Finding
@@ -45,7 +45,7 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool)
         yield finding(edit, f"{edit.label} cannot be made: its before block occurs {places} times in {path}", STOP)
     if expected.failed or expected.text == actual or (goal := essence(expected.text, path)) == essence(actual, path):
         return
-    departures = list(_departures(path, expected, actual))
+    departures = list(_departures(case, path, expected, actual))
     has = essence(actual, path)
     named: set[Edit] = set()
     unaccounted = []
@@ -73,21 +73,23 @@ def _is_broken(edit: Edit, path: str, goal: str, has: str) -> bool:
     return has.count(after) < goal.count(after) or has.count(before) > goal.count(before)
 
 
-def _departures(path: str, expected: Outcome, actual: str) -> Iterator[tuple[list[Edit], int, tuple[str, ...]]]:
+def _departures(
+    case: Case, path: str, expected: Outcome, actual: str
+) -> Iterator[tuple[list[Edit], int, tuple[str, ...]]]:
     """Each hunk that is more than formatting: the edits it overlaps, its line, and its lines to quote."""
-    from rapidfuzz.distance import Indel
-
     want, have = expected.text.split("\n"), actual.split("\n")
     lines_of = {
         edit: (expected.text.count("\n", 0, start), expected.text.count("\n", 0, end))
         for edit, (start, end) in expected.spans.items()
     }
     keys = [[essence(line, path) for line in lines] for lines in (want, have)]
-    at_want = at_have = 0
-    for block in Indel.opcodes(keys[0], keys[1]).as_matching_blocks():
-        gone, come = want[at_want : block.a], have[at_have : block.b]
+    for hunk in case.change.before.blobs.text_hunks(keys[0], keys[1]):
+        start, end = hunk.old_start, hunk.old_start + hunk.removed
+        gone, come = want[start:end], have[hunk.new_start : hunk.new_start + hunk.added]
         if essence("\n".join(gone), path) != essence("\n".join(come), path):
-            edits = [edit for edit, (first, last) in lines_of.items() if first <= block.a and at_want <= last]
+            edits = [edit for edit, (first, last) in lines_of.items() if first <= end and start <= last]
             quote = [*(f"- {line}" for line in gone[:_MOST_QUOTED]), *(f"+ {line}" for line in come[:_MOST_QUOTED])]
-            yield edits, min(at_have + 1, max(len(have) - 1, 1)), tuple(line[:200] for line in quote)
-        at_want, at_have = block.a + block.size, block.b + block.size
+            yield edits, min(hunk.new_start + 1, max(len(have) - 1, 1)), tuple(line[:200] for line in quote)
+
+
+RULE = Rule(check, ("task",), needs_a_list=True)

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator
 
 from onplan.base.paths import Patterns, is_single_path
-from onplan.rules.case import STOP, Case
+from onplan.rules.case import STOP, WORK, Case, Rule
 from onplan.verdict import Finding
 
 
@@ -36,3 +36,6 @@ def check(case: Case) -> Iterator[Finding]:
                 else:
                     continue
                 yield Finding("given-files", message, step, path, None, scope.task.plan, listed.line)
+
+
+RULE = Rule(check, WORK, needs_a_list=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from onplan.change import FileChange
 from onplan.config import Config
-from onplan.rules.case import Case
+from onplan.rules.case import WORK, Case, Rule
 from onplan.tasks.lock_files import is_lock_file
 from onplan.verdict import Finding
 
@@ -18,9 +18,9 @@ def is_excluded(path: str, config: Config) -> bool:
 
 def check(case: Case) -> Iterator[Finding]:
     files = [file for file in case.change.files.values() if not is_excluded(file.path, case.config)]
-    for file in files:
-        if file.new and file.new.is_file:
-            yield from _check_file(case, file, file.new.oid)
+    written = {file.path: file.new.oid for file in files if file.new and file.new.is_file}
+    for path in case.change.before.blobs.expecting(list(written), written.__getitem__):
+        yield from _check_file(case, case.change.files[path], written[path])
     most = case.config.max_changed
     if most is not None and not case.change.merge:
         most *= max(len(case.tasks), 1)  # a squash has the room of the commits it replaces
@@ -37,15 +37,7 @@ def _check_file(case: Case, file: FileChange, oid: str) -> Iterator[Finding]:
     limit, plan, plan_line = max(own) if own else (case.config.line_limit(file.path), None, None)
     was = file.baseline
     blobs = case.change.before.blobs
-    if file.counts and not (was and not was.is_file):  # git's counts often settle it without reading the file
-        growth = file.counts[0] - file.counts[1]
-        start = blobs.known_lines.pop(was.oid, None) if was else 0
-        if start is not None:
-            blobs.known_lines[oid] = start + growth
-        if (was and growth <= 0) or (start is not None and start + growth <= limit):
-            return
     now = blobs.measure(oid)
-    blobs.known_lines[oid] = now.lines
     if now.is_binary or now.lines <= limit:
         return
     earlier = [was, *(tree.entry(file.path) for tree in case.change.parent_trees[1:])]
@@ -60,3 +52,6 @@ def _check_file(case: Case, file: FileChange, oid: str) -> Iterator[Finding]:
     allowed = max(limit, before)
     step = f"Bring it down to {allowed} lines. If that needs a file the task does not list, stop and report."
     yield Finding("line-limit", message, step, file.path, allowed + 1, plan, plan_line)
+
+
+RULE = Rule(check, (*WORK, "merge", "exempt", "unplanned"))

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from onplan.change import MergeReview
 from onplan.plan.model import Task
-from onplan.rules.case import STOP, Case
-from onplan.tasks.log import LogChange, Row, column_name
+from onplan.rules.case import STOP, WORK, Case, Rule
+from onplan.tasks.log import LogChange, Row
 from onplan.verdict import Finding
 
 
@@ -53,8 +53,8 @@ def _check_new_rows(case: Case) -> Iterator[Finding]:
     if not case.change.new_entry(config.log_path):
         yield finding(first, f"the log {config.log_path} is missing", "Create it with `onplan log`, and stage it.")
         return
-    if not any(column_name(column) in table.columns for table in case.log_change.tables):
-        found = ", ".join(title for table in case.log_change.tables for title in table.titles) or "no table"
+    if not case.log_change.has_column(column):
+        found = ", ".join(case.log_change.titles()) or "no table"
         yield finding(first, f"the log {config.log_path} has no {column} column (found: {found})", STOP)
         return
     # A rewritten row is reported as lost; it is not a new row as well.
@@ -91,3 +91,6 @@ def _owes_a_row(case: Case, task: Task) -> bool:
     if not task.subjects or case.identity.subjects.get(task.id) != list(task.subjects)[-1]:
         return False
     return not any(case.task_commits.is_logged(task.log_cell, parent) for parent in case.change.parents)
+
+
+RULE = Rule(check, (*WORK, "merge", "planning", "exempt", "unplanned"))

@@ -6,7 +6,7 @@ A first "parser: accept tabs" passes; a second fails, unless the first was rever
 from collections.abc import Iterator
 
 from onplan.base.errors import ShallowError
-from onplan.rules.case import Case
+from onplan.rules.case import Case, Rule
 from onplan.verdict import Finding
 
 
@@ -27,3 +27,6 @@ def check(case: Case) -> Iterator[Finding]:
                 raise ShallowError(unknown)
             step = "The check at the push will tell; `git fetch --unshallow` tells now."
             yield Finding("once", f"this clone is shallow: {unknown}", step, None, None, task.plan, line, "warning")
+
+
+RULE = Rule(check, ("task",))

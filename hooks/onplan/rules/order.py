@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from onplan.base.errors import ShallowError
 from onplan.plan.model import Task
-from onplan.rules.case import Case
+from onplan.rules.case import Case, Rule
 from onplan.tasks.commits import TaskCommits
 from onplan.verdict import Finding
 
@@ -28,7 +28,10 @@ def unmet_dependencies(task: Task, task_commits: TaskCommits) -> Iterator[tuple[
     """Each dependency without its commit: its name, its line, and its task if there is one."""
     for name, line in task.contract.depends_on.items():
         found = task_commits.catalog.by_id(name, near=task)
-        if any(task_commits.is_done(other) or is_summarised(other, task_commits) for other in found):
+        if any(
+            task_commits.is_done(other) or other.dialect.is_shown_done(other, task_commits.catalog.plans)
+            for other in found
+        ):
             continue
         if not found and any(task_commits.is_logged(name, parent) for parent in task_commits.parents):
             continue  # done, and its plan since archived
@@ -37,6 +40,4 @@ def unmet_dependencies(task: Task, task_commits: TaskCommits) -> Iterator[tuple[
         yield name, line, found[0] if found else None
 
 
-def is_summarised(task: Task, task_commits: TaskCommits) -> bool:
-    """A GSD plan that only verifies leaves no work commit, just its summary."""
-    return task.dialect.name == "gsd" and task.plan[: -len("PLAN.md")] + "SUMMARY.md" in task_commits.catalog.plans
+RULE = Rule(check, ("task",))

@@ -5,12 +5,13 @@ A task with a file list passes; one without, or with a path both allowed and for
 
 from collections.abc import Iterator
 
-from onplan.config import Config
+from onplan.base import limits
+from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
 from onplan.plan.model import Fault, Plan
-from onplan.rules.case import STOP, Case
+from onplan.rules.case import STOP, WORK, Case, Rule
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.consistency import relation_faults, task_faults
-from onplan.verdict import Finding
+from onplan.verdict import Finding, Severity
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -27,8 +28,24 @@ def check(case: Case) -> Iterator[Finding]:
                 step = "The commit cannot be held to this plan as it stands. " + STOP
                 yield as_finding(fault, task.plan)._replace(help=step, severity="error")
         # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
-        if task.dialect.name == "main" or not contract.is_readable:
+        if task.dialect.has_exact_lists or not contract.is_readable:
             yield from (as_finding(fault, task.plan, "warning")._replace(help=STOP) for fault in contract.unread)
+
+
+def config_findings(case: Case) -> Iterator[Finding]:
+    """Errors under every preset: a broken config stops all later checks, and a removed one drops the team's rules."""
+    change, file = case.change, case.change.files.get(CONFIG_PATH)
+    if not file or (change.merge and CONFIG_PATH not in change.merge.differing):
+        return
+    if not file.new or not file.new.is_file:
+        yield Finding("plan", f"the commit removes {CONFIG_PATH}", "Keep the file in the commit.", CONFIG_PATH)
+        return
+    try:
+        parse_config(change.before.blobs.read(file.new.oid, limits.CONFIG_BYTES))
+    except ConfigError as error:
+        for fault in error.faults:
+            message = f"{CONFIG_PATH}:{fault.line}: {fault.reason}"
+            yield Finding("plan", message, "Correct the config and stage it again.", CONFIG_PATH, fault.line)
 
 
 def _check_touched_plans(case: Case) -> Iterator[Finding]:
@@ -46,14 +63,17 @@ def _check_touched_plans(case: Case) -> Iterator[Finding]:
 
 def plan_faults(plan: Plan, catalog: Catalog, config: Config) -> Iterator[Fault]:
     yield from plan.faults
-    sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects], thorough=False)
+    sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects])
     for task in plan.tasks:
         yield from task_faults(task, config)
         yield from task.contract.unread
         yield from relation_faults(task, catalog, sharing)
 
 
-def as_finding(fault: Fault, plan: str, severity: str = "error") -> Finding:
+def as_finding(fault: Fault, plan: str, severity: Severity = "error") -> Finding:
     """`severity` is the most it can be: a fault that is only a warning stays one."""
     severity = "warning" if fault.level == "warning" else severity
     return Finding("plan", fault.message, fault.fix, plan, fault.line, plan, fault.line, severity)
+
+
+RULE = Rule(check, (*WORK, "planning", "unplanned"))

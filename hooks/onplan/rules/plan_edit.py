@@ -10,7 +10,7 @@ from onplan.base.encoding import decode
 from onplan.base.paths import folder_of
 from onplan.base.text import regex
 from onplan.config import CONFIG_PATH
-from onplan.rules.case import Case
+from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
 
 _TICKED = regex(r"\[[xX✓]\]")
@@ -45,7 +45,10 @@ def _is_given(case: Case, path: str) -> bool:
     """By this task, or by another whose plan is in a folder above the file."""
     if any(task.contract.hands_over(path) for task in case.tasks):
         return True
-    if path not in case.config.plans or case.tasks[0].dialect.name != "main":
+    if path not in case.config.plans or not case.tasks[0].dialect.has_exact_lists:
         return False
     beside = case.catalog.only(plan for plan in case.catalog.plans if path.startswith(folder_of(plan)))
     return path not in beside.plans and any(task.contract.hands_over(path) for task in beside.tasks())
+
+
+RULE = Rule(check, WORK)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from onplan.base.paths import Patterns, is_single_path
 from onplan.change import Tree
 from onplan.plan.model import Task
+from onplan.rules.case import Rule
 from onplan.tasks.scope import Scope
 from onplan.verdict import Finding
 
@@ -60,3 +61,6 @@ def _loosenings(old: Scope, old_tree: Tree, new: Scope, new_tree: Tree, default_
 def _given(tree: Tree, source: str) -> str | None:
     entry = tree.entry(source)
     return entry.oid if entry else None
+
+
+RULE = Rule(lambda case: iter(()), ())

@@ -6,8 +6,8 @@ With `Modify: src/a.py`, changing src/a.py passes; also deleting src/b.py fails.
 from collections.abc import Iterator
 
 from onplan.change import FileChange, MergeReview
-from onplan.rules.case import PAST_TENSE, Case
-from onplan.verdict import Finding
+from onplan.rules.case import PAST_TENSE, WORK, Case, Rule
+from onplan.verdict import Finding, Severity
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -17,7 +17,7 @@ def check(case: Case) -> Iterator[Finding]:
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
         return  # the plan rule says why there is no list to hold the commit to
     first = case.scopes[0]
-    severity = "warning" if first.task.dialect.is_hint else "error"
+    severity: Severity = "warning" if first.task.dialect.is_hint else "error"
     for path, file in case.change.files.items():
         if any(scope.allows(path, case.config) for scope in case.scopes) or case.holds_tasks(path):
             continue  # a changed plan is for plan-edit to judge
@@ -53,3 +53,6 @@ def _check_merge(case: Case, review: MergeReview) -> Iterator[Finding]:
             why = "had a conflict" if review.is_certain else "differs from every parent; git 2.39 could say more"
             step = "Check that it holds the two sides' changes and nothing else."
             yield Finding("scope", f"{path} {why}", step, path, severity="warning")
+
+
+RULE = Rule(check, (*WORK, "merge"), needs_a_list=True)

@@ -6,7 +6,7 @@ With "parser: accept tabs" planned, that passes and "parser: accept tab" fails.
 from collections.abc import Iterator
 
 from onplan.plan.model import Task
-from onplan.rules.case import STOP, Case
+from onplan.rules.case import STOP, WORK, Case, Rule
 from onplan.verdict import Finding
 
 
@@ -56,3 +56,6 @@ def _unplanned(case: Case) -> tuple[str, str]:
     if nearest := [f'"{subject}" ({task.id})' for task in case.identity.rivals for subject in task.subjects]:
         problem += "; nearest: " + ", ".join(nearest[:3])
     return problem, "Name the task you carried out (`onplan status` lists them). If none covers it, stop and report."
+
+
+RULE = Rule(check, (*WORK, "unplanned"))

@@ -1,9 +1,10 @@
 """The Markdown structure that plans and logs rely on: fences, headings, tables and front matter.
 
-Fences are found here and not by the CommonMark parser, because real plans nest them in ways that make CommonMark
-swallow the tasks that follow. Inline markup goes to pyromark.
+Fences are found here and not by a CommonMark parser, because real plans nest them in ways that make CommonMark
+swallow the tasks that follow.
 """
 
+import re
 from bisect import bisect_left
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +20,13 @@ _FRONT_KEY = regex(r"[A-Za-z_][\w -]{0,40}:")
 _CELL_BORDER = regex(r"(?<!\\)\|")
 _DELIMITER_CELL = regex(r":?[-–—=]+:?")
 _MARKUP = regex(r"[`*\[\\<&~]|\b_")
+_INLINE = regex(
+    r"""(?x) \\(?P<escaped>[!-/:-@\[-`{-~]) | (?<!`)(?P<ticks>`{1,3})(?!`)(?P<code>.{1,1000}?)(?<!`)(?P=ticks)(?!`)
+    | !?\[(?P<linked>[^\[\]]{0,500})\]\((?:[^()]|\([^()]{0,200}\)){0,1000}+\) | <(?P<address>\w+[:@][^\s<>]+)>
+    | </?[A-Za-z][\w-]*(?:\s[^<>]{0,500})?/?> | (?P<entity>&\#?\w{1,32};)
+    | (?P<mark>\*{1,3})(?=[^\s*])(?P<starred>.{1,1000}?)(?<=[^\s\\])(?P=mark)(?!\*)
+    | (?<!\w)(?P<bar>_{1,3})(?=[^\s_])(?P<barred>.{1,1000}?)(?<=[^\s\\])(?P=bar)(?!\w)"""
+)
 _LOOKAHEAD = 100  # fence lines searched for the end of a block that nests others
 
 
@@ -210,13 +218,16 @@ def is_delimiter_row(line: str) -> bool:
 
 def plain(markdown: str) -> str:
     """Inline text as a reader sees it: without emphasis, code marks, link targets and escapes."""
-    if _MARKUP.search(markdown):
-        import pyromark
+    return squeeze(_INLINE.sub(_unmarked, markdown[:2_000]) if _MARKUP.search(markdown) else markdown)
 
-        # The leading word keeps the text from being read as a heading or a list.
-        events = (event for event in pyromark.events(f"x {markdown[:10_000]}") if isinstance(event, dict))
-        markdown = "".join(str(event.get("Text") or event.get("Code") or "") for event in events)[2:]
-    return squeeze(markdown)
+
+def _unmarked(found: re.Match[str]) -> str:
+    if found["entity"]:
+        import html
+
+        return html.unescape(found["entity"])
+    inner = found["linked"] or found["starred"] or found["barred"]
+    return _INLINE.sub(_unmarked, inner) if inner else found["escaped"] or found["code"] or found["address"] or ""
 
 
 def _without_comments(prose: str) -> str:

@@ -84,13 +84,27 @@ def load(text: str, first_line: int = 1) -> Node:
         events = yaml.parse(text.replace("\xa0", " "), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         return _Builder(events, first_line).document()
     except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or str(error).split("\n")[0]
-        line = mark.line if mark else 0
-        hint = " Indent with spaces, not tabs." if "\t" in "".join(text.split("\n")[line : line + 1]) else ""
-        if "mapping values" in problem or "alias" in problem or "alphabetic" in problem:
-            hint += " Put quotes around a value that holds `: ` or starts with `*`."
-        raise InputError(f"not valid YAML: {problem}.{hint}", first_line + line) from None
+        raise _input_error(error, text, first_line) from None
+
+
+def load_foreign(text: str) -> object:
+    """Another tool's file, as that tool's own safe loader reads it. Our limits and strictness do not apply."""
+    import yaml
+
+    try:
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise _input_error(error, text, 1) from None
+
+
+def _input_error(error: Exception, text: str, first_line: int) -> InputError:
+    mark = getattr(error, "problem_mark", None)
+    problem = getattr(error, "problem", None) or str(error).split("\n")[0]
+    line = mark.line if mark else 0
+    hint = " Indent with spaces, not tabs." if "\t" in "".join(text.split("\n")[line : line + 1]) else ""
+    if "mapping values" in problem or "alias" in problem or "alphabetic" in problem:
+        hint += " Put quotes around a value that holds `: ` or starts with `*`."
+    return InputError(f"not valid YAML: {problem}.{hint}", first_line + line)
 
 
 class _Builder:
@@ -153,7 +167,8 @@ class _Builder:
             if name in mapping:
                 raise InputError(f"the key {name!r} appears twice", key.line)
             if name == "<<":
-                inherited |= value.mapping("<<")
+                for merged in reversed(value.items()):  # of several, the first wins
+                    inherited |= merged.mapping("<<")
             else:
                 mapping[name] = Node(value.value, key.line, value.size)
         return Node(inherited | mapping, line, size)

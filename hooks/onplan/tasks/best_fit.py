@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from onplan.base.paths import folder_of, name_of
+from onplan.base.paths import is_archived
 from onplan.change import Tree
 from onplan.config import Config
 from onplan.plan.model import Task
@@ -23,14 +23,14 @@ def best_fits(tasks: Sequence[Task], branch: str | None, tree: Tree, paths: Coll
 
     def fit(task: Task) -> tuple[int, ...]:
         scope = Scope(task, tree, paths)
-        is_on_branch = branch is not None and (task.branch == branch or _is_spec_of(task, branch))
+        is_on_branch = branch is not None and task.dialect.fits_branch(task, branch)
         missing = sum(listed.required and listed.path not in paths for listed in scope.files)
         return (
             is_on_branch,
             not (branch and task.branch) or is_on_branch,
             sum(scope.lists(path) for path in paths),
             sum(scope.grants(path) for path in paths),
-            "/milestones/" not in task.plan and "/archive" not in task.plan,
+            not is_archived(task.plan),
             0 if task.takes_several_commits else -missing,
             not (task.dialect.is_hint and task.is_ticked),
         )
@@ -38,13 +38,6 @@ def best_fits(tasks: Sequence[Task], branch: str | None, tree: Tree, paths: Coll
     fits = [fit(task) for task in tasks]
     best = max(fits)
     return [task for task, own in zip(tasks, fits, strict=True) if own == best]
-
-
-def _is_spec_of(task: Task, branch: str) -> bool:
-    """A spec-kit branch is named after its spec's folder, or starts with that folder's number."""
-    spec, name = name_of(folder_of(task.plan).rstrip("/")), name_of(branch)
-    number = spec.partition("-")[0]
-    return task.dialect.is_hint and (name == spec or (number.isdigit() and name.partition("-")[0] == number))
 
 
 def nearest_tasks(catalog: Catalog, subject: str, least: float, most: int) -> list[tuple[Task, float]]:

@@ -16,6 +16,7 @@ from onplan.tasks.catalog import Catalog
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.reverts import reverted_commit
 from onplan.tasks.scope import Scope
+from onplan.verdict import Kind
 
 _NEAR_MISS = 0.8
 _HOOK_NAMES = ("commit-msg", "prepare-commit-msg", "pre-push")
@@ -29,7 +30,7 @@ _ADOPTION_FILES = (
 class Identity:
     """What kind of commit a change is, and whose."""
 
-    def __init__(self, kind: str, tasks: list[Task] | None = None, doubt: str | None = None) -> None:
+    def __init__(self, kind: Kind, tasks: list[Task] | None = None, doubt: str | None = None) -> None:
         self.kind = kind
         self.tasks = tasks or []
         self.doubt = doubt  # why the subject will not do; a key of the subject rule's table
@@ -79,8 +80,7 @@ class Classifier:
     def best_fit(self) -> Task | None:
         """For a change with no message yet: the task that lists most of it, an open one before a finished one."""
         work = self.change.files.keys() - {self.config.log_path}
-        touching = [task for task in self.catalog.tasks_near(work) if self._touches(task)] if work else []
-        touching = touching or [task for task in (self.catalog.tasks() if work else ()) if self._touches(task)]
+        touching = [task for task in (self.catalog.tasks() if work else ()) if self._touches(task)]
         return next(
             iter(self._best([task for task in touching if not self.task_commits.is_done(task)] or touching)), None
         )
@@ -95,9 +95,7 @@ class Classifier:
         message = self.message
         is_final = self.change.origin in ("commit", "patch")
         own = list(dict.fromkeys([message.subject, *([message.subject_less_number] if is_final else [])]))
-        # Where something else explains the commit, a subject that git's search misses is not worth every plan.
-        thorough = not (self.is_planning or message.fixes_up or message.task_ids)
-        planned = list(catalog.with_subjects(own, thorough).items())[:1]
+        planned = list(catalog.with_subjects(own).items())[:1]
         identity = Identity("task")
         for subject, tasks in planned:
             best = self._best([task for task in tasks if not only or task.key == only.key])
@@ -112,7 +110,7 @@ class Classifier:
         # A rebase leaves squashed subjects as plain paragraphs, but under the first task's own subject.
         subjects = self.message.listed_subjects if identity.tasks else self.message.itemised_subjects
         evidence = self._beyond(identity.tasks[0]) if identity.tasks and subjects else list(self.change.files)
-        listed = catalog.with_subjects(subjects, thorough=False) if evidence else {}
+        listed = catalog.with_subjects(subjects) if evidence else {}
         fresh = [(subject, self._best(tasks)[0]) for subject, tasks in listed.items()]
         if identity.tasks or self.message.task_ids or self.message.fixes_up:
             fresh = [
@@ -143,7 +141,7 @@ class Classifier:
 
     def _follow_up(self) -> Identity | None:
         fixed = self.message.fixes_up
-        if fixed and (tasks := self.catalog.with_subjects([fixed], not self.is_planning).get(fixed)):
+        if fixed and (tasks := self.catalog.with_subjects([fixed]).get(fixed)):
             done = [task for task in tasks if self.task_commits.commit_for(task, task.planned_subject(fixed) or fixed)]
             doubt = "stored fixup" if self.change.commit else None if done else "not done"
             return Identity("follow-up", self._best(done or tasks)[:1], doubt or self._follow_up_doubt())

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from onplan.base.paths import Patterns, is_absolute, is_single_path, leaves_repository
 from onplan.config import Config
-from onplan.plan.model import Fault, Task
+from onplan.plan.model import Fault, Level, Task
 from onplan.tasks.catalog import Catalog
+from onplan.tasks.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 from onplan.verdict import TaskRef
 
 
@@ -17,13 +18,13 @@ def task_faults(task: Task, config: Config) -> Iterator[Fault]:
     if not contract.is_readable:
         problem = "has no file list" if contract.list_line is None else "has no path that can be read in its file list"
         fix = "Add a `Files` list with entries such as: Modify: `src/a.py`. If it changes nothing, write `Files: none`."
-        is_carried_out = task.subjects or task.dialect.name != "superpowers"
+        is_carried_out = task.subjects or not task.dialect.has_steps_without_commits
         line = contract.list_line or task.line
         yield Fault(f"task {task.id} {problem}", fix, line, "error" if is_carried_out else "lint")
     forbidden = {listed.path: listed for listed in contract.forbidden}
     for listed in contract.files:
         for path in filter(leaves_repository, (listed.path, listed.given or "")):
-            level = "error" if task.dialect.name == "main" else "lint"
+            level: Level = "error" if task.dialect.has_exact_lists else "lint"
             yield Fault(
                 f"{path} is outside the repository", "Give the path from the repository's root.", listed.line, level
             )
@@ -50,7 +51,7 @@ def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
 
     stated = {number.path: number.line for number in contract.numbers if number.path and number.what != "lines"}
     for path, line in stated.items():
-        if not is_listed(path) and (contract.is_closed or "lock" not in path):
+        if not is_listed(path) and (contract.is_closed or not is_lock_file(path)):
             yield Fault(f"the stat has {path}, which the file list does not", fix, line)
     for edit in contract.edits:
         if not is_listed(edit.path):
@@ -60,7 +61,8 @@ def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
     # Git counts a rename as one file, and any deletion and creation may turn out to be one.
     moves = min(sum(e.action == action and e.required for e in contract.files) for action in ("create", "delete"))
     is_bounded = all(map(is_single_path, names)) and not config.allow.patterns
-    most = len({*names, config.log_path, *stated}) + sum(name.endswith((".toml", ".json", ".mod")) for name in names)
+    locks = sum(any(is_manifest_of(lock, name) for lock in MANIFESTS) for name in names)
+    most = len({*names, config.log_path, *stated}) + locks
     for total in (number for number in contract.numbers if number.what == "files"):
         if total.value < len(required) - moves or (is_bounded and total.value > most):
             problem = f"the stat counts {total.value} changed files, but the list requires {len(required)}"
@@ -77,7 +79,7 @@ def relation_faults(task: Task, catalog: Catalog, sharing: Mapping[str, list[Tas
     for name, line in task.contract.depends_on.items():
         found = catalog.by_id(name, task)
         if not found:
-            level = "error" if task.dialect.name == "main" else "lint"
+            level: Level = "error" if task.dialect.has_exact_lists else "lint"
             yield Fault(f"it depends on the unknown task {name}", "Use the id that `onplan status` shows.", line, level)
         elif circle := _path_to(task.ref, found[0].ref, catalog):
             problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"

@@ -1,21 +1,30 @@
-"""Every version of a plan that a run meets. Each is indexed once; the most recent stay parsed."""
+"""Every version of a plan that a run meets, by the keys that find its tasks. Each is read whole, once."""
 
 import marshal
-from collections.abc import Iterable, Mapping
-from typing import Protocol
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
 
 from onplan.base import limits
 from onplan.change import Contents, Tree
 from onplan.config import Config
-from onplan.plan.model import Plan, Task
-from onplan.plan.reader import read_head, read_plan
+from onplan.plan.model import Plan
+from onplan.plan.reader import read_plan
 from onplan.tasks.keys import keys_of_task
 
 FAULTY = "faulty"  # the key of a file that has a fault in place of tasks
+HAS_TASKS = "has tasks"
 _KEPT_BYTES = 8 * limits.MIB  # of plan text; parsed, it takes about eight times as much
+_STORE_FROM = 3  # plans; fewer are read again faster than the index is written
+_STORED_OLD_VERSIONS = 2_000
 
 Version = tuple[str, str]  # a path and a blob
-Card = tuple[list[str], list[str]]  # a plan's subjects, and the keys that find it
+
+
+class Summary(NamedTuple):
+    """What the index keeps of a plan."""
+
+    subjects: list[str]
+    keys: list[str]
 
 
 class IndexStore(Protocol):
@@ -27,23 +36,21 @@ class IndexStore(Protocol):
 
 
 class PlanIndex:
-    def __init__(
-        self, config: Config, blobs: Contents, index_store: IndexStore | None = None, searches: int = 0
-    ) -> None:
+    def __init__(self, config: Config, blobs: Contents, store: IndexStore | None = None) -> None:
         self.config = config
         self.folders = config.plan_folders
-        self.cards: dict[Version, Card] = {}
+        self.summaries: dict[Version, Summary] = {}
         self.by_key: dict[str, list[Version]] = {}
-        self.searches_left = searches
-        self.reviewed: Tree | None = None  # with --plans-from, the one tree that plans and given files come from
+        self.reviewed: Tree | None = None
         self._blobs = blobs
-        self._index_store = index_store
-        self._parsed: dict[Version, tuple[Plan, int]] = {}
+        self._store = store
+        self._unstored = self._most_plans = 0
+        self._parsed: dict[Version, tuple[Plan, int]] = {}  # the most recently used last
         self._parsed_bytes = 0
-        stored_for, stored = index_store.load() if index_store else (None, b"")
+        stored_for, stored = store.load() if store else (None, b"")
         if stored_for == self._layout:
-            for version, card in marshal.loads(stored).items():
-                self._file(version, card)
+            for version, fields in marshal.loads(stored).items():
+                self._add(version, Summary(*fields))
 
     def plan(self, path: str, oid: str) -> Plan:
         version = (path, oid)
@@ -51,50 +58,40 @@ class PlanIndex:
             self._parsed[version] = kept
             return kept[0]
         data = self._blobs.read(oid, limits.PLAN_BYTES)
-        plan = read_plan(path, data, self.folders)
-        plan.by_key = _by_key(plan)
+        plan = read_plan(path, data, self.folders, self.config.log_path)
+        for task in plan.tasks:
+            for key in dict.fromkeys(keys_of_task(task)):
+                plan.by_key.setdefault(key, []).append(task)
         self._parsed[version] = (plan, len(data) + limits.KIB)
         self._parsed_bytes += len(data) + limits.KIB
         while self._parsed_bytes > _KEPT_BYTES:
             self._parsed_bytes -= self._parsed.pop(next(iter(self._parsed)))[1]
-        if version not in self.cards:
-            self._file(version, _card(plan, plan.by_key))
+        if version not in self.summaries:
+            marks = [HAS_TASKS] if plan.tasks else [FAULTY] if plan.faults else []
+            self._add(version, Summary([s for task in plan.tasks for s in task.subjects], [*plan.by_key, *marks]))
+            self._unstored += 1
         return plan
 
     def learn(self, plans: Mapping[str, str]) -> None:
-        """Indexes plans, reading no more of each than that takes."""
-        for path in self._blobs.expecting(sorted(self.not_indexed(plans)), plans.__getitem__):
-            if head := read_head(path, self._blobs.read(plans[path], limits.PLAN_BYTES), self.folders):
-                self._file((path, plans[path]), _card(head, _by_key(head)))
-            else:
-                self.plan(path, plans[path])
-
-    def not_indexed(self, plans: Mapping[str, str]) -> set[str]:
-        return {path for path, oid in plans.items() if (path, oid) not in self.cards}
+        """Reads those of the plans that are not indexed yet."""
+        fresh = sorted(path for path, oid in plans.items() if (path, oid) not in self.summaries)
+        for path in self._blobs.expecting(fresh, plans.__getitem__):
+            self.plan(path, plans[path])
 
     def store(self, plans: Mapping[str, str]) -> None:
-        if self._index_store:
-            cards = {version: self.cards[version] for version in plans.items() if version in self.cards}
-            self._index_store.save(self._layout, marshal.dumps(cards))
+        """Keeps the index for the next run, less the versions that were first read longest ago."""
+        self._most_plans = max(self._most_plans, len(plans))
+        if self._store and self._unstored >= _STORE_FROM:
+            versions = list(self.summaries)[-(self._most_plans + _STORED_OLD_VERSIONS) :]
+            self._store.save(self._layout, marshal.dumps({v: tuple(self.summaries[v]) for v in versions}))
+            self._unstored = 0
 
     @property
     def _layout(self) -> str:
         """Ids depend on where the plan folders are."""
         return "folders-" + ascii(self.folders).encode().hex()
 
-    def _file(self, version: Version, card: Card) -> None:
-        self.cards[version] = card
-        for key in card[1]:
+    def _add(self, version: Version, summary: Summary) -> None:
+        self.summaries[version] = summary
+        for key in summary.keys:
             self.by_key.setdefault(key, []).append(version)
-
-
-def _by_key(plan: Plan) -> dict[str, list[Task]]:
-    found: dict[str, list[Task]] = {}
-    for task in plan.tasks:
-        for key in dict.fromkeys(keys_of_task(task)):
-            found.setdefault(key, []).append(task)
-    return found
-
-
-def _card(plan: Plan, keys: Iterable[str]) -> Card:
-    return [subject for task in plan.tasks for subject in task.subjects], [*keys, *([FAULTY] if plan.faults else [])]

@@ -33,5 +33,13 @@ MANIFESTS = {
 }
 
 
+def is_manifest_of(lock_name: str, path: str) -> bool:
+    """A manifest is known by its whole name, or by its extension where the table gives only that."""
+    name = name_of(path)
+    return any(
+        name == known or (known.startswith(".") and name.endswith(known)) for known in MANIFESTS.get(lock_name, ())
+    )
+
+
 def is_lock_file(path: str) -> bool:
     return name_of(path) in MANIFESTS

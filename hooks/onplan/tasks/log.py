@@ -1,16 +1,18 @@
 """The implementer log: a Markdown table with a row for each task."""
 
 from collections import Counter
+from typing import NamedTuple
 
-from onplan.base.text import canonical, squeeze
+from onplan.base.text import canonical, regex, squeeze
 from onplan.syntax.markdown import Document, cells, is_delimiter_row, plain
 
+_WORDLESS_LINE = regex(r"\n[^\w\n]*\n")  # every delimiter row is one
 
-class Row:
-    def __init__(self, columns: list[str], text: str, line: int) -> None:
-        self.columns = columns  # as `column_name` spells them
-        self.cells = [squeeze(cell) for cell in cells(text)]
-        self.line = line
+
+class Row(NamedTuple):
+    columns: list[str]  # as `column_name` spells them
+    cells: list[str]
+    line: int
 
     def cell(self, column: str) -> str | None:
         """None when the row's table has no such column."""
@@ -25,8 +27,15 @@ class Table:
         self.header = header
         self.titles = [plain(cell) for cell in cells(header)]
         self.columns = [column_name(title) for title in self.titles]
-        self.last_line = line + 1
-        self.rows: list[tuple[str, int]] = []
+        self.line = line
+        self.rows: list[tuple[str, int]] = []  # each with its line
+
+    @property
+    def last_line(self) -> int:
+        return self.rows[-1][1] if self.rows else self.line + 1
+
+    def row(self, text: str, line: int) -> Row:
+        return Row(self.columns, [squeeze(cell) for cell in cells(text)], line)
 
 
 def column_name(title: str) -> str:
@@ -52,7 +61,7 @@ def read_tables(text: str, first_line: int = 1) -> list[Table]:
 
 
 def read_rows(text: str) -> list[Row]:
-    return [Row(table.columns, *row) for table in read_tables(text) for row in table.rows]
+    return [table.row(*row) for table in read_tables(text) for row in table.rows]
 
 
 class LogChange:
@@ -61,11 +70,11 @@ class LogChange:
     def __init__(self, old: str, new: str) -> None:
         appended = _appended_part(old, new)
         before = read_tables(appended[0] if appended else old)
-        self.tables = read_tables(appended[0] + appended[1]) if appended else read_tables(new)
-        self._old, self._was_cut = old, bool(appended)
+        self._after = read_tables(appended[0] + appended[1]) if appended else read_tables(new)
+        self._old, self._new, self._was_cut = old, new, bool(appended)
         # Rows with the very same text are set aside first, so that only what changed is split into cells.
-        lost, gained = _not_in(before, self.tables), _not_in(self.tables, before)
-        same_columns = [table.columns for table in before] == [table.columns for table in self.tables][: len(before)]
+        lost, gained = _not_in(before, self._after), _not_in(self._after, before)
+        same_columns = [table.columns for table in before] == [table.columns for table in self._after][: len(before)]
         self.lost = _unmatched(lost, gained, same_columns)
         self.gained = _unmatched(gained, lost, same_columns)
 
@@ -73,17 +82,28 @@ class LogChange:
         """Where a gained row stands in the new log."""
         return row.line + self._old.count("\n") - 2 if self._was_cut else row.line
 
+    def has_column(self, title: str) -> bool:
+        name = column_name(title)
+        return any(name in table.columns for table in self._after) or name in map(column_name, self.titles())
+
+    def titles(self) -> list[str]:
+        """The column titles of all tables in the new log."""
+        return [title for table in read_tables(self._new) for title in table.titles]
+
 
 def _appended_part(old: str, new: str) -> tuple[str, str] | None:
-    """When text was only added to a log that ends in a table: that table's two header lines, and the new text."""
+    """When rows were only added to a log whose last block is one table: its two header lines, and the new text."""
     if not old.endswith("|\n") or not new.startswith(old):
         return None
     start = old.rfind("\n\n") + 1
     start += old.startswith("\n", start)
     header, delimiter, _ = [*old[start : start + 4000].split("\n", 2), "", ""][:3]
     added = new[len(old) :]
-    are_rows = all(line.startswith("|") and not is_delimiter_row(line) for line in added.split("\n") if line)
-    if "|" not in header or not is_delimiter_row(delimiter) or not are_rows:
+    if "|" not in header or not is_delimiter_row(delimiter) or not old.startswith(f"{header}\n{delimiter}\n", start):
+        return None
+    if not all(line.startswith("|") for line in added.split("\n") if line):
+        return None
+    if _WORDLESS_LINE.search(new + "\n" * (not new.endswith("\n")), start + len(header) + len(delimiter) + 1):
         return None
     # One character is found far faster than a word, and most logs have neither of these.
     may_hide_rows = ("`" in new and "```" in new) or ("<" in new and "<!--" in new)
@@ -97,7 +117,7 @@ def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:
         for text, line in table.rows:
             remaining[text] -= 1
             if remaining[text] < 0:
-                found.append(Row(table.columns, text, line))
+                found.append(table.row(text, line))
     return found
 
 

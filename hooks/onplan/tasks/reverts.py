@@ -41,5 +41,6 @@ def reverted_commit(
 def _effect(blobs: Blobs, old: Entry | None, new: Entry | None) -> object:
     if not (old and new and old.is_file and new.is_file):
         return old, new
-    added, removed = blobs.changed_lines(old.oid, new.oid)
+    before, after = (Counter(blobs.read(e.oid, 1 << 30).split(b"\n")) for e in (old, new))
+    added, removed = (after - before).elements(), (before - after).elements()
     return old.mode != new.mode and new.mode, tuple(sorted(added)), tuple(sorted(removed))

@@ -8,7 +8,7 @@ from onplan.base.text import canonical
 from onplan.change import Tree
 from onplan.config import Config
 from onplan.plan.model import Edit, Listed, Number, Task
-from onplan.tasks.lock_files import MANIFESTS
+from onplan.tasks.lock_files import MANIFESTS, is_manifest_of
 
 
 class Scope:
@@ -78,7 +78,9 @@ class Scope:
 
     def _follows_manifest(self, path: str) -> bool:
         manifests, folder = MANIFESTS.get(name_of(path), ()), folder_of(path)
-        in_workspace = any(name.endswith(manifests) and name.startswith(folder) for name in self._names)
+        in_workspace = bool(manifests) and any(
+            is_manifest_of(name_of(path), name) and name.startswith(folder) for name in self._names
+        )
         return in_workspace or any(folder + manifest in self._patterns for manifest in manifests)
 
     def _tied(self, listed: Listed, path: str) -> Listed:

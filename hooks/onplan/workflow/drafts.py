@@ -56,7 +56,7 @@ def catalog_on_disk(
             raise OnplanError(f"cannot read {file}: no such file")
         names.append((repository and repository.relative(file)) or _outside_name(file, config))
         plans[names[-1]] = _ON_DISK + os.path.abspath(file)
-    return Catalog(index, None, plans), names
+    return Catalog(index, plans), names
 
 
 def _outside_name(file: str, config: Config) -> str:

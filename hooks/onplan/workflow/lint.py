@@ -12,18 +12,18 @@ from onplan.base.text import counted, did_you_mean, natural_order
 from onplan.checks.governing import commits_at_head
 from onplan.config import Config
 from onplan.git.repository import Repository
-from onplan.plan.model import Edit, Fault, Listed, Task
+from onplan.plan.model import Edit, Fault, Level, Listed, Task
 from onplan.rules.line_limit import is_excluded
 from onplan.rules.plan import as_finding, plan_faults
 from onplan.tasks.apply_edits import apply_edits
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
-from onplan.verdict import Report, Verdict
+from onplan.verdict import Report, Severity, Verdict
 
 
 def lint_plans(
-    repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], against_tree: str | None
+    repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], against_tree: Severity | None
 ) -> Report:
     """`against_tree` is the severity of what the tree shows; None leaves the tree out."""
     task_commits = commits_at_head(repository, catalog) if repository and against_tree else None
@@ -102,7 +102,7 @@ class TreeCheck:
 
     def _check_entry(self, listed: Listed) -> Iterator[Fault]:
         path, line = listed.path, listed.line
-        level = "error" if listed.required else "warning"
+        level: Level = "error" if listed.required else "warning"
         if listed.action == "create" and self.tree.entry(path) and not self._before_us(path, "delete"):
             yield Fault(f"{path} is to be created, but it already exists", "List it under Modify.", line, level)
         content = self._content(path)

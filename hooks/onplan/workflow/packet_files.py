@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from onplan.base.encoding import UTF16_MARKS, decode, from_git
+from onplan.base.encoding import decode, for_git, from_git
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_absolute
 from onplan.base.text import printable, regex
@@ -86,7 +86,7 @@ def _path_cell(path: str) -> str:
 
 def read_manifest(data: bytes) -> dict[str, str]:
     """Each path with its SHA-256, from the format of `sha256sum`."""
-    text = decode(data) if data.startswith((*UTF16_MARKS, b"\xef\xbb\xbf")) else from_git(data)
+    text = from_git(for_git(data))
     digests: dict[str, str] = {}
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         if not line.strip() or line.startswith("#"):

@@ -55,8 +55,7 @@ def verify_packet(repository: Repository, folder: str) -> Report:
     digests = read_manifest(read_file(os.path.join(folder, MANIFEST), limits.LOG_BYTES))
     base = repository.require(report.base, "base")
     with applied(repository, read_file(os.path.join(folder, PATCH)), base, PATCH) as aside:
-        change = staged_change(aside, Message(""), [base])
-        change.origin = "patch"
+        change = staged_change(aside, Message(""), [base], "patch")
         if not digests and any(file.new and file.new.is_file for file in change.files.values()):
             raise OnplanError(f"{MANIFEST} is malformed: it lists no file")
         # Spaces at the end of a line are an editor's, unless a file is really named so.

@@ -1,22 +1,24 @@
 """Where each task stands, read from history."""
 
 from collections.abc import Collection
+from typing import Literal, NamedTuple
 
 from onplan.base.paths import folder_of
 from onplan.base.text import natural_order
 from onplan.plan.model import Task
-from onplan.rules.order import is_summarised, unmet_dependencies
+from onplan.rules.order import unmet_dependencies
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
 
+State = Literal["done", "under way", "open"]
 
-class Standing:
-    def __init__(self, task: Task, state: str, commits: list[str], untouched: list[str], waits_for: list[str]) -> None:
-        self.task = task
-        self.state = state  # "done", "under way" or "open"
-        self.commits = commits
-        self.untouched = untouched  # required paths that nothing has changed yet
-        self.waits_for = waits_for
+
+class Standing(NamedTuple):
+    task: Task
+    state: State
+    commits: list[str]
+    untouched: list[str]  # required paths that nothing has changed yet
+    waits_for: list[str]
 
 
 class Status:
@@ -48,7 +50,9 @@ class Status:
         scope = Scope(task, history.tree(next(iter(task_commits.parents), None)), touched)
         untouched = [listed.path for listed in scope.files if listed.required and listed.path not in touched]
         is_complete = bool(commits) and not untouched and not uncommitted
-        if task.dialect.open_ended and (is_complete or task.is_ticked or is_summarised(task, task_commits)):
+        if task.dialect.open_ended and (
+            is_complete or task.is_ticked or task.dialect.is_shown_done(task, task_commits.catalog.plans)
+        ):
             return Standing(task, "done", commits, untouched, [])
         waits_for = [found.id if found else name for name, _, found in unmet_dependencies(task, task_commits)]
         return Standing(

@@ -6,13 +6,13 @@ import sys
 
 from onplan.base import limits
 from onplan.base.disk import read_file
-from onplan.base.encoding import decode
+from onplan.base.encoding import for_git
 from onplan.base.errors import OnplanError
 from onplan.checks.staged import check_change, index_change
 from onplan.cli.console import progress
 from onplan.cli.options import add_judging_options, finish, governing_from, options_from
 from onplan.git.changes import staged_change
-from onplan.git.messages import cleaned_message, read_message_file
+from onplan.git.messages import cleaned_message, read_message_file, within_limit
 from onplan.git.repository import Repository
 from onplan.message import Message
 from onplan.verdict import Report
@@ -71,8 +71,7 @@ def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
     patch = sys.stdin.buffer.read() if args.patch == "-" else read_file(args.patch)
     message = _message(repository, args)
     with applied(repository, patch, base, f"the patch {args.patch}") as aside:
-        change = staged_change(aside, message or Message(""), [base] if base else [])
-        change.origin = "patch"
+        change = staged_change(aside, message or Message(""), [base] if base else [], "patch")
         return check_change(
             aside, change, options_from(args), governing_from(args, aside), args.branch, args.task, bool(message)
         )
@@ -80,12 +79,13 @@ def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
 
 def _message(repository: Repository, args: argparse.Namespace) -> Message | None:
     if args.message:
-        return cleaned_message(repository, b"\n\n".join(map(os.fsencode, args.message)), edited=False)
+        return cleaned_message(repository, within_limit(b"\n\n".join(map(os.fsencode, args.message))), edited=False)
     if not args.file:
         return None
-    data = sys.stdin.buffer.read(limits.MESSAGE_BYTES) if args.file == "-" else read_message_file(args.file)
-    if b"\0" in data:  # UTF-16
-        data = decode(data).encode()
+    data = sys.stdin.buffer.read(limits.MESSAGE_BYTES + 1) if args.file == "-" else read_message_file(args.file)
+    data = for_git(within_limit(data))
     # Only a file that went through git's editor has comments to drop; its template has a line of `#` alone.
-    is_edited = b"\n#\n" in data.replace(b"\r", b"") or b" >8 " in data or args.file.endswith("COMMIT_EDITMSG")
+    is_edited = (
+        b"\n#\n" in data.replace(b"\r", b"") or b" >8 " in data or os.path.basename(args.file) == "COMMIT_EDITMSG"
+    )
     return cleaned_message(repository, data, is_edited)

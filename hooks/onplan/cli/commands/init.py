@@ -10,7 +10,7 @@ from onplan.cli.console import progress, say
 from onplan.config import CONFIG_PATH, PRESET_ERRORS, Config
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
-from onplan.git.workspace import remote_urls
+from onplan.git.workspace import remote_hosts
 from onplan.integrations.setup import hook_runners, init_files, native_hooks
 from onplan.integrations.setup.find_plans import Discovery
 from onplan.report.audit import headline, preset_rows
@@ -64,7 +64,7 @@ def _describe(repository: Repository, config: Config, found: Discovery) -> None:
     if not found.tasks:
         say("No plans yet.")
         return
-    dialects = ", ".join(f"{count} {name}" for name, count in found.dialects.most_common())
+    dialects = ", ".join(f"{count} {dialect.name}" for dialect, count in found.dialects.most_common())
     plans = counted(found.dialects.total(), "plan")
     say(f"Found {counted(found.tasks, 'task')} in {plans} under {', '.join(found.folders)} (dialect: {dialects}).")
     commits = walk(repository, [repository.head], (), f"--max-count={_RECENT_COMMITS}") if repository.head else []
@@ -80,8 +80,8 @@ def _describe(repository: Repository, config: Config, found: Discovery) -> None:
 
 
 def _choose_preset(args: argparse.Namespace, found: Discovery) -> str:
-    is_main = not found.dialects or found.dialects.most_common(1)[0][0] == "main"
-    default = args.preset or ("strict" if is_main else "relaxed")
+    is_exact = not found.dialects or found.dialects.most_common(1)[0][0].has_exact_lists
+    default = args.preset or ("strict" if is_exact else "relaxed")
     while sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not (args.preset or args.yes):
         print(f"Preset ({', '.join(PRESET_ERRORS)}) [{default}]: ", end="", flush=True)
         answer = sys.stdin.readline().strip().lower() or default
@@ -94,7 +94,7 @@ def _provider(repository: Repository, choice: str) -> str:
     if choice != "auto":
         return choice
     is_gitlab = os.path.exists(repository.path(".gitlab-ci.yml")) or any(
-        "gitlab" in url for url in remote_urls(repository)
+        "gitlab" in host for host in remote_hosts(repository)
     )
     return "gitlab" if is_gitlab else "github"
 

@@ -5,6 +5,7 @@ import argparse
 from onplan.base.errors import OnplanError
 from onplan.cli.console import say
 from onplan.git.repository import Repository
+from onplan.git.workspace import scope_of_setting
 from onplan.integrations.setup.native_hooks import LOCAL_HOOKS, SERVER_HOOKS, install
 
 
@@ -20,10 +21,8 @@ def run(args: argparse.Namespace) -> int:
                 if args.server
                 else "this repository has no work tree; for a bare one, run `onplan install --server`"
             )
-        say(
-            *(
-                f"onplan: {line}"
-                for line in install(repository.hooks_folder, SERVER_HOOKS if args.server else LOCAL_HOOKS)
-            )
-        )
+        done = install(repository.hooks_folder, SERVER_HOOKS if args.server else LOCAL_HOOKS)
+        if (scope := scope_of_setting(repository, "core.hooksPath")) in ("global", "system"):
+            done.append(f"core.hooksPath is set in the {scope} git config, so other repositories use that folder too")
+    say(*(f"onplan: {line}" for line in done))
     return 0

@@ -5,17 +5,15 @@ import time
 
 from onplan.base import limits
 from onplan.base.disk import read_if_present, write_file
-from onplan.base.encoding import decode, decode_exactly
+from onplan.base.encoding import decode, insert_text
 from onplan.base.errors import OnplanError
-from onplan.base.text import did_you_mean, regex, squeeze
+from onplan.base.text import did_you_mean, squeeze
 from onplan.checks.governing import commits_at_head
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.config import Config
 from onplan.git.repository import Repository
 from onplan.tasks.log import LogChange, Table, column_name, new_log, read_tables
-
-_LINE = regex(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     if not tables:
         raise OnplanError(f"{config.log_path} has no table with a {config.log_column} column")
     row = _row(tables[-1], config, cell, args.set)
-    write_file(path, _inserted(data, row, tables[-1].rows[-1][1] if tables[-1].rows else tables[-1].last_line))
+    write_file(path, insert_text(data, tables[-1].last_line, row + "\n"))
     say(f"Added to {config.log_path} (stage it with the task):", f"  {row}")
     return 0
 
@@ -58,13 +56,3 @@ def _row(table: Table, config: Config, task_cell: str, settings: list[str]) -> s
         raise OnplanError(f"the log requires {', '.join(missing)}: pass --set '{missing[0]}=...'")
     texts = [squeeze(values.get(column, "")).replace("|", "\\|").replace("<!--", "&lt;!--") for column in table.columns]
     return f"| {' | '.join(texts)} |"
-
-
-def _inserted(data: bytes, row: str, after_line: int) -> bytes:
-    """The log with one more line, in its own encoding and line ends."""
-    text, encoding = decode_exactly(data)
-    lines = _LINE.findall(text)
-    end = next((end for end in ("\r\n", "\r") if end in text), "\n")
-    above = "".join(lines[:after_line])
-    above += "" if above.endswith(("\r", "\n")) else end
-    return (above + row + end + "".join(lines[after_line:])).encode(encoding, "xmlcharrefreplace")

@@ -10,7 +10,7 @@ from onplan.checks import started
 from onplan.checks.governing import commits_at_head, require_task
 from onplan.cli.console import has_colour, say
 from onplan.git.repository import Repository
-from onplan.git.workspace import uncommitted_paths
+from onplan.git.workspace import uncommitted_paths, worktrees
 from onplan.judge import graded
 from onplan.plan.model import Task
 from onplan.report.formats.text import Painter, finding_lines
@@ -64,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
 def _obstacles(repository: Repository, task_commits: TaskCommits, task: Task) -> Iterator[Finding]:
     if task.branch and task.branch != repository.branch:
         command = shlex.join(["git", "switch", *([] if repository.branch_tips(task.branch) else ["-c"]), task.branch])
+        elsewhere = [folder for folder, branch in worktrees(repository).items() if branch == task.branch]
+        command = shlex.join(["cd", elsewhere[0]]) if elsewhere else command  # git would refuse to switch to it
         message = f"this is {repository.branch or 'a detached HEAD'}, but the plan's branch is {task.branch}"
         yield Finding("branch", message, f"Run `{command}`.", plan=task.plan, plan_line=task.branch_line)
     for name, line, _ in unmet_dependencies(task, task_commits):

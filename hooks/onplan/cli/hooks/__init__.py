@@ -1,16 +1,20 @@
-"""onplan hook NAME: what git, pre-commit and coding agents call."""
+"""onplan hook NAME: what git, pre-commit and coding agents call.
+
+Each hook takes its arguments and the value of --only, and returns its exit code.
+"""
 
 import os
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from onplan.base.disk import enter
 from onplan.base.errors import OnplanError
 
 if TYPE_CHECKING:
     import argparse
 
-# Each hook's module below `hooks`, and its function there.
+# Each hook's module here, and its function there.
 HOOKS = {
     "commit-msg": ("commit", "commit_msg"),
     "prepare-commit-msg": ("commit", "prepare_commit_msg"),
@@ -20,6 +24,8 @@ HOOKS = {
     "line-limit": ("files", "line_limit"),
     "lint": ("files", "lint"),
 }
+# These only help. A fault of theirs must not stop all work; the commit's own check still runs.
+_HELPERS = ("agent", "prepare-commit-msg")
 _USAGE = f"usage: onplan hook {{{','.join(HOOKS)}}} [-C DIR] [--only RULE,...] [ARGUMENT ...]"
 
 
@@ -29,30 +35,45 @@ def configure(parser: "argparse.ArgumentParser") -> None:
 
 
 def main(argv: list[str]) -> int:
-    options: dict[str, list[str]] = {"-C": [], "--only": []}
-    operands = []
-    words = iter(argv)
-    for word in words:
-        option, equals, value = word.partition("=")
-        if option in options:
-            options[option].append(value if equals else next(words, ""))
-        else:
-            operands.append(word)
-    if "--help" in operands[:2] or "-h" in operands[:2]:
+    options, operands, faults = _read_arguments(argv)
+    if "--help" in options:
         print(_USAGE)
         return 0
     if not operands or operands[0] not in HOOKS:
         raise OnplanError(_USAGE)
     module, function = HOOKS[operands[0]]
     try:
-        for folder in options["-C"]:
-            os.chdir(folder or ".")
-        return int(
-            getattr(import_module(f"onplan.cli.hooks.{module}"), function)(operands[1:], ",".join(options["--only"]))
-        )
+        if faults:
+            raise OnplanError(f"{faults[0]}; {_USAGE}")
+        enter(options.get("-C", []))
+        hook = getattr(import_module(f"{__name__}.{module}"), function)
+        return int(hook(operands[1:], ",".join(options.get("--only", []))))
     except Exception as error:
-        if operands[0] not in ("agent", "prepare-commit-msg"):
+        if operands[0] not in _HELPERS:
             raise
-        # These two only help. A fault of theirs must not stop all work; the commit's own check still runs.
         print(f"onplan: the {operands[0]} hook did nothing: {ascii(str(error))[1:-1]}", file=sys.stderr, flush=True)
         return 0
+
+
+def _read_arguments(argv: list[str]) -> tuple[dict[str, list[str]], list[str], list[str]]:
+    """Each option's values, the operands, and what is wrong."""
+    options: dict[str, list[str]] = {}
+    operands: list[str] = []
+    faults = []
+    words = iter(argv)
+    for word in words:
+        name, equals, value = word.partition("=") if word.startswith("--") else (word[:2], word[2:], word[2:])
+        # pre-commit passes file names with no `--` before them, and a name may start with a dash.
+        if not word.startswith("-") or (operands and os.path.lexists(word)):
+            operands.append(word)
+        elif word == "--":
+            operands += words
+        elif word in ("-h", "--help"):
+            options["--help"] = []
+        elif name not in ("-C", "--only"):
+            faults.append(f"unknown option {word}")
+        elif (given := value.removeprefix("=") if equals else next(words, None)) is None:
+            faults.append(f"{name} needs a value")
+        else:
+            options.setdefault(name, []).append(given)
+    return options, operands, faults

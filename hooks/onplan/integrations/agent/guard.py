@@ -88,8 +88,6 @@ class _Guard:
             return None
         if path == CONFIG_PATH and not config.exists and os.path.exists(self.repository.path(path)):
             return None  # onplan is still being set up
-        if any(self._is_open_for(task, path) for task in self.catalog.tasks_near([path])):
-            return None
         if not self.is_enforcing or any(self._is_open_for(task, path) for task in self.catalog.tasks()):
             return None
         return (

@@ -53,7 +53,7 @@ def how_hooks_are_skipped(text: str, exported: str | None = None, depth: int = 0
         elif program in ("onplan", "pre-commit", "prek", "lefthook") and words[1:2] == ["uninstall"]:
             found = f"{program} uninstall"
         elif program in ("rm", "mv", "chmod", "unlink") and "+x" not in words:
-            found = next((f"{program} {word}" for word in words if ".git/hooks" in word), None)
+            found = next((f"{program} {word}" for word in words if "/.git/hooks/" in f"/{word.rstrip('*')}/"), None)
         for script in command.substitutions:
             found = found or how_hooks_are_skipped(script, exported, depth + 1)
         if found:

@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
@@ -13,6 +13,7 @@ from onplan.base.text import counted
 from onplan.checks.governing import GoverningByCommit
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
+from onplan.git.workspace import scope_of_setting
 from onplan.integrations.setup.hook_runners import LEFTHOOK_CONFIGS, configured_hooks
 from onplan.integrations.setup.native_hooks import hook_text, our_script
 from onplan.tasks.consistency import task_faults
@@ -27,8 +28,11 @@ _IDS_BY_HOOK = {
 }
 
 
+State = Literal["ok", "warning", "error"]
+
+
 class Check(NamedTuple):
-    state: str  # "ok", "warning" or "error"
+    state: State
     message: str
     fix: str = ""
 
@@ -36,7 +40,7 @@ class Check(NamedTuple):
 def examine(repository: Repository) -> Iterator[Check]:
     version = ".".join(map(str, repository.version))
     if repository.version < _GIT_THAT_MERGES:
-        state = "error" if repository.version < _OLDEST_GIT else "warning"
+        state: State = "error" if repository.version < _OLDEST_GIT else "warning"
         yield Check(state, f"git {version} is too old to check merges fully", "Upgrade git to 2.39 or later.")
     else:
         yield Check("ok", f"git {version}")
@@ -54,7 +58,7 @@ def examine(repository: Repository) -> Iterator[Check]:
     yield from _check_plans(repository, config)
 
 
-def _check_hook(repository: Repository, name: str, if_absent: str) -> Check:
+def _check_hook(repository: Repository, name: str, if_absent: State) -> Check:
     folder = repository.hooks_folder
     path, own = os.path.join(folder, name), our_script(folder, name)
     install = "Run `onplan install --server`." if name == "pre-receive" else "Run `onplan install`."
@@ -66,11 +70,13 @@ def _check_hook(repository: Repository, name: str, if_absent: str) -> Check:
     is_run_by_pre_commit = bool(wanted) and "hook-impl" in text
     others = [repository.path(file) for file in (f".husky/{name}", *LEFTHOOK_CONFIGS)]
     is_run_by_another = "onplan hook" in text or (
-        ("lefthook" in text or ".husky" in folder) and any(f"onplan hook {name}" in hook_text(file) for file in others)
+        ("lefthook" in text or ".husky" in folder.split(os.sep))
+        and any(f"onplan hook {name}" in hook_text(file) for file in others)
     )
     if not (own or is_run_by_pre_commit or is_run_by_another) or not os.path.exists(path):
-        if "core.hookspath" in repository.settings:
-            return Check(if_absent, f"core.hooksPath is {folder}, where no {name} hook runs onplan", install)
+        if scope := scope_of_setting(repository, "core.hooksPath"):
+            problem = f"the {scope} git config sets core.hooksPath to {folder}, where no {name} hook runs onplan"
+            return Check(if_absent, problem, install)
         if wanted:
             return Check("error", f"pre-commit's {name} stage is not installed", f"Run `pre-commit install -t {name}`.")
         return Check(if_absent, f"no {name} hook runs onplan", install)

@@ -5,19 +5,31 @@ from collections import Counter
 from onplan.base import limits
 from onplan.base.disk import read_start
 from onplan.base.errors import OnplanError
-from onplan.base.paths import Patterns, folder_of
+from onplan.base.paths import Patterns, folder_of, words_of
 from onplan.config import DEFAULT_PLANS, Config, is_markdown
 from onplan.git.repository import Repository
-from onplan.plan.model import Plan
+from onplan.plan.model import Dialect, Plan
 from onplan.plan.reader import read_plan
 
-_PLAN_WORDS = ("plan", "task", "todo", "brief", "spec", "stories", "backlog")
-_NOT_THE_TEAMS = ("template", "fixture", "example", "sample", "test", "node_modules", "vendor", "skill")
+_PLAN_WORDS = (
+    "plan",
+    "planning",
+    "workplan",
+    "execplan",
+    "specification",
+    "task",
+    "todo",
+    "brief",
+    "spec",
+    "stories",
+    "backlog",
+)
+_NOT_THE_TEAMS = ("template", "fixture", "example", "sample", "test", "testdata", "testing", "vendor", "skill")
 
 
 class Discovery:
     def __init__(self, repository: Repository, config: Config) -> None:
-        self.dialects: Counter[str] = Counter()  # of plans
+        self.dialects: Counter[Dialect] = Counter()  # of plans
         self.tasks = 0
         self.unenforceable: list[Plan] = []
         paths = [path for path in repository.checkout_paths([""]) if is_markdown(path) and path != config.log_path]
@@ -37,18 +49,23 @@ class Discovery:
         except OnplanError:  # listed, but not on disk: deleted, or outside a sparse checkout
             return None
         self.tasks += len(plan.tasks)
-        self.dialects.update(task.dialect.name for task in plan.tasks[:1])
+        self.dialects.update(task.dialect for task in plan.tasks[:1])
         self.unenforceable += [plan] if plan.faults else []
         return plan
 
 
+def _is_named_for(words: tuple[str, ...], path: str) -> bool:
+    return any(word in words or word.removesuffix("s") in words for word in words_of(path))
+
+
 def _may_hold_plans(folder: str) -> bool:
-    name = folder.lower()
-    return any(word in name for word in _PLAN_WORDS) and not any(word in name for word in _NOT_THE_TEAMS)
+    return _is_named_for(_PLAN_WORDS, folder) and not _is_named_for(
+        _NOT_THE_TEAMS, folder.replace("node_modules", "vendor")
+    )
 
 
 def _plans_folder(path: str) -> str:
     """The plan's folder, up to the last part of it that is named for plans."""
     parts = folder_of(path).split("/")
-    last = max(n for n, part in enumerate(parts) if any(word in part.lower() for word in _PLAN_WORDS))
+    last = max(n for n, part in enumerate(parts) if _is_named_for(_PLAN_WORDS, part))
     return "/".join(parts[: last + 1]) + "/"

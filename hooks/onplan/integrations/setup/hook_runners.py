@@ -3,12 +3,13 @@
 import os
 import shutil
 import subprocess
+from typing import Any
 
 from onplan.base.disk import read_file, write_file
-from onplan.base.encoding import decode, decode_exactly
+from onplan.base.encoding import decode, insert_text
 from onplan.base.errors import InputError, OnplanError
 from onplan.git.repository import Repository
-from onplan.syntax.safe_yaml import Node, load
+from onplan.syntax.safe_yaml import load_foreign
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 LEFTHOOK_CONFIGS = ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml")
@@ -30,6 +31,7 @@ Add to lefthook.yml, then run `lefthook install`:
       onplan:
         run: onplan hook pre-push {1}
         use_stdin: true"""
+_TYPES_KEY = "default_install_hook_types"
 _STAGES = ("pre-commit", "commit-msg", "pre-push")
 _LOCAL_HOOK = """\
     - id: {id}
@@ -50,82 +52,77 @@ def runner_of(repository: Repository) -> str | None:
     return "pre-commit" if os.path.exists(repository.path(PRE_COMMIT_CONFIG)) else None
 
 
-def configured_hooks(repository: Repository) -> dict[str, dict[str, Node]]:
+def configured_hooks(repository: Repository) -> dict[str, dict[str, Any]]:
     """The hooks of the pre-commit config, by id."""
     path = repository.path(PRE_COMMIT_CONFIG)
-    return _hooks(_read(decode(read_file(path)))) if os.path.exists(path) else {}
+    return _hooks(_read(read_file(path))) if os.path.exists(path) else {}
 
 
-def _read(text: str) -> dict[str, Node]:
+def _read(data: bytes) -> dict[str, Any]:
     try:
-        top = load(text).mapping("the file")
-        _hooks(top)
+        top = load_foreign(decode(data)) or {}
     except InputError as error:
         raise OnplanError(f"{PRE_COMMIT_CONFIG}:{error.line}: {error.reason}") from None
+    if not isinstance(top, dict):
+        raise OnplanError(f"{PRE_COMMIT_CONFIG}:1: the file must be a mapping of `key: value` lines")
     return top
 
 
-def _hooks(top: dict[str, Node]) -> dict[str, dict[str, Node]]:
-    repos = [repo.mapping("a repo") for repo in top["repos"].items()] if "repos" in top else []
-    hooks = [hook.mapping("a hook") for repo in repos if "hooks" in repo for hook in repo["hooks"].items()]
-    return {str(hook["id"].value): hook for hook in hooks if "id" in hook}
+def _hooks(top: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    def mappings(value: object) -> list[dict[str, Any]]:
+        return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+    return {str(hook.get("id")): hook for repo in mappings(top.get("repos")) for hook in mappings(repo.get("hooks"))}
 
 
 def add_to_pre_commit(repository: Repository) -> bool:
-    """Inserts lines and rewrites at most two, so that comments and layout stay. False if the layout defeats that."""
+    """Only inserts text, so that comments and layout stay. False if the layout defeats that."""
     path = repository.path(PRE_COMMIT_CONFIG)
-    original, encoding = decode_exactly(read_file(path))
-    mark = "\ufeff" if original.startswith("\ufeff") else ""
-    lines = original.removeprefix(mark).replace("\r\n", "\n").split("\n")
-    before = _read("\n".join(lines))
-    if "onplan" not in _hooks(before):
-        _add_repo(lines, before)
-    _add_stages(lines, _read("\n".join(lines)) if _is_yaml(lines) else {})
-    if not _is_yaml(lines) or _hooks(_read("\n".join(lines))).keys() < {*_hooks(before), "onplan"}:
+    data = read_file(path)
+    before = _hooks(_read(data))
+    try:
+        data = _with_stages(data if "onplan" in before else _with_repo(data))
+        after = _hooks(_read(data))
+    except OnplanError:
         return False
-    write_file(path, (mark + ("\r\n" if "\r\n" in original else "\n").join(lines)).encode(encoding))
+    if "onplan" not in after or any(after.get(name) != hook for name, hook in before.items() if name != "onplan-push"):
+        return False
+    write_file(path, data)
     return True
 
 
-def _is_yaml(lines: list[str]) -> bool:
-    try:
-        return bool(_read("\n".join(lines)))
-    except OnplanError:
-        return False
+def _line_of(key: str, lines: list[str]) -> int | None:
+    return next((n for n, line in enumerate(lines) if line.partition(":")[0].strip("\"' ") == key), None)
 
 
-def _add_repo(lines: list[str], top: dict[str, Node]) -> None:
-    if "repos" not in top:
-        lines[len(lines) - (not lines[-1]) :] = ["repos:", ""]
-    at = top["repos"].line if "repos" in top else len(lines) - 1
-    lines[at - 1] = lines[at - 1].replace(" []", "", 1)
-    first = next((line for line in lines[at:] if line.strip() and not line.lstrip().startswith("#")), "")
+def _with_repo(data: bytes) -> bytes:
+    lines = decode(data).split("\n")
+    if (at := _line_of("repos", lines)) is None:
+        at = len(lines) - (not lines[-1])
+        data = insert_text(data, at, "repos:\n")
+    elif " []" in lines[at]:
+        data = insert_text(data, at, "", lines[at].index(" []"), replacing=3)
+    first = next((line for line in lines[at + 1 :] if line.strip() and not line.lstrip().startswith("#")), "")
     indent = first[: first.index("-")] if first.lstrip().startswith("-") else "  "
-    hooks = [
-        _LOCAL_HOOK.format(id="onplan", stage="commit-msg"),
-        _LOCAL_HOOK.format(id="onplan-push", stage="pre-push"),
-    ]
-    block = "- repo: local\n  hooks:\n" + "".join(hooks) + "      pass_filenames: false"
-    lines[at:at] = [indent + line for line in block.split("\n")]
+    hooks = _LOCAL_HOOK.format(id="onplan", stage="commit-msg") + _LOCAL_HOOK.format(id="onplan-push", stage="pre-push")
+    block = f"- repo: local\n  hooks:\n{hooks}      pass_filenames: false"
+    return insert_text(data, at + 1, "".join(f"{indent}{line}\n" for line in block.split("\n")))
 
 
-def _add_stages(lines: list[str], top: dict[str, Node]) -> None:
+def _with_stages(data: bytes) -> bytes:
     """Without these, `pre-commit install` leaves the commit-msg stage out and says nothing."""
-    types = top.get("default_install_hook_types")
-    if not types:
-        at = top["repos"].line - 1 if "repos" in top else 0
+    lines, types = decode(data).split("\n"), _read(data).get(_TYPES_KEY) or []
+    if (at := _line_of(_TYPES_KEY, lines)) is None:
+        at = _line_of("repos", lines) or 0
         while at and lines[at - 1].startswith("#"):  # a comment stays above the key it is about
             at -= 1
-        lines.insert(at, f"default_install_hook_types: [{', '.join(_STAGES)}]")
-        return
-    items = types.items()
-    missing = [stage for stage in _STAGES[1:] if stage not in (item.value for item in items)]
-    line = lines[types.line - 1]
-    if missing and "[" in line:
-        lines[types.line - 1] = line.replace("[", "[" + ", ".join(missing) + (", " if items else ""), 1)
-    elif missing and items:
-        dash = lines[items[-1].line - 1].partition("-")[0]
-        lines[items[-1].line : items[-1].line] = [f"{dash}- {stage}" for stage in missing]
+        return insert_text(data, at, f"{_TYPES_KEY}: [{', '.join(_STAGES)}]\n")
+    if not (missing := [stage for stage in _STAGES[1:] if stage not in str(types)]):
+        return data
+    if "[" in lines[at]:
+        return insert_text(data, at, ", ".join(missing) + (", " if types else ""), lines[at].index("[") + 1)
+    dash = next((line for line in lines[at + 1 :] if types and line.lstrip().startswith("-")), "  -").partition("-")[0]
+    return insert_text(data, at + 1, "".join(f"{dash}- {stage}\n" for stage in missing))
 
 
 def install_stages(repository: Repository) -> bool:

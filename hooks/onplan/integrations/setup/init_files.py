@@ -7,8 +7,9 @@ from importlib.metadata import PackageNotFoundError, distribution
 from typing import Any
 
 from onplan.base.disk import read_if_present, write_file
-from onplan.base.encoding import to_git
+from onplan.base.encoding import decode, insert_text, to_git
 from onplan.base.errors import OnplanError
+from onplan.base.text import squeeze
 from onplan.config import CONFIG_PATH, DEFAULT_PLANS, Config
 from onplan.git.repository import Repository
 from onplan.tasks.log import new_log
@@ -91,11 +92,11 @@ def add_config(repository: Repository, preset: str, plans: list[str]) -> str:
 def add_log(repository: Repository, config: Config) -> list[str]:
     done = [_add(repository, config.log_path, new_log(config.log_column, config.required_columns))]
     pattern = json.dumps("/" + config.log_path, ensure_ascii=False) if " " in config.log_path else config.log_path
-    line, path = to_git(f"{pattern} merge=union"), repository.path(".gitattributes")
+    line, path = f"{pattern} merge=union", repository.path(".gitattributes")
     attributes = read_if_present(path) or b""
-    if line not in attributes:
-        end = b"\r\n" if b"\r\n" in attributes else b"\n"
-        write_file(path, attributes + (end if attributes and not attributes.endswith(b"\n") else b"") + line + end)
+    lines = decode(attributes).split("\n")
+    if line not in map(squeeze, lines):
+        write_file(path, insert_text(attributes, len(lines) - (not lines[-1]), line + "\n"))
         done.append("added a union merge for the log to .gitattributes, so that branches keep each other's rows")
     return done
 

@@ -1,26 +1,35 @@
 """The dialects, one module each. The first reader that finds a task decides what a file is."""
 
+from onplan.base.paths import is_in_folder, words_of
 from onplan.base.text import regex
 from onplan.plan.dialects import files_affected, gsd, main, spec_kit, superpowers
-from onplan.plan.model import Fault
+from onplan.plan.model import Dialect, Fault, Task
 from onplan.syntax.markdown import Document
 
-READERS = (gsd.read, main.read_front_matter, superpowers.read, files_affected.read, main.read, spec_kit.read)
+DIALECTS: list[Dialect] = [module.DIALECT for module in (gsd, superpowers, files_affected, main, spec_kit)]
 
 _NUMBERED_BOX = regex(r"(?m)^[ \t]{0,8}[-*] \[[ xX-]\]\*? \d{1,3}\.\d{0,3} ")
 
 
 def commit_names(subject: str) -> list[str]:
     """The tasks that a subject names by a dialect's id, spelled as in `Task.names`."""
-    return gsd.named_in(subject) or files_affected.named_in(subject) or spec_kit.named_in(subject)
+    for dialect in DIALECTS:
+        if names := dialect.named_in(subject):
+            return names
+    return []
+
+
+def read_tasks(document: Document) -> list[Task]:
+    readers = [*(dialect.read_declared for dialect in DIALECTS), *(dialect.read for dialect in DIALECTS)]
+    return next(filter(None, (read(document) for read in readers)), [])
 
 
 def why_unenforceable(document: Document) -> Fault | None:
     """For a file that plainly lists tasks, but in a format that names no files."""
     box = _NUMBERED_BOX.search(document.prose) if "] " in document.prose or "]* " in document.prose else None
     path = document.path.lower()
-    is_kiro = "_requirements:" in document.lowered or ".kiro/" in path
-    if box and (is_kiro or "openspec/" in path or path.endswith("tasks.md")):
+    is_kiro = "_requirements:" in document.lowered or is_in_folder(path, ".kiro")
+    if box and (is_kiro or is_in_folder(path, "openspec") or words_of(path)[-2:] == ["tasks", "md"]):
         kind, line = "Kiro" if is_kiro else "OpenSpec", document.prose.count("\n", 0, box.start()) + 1
         problem = f"this {kind}-style task list names no files, so it cannot be enforced"
     elif headings := superpowers.task_headings(document):

@@ -7,7 +7,6 @@ from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.fields import find_fields
 from onplan.syntax.markdown import Document
 
-DIALECT = Dialect("files-affected", open_ended=True)
 _TITLE = regex(r"(?i)(?:\d{1,2}\. )?files? (?:affected|scope|in scope)(?: ?\([^()]{0,80}\))?")
 _PLAN_IN_SUBJECT = regex(r"(?i)\[plan ?#?(\d{1,9})\]")
 _BRIEF = r"(t\d{1,9}(?:\.\d{1,4}){0,4}|GH[#-]\d{1,9})"
@@ -43,3 +42,13 @@ def read(document: Document) -> list[Task]:
             task.names, task.aliases = [f"plan {int(number[1])}"], [str(int(number[1]))]
             break
     return [task]
+
+
+def _how_to_name(task: Task) -> str:
+    if not task.aliases:
+        return f"the trailer `Plan-Task: {task.id}`"
+    alias = task.aliases[0]
+    return f"`[Plan #{alias}]` in the subject" if alias.isdigit() else f"`{alias}:` at the start of the subject"
+
+
+DIALECT = Dialect("files-affected", read=read, named_in=named_in, how_to_name=_how_to_name, open_ended=True)

@@ -1,6 +1,8 @@
 """GSD: a whole `NN-NN-PLAN.md` is one task, and a commit names it by its scope, as in `feat(03-02):`."""
 
-from onplan.base.paths import name_of
+from collections.abc import Container
+
+from onplan.base.paths import is_in_folder, name_of
 from onplan.base.text import regex
 from onplan.plan.dialects.main import listed_paths
 from onplan.plan.file_list.entry import ListEntry
@@ -10,7 +12,6 @@ from onplan.plan.parts.git_steps import planned_subjects
 from onplan.syntax.markdown import Document, bullet
 from onplan.syntax.safe_yaml import load
 
-DIALECT = Dialect("gsd", bookkeeping=(".planning/",), open_ended=True)
 _ID = r"(\d{1,3}(?:\.\d{1,3})?[a-z]?)-(\d{1,3}(?:\.\d{1,3})?[a-z]?)"
 _FILE_NAME = regex(rf"(?i){_ID}-(?:[\w-]{{1,80}}-)?PLAN\.md")
 _RECORD_NAME = regex(r"(?:^|-)[A-Z]{3,30}\.md$")
@@ -32,7 +33,8 @@ def named_in(subject: str) -> list[str]:
 
 def is_record(path: str) -> bool:
     """A summary, review or other record that GSD writes. These quote tasks and commits, but plan nothing."""
-    return ".planning/" in path and bool(_RECORD_NAME.search(name_of(path))) and "PLAN" not in name_of(path)
+    name = name_of(path)
+    return is_in_folder(path, ".planning") and bool(_RECORD_NAME.search(name)) and "PLAN" not in name[:-3].split("-")
 
 
 def read(document: Document) -> list[Task]:
@@ -69,3 +71,20 @@ def _read_contract(task: Task, contract: Contract) -> None:
             item = bullet(row)
             for part in filter(str.strip, _TOP_LEVEL_COMMA.split(item[1] if item else row)):
                 add_entry(contract, ListEntry(part.strip(), line + offset))
+
+
+def _has_summary(task: Task, plan_files: Container[str]) -> bool:
+    """A plan that only verifies leaves no work commit, just its summary."""
+    return task.plan[: -len("PLAN.md")] + "SUMMARY.md" in plan_files
+
+
+DIALECT = Dialect(
+    "gsd",
+    read_declared=read,
+    is_record=is_record,
+    named_in=named_in,
+    how_to_name=lambda task: f"its scope, as in `feat({task.aliases[0]}): ...`",
+    is_shown_done=_has_summary,
+    bookkeeping=(".planning/",),
+    open_ended=True,
+)

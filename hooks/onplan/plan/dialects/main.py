@@ -5,7 +5,7 @@ from onplan.base.errors import InputError
 from onplan.base.paths import expand_braces, is_single_path
 from onplan.base.text import canonical, did_you_mean, regex
 from onplan.plan.file_list.lists import find_file_lists, read_task_lists
-from onplan.plan.model import Contract, Dialect, Listed, Number, Task, fault_from
+from onplan.plan.model import Action, Contract, Dialect, Listed, Number, Quantity, Task, fault_from
 from onplan.plan.parts.edits import read_edits
 from onplan.plan.parts.fields import find_fields, read_task_fields, read_terms
 from onplan.plan.parts.git_steps import planned_subjects, staged_files
@@ -13,11 +13,12 @@ from onplan.plan.parts.numbers import read_stats
 from onplan.syntax.markdown import Document
 from onplan.syntax.safe_yaml import Node, load
 
-DIALECT = Dialect("main")
 FRONT_KEYS = (
     *("subject", "branch", "log_row", "create", "modify", "delete", "optional", "forbid", "stat", "max_lines"),
     "depends_on",
 )
+_LISTS: dict[str, Action] = {"create": "create", "modify": "modify", "delete": "delete", "optional": "any"}
+_TOTALS: dict[str, Quantity] = {"files": "files", "added": "added", "removed": "removed"}
 _CLAIMS_A_TASK = regex(r"(?im)^ {0,4}(?:subject|log[_ -]row|create|modify|delete|forbid) ?:")
 _SUBJECT_LINE = regex(r"(?im)^ {0,4}subject ?:(.*)")
 _LISTS_CHANGES = regex(r"(?m)^\W{0,8}(?:create|modify|delete)\W{0,2}:")
@@ -46,7 +47,7 @@ def _read_text(task: Task, contract: Contract) -> None:
     if contract.list_line is None:
         read_task_lists(task.section, contract)
     read_stats(task.section, contract)
-    read_edits(task.section, contract)
+    read_edits(task.section, contract, task.log_path)
     contract.staged = staged_files(task.section)
 
 
@@ -97,21 +98,21 @@ def _read_head_keys(keys: dict[str, Node], task: Task) -> None:
 
 def _read_keys(keys: dict[str, Node], contract: Contract) -> None:
     for name, node in keys.items():
-        if name in ("create", "modify", "delete", "optional"):
+        if name in _LISTS:
             contract.list_line = contract.list_line or node.line
-            contract.files += listed_paths(node, name, "any" if name == "optional" else name, name != "optional")
+            contract.files += listed_paths(node, name, _LISTS[name], name != "optional")
         elif name == "forbid":
             contract.forbidden += listed_paths(node, name, "any", False)
         elif name == "stat":
-            for what, value in node.fields("stat", ("files", "added", "removed")).items():
-                contract.numbers.append(Number(None, what, value.number(f"stat.{what}"), value.line))
+            for what, value in node.fields("stat", _TOTALS).items():
+                contract.numbers.append(Number(None, _TOTALS[what], value.number(f"stat.{what}"), value.line))
         elif name == "max_lines" and node.value:
             contract.max_lines, contract.limit_line = node.number(name, 1), node.line
         elif name == "depends_on":
             contract.depends_on |= {item.text(name): item.line for item in node.items()}
 
 
-def listed_paths(node: Node, key: str, action: str, is_firm: bool) -> list[Listed]:
+def listed_paths(node: Node, key: str, action: Action, is_firm: bool) -> list[Listed]:
     """A YAML list of paths, each meant as it stands."""
     found = []
     for item in node.items():
@@ -121,3 +122,6 @@ def listed_paths(node: Node, key: str, action: str, is_firm: bool) -> list[Liste
         if len(found) > limits.LISTED_PATHS:
             raise InputError(f"{key} is past the limit of {limits.LISTED_PATHS} paths", item.line)
     return found
+
+
+DIALECT = Dialect("main", read_front_matter, read, has_exact_lists=True)

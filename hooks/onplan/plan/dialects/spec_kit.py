@@ -2,14 +2,13 @@
 
 from onplan.base import limits
 from onplan.base.errors import InputError
-from onplan.base.paths import expand_braces
+from onplan.base.paths import expand_braces, folder_of, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.entry import path_at
 from onplan.plan.file_list.tokens import tokens
 from onplan.plan.model import Contract, Dialect, Listed, Task
 from onplan.syntax.markdown import Document, Section, bullet
 
-DIALECT = Dialect("spec-kit", bookkeeping=("./",), open_ended=True, is_hint=True)
 _LINE = regex(r"\*{0,2}(T(\d{3,4})([a-z]?))\b[*:.]{0,3}\s*(?:\[\w{1,8}\]\s*){0,4}(.*)")
 _IN_SUBJECT = regex(r"\bT(\d{3,4})([a-z]?)(?: ?(?:[-–]|\.\.|to) ?T?(\d{3,4}))?\b")
 _LONGEST_RANGE = 300
@@ -44,3 +43,23 @@ def _read_contract(task: Task, contract: Contract) -> None:
         path = path_at(words, n, False)
         if path and not path.startswith("/"):  # a leading slash is a route
             contract.files += [Listed(name, "any", False, task.line) for name in expand_braces(path, task.line)]
+
+
+def _fits_branch(task: Task, branch: str) -> bool:
+    """A branch is named after its spec's folder, or starts with that folder's number."""
+    spec, name = name_of(folder_of(task.plan).rstrip("/")), name_of(branch)
+    number = spec.partition("-")[0]
+    return name == spec or (number.isdigit() and name.partition("-")[0] == number)
+
+
+DIALECT = Dialect(
+    "spec-kit",
+    read=read,
+    named_in=named_in,
+    how_to_name=lambda task: f"`{task.number}` in the subject",
+    fits_branch=_fits_branch,
+    bookkeeping=("./",),
+    open_ended=True,
+    is_hint=True,
+    numbers_restart=True,
+)

@@ -10,7 +10,6 @@ from onplan.plan.parts.git_steps import planned_subjects, staged_files
 from onplan.plan.parts.numbers import read_stats
 from onplan.syntax.markdown import Document, Section, bullet
 
-DIALECT = Dialect("superpowers", bookkeeping=(".superpowers/",))
 _TITLE = regex(
     r"(?i)\W{0,4}(?:(?:task|(?:implementation )?unit|任务|任務)\s*#?"
     r"([A-Z]{0,3}-?\d{1,6}(?:[.-]\d{1,4}){0,3}[a-z]?|(?-i:[A-Z])\b)"
@@ -68,3 +67,6 @@ def _read_contract(task: Task, contract: Contract) -> None:
     read_task_lists(task.section, contract)
     read_stats(task.section, contract)
     contract.staged = staged_files(task.section)
+
+
+DIALECT = Dialect("superpowers", read=read, bookkeeping=(".superpowers/",), has_steps_without_commits=True)

@@ -8,7 +8,7 @@ from onplan.plan.file_list.entry import ListEntry, path_at
 from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note
 from onplan.plan.file_list.path_words import has_extension, looks_like_path
 from onplan.plan.file_list.tokens import Token, tokens
-from onplan.plan.model import Contract, Listed, Number
+from onplan.plan.model import Action, Contract, Listed, Number, Quantity
 
 _NONE = regex(
     r"(?i)[\s(（*_`]*(?:none\b|n/a\b|nothing\b|no\b.{0,40}?\b(?:files?|edits?|changes?|modifications?)\b"
@@ -21,7 +21,7 @@ _CLOSES = regex(
 _COUNTS = regex(r"(?<![\w~≈])\+ ?(\d{1,9})[\s,/]{1,3}[-−–] ?(\d{1,9})(?![\w%])")
 _ONE_COUNT = regex(r"(?:\w+, )?([+−-])(\d{1,9})(?: lines?)?\.?")
 _PARTNER_WORDS = ("its", "their", "the", "new", "matching", "unit", "test", "tests", "spec", "header", "file")
-_ACTIONS = ("create", "modify", "delete")
+_ACTIONS: dict[str | None, Action] = {"create": "create", "modify": "modify", "delete": "delete"}
 
 
 def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) -> None:
@@ -165,7 +165,7 @@ class _PathReader:
             beside = previous
             path = folder_of(previous) + written if "/" not in written else written
         meaning = self.label.meaning
-        action = meaning if meaning in _ACTIONS else "any"
+        action = _ACTIONS.get(meaning, "any")
         is_firm = not (self.label.is_conditional or self.is_loose or meaning == "test")
         # After a first path, a bare word in code marks is as likely a symbol as a file.
         is_firm &= not previous or written.startswith(".") or looks_like_path(written)
@@ -213,7 +213,7 @@ class _PathReader:
                 group[:] = [listed._replace(required=False) for listed in group]
             if said.meaning in _ACTIONS and self.label.meaning not in ("test", "move"):
                 agrees = not is_explicit or said.meaning == self.label.meaning
-                action = said.meaning if agrees else "any"
+                action = _ACTIONS[said.meaning] if agrees else "any"
                 group[:] = [listed._replace(action=action) for listed in group]
         self.group = [group for group in self.group if group]
 
@@ -221,7 +221,7 @@ class _PathReader:
         if len(group) != 1 or not any(sign in note for sign in "+-−"):
             return
         if both := _COUNTS.search(note.replace(" , ", " ")):
-            counts = {"added": both[1], "removed": both[2]}
+            counts: dict[Quantity, str] = {"added": both[1], "removed": both[2]}
         elif one := _ONE_COUNT.fullmatch(note.strip()):
             counts = {"added" if one[1] == "+" else "removed": one[2]}
         else:

@@ -1,6 +1,7 @@
 """What the words around a path mean: the label before it and the notes after it."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from onplan.base.text import regex
 
@@ -48,13 +49,10 @@ _FORBIDDEN_NOTE = regex(
 _VERB_NOTE = regex(r"(\w+)(?: (?:or|/) (\w+)|/(\w+))?(?: file| test)?\s*(?:$|[,;:.，—–-])")
 
 
-class Label:
-    """`meaning` is a key of the verb table, "forbid", or None when no word is known."""
-
-    def __init__(self, meaning: str | None, is_conditional: bool = False, text: str = "") -> None:
-        self.meaning = meaning
-        self.is_conditional = is_conditional
-        self.text = text
+class Label(NamedTuple):
+    meaning: str | None  # a key of the verb table, "forbid", or None when no word is known
+    is_conditional: bool = False
+    text: str = ""
 
 
 @lru_cache(512)

@@ -1,5 +1,7 @@
 """Cuts one entry of a file list into code spans, words, notes and punctuation."""
 
+from typing import Literal, get_args
+
 from onplan.base.text import regex
 
 _LINK = regex(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
@@ -15,11 +17,13 @@ _TOKEN = regex(
 )
 _JOINERS = frozenset({"and", "or", "+", "&", "/", "plus", "also", "和", "及", "与", "與", "以及", "或"})
 
-Token = tuple[str, str]  # a kind and its text
+TokenKind = Literal["span", "word", "note", "join", "stop", "colon", "dash", "arrow"]
+Token = tuple[TokenKind, str]
+_KINDS: dict[str, TokenKind] = {"wide": "span", "quoted": "span", **{kind: kind for kind in get_args(TokenKind)}}
 
 
 def tokens(text: str) -> list[Token]:
-    """The kinds are span, word, note (all that stands in brackets), join, stop, colon, dash and arrow."""
+    """A span is text in code marks or quotes, and a note is all that stands in brackets."""
     text = _GLUED_LABEL.sub(r"\1: ", text.replace("\\`", "`"))
     if text.startswith("`") and ": " in text[:12]:
         text = _LABEL_IN_SPAN.sub(r"\1: `", text)
@@ -44,7 +48,7 @@ def tokens(text: str) -> list[Token]:
         elif kind == "comma":
             found.append(("join", ","))
         else:
-            found.append(("span" if kind in ("wide", "quoted") else kind, match[kind]))
+            found.append((_KINDS[kind], match[kind]))
     if depth:
         found.append(("note", text[note_start:]))
     return found
@@ -59,5 +63,5 @@ def _word(text: str) -> list[Token]:
         word = word[:-2]
     if len(word) > 2 and word[0] == word[-1] and word[0] in "*'":
         word = word[1:-1]
-    found = [("join" if word.lower() in _JOINERS else "word", word)] if word.strip("*_") else []
+    found: list[Token] = [("join" if word.lower() in _JOINERS else "word", word)] if word.strip("*_") else []
     return [*found, ("stop", ".")] if ends_sentence and word.lower() not in ("e.g", "i.e") else found

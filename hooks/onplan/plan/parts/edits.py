@@ -16,11 +16,13 @@ _MOST_LINES_BETWEEN = 8
 _NAME = regex(r"[\w./\\@+-]+")
 
 
-def read_edits(section: Section, contract: Contract) -> None:
+def read_edits(section: Section, contract: Contract, log_path: str) -> None:
     document, fences = section.document, section.fences
     gaps = ((one, other) for one, other in pairwise(fences) if other.first - one.last <= _MOST_LINES_BETWEEN)
     after_of = {one: other for one, other in gaps if _joins(document.lines[one.last + 1 : other.first])}
     paths = {listed.path for listed in contract.files if is_single_path(listed.path)}
+    modified = {listed.path for listed in contract.files if listed.action == "modify" and listed.path != log_path}
+    only_modified = modified.pop() if len(modified) == 1 else None
     after = None
     for fence in fences if after_of else ():
         if fence == after:
@@ -29,7 +31,7 @@ def read_edits(section: Section, contract: Contract) -> None:
         lead, line, label = _lead(section, fence)
         if not after and not label:
             continue
-        path = _file_of(section, fence, lead, paths, contract)
+        path = _file_of(section, fence, lead, paths) or only_modified
         if after and path:
             label = label or f"edit {len(contract.edits) + 1}"
             contract.edits.append(Edit(path, label, document.code(fence), document.code(after), line))
@@ -55,7 +57,7 @@ def _find_edits_in_prose(section: Section, contract: Contract, labelled: set[str
     lines = section.document.lines
     for index in [n for n in range(section.start, section.end) if lines[n].startswith("**")] if labelled else ():
         label = _LABEL.match(lines[index])
-        if label and label[1] not in labelled and (path := _file_of(section, Fence(index, index, ""), "", paths, None)):
+        if label and label[1] not in labelled and (path := _file_of(section, Fence(index, index, ""), "", paths)):
             contract.partly_edited.add(path)
 
 
@@ -70,8 +72,8 @@ def _lead(section: Section, fence: Fence) -> tuple[str, int, str | None]:
     return text, start + 1, label[1] if label else None
 
 
-def _file_of(section: Section, fence: Fence, lead: str, paths: set[str], contract: Contract | None) -> str | None:
-    """The listed file that a heading above names, else the one the lead names, else the only one modified."""
+def _file_of(section: Section, fence: Fence, lead: str, paths: set[str]) -> str | None:
+    """The listed file that a heading above names, else the one that the lead names."""
     for text in [*section.document.outline_above(fence.first), lead]:
         for word in [*text.split("`")[1::2], *_NAME.findall(text)]:
             name = word.replace("\\", "/").rstrip(".")
@@ -80,5 +82,4 @@ def _file_of(section: Section, fence: Fence, lead: str, paths: set[str], contrac
                 return matches[0]
             if text is not lead and "/" in name and "." in name:
                 return name
-    modified = [e.path for e in contract.files if e.action == "modify" and "log" not in e.path] if contract else []
-    return modified[0] if len(modified) == 1 else None
+    return None

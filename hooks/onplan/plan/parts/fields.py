@@ -63,7 +63,7 @@ def read_task_fields(task: Task, fields: dict[str, tuple[str, int]]) -> None:
     """The subject, the branch and the log row."""
     value, line = fields.get("commit subject") or fields.get("commit message") or ("", 0)
     if subject := quoted_text(value):
-        task.subjects[subject], task.has_subject_field = line, "commit subject" in fields
+        task.subjects[subject] = line
     value, line = fields.get("branch", ("", 0))
     if name := _one_name(value, 0):
         task.branch, task.branch_line = name, line

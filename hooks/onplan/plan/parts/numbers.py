@@ -71,9 +71,8 @@ def _numbers(lines: list[str], start: int, end: int, is_numstat: bool) -> tuple[
         line = lines[index][:2000]
         if is_numstat and (counts := _NUMSTAT_ROW.match(line)):
             paths.append(_new_name(counts[3]))
-            numbers += [
-                Number(paths[-1], what, int(counts[n]), index + 1) for n, what in ((1, "added"), (2, "removed"))
-            ]
+            numbers.append(Number(paths[-1], "added", int(counts[1]), index + 1))
+            numbers.append(Number(paths[-1], "removed", int(counts[2]), index + 1))
         elif (row := _stat_row(line, index + 1)) is not None:
             paths.append(_new_name(line.rpartition("|")[0]))
             numbers += row

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from onplan.base.text import printable
 from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
-from onplan.verdict import Report, Verdict
+from onplan.verdict import Report, Unit, Verdict
 
 _ESCAPES = str.maketrans({char: "\\" + char for char in "\\`*_[]|~#!$@:"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"})
 
@@ -31,7 +31,7 @@ def render(report: Report) -> str:
     return "\n".join(lines)
 
 
-def _verdict(verdict: Verdict, unit: str) -> Iterator[str]:
+def _verdict(verdict: Verdict, unit: Unit) -> Iterator[str]:
     yield from (f"### {escape(heading_of(verdict, unit))}", "")
     rows = (
         (f.severity, f.rule, f.message, plan_place(f), f"Waived: {f.waiver}" if f.waiver else f.help)

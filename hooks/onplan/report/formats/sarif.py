@@ -6,7 +6,7 @@ from onplan import __version__
 from onplan.base.encoding import to_git
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.wording import fingerprint, in_full, place
-from onplan.verdict import RULES, Finding, Report, Verdict
+from onplan.verdict import RULES, Finding, Report, Unit, Verdict
 
 _LEVELS = {"error": "error", "warning": "warning", "waived": "note"}
 _NO_LINKS = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\"})  # brackets start a link even in plain text
@@ -24,7 +24,7 @@ def render(report: Report) -> str:
     return dumps({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
 
-def _result(verdict: Verdict, finding: Finding, unit: str) -> dict[str, object]:
+def _result(verdict: Verdict, finding: Finding, unit: Unit) -> dict[str, object]:
     path, line = place(finding)
     region = {"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 2}
     result: dict[str, object] = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from onplan.base.text import printable
 from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
-from onplan.verdict import Finding, Report, Verdict
+from onplan.verdict import Finding, Report, Unit, Verdict
 
 _STYLES = {"error": "1;31", "warning": "1;33", "waived": "1;36", "ok": "1;32", "bold": "1", "dim": "2"}
 _AGREEING_ROWS = 20
@@ -31,7 +31,7 @@ def render(report: Report, colour: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _verdict(verdict: Verdict, unit: str, paint: Painter) -> Iterator[str]:
+def _verdict(verdict: Verdict, unit: Unit, paint: Painter) -> Iterator[str]:
     yield f"onplan: {paint(heading_of(verdict, unit), 'bold')}"
     for finding in verdict.findings:
         yield from finding_lines(finding, paint)

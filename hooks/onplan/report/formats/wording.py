@@ -4,10 +4,10 @@ from collections import Counter
 
 from onplan.base.text import counted, printable
 from onplan.config import CONFIG_PATH
-from onplan.verdict import Finding, Report, Verdict
+from onplan.verdict import Finding, Report, Unit, Verdict
 
 
-def heading_of(verdict: Verdict, unit: str) -> str:
+def heading_of(verdict: Verdict, unit: Unit) -> str:
     if unit in ("plan", "packet"):
         return f"{unit} {verdict.subject}"
     what = f"commit {verdict.commit[:10]}" if verdict.commit else "the patch" if unit == "patch" else "the commit"
@@ -27,7 +27,7 @@ def place(finding: Finding) -> tuple[str, int]:
     return finding.plan or CONFIG_PATH, finding.plan_line or 1
 
 
-def in_full(verdict: Verdict, finding: Finding, unit: str) -> str:
+def in_full(verdict: Verdict, finding: Finding, unit: Unit) -> str:
     """A finding in one line that stands alone."""
     step = f"Waived: {finding.waiver}" if finding.waiver else finding.help
     plan = f" Plan: {plan_place(finding)}." if finding.plan else ""
