@@ -4,7 +4,9 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from repos import Repo, planned_repo
+pytest.register_assert_rewrite("team", "readers")
+
+from repos import Repo, planned_repo  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

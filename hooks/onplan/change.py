@@ -61,6 +61,8 @@ class Contents(Protocol):
 
 
 class Blobs(Contents, Protocol):
+    def diff_trees(self, old: str | None, new: str | None, folder: str = "") -> "dict[str, FileChange]": ...
+
     def measure(self, oid: str) -> Measure: ...
 
     def hunks(self, old: str, new: str) -> list[Hunk]:
@@ -111,12 +113,37 @@ class Commit(NamedTuple):
     message: Message
 
 
-class MergeReview(NamedTuple):
-    """How a merge commit differs from the merge that git makes by itself."""
+class Review(NamedTuple):
+    """How a change differs from what git makes by itself of the same merge, revert or cherry-pick."""
 
     differing: list[str]
     conflicts: frozenset[str]
-    is_certain: bool  # False when git is too old to redo the merge
+    is_certain: bool = True  # False when git is too old to redo a merge
+
+
+class Step(NamedTuple):
+    """The change from one commit's tree to another's, to be made again elsewhere. None is the empty tree."""
+
+    source: str | None
+    result: str | None
+
+
+class Branches(NamedTuple):
+    """The branch that a change is on, and the others as far as the check can rely on them."""
+
+    name: str | None
+    default: Callable[[], str | None]
+    tips: Callable[[str], list[str]]
+    into: str | None = None  # the target of its pull request
+
+
+class Receipt(NamedTuple):
+    """The files that the gate last passed on, as their difference from a commit."""
+
+    task: str
+    base: str | None
+    entries: dict[str, Entry | None]
+    untracked: frozenset[str]
 
 
 class Change:
@@ -129,7 +156,7 @@ class Change:
         files: dict[str, FileChange],
         author: Callable[[], str],
         stored: Commit | None = None,
-        merge: MergeReview | None = None,
+        merge: Review | None = None,
     ) -> None:
         self.origin = origin
         self.commit = stored.oid if stored else None
@@ -141,6 +168,11 @@ class Change:
         self.files = files
         self.author = author
         self.merge = merge
+
+    @property
+    def is_final(self) -> bool:
+        """Whether it is past the commit hook, so that a forge may have worded it."""
+        return self.origin in ("commit", "patch")
 
     def old_entry(self, path: str) -> Entry | None:
         return self.files[path].old if path in self.files else self.before.entry(path)
@@ -165,21 +197,38 @@ class Change:
 
 
 class History(Protocol):
-    """The commits below those being judged."""
+    """The commits below those being judged, and those of any other branch that is asked about."""
 
     @property
     def cut_points(self) -> list[str]:
         """The commits of a shallow clone whose parents are missing."""
 
+    def include(self, tip: str) -> None: ...
+
     def find(self, key: str) -> list[str]:
-        """Commits that may have the key; the caller confirms each."""
+        """The commits whose messages may have the key, parents first."""
 
-    def is_ancestor(self, older: str, newer: str) -> bool: ...
+    def titles(self) -> list[tuple[str, str]]:
+        """Each commit, with its subject less a forge's marks."""
 
-    def resolve(self, name: str) -> str | None: ...
+    def with_prefix(self, start: str) -> list[str]: ...
+
+    def changing(self, paths: Iterable[str], tips: Sequence[str], most: int | None = None) -> list[str]:
+        """The commits at or below the tips that change one of the paths, newest first."""
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """A commit is its own ancestor."""
+
+    def merge_bases(self, commits: Sequence[str]) -> list[str]: ...
 
     def commit(self, oid: str) -> Commit: ...
 
     def tree(self, oid: str | None) -> Tree: ...
 
-    def diff(self, old: str | None, new: str) -> dict[str, FileChange]: ...
+    def diff(self, old: str | None, new: str | None) -> dict[str, FileChange]: ...
+
+    def change(self, oid: str) -> Change:
+        """Without renames or a merge's review, which no commit's kind depends on."""
+
+    def replay(self, change: Change, steps: Sequence[Step]) -> Review:
+        """The change, against what git gives for those steps on its parent."""

@@ -13,7 +13,11 @@ from onplan.syntax.safe_yaml import Node, load
 from onplan.verdict import RULES
 
 CONFIG_PATH = ".onplan.yaml"
-PRESET_ERRORS = {"strict": frozenset(RULES), "relaxed": frozenset({"scope", "line-limit"}), "observe": frozenset[str]()}
+PRESET_ERRORS = {
+    "strict": frozenset(RULES),
+    "relaxed": frozenset({"scope", "line-limit", "gate"}),
+    "observe": frozenset[str](),
+}
 DEFAULT_PLANS = ("docs/plans/", "docs/superpowers/", ".planning/", "specs/*/*.md")
 RuleLevel = Literal["error", "warning", "off"]
 _LEVELS: dict[str, RuleLevel] = {
@@ -39,13 +43,14 @@ class Exemption(NamedTuple):
     paths: Patterns
     subject: re.Pattern[str] | None
     author: re.Pattern[str] | None
+    line: int
 
 
 class Config:
     def __init__(self) -> None:
         self.exists = False
         self.preset = "strict"
-        self.plans = Patterns(DEFAULT_PLANS, classes=True)
+        self.plans = Patterns(DEFAULT_PLANS, is_config=True)
         self.allow = Patterns([])
         self.log_path = "docs/implementer-log.md"
         self.log_column = "Task"
@@ -62,6 +67,9 @@ class Config:
         self.gate_command: str | list[str] | None = None
         self.gate_pattern: re.Pattern[str] | None = None
         self.gate_offset = 0
+        self.requires_gate = False
+        self.plans_from = Patterns([])
+        self.topic_branches = Patterns([])
 
     def level(self, rule: str) -> RuleLevel:
         return self.levels.get(rule) or ("error" if rule in PRESET_ERRORS[self.preset] else "warning")
@@ -79,7 +87,7 @@ class Config:
 
     @property
     def plan_folders(self) -> list[str]:
-        return list(dict.fromkeys(fixed_folder(pattern) for pattern in self.plans.patterns))
+        return list(dict.fromkeys(fixed_folder(pattern) for pattern in self.plans.included))
 
 
 def parse_config(data: bytes, name: str = CONFIG_PATH, load_yaml: Callable[[str], Node] = load) -> Config:
@@ -121,7 +129,7 @@ class _Reader:
     def plans(self, node: Node) -> None:
         names = self._patterns(node, "plans").patterns
         slashed = (name + "/" if is_single_path(name) and not is_markdown(name) else name for name in names)
-        self.config.plans = Patterns(slashed, classes=True)
+        self.config.plans = Patterns(slashed, is_config=True)
 
     def allow(self, node: Node) -> None:
         self.config.allow = self._patterns(node, "allow")
@@ -144,6 +152,11 @@ class _Reader:
         if "max_changed" in fields:
             self.config.max_changed = fields["max_changed"].number("line_limit.max_changed", 1)
         overrides = fields["overrides"].mapping("line_limit.overrides") if "overrides" in fields else {}
+        for pattern, limit in overrides.items():
+            if pattern.startswith("!"):
+                raise InputError(
+                    f"an override cannot start with `!`; give {pattern[1:]} a limit of its own", limit.line
+                )
         self.config.limit_overrides = [
             (self._patterns(Node(pattern, limit.line), "an override"), limit.number(f"the limit for {pattern}", 1))
             for pattern, limit in overrides.items()
@@ -168,7 +181,9 @@ class _Reader:
             subject, author = (
                 _expression(fields[key], key) if key in fields else None for key in ("subject", "author")
             )
-            self.config.exempt.append(Exemption(self._patterns(fields["paths"], "exempt.paths"), subject, author))
+            self.config.exempt.append(
+                Exemption(self._patterns(fields["paths"], "exempt.paths"), subject, author, item.line)
+            )
 
     def follow_ups(self, node: Node) -> None:
         self.config.follow_ups = node.truth("follow_ups")
@@ -178,6 +193,10 @@ class _Reader:
 
     def gate(self, node: Node) -> None:
         fields = node.fields("gate", SECTIONS["gate"])
+        if "required" in fields:
+            self.config.requires_gate = fields["required"].truth("gate.required")
+        if self.config.requires_gate and "run" not in fields:
+            raise InputError("gate.required needs gate.run, the command that must pass", fields["required"].line)
         if run := fields.get("run"):
             is_list = isinstance(run.value, list)
             self.config.gate_command = [a.text("gate.run") for a in run.items()] if is_list else run.text("gate.run")
@@ -185,6 +204,25 @@ class _Reader:
             self.config.gate_pattern = _expression(fields["pattern"], "gate.pattern")
         if "offset" in fields:
             self.config.gate_offset = fields["offset"].number("gate.offset", None)
+
+    def plans_from(self, node: Node) -> None:
+        self.config.plans_from = self._branch_patterns(node, "plans_from")
+
+    def topic_branches(self, node: Node) -> None:
+        self.config.topic_branches = self._branch_patterns(node, "topic_branches")
+
+    def _branch_patterns(self, node: Node, name: str) -> Patterns:
+        for item in node.items():
+            branch = item.text(f"each entry of {name}")
+            is_not_a_name = branch.lower() in ("true", "false") or ".." in branch or any(c in branch for c in " ~^:\\")
+            if is_not_a_name or branch.removeprefix("!").startswith(("refs/", "origin/")):
+                raise InputError(
+                    f"{name} has {branch!r}; list plain branch names or patterns, as in [main, 'm*']", item.line
+                )
+        patterns = self._patterns(node, name)
+        if patterns.patterns and not patterns.included:
+            raise InputError(f"{name} only takes branches out; put a pattern without `!` first", node.line)
+        return patterns
 
     def _patterns(self, node: Node, name: str) -> Patterns:
         found: list[str] = []
@@ -194,12 +232,14 @@ class _Reader:
             if self.pattern_count > limits.PATTERNS:
                 raise InputError(f"the config is past the limit of {limits.PATTERNS} patterns", item.line)
             found += expanded
-        return Patterns(found, classes=True)
+        return Patterns(found, is_config=True)
 
 
 def _repository_path(node: Node, name: str) -> str:
-    path = node.text(name).replace("\\", "/").removeprefix("./").lstrip("/") or "**"
-    if ".." in path.split("/"):
+    text = node.text(name)
+    sign = "!" if text.startswith("!") and name != "log.path" else ""
+    path = sign + (text.removeprefix(sign).replace("\\", "/").removeprefix("./").lstrip("/") or "**")
+    if ".." in path.removeprefix(sign).split("/"):
         raise InputError(f"{name} leaves the repository: {path}", node.line)
     return path
 
@@ -232,11 +272,13 @@ KEYS: dict[str, Callable[[_Reader, Node], None]] = {
     "follow_ups": _Reader.follow_ups,
     "waivable": _Reader.waivable,
     "gate": _Reader.gate,
+    "plans_from": _Reader.plans_from,
+    "topic_branches": _Reader.topic_branches,
 }
 SECTIONS = {
     "log": ("path", "column", "required_columns"),
     "line_limit": ("max", "exclude", "overrides", "max_changed"),
     "diff_stat": ("tolerance",),
     "exempt": ("paths", "subject", "author"),
-    "gate": ("run", "pattern", "offset"),
+    "gate": ("run", "pattern", "offset", "required"),
 }

@@ -1,12 +1,15 @@
 """The one judge: a change, its task, the rules, a verdict."""
 
+from collections.abc import Iterator
+
 from onplan.base.errors import MissingObjectError
+from onplan.base.text import did_you_mean
 from onplan.change import Change
-from onplan.config import Config
+from onplan.config import CONFIG_PATH, Config
 from onplan.message import Waiver
 from onplan.rules import TABLE, diff_stat, plan
-from onplan.rules.case import STOP, Case
-from onplan.verdict import RULES, Finding, Verdict
+from onplan.rules.case import REPLAYED, Case
+from onplan.verdict import RULES, Finding, TaskRef, Verdict
 
 
 class Options:
@@ -21,22 +24,24 @@ class Options:
         return is_selected and config.level(rule) != "off"
 
 
-def judge(case: Case, options: Options, extra: tuple[Finding, ...] = ()) -> Verdict:
+def judge(case: Case, options: Options) -> Verdict:
     change, config = case.change, case.config
-    verdict = Verdict(change.commit, change.message.subject, case.kind, [task.ref for task in case.tasks])
+    tasks = [task.ref for task in case.tasks] or [TaskRef(*tie[:3]) for tie in case.identity.copied]
+    verdict = Verdict(change.commit, change.message.subject, case.kind, tasks)
     verdict.time = change.time
-    verdict.is_governed = config.exists or bool(case.tasks) or case.kind != "unplanned" or case.catalog.has_tasks
+    verdict.is_governed = case.governing.is_governed or case.kind != "unplanned"
     findings: list[Finding] = []
     unchecked = []
-    for rule, (check, kinds, _) in TABLE.items():
+    for name, rule in TABLE.items():
         try:
-            findings += check(case) if case.kind in kinds and options.runs(rule, config) else ()
+            findings += rule.check(case) if case.kind in rule.kinds and options.runs(name, config) else ()
         except MissingObjectError as error:  # the rest of a long range is still worth its report
-            unchecked.append(Finding(rule, f"could not be checked: {error}", STOP))
+            unchecked.append(could_not_check(name, error))
     if not verdict.is_governed and "subject" in options.rules:
         findings, unchecked = [finding._replace(severity="warning") for finding in findings + unchecked], []
     verdict.is_complete = not unchecked
-    verdict.findings = graded([*findings, *extra], config, change.message.waivers) + unchecked
+    verdict.findings = graded(findings, config, change.message.waivers) + unchecked
+    verdict.findings += _idle_waivers(case, verdict.findings, options)
     if "plan" in options.rules:
         verdict.findings += plan.config_findings(case)
     if case.tasks and not unchecked and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
@@ -45,8 +50,29 @@ def judge(case: Case, options: Options, extra: tuple[Finding, ...] = ()) -> Verd
         verdict.findings = [_located(change, finding) for finding in verdict.findings]
     if not change.merge:
         verdict.changed_plans = [path for path in change.files if config.is_plan_file(path)]
-        verdict.changes_config = case.changes_config
+        verdict.changes_config = CONFIG_PATH in change.files
     return verdict
+
+
+def could_not_check(rule: str, error: MissingObjectError) -> Finding:
+    return Finding(rule, f"could not be checked: {error}", "Check again once the object is there.")
+
+
+def _idle_waivers(case: Case, findings: list[Finding], options: Options) -> Iterator[Finding]:
+    """Whoever wrote a waiver is told when it does nothing. A copied message's waivers were for the original."""
+    elsewhere = "gate" if case.change.is_final else "plan-widened"  # the rule that only another layer applies
+    for rule, path, reason in () if case.kind in (*REPLAYED, "merge") else case.change.message.waivers:
+        is_used = any(f.rule == rule and f.waiver == reason and path in (None, f.path) for f in findings)
+        if is_used or rule == elsewhere or (rule if rule in RULES else "subject") not in options.rules:
+            continue
+        if rule not in RULES:
+            why = f"there is no such rule{did_you_mean(rule, RULES)}"
+        elif not case.config.can_waive(rule):
+            why = "the config does not let that rule be waived"
+        else:
+            why = "it matches no single finding" if reason else "it gives no reason after ` -- `"
+        message = f"the waiver of {' '.join(filter(None, (rule, path)))} has no effect: {why}"
+        yield Finding(rule if rule in RULES else "subject", message, "Take it out of the message.", severity="warning")
 
 
 def graded(findings: list[Finding], config: Config, waivers: list[Waiver]) -> list[Finding]:

@@ -1,13 +1,24 @@
-"""A commit message, and what it claims: a subject, a task, waivers, a revert."""
+"""A commit message, and what it claims: a subject, a task, waivers, a stop, and commits that it undoes or copies."""
 
 from functools import cached_property
 from typing import NamedTuple
 
 from onplan.base.text import canonical, regex
 
-_PULL_REQUEST_NUMBER = regex(r" \(#\d{1,9}\)$")
+_FORGE_MARKS = regex(
+    r"^(?:Merged PR \d{1,9}: |Pull request #\d{1,9}: ){1,3}|(?: \((?:[#!]|pull request #)\d{1,9}\)){1,5}$"
+)
+_REQUEST_NUMBER = regex(r"(?:[#!]|\bPR )(\d{1,9})\b")
+_MERGED_TITLE = regex(r"Merge pull request '(.+)' \(#\d{1,9}\) from ")
+_SUGGESTION = regex(r"Apply (?:\d{1,4} )?suggestion(?:s|\(s\))? (?:from|to) ")
 _AUTOSQUASH = regex(r"(?:(?:fixup|squash|amend)! )+")
-_REVERTS = regex(r"This reverts commit ([0-9a-f]{7,64})\b(?:,\s+reversing\s+changes\s+made\s+to\s+([0-9a-f]{7,64}))?")
+_REVERT_SUBJECT = regex(r"(?i)(revert|reapply)(?:s|ed|ing)?(?:\([^()]{0,80}\))?!?(?:[: ]+(.*)|$)")
+_REVERT_LINE = regex(
+    r"(?im)\brevert(?:s|ed|ing)?(?: of)?(?: commits?| (?:merge|pull) request| PR)?:? (\S*[#!]\d.*|`?[0-9a-f]{7}.*)"
+)
+_PICKED_FROM = regex(r"(?i)(?:cherry[- ]picked from|backport of)(?: commit)? `?([0-9a-f]{7,64})\b")
+_BACKPORT_TAG = regex(r"(?i)^\[[^\[\]]{1,60}\]:? |^backport(?:\([^()]{0,60}\))?: | \(backport #\d{1,9}\)$")
+_COMMIT_ID = regex(r"\b[0-9a-f]{7,64}\b")
 _TRAILER = regex(r"[A-Z][a-z]*(?:-[A-Za-z]+)+: ")
 _LONGEST_SUBJECT = 500
 
@@ -20,15 +31,22 @@ class Waiver(NamedTuple):
     reason: str
 
 
+class Nomination(NamedTuple):
+    """How a message points at other commits. It proves nothing: git's replay decides."""
+
+    ids: list[str]
+    titles: list[str]
+    requests: list[str]  # numbers of pull or merge requests
+
+
+def without_forge_marks(subject: str) -> str:
+    """Less what a forge puts around a title when it squashes, such as ` (#12)` or `Merged PR 12: `."""
+    return _FORGE_MARKS.sub("", subject) if subject.endswith(")") or subject.startswith(("Merged", "Pull")) else subject
+
+
 def _with_reason(text: str) -> tuple[str, str]:
     target, _, reason = text.replace(" — ", " -- ", 1).partition(" -- ")
     return target.strip(), reason.strip()
-
-
-def _waiver(text: str) -> Waiver:
-    target, reason = _with_reason(text)
-    rule, _, path = target.partition(" ")
-    return Waiver(rule.lower(), path.strip().strip("`") or None, reason)
 
 
 class Message:
@@ -38,12 +56,8 @@ class Message:
         start = next((n for n, line in enumerate(lines) if line), len(lines))
         end = next((n for n in range(start, len(lines)) if not lines[n]), len(lines))
         self.subject = canonical(" ".join(lines[start:end]))  # as git's %s joins a wrapped first paragraph
+        self.title = without_forge_marks(self.subject)
         self.body = lines[end + 1 :]
-
-    @property
-    def subject_less_number(self) -> str:
-        """Without the ` (#12)` that a forge adds when it merges."""
-        return _PULL_REQUEST_NUMBER.sub("", self.subject) if self.subject.endswith(")") else self.subject
 
     @property
     def fixes_up(self) -> str | None:
@@ -52,10 +66,45 @@ class Message:
         return self.subject[prefix.end() :] if prefix else None
 
     @property
-    def reverts(self) -> tuple[str, str | None] | None:
-        """The commit it says it reverts and, for a merge, the parent that is kept."""
-        found = "This reverts commit" in self.text and _REVERTS.search(self.text)
-        return (found[1], found[2]) if found else None
+    def applies_suggestions(self) -> bool:
+        """Whether it is what a forge writes for a reviewer's suggested change."""
+        is_one_file = self.subject.startswith("Update ") and self.subject.count(" ") == 1
+        return bool(self.subject.startswith("Apply") and _SUGGESTION.match(self.subject)) or (
+            is_one_file and bool(self._trailers("co-authored-by:"))
+        )
+
+    @property
+    def merged_request(self) -> Nomination:
+        """The pull or merge request that it says it merges or squashes."""
+        if not self.subject.startswith("Merge"):
+            return Nomination([], [], _REQUEST_NUMBER.findall(self.subject) if self.title != self.subject else [])
+        titles = [*_MERGED_TITLE.findall(self.subject), *map(canonical, self.body[:1])]
+        return Nomination(
+            [], titles, _REQUEST_NUMBER.findall(" ".join([self.subject, *self._trailers("see merge request")]))
+        )
+
+    @cached_property
+    def reverts(self) -> Nomination | None:
+        """None unless it says that it reverts something."""
+        if "evert" not in self.text and "eapply" not in self.subject:
+            return None
+        said, lines = _REVERT_SUBJECT.match(self.title), _REVERT_LINE.findall(self.text)
+        if not said and not lines:
+            return None
+        rest = (said[2] or "") if said else ""
+        title = rest[rest.index('"') + 1 : rest.rindex('"')] if rest.count('"') > 1 and rest[0] == '"' else rest
+        title = f'Revert "{title}"' if said and said[1].lower() == "reapply" else title
+        pointers = " ".join([*lines, rest, *self._trailers("refs:")])
+        return Nomination(_COMMIT_ID.findall(pointers), [title] if title else [], _REQUEST_NUMBER.findall(pointers))
+
+    @property
+    def copies(self) -> Nomination:
+        """A cherry-pick keeps its subject, so every message nominates the commits that share it."""
+        titles = [self.title]
+        if self.title.startswith(("[", "backport", "Backport")) or self.title.endswith(")"):
+            titles.append(without_forge_marks(_BACKPORT_TAG.sub("", self.title)))
+        has_id = "picked from" in self.text or "ackport of" in self.text
+        return Nomination(_PICKED_FROM.findall(self.text) if has_id else [], titles, [])
 
     @cached_property
     def listed_subjects(self) -> list[str]:
@@ -75,15 +124,24 @@ class Message:
         items = {canonical(line.lstrip(" *-")) for line in self.body if line.startswith(("* ", "- ", " "))}
         return [subject for subject in self.listed_subjects if subject in items]
 
-    @property
+    @cached_property
     def task_ids(self) -> list[str]:
         return self._trailers("plan-task:")
 
     @property
+    def stops(self) -> list[tuple[str, str]]:
+        """The id and the reason of each `Plan-Stop: ID -- REASON`."""
+        return [_with_reason(text) for text in self._trailers("plan-stop:")]
+
+    @property
     def waivers(self) -> list[Waiver]:
-        return [_waiver(text) for text in self._trailers("plan-waive:")]
+        pairs = (
+            (*target.partition(" "), reason) for target, reason in map(_with_reason, self._trailers("plan-waive:"))
+        )
+        return [Waiver(rule.lower(), path.strip().strip("`") or None, reason) for rule, _, path, reason in pairs]
 
     def _trailers(self, key: str) -> list[str]:
-        # Anywhere in the body, since a squash leaves the trailers of its commits in the middle.
-        values = (line[len(key) :].strip() for line in self.body if line[: len(key)].lower() == key)
+        # Anywhere in the body, and indented too, since a squash leaves the trailers of its commits that way.
+        lines = (line.removeprefix("    ") for line in self.body)
+        values = (line[len(key) :].strip() for line in lines if line[: len(key)].lower() == key)
         return list(dict.fromkeys(value for value in values if value))

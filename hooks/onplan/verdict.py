@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Kind = Literal["merge", "revert", "task", "follow-up", "planning", "exempt", "unplanned"]
+Kind = Literal["merge", "revert", "backport", "task", "follow-up", "planning", "exempt", "unplanned"]
 Severity = Literal["error", "warning", "waived"]
 Unit = Literal["staged", "patch", "commit", "plan", "packet"]  # what each verdict of a report is about
 
@@ -20,7 +20,8 @@ RULES = {
     "exact-edits": "A file with before and after blocks gets those edits and no others.",
     "once": "A task has one commit for each subject it plans.",
     "order": "The tasks that a task depends on have their commits.",
-    "plan-widened": "A range that carries out a task does not also loosen it.",
+    "gate": "Where the config requires it, the gate has passed on what is being committed.",
+    "plan-widened": "A commit does not pass only because its own range loosened the plan.",
 }
 
 

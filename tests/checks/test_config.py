@@ -76,4 +76,4 @@ def test_a_plans_folder_needs_no_slash():
     ],
 )
 def test_patterns(pattern, matching, others):
-    assert [path for path in matching + others if path in Patterns([pattern], classes=True)] == matching
+    assert [path for path in matching + others if path in Patterns([pattern], is_config=True)] == matching

@@ -9,8 +9,8 @@ from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
 from onplan.message import Message
 from onplan.plan.parts.gate import Expectation
 from onplan.plan.reader import read_plan
-from onplan.tasks.commits import keys_of_message
 from onplan.tasks.consistency import task_faults
+from onplan.tasks.keys import keys_of_message
 from onplan.tasks.log import LogChange, read_rows
 from onplan.tasks.scope import Scope
 

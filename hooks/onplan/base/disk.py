@@ -51,6 +51,11 @@ def write_file(path: str, data: bytes, executable: bool = False) -> None:
                 os.unlink(temporary)
 
 
+def remove_file(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)
+
+
 def enter(folders: Iterable[str]) -> None:
     """Changes to each folder in turn, as git does for its `-C` options."""
     for folder in folders:

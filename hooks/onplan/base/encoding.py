@@ -51,10 +51,10 @@ def to_git(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: int = 0) -> bytes:
+def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: int | None = 0) -> bytes:
     """The file with text put in at a line and column, both from 0, in the file's own encoding and line ends.
 
-    Every other byte stays, but for the `replacing` characters at that place.
+    Every other byte stays, but for the `replacing` characters at that place; None replaces the line and its end.
     """
     encoding = detect_encoding(data).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):  # these two would write a mark of their own
@@ -65,9 +65,10 @@ def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: i
     except UnicodeDecodeError:
         raise OnplanError(f"the file is not whole {encoding} text, so nothing can be added to it safely") from None
     ends = list(re.finditer(r"\r\n?|\n", whole))
-    starts = [len(whole) - len(whole.lstrip("\ufeff")), *(end.end() for end in ends)]
+    starts = [len(whole) - len(whole.lstrip("\ufeff")), *(found.end() for found in ends)]
     at = starts[line] + column if line < len(starts) else len(whole.rstrip("\x1a"))
+    end = at + replacing if replacing is not None else next(iter(starts[line + 1 :]), len(whole))
     text = ("\n" * (line >= len(starts)) + text).replace("\n", ends[0][0] if ends else "\n")
     if encoding == "utf-8" and not data.isascii() and data.decode(errors="ignore").isascii():
         text = from_git(text.encode("cp1252", "xmlcharrefreplace"))
-    return (whole[:at] + text + whole[at + replacing :]).encode(encoding, errors)
+    return (whole[:at] + text + whole[end:]).encode(encoding, errors)

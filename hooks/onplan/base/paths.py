@@ -4,6 +4,7 @@ A pattern is anchored at the root: `*` within a folder, `**` across folders, a t
 """
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from onplan.base import limits
 from onplan.base.errors import InputError
@@ -62,19 +63,37 @@ def expand_braces(pattern: str, line: int) -> list[str]:
 
 
 class Patterns:
-    """A set of patterns. In plans brackets are literal, as in `app/[id]/page.tsx`; in config they are also classes."""
+    """A list of patterns. In plans every character but `*` and `?` is literal, as in `app/[id]/page.tsx`.
 
-    def __init__(self, patterns: Iterable[str], classes: bool = False) -> None:
+    In the config, brackets are also classes, and a pattern that starts with `!` takes paths out of those before it.
+    """
+
+    def __init__(self, patterns: Iterable[str], is_config: bool = False) -> None:
         self.patterns = list(patterns)
-        self._names = set(self.patterns)
-        self._folders = tuple(pattern for pattern in self.patterns if pattern.endswith("/"))
-        self._globs = [
-            (fixed_folder(pattern), _segments(pattern if classes else pattern.replace("[", "[[]")))
-            for pattern in self.patterns
-            if is_glob(pattern) or (classes and "[" in pattern)
-        ]
+        runs = groupby(self.patterns, lambda pattern: not (is_config and pattern.startswith("!")))
+        self._runs = [(adds, _Run([p if adds else p[1:] for p in run], is_config)) for adds, run in runs][::-1]
+        self.included = [pattern for pattern in self.patterns if not (is_config and pattern.startswith("!"))]
 
     def __contains__(self, path: str) -> bool:
+        for adds, run in self._runs:
+            if run.matches(path):
+                return adds
+        return False
+
+
+class _Run:
+    """Patterns that stand together and all add paths, or all take them out."""
+
+    def __init__(self, patterns: list[str], has_classes: bool) -> None:
+        self._names = set(patterns)
+        self._folders = tuple(pattern for pattern in patterns if pattern.endswith("/"))
+        self._globs = [
+            (fixed_folder(pattern), _segments(pattern if has_classes else pattern.replace("[", "[[]")))
+            for pattern in patterns
+            if is_glob(pattern) or (has_classes and "[" in pattern)
+        ]
+
+    def matches(self, path: str) -> bool:
         if path in self._names or path.startswith(self._folders):
             return True
         return any(path.startswith(folder) and _match(glob, path.split("/")) for folder, glob in self._globs)

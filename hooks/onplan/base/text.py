@@ -1,7 +1,7 @@
 """Small jobs on text: matching it, comparing it, and making it safe to print."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 
@@ -60,3 +60,7 @@ def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
 
     found = process.extractOne(word, list(known), scorer=fuzz.ratio, score_cutoff=cutoff * 100)
     return f" (did you mean {found[0]}?)" if found else ""
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

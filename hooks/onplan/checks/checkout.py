@@ -1,8 +1,9 @@
 """The line limit by itself, for `pre-commit run`: the work tree, and the commits that led to it."""
 
-from onplan.checks.governing import GoverningByCommit
+from onplan.checks.cases import local_branches
 from onplan.checks.staged import check_change, index_change
-from onplan.checks.stored import check_commits
+from onplan.checks.stored import RangeCheck
+from onplan.checks.trust import Range
 from onplan.git.patches import index_copy
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
@@ -25,8 +26,8 @@ def check_checkout(repository: Repository, since: str | None) -> Report:
         known = [repository.require(since)] if since else repository.branch_tips(repository.default_branch() or "")[:1]
         commits = walk(repository, [repository.head], known) if known else []
         commits = commits or walk(repository, [repository.head], (), "--max-count=1")
-        with_parents = [commit for commit in commits if commit[1]]
-        verdicts = list(check_commits(repository, with_parents, ONLY_LINE_LIMIT, GoverningByCommit(repository)))
+        span = Range([commit for commit in commits if commit[1]], local_branches(repository, None))
+        verdicts = list(RangeCheck(repository, span).verdicts(ONLY_LINE_LIMIT))
 
         def is_still_over(path: str | None, first_line_over: int | None) -> bool:
             entry = change.new_entry(path) if path else None

@@ -1,26 +1,22 @@
-"""A push, as its sender or its receiver sees it: which commits are new, and whose config judges them."""
+"""A push, as its sender or its receiver sees it: which commits are new, and where the branches stood."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import GoverningByCommit
-from onplan.checks.stored import Progress, check_commits, in_order, on_branch, target_config
-from onplan.git.ranges import tips_of, tips_on_remote, walk
+from onplan.change import Branches
+from onplan.checks.stored import Progress, RangeCheck
+from onplan.checks.trust import Range, Target
+from onplan.git.ranges import JUDGED_REFS, branches_and_tags, refs_on_remote, walk
 from onplan.git.repository import Repository, branch_name
 from onplan.judge import Options
-from onplan.rules.case import Branches
 from onplan.verdict import Report
 
 
-class Update:
-    def __init__(self, ref: str, old: str | None, new: str) -> None:
-        self.ref = ref
-        self.old = old if old and old.strip("0") else None
-        self.new = new
-
-    @property
-    def brings_work(self) -> bool:
-        return bool(self.new.strip("0")) and not self.ref.startswith("refs/notes/")
+class Update(NamedTuple):
+    ref: str
+    old: str  # empty or zeros for a new ref
+    new: str  # zeros for a deletion
 
 
 def read_updates(text: str, is_server: bool) -> list[Update]:
@@ -40,33 +36,28 @@ def check_push(
     repository: Repository, updates: Sequence[Update], remote: str | None, options: Options, progress: Progress
 ) -> Report:
     """`remote` is None on the server."""
-    updates = [update for update in updates if update.brings_work]
+    updates = [update for update in updates if update.new.strip("0") and not update.ref.startswith("refs/notes/")]
     for update in updates:
         if not repository.objects.identify(update.new):
             raise OnplanError(f"git object {update.new}, pushed to {update.ref}, is missing")
     tips = {update.ref: tip for update in updates if (tip := repository.resolve(update.new))}  # a tag may name a blob
     if not tips:
         return Report("commit", [])
-    olds = {update.ref: old for update in updates if update.old and (old := repository.resolve(update.old))}
-    known = [*olds.values(), *(tips_on_remote(repository, remote) if remote else tips_of(repository))]
+    olds = {update.ref: old for update in updates if update.old.strip("0") and (old := repository.resolve(update.old))}
+    held = refs_on_remote(repository, remote) if remote else branches_and_tags(repository)
+    held |= {ref: old for ref, old in olds.items() if ref.startswith(JUDGED_REFS)}
+    judged = {*held.values(), *(oid for ref, (oid, _) in repository.refs.items() if remote and not branch_name(ref))}
+    ranges = {ref: walk(repository, [tips[ref]], judged) for ref in sorted(tips, key=lambda ref: not branch_name(ref))}
+    # Each range is oldest first, so parents still precede children.
+    commits = list({oid: (oid, parents) for own in ranges.values() for oid, parents in own}.values())
+    pushed_to = {oid: branch_name(ref) for ref, own in reversed(ranges.items()) for oid, _ in own}
+
+    def tips_of(branch: str) -> list[str]:
+        return [refs[ref] for refs in (held, tips) if (ref := f"refs/heads/{branch}") in refs]
+
     default = repository.default_branch(remote or "origin")
-    incoming = {name: tip for ref, tip in tips.items() if (name := branch_name(ref))}
-    ranges = {ref: walk(repository, [tips[ref]], known) for ref in sorted(tips, key=lambda ref: not branch_name(ref))}
-    commits = in_order(list(ranges.values()))
-
-    branches: dict[str, Branches] = {}
-    for ref, own in reversed(ranges.items()):
-        facts = on_branch(repository, own, branch_name(ref), lambda: default, incoming)
-        branches |= {oid: facts for oid, _ in own}
-    before = repository.refs.get(f"refs/remotes/{remote}/{default}" if remote else f"refs/heads/{default}")
-    target = olds.get(f"refs/heads/{default}") or (before[0] if before else _untracked(repository, default, known))
-    config, note = (
-        target_config(repository, target, default or "the default branch", commits) if commits else (None, "")
-    )
-    verdicts = check_commits(repository, commits, options, GoverningByCommit(repository, config), branches.__getitem__)
-    return Report("commit", list(progress(verdicts, len(commits))), [note] if commits else [])
-
-
-def _untracked(repository: Repository, default: str | None, known: list[str]) -> str | None:
-    """With no tracking ref, as when pushing to a URL: a tip of the default branch that the remote is seen to have."""
-    return next((tip for tip in repository.branch_tips(default or "") if tip in known), None)
+    before = {name: oid for ref, oid in held.items() if (name := branch_name(ref))}
+    targets = [Target(default, before[default])] if default and default in before else []
+    span = Range(commits, Branches(None, lambda: default, tips_of), targets, lambda: before, pushed_to=pushed_to)
+    check = RangeCheck(repository, span)
+    return Report("commit", list(progress(check.verdicts(options), len(commits))), check.notes)

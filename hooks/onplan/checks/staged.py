@@ -1,20 +1,20 @@
 """Judging a change that is not stored yet: the index, or a patch in a scratch index."""
 
-from onplan.base.errors import OnplanError
 from onplan.change import Change, Origin
-from onplan.checks.governing import GoverningByCommit, require_task
+from onplan.checks.cases import Cases, local_branches
+from onplan.checks.governing import reviewed_tips
 from onplan.checks.started import started_task
-from onplan.config import CONFIG_PATH
+from onplan.checks.trust import Overrides, config_while_broken
+from onplan.config import ConfigError
 from onplan.git.changes import next_parents, staged_change
-from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
 from onplan.judge import Options, judge
 from onplan.message import Message
 from onplan.plan.model import Task
-from onplan.rules.case import Branches, Case
-from onplan.tasks.classify import Classifier, Identity
-from onplan.tasks.commits import TaskCommits, keys_of_message
-from onplan.verdict import Report
+from onplan.tasks.catalog import require_task
+from onplan.tasks.classify import Classifier
+from onplan.tasks.identity import Identity
+from onplan.verdict import Finding, Report
 
 
 def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:
@@ -27,28 +27,47 @@ def check_change(
     repository: Repository,
     change: Change,
     options: Options,
-    governing_by_commit: GoverningByCommit | None = None,
+    overrides: Overrides | None = None,
     branch: str | None = None,
     task_id: str | None = None,
     has_message: bool = True,
 ) -> Report:
-    governing_by_commit = governing_by_commit or GoverningByCommit(repository, cached=change.origin != "patch")
-    governing = governing_by_commit.at(change.parents[0] if change.parents else None)
-    if governing.failure and CONFIG_PATH not in change.files:
-        raise OnplanError(f"the committed config is broken: {governing.failure}. Commit its repair first.")
-    history = GitHistory(repository, change.parents, keys_of_message, cached=change.origin != "patch")
-    task_commits = TaskCommits(history, governing.catalog, governing.config, change.parents)
-    branches = Branches(branch or (None if change.origin == "patch" else repository.branch), repository.default_branch)
-    classifier = Classifier(change, governing.config, task_commits, branches.name, not governing_by_commit.reviewed)
-    task = require_task(governing.catalog, task_id) if task_id else None
+    is_patch, parent = change.origin == "patch", next(iter(change.parents), None)
+    fixed, plans_from = overrides or Overrides()
+    branches = local_branches(repository, branch or (None if is_patch else repository.branch))
+    cases = Cases(repository, change.parents, branches, cached=not is_patch)
+    try:
+        config = fixed or cases.by_commit.config_at(plans_from or parent)
+    except ConfigError as error:
+        config = config_while_broken(change, error)
     notes = []
-    if has_message:
-        identity = classifier.as_task(task) if task else classifier.identify()
-    else:
+
+    def identify(classifier: Classifier) -> Identity:
+        task = require_task(classifier.catalog, task_id) if task_id else None
+        if has_message:
+            return classifier.as_task(task) if task else classifier.identify()
         identity, note = _without_message(repository, classifier, task)
         notes.append(note)
-    verdict = judge(Case(change, governing.config, task_commits, branches, identity), options)
-    return Report("patch" if change.origin == "patch" else "staged", [verdict], notes)
+        return identity
+
+    governing = cases.by_commit.at(parent, config, [plans_from] if plans_from else None)
+    verdict = judge(cases.case(change, governing, branches, identify), options)
+    if config.plans_from.patterns and not plans_from and change.message.subject and verdict.tasks:
+        tips = reviewed_tips(config, repository.shared_branches(), branches.default())
+        at_push = judge(cases.case(change, cases.by_commit.at(parent, config, list(tips.values())), branches), options)
+        verdict.findings += _warnings_of_push(at_push.findings, verdict.findings)
+    return Report("patch" if is_patch else "staged", [verdict], notes)
+
+
+def _warnings_of_push(at_push: list[Finding], now: list[Finding]) -> list[Finding]:
+    """With `plans_from`, the commit is judged by its own branch's plans, and its push by the reviewed ones."""
+    known = {(finding.rule, finding.path) for finding in now}
+    step = "Have the plan, as this branch has it, land on a reviewed branch before you push."
+    return [
+        finding._replace(severity="warning", message=f"the push will be refused: {finding.message}", help=step)
+        for finding in at_push
+        if finding.severity == "error" and (finding.rule, finding.path) not in known
+    ]
 
 
 def _without_message(repository: Repository, classifier: Classifier, task: Task | None) -> tuple[Identity, str]:
@@ -58,14 +77,13 @@ def _without_message(repository: Repository, classifier: Classifier, task: Task 
         return Identity("merge" if change.merge else "planning"), "no message given: judged by what it changes"
     if not task:
         started = started_task(repository, task_commits.catalog)
-        is_under_way = started and (started.dialect.open_ended or not task_commits.is_done(started))
-        task = started if is_under_way else classifier.best_fit() or started
+        task = started if started and task_commits.takes_commits(started) else classifier.best_fit() or started
         how = "the started task," if task is started else "the best fit, task"
     if not task:
         return classifier.identify(), "no message given, no task started, and no task lists these files"
     subject = task_commits.unused_subject(task)
-    identity = Identity("task" if subject or not task.subjects else "follow-up", [task])
+    identity = Identity("task" if subject or not task.subjects else "follow-up")
+    identity.add(task, *([subject] if subject else []))
     if subject:
-        identity.subjects[task.id] = subject
         change.message = Message(subject)
     return identity, f"no message given: judged as {how} {task.id}; the subject is not checked"

@@ -1,9 +1,6 @@
 """The task that `onplan start` remembers for a worktree: one line, its id."""
 
-import contextlib
-import os
-
-from onplan.base.disk import read_if_present, write_file
+from onplan.base.disk import read_if_present, remove_file, write_file
 from onplan.base.encoding import from_git, to_git
 from onplan.git.repository import Repository
 from onplan.plan.model import Task
@@ -22,5 +19,4 @@ def remember(repository: Repository, task: Task) -> None:
 
 
 def forget(repository: Repository) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(repository.state_file(FILE_NAME))
+    remove_file(repository.state_file(FILE_NAME))

@@ -1,10 +1,11 @@
 """The task that `log` and `gate` act on."""
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import require_task
 from onplan.checks.started import started_task
 from onplan.git.repository import Repository
 from onplan.plan.model import Task
+from onplan.rules.branch import may_be_done_on
+from onplan.tasks.catalog import require_task
 from onplan.tasks.commits import TaskCommits
 
 
@@ -14,7 +15,9 @@ def current_task(repository: Repository, task_commits: TaskCommits, task_id: str
         return require_task(task_commits.catalog, task_id)
     if task := started_task(repository, task_commits.catalog):
         return task
-    here = [task for task in task_commits.catalog.tasks() if task.branch in (None, repository.branch)]
+    here = [
+        task for task in task_commits.catalog.tasks() if may_be_done_on(task, repository.branch, task_commits.config)
+    ]
     candidates = [task for task in here if not task_commits.is_done(task)] or here
     if len(candidates) != 1:
         raise OnplanError("no task is started: name one, or run `onplan start TASK` (`onplan status` lists them)")

@@ -5,7 +5,7 @@ import sys
 
 from onplan.base import limits
 from onplan.base.disk import read_file, write_file
-from onplan.checks.governing import GoverningByCommit
+from onplan.checks.trust import Overrides
 from onplan.cli.console import print_report
 from onplan.config import Config, parse_config, parse_rule_ids
 from onplan.git.repository import Repository
@@ -38,11 +38,8 @@ def config_option(args: argparse.Namespace) -> Config | None:
     return parse_config(read_file(args.config, limits.CONFIG_BYTES), args.config) if args.config else None
 
 
-def governing_from(
-    args: argparse.Namespace, repository: Repository, target: Config | None = None, cached: bool = False
-) -> GoverningByCommit:
-    plans_from = repository.require(args.plans_from) if args.plans_from else None
-    return GoverningByCommit(repository, config_option(args) or target, plans_from, cached)
+def overrides_from(args: argparse.Namespace, repository: Repository) -> Overrides:
+    return Overrides(config_option(args), repository.require(args.plans_from) if args.plans_from else None)
 
 
 def _file_format(args: argparse.Namespace) -> str:

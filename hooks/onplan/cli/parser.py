@@ -15,6 +15,7 @@ COMMANDS = {
     "status": "list the tasks done, under way and open",
     "new": "write a plan",
     "start": "begin a task in this worktree",
+    "stop": "record that a task cannot be done as planned",
     "log": "add the task's row to the log",
     "gate": "run the gate and compare it with the plan",
     "packet": "make or verify a review packet",

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError, ShallowError
 from onplan.change import Change, Entry, FileChange, Origin
-from onplan.git.merges import review_staged_merge, review_stored_merges
 from onplan.git.process import GitError
 from onplan.git.ranges import Commits
+from onplan.git.replay import Replayer
 from onplan.git.repository import Repository
 from onplan.message import Message
 
@@ -46,10 +46,15 @@ def staged_change(repository: Repository, message: Message, parents: list[str], 
         return repository.git.line("var", "GIT_AUTHOR_IDENT", accept=(0, 128)).rpartition(">")[0] + ">"
 
     trees = [repository.objects.tree(parent) for parent in parents] or [repository.objects.tree(None)]
-    change = Change(origin, message, parents, trees, files, author)
-    if len(parents) > 1:
-        change.merge = review_staged_merge(repository, change)
-    return change
+    merge = Replayer(repository).review_merge(parents, files) if len(parents) > 1 else None
+    return Change(origin, message, parents, trees, files, author, None, merge)
+
+
+def squashed_change(repository: Repository, base: str, tip: str, message: Message) -> Change:
+    """The commit that a forge would make of all that the tip adds to the base."""
+    [files] = _diffs(repository, [(tip, [base])])
+    store = repository.objects
+    return Change("commit", message, [base], [store.tree(base)], files, store.commit(tip).author.__str__)
 
 
 def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]:
@@ -60,13 +65,15 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
     for oid, parents in commits:
         if not parents and store.commit(oid).parents:  # at the cut of a shallow clone a commit looks like a root
             raise ShallowError(f"the parent of {oid[:10]} is missing")
-    reviews = review_stored_merges(repository, [commit for commit in commits if len(commit[1]) > 1])
+    replayer = Replayer(repository)
+    replayer.expect_merges([parents for _, parents in commits if len(parents) > 1])
     for (oid, parents), files in zip(
         store.expecting(commits, lambda commit: commit[0]), _diffs(repository, commits), strict=True
     ):
         commit = store.commit(oid)
         trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
-        yield Change("commit", commit.message, parents, trees, files, commit.author.__str__, commit, reviews.get(oid))
+        merge = replayer.review_merge(parents, files) if len(parents) > 1 else None
+        yield Change("commit", commit.message, parents, trees, files, commit.author.__str__, commit, merge)
 
 
 def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileChange]]:
@@ -78,7 +85,7 @@ def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileC
                 done += 1
                 yield files
         except GitError as error:
-            if error.was_killed or not any(repository.objects.is_missing(word) for word in error.said.split()):
+            if error.was_killed or not any(map(repository.objects.is_missing, error.object_ids)):
                 raise
             try:
                 [files] = _stream_diffs(repository, commits[done : done + 1], _DIFF)

@@ -1,22 +1,24 @@
 """Finds commits by what their messages claim, and tells which descend from which.
 
-The index is a line for each commit: its id, then a checksum of each of its keys. It is built by one pass over
-history. For the commit hook it is kept on disk, under the id of the commit it reaches, so that only newer commits
-are read. A hit is always confirmed against the commit itself.
+The index has a row for each commit, parents first: its id and its parents', a checksum of each of its keys, and its
+title. For the local hooks it is kept on disk, under the id of the commit it reaches, so that only newer commits are
+read. It only nominates commits; the classifier reads each one that matters.
 """
 
 from binascii import crc32
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from onplan.base.encoding import decode_message
+from onplan.base.encoding import decode_message, from_git, to_git
+from onplan.change import Change, Review, Step
 from onplan.git.cache import Cache
-from onplan.git.ranges import walk
+from onplan.git.replay import Replayer
 from onplan.git.repository import Repository
 from onplan.message import Message
 
 _CACHE_AFTER = 300  # commits read in one run; below this, reading them again is quicker than a file
 _SCANS_BEFORE_A_TABLE = 30
+_MOST_PATHS = 200  # on one command line
 
 
 class GitHistory:
@@ -24,38 +26,71 @@ class GitHistory:
         self, repository: Repository, tips: Sequence[str], keys_of: Callable[[Message], Iterable[str]], cached: bool
     ) -> None:
         self._repository = repository
-        self._tips = list(tips)
         self._keys_of = keys_of
-        self._cache = Cache(repository, "history") if cached and len(tips) == 1 and not repository.is_shallow else None
+        self._cache = Cache(repository, "history") if cached and not repository.is_shallow else None
+        self._replayer = Replayer(repository)
+        self._tips = list(tips)
+        self._read_tips: list[str] = []
+        self._rows = b"\n"
+        self._first_tips_end = 0  # the rows before this are the first tip's ancestors
+        self._graph: dict[str, tuple[int, list[str]]] = {}  # each commit's rank and parents
+        self._table: dict[bytes, list[str]] = {}
+        self._graphed = self._tabled = 1  # how much of the rows each of those covers
         self._scans = 0
         self._last_descendant: dict[str, str] = {}
-        self.resolve = repository.resolve
+        self._changing: dict[tuple[str, ...], list[str]] = {}
         self.commit = repository.objects.commit
         self.tree = repository.objects.tree
         self.diff = repository.objects.diff
 
     @cached_property
     def cut_points(self) -> list[str]:
-        if not self._repository.is_shallow:
-            return []
-        return [oid for oid, (_, parents) in self._graph.items() if not parents and self.commit(oid).parents]
+        graph = self._whole_graph() if self._repository.is_shallow else {}
+        return [oid for oid, (_, parents) in graph.items() if not parents and self.commit(oid).parents]
+
+    def include(self, tip: str) -> None:
+        if tip not in self._graph and tip not in self._tips:
+            is_read = self._place(tip) >= 0
+            self._tips.append(tip)
+            self._read_tips += [tip] if is_read else []
 
     def find(self, key: str) -> list[str]:
-        token = _token(key)
+        rows, token = self._all_rows(), _token(key)
         self._scans += 1
-        if self._scans > _SCANS_BEFORE_A_TABLE:
-            return self._table.get(token, [])
-        found, index, at = [], self._index, -1
-        while (at := index.find(b" " + token, at + 1)) >= 0:
-            start = index.rfind(b"\n", 0, at) + 1
-            found.append(index[start : index.index(b" ", start)].decode())
-        return found
+        if self._scans <= _SCANS_BEFORE_A_TABLE:
+            return [self._id_at(rows.rfind(b"\n", 0, at) + 1) for at in _places(rows, b"\0" + token)]
+        for row in rows[self._tabled :].split(b"\n")[:-1]:
+            ids, *tokens = row.partition(b"\t")[0].split(b"\0")
+            for own in tokens:
+                self._table.setdefault(own, []).append(ids.partition(b" ")[0].decode())
+        self._tabled = len(rows)
+        return self._table.get(token, [])
+
+    def titles(self) -> list[tuple[str, str]]:
+        rows = from_git(self._all_rows()).split("\n")[1:-1]
+        width = len(self._repository.empty_tree)
+        return [(row[:width], row[row.index("\t") + 1 :]) for row in rows]
+
+    def with_prefix(self, start: str) -> list[str]:
+        return [self._id_at(at + 1) for at in _places(self._all_rows(), b"\n" + start.encode())]
+
+    def changing(self, paths: Iterable[str], tips: Sequence[str], most: int | None = None) -> list[str]:
+        limit = [f"--max-count={most}"] if most else []
+        arguments = ("--full-history", "--no-merges", *limit, *tips, "--", *list(paths)[:_MOST_PATHS])
+        if arguments not in self._changing:
+            self._changing[arguments] = self._repository.git.rows("rev-list", *arguments) if tips else []
+        return self._changing[arguments]
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        if older == newer or (self._tips == [newer] and self._scans and older.encode() in self._index):
-            return True
-        graph = self._graph
-        if older not in graph or newer not in graph:
+        self.include(newer)
+        if not self._graph and (self._scans <= _SCANS_BEFORE_A_TABLE):  # the order of the rows often tells
+            place = self._place(older)
+            if not 0 <= place <= self._place(newer):
+                return False
+            if newer == self._tips[0] or older == newer:
+                return place < self._first_tips_end or older == newer
+        graph = self._whole_graph()
+        if older not in graph:
             return False
         # In topological order nothing ranked below `older` can lead to it.
         goals, floor = (older, self._last_descendant.get(older)), graph[older][0]
@@ -70,49 +105,74 @@ class GitHistory:
                 pending += graph[oid][1]
         return False
 
-    @cached_property
-    def _graph(self) -> dict[str, tuple[int, list[str]]]:
-        return {oid: (rank, parents) for rank, (oid, parents) in enumerate(walk(self._repository, self._tips))}
+    def merge_bases(self, commits: Sequence[str]) -> list[str]:
+        return self._repository.git.rows("merge-base", "--all", "--octopus", *commits, accept=(0, 1))
 
-    @cached_property
-    def _table(self) -> dict[bytes, list[str]]:
-        table: dict[bytes, list[str]] = {}
-        for line in self._index.splitlines():
-            oid, *tokens = line.split()
-            name = oid.decode()
-            for token in tokens:
-                table.setdefault(token, []).append(name)
-        return table
+    def change(self, oid: str) -> Change:
+        commit = self.commit(oid)
+        if oid in self.cut_points:  # what it changed is unknown, so only its message can tell
+            return Change("commit", commit.message, [], [self.tree(oid)], {}, commit.author.__str__, commit)
+        first = next(iter(commit.parents), None)
+        trees = [self.tree(parent) for parent in commit.parents] or [self.tree(None)]
+        return Change(
+            "commit", commit.message, commit.parents, trees, self.diff(first, oid), commit.author.__str__, commit
+        )
 
-    @cached_property
-    def _index(self) -> bytes:
-        if not self._tips:
-            return b""
-        base, index = self._cache.load() if self._cache else (None, b"")
-        if base and not self.resolve(base):
-            base, index = None, b""
-        added, dropped = [], set()
-        for side, oid, line in self._read([f"{base}...{self._tips[0]}"] if base else self._tips):
-            if side == b"<":
-                dropped.add(oid)
-            else:
-                added.append(line)
-        if dropped:
-            width = len(self._tips[0])
-            index = b"".join([line for line in index.splitlines(True) if line[:width] not in dropped])
-        index = b"".join(added) + index
-        if self._cache and len(added) + len(dropped) > _CACHE_AFTER:
-            self._cache.save(self._tips[0], index)
-        return index
+    def replay(self, change: Change, steps: Sequence[Step]) -> Review:
+        return self._replayer.review_steps(change.parents[0], steps, change.files)
 
-    def _read(self, revisions: Sequence[str]) -> Iterator[tuple[bytes, bytes, bytes]]:
-        options = ("--stdin", "--left-right", "--no-merges", "--encoding=UTF-8", "--format=%m%B%x00")
-        for record in self._repository.git.stream("rev-list", *options, stdin="\n".join(revisions).encode() + b"\n"):
-            header, _, text = record.lstrip(b"\n").partition(b"\n")
-            oid = header.removeprefix(b"commit ").lstrip(b"<>")
-            tokens = map(_token, self._keys_of(Message(decode_message(text[1:]))))
-            yield text[:1], oid, b"%s %s\n" % (oid, b" ".join(tokens))
+    def _place(self, oid: str) -> int:
+        return self._all_rows().rfind(b"\n" + oid.encode())
+
+    def _id_at(self, start: int) -> str:
+        return self._rows[start : start + len(self._repository.empty_tree)].decode()
+
+    def _whole_graph(self) -> dict[str, tuple[int, list[str]]]:
+        rows = self._all_rows()
+        for row in rows[self._graphed :].split(b"\n")[:-1]:
+            oid, *parents = row[: row.index(b"\0")].decode().split()
+            self._graph[oid] = (len(self._graph), parents)
+        self._graphed = len(rows)
+        return self._graph
+
+    def _all_rows(self) -> bytes:
+        if self._tips and not self._read_tips:
+            self._rows += self._rows_up_to(self._tips[0])
+            self._read_tips, self._first_tips_end = self._tips[:1], len(self._rows) - 1
+        if len(self._read_tips) < len(self._tips):
+            revisions = [*self._tips, *(f"^{tip}" for tip in self._read_tips)]
+            self._rows += b"".join(row for _, row in self._read(revisions))
+            self._read_tips = self._tips.copy()
+        return self._rows
+
+    def _rows_up_to(self, tip: str) -> bytes:
+        base, rows = self._cache.load() if self._cache else (None, b"")
+        if not base or not self._repository.resolve(base):
+            base, rows = None, b""
+        fresh = list(self._read([f"{base}...{tip}" if base else tip]))
+        if dropped := {row[: len(tip)] for is_left, row in fresh if is_left}:
+            rows = b"".join([row + b"\n" for row in rows.split(b"\n")[:-1] if row[: len(tip)] not in dropped])
+        rows += b"".join(row for is_left, row in fresh if not is_left)
+        if self._cache and len(fresh) > _CACHE_AFTER:
+            self._cache.save(tip, rows)
+        return rows
+
+    def _read(self, revisions: Sequence[str]) -> Iterator[tuple[bool, bytes]]:
+        """Each commit's row, and whether only the left side of an `A...B` has it."""
+        options = ("--stdin", "--topo-order", "--reverse", "--left-right", "--encoding=UTF-8")
+        request = "\n".join(revisions).encode() + b"\n"
+        for record in self._repository.git.stream("rev-list", *options, "--format=%m%H %P%n%B%x00", stdin=request):
+            _, ids, text = record.lstrip(b"\n").split(b"\n", 2)
+            message = Message(decode_message(text))
+            tokens = b"\0".join(map(_token, dict.fromkeys(self._keys_of(message))))
+            yield ids.startswith(b"<"), b"%s\0%s\t%s\n" % (ids[1:], tokens, to_git(message.title[:1000]))
 
 
 def _token(key: str) -> bytes:
     return b"%08x" % crc32(key.encode("utf-8", "replace"))
+
+
+def _places(rows: bytes, needle: bytes) -> Iterator[int]:
+    at = -1
+    while (at := rows.find(needle, at + 1)) >= 0:
+        yield at

@@ -43,9 +43,8 @@ class ObjectStore:
             self._keep(header[2], 0)
         return header[0] if header else None
 
-    def is_missing(self, word: str) -> bool:
-        """Whether a word of git's is the id of an object that is not here."""
-        return bool(re.fullmatch("[0-9a-f]{40,64}", word)) and not self.identify(word)
+    def is_missing(self, oid: str) -> bool:
+        return not self.identify(oid)
 
     def read(self, oid: str, limit: int) -> bytes:
         return self._read(oid, limit)
@@ -92,13 +91,13 @@ class ObjectStore:
     def tree(self, commit: str | None) -> "GitTree":
         return GitTree(self, commit)
 
-    def diff(self, old: str | None, new: str) -> dict[str, FileChange]:
+    def diff(self, old: str | None, new: str | None) -> dict[str, FileChange]:
         """What changed between two commits, without renames or line counts, and without another process."""
         return self.diff_trees(self.tree(old).oid, self.tree(new).oid)
 
-    def diff_trees(self, old: str | None, new: str | None) -> dict[str, FileChange]:
+    def diff_trees(self, old: str | None, new: str | None, folder: str = "") -> dict[str, FileChange]:
         found: dict[str, FileChange] = {}
-        pending = [("", old, new)] if old != new else []
+        pending = [(folder, old, new)] if old != new else []
         while pending:
             folder, old_tree, new_tree = pending.pop()
             before, after = self.listing(old_tree), self.listing(new_tree)

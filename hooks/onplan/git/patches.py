@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from onplan.base import limits
-from onplan.base.encoding import for_git, from_git
+from onplan.base.encoding import for_git, from_git, to_git
 from onplan.base.errors import OnplanError
 from onplan.change import Entry
 from onplan.git.hunks import first_misfit
@@ -14,7 +14,7 @@ from onplan.git.process import GitError
 from onplan.git.repository import Repository
 
 # With these on, git would write beside the real index or leave files out.
-_WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false")
+WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false")
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def applied(repository: Repository, patch: bytes, base: str | None, name: str) -
         entry = repository.objects.tree(base).entry(path)
         return repository.objects.read(entry.oid, limits.EDITED_FILE_BYTES) if entry and entry.is_file else None
 
-    command = (*_WHOLE_INDEX, "-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-")
+    command = (*WHOLE_INDEX, "-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-")
     with index_of(repository, base) as aside:
         try:
             aside.git.run(*command, stdin=patch if patch.endswith(b"\n") else patch + b"\n")
@@ -47,7 +47,7 @@ def index_copy(repository: Repository, add: str | None = None) -> Iterator[Repos
         if os.path.exists(index):
             shutil.copy2(index, aside.git.env["GIT_INDEX_FILE"])  # the time stamp tells git which files to reread
         if add:
-            aside.git.run(*_WHOLE_INDEX, "add", add)
+            aside.git.run(*WHOLE_INDEX, "add", add)
         yield aside
 
 
@@ -59,8 +59,16 @@ def index_entries(repository: Repository) -> dict[str, Entry]:
 @contextmanager
 def index_of(repository: Repository, commit: str | None) -> Iterator[Repository]:
     with repository.scratch() as aside:
-        aside.git.run(*_WHOLE_INDEX, "-c", "core.sparseCheckout=false", "read-tree", commit or "--empty")
+        aside.git.run(*WHOLE_INDEX, "-c", "core.sparseCheckout=false", "read-tree", commit or "--empty")
         yield aside
+
+
+def reset_paths(aside: Repository, base: str, paths: list[str]) -> None:
+    """Puts the paths in a scratch index back as the base has them."""
+    absent = Entry("0", "0" * len(aside.empty_tree))
+    entries = ((aside.objects.tree(base).entry(path) or absent, path) for path in paths)
+    request = "".join(f"{entry.mode} {entry.oid}\t{path}\0" for entry, path in entries)
+    aside.git.run(*WHOLE_INDEX, "update-index", "-z", "--index-info", stdin=to_git(request))
 
 
 def make_patch(repository: Repository, base: str) -> bytes:

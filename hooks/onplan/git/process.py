@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +22,7 @@ _SET = {
     "LC_ALL": "C",
 }
 _NO_SETTINGS = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+IDENTITY = {f"GIT_{role}_{part}": "onplan" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 CHUNK_BYTES = 1 << 18
 
 
@@ -31,6 +33,10 @@ class GitError(OnplanError):
         self.said = squeeze(from_git(stderr))[-600:]
         outcome = f"was killed by signal {-status}" if status < 0 else "failed" if status else "stopped early"
         super().__init__(f"git {name} {outcome}" + (f": {self.said}" if self.said else ""))
+
+    @property
+    def object_ids(self) -> list[str]:
+        return re.findall(r"\b[0-9a-f]{40,64}\b", self.said)
 
 
 class Git:

@@ -7,6 +7,8 @@ from onplan.base.errors import OnplanError
 from onplan.git.repository import Repository
 
 Commits = list[tuple[str, list[str]]]
+# Only these vouch for a commit. A forge fills refs of its own without running a hook, and notes are never judged.
+JUDGED_REFS = ("refs/heads/", "refs/tags/")
 
 
 def walk(repository: Repository, tips: Iterable[str], known: Iterable[str] = (), *options: str) -> Commits:
@@ -34,6 +36,14 @@ def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
     return [commit for commit in walk(repository, wanted) if commit[0] in wanted]
 
 
+def named_base(revisions: Sequence[str]) -> str | None:
+    """The A of a lone `A..B`, or of `B ^A`."""
+    excluded = [revision[1:] for revision in revisions if revision.startswith("^")]
+    if len(revisions) == 1 and ".." in revisions[0] and "..." not in revisions[0] and not revisions[0].startswith(":/"):
+        excluded = [revisions[0].partition("..")[0] or "HEAD"]
+    return excluded[0] if len(excluded) == 1 else None
+
+
 def _range_ends(repository: Repository, revision: str) -> list[str]:
     for end in revision.replace("...", "..").removeprefix("^").split(".."):
         repository.require(end.removesuffix("^!").removesuffix("^@").removesuffix("^-") or "HEAD")
@@ -46,15 +56,14 @@ def merge_base(repository: Repository, one: str, other: str) -> str | None:
     return repository.git.line("merge-base", one, other, accept=(0, 1)) or None
 
 
-def tips_of(repository: Repository, *prefixes: str) -> list[str]:
-    """The objects that refs point at. Notes are left out: they are never judged, so they vouch for nothing."""
-    rows = repository.git.rows("for-each-ref", "--format=%(objectname) %(refname)", *prefixes)
-    return list({oid for oid, _, ref in (row.partition(" ") for row in rows) if not ref.startswith("refs/notes/")})
+def branches_and_tags(repository: Repository) -> dict[str, str]:
+    rows = repository.git.rows("for-each-ref", "--format=%(objectname) %(refname)", *JUDGED_REFS)
+    return {ref: oid for oid, _, ref in (row.partition(" ") for row in rows)}
 
 
-def tips_on_remote(repository: Repository, remote: str) -> list[str]:
-    """What a remote is known to have: its tracking refs, or where there are none, its own word."""
-    if tracked := tips_of(repository, f"refs/remotes/{remote}/"):
-        return tracked
+def refs_on_remote(repository: Repository, remote: str) -> dict[str, str]:
+    """A remote's branches as last fetched. Where none was, its own word on its branches and tags."""
+    if tracked := repository.branches(remote):
+        return {f"refs/heads/{name}": oid for name, oid in tracked.items()}
     rows = repository.git.rows("ls-remote", "--heads", "--tags", "--", remote, accept=(0, 128))
-    return list(filter(None, (repository.resolve(row.split("\t")[0]) for row in rows)))
+    return {ref: tip for oid, _, ref in (row.partition("\t") for row in rows) if (tip := repository.resolve(oid))}

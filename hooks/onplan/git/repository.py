@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 from onplan.base.disk import read_if_present
@@ -36,18 +36,28 @@ class Repository:
             raise OnplanError("git gave an answer that onplan cannot read; it needs git 2.30 or later")
         self.has_work_tree = lines[0] == "true"
         self.is_shallow = lines[1] == "true"
+        self.object_format = lines[2]
         self.empty_tree = _EMPTY_TREES[lines[2]]
         self.git_dir = lines[3]
         self.common_dir = os.path.realpath(os.path.join(folder, lines[4]))
         self.root = os.path.realpath(os.path.join(folder, *lines[5:6]))
         self.git = Git(self.root, extra_env)
         self.objects = ObjectStore(self.git)
+        self._closing = ExitStack()
+        self.at_close = self._closing.callback
+        self.at_close(self.objects.close)
 
     def __enter__(self) -> "Repository":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.objects.close()
+        self._closing.close()
+
+    def temporary_folder(self) -> str:
+        """A new folder, which is removed when the repository is closed."""
+        import tempfile
+
+        return self._closing.enter_context(tempfile.TemporaryDirectory(prefix="onplan-"))
 
     def need_work_tree(self, purpose: str) -> None:
         if not self.has_work_tree:
@@ -123,6 +133,19 @@ class Repository:
         remote.sort(key=lambda ref: not ref.startswith("refs/remotes/origin/"))
         return [self.refs[ref][0] for ref in [*remote, f"refs/heads/{name}"] if ref in self.refs]
 
+    def branches(self, remote: str | None) -> dict[str, str]:
+        """Each branch of a remote, as last fetched, with its tip. With no remote, this repository's own."""
+        prefix = f"refs/remotes/{remote}/" if remote else "refs/heads/"
+        return {
+            ref[len(prefix) :]: oid for ref, (oid, link) in self.refs.items() if ref.startswith(prefix) and not link
+        }
+
+    def shared_branches(self) -> dict[str, str]:
+        """The team's branches: those of the remotes, with origin's winning. With no remote branch, the local ones."""
+        remotes = {ref.split("/")[2] for ref in self.refs if ref.startswith("refs/remotes/")}
+        ordered = sorted(remotes, key=lambda remote: (remote == "origin", remote))
+        return {name: tip for remote in ordered for name, tip in self.branches(remote).items()} or self.branches(None)
+
     def default_branch(self, remote: str = "origin") -> str | None:
         prefix = f"refs/remotes/{remote}/"
         declared = self.refs.get(prefix + "HEAD", ("", ""))[1].removeprefix(prefix)
@@ -144,23 +167,25 @@ class Repository:
         git = Git(self.root, {"GIT_LITERAL_PATHSPECS": "0"})  # check-ignore refuses every kind of pathspec magic
         return git.attempt("check-ignore", "-q", "--", "./" + path)[0] == 0
 
-    @contextmanager
-    def scratch(self) -> Iterator["Repository"]:
-        """The same repository with a temporary index and object folder: what git writes there is thrown away."""
-        import tempfile
-
+    @property
+    def alternates(self) -> str:
+        """The value of GIT_ALTERNATE_OBJECT_DIRECTORIES that lets another git read all of these objects."""
         env = self.git.env
         objects = os.path.join(self.root, env.get("GIT_OBJECT_DIRECTORY") or os.path.join(self.common_dir, "objects"))
         quoted = '"' + objects.replace("\\", "\\\\").replace('"', '\\"') + '"'
-        alternates = filter(None, (quoted, env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES")))
-        with tempfile.TemporaryDirectory(prefix="onplan-") as folder:
-            aside = {
-                "GIT_INDEX_FILE": os.path.join(folder, "index"),
-                "GIT_OBJECT_DIRECTORY": folder,
-                "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(alternates),
-            }
-            with Repository(self.root, self.git.extra_env | aside) as repository:
-                yield repository
+        return os.pathsep.join(filter(None, (quoted, env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES"))))
+
+    @contextmanager
+    def scratch(self) -> Iterator["Repository"]:
+        """The same repository with a temporary index and object folder: what git writes there is thrown away."""
+        folder = self.temporary_folder()
+        aside = {
+            "GIT_INDEX_FILE": os.path.join(folder, "index"),
+            "GIT_OBJECT_DIRECTORY": folder,
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": self.alternates,
+        }
+        with Repository(self.root, self.git.extra_env | aside) as repository:
+            yield repository
 
 
 def branch_name(ref: str | None) -> str | None:

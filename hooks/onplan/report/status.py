@@ -2,7 +2,7 @@
 
 import shlex
 
-from onplan.base.text import printable
+from onplan.base.text import first_few, printable
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.markdown import escape, table
 from onplan.report.formats.text import aligned
@@ -13,22 +13,20 @@ _LISTED = 40
 
 
 def _tally(status: Status) -> str:
-    return ", ".join(f"{len(status.in_state(state))} {state}" for state in _STATES)
+    states = [*_STATES, *(["stopped"] if status.in_state("stopped") else [])]
+    return ", ".join(f"{len(status.in_state(state))} {state}" for state in states)
 
 
 def _remark(standing: Standing, most: int = 3) -> str:
+    if standing.state == "stopped":
+        return standing.reason or "no reason was given"
     if standing.state == "done":
         return " ".join(oid[:10] for oid in standing.commits[:most])
     if standing.commits and not standing.untouched and len(standing.task.subjects) > len(standing.commits):
         return f"{len(standing.commits)} of {len(standing.task.subjects)} commits"
     if standing.waits_for:
         return "waits for " + ", ".join(standing.waits_for)
-    paths = standing.untouched
-    return (
-        "untouched: " + ", ".join(paths[:most]) + (f" and {len(paths) - most} more" if paths[most:] else "")
-        if paths
-        else ""
-    )
+    return f"untouched: {first_few(standing.untouched, most)}" if standing.untouched else ""
 
 
 def as_text(status: Status, everything: bool) -> str:
@@ -37,9 +35,9 @@ def as_text(status: Status, everything: bool) -> str:
     shown, lines = status.standings, []
     if len(shown) > _LISTED and not everything:
         plan = status.next.plan if status.next else None
-        shown = [standing for standing in shown if standing.state == "under way" or standing.task.plan == plan][
-            :_LISTED
-        ]
+        shown = [
+            standing for standing in shown if standing.state in ("under way", "stopped") or standing.task.plan == plan
+        ][:_LISTED]
         lines = [f"({len(status.standings) - len(shown)} more tasks: `onplan status --all`)"]
     rows = [(s.state, s.task.id, _remark(s, 20 if s.state == "under way" else 3)) for s in shown]
     lines = [*(f"  {line}" for line in aligned(rows)), *lines, f"Tasks: {_tally(status)}."]
@@ -66,6 +64,7 @@ def as_json(status: Status) -> str:
             "commits": standing.commits,
             "untouched": standing.untouched,
             "waits_for": standing.waits_for,
+            "reason": standing.reason,
         }
         for standing in status.standings
     ]

@@ -5,28 +5,51 @@ With `Branch: m1`, a commit on m1 passes and one on main fails.
 
 from collections.abc import Iterator
 
+from onplan.config import Config
+from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
+from onplan.tasks.keys import subject_key
 from onplan.verdict import Finding
+
+_MERGE_QUEUES = ("gh-readonly-queue/", "mergify/merge-queue/")
+
+
+def may_be_done_on(task: Task, branch: str | None, config: Config) -> bool:
+    return task.branch in (None, branch) or (branch is not None and branch in config.topic_branches)
 
 
 def check(case: Case) -> Iterator[Finding]:
-    change, branches = case.change, case.branches
-    actual = branches.name
+    actual = case.branches.name
+    if case.identity.is_squash or case.change.origin == "squash":
+        return
     for task in case.tasks:
-        if not task.branch or task.branch == actual:
+        if may_be_done_on(task, actual, case.config):
             continue
-        if change.origin in ("commit", "patch"):
-            # Work ends up on other branches by merging, and its own is then deleted.
-            if not actual or actual == branches.default() or branches.holds(task.branch, change.commit or ""):
-                continue
-            step = f"Put the commit on {task.branch}."
-        elif change.origin == "squash" or (case.identity.is_squash and actual == branches.default()):
+        if not case.change.is_final:
+            step = f"The work belongs on {task.branch}. Switch to it if your task allows that; else {case.stop}"
+        elif _has_moved_on(case, task.branch or ""):
             continue
         else:
-            step = f"The work belongs on {task.branch}. Switch to it if your task allows that; else stop and report."
+            step = f"Push the commit to {task.branch}, or open a pull request into it."
         where = f"on {actual}" if actual else "on no branch (HEAD is detached)"
         message = f"the commit is {where}, but the plan's branch is {task.branch}"
         yield Finding("branch", message, step, plan=task.plan, plan_line=task.branch_line)
+
+
+def _has_moved_on(case: Case, own_branch: str) -> bool:
+    """Work is on its way to its branch, or has left it by a merge, a rebase or a squash."""
+    branches, history = case.branches, case.task_commits.history
+    if not branches.name or branches.name.startswith(_MERGE_QUEUES):
+        return True
+    if own_branch == branches.into or branches.name == branches.default():
+        return True
+    tips = branches.tips(own_branch)
+    for tip in tips:
+        history.include(tip)
+    namesakes = history.find(subject_key(case.change.message.title)) if tips else []
+    return any(
+        history.is_ancestor(oid, tip) for oid in namesakes if not case.task_commits.is_below(oid) for tip in tips
+    )
 
 
 RULE = Rule(check, ("task",))

@@ -1,62 +1,72 @@
 """Everything that a rule may look at."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from onplan.base import limits
-from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
-from onplan.change import Change, Entry
-from onplan.config import CONFIG_PATH, Config
+from onplan.change import Branches, Change, Entry, Receipt, Tree
+from onplan.config import Config
+from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
-from onplan.tasks.classify import Identity
 from onplan.tasks.commits import TaskCommits
+from onplan.tasks.identity import Identity
 from onplan.tasks.log import LogChange
 from onplan.tasks.scope import Scope
 from onplan.verdict import Finding, Kind
 
 WORK: tuple[Kind, ...] = ("task", "follow-up")
-STOP = "Stop and report this."
+REPLAYED: tuple[Kind, ...] = ("revert", "backport")
 PAST_TENSE = {"create": "created", "modify": "modified", "delete": "deleted", "any": "changed"}
 
 
-class Branches:
-    """What is known about the branch that a change is on."""
+class Governing(NamedTuple):
+    """The config and the plans that a commit is held to."""
 
-    def __init__(
-        self,
-        name: str | None,
-        default: Callable[[], str | None],
-        holds: Callable[[str, str], bool] = lambda branch, commit: False,
-    ) -> None:
-        self.name = name
-        self.default = default
-        self.holds = holds
+    config: Config
+    catalog: Catalog
+    given: Tree  # the tree that the plans, and the files they hand over, come from
+    is_governed: bool  # False with neither config nor plans
+    reviewed: tuple[str, ...] | None = None  # the only commits whose plans count, if there is such a limit
+    unreviewed: Catalog | None = None  # then, the plans of the commit's own parent
+
+
+def stop_step(task: Task | None) -> str:
+    """How a sentence that says to stop ends."""
+    if not task:
+        return "report that to whoever plans the work."
+    return f"stop and report: `onplan stop {shlex.quote(task.id)} -m REASON`."
 
 
 class Case:
     def __init__(
-        self, change: Change, config: Config, task_commits: TaskCommits, branches: Branches, identity: Identity
+        self,
+        change: Change,
+        identity: Identity,
+        governing: Governing,
+        task_commits: TaskCommits,
+        branches: Branches,
+        earlier: Callable[[], Iterable[Governing]] = tuple,
+        receipt: Callable[[], Receipt | None] = lambda: None,
     ) -> None:
         self.change = change
-        self.config = config
-        self.task_commits = task_commits
-        self.catalog: Catalog = task_commits.catalog
-        self.branches = branches
         self.identity = identity
+        self.governing = governing
+        self.config, self.catalog, self.given = governing[:3]
+        self.task_commits = task_commits
+        self.branches = branches
+        self.earlier = earlier  # the plans as they stand outside the commit's range
+        self.receipt = receipt
         self.kind = identity.kind
         self.tasks = identity.tasks
         self.scopes = [Scope(task, change.before, change.files) for task in self.tasks]
+        self.all_scopes = [*self.scopes, *(Scope(task, change.before, change.files) for task in identity.followed)]
 
     @cached_property
     def log_change(self) -> LogChange:
-        path = self.config.log_path
-        return LogChange(self.log_text(self.change.old_entry(path)), self.log_text(self.change.new_entry(path)))
-
-    def log_text(self, entry: Entry | None) -> str:
-        return decode(self.read(entry, self.config.log_path, limits.LOG_BYTES))
+        return self.task_commits.logs.changed_by(self.change)
 
     def read(self, entry: Entry | None, path: str, limit: int) -> bytes:
         data = self.change.before.blobs.read(entry.oid, limit) if entry and entry.is_file else b""
@@ -72,22 +82,31 @@ class Case:
 
     def is_shared(self, path: str, own: Scope) -> bool:
         """Whether another task of a squash also lists the path, so that no one task says how it ends."""
-        return any(scope is not own and scope.lists(path) for scope in self.scopes)
+        return any(scope is not own and scope.lists(path) for scope in self.all_scopes)
+
+    @property
+    def stop(self) -> str:
+        return stop_step(self.tasks[0] if self.tasks and self.kind == "task" else None)
+
+    @property
+    def only_stop(self) -> str:
+        """The next step where the person who commits can do nothing."""
+        return f"This is not yours to mend, so {self.stop}"
 
     def leave_out(self, path: str) -> str:
         """The next step for a path that should not be in the change."""
-        origin = self.change.origin
-        if origin in ("commit", "patch"):
-            return f"Redo the {origin} without this change. If the task cannot be done without it, stop and report."
+        origin, then = self.change.origin, f"If the task cannot be done without it, {self.stop}"
+        if self.change.is_final:
+            return f"Redo the {origin} without this change. {then}"
         source = " --source=HEAD~1" if origin == "amend" and self.change.parents else ""
         command = f"git restore --staged{source}" if self.change.parents else "git rm --cached -f"
-        name = ":(literal)" + path if path.startswith(":") or any(char in path for char in "*?[\\") else path
-        then = "If the task cannot be done without it, stop and report."
-        return f"Unstage it: `{command} -- {shlex.quote(name)}`. {then}"
+        return f"Unstage it: `{command} -- {pathspec(path)}`. {then}"
 
-    @property
-    def changes_config(self) -> bool:
-        return CONFIG_PATH in self.change.files
+
+def pathspec(path: str) -> str:
+    """A path as a word of a git command that someone is to run."""
+    is_special = path.startswith(":") or any(char in path for char in "*?[\\")
+    return shlex.quote(":(literal)" + path if is_special else path)
 
 
 class Rule(NamedTuple):

@@ -14,7 +14,6 @@ from onplan.verdict import Finding, StatRow
 
 _UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}
 _SIGNS = {"added": "+{}", "removed": "-{}", "changed": "{} changed", "lines": "{} long", "files": "{} files"}
-_ELSE_STOP = "If the plan does not fit the code, stop and report."
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -25,7 +24,7 @@ def check(case: Case) -> Iterator[Finding]:
         for listed in scope.files:
             if problem := _departure(case, scope, listed):
                 reported.add(listed.path)
-                step = f"Make and stage the planned change. {_ELSE_STOP}"
+                step = f"Make and stage the planned change. If the plan does not fit the code, {case.stop}"
                 yield Finding("diff-stat", problem, step, listed.path, None, scope.task.plan, listed.line)
         wrong: dict[str | None, list[tuple[Number, int]]] = {}
         for number in _numbers(case, scope):
@@ -38,7 +37,7 @@ def check(case: Case) -> Iterator[Finding]:
             found = " and ".join(counted(actual, _UNITS.get(number.what, "line")) for number, actual in pairs)
             planned = " and ".join(str(number.value) for number, _ in pairs)
             message = f"{path or 'the commit'} has {found}, but the plan says {planned}"
-            step = f"Compare your change with the plan's steps. {_ELSE_STOP}"
+            step = f"Compare your change with the plan's steps. If the plan does not fit the code, {case.stop}"
             yield Finding("diff-stat", message, step, path, None, scope.task.plan, pairs[0][0].line)
 
 
@@ -52,7 +51,7 @@ def _departure(case: Case, scope: Scope, listed: Listed) -> str | None:
     if not listed.required:
         return None
     if not file:
-        is_in_place = listed.given and case.change.before.entry(listed.given) == case.change.before.entry(path)
+        is_in_place = listed.given and case.given.entry(listed.given) == case.change.before.entry(path)
         return None if is_in_place else f"{path} is unchanged, but the plan has it {PAST_TENSE[listed.action]}"
     is_first_row = path == case.config.log_path and file.action == "create"
     if listed.action not in ("any", file.action) and not is_first_row:
@@ -63,7 +62,7 @@ def _departure(case: Case, scope: Scope, listed: Listed) -> str | None:
 def _numbers(case: Case, scope: Scope) -> list[Number]:
     if scope.task.takes_several_commits or not scope.contract.numbers:
         return []
-    if len(case.scopes) == 1:
+    if len(case.all_scopes) == 1:
         return scope.numbers
     return [number for number in scope.numbers if number.path and not case.is_shared(number.path, scope)]
 

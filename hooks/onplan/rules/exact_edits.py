@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.plan.model import Edit, Task
-from onplan.rules.case import STOP, Case, Rule
+from onplan.rules.case import Case, Rule
 from onplan.rules.formatting import essence
 from onplan.tasks.apply_edits import Outcome, apply_edits
 from onplan.verdict import Finding
@@ -23,8 +23,10 @@ def check(case: Case) -> Iterator[Finding]:
         for path, own in scope.edits.items():
             edits.setdefault(path, {}).update(dict.fromkeys(own, scope.task))
     for path, owners in edits.items():
-        listing = [scope for scope in case.scopes if scope.lists(path)]
-        if any(scope.task.takes_several_commits or path not in scope.edits for scope in listing):
+        listing = [scope for scope in case.all_scopes if scope.lists(path)]
+        if any(
+            scope.task.takes_several_commits or scope not in case.scopes or path not in scope.edits for scope in listing
+        ):
             continue  # other changes than these blocks are planned for the file
         is_whole = not any(path in scope.contract.partly_edited for scope in case.scopes)
         yield from _check_file(case, path, owners, is_whole)
@@ -33,8 +35,13 @@ def check(case: Case) -> Iterator[Finding]:
 def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool) -> Iterator[Finding]:
     change = case.change
     file = change.files.get(path)
-    source = next((e.given or e.moved_from for s in case.scopes for e in s.files if e.path == path), None)
-    old = change.before.entry(source) if source else file.baseline if file else change.before.entry(path)
+    listed = next((e for scope in case.scopes for e in scope.files if e.path == path), None)
+    if listed and listed.given:
+        old = case.given.entry(listed.given)
+    elif listed and listed.moved_from:
+        old = change.before.entry(listed.moved_from)
+    else:
+        old = file.baseline if file else change.before.entry(path)
     before, actual = (decode(case.read(e, path, limits.EDITED_FILE_BYTES)) for e in (old, change.new_entry(path)))
     expected = apply_edits(before, list(owners))
 
@@ -42,7 +49,9 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool)
         return Finding("exact-edits", message, step, path, line, owners[edit].plan, edit.line, detail=quote)
 
     for edit, places in expected.failed.items():
-        yield finding(edit, f"{edit.label} cannot be made: its before block occurs {places} times in {path}", STOP)
+        yield finding(
+            edit, f"{edit.label} cannot be made: its before block occurs {places} times in {path}", case.only_stop
+        )
     if expected.failed or expected.text == actual or (goal := essence(expected.text, path)) == essence(actual, path):
         return
     departures = list(_departures(case, path, expected, actual))
@@ -57,7 +66,7 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool)
             is_missing = was in has and (becomes not in has or becomes in was)
             problem = f"{edit.label} is {'missing from' if is_missing else 'altered in'} {path}"
             yield finding(
-                edit, problem, "Make the edit exactly as written. If it cannot work, stop and report.", line, quote
+                edit, problem, f"Make the edit exactly as written. If it cannot work, {case.stop}", line, quote
             )
         if not broken:
             unaccounted.append((line, quote))
@@ -65,7 +74,7 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool)
         unaccounted.append((1, ()))
     for line, quote in unaccounted[:_MOST_HUNKS] if is_whole else ():
         message = f"{path} has a change at line {line} that no edit accounts for"
-        yield finding(next(iter(owners)), message, "Undo it. If the task needs it, stop and report.", line, quote)
+        yield finding(next(iter(owners)), message, f"Undo it. If the task needs it, {case.stop}", line, quote)
 
 
 def _is_broken(edit: Edit, path: str, goal: str, has: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from onplan.change import FileChange
 from onplan.config import Config
-from onplan.rules.case import WORK, Case, Rule
+from onplan.rules.case import REPLAYED, WORK, Case, Rule
 from onplan.tasks.lock_files import is_lock_file
 from onplan.verdict import Finding
 
@@ -18,18 +18,18 @@ def is_excluded(path: str, config: Config) -> bool:
 
 def check(case: Case) -> Iterator[Finding]:
     files = [file for file in case.change.files.values() if not is_excluded(file.path, case.config)]
+    if case.kind in REPLAYED and case.identity.replayed:  # the rest is git's own doing
+        files = [file for file in files if file.path in case.identity.replayed.conflicts]
     written = {file.path: file.new.oid for file in files if file.new and file.new.is_file}
     for path in case.change.before.blobs.expecting(list(written), written.__getitem__):
         yield from _check_file(case, case.change.files[path], written[path])
     most = case.config.max_changed
-    if most is not None and not case.change.merge:
+    if most is not None and not case.change.merge and case.kind not in REPLAYED:
         most *= max(len(case.tasks), 1)  # a squash has the room of the commits it replaces
         changed = sum(sum(case.change.line_counts(file)) for file in files)
         if changed > most:
             message = f"the commit adds and removes {changed} lines; the limit (max_changed) is {most}"
-            yield Finding(
-                "line-limit", message, "Make the change smaller. If the task needs all of it, stop and report."
-            )
+            yield Finding("line-limit", message, f"Make the change smaller. If the task needs all of it, {case.stop}")
 
 
 def _check_file(case: Case, file: FileChange, oid: str) -> Iterator[Finding]:
@@ -50,8 +50,10 @@ def _check_file(case: Case, file: FileChange, oid: str) -> Iterator[Finding]:
     else:
         message = f"{file.path} has {now.lines} lines; the limit is {limit}"
     allowed = max(limit, before)
-    step = f"Bring it down to {allowed} lines. If that needs a file the task does not list, stop and report."
+    step = f"Bring it down to {allowed} lines." + (
+        f" If that needs a file the task does not list, {case.stop}" if case.tasks else ""
+    )
     yield Finding("line-limit", message, step, file.path, allowed + 1, plan, plan_line)
 
 
-RULE = Rule(check, (*WORK, "merge", "exempt", "unplanned"))
+RULE = Rule(check, (*WORK, *REPLAYED, "merge", "exempt", "unplanned"))

@@ -11,10 +11,8 @@ from onplan.verdict import Finding
 
 
 def check(case: Case) -> Iterator[Finding]:
-    for task in case.tasks:
-        subject = case.identity.subjects.get(task.id)
-        if not subject or case.identity.doubt:
-            continue
+    planned = [(task, subject) for task in case.tasks for subject in case.identity.subjects.get(task.id, ())]
+    for task, subject in () if case.identity.doubt else planned:
         line = task.subjects[subject]
         if earlier := case.task_commits.commit_for(task, subject):
             follow_up = f", or commit it under a subject of its own with the trailer `Plan-Task: {task.id}`"

@@ -20,7 +20,7 @@ def check(case: Case) -> Iterator[Finding]:
                 continue
             state = "has no commit yet" if found else "is not a known task"
             message = f"task {task.id} depends on {found.id if found else name}, which {state}"
-            step = "That task comes first. If it is not yours to do, stop and report."
+            step = f"That task comes first. If it is not yours to do, {case.stop}"
             yield Finding("order", message, step, plan=task.plan, plan_line=line)
 
 
@@ -33,7 +33,7 @@ def unmet_dependencies(task: Task, task_commits: TaskCommits) -> Iterator[tuple[
             for other in found
         ):
             continue
-        if not found and any(task_commits.is_logged(name, parent) for parent in task_commits.parents):
+        if not found and task_commits.is_met_by_row(name):
             continue  # done, and its plan since archived
         if found and task_commits.may_be_cut_off(found[0]):
             raise ShallowError(f"it does not show whether task {found[0].id} has its commit")

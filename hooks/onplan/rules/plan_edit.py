@@ -8,16 +8,10 @@ from collections.abc import Iterator
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.paths import folder_of
-from onplan.base.text import regex
 from onplan.config import CONFIG_PATH
 from onplan.rules.case import WORK, Case, Rule
+from onplan.syntax.markdown import only_ticks_differ
 from onplan.verdict import Finding
-
-_TICKED = regex(r"\[[xX✓]\]")
-
-
-def only_ticks_differ(old: str, new: str) -> bool:
-    return _TICKED.sub("[ ]", old).rstrip() == _TICKED.sub("[ ]", new).rstrip()
 
 
 def check(case: Case) -> Iterator[Finding]:

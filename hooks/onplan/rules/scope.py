@@ -5,8 +5,8 @@ With `Modify: src/a.py`, changing src/a.py passes; also deleting src/b.py fails.
 
 from collections.abc import Iterator
 
-from onplan.change import FileChange, MergeReview
-from onplan.rules.case import PAST_TENSE, WORK, Case, Rule
+from onplan.change import FileChange, Review
+from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule
 from onplan.verdict import Finding, Severity
 
 
@@ -14,12 +14,16 @@ def check(case: Case) -> Iterator[Finding]:
     if case.change.merge:
         yield from _check_merge(case, case.change.merge)
         return
+    if case.kind in REPLAYED and case.identity.replayed:
+        for path in sorted(case.identity.replayed.conflicts):
+            step = f"Check that it holds the {case.kind} and nothing else."
+            yield Finding("scope", f"{path} had a conflict", step, path, severity="warning")
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
         return  # the plan rule says why there is no list to hold the commit to
     first = case.scopes[0]
     severity: Severity = "warning" if first.task.dialect.is_hint else "error"
     for path, file in case.change.files.items():
-        if any(scope.allows(path, case.config) for scope in case.scopes) or case.holds_tasks(path):
+        if any(scope.allows(path, case.config) for scope in case.all_scopes) or case.holds_tasks(path):
             continue  # a changed plan is for plan-edit to judge
         task, line = first.task, first.contract.list_line
         problem = "is not on the task's file list"
@@ -42,7 +46,7 @@ def _how(file: FileChange) -> str:
     return PAST_TENSE[file.action]
 
 
-def _check_merge(case: Case, review: MergeReview) -> Iterator[Finding]:
+def _check_merge(case: Case, review: Review) -> Iterator[Finding]:
     for path in review.differing:
         if path == case.config.log_path or path in case.config.allow:
             continue
@@ -55,4 +59,4 @@ def _check_merge(case: Case, review: MergeReview) -> Iterator[Finding]:
             yield Finding("scope", f"{path} {why}", step, path, severity="warning")
 
 
-RULE = Rule(check, (*WORK, "merge"), needs_a_list=True)
+RULE = Rule(check, (*WORK, *REPLAYED, "merge"), needs_a_list=True)

@@ -5,8 +5,13 @@ With "parser: accept tabs" planned, that passes and "parser: accept tab" fails.
 
 from collections.abc import Iterator
 
+from onplan.base.errors import ShallowError
+from onplan.base.text import first_few
 from onplan.plan.model import Task
-from onplan.rules.case import STOP, WORK, Case, Rule
+from onplan.rules.case import WORK, Case, Rule
+from onplan.tasks.best_fit import covering, nearest_tasks
+from onplan.tasks.exemptions import nearest_exemption
+from onplan.tasks.planning import PlanningPaths
 from onplan.verdict import Finding
 
 
@@ -20,6 +25,8 @@ def check(case: Case) -> Iterator[Finding]:
     if identity.doubt == "near miss":
         problem, step = f'the subject is "{message.subject}", but the plan says "{planned}"', use_it
     elif identity.doubt == "not done":
+        if task and case.task_commits.may_be_cut_off(task):
+            raise ShallowError(f"it does not show whether task {task.id} has its commit")
         problem, step = "this is marked as a follow-up, but the task's own commit has not been made", use_it
         step = step if planned else "Make the task's own commit first."
     elif identity.doubt == "stored fixup":
@@ -28,11 +35,11 @@ def check(case: Case) -> Iterator[Finding]:
     elif identity.doubt == "no follow-ups":
         problem, step = (
             "follow-up commits are turned off in this repository",
-            "Amend the task's commit, or stop and report.",
+            f"Amend the task's commit, or {case.stop}",
         )
     elif identity.doubt == "tie":
         problem = f"the commit fits {len(identity.rivals)} tasks equally: {', '.join(t.id for t in identity.rivals)}"
-        step = f"Neither the branch nor the files tell them apart. {STOP}"
+        step = f"Neither the branch nor the files tell them apart. {case.only_stop}"
     else:
         problem, step = _unplanned(case)
     plan, line = (task.plan, task.subjects.get(planned or "", task.line)) if task else (None, None)
@@ -40,22 +47,42 @@ def check(case: Case) -> Iterator[Finding]:
 
 
 def _open_subject(case: Case, task: Task) -> str | None:
-    if task.id in case.identity.subjects:
-        return case.identity.subjects[task.id]
+    if used := case.identity.subjects.get(task.id):
+        return used[0]
     return case.task_commits.unused_subject(task) or next(iter(task.subjects), None)
 
 
 def _unplanned(case: Case) -> tuple[str, str]:
-    message = case.change.message
+    """The problem, and the next step that fits what the commit seems to be."""
+    change, config, commits = case.change, case.config, case.task_commits
+    message, unreviewed = change.message, case.governing.unreviewed
     problem = f'no task plans the subject "{message.subject}"'
+    if message.reverts and commits.history.cut_points:
+        raise ShallowError("it may hide the commit that this one reverts")
+    if unreviewed and (own := unreviewed.with_subjects([message.title]).get(message.title)):
+        reviewed = " or ".join(config.plans_from.included) or "that revision"
+        step = f"Have the plan land on {reviewed} first; this commit then passes as it is."
+        return f"task {own[0].id} is planned in {own[0].plan}, which is not among the reviewed plans", step
     if message.task_ids:
         problem += f", and no task has the id {', '.join(message.task_ids)}"
+    planning = PlanningPaths(change, config, case.catalog)
+    work = [path for path in change.files if path not in planning]
+    if missed := nearest_exemption(change, work, config):
+        return f"{problem}; {missed}", "Leave that out, or correct it, so that the commit is routine work alone."
     if not case.catalog.has_tasks:
-        folders = ", ".join(case.config.plans.patterns)
+        folders = ", ".join(config.plans.patterns)
         return f"{problem}: no plan is committed in {folders}", "Commit the plans first, on their own."
-    if nearest := [f'"{subject}" ({task.id})' for task in case.identity.rivals for subject in task.subjects]:
-        problem += "; nearest: " + ", ".join(nearest[:3])
-    return problem, "Name the task you carried out (`onplan status` lists them). If none covers it, stop and report."
+    if message.reverts:
+        step = "Let `git revert` make the commit, and add nothing to it."
+        return f"{problem}, and the commit is not what reverting an earlier one gives", step
+    if any(map(config.is_plan_file, change.files)):
+        return f"{problem}; beside plans, the commit changes {first_few(work)}", "Commit the plans on their own."
+    if config.follow_ups and (done := covering(filter(commits.is_done, commits.recent_tasks()), change, config)):
+        trailers = " and ".join(f"`Plan-Task: {task.id}`" for task in done)
+        return problem, f"If it is a review fix or other follow-up, end the message with the trailer {trailers}."
+    if nearest := nearest_tasks(case.catalog, message.subject, 0, 3):
+        problem += "; nearest: " + ", ".join(f'"{subject}" ({task.id})' for task, subject, _ in nearest[:3])
+    return problem, f"Name the task you carried out (`onplan status` lists them). If none covers it, {case.stop}"
 
 
 RULE = Rule(check, (*WORK, "unplanned"))

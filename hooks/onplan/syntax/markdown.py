@@ -27,6 +27,7 @@ _INLINE = regex(
     | (?P<mark>\*{1,3})(?=[^\s*])(?P<starred>.{1,1000}?)(?<=[^\s\\])(?P=mark)(?!\*)
     | (?<!\w)(?P<bar>_{1,3})(?=[^\s_])(?P<barred>.{1,1000}?)(?<=[^\s\\])(?P=bar)(?!\w)"""
 )
+_TICKED = regex(r"\[[xX✓]\]")
 _LOOKAHEAD = 100  # fence lines searched for the end of a block that nests others
 
 
@@ -214,6 +215,10 @@ def cells(line: str) -> list[str]:
 
 def is_delimiter_row(line: str) -> bool:
     return "|" in line and not line.strip(" \t|:-–—=") and any(_DELIMITER_CELL.fullmatch(c) for c in cells(line))
+
+
+def only_ticks_differ(old: str, new: str) -> bool:
+    return _TICKED.sub("[ ]", old).rstrip() == _TICKED.sub("[ ]", new).rstrip()
 
 
 def plain(markdown: str) -> str:

@@ -1,12 +1,13 @@
 """Telling which of several tasks a change belongs to."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from onplan.base.paths import is_archived
-from onplan.change import Tree
+from onplan.change import Change, Tree
 from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
+from onplan.tasks.likeness import most_alike
 from onplan.tasks.scope import Scope
 
 
@@ -16,38 +17,44 @@ def listed_changes(task: Task, tree: Tree, paths: Collection[str], config: Confi
     return sum(path != config.log_path and scope.lists(path) for path in paths)
 
 
-def best_fits(tasks: Sequence[Task], branch: str | None, tree: Tree, paths: Collection[str]) -> list[Task]:
-    """The branch decides, then the files. More than one left is a tie."""
-    if len(tasks) < 2:
-        return list(tasks)
-
-    def fit(task: Task) -> tuple[int, ...]:
-        scope = Scope(task, tree, paths)
-        is_on_branch = branch is not None and task.dialect.fits_branch(task, branch)
-        missing = sum(listed.required and listed.path not in paths for listed in scope.files)
-        return (
-            is_on_branch,
-            not (branch and task.branch) or is_on_branch,
-            sum(scope.lists(path) for path in paths),
-            sum(scope.grants(path) for path in paths),
-            not is_archived(task.plan),
-            0 if task.takes_several_commits else -missing,
-            not (task.dialect.is_hint and task.is_ticked),
-        )
-
-    fits = [fit(task) for task in tasks]
-    best = max(fits)
-    return [task for task, own in zip(tasks, fits, strict=True) if own == best]
-
-
-def nearest_tasks(catalog: Catalog, subject: str, least: float, most: int) -> list[tuple[Task, float]]:
-    """The tasks whose subjects are most like this one, with the likeness from 0 to 1."""
-    if not catalog.subjects:
-        return []
-    from rapidfuzz import fuzz, process
-
-    found = process.extract(
-        subject[:1000], catalog.subjects, scorer=fuzz.ratio, processor=str.lower, limit=most, score_cutoff=least * 100
+def file_fit(task: Task, change: Change) -> tuple[int, ...]:
+    scope = Scope(task, change.before, change.files)
+    missing = sum(listed.required and listed.path not in change.files for listed in scope.files)
+    return (
+        sum(map(scope.lists, change.files)),
+        sum(map(scope.grants, change.files)),
+        not is_archived(task.plan),
+        0 if task.takes_several_commits else -missing,
+        not (task.dialect.is_hint and task.is_ticked),
     )
-    planning = catalog.with_subjects([text for text, _, _ in found])
-    return [(task, score / 100) for text, score, _ in found for task in planning.get(text, ())]
+
+
+def best_by(tasks: Sequence[Task], *measures: Callable[[Task], int | tuple[int, ...]]) -> list[Task]:
+    """The tasks that score highest by each measure in turn. More than one left is a tie."""
+    best = list(tasks)
+    for measure in measures:
+        if len(best) > 1:
+            scores = [score if isinstance(score, tuple) else (score,) for score in map(measure, best)]
+            highest = max(scores)
+            best = [task for task, score in zip(best, scores, strict=True) if score == highest]
+    return best
+
+
+def covering(tasks: Iterable[Task], change: Change, config: Config) -> list[Task]:
+    """The first of the tasks that list the changed paths between them; none if a path is left over."""
+    left, found = {path for path in change.files if path != config.log_path}, []
+    for task in tasks if left else ():
+        scope = Scope(task, change.before, change.files)
+        if any(map(scope.lists, left)):
+            found.append(task)
+            left = {path for path in left if not scope.allows(path, config)}
+        if not left:
+            return found
+    return []
+
+
+def nearest_tasks(catalog: Catalog, subject: str, least: float, most: int) -> list[tuple[Task, str, float]]:
+    """The tasks whose subjects are most like this one, each with that subject and its likeness."""
+    found = most_alike(subject, catalog.subjects, least, most)
+    planning = catalog.with_subjects([text for text, _ in found])
+    return [(task, text, score) for text, score in found for task in planning.get(text, ())]

@@ -3,18 +3,43 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of
+from onplan.base.text import did_you_mean
 from onplan.change import FileChange, Tree
 from onplan.plan.model import Plan, Task
 from onplan.tasks.index import FAULTY, HAS_TASKS, PlanIndex
 from onplan.tasks.keys import answers_to, id_key, subject_key
 from onplan.verdict import TaskRef
 
+_KEPT_CATALOGS = 32
+
 
 def catalog_of(index: PlanIndex, tree: Tree) -> "Catalog":
     entries = (item for folder in index.folders for item in tree.files(folder).items())
     is_plan_file = index.config.is_plan_file
     return Catalog(index, {path: entry.oid for path, entry in entries if entry.is_file and is_plan_file(path)})
+
+
+class CatalogsByTree:
+    """The catalog of each tree, made from the last one asked for, so that only what differs between them is read."""
+
+    def __init__(self, index: PlanIndex) -> None:
+        self.index = index
+        self._kept: dict[tuple[str | None, ...], Catalog] = {}  # by the trees of the plan folders, the latest last
+
+    def at(self, tree: Tree) -> "Catalog":
+        entries = map(tree.entry, self.index.folders)
+        key = tuple(entry.oid if entry and entry.is_folder else None for entry in entries)
+        catalog = self._kept.pop(key, None)
+        if not catalog and self._kept:
+            last, catalog = next(reversed(self._kept.items()))
+            for old, new, folder in zip(last, key, self.index.folders, strict=True):
+                catalog = catalog.after(tree.blobs.diff_trees(old, new, folder).values())
+        self._kept[key] = catalog or catalog_of(self.index, tree)
+        if len(self._kept) > _KEPT_CATALOGS:
+            del self._kept[next(iter(self._kept))]
+        return self._kept[key]
 
 
 class Catalog:
@@ -97,3 +122,14 @@ class Catalog:
             self.index.learn(self._unread)
             self._unread = {}
             self.index.store(self.plans)
+
+
+def require_task(catalog: Catalog, task_id: str) -> Task:
+    # On the command line, the date or number that starts a plan's name may be left out.
+    tasks = catalog.by_id(task_id) or [task for task in catalog.tasks() if task.id.endswith("-" + task_id)]
+    if len(tasks) > 1:
+        raise OnplanError(f"{task_id} could mean any of: {', '.join(task.id for task in tasks[:8])}")
+    if not tasks:
+        hint = did_you_mean(task_id, (task.id for task in catalog.tasks()), 0.5)
+        raise OnplanError(f"no committed plan has the task {task_id}{hint}; `onplan status` lists the tasks")
+    return tasks[0]

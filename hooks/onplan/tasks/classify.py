@@ -1,74 +1,72 @@
-"""What kind of commit a change is. The order of the tests in `identify` is the order of the table in the docs."""
+"""The one classifier: what kind of commit a change is, be it the one in hand or an earlier one.
 
-import re
+The order of the tests in `identify` is the order of the table in docs/rules.md.
+"""
+
 from collections.abc import Sequence
 from functools import cached_property
 
-from onplan.base import limits
-from onplan.base.errors import ShallowError
-from onplan.base.paths import Patterns
-from onplan.change import Change
-from onplan.config import CONFIG_PATH, Config, ConfigError, is_markdown, parse_config
+from onplan.change import Branches, Change
 from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
-from onplan.tasks.best_fit import best_fits, listed_changes, nearest_tasks
+from onplan.tasks.best_fit import best_by, covering, file_fit, listed_changes, nearest_tasks
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.commits import TaskCommits
-from onplan.tasks.reverts import reverted_commit
-from onplan.tasks.scope import Scope
-from onplan.verdict import Kind
+from onplan.tasks.exemptions import is_exempt
+from onplan.tasks.identity import Doubt, Identity
+from onplan.tasks.likeness import NEAR_MISS
+from onplan.tasks.planning import PlanningPaths
+from onplan.tasks.replays import find_backport, find_revert
+from onplan.tasks.squashes import Squash
 
-_NEAR_MISS = 0.8
-_HOOK_NAMES = ("commit-msg", "prepare-commit-msg", "pre-push")
-_ADOPTION_FILES = (
-    *(".pre-commit-config.yaml", ".gitattributes", ".github/workflows/*", ".gitlab-ci.yml", ".gitlab/onplan.yml"),
-    *(".claude/settings.json", ".cursor/hooks.json", ".codex/hooks.json", ".gemini/settings.json", "*lefthook.y*ml"),
-    *(f"**/{name}{suffix}" for name in _HOOK_NAMES for suffix in ("", ".before-onplan")),
-)
-
-
-class Identity:
-    """What kind of commit a change is, and whose."""
-
-    def __init__(self, kind: Kind, tasks: list[Task] | None = None, doubt: str | None = None) -> None:
-        self.kind = kind
-        self.tasks = tasks or []
-        self.doubt = doubt  # why the subject will not do; a key of the subject rule's table
-        self.subjects: dict[str, str] = {}  # by task id, the planned subject that the commit uses
-        self.rivals: list[Task] = []  # tasks that fit as well, or the nearest ones
-        self.is_squash = False
-        self.is_self_planned = False  # its plan first appears in the commit
+_NEAREST = 50
 
 
 class Classifier:
-    def __init__(
-        self, change: Change, config: Config, task_commits: TaskCommits, branch: str | None, self_planning: bool
-    ) -> None:
+    def __init__(self, change: Change, task_commits: TaskCommits, branches: Branches, may_self_plan: bool) -> None:
         self.change = change
         self.message = change.message
-        self.config = config
         self.task_commits = task_commits
+        self.config = task_commits.config
         self.catalog = task_commits.catalog
-        self.branch = branch
-        self._self_planning = self_planning
-        self.is_planning = bool(change.files) and all(map(self._is_planning_path, change.files))
+        self._history = task_commits.history
+        self._branches = branches
+        self._may_self_plan = may_self_plan
+        self._squash = Squash(change, task_commits, self._best)
+        # A person who types a forge's marks has not used the planned subject.
+        self._may_be_squash = change.is_final or change.origin == "squash"
+        self._title = self.message.title if self._may_be_squash else self.message.subject
+
+    @cached_property
+    def work(self) -> list[str]:
+        """The changed paths that are not planning."""
+        planning = PlanningPaths(self.change, self.config, self.catalog)
+        return [path for path in self.change.files if path not in planning]
+
+    @property
+    def is_planning(self) -> bool:
+        return not self.work and bool(self.change.files or self.message.stops)
 
     def identify(self) -> Identity:
-        change = self.change
-        if len(change.parents) > 1:
+        if len(self.change.parents) > 1:
             return Identity("merge")
-        if reverted_commit(self.task_commits.history, self.message, change.parents, change.files, self.config.log_path):
-            return Identity("revert")
         return (
-            self._by_subject(self.catalog)
+            self._revert()
+            or self._backport()
+            or self._by_subject(self.catalog)
             or self._follow_up()
             or (Identity("planning") if self.is_planning else None)
             or self._by_name(self.catalog)
             or self._by_own_plan()
+            or self._suggestion()
             or (Identity("exempt") if self._is_exempt() else None)
             or self._near_miss()
-            or self._unplanned()
+            or Identity("unplanned", doubt="unplanned")
         )
+
+    def by_naming(self) -> Identity | None:
+        """Only what the message says outright: a planned subject, a trailer, or a dialect's id."""
+        return self._by_subject(self.catalog) or self._follow_up() or self._by_name(self.catalog)
 
     def as_task(self, task: Task) -> Identity:
         """The change as the commit of a task that the user named."""
@@ -81,69 +79,80 @@ class Classifier:
         """For a change with no message yet: the task that lists most of it, an open one before a finished one."""
         work = self.change.files.keys() - {self.config.log_path}
         touching = [task for task in (self.catalog.tasks() if work else ()) if self._touches(task)]
-        return next(
-            iter(self._best([task for task in touching if not self.task_commits.is_done(task)] or touching)), None
-        )
+        return next(iter(self._best([t for t in touching if not self.task_commits.is_done(t)] or touching)), None)
 
     def _best(self, tasks: Sequence[Task]) -> list[Task]:
-        return best_fits(tasks, self.branch, self.change.before, self.change.files)
+        return best_by(
+            tasks,
+            self._branch_fit if self._branches.name else lambda task: 0,
+            lambda task: file_fit(task, self.change),
+            lambda task: task.log_cell in self._squash.logged,
+            self._is_on_own_branch,
+            self.task_commits.takes_commits,
+        )
+
+    def _branch_fit(self, task: Task) -> int:
+        return 2 if task.dialect.fits_branch(task, self._branches.name or "") else not task.branch
+
+    def _is_on_own_branch(self, task: Task) -> bool:
+        commit, tips = self.change.commit, self._branches.tips(task.branch) if task.branch else []
+        return any(commit and self._history.is_ancestor(commit, tip) for tip in tips)
 
     def _touches(self, task: Task) -> bool:
         return listed_changes(task, self.change.before, self.change.files, self.config) > 0
 
+    def _revert(self) -> Identity | None:
+        replayed = find_revert(self.change, self._history, self.config.log_path)
+        if not replayed:
+            return None
+        planned = self.catalog.with_subjects([self._title]).get(self._title, [])
+        is_a_task = any(map(self.task_commits.takes_commits, planned))  # a plan may ask for a revert
+        identity = (is_a_task and self._by_subject(self.catalog)) or Identity("revert")
+        identity.replayed = replayed
+        return identity
+
+    def _backport(self) -> Identity | None:
+        default = self._branches.default()
+        tips = self._branches.tips(default) if default else []
+        replayed = find_backport(self.change, self._history, tips, self.config.log_path)
+        if not replayed:
+            return None
+        identity = Identity("backport")
+        source = self.task_commits.classified.as_original(replayed.steps[0].result or "")
+        identity.replayed, identity.copied = replayed, source.ties if source.kind == "task" else []
+        return identity
+
     def _by_subject(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
-        message = self.message
-        is_final = self.change.origin in ("commit", "patch")
-        own = list(dict.fromkeys([message.subject, *([message.subject_less_number] if is_final else [])]))
-        planned = list(catalog.with_subjects(own).items())[:1]
         identity = Identity("task")
-        for subject, tasks in planned:
+        for subject, tasks in list(catalog.with_subjects([self.message.subject, self._title]).items())[:1]:
             best = self._best([task for task in tasks if not only or task.key == only.key])
             if len(best) > 1:
                 return _tie(best)
-            self._add(identity, best, subject)
-        self._add_squashed(identity, catalog)
+            for task in best:
+                identity.add(task, task.planned_subject(subject) or subject)
+            identity.is_squash = subject != self.message.subject
+        self._squash.add_listed(identity, catalog)
+        if self._may_be_squash and self.work:
+            self._squash.add_logged(identity, catalog)
+        if identity.is_squash:
+            self._add_named(identity, catalog)
         return identity if identity.tasks else None
 
-    def _add_squashed(self, identity: Identity, catalog: Catalog) -> None:
-        """A body may mention tasks that the commit does not carry out, so it must change what they list."""
-        # A rebase leaves squashed subjects as plain paragraphs, but under the first task's own subject.
-        subjects = self.message.listed_subjects if identity.tasks else self.message.itemised_subjects
-        evidence = self._beyond(identity.tasks[0]) if identity.tasks and subjects else list(self.change.files)
-        listed = catalog.with_subjects(subjects) if evidence else {}
-        fresh = [(subject, self._best(tasks)[0]) for subject, tasks in listed.items()]
-        if identity.tasks or self.message.task_ids or self.message.fixes_up:
-            fresh = [
-                (s, task) for s, task in fresh if not self.task_commits.commit_for(task, task.planned_subject(s) or s)
-            ]
-        shown = [pair for pair in fresh if listed_changes(pair[1], self.change.before, evidence, self.config)]
-        if shown:
-            identity.is_squash = True
-            for subject, task in shown if identity.tasks else fresh:
-                self._add(identity, [task], subject)
-
-    def _beyond(self, own: Task) -> list[str]:
-        """The changed paths that could be another task's work, in a commit under this task's subject."""
-        files = self.change.files
-        log = files.get(self.config.log_path)
-        lists_itself = any(map(own.planned_subject, self.message.listed_subjects))
-        if lists_itself or (log and self.change.line_counts(log)[0] > 1):
-            return list(files)
-        scope = Scope(own, self.change.before, files)
-        return [path for path in files if not scope.allows(path, self.config)]
-
-    @staticmethod
-    def _add(identity: Identity, tasks: list[Task], subject: str) -> None:
-        for task in tasks:
-            if task.id not in identity.subjects:
-                identity.tasks.append(task)
-            identity.subjects[task.id] = task.planned_subject(subject) or subject
+    def _add_named(self, identity: Identity, catalog: Catalog) -> None:
+        """A squash keeps its commits' trailers: they name tasks that plan no subject, and tasks followed up."""
+        for task, *rivals in self._named_in_trailers(catalog):
+            if rivals or task.id in identity.subjects:
+                continue
+            if not self.task_commits.takes_commits(task):
+                identity.followed += [task] if self.config.follow_ups else []
+            elif not task.subjects:
+                identity.add(task)
 
     def _follow_up(self) -> Identity | None:
-        fixed = self.message.fixes_up
+        fixed, commits = self.message.fixes_up, self.task_commits
         if fixed and (tasks := self.catalog.with_subjects([fixed]).get(fixed)):
-            done = [task for task in tasks if self.task_commits.commit_for(task, task.planned_subject(fixed) or fixed)]
-            doubt = "stored fixup" if self.change.commit else None if done else "not done"
+            done = [task for task in tasks if commits.commit_for(task, task.planned_subject(fixed) or fixed)]
+            doubt: Doubt | None = "stored fixup" if self.change.commit else None if done else "not done"
             return Identity("follow-up", self._best(done or tasks)[:1], doubt or self._follow_up_doubt())
         named = self._named_in_trailers(self.catalog)
         if not named:
@@ -151,31 +160,27 @@ class Classifier:
         if len(named[0]) > 1:
             return _tie(named[0])
         tasks = [best[0] for best in named]
-        open_tasks = [task for task in tasks if not self.task_commits.is_done(task)]
+        open_tasks = [task for task in tasks if not commits.is_done(task)]
         if not open_tasks:
             is_routine = all(task.dialect.open_ended for task in tasks)
             doubt = "stored fixup" if fixed and self.change.commit else None if is_routine else self._follow_up_doubt()
             return Identity("follow-up", tasks, doubt)
-        if cut_off := next(
-            (task for task in open_tasks if task.subjects and self.task_commits.may_be_cut_off(task)), None
-        ):
-            raise ShallowError(f"it does not show whether task {cut_off.id} has its commit")
         with_subjects = [task for task in open_tasks if task.subjects and not task.dialect.open_ended]
         return Identity("follow-up", with_subjects, "not done") if with_subjects else None
 
-    def _follow_up_doubt(self) -> str | None:
+    def _follow_up_doubt(self) -> Doubt | None:
         return None if self.config.follow_ups else "no follow-ups"
 
     def _named_in_trailers(self, catalog: Catalog) -> list[list[Task]]:
         return [self._best(tasks) for text in self.message.task_ids if (tasks := catalog.by_id(text))]
 
     def _by_name(self, catalog: Catalog) -> Identity | None:
-        by_name = catalog.named(commit_names(self.message.subject)).values()
+        by_name = catalog.named(commit_names(self.message.title)).values()
         candidates = [task for tasks in by_name for task in tasks]
-        if candidates and candidates[0].dialect.is_hint:  # ids restart in each spec, and one commit is in one spec
-            best = self._best(candidates)
-            if len(specs := {task.plan: task for task in best}) > 1:
-                return _tie(list(specs.values()))
+        if candidates and candidates[0].dialect.numbers_restart:
+            best = best_by(candidates, self._branch_fit, lambda task: file_fit(task, self.change))
+            if len(plans := {task.plan: task for task in best}) > 1:
+                return _tie(list(plans.values()))
             return Identity("task", [task for task in candidates if task.plan == best[0].plan])
         named = [self._best(tasks) for tasks in by_name] or self._named_in_trailers(catalog)
         if tie := next((best for best in named if len(best) > 1), None):
@@ -186,7 +191,7 @@ class Classifier:
         """A plan that first appears in the commit it governs is read from that commit."""
         files = self.change.files
         touched = [path for path, file in files.items() if file.new and self.config.is_plan_file(path)]
-        if not self._self_planning or not touched:
+        if not self._may_self_plan or not touched:
             return None
         own = self.catalog.after(files.values()).only(touched)
         identity = self._by_subject(own) or self._by_name(own)
@@ -196,49 +201,29 @@ class Classifier:
         identity.is_self_planned = True
         return identity
 
-    def _is_planning_path(self, path: str) -> bool:
-        if path in (CONFIG_PATH, self.config.log_path) or path in self.config.plans:
-            return True
-        config_file = self.change.files.get(CONFIG_PATH)
-        if not config_file or config_file.old:
-            return False
-        adopted = self._adopted_config
-        return (
-            path in Patterns(_ADOPTION_FILES)
-            or path == adopted.log_path
-            or (is_markdown(path) and path in adopted.plans)
-        )
-
-    @cached_property
-    def _adopted_config(self) -> Config:
-        """The config that this commit adds, which may put the log and the plans elsewhere."""
-        entry = self.change.new_entry(CONFIG_PATH)
-        try:
-            return parse_config(
-                self.change.before.blobs.read(entry.oid, limits.CONFIG_BYTES) if entry and entry.is_file else b""
-            )
-        except ConfigError:
-            return self.config
+    def _suggestion(self) -> Identity | None:
+        """A forge commits a reviewer's suggestion under words of its own, with no way to name the task."""
+        if not (self.change.is_final and self.message.applies_suggestions):
+            return None
+        tasks = covering(filter(self.task_commits.is_done, self.task_commits.recent_tasks()), self.change, self.config)
+        return Identity("follow-up", tasks, self._follow_up_doubt()) if tasks else None
 
     def _is_exempt(self) -> bool:
-        return any(
-            all(path in entry.paths for path in self.change.files)
-            and (not entry.subject or entry.subject.search(self.message.subject[:1000]))
-            and (not entry.author or _matches_author(entry.author, self.change.author()))
-            for entry in self.config.exempt
-        )
+        if not self.change.files:
+            return not self.message.task_ids
+        return is_exempt(self.change, self.work, self.config)
 
     def _near_miss(self) -> Identity | None:
         near = [
-            pair for pair in nearest_tasks(self.catalog, self.message.subject, _NEAR_MISS, 50) if self._touches(pair[0])
+            found for found in nearest_tasks(self.catalog, self._title, NEAR_MISS, _NEAREST) if self._touches(found[0])
         ]
         if not near:
             return None
-        return Identity("task", self._best([task for task, score in near if score == near[0][1]])[:1], "near miss")
-
-    def _unplanned(self) -> Identity:
-        identity = Identity("unplanned", doubt="unplanned")
-        identity.rivals = [task for task, _ in nearest_tasks(self.catalog, self.message.subject, 0, 3)]
+        [task, *_] = self._best([task for task, _, score in near if score == near[0][2]])
+        identity = Identity("task", doubt="near miss")
+        identity.add(
+            task, next(task.planned_subject(subject) or subject for other, subject, _ in near if other is task)
+        )
         return identity
 
 
@@ -246,9 +231,3 @@ def _tie(tasks: list[Task]) -> Identity:
     identity = Identity("task", doubt="tie")
     identity.rivals = tasks
     return identity
-
-
-def _matches_author(pattern: re.Pattern[str], author: str) -> bool:
-    """Against "Name <email>", the name alone, or the address alone, so that anchors work as people expect."""
-    name, _, address = author.removesuffix(">").rpartition(" <")
-    return any(map(pattern.search, (author, name, address)))

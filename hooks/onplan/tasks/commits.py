@@ -1,157 +1,199 @@
-"""Which tasks have their commits, read from history."""
+"""Which tasks have their commits. A task's commit is one that the classifier ties to it, and that is not reverted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 
-from onplan.base import limits
-from onplan.base.encoding import decode
 from onplan.base.paths import name_of
-from onplan.change import Commit, History
+from onplan.change import Change, History
 from onplan.config import Config
-from onplan.message import Message
-from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
-from onplan.tasks.best_fit import best_fits, listed_changes
-from onplan.tasks.catalog import Catalog, catalog_of
-from onplan.tasks.keys import answers_to, id_key, subject_key
-from onplan.tasks.log import LogChange, read_rows
-from onplan.tasks.reverts import reverted_commit
+from onplan.tasks.catalog import Catalog
+from onplan.tasks.identity import Classified, Identity, Tie
+from onplan.tasks.keys import REVERTS, keys_of_task, subject_key
+from onplan.tasks.likeness import NEAR_MISS, most_alike
+from onplan.tasks.log_versions import LogVersions
+from onplan.tasks.replays import undoes
 
-_MERGE_REVERT = "reverts a merge"
+_RECENT_COMMITS = 50
 
 
-def keys_of_message(message: Message) -> list[str]:
-    """Everything that a commit may be looked up by."""
-    keys = [subject_key(message.subject), *commit_names(message.subject)]
-    if (bare := message.subject_less_number) != message.subject:
-        keys.append(subject_key(bare))
-    if message.body:
-        keys += map(subject_key, message.listed_subjects)
-        keys += map(id_key, message.task_ids)
-        if reverts := message.reverts:
-            keys.append(_MERGE_REVERT if reverts[1] else f"reverts {reverts[0][:7]}")
-    return keys
+class ClassifiedHistory:
+    """The classifier's answers on stored commits, each worked out when it is first needed.
+
+    `classify` is told whether the commit may be a backport. `pending` holds the commits of a range that are yet to be
+    judged; each is recorded here as it is.
+    """
+
+    def __init__(
+        self,
+        history: History,
+        config: Config,
+        classify: "Callable[[ClassifiedHistory, Change, bool], Identity]",
+        pending: Collection[str] = (),
+    ) -> None:
+        self.history = history
+        self.config = config
+        self.logs = LogVersions(config, history.tree(None).blobs)
+        self._classify = classify
+        self._pending = pending
+        self._answers: dict[str, Classified] = {}
+        self._by_task: dict[str, list[str]] = {}
+        self._resembling: dict[str, list[str]] = {}
+
+    def of(self, oid: str) -> Classified:
+        if oid not in self._answers:
+            change = self.history.change(oid)
+            self.record(change, self._classify(self, change, True))
+        return self._answers[oid]
+
+    def as_original(self, oid: str) -> Classified:
+        """A backport's source, which is not itself taken for a backport: two copies could each point at the other."""
+        change = self.history.change(oid)
+        return self._classify(self, change, False).summary(change.message.title)
+
+    def record(self, change: Change, identity: Identity) -> None:
+        if change.commit:
+            answer = self._answers[change.commit] = identity.summary(change.message.title)
+            for key in {key for tie in answer.ties for key in _task_keys(tie.plan, tie.number, tie.subjects)}:
+                self._by_task.setdefault(key, []).append(change.commit)
+
+    def may_be_tied_to(self, task: Task, catalog: Catalog, parents: Sequence[str]) -> Iterator[str]:
+        """Every commit that the classifier could tie to the task, by each of its ways, the cheap ones first."""
+        for key in keys_of_task(task):
+            yield from self.history.find(key)
+        for key in _task_keys(task.plan, task.number, task.subjects):
+            yield from self._by_task.get(key, [])[:]
+        for subject in task.subjects:
+            yield from (oid for title in self._titles_like(subject, catalog) for oid in self._unclassified[title])
+        trees = map(self.history.tree, parents)
+        if any(not row.is_stopped for tree in trees for row in self.logs.rows_for(task.log_cell, tree)):
+            yield from self.history.changing([self.config.log_path], parents)  # a squash may be known by its rows
+
+    def _titles_like(self, subject: str, catalog: Catalog) -> Iterator[str]:
+        if subject not in self._resembling:
+            self._resembling[subject] = [title for title, _ in most_alike(subject, self._titles, NEAR_MISS)]
+        return (title for title in self._resembling[subject] if not catalog.has_key(subject_key(title)))
+
+    @cached_property
+    def _unclassified(self) -> dict[str, list[str]]:
+        by_title: dict[str, list[str]] = {}
+        for oid, title in self.history.titles():
+            if oid not in self._pending and oid not in self._answers:
+                by_title.setdefault(title, []).append(oid)
+        return by_title
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        return list(self._unclassified)
+
+
+def _task_keys(plan: str, number: str | None, subjects: Iterable[str]) -> list[str]:
+    """Two versions of one task have at least one of these in common."""
+    return [f"{name_of(plan)}#{number}", *subjects]
 
 
 class TaskCommits:
-    """History as the commit with these parents sees it. `own` is that commit, if it is stored."""
+    """History as the commit with these parents sees it, and the tasks as its catalog has them."""
 
-    def __init__(
-        self, history: History, catalog: Catalog, config: Config, parents: Sequence[str], own: str | None = None
-    ) -> None:
-        self.history = history
+    def __init__(self, classified: ClassifiedHistory, catalog: Catalog, parents: Sequence[str]) -> None:
+        self.classified = classified
+        self.history = classified.history
+        self.config = classified.config
+        self.logs = classified.logs
         self.catalog = catalog
-        self.config = config
         self.parents = parents
-        self._own = own
+        self._reverted: dict[str, bool] = {}
 
     def commit_for(self, task: Task, subject: str) -> str | None:
-        """The commit that carries out one planned subject and has not been reverted."""
-        found = self._standing(subject_key(subject))
-        return next((commit.oid for commit in found if self._carries(commit, task, subject)), None)
+        """The commit that carries out one planned subject."""
+        return next((oid for oid, tie in self._standing(task) if subject in tie.used), None)
 
     def unused_subject(self, task: Task) -> str | None:
         return next((subject for subject in task.subjects if not self.commit_for(task, subject)), None)
 
     def commits_of(self, task: Task) -> list[str]:
-        found = [oid for subject in task.subjects if (oid := self.commit_for(task, subject))]
-        if task.dialect.open_ended or not task.subjects:
-            keys = [*task.names, *map(id_key, [task.id, *task.aliases])]
-            found += [commit.oid for key in keys for commit in self._standing(key) if self._names(commit, task)]
-        return list(dict.fromkeys(found))
+        return [oid for oid, _ in self._standing(task)]
 
     def is_done(self, task: Task) -> bool:
         """Each planned subject has its commit; where none is planned, the task has at least one."""
         if task.subjects and not task.dialect.open_ended:
             return not self.unused_subject(task)
-        return bool(self.commits_of(task))
+        return any(self._standing(task))
+
+    def takes_commits(self, task: Task) -> bool:
+        """Whether more work on it would be the task's own, and no follow-up."""
+        return task.dialect.open_ended or not self.is_done(task)
+
+    def tasks_of(self, oid: str) -> list[Task]:
+        ties = self.classified.of(oid).ties
+        return [task for tie in ties for task in self.catalog.plan(tie.plan).tasks if tie.is_to(task, self.catalog)]
+
+    def recent_tasks(self) -> Iterator[Task]:
+        """The tasks of the latest commits, the most recent first."""
+        oid = next(iter(self.parents), None)
+        for _ in range(_RECENT_COMMITS):
+            if not oid:
+                return
+            commit = self.history.commit(oid)
+            yield from () if commit.message.applies_suggestions else self.tasks_of(oid)
+            oid = None if oid in self.history.cut_points else next(iter(commit.parents), None)
 
     def may_be_cut_off(self, task: Task) -> bool:
         """Whether the task's commit could lie below a shallow clone's cut, for all that the plan and log show."""
-        for oid in self.history.cut_points:
-            if self.history.tree(oid).entry(task.plan) and self.is_logged(task.log_cell, oid) is not False:
-                return True
-        return False
+        trees = (tree for tree in map(self.history.tree, self.history.cut_points) if tree.entry(task.plan))
+        return any(not tree.entry(self.config.log_path) or self.logs.rows_for(task.log_cell, tree) for tree in trees)
 
-    def is_logged(self, cell: str, commit: str) -> bool | None:
-        """None when there is no log."""
-        if not self.history.tree(commit).entry(self.config.log_path):
-            return None
-        return any(row.cell(self.config.log_column) == cell for row in read_rows(self.log_at(commit)))
+    def is_logged(self, cell: str) -> bool:
+        """Whether the log has a row for the cell that does not say it was stopped."""
+        rows = (row for parent in self.parents for row in self.logs.rows_for(cell, self.history.tree(parent)))
+        return any(not row.is_stopped for row in rows)
 
-    def log_at(self, commit: str | None) -> str:
-        tree = self.history.tree(commit)
-        entry = tree.entry(self.config.log_path)
-        return decode(tree.blobs.read(entry.oid, limits.LOG_BYTES)) if entry and entry.is_file else ""
+    def is_met_by_row(self, task_id: str) -> bool:
+        """For a dependency whose plan has been removed, its row in the log will do."""
+        return any(self.logs.has_row_for_id(task_id, self.history.tree(parent)) for parent in self.parents)
 
-    def _below(self, key: str) -> list[Commit]:
-        found = (oid for oid in dict.fromkeys(self.history.find(key)) if oid != self._own)
-        return [
-            self.history.commit(oid) for oid in found if any(self.history.is_ancestor(oid, p) for p in self.parents)
-        ]
+    def was_worked_on_since(self, task: Task, oid: str) -> bool:
+        """Whether that commit or a later one was the task's, be it reverted since or not."""
+        return any(self.history.is_ancestor(oid, own) for own, _ in self._tied(task))
 
-    def _standing(self, key: str) -> list[Commit]:
-        return [commit for commit in self._below(key) if not self._is_reverted(commit.oid)]
+    def is_below(self, oid: str) -> bool:
+        return any(self.history.is_ancestor(oid, parent) for parent in self.parents)
 
-    def _is_reverted(self, oid: str) -> bool:
+    def is_reverted(self, oid: str) -> bool:
+        if oid not in self._reverted:
+            self._reverted[oid] = any(self._reverts_of(oid))
+        return self._reverted[oid]
+
+    def _reverts_of(self, oid: str) -> Iterator[str]:
         history = self.history
-        for revert in self._below(f"reverts {oid[:7]}") + self._below(_MERGE_REVERT):
-            if revert.oid == oid or not revert.parents or not history.is_ancestor(oid, revert.parents[0]):
+        for revert in history.find(REVERTS):
+            is_later = revert != oid and history.is_ancestor(oid, revert) and self.is_below(revert)
+            undone = self.classified.of(revert).undone if is_later else ()
+            is_undone = undoes(history, undone, oid) or any(self._is_copy(oid, source) for source, _ in undone)
+            if is_undone and not self.is_reverted(revert):
+                yield revert
+
+    def _is_copy(self, oid: str, other: str | None) -> bool:
+        """Whether two commits on lines that met later are the same task's, as a squash and its original are."""
+        if not other or self.history.is_ancestor(oid, other) or self.history.is_ancestor(other, oid):
+            return False
+        used = [{subject for tie in self.classified.of(commit).ties for subject in tie.used} for commit in (oid, other)]
+        return bool(used[0]) and used[0] <= used[1]
+
+    def _standing(self, task: Task) -> Iterator[tuple[str, Tie]]:
+        return (pair for pair in self._tied(task) if not self.is_reverted(pair[0]))
+
+    def _tied(self, task: Task) -> Iterator[tuple[str, Tie]]:
+        seen = set()
+        for oid in self.classified.may_be_tied_to(task, self.catalog, self.parents):
+            if oid in seen or not self.is_below(oid):
                 continue
-            files = history.diff(revert.parents[0], revert.oid)
-            undone = reverted_commit(history, revert.message, revert.parents, files, self.config.log_path)
-            if not undone or not history.is_ancestor(oid, undone[0]):
+            seen.add(oid)
+            kind, ties, _, near_title = self.classified.of(oid)
+            if kind == "follow-up" and not task.dialect.open_ended:
                 continue
-            if not (undone[1] and history.is_ancestor(oid, undone[1])) and not self._is_reverted(revert.oid):
-                return True
-        return False
-
-    def _carries(self, commit: Commit, task: Task, subject: str) -> bool:
-        message = commit.message
-        is_own = subject in map(task.planned_subject, (message.subject, message.subject_less_number))
-        if not is_own and subject not in map(task.planned_subject, message.listed_subjects):
-            return False
-        rivals = self.catalog.with_subjects([subject]).get(subject, [])
-        if not self._was_planned(commit, task, subject):
-            return False
-        if is_own and len(rivals) < 2:
-            return True
-        return self._fits(commit, task, rivals, must_touch=not is_own)
-
-    def _names(self, commit: Commit, task: Task) -> bool:
-        names = [name for name in commit_names(commit.message.subject) if name in task.names]
-        if not names and not any(answers_to(task, text) for text in commit.message.task_ids):
-            return False
-        rivals = self.catalog.named(names[:1]).get(names[0], []) if names else []
-        return self._was_planned(commit, task, None) and self._fits(commit, task, rivals, must_touch=False)
-
-    def _was_planned(self, commit: Commit, task: Task, subject: str | None) -> bool:
-        """A commit from before the task was planned is not the task's, whatever its subject."""
-        index = self.catalog.index
-        if index.reviewed:
-            return True
-        for tree in map(self.history.tree, (commit.oid, *commit.parents[:1])):
-            entry = tree.entry(task.plan)
-            if entry and entry.oid == self.catalog.plans.get(task.plan):
-                return True
-            # A plan that has since been moved is known by its file name.
-            then = {task.plan: entry.oid} if entry and entry.is_file else catalog_of(index, tree).plans
-            for path, oid in then.items():
-                is_same = path == task.plan or (name_of(path) == name_of(task.plan) and path not in self.catalog.plans)
-                if is_same and any(not subject or subject in old.subjects for old in index.plan(path, oid).tasks):
-                    return True
-        return False
-
-    def _fits(self, commit: Commit, task: Task, rivals: list[Task], must_touch: bool) -> bool:
-        parent = commit.parents[0] if commit.parents else None
-        if commit.oid in self.history.cut_points:
-            return not must_touch
-        paths, tree, config = self.history.diff(parent, commit.oid), self.history.tree(parent), self.config
-        is_planning = bool(paths) and all(path in config.plans or path == config.log_path for path in paths)
-        if (is_planning or must_touch) and not listed_changes(task, tree, paths, config):
-            return False
-        best = best_fits(rivals, None, tree, paths) or [task]
-        if len(best) > 1:  # the branch decided at the time; now only the log can tell
-            gained = LogChange(self.log_at(parent), self.log_at(commit.oid)).gained
-            logged = {row.cell(config.log_column) for row in gained}
-            best = [rival for rival in best if rival.log_cell in logged] or best[:1]
-        return task.key in (rival.key for rival in best)
+            if near_title and self.catalog.has_key(subject_key(near_title)):
+                continue  # its subject has since become another task's own
+            tie = next((tie for tie in ties if tie.is_to(task, self.catalog)), None)
+            if tie:
+                yield oid, tie

@@ -1,6 +1,6 @@
 """What is wrong with a plan in itself, without looking at any tree."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from onplan.base.paths import Patterns, is_absolute, is_single_path, leaves_repository
 from onplan.config import Config
@@ -69,8 +69,13 @@ def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
             yield Fault(problem, fix, total.line)
 
 
-def relation_faults(task: Task, catalog: Catalog, sharing: Mapping[str, list[Task]]) -> Iterator[Fault]:
-    """Subjects that other tasks share, and dependencies that lead nowhere or in a circle."""
+def relation_faults(
+    task: Task, catalog: Catalog, sharing: Mapping[str, list[Task]], is_logged: Callable[[str], bool]
+) -> Iterator[Fault]:
+    """Subjects that other tasks share, and dependencies that lead nowhere or in a circle.
+
+    `is_logged` tells whether the log has the row of a task whose plan is gone.
+    """
     for subject, line in task.subjects.items():
         for other in [other for other in sharing.get(subject, ()) if other.key != task.key][:3]:
             is_told_apart = task.branch and other.branch and task.branch != other.branch
@@ -78,10 +83,10 @@ def relation_faults(task: Task, catalog: Catalog, sharing: Mapping[str, list[Tas
             yield Fault(problem, "Give each task a subject of its own.", line, "warning" if is_told_apart else "lint")
     for name, line in task.contract.depends_on.items():
         found = catalog.by_id(name, task)
-        if not found:
+        if not found and not is_logged(name):
             level: Level = "error" if task.dialect.has_exact_lists else "lint"
             yield Fault(f"it depends on the unknown task {name}", "Use the id that `onplan status` shows.", line, level)
-        elif circle := _path_to(task.ref, found[0].ref, catalog):
+        elif found and (circle := _path_to(task.ref, found[0].ref, catalog)):
             problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
             yield Fault(problem, "Remove one of these dependencies.", line)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from onplan.base import limits
-from onplan.change import Contents, Tree
+from onplan.change import Contents
 from onplan.config import Config
 from onplan.plan.model import Plan
 from onplan.plan.reader import read_plan
@@ -41,7 +41,6 @@ class PlanIndex:
         self.folders = config.plan_folders
         self.summaries: dict[Version, Summary] = {}
         self.by_key: dict[str, list[Version]] = {}
-        self.reviewed: Tree | None = None
         self._blobs = blobs
         self._store = store
         self._unstored = self._most_plans = 0

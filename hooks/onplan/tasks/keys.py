@@ -2,8 +2,11 @@
 
 from onplan.base.paths import name_of
 from onplan.base.text import regex, squeeze
+from onplan.message import Message, without_forge_marks
+from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
 
+REVERTS, STOPS = "reverts", "stops"  # the keys of every commit that says it does so
 _UNIT_NUMBER = regex(r"#u(?=\d)")
 
 
@@ -21,12 +24,41 @@ def _normal_id(text: str) -> str:
     return _UNIT_NUMBER.sub("#", name) if "#u" in name else name
 
 
+def row_key(cell: str) -> str:
+    return "row " + cell
+
+
+def request_key(number: str) -> str:
+    return "request " + number
+
+
+def keys_of_message(message: Message) -> list[str]:
+    """Everything that a commit may be looked up by."""
+    keys = [subject_key(message.subject), *commit_names(message.title)]
+    if message.title != message.subject or message.subject.startswith("Merge"):
+        _, titles, requests = message.merged_request
+        keys += [*map(subject_key, [message.title, *titles]), *map(request_key, requests)]
+    if message.body:
+        keys += (subject_key(s) for listed in message.listed_subjects for s in (listed, without_forge_marks(listed)))
+        if "-" in message.text:
+            keys += [*map(id_key, message.task_ids), *([STOPS] if message.stops else [])]
+    return [*keys, REVERTS] if message.reverts else keys
+
+
 def keys_of_task(task: Task) -> list[str]:
-    return [*map(subject_key, task.subjects), *task.names, *map(id_key, [task.id, *task.aliases])]
+    return [
+        *map(subject_key, task.subjects),
+        *task.names,
+        *map(id_key, [task.id, *task.aliases]),
+        row_key(task.log_cell),
+    ]
+
+
+def ends_with_id(name: str, text: str) -> bool:
+    return ("/" + _normal_id(name)).endswith("/" + _normal_id(text))
 
 
 def answers_to(task: Task, text: str) -> bool:
     """Whether the text is the task's id, the end of it, an alias, or the path of its plan."""
-    wanted = _normal_id(text)
     path = task.plan + (f"#{task.number}" if "#" in text else "")
-    return any(("/" + _normal_id(name)).endswith("/" + wanted) for name in (task.id, path, *task.aliases))
+    return any(ends_with_id(name, text) for name in (task.id, path, *task.aliases))

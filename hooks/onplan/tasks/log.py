@@ -6,6 +6,9 @@ from typing import NamedTuple
 from onplan.base.text import canonical, regex, squeeze
 from onplan.syntax.markdown import Document, cells, is_delimiter_row, plain
 
+RESULT_COLUMNS = ("result", "status", "outcome", "state")
+_STOPPED = regex(r"(?i)\W{0,6}(?:stopped|blocked)(?![\w/-])")
+_DONE = regex(r"(?i)\W{0,6}(?:done|completed?|finished)(?![\w/-])|[✅✓✔]")
 _WORDLESS_LINE = regex(r"\n[^\w\n]*\n")  # every delimiter row is one
 
 
@@ -20,6 +23,27 @@ class Row(NamedTuple):
         if name not in self.columns:
             return None
         return plain("".join(self.cells[self.columns.index(name) :][:1]))
+
+    @property
+    def is_stopped(self) -> bool:
+        return any(map(_STOPPED.match, self._results))
+
+    @property
+    def says_done(self) -> bool:
+        return any(map(_DONE.match, self._results))
+
+    def remarks(self, task_column: str) -> str:
+        """What the row says besides its task, its date and the bare word that it stopped."""
+        named = zip(self.columns, map(plain, self.cells), strict=False)
+        texts = (text for name, text in named if name not in (column_name(task_column), "date"))
+        return "; ".join(
+            filter(None, (_STOPPED.sub("", text, 1).lstrip(" :-—") if _STOPPED.match(text) else text for text in texts))
+        )
+
+    @property
+    def _results(self) -> list[str]:
+        """The cell that says how the task went; where no column is named for that, any cell but the first may."""
+        return [self.cell(name) or "" for name in RESULT_COLUMNS if name in self.columns][:1] or self.cells[1:]
 
 
 class Table:
@@ -75,8 +99,8 @@ class LogChange:
         # Rows with the very same text are set aside first, so that only what changed is split into cells.
         lost, gained = _not_in(before, self._after), _not_in(self._after, before)
         same_columns = [table.columns for table in before] == [table.columns for table in self._after][: len(before)]
-        self.lost = _unmatched(lost, gained, same_columns)
-        self.gained = _unmatched(gained, lost, same_columns)
+        self.lost = unmatched(lost, gained, same_columns)
+        self.gained = unmatched(gained, lost, same_columns)
 
     def line_of(self, row: Row) -> int:
         """Where a gained row stands in the new log."""
@@ -121,7 +145,9 @@ def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:
     return found
 
 
-def _unmatched(rows: list[Row], others: list[Row], by_position: bool) -> list[Row]:
+def unmatched(rows: list[Row], others: list[Row], by_position: bool) -> list[Row]:
+    """The rows that have no twin among the others. Empty cells count only by position."""
+
     def content(row: Row) -> str:  # a new column leaves an empty cell in the earlier rows
         texts = (cell.replace("\\", "") for cell in row.cells if cell or by_position)
         return "\n".join(texts).rstrip("\n")

@@ -2,9 +2,11 @@
 
 import copy
 
+from onplan.base.paths import Patterns
 from onplan.base.text import counted
-from onplan.checks.governing import GoverningByCommit
-from onplan.checks.stored import Progress, check_commits
+from onplan.checks.cases import local_branches
+from onplan.checks.stored import Progress, RangeCheck
+from onplan.checks.trust import Overrides, Range
 from onplan.config import Config
 from onplan.git.ranges import Commits
 from onplan.git.repository import Repository
@@ -17,13 +19,16 @@ def audit_commits(repository: Repository, commits: Commits, config: Config, prog
     """One config judges the whole range, so that the figures say what that config would do."""
     strict = copy.copy(config)
     strict.waivable = frozenset(rule for rule in RULES if config.can_waive(rule))
-    strict.preset, strict.exists = "strict", False
+    strict.preset, strict.plans_from = "strict", Patterns([])
+    strict.exists = False  # so that commits from before there were plans are left out
     strict.levels = {rule: level for rule, level in config.levels.items() if level == "off"}
     whole = [(oid, parents) for oid, parents in commits if parents or not repository.objects.commit(oid).parents]
     options = Options(
         frozenset(RULES) - {"plan-widened", *(("once", "order") if repository.is_shallow else ())}, tables=tables
     )
-    verdicts = check_commits(repository, whole, options, GoverningByCommit(repository, strict))
+    verdicts = RangeCheck(repository, Range(whole, local_branches(repository, None)), Overrides(strict)).verdicts(
+        options
+    )
     notes = []
     if repository.is_shallow:
         notes.append("this clone is shallow: older commits, and the rules once and order, are left out")

@@ -36,7 +36,7 @@ def config_on_disk(repository: Repository | None) -> Config:
     data = read_if_present(repository.path(CONFIG_PATH), limits.CONFIG_BYTES) if repository.has_work_tree else None
     if data is not None:
         return parse_config(data)
-    return GoverningByCommit(repository).config_in(repository.head_tree.entry(CONFIG_PATH))
+    return GoverningByCommit(repository).config_at(repository.head)
 
 
 def catalog_on_disk(

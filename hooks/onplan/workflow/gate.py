@@ -1,9 +1,24 @@
-"""Runs the gate, and counts the tests that its output reports."""
+"""Runs the gate, compares its output with what the plan expects, and leaves a receipt when it passes."""
 
+import os
 import re
+import subprocess
+import sys
+from typing import NamedTuple
 
+from onplan.base.errors import OnplanError
 from onplan.base.text import regex
+from onplan.change import Receipt
+from onplan.checks.receipts import write_receipt
+from onplan.config import Config
+from onplan.git.changes import staged_change
+from onplan.git.patches import index_copy, index_entries
+from onplan.git.repository import Repository
+from onplan.message import Message
+from onplan.plan.model import Task
+from onplan.plan.parts.gate import Expectation
 
+_LONGEST_LINE = 64 * 1024
 _ESCAPES = regex(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _SUMMARIES = {
     "cargo": regex(r"^test result: \w+\. (\d{1,9}) passed"),
@@ -28,3 +43,72 @@ class Tally:
             for found in pattern.finditer(text):
                 number = next((group for group in found.groups() if group and group.isdecimal()), "1")
                 self.passed[runner] = self.passed.get(runner, 0) + int(number[:18])
+
+
+class Outcome(NamedTuple):
+    problems: list[str]
+    facts: list[str]
+    line: int | None  # of the plan's expectation
+    rewritten: list[str]  # tracked files that changed while it ran, so that it has not passed on them
+
+
+def run_gate(repository: Repository, config: Config, task: Task | None, may_have_more_tests: bool) -> Outcome:
+    assert config.gate_command
+    before = _files_on_disk(repository, task) if task and config.requires_gate else None
+    if before:
+        write_receipt(repository, None)
+    tally = Tally(config.gate_pattern)
+    status = _stream(config.gate_command, repository.root, tally)
+    expected = Expectation(task.section) if task else None
+    last_line, tests = (expected.last_line, expected.tests) if expected else (None, None)
+    problems = [f"it exited with status {status}"] if status else []
+    if last_line is not None and tally.last_line != last_line:
+        problems.append(f'its last line is "{tally.last_line[:300]}", but the plan expects "{last_line}"')
+    count = sum(tally.passed.values()) + config.gate_offset
+    if tests is not None and not tally.passed and not problems:
+        raise OnplanError(f"the plan expects {tests} tests, but no test summary was found; set gate.pattern")
+    if tests is not None and tally.passed and (count < tests or (count > tests and not may_have_more_tests)):
+        offset = f" (with the offset of {config.gate_offset})" if config.gate_offset else ""
+        problems.append(f"it counts {count} tests{offset}, but the plan expects {tests}")
+    facts = [f'last line "{last_line}"' if last_line else "the plan expects no last line or count"] if task else []
+    facts += [f"{count} tests"] if tally.passed else []
+    rewritten = []
+    if task and before and not problems:
+        write_receipt(repository, before)
+        after = _files_on_disk(repository, task)
+        paths = before.entries.keys() | (after.entries.keys() - after.untracked)
+        rewritten = sorted(path for path in paths if before.entries.get(path, ()) != after.entries.get(path, ()))
+    return Outcome(problems, facts, expected.line if expected else None, rewritten)
+
+
+def _files_on_disk(repository: Repository, task: Task) -> Receipt:
+    """The work tree as `git add --all` would stage it."""
+    with index_copy(repository, "--all") as aside:
+        files = staged_change(aside, Message(""), [repository.head] if repository.head else []).files
+    tracked = index_entries(repository)
+    untracked = frozenset(path for path, file in files.items() if file.new and path not in tracked)
+    return Receipt(task.id, repository.head, {path: file.new for path, file in files.items()}, untracked)
+
+
+def _stream(command: str | list[str], folder: str, tally: Tally) -> int:
+    is_shell, ends_line = isinstance(command, str), True
+    with subprocess.Popen(
+        command, shell=is_shell, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as gate:
+        assert gate.stdout
+        try:
+            rest = b""
+            while chunk := os.read(gate.stdout.fileno(), _LONGEST_LINE):
+                sys.stdout.buffer.write(chunk)
+                sys.stdout.buffer.flush()
+                *lines, rest = (rest[-_LONGEST_LINE:] + chunk).split(b"\n")
+                for line in lines:
+                    tally.read(line.decode("utf-8", "replace"))
+                ends_line = not rest
+            tally.read(rest.decode("utf-8", "replace"))
+        except BaseException:
+            gate.terminate()
+            raise
+    if not ends_line:
+        print()
+    return gate.returncode

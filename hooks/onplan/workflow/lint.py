@@ -9,7 +9,7 @@ from onplan.base.disk import read_start
 from onplan.base.encoding import decode
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
 from onplan.base.text import counted, did_you_mean, natural_order
-from onplan.checks.governing import commits_at_head
+from onplan.checks.cases import commits_at_head
 from onplan.config import Config
 from onplan.git.repository import Repository
 from onplan.plan.model import Edit, Fault, Level, Listed, Task
@@ -26,13 +26,14 @@ def lint_plans(
     repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], against_tree: Severity | None
 ) -> Report:
     """`against_tree` is the severity of what the tree shows; None leaves the tree out."""
-    task_commits = commits_at_head(repository, catalog) if repository and against_tree else None
+    task_commits = commits_at_head(repository, catalog) if repository else None
+    is_logged = task_commits.is_met_by_row if task_commits else lambda task_id: False
     verdicts, notes = [], []
     for path in paths:
         plan = catalog.plan(path)
         verdict = Verdict(None, path, "planning", [task.ref for task in plan.tasks])
-        verdict.findings = [as_finding(fault, path) for fault in plan_faults(plan, catalog, config)]
-        for task in plan.tasks if repository and task_commits else ():
+        verdict.findings = [as_finding(fault, path) for fault in plan_faults(plan, catalog, config, is_logged)]
+        for task in plan.tasks if repository and against_tree else ():
             assert repository and task_commits and against_tree
             if task_commits.commits_of(task):
                 notes.append(f"task {task.id} has its commit, so it is not checked against the tree")

@@ -3,16 +3,21 @@
 import json
 from collections.abc import Mapping
 
-from onplan.base.encoding import decode, for_git, from_git
+from onplan.base.encoding import decode, for_git, from_git, insert_text
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_absolute
 from onplan.base.text import printable, regex
 from onplan.plan.file_list.labels import read_note
 from onplan.plan.file_list.lists import find_file_lists
-from onplan.syntax.markdown import Document, cells, is_delimiter_row
+from onplan.syntax.markdown import Document, cells, is_delimiter_row, plain
+from onplan.tasks.planning import PACKET_FILES
 
-REPORT, PATCH, MANIFEST = "build.md", "build.patch", "candidate-manifest.sha256"
+REPORT, PATCH, MANIFEST = PACKET_FILES
+_TASK = regex(
+    r"(?im)(?:^[-*\s]{0,6}|(?<=\. ))[*_]{0,2}(?:Plan-)?Task[*_]{0,2}(?:(?: id)?:[*_]{0,2} {1,4}`?| `)([^\s`]*[^\s`.,;])"
+)
 _BASE = regex(r"(?i)\bbase(?: commit)?[*_]{0,2}(?: is|:)?[*_]{0,2} {1,4}`?([0-9a-f]{7,64})\b")
+_MADE_NOTE = regex(r"\b(?:new|modified|deleted), (?:moved\b|\+\d+ -\d+)")  # as `packet make` words a change
 _MANIFEST_LINE = regex(r"(\\?)([0-9a-fA-F]{64}) [ *]?(.+)")
 _MANIFEST_ESCAPE = regex(r"\\([\\nr])")
 _ARROW = regex(r" (?:→|->|=>) ")
@@ -25,6 +30,9 @@ class PacketReport:
         if not base:
             raise OnplanError(f"{REPORT} names no base: it needs a line such as `Base 3d298920`")
         self.base = base[1].lower()
+        task = _TASK.search(document.prose)
+        self.task_id = task[1] if task else None
+        self.title = plain(document.title[0])
         self.files: dict[str, int] = {}  # each with its line
         self.new_files: set[str] = set()
         for start, _ in find_file_lists(document.whole):
@@ -66,15 +74,43 @@ def _inside(path: str, where: str) -> str:
     return path.removeprefix("./")
 
 
-def report_text(title: str, base: str, changes: Mapping[str, str]) -> str:
+def report_text(title: str, base: str, changes: Mapping[str, str], task_id: str | None) -> str:
     rows = "".join(f"| `{_path_cell(path)}` | {change} |\n" for path, change in changes.items())
     heading = "".join("\\" + char if char in "\\`*_[]<>#&" else char for char in printable(title))
     return (
-        f"Base `{base}`.\n\n# {heading}\n\n"
+        f"Base `{base}`.{f' Task `{printable(task_id)}`.' if task_id else ''}\n\n# {heading}\n\n"
         f"Apply `{PATCH}` with `git apply --index` to a checkout of the base. Then `sha256sum -c {MANIFEST}`\n"
         f"checks the result. `onplan packet verify` does both without a checkout.\n\n"
         f"## Files\n\n| File | Change |\n|---|---|\n{rows}"
     )
+
+
+def renewed_report(data: bytes, base: str, changes: Mapping[str, str]) -> bytes:
+    """An earlier round's report with this round's base and files. Its prose stays, and so do notes in the table."""
+    report, lines = PacketReport(data), decode(data).split("\n")
+    rows: dict[int, list[str]] = {}
+    for path, line in report.files.items():
+        rows.setdefault(line - 1, []).append(path)
+    edits: dict[int, list[str]] = {}  # the lines that take the place of a line
+    for index, paths in rows.items():
+        is_new = changes.get(paths[-1], "").startswith("new")
+        if not all(path in changes for path in paths):
+            edits[index] = []
+        elif _MADE_NOTE.search(lines[index]):
+            edits[index] = [_MADE_NOTE.sub(changes[paths[-1]], lines[index], 1)]
+        elif paths[-1] in report.new_files and not is_new:
+            edits[index] = []
+    kept = {path for index, paths in rows.items() if edits.get(index) != [] for path in paths}
+    last, is_tabbed = max(rows), "|" not in lines[max(rows)].partition("\t")[0]
+    form = "`{}`\t{}" if is_tabbed else "| `{}` | {} |"
+    added = [form.format(_path_cell(path), change) for path, change in changes.items() if path not in kept]
+    edits[last] = [*edits.get(last, [lines[last]]), *added]
+    for index, text in enumerate(lines):  # the base may be named more than once
+        if report.base in text and index not in rows:
+            edits[index] = [text.replace(report.base, base[: len(report.base)])]
+    for index in sorted(edits, reverse=True):
+        data = insert_text(data, index, "".join(line + "\n" for line in edits[index]), replacing=None)
+    return data
 
 
 def _path_cell(path: str) -> str:

@@ -10,12 +10,14 @@ from onplan.base.errors import OnplanError
 from onplan.base.text import counted
 from onplan.change import Change
 from onplan.checks.checkout import ONLY_LINE_LIMIT
+from onplan.checks.governing import GoverningByCommit
 from onplan.checks.staged import check_change
 from onplan.git.changes import staged_change
 from onplan.git.patches import applied, index_entries, make_patch
 from onplan.git.repository import Repository
+from onplan.judge import Options
 from onplan.message import Message
-from onplan.verdict import Finding, Report
+from onplan.verdict import Finding, Report, Verdict
 from onplan.workflow.packet_files import (
     MANIFEST,
     PATCH,
@@ -23,14 +25,17 @@ from onplan.workflow.packet_files import (
     PacketReport,
     manifest_text,
     read_manifest,
+    renewed_report,
     report_text,
 )
 
 _REMAKE = "Make the packet again from the change."
 
 
-def packet_contents(candidate: Repository, base: str, title: str) -> dict[str, bytes]:
-    """The three files, for the change from the base to the candidate's index."""
+def packet_contents(
+    candidate: Repository, base: str, title: str, task_id: str | None, earlier: bytes | None
+) -> dict[str, bytes]:
+    """The three files, for the change from the base to the candidate's index. `earlier` is the last round's report."""
     change = staged_change(candidate, Message(""), [base])
     if not change.files:
         raise OnplanError(f"there is no change against {base[:10]} to make a packet from")
@@ -46,7 +51,9 @@ def packet_contents(candidate: Repository, base: str, title: str) -> dict[str, b
     return {
         PATCH: make_patch(candidate, base),
         MANIFEST: to_git(manifest_text(digests)),
-        REPORT: to_git(report_text(title, base, changes)),
+        REPORT: renewed_report(earlier, base, changes)
+        if earlier
+        else to_git(report_text(title, base, changes, task_id)),
     }
 
 
@@ -60,18 +67,37 @@ def verify_packet(repository: Repository, folder: str) -> Report:
             raise OnplanError(f"{MANIFEST} is malformed: it lists no file")
         # Spaces at the end of a line are an editor's, unless a file is really named so.
         digests = {path if change.new_entry(path) else path.rstrip(): digest for path, digest in digests.items()}
-        [verdict] = check_change(aside, change, ONLY_LINE_LIMIT, has_message=False).verdicts
+        verdict, judged = _judged(aside, change, report)
         mismatches = list(_check_digests(aside, change, digests))
         verdict.findings = [*mismatches, *_check_coverage(change, digests, report), *verdict.findings]
-    verdict.subject, verdict.tasks = folder, []
+    verdict.subject = folder
     since = repository.objects.diff(base, repository.head) if repository.head else {}
     moved_on = sorted(since.keys() & change.files.keys())
     notes = [
         f"{PATCH} applies to {base[:10]} and changes {counted(len(change.files), 'path')}",
         f"{MANIFEST}: {len(digests) - len(mismatches)}/{len(digests)} OK",
         f"changed between the base and HEAD: {', '.join(moved_on) or 'none of these paths'}",
+        judged,
     ]
     return Report("packet", [verdict], notes)
+
+
+def _judged(aside: Repository, change: Change, report: PacketReport) -> tuple[Verdict, str]:
+    """The patch as the commit of the task that the report names, by its id or by its subject as the title."""
+    by_commit = GoverningByCommit(aside)
+    catalog = by_commit.catalog_at(change.parents[0], by_commit.config_at(change.parents[0]))
+    titled = catalog.with_subjects([report.title]).get(report.title, [])
+    task_id = report.task_id or (titled[0].id if len(titled) == 1 else None)
+    is_known = bool(task_id and catalog.by_id(task_id))
+    options = Options() if is_known else ONLY_LINE_LIMIT
+    [verdict] = check_change(aside, change, options, task_id=task_id if is_known else None, has_message=False).verdicts
+    if is_known:
+        return verdict, f"judged as task {verdict.tasks[0].id}"
+    verdict.tasks = []
+    if task_id and catalog.has_tasks:
+        problem = f"the report names the task {task_id}, which no plan at the base has"
+        verdict.findings.append(Finding("packet", problem, "Use the id that `onplan status` shows.", plan=REPORT))
+    return verdict, "the report names no planned task, so the patch is held to the line limit alone"
 
 
 def _check_digests(aside: Repository, change: Change, digests: dict[str, str]) -> Iterator[Finding]:

@@ -9,8 +9,9 @@ from onplan.plan.model import Task
 from onplan.rules.order import unmet_dependencies
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
+from onplan.tasks.stops import standing_stop
 
-State = Literal["done", "under way", "open"]
+State = Literal["done", "under way", "stopped", "open"]
 
 
 class Standing(NamedTuple):
@@ -19,6 +20,7 @@ class Standing(NamedTuple):
     commits: list[str]
     untouched: list[str]  # required paths that nothing has changed yet
     waits_for: list[str]
+    reason: str | None = None  # why it is stopped
 
 
 class Status:
@@ -41,7 +43,7 @@ class Status:
     def _standing(self, task: Task, uncommitted: Collection[str] | None) -> Standing:
         task_commits, history = self._task_commits, self._task_commits.history
         commits = task_commits.commits_of(task)
-        if not task.dialect.open_ended and task_commits.is_done(task):
+        if not task_commits.takes_commits(task):
             return Standing(task, "done", commits, [], [])
         touched = set(uncommitted or ())
         for oid in commits:
@@ -55,6 +57,8 @@ class Status:
         ):
             return Standing(task, "done", commits, untouched, [])
         waits_for = [found.id if found else name for name, _, found in unmet_dependencies(task, task_commits)]
+        if not uncommitted and (stop := standing_stop(task, task_commits)):
+            return Standing(task, "stopped", commits, untouched, waits_for, stop.reason)
         return Standing(
             task, "under way" if commits or uncommitted is not None else "open", commits, untouched, waits_for
         )

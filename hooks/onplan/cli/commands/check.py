@@ -8,9 +8,11 @@ from onplan.base import limits
 from onplan.base.disk import read_file
 from onplan.base.encoding import for_git
 from onplan.base.errors import OnplanError
+from onplan.checks.cases import local_branches
 from onplan.checks.staged import check_change, index_change
+from onplan.checks.trust import Range, Target
 from onplan.cli.console import progress
-from onplan.cli.options import add_judging_options, finish, governing_from, options_from
+from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
 from onplan.git.changes import staged_change
 from onplan.git.messages import cleaned_message, read_message_file, within_limit
 from onplan.git.repository import Repository
@@ -41,14 +43,17 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
-    from onplan.checks.stored import check_commits, on_branch
-    from onplan.git.ranges import named_commits
+    from onplan.checks.stored import RangeCheck
+    from onplan.git.ranges import named_base, named_commits
 
-    options, governing_by_commit = options_from(args), governing_from(args, repository)
-    commits = named_commits(repository, args.revisions)
-    branches = on_branch(repository, commits, args.branch, repository.default_branch)
-    verdicts = check_commits(repository, commits, options, governing_by_commit, lambda _: branches)
-    return Report("commit", list(progress(verdicts, len(commits))))
+    options, overrides = options_from(args), overrides_from(args, repository)
+    commits, base = named_commits(repository, args.revisions), named_base(args.revisions)
+    targets = [Target(base, repository.require(base))] if base else []
+    span = Range(commits, local_branches(repository, args.branch), targets, repository.shared_branches, is_clone=True)
+    check = RangeCheck(repository, span, overrides)
+    verdicts = list(progress(check.verdicts(options), len(commits)))
+    is_surprising = any(verdict.changes_config for verdict in verdicts[:-1])
+    return Report("commit", verdicts, check.notes if is_surprising else [])
 
 
 def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
@@ -58,10 +63,8 @@ def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
     change = index_change(repository, message, args.amend)
     if not (message or change.files or change.merge or args.task):
         raise OnplanError("nothing is staged, so there is nothing to check. `git add` the change, or name a commit.")
-    governing_by_commit = governing_from(args, repository, cached=True)
-    return check_change(
-        repository, change, options_from(args), governing_by_commit, args.branch, args.task, bool(message)
-    )
+    overrides = overrides_from(args, repository)
+    return check_change(repository, change, options_from(args), overrides, args.branch, args.task, bool(message))
 
 
 def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
@@ -73,7 +76,7 @@ def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
     with applied(repository, patch, base, f"the patch {args.patch}") as aside:
         change = staged_change(aside, message or Message(""), [base] if base else [], "patch")
         return check_change(
-            aside, change, options_from(args), governing_from(args, aside), args.branch, args.task, bool(message)
+            aside, change, options_from(args), overrides_from(args, aside), args.branch, args.task, bool(message)
         )
 
 

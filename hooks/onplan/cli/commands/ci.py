@@ -4,10 +4,10 @@ import argparse
 import os
 
 from onplan.base import limits
-from onplan.checks.stored import check_commits, on_branch, target_config
+from onplan.checks.requests import squash_warning, trial_merge_verdicts
+from onplan.checks.stored import RangeCheck
 from onplan.cli.console import progress
-from onplan.cli.options import add_judging_options, finish, governing_from, options_from
-from onplan.git.ranges import walk
+from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
 from onplan.git.repository import Repository
 from onplan.integrations.ci import Job, find_job
 from onplan.judge import Options
@@ -26,7 +26,9 @@ def run(args: argparse.Namespace) -> int:
     on_github = os.environ.get("GITHUB_ACTIONS") == "true"
     on_screen = "github" if on_github else "text"
     with Repository() as repository:
-        report = _check(repository, find_job(repository, os.environ, args.base), args, options_from(args, on_screen))
+        report = _check(
+            repository, find_job(repository, os.environ, args.base, args.branch), args, options_from(args, on_screen)
+        )
     status = finish(report, args, on_screen)
     if on_github and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         _add_summary(path, report)
@@ -34,24 +36,16 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check(repository: Repository, job: Job, args: argparse.Namespace, options: Options) -> Report:
-    commits = walk(repository, [job.tip], job.known) if job.tip else []
-    if args.config or args.plans_from:
-        config, note = None, f"config: from {args.config or args.plans_from}"
-    else:
-        config, note = target_config(repository, job.target, job.default or "the base", commits)
-    governing_by_commit = governing_from(args, repository, config)
-    branches = on_branch(repository, commits, args.branch or job.branch, lambda: job.default)
-    verdicts = list(
-        progress(check_commits(repository, commits, options, governing_by_commit, lambda _: branches), len(commits))
-    )
-    notes = [job.note, note] if job.tip else [job.note]
+    span = job.as_range(repository)
+    check = RangeCheck(repository, span, overrides_from(args, repository))
+    verdicts = list(progress(check.verdicts(options), len(span.commits)))
+    given = args.config or args.plans_from
+    notes = [job.note, *([f"config: from {given}"] if given else check.notes)]
+    if job.title and verdicts and all(verdict.ok for verdict in verdicts) and "subject" in options.rules:
+        warning = squash_warning(repository, check, job.known[-1], job.title, verdicts, options)
+        verdicts[-1].findings += [warning] if warning else []
     if job.merge_result and "line-limit" in options.rules:
-        # Two branches that each fit the limit can pass it together.
-        merge = [(job.merge_result, repository.objects.commit(job.merge_result).parents)]
-        merged = check_commits(
-            repository, merge, Options(frozenset({"line-limit"})), governing_by_commit, lambda _: branches
-        )
-        verdicts += [verdict for verdict in merged if verdict.findings]
+        verdicts += trial_merge_verdicts(repository, check, job.merge_result)
         notes.append(f"line limits also on the merge result {job.merge_result[:10]}")
     return Report("commit", verdicts, notes)
 

@@ -2,23 +2,26 @@
 
 import argparse
 import os
-import subprocess
-import sys
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import commits_at_head
+from onplan.base.text import first_few
+from onplan.checks.cases import commits_at_head
+from onplan.checks.started import started_task
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.config import CONFIG_PATH
 from onplan.git.repository import Repository
-from onplan.plan.parts.gate import Expectation
-from onplan.workflow.gate import Tally
-
-_LONGEST_LINE = 64 * 1024
+from onplan.git.workspace import uncommitted_paths
+from onplan.plan.model import Task
+from onplan.rules.case import stop_step
+from onplan.tasks.commits import TaskCommits
+from onplan.workflow.gate import run_gate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("task", nargs="?", metavar="TASK", help="the task's id (default: the started task)")
+    parser.add_argument(
+        "task", nargs="?", metavar="TASK", help="the task's id (default: the started task; in CI, HEAD's)"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -26,51 +29,40 @@ def run(args: argparse.Namespace) -> int:
         repository.need_work_tree("the gate")
         if "GIT_QUARANTINE_PATH" in os.environ:
             raise OnplanError("the gate never runs from a hook on the server")
-        task_commits = commits_at_head(repository)
-        config = task_commits.config
-        if not config.gate_command:
+        commits = commits_at_head(repository)
+        if not commits.config.gate_command:
             raise OnplanError(f"the committed {CONFIG_PATH} sets no gate.run; a command in a plan is never run")
-        task = current_task(repository, task_commits, args.task)
-    expected, tally = Expectation(task.section), Tally(config.gate_pattern)
-    status = _stream(config.gate_command, repository.root, tally)
-    problems = [f"it exited with status {status}"] if status else []
-    if expected.last_line is not None and tally.last_line != expected.last_line:
-        problems.append(f'its last line is "{tally.last_line[:300]}", but the plan expects "{expected.last_line}"')
-    count = sum(tally.passed.values()) + config.gate_offset
-    if expected.tests is not None and not tally.passed and not problems:
-        raise OnplanError(f"the plan expects {expected.tests} tests, but no test summary was found; set gate.pattern")
-    if expected.tests is not None and tally.passed and count != expected.tests:
-        offset = f" (with the offset of {config.gate_offset})" if config.gate_offset else ""
-        problems.append(f"it counts {count} tests{offset}, but the plan expects {expected.tests}")
-    if problems:
-        place = f"{task.plan}:{expected.line or task.line}"
-        say(f"onplan: the gate of task {task.id} failed ({place})", *(f"  error: {problem}" for problem in problems))
-        say("  next: If your change is as planned, stop and report this output.")
+        is_clean = bool(os.environ.get("CI")) or not uncommitted_paths(repository)
+        task = _task(repository, commits, args.task, is_clean)
+        # Work after the task's own commit may add tests to those that its plan counts.
+        is_done = task is not None and not commits.takes_commits(task)
+        is_own = task and is_clean and repository.head in commits.commits_of(task) and len(_tasks_of_head(commits)) == 1
+        outcome = run_gate(repository, commits.config, task, may_have_more_tests=is_done and not is_own)
+    name = f"the gate of task {task.id}" if task else "the gate (HEAD is no task's commit)"
+    if outcome.problems:
+        place = f" ({task.plan}:{outcome.line or task.line})" if task else ""
+        say(f"onplan: {name} failed{place}", *(f"  error: {problem}" for problem in outcome.problems))
+        say(f"  next: Mend the change. If it is as planned, {stop_step(None if is_done else task)}")
         return 1
-    facts = [f'last line "{expected.last_line}"'] if expected.last_line else ["the plan expects no last line or count"]
-    say(f"onplan: the gate of task {task.id} passed: {', '.join(facts + ([f'{count} tests'] if tally.passed else []))}")
+    say(f"onplan: {name} passed" + (f": {', '.join(outcome.facts)}" if outcome.facts else ""))
+    if outcome.rewritten:
+        say(f"onplan: {first_few(outcome.rewritten)} changed while it ran, so run it once more before you commit")
     return 0
 
 
-def _stream(command: str | list[str], folder: str, tally: Tally) -> int:
-    is_shell, ends_line = isinstance(command, str), True
-    with subprocess.Popen(
-        command, shell=is_shell, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as gate:
-        assert gate.stdout
-        try:
-            rest = b""
-            while chunk := os.read(gate.stdout.fileno(), _LONGEST_LINE):
-                sys.stdout.buffer.write(chunk)
-                sys.stdout.buffer.flush()
-                *lines, rest = (rest[-_LONGEST_LINE:] + chunk).split(b"\n")
-                for line in lines:
-                    tally.read(line.decode("utf-8", "replace"))
-                ends_line = not rest
-            tally.read(rest.decode("utf-8", "replace"))
-        except BaseException:
-            gate.terminate()
-            raise
-    if not ends_line:
-        print()
-    return gate.returncode
+def _task(repository: Repository, commits: TaskCommits, task_id: str | None, is_clean: bool) -> Task | None:
+    """With no work in progress, it is HEAD that is being tested."""
+    if is_clean and not task_id and not started_task(repository, commits.catalog):
+        tasks = _tasks_of_head(commits)
+        if tasks or os.environ.get("CI"):
+            return tasks[-1] if tasks else None
+    return current_task(repository, commits, task_id)
+
+
+def _tasks_of_head(commits: TaskCommits) -> list[Task]:
+    """For a merge, such as a forge's trial of a pull request, those of the commit that it merges."""
+    for head in commits.parents:
+        parents = commits.history.commit(head).parents
+        is_merge = len(parents) > 1 and head not in commits.history.cut_points
+        return commits.tasks_of(parents[-1] if is_merge else head)
+    return []

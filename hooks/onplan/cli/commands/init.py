@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         if runner == "pre-commit":
             hook_runners.configured_hooks(repository)  # a broken file stops init before anything is written
         found = Discovery(repository, config)
-        config.plans = Patterns(found.patterns, classes=True)
+        config.plans = Patterns(found.patterns, is_config=True)
         _describe(repository, config, found)
         preset = config.preset if config.exists else _choose_preset(args, found)
         done = [init_files.add_config(repository, preset, found.patterns) + f" (preset {preset})"]

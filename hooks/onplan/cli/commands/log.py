@@ -1,19 +1,19 @@
 """onplan log"""
 
 import argparse
-import time
 
 from onplan.base import limits
 from onplan.base.disk import read_if_present, write_file
-from onplan.base.encoding import decode, insert_text
+from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
-from onplan.base.text import did_you_mean, squeeze
-from onplan.checks.governing import commits_at_head
+from onplan.base.text import did_you_mean
+from onplan.checks.cases import commits_at_head
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.config import Config
 from onplan.git.repository import Repository
-from onplan.tasks.log import LogChange, Table, column_name, new_log, read_tables
+from onplan.tasks.log import RESULT_COLUMNS, LogChange, Table, column_name, new_log
+from onplan.workflow.log_rows import row_text, task_table, with_row
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,33 +26,32 @@ def run(args: argparse.Namespace) -> int:
         repository.need_work_tree("adding to the log")
         task_commits = commits_at_head(repository)
         config, cell = task_commits.config, current_task(repository, task_commits, args.task).log_cell
-        path, committed = repository.path(config.log_path), task_commits.log_at(repository.head)
+        path, committed = repository.path(config.log_path), task_commits.logs.text(repository.head_tree)
     data = read_if_present(path, limits.LOG_BYTES)
     if data is None and committed:
         raise OnplanError(f"{config.log_path} is committed but not on disk: restore it with `git restore` first")
     data = data or new_log(config.log_column, config.required_columns).encode()
-    if any(row.cell(config.log_column) == cell for row in LogChange(committed, decode(data)).gained):
+    gained = LogChange(committed, decode(data)).gained
+    if any(row.cell(config.log_column) == cell and not row.is_stopped for row in gained):
         say(f"{config.log_path} already has a new row for {cell}; edit it there.")
         return 0
-    tables = [table for table in read_tables(decode(data)) if column_name(config.log_column) in table.columns]
-    if not tables:
+    if not (table := task_table(data, config)):
         raise OnplanError(f"{config.log_path} has no table with a {config.log_column} column")
-    row = _row(tables[-1], config, cell, args.set)
-    write_file(path, insert_text(data, tables[-1].last_line, row + "\n"))
+    row = row_text(table, config, cell, _values(table, config, args.set))
+    write_file(path, with_row(data, table, row))
     say(f"Added to {config.log_path} (stage it with the task):", f"  {row}")
     return 0
 
 
-def _row(table: Table, config: Config, task_cell: str, settings: list[str]) -> str:
-    values = {"date": time.strftime("%Y-%m-%d"), "result": "done", "status": "done"}
+def _values(table: Table, config: Config, settings: list[str]) -> dict[str, str]:
+    values = dict.fromkeys(RESULT_COLUMNS, "done")
     for setting in settings:
         name, equals, value = setting.partition("=")
         if not equals or column_name(name) not in table.columns:
             hint = did_you_mean(name, table.titles)
             raise OnplanError(f"--set takes COLUMN=TEXT{hint}; the log's columns are {', '.join(table.titles)}")
         values[column_name(name)] = value
-    values[column_name(config.log_column)] = task_cell
-    if missing := [name for name in config.required_columns if not values.get(column_name(name), "").strip()]:
+    filled = {"date": "today", column_name(config.log_column): "the task"} | values
+    if missing := [name for name in config.required_columns if not filled.get(column_name(name), "").strip()]:
         raise OnplanError(f"the log requires {', '.join(missing)}: pass --set '{missing[0]}=...'")
-    texts = [squeeze(values.get(column, "")).replace("|", "\\|").replace("<!--", "&lt;!--") for column in table.columns]
-    return f"| {' | '.join(texts)} |"
+    return values

@@ -4,14 +4,21 @@ import argparse
 import os
 from contextlib import AbstractContextManager
 
-from onplan.base.disk import write_file
+from onplan.base import limits
+from onplan.base.disk import read_if_present, write_file
 from onplan.base.errors import OnplanError
+from onplan.base.paths import folder_of
+from onplan.checks.cases import commits_at_head
+from onplan.checks.started import started_task
 from onplan.cli.console import say
 from onplan.cli.options import finish
 from onplan.git.changes import staged_change
-from onplan.git.patches import index_copy, index_of
+from onplan.git.patches import index_copy, index_of, reset_paths
 from onplan.git.repository import Repository
 from onplan.message import Message
+from onplan.tasks.catalog import require_task
+from onplan.tasks.planning import PACKET_FILES
+from onplan.workflow.packet_files import MANIFEST, PATCH, REPORT
 from onplan.workflow.packets import packet_contents, verify_packet
 
 
@@ -24,6 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--commit", metavar="REV", help="make: pack this commit (default: the index, else the work tree)"
     )
+    parser.add_argument(
+        "--task", metavar="ID", help="make: the task to name (default: the commit's, or the started one)"
+    )
     parser.add_argument("--title", metavar="TEXT", help="make: the report's heading")
     parser.add_argument("--format", choices=("text", "json", "markdown"), help="verify: the report's format")
     parser.set_defaults(output=None)
@@ -35,18 +45,36 @@ def run(args: argparse.Namespace) -> int:
             return finish(verify_packet(repository, args.folder), args)
         commit = repository.objects.commit(repository.require(args.commit)) if args.commit else None
         base = repository.require(args.base or (f"{commit.oid}^" if commit else "HEAD"), "base")
+        earlier = read_if_present(os.path.join(args.folder, REPORT), limits.PLAN_BYTES)
+        for path in (os.path.join(args.folder, name) for name in (PATCH, MANIFEST) if not earlier):
+            if os.path.lexists(path):
+                raise OnplanError(f"{path} exists, with no {REPORT} beside it; choose another folder, or remove it")
+        title = args.title or (commit.message.subject if commit else "Review packet")
+        task_id = _task_id(repository, args.task, commit.oid if commit else None, base)
         source, candidate = _candidate(repository, commit.oid if commit else None)
         with candidate as aside:
-            contents = packet_contents(
-                aside, base, args.title or (commit.message.subject if commit else "Review packet")
-            )
-    for name in contents:
-        if os.path.lexists(os.path.join(args.folder, name)):
-            raise OnplanError(f"{os.path.join(args.folder, name)} exists; choose another folder, or remove it")
+            if folder := repository.relative(os.path.join(args.folder, REPORT)):  # a packet does not pack itself
+                reset_paths(aside, base, [folder_of(folder) + name for name in PACKET_FILES])
+            contents = packet_contents(aside, base, title, task_id, earlier)
     for name, data in contents.items():
         write_file(os.path.join(args.folder, name), data)
     say(f"Packed {source} against {base[:10]} into {args.folder}: {', '.join(contents)}")
+    if earlier:
+        say(f"{REPORT} keeps its text; its base and its Files table are renewed.")
     return 0
+
+
+def _task_id(repository: Repository, named: str | None, commit: str | None, base: str) -> str | None:
+    """The named task, else that of the one commit being packed, else the started one."""
+    commits = commits_at_head(repository)
+    if named:
+        return require_task(commits.catalog, named).id
+    if commit:
+        commits.history.include(commit)
+        ties = commits.classified.of(commit).ties if repository.objects.commit(commit).parents == [base] else []
+        return ties[0].id if len(ties) == 1 else None
+    task = started_task(repository, commits.catalog)
+    return task.id if task and commits.takes_commits(task) else None
 
 
 def _candidate(repository: Repository, commit: str | None) -> tuple[str, AbstractContextManager[Repository]]:

@@ -5,7 +5,7 @@ import os
 import sys
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import GoverningByCommit, require_task
+from onplan.checks.governing import GoverningByCommit
 from onplan.cli.console import say
 from onplan.config import Config, is_markdown
 from onplan.git.objects import ObjectStore
@@ -14,6 +14,7 @@ from onplan.git.repository import Repository, repository_if_any
 from onplan.plan.model import Plan
 from onplan.report.formats.json_report import dumps
 from onplan.report.tasks import fault_data, task_data, task_text
+from onplan.tasks.catalog import require_task
 from onplan.tasks.scope import Scope
 from onplan.workflow.drafts import catalog_on_disk, config_on_disk
 
@@ -49,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
 def _find(repository: Repository | None, config: Config, target: str) -> Plan:
     """A task is looked for in the committed plans, which are the ones that bind, and then on disk."""
     if repository and not os.path.isfile(target):
-        committed = GoverningByCommit(repository, config).at(repository.head).catalog
+        committed = GoverningByCommit(repository).catalog_at(repository.head, config)
         catalog = committed if committed.by_id(target) else catalog_on_disk(repository, config)[0]
         if catalog.by_id(target) or not is_markdown(target):
             tasks = catalog.by_id(target)

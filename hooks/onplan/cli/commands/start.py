@@ -6,8 +6,9 @@ import sys
 from collections.abc import Iterator
 
 from onplan.base.errors import OnplanError
+from onplan.base.text import first_few
 from onplan.checks import started
-from onplan.checks.governing import commits_at_head, require_task
+from onplan.checks.cases import commits_at_head
 from onplan.cli.console import has_colour, say
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths, worktrees
@@ -15,11 +16,15 @@ from onplan.judge import graded
 from onplan.plan.model import Task
 from onplan.report.formats.text import Painter, finding_lines
 from onplan.report.tasks import task_text
+from onplan.rules.branch import may_be_done_on
+from onplan.rules.case import stop_step
 from onplan.rules.order import unmet_dependencies
 from onplan.rules.plan import as_finding
+from onplan.tasks.catalog import require_task
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.consistency import task_faults
 from onplan.tasks.scope import Scope
+from onplan.tasks.stops import standing_stop, was_stopped
 from onplan.verdict import Finding
 from onplan.workflow.lint import TreeCheck
 
@@ -45,15 +50,27 @@ def run(args: argparse.Namespace) -> int:
             [f for f in _obstacles(repository, task_commits, task) if config.level(f.rule) != "off"], config, []
         )
         current = started.started_task(repository, task_commits.catalog)
-        if (dirty := uncommitted_paths(repository)) and not (current and current.key == task.key):
-            names = ", ".join(dirty[:5]) + (f" and {len(dirty) - 5} more" if dirty[5:] else "")
-            findings.append(Finding("scope", f"the work tree is not clean: {names}", "Commit or stash that first."))
+        is_resumed = (current and current.key == task.key) or was_stopped(task, task_commits)  # its work may be here
+        if not is_resumed and (dirty := uncommitted_paths(repository)):
+            findings.append(
+                Finding("scope", f"the work tree is not clean: {first_few(dirty)}", "Commit or stash that first.")
+            )
+        will_start = all(finding.severity != "error" for finding in findings)
         for finding in findings:
+            if finding.rule == "plan":
+                step = (
+                    "Tell whoever wrote the plan; the task can still be done."
+                    if will_start
+                    else f"The plan is at fault, so {stop_step(task)}"
+                )
+                finding = finding._replace(help=step)
             print(*finding_lines(finding, Painter(has_colour(sys.stdout))), sep="\n")
-        if any(finding.severity == "error" for finding in findings):
+        if not will_start:
             say(f"onplan: task {task.id} was not started")
             return 1
         started.remember(repository, task)
+        if stop := standing_stop(task, task_commits):
+            say(f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}")
         sys.stdout.write(task_text(Scope(task, repository.head_tree, None), config))
         has_log = task.log_row or repository.head_tree.entry(config.log_path)
         log_step = ", add your row with `onplan log`" if has_log else ""
@@ -62,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _obstacles(repository: Repository, task_commits: TaskCommits, task: Task) -> Iterator[Finding]:
-    if task.branch and task.branch != repository.branch:
+    if task.branch and not may_be_done_on(task, repository.branch, task_commits.config):
         command = shlex.join(["git", "switch", *([] if repository.branch_tips(task.branch) else ["-c"]), task.branch])
         elsewhere = [folder for folder, branch in worktrees(repository).items() if branch == task.branch]
         command = shlex.join(["cd", elsewhere[0]]) if elsewhere else command  # git would refuse to switch to it
@@ -75,8 +92,7 @@ def _obstacles(repository: Repository, task_commits: TaskCommits, task: Task) ->
     faults = [*task_faults(task, task_commits.config), *task.contract.unread]
     commits = task_commits.commits_of(task)
     for fault in faults if commits else [*faults, *TreeCheck(repository, task_commits, task).faults()]:
-        finding = as_finding(fault, task.plan)
-        yield finding._replace(help="Stop and report this to whoever wrote the plan.")
-    if commits and not task.dialect.open_ended and task_commits.is_done(task):
+        yield as_finding(fault, task.plan)
+    if commits and not task_commits.takes_commits(task):
         step = f"More work on it is a follow-up: use a subject of its own and the trailer `Plan-Task: {task.id}`."
         yield Finding("once", f"task {task.id} already has its commit, {commits[0][:10]}", step, severity="warning")

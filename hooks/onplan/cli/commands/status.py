@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from onplan.checks.governing import commits_at_head
+from onplan.checks.cases import commits_at_head
 from onplan.checks.started import started_task
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths

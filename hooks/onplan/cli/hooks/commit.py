@@ -8,7 +8,7 @@ from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
 from onplan.base.text import printable
-from onplan.checks.governing import commits_at_head
+from onplan.checks.cases import commits_at_head
 from onplan.checks.staged import check_change, index_change
 from onplan.checks.started import started_task
 from onplan.cli.console import print_report
@@ -98,7 +98,7 @@ def prepare_commit_msg(arguments: list[str], only: str) -> int:
         if not task:
             return 0
         subject = None if task.dialect.open_ended else task_commits.unused_subject(task)
-        if not task.dialect.open_ended and task_commits.is_done(task):
+        if not task_commits.takes_commits(task):
             return 0
         template = read_file(arguments[0])
         text = subject or f"{task.title}\n\nPlan-Task: {task.id}"

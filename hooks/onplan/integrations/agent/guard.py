@@ -6,18 +6,18 @@ from onplan.base import limits
 from onplan.base.disk import read_if_present
 from onplan.base.encoding import decode
 from onplan.base.text import printable
-from onplan.checks.governing import commits_at_head
+from onplan.checks.cases import commits_at_head
 from onplan.checks.started import started_task
 from onplan.config import CONFIG_PATH
 from onplan.git.repository import Repository
 from onplan.integrations.agent.events import ToolCall
 from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
 from onplan.plan.model import Task
-from onplan.rules.plan_edit import only_ticks_differ
+from onplan.rules.case import stop_step
+from onplan.syntax.markdown import only_ticks_differ
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
 
-_STOP = "If the task cannot be done without it, stop and report that to the user."
 _LISTED = 15
 
 
@@ -30,7 +30,7 @@ def reason_to_block(call: ToolCall) -> str | None:
         if skipping and guard.is_enforcing:
             return printable(
                 f"onplan: blocked: {skipping} would skip this repository's hooks. Run the command without it. "
-                "If a hook then refuses the commit, do what it says, or stop and report that to the user."
+                "If a hook then refuses the commit, do what it says."
             )
         inside = filter(None, map(repository.relative, paths))
         reasons = [printable(f"onplan: blocked: {reason}") for path in inside if (reason := guard.objection(path))]
@@ -58,24 +58,25 @@ class _Guard:
         task = started_task(self.repository, self.catalog)
         reason = self._outside_task(task, path) if task else None
         # A task that has its commit is over, though its files stay open for a follow-up.
-        if not task or (reason and not task.dialect.open_ended and self.task_commits.is_done(task)):
+        if not task or (reason and not self.task_commits.takes_commits(task)):
             reason = self._outside_open_tasks(path)
         return reason if reason and not self.repository.is_ignored(path) else None
 
     def _outside_task(self, task: Task, path: str) -> str | None:
         scope = Scope(task, self.tree, [path])
+        stop = f"If the task cannot be done without it, {stop_step(task)}"
         is_plan = bool(self.catalog.plan(path).tasks)
         if is_plan and self._only_ticks_boxes(path):
             return None
         is_rule = is_plan or path == CONFIG_PATH or task.contract.hands_over(path)
         if is_rule and self.config.level("plan-edit") == "error":
-            return f"{path} sets the rules for task {task.id}, so the task may not change it. {_STOP}"
+            return f"{path} sets the rules for task {task.id}, so the task may not change it. {stop}"
         is_enforced = self.config.level("scope") == "error" and scope.contract.is_readable and not task.dialect.is_hint
         if is_plan or not is_enforced or scope.allows(path, self.config):
             return None
         listed = ", ".join(entry.path for entry in scope.files[:_LISTED]) + (", ..." if scope.files[_LISTED:] else "")
         place = f"{task.plan}:{scope.contract.list_line}"
-        return f"{path} is not among the files of task {task.id} ({place}). Change only these: {listed}. {_STOP}"
+        return f"{path} is not among the files of task {task.id} ({place}). Change only these: {listed}. {stop}"
 
     def _only_ticks_boxes(self, path: str) -> bool:
         current = decode(read_if_present(self.repository.path(path), limits.PLAN_BYTES) or b"")
@@ -92,9 +93,9 @@ class _Guard:
             return None
         return (
             f"no open task lists {path}. Find your task with `onplan status` and begin it with `onplan start TASK`. "
-            "If no task covers this change, stop and report that to the user."
+            "If no task covers this change, tell the user that it needs a plan."
         )
 
     def _is_open_for(self, task: Task, path: str) -> bool:
         is_allowed = task.dialect.is_hint or Scope(task, self.tree, [path]).allows(path, self.config)
-        return is_allowed and (task.dialect.open_ended or not self.task_commits.is_done(task))
+        return is_allowed and self.task_commits.takes_commits(task)

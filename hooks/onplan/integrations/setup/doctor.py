@@ -116,7 +116,7 @@ def _check_plans(repository: Repository, config: Config) -> Iterator[Check]:
         return
     plans = {task.plan for task in tasks}
     yield Check("ok", f"{counted(len(tasks), 'task')} in {counted(len(plans), 'plan')}")
-    if uncommitted := sorted(plans - GoverningByCommit(repository, config).at(repository.head).catalog.plans.keys()):
+    if uncommitted := sorted(plans - GoverningByCommit(repository).catalog_at(repository.head, config).plans.keys()):
         yield Check(
             "warning", f"{uncommitted[0]} is not committed, so it governs nothing yet", "Commit plans on their own."
         )

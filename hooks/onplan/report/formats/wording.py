@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from onplan.base.text import counted, printable
+from onplan.base.text import counted, first_few, printable
 from onplan.config import CONFIG_PATH
 from onplan.verdict import Finding, Report, Unit, Verdict
 
@@ -80,9 +80,7 @@ def for_review(report: Report) -> dict[str, list[str]]:
                 f"{commit}: {' '.join(filter(None, (finding.rule, finding.path)))} -- {finding.waiver}"
             )
         if plans := verdict.changed_plans:
-            found["Plan changes"].append(
-                f"{commit}: {', '.join(plans[:10])}" + (f" and {len(plans) - 10} more" if plans[10:] else "")
-            )
+            found["Plan changes"].append(f"{commit}: {first_few(plans, 10)}")
         if verdict.changes_config:
             found["Config changes"].append(f"{commit}: {CONFIG_PATH}")
     return {title: lines for title, lines in found.items() if lines}

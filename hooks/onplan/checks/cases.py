@@ -1,0 +1,83 @@
+"""Joins a change to its plans and its history. Staged and stored checks both get their `Case` here."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
+
+from onplan.change import Branches, Change
+from onplan.checks.governing import GoverningByCommit
+from onplan.checks.receipts import read_receipt
+from onplan.git.history import GitHistory
+from onplan.git.repository import Repository
+from onplan.rules.case import Case, Governing
+from onplan.tasks.catalog import Catalog
+from onplan.tasks.classify import Classifier
+from onplan.tasks.commits import ClassifiedHistory, TaskCommits
+from onplan.tasks.identity import Identity
+from onplan.tasks.keys import keys_of_message
+
+
+def local_branches(repository: Repository, name: str | None) -> Branches:
+    return Branches(name, cache(repository.default_branch), repository.branch_tips)
+
+
+class Cases:
+    """For changes at or above the tips. `pending` holds the commits of a range that are yet to be judged."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        tips: Sequence[str],
+        branches: Branches,
+        cached: bool,
+        pending: Collection[str] = (),
+    ) -> None:
+        self.by_commit = GoverningByCommit(repository, cached)
+        self.history = GitHistory(repository, tips, keys_of_message, cached)
+        self._repository = repository
+        self._branches = branches._replace(name=None, into=None)  # of an earlier commit, neither is known
+        self._pending = pending
+        self._classified: ClassifiedHistory | None = None
+        self._reviewed: tuple[str, ...] = ()
+
+    def task_commits(self, governing: Governing, parents: Sequence[str]) -> TaskCommits:
+        """Earlier commits are classified by the config in hand, and each by the plans of its own parent."""
+        reviewed = governing.reviewed or ()
+        if not self._classified or self._classified.config is not governing.config or self._reviewed != reviewed:
+            self._classified = ClassifiedHistory(self.history, governing.config, self._classify, self._pending)
+            self._reviewed = reviewed
+        return TaskCommits(self._classified, governing.catalog, parents)
+
+    def case(
+        self,
+        change: Change,
+        governing: Governing,
+        branches: Branches,
+        identify: Callable[[Classifier], Identity] = Classifier.identify,
+        earlier: Callable[[], Iterable[Governing]] = tuple,
+    ) -> Case:
+        commits = self.task_commits(governing, change.parents)
+        identity = identify(Classifier(change, commits, branches, may_self_plan=governing.reviewed is None))
+        commits.classified.record(change, identity)
+        return Case(change, identity, governing, commits, branches, earlier, lambda: read_receipt(self._repository))
+
+    def _classify(self, classified: ClassifiedHistory, change: Change, may_be_backport: bool) -> Identity:
+        assert change.commit
+        is_cut = change.commit in self.history.cut_points
+        parent = change.commit if is_cut else next(iter(change.parents), None)
+        catalog = self.by_commit.catalog_at(parent, classified.config)
+        # Work under reviewed plans may be on a branch that does not hold them.
+        for tip in self._reviewed:
+            reviewed = self.by_commit.catalog_at(tip, classified.config).plans
+            if not reviewed.keys() <= catalog.plans.keys() and not self.history.is_ancestor(change.commit, tip):
+                catalog = Catalog(catalog.index, reviewed | catalog.plans)
+        branches = self._branches if may_be_backport else self._branches._replace(default=lambda: None)
+        return Classifier(change, TaskCommits(classified, catalog, change.parents), branches, True).identify()
+
+
+def commits_at_head(repository: Repository, catalog: Catalog | None = None) -> TaskCommits:
+    """The config, the plans and the finished tasks, as the next commit will see them; or with other plans."""
+    parents = [repository.head] if repository.head else []
+    cases = Cases(repository, parents, local_branches(repository, None), cached=True)
+    config = catalog.index.config if catalog else cases.by_commit.config_at(repository.head)
+    catalog = catalog or cases.by_commit.catalog_at(repository.head, config)
+    return cases.task_commits(Governing(config, catalog, repository.head_tree, True), parents)

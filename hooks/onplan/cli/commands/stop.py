@@ -1,0 +1,44 @@
+"""onplan stop"""
+
+import argparse
+
+from onplan.base.errors import OnplanError
+from onplan.base.text import squeeze
+from onplan.checks import started
+from onplan.checks.cases import commits_at_head
+from onplan.cli.console import say
+from onplan.git.repository import Repository
+from onplan.tasks.catalog import require_task
+from onplan.workflow.stopping import record_stop
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", nargs="?", metavar="TASK", help="the task's id (default: the started task)")
+    parser.add_argument("-m", "--message", action="append", metavar="REASON", help="why it cannot be done as planned")
+
+
+def run(args: argparse.Namespace) -> int:
+    reason = squeeze(" ".join(args.message or ()))
+    if reason in ("", "REASON"):
+        raise OnplanError("give the reason in your own words: onplan stop -m 'what stands in the way'")
+    with Repository() as repository:
+        repository.need_work_tree("stopping a task")
+        commits = commits_at_head(repository)
+        current = started.started_task(repository, commits.catalog)
+        task = require_task(commits.catalog, args.task) if args.task else current
+        if not task:
+            raise OnplanError("no task is started: name the one to stop (`onplan status` lists them)")
+        if not commits.takes_commits(task):
+            own = commits.commits_of(task)[-1][:10]
+            raise OnplanError(
+                f"task {task.id} has its commit, {own}. Take that back first: `git reset --soft {own}~` "
+                f"if it is the latest and not pushed, else `git revert {own}`."
+            )
+        commit = record_stop(repository, commits.config, task, reason)
+        if current and current.key == task.key:
+            started.forget(repository)
+    say(
+        f"Stopped task {task.id} in commit {commit[:10]}. Your work is still in the index and on disk.",
+        "Push that commit, so that whoever wrote the plan sees the reason.",
+    )
+    return 0

@@ -1,0 +1,67 @@
+"""Commits one file's new text on top of HEAD, and leaves all other work in the index and on disk as it is."""
+
+import os
+
+from onplan.base.encoding import to_git
+from onplan.base.errors import OnplanError
+from onplan.change import Entry
+from onplan.git.patches import WHOLE_INDEX
+from onplan.git.process import Git
+from onplan.git.repository import Repository
+
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+
+
+def need_no_operation(repository: Repository) -> None:
+    for name, operation in _UNDER_WAY.items():
+        if os.path.exists(os.path.join(repository.git_dir, name)):
+            raise OnplanError(f"a {operation} is under way: finish it, or run `git {operation} --abort`, first")
+
+
+def staged_entry(repository: Repository, path: str) -> Entry | None:
+    fields = repository.git.line("ls-files", "--stage", "-z", "--", path).split(" ")
+    return Entry(*fields[:2]) if fields[0] else None
+
+
+def stored(repository: Repository, mode: str, data: bytes) -> Entry:
+    return Entry(mode, repository.git.run("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip())
+
+
+def commit_record(
+    repository: Repository, message: str, path: str, committed: Entry | None, staged: Entry | None
+) -> str:
+    """The commit holds `committed` at the path, and the index gets `staged`; None leaves either as it is."""
+    head = repository.require("HEAD")
+    aside = Git(repository.root, {"GIT_INDEX_FILE": os.path.join(repository.temporary_folder(), "index")})
+    aside.run(*WHOLE_INDEX, "-c", "core.sparseCheckout=false", "read-tree", head)
+    _stage(aside, path, committed)
+    signing = ["-S"] if repository.git.line("config", "--bool", "commit.gpgSign", accept=(0, 1)) == "true" else []
+    command = (
+        "-c",
+        "i18n.commitEncoding=UTF-8",
+        "commit-tree",
+        *signing,
+        "-p",
+        head,
+        aside.line(*WHOLE_INDEX, "write-tree"),
+    )
+    commit = repository.git.run(*command, stdin=to_git(message)).decode().strip()
+    earlier = staged and staged_entry(repository, path)
+    _stage(repository.git, path, staged)
+    try:
+        repository.git.run("update-ref", "-m", "onplan stop", "HEAD", commit, head)
+    except OnplanError:
+        _stage(repository.git, path, earlier)
+        raise
+    return commit
+
+
+def _stage(git: Git, path: str, entry: Entry | None) -> None:
+    if entry:
+        git.run("update-index", "--add", "--cacheinfo", entry.mode, entry.oid, path)

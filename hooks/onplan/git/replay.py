@@ -1,0 +1,127 @@
+"""Has git redo merges, reverts and cherry-picks, to see what a commit holds that git's own result would not.
+
+It works in a bare repository of its own that borrows the objects. No attribute, setting or merge driver applies
+there, and nothing is written to the real repository.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from onplan.base.disk import read_if_present, write_file
+from onplan.base.encoding import from_git
+from onplan.base.errors import MissingObjectError
+from onplan.change import FileChange, Review, Step
+from onplan.git.objects import ObjectStore
+from onplan.git.process import IDENTITY, Git, GitError
+from onplan.git.repository import Repository
+
+_BATCHED_MERGE_TREE = (2, 39)
+_CONFIG = "[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = {}\n"
+
+Files = Mapping[str, FileChange]
+Result = tuple[str, frozenset[str]]  # a tree, and the paths with conflicts
+
+
+class Replayer:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._store = repository.objects
+        self._merges: dict[tuple[str, str], Result] = {}
+        self._steps: dict[tuple[str, str, str], Result] = {}
+
+    def expect_merges(self, merges: Sequence[Sequence[str]]) -> None:
+        """Redoes many merges in one process, ahead of their reviews."""
+        if merges and self._repository.version >= _BATCHED_MERGE_TREE:
+            pairs = [(parents[0], parents[1]) for parents in merges]
+            self._merges |= zip(pairs, self._merge(pairs), strict=True)
+
+    def review_merge(self, parents: Sequence[str], files: Files) -> Review:
+        if self._repository.version < _BATCHED_MERGE_TREE:
+            sides = [_differing(self._store.diff(parents[0], parent), files) for parent in parents]
+            return Review(sorted(set(sides[0]).intersection(*sides[1:])), frozenset(), False)
+        pair = (parents[0], parents[1])
+        tree, conflicts = self._merges[pair] if pair in self._merges else self._merge([pair])[0]
+        for merged in range(2, len(parents)):  # an octopus is merged one parent at a time
+            [(tree, more)] = self._merge([(self._commit(tree, *parents[:merged]), parents[merged])])
+            conflicts |= more
+        return Review(_differing(self._objects.diff_trees(self._tree(parents[0]), tree), files), conflicts)
+
+    def review_steps(self, parent: str, steps: Sequence[Step], files: Files) -> Review:
+        if self._repository.version < _BATCHED_MERGE_TREE:
+            return self._review_whole_files(parent, steps, files)
+        tree, conflicts = self._tree(parent), frozenset[str]()
+        for step in steps:
+            trees = (self._tree(step.source), tree, self._tree(step.result))
+            if trees not in self._steps:
+                # merge-tree takes no base before git 2.40, so both sides are given a made-up one as their parent.
+                base = self._commit(trees[0])
+                [self._steps[trees]] = self._merge([(self._commit(trees[1], base), self._commit(trees[2], base))])
+            tree, more = self._steps[trees]
+            conflicts |= more
+        return Review(_differing(self._objects.diff_trees(self._tree(parent), tree), files), conflicts)
+
+    def _review_whole_files(self, parent: str, steps: Sequence[Step], files: Files) -> Review:
+        """Where git cannot merge off to the side, a file that has changed since counts as a conflict."""
+        expected = {path: file for step in steps for path, file in self._store.diff(*step).items()}
+        conflicts = (path for path, file in expected.items() if self._store.tree(parent).entry(path) != file.old)
+        return Review(_differing(expected, files), frozenset(conflicts))
+
+    def _tree(self, commit: str | None) -> str:
+        return self._store.tree(commit).oid or self._repository.empty_tree
+
+    def _commit(self, tree: str, *parents: str) -> str:
+        return self._git.line("commit-tree", "-m", "replay", *(word for oid in parents for word in ("-p", oid)), tree)
+
+    def _merge(self, pairs: Sequence[tuple[str, str]]) -> list[Result]:
+        request = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
+        command = ("merge-tree", "--stdin", "-z", "--name-only", "--allow-unrelated-histories")
+        while True:
+            try:
+                fields = iter(from_git(self._git.run(*command, stdin=request)).split("\0"))
+                return [_read_result(fields) for _ in pairs]
+            except GitError as error:
+                if error.was_killed or not (missing := list(filter(self._objects.is_missing, error.object_ids))):
+                    raise
+                # A partial clone fetches an object when it is asked for it, which this repository cannot do.
+                if not self._store.identify(missing[0]) or self._objects.is_missing(missing[0]):
+                    raise MissingObjectError(missing[0]) from None
+            except StopIteration:
+                raise GitError(command, 0, b"") from None
+
+    @cached_property
+    def _git(self) -> Git:
+        repository = self._repository
+        folder = repository.temporary_folder()
+        shallow = read_if_present(os.path.join(repository.common_dir, "shallow"))
+        files = {"HEAD": b"ref: refs/heads/none\n", "config": _CONFIG.format(repository.object_format).encode()}
+        for name, data in (files | ({"shallow": shallow} if shallow else {})).items():
+            write_file(os.path.join(folder, name), data)
+        for name in ("objects", "refs"):
+            os.mkdir(os.path.join(folder, name))
+        return Git.sealed(
+            folder, {"GIT_DIR": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": repository.alternates} | IDENTITY
+        )
+
+    @cached_property
+    def _objects(self) -> ObjectStore:
+        store = ObjectStore(self._git)
+        self._repository.at_close(store.close)
+        return store
+
+
+def _read_result(fields: Iterator[str]) -> Result:
+    is_clean, tree = next(fields) == "1", next(fields)
+    conflicts = set(iter(fields.__next__, ""))
+    # A file that git has moved is in conflict under both its names, and only the messages give the other one.
+    while not is_clean and (count := next(fields)):
+        paths = [next(fields) for _ in range(int(count))]
+        kind, _ = next(fields), next(fields)
+        conflicts.update(paths if kind.startswith("CONFLICT") else ())
+    return tree, frozenset(conflicts)
+
+
+def _differing(expected: Files, actual: Files) -> list[str]:
+    """The paths that two changes to one tree leave different."""
+    paths = expected.keys() | actual.keys()
+    return sorted(p for p in paths if p not in expected or p not in actual or expected[p].new != actual[p].new)

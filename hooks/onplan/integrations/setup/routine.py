@@ -1,0 +1,91 @@
+"""Finds the routine commits in a history, and the narrow `exempt` entries that would let the next ones through."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from onplan.base.paths import folder_of, name_of
+from onplan.base.text import regex
+from onplan.change import Change
+from onplan.tasks.lock_files import MANIFESTS, is_lock_file, is_manifest_of
+
+_CHANGELOG = regex(r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_.][\w.-]*)?$")
+_VERSION_FILE = regex(
+    r"(?i)(?:_{0,2}(?:version|about)_{0,2}(?:\.\w+)?|\.release-please-manifest\.json|(?:plugin|marketplace|manifest)\.json"
+    r"|[\w-]*extension\.json|chart\.yaml|setup\.(?:py|cfg)|citation\.cff|gradle\.properties|pom\.xml|tauri\.conf\.json)$"
+)
+_DEPENDENCY_FILE = regex(
+    r"(?i)(?:(?:requirements|constraints)[\w.-]*\.(?:txt|in)|pom\.xml|dockerfile|\.pre-commit-config\.yaml)$"
+)
+_TEXT = (".md", ".txt", ".rst", ".adoc")
+_MOST_VERSION_LINES = 4
+
+
+class Kind(NamedTuple):
+    name: str
+    subject: str | None  # a regular expression
+    is_its_file: Callable[[Change, str], bool]
+
+
+class Routine(NamedTuple):
+    name: str
+    commits: int
+    paths: list[str]
+    subject: str | None
+
+
+def _is_manifest(path: str) -> bool:
+    return is_lock_file(path) or any(is_manifest_of(lock, path) for lock in MANIFESTS)
+
+
+def _is_changelog(change: Change, path: str) -> bool:
+    name = name_of(path)
+    return bool(_CHANGELOG.match(name)) and (name.lower().endswith(_TEXT) or "." not in name)
+
+
+def _is_dependency_file(change: Change, path: str) -> bool:
+    return _is_manifest(path) or bool(_DEPENDENCY_FILE.match(name_of(path))) or folder_of(path) == ".github/workflows/"
+
+
+def _is_release_file(change: Change, path: str) -> bool:
+    if _is_manifest(path) or _is_changelog(change, path) or _VERSION_FILE.match(name_of(path)):
+        return True
+    file = change.files[path]  # a package may keep its version in its top module
+    return (
+        name_of(path) == "__init__.py"
+        and file.action == "modify"
+        and sum(change.line_counts(file)) <= _MOST_VERSION_LINES
+    )
+
+
+_PREFIX = r"(\w+(\([\w./ -]+\))?!?: )?"
+_KINDS = (
+    Kind(
+        "dependency bump",
+        rf"(?i)^(\w+\(deps(-dev)?\)!?: |deps: |{_PREFIX}(bump \S+ from |bump the .+ group|(bump|update|upgrade) dep))",
+        _is_dependency_file,
+    ),
+    Kind(
+        "release",
+        rf"(?i)^(\w+\(release\)|{_PREFIX}(release\b|bump (the )?version|version bump|"
+        r"(bump to |prepare |version )?v?\d+\.\d+))",
+        _is_release_file,
+    ),
+    Kind("changelog commit", None, _is_changelog),
+)
+
+
+def find_routines(changes: Iterable[Change]) -> list[Routine]:
+    """An entry allows only the files that such commits have really changed. One that changed others is not routine."""
+    found: dict[Kind, list[Change]] = {kind: [] for kind in _KINDS}
+    for change in (change for change in changes if change.files and len(change.parents) == 1):
+        for kind in _KINDS:
+            is_worded = not kind.subject or re.search(kind.subject, change.message.title[:1000])
+            if is_worded and all(kind.is_its_file(change, path) for path in change.files):
+                found[kind].append(change)
+                break
+    return [
+        Routine(kind.name, len(own), sorted({path for change in own for path in change.files}), kind.subject)
+        for kind, own in found.items()
+        if own
+    ]

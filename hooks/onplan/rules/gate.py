@@ -1,0 +1,51 @@
+"""gate: with `gate.required`, the gate has passed on exactly the files being committed, the log and the plans aside.
+
+`onplan gate`, then the commit, passes; one more edit in between fails. The receipt is local, so stored commits pass.
+"""
+
+import shlex
+from collections.abc import Iterator
+
+from onplan.base.text import first_few
+from onplan.change import Receipt
+from onplan.rules.case import WORK, Case, Rule
+from onplan.verdict import Finding
+
+
+def check(case: Case) -> Iterator[Finding]:
+    if not case.config.requires_gate or case.change.is_final or not case.tasks:
+        return
+    task, receipt = case.tasks[0], case.receipt()
+    run = f"`onplan gate {shlex.quote(task.id)}`"
+    if not receipt or receipt.task not in (task.id for task in case.tasks):
+        message = f"the gate has not passed for task {task.id}"
+        yield Finding(
+            "gate", message, f"Run {run}. If it cannot pass, {case.stop}", plan=task.plan, plan_line=task.line
+        )
+        return
+    differing = _differing(case, receipt)
+    # An untracked file that no task lists may be the gate's own output, or the author's notes.
+    loose = [path for path in differing if path in receipt.untracked and not case.change.new_entry(path)]
+    loose = [path for path in loose if not any(scope.lists(path) for scope in case.scopes)]
+    if changed := sorted(set(differing) - set(loose)):
+        message = f"the gate passed on other contents than the commit has, in {first_few(changed)}"
+        step = f"Stage what belongs to the task and stash the rest, then run {run} again."
+        yield Finding("gate", message, step, plan=task.plan, plan_line=task.line)
+    elif loose:
+        message = f"the gate passed beside untracked files that the commit leaves out: {first_few(loose)}"
+        yield Finding("gate", message, "Check that the task does not need them.", severity="warning")
+
+
+def _differing(case: Case, receipt: Receipt) -> list[str]:
+    change, config, history = case.change, case.config, case.task_commits.history
+    base = history.tree(receipt.base)
+    paths = {*receipt.entries, *change.files, *history.diff(receipt.base, next(iter(change.parents), None))}
+    tested = ((path, receipt.entries[path] if path in receipt.entries else base.entry(path)) for path in sorted(paths))
+    return [
+        path
+        for path, entry in tested
+        if path != config.log_path and not config.is_plan_file(path) and entry != change.new_entry(path)
+    ]
+
+
+RULE = Rule(check, WORK)

@@ -1,0 +1,36 @@
+"""Whether an `exempt` entry of the config covers a change and, where one nearly does, what it misses."""
+
+from collections.abc import Collection, Iterator
+
+from onplan.base.text import first_few
+from onplan.change import Change
+from onplan.config import Config, Exemption
+
+
+def is_exempt(change: Change, work: Collection[str], config: Config) -> bool:
+    """`work` holds the changed paths that are not planning."""
+    return any(not any(_misses(entry, change, work)) for entry in config.exempt)
+
+
+def nearest_exemption(change: Change, work: Collection[str], config: Config) -> str | None:
+    """Says what keeps the change from the entry that it misses by one condition."""
+    for entry in config.exempt:
+        misses = list(_misses(entry, change, work))
+        is_meant = entry.subject or entry.author or any(path in entry.paths for path in work)
+        if len(misses) == 1 and is_meant:
+            return f"the `exempt` entry on line {entry.line} of the config would fit, but {misses[0]}"
+    return None
+
+
+def _misses(entry: Exemption, change: Change, work: Collection[str]) -> Iterator[str]:
+    if outside := [path for path in work if path not in entry.paths]:
+        yield f"its paths leave out {first_few(outside)}"
+    subjects = (change.message.subject[:1000], change.message.title[:1000])
+    if entry.subject and not any(map(entry.subject.search, subjects)):
+        yield f"the subject does not match `{entry.subject.pattern}`"
+    if entry.author:
+        # Also against the name alone and the address alone, so that anchors work as people expect.
+        author = change.author()
+        name, _, address = author.removesuffix(">").rpartition(" <")
+        if not any(map(entry.author.search, (author, name, address))):
+            yield f"the author {author} does not match `{entry.author.pattern}`"

@@ -1,0 +1,113 @@
+"""Whether a change is a revert or a backport. Its message nominates commits, and git's replay of them decides."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from onplan.change import Change, History, Step
+from onplan.message import Nomination, without_forge_marks
+from onplan.tasks.keys import request_key, subject_key
+
+_MOST_REPLAYS = 20
+_MOST_NOMINATED = 50
+
+
+class Replayed(NamedTuple):
+    """The steps that give the change, and the paths where git had a conflict, which a person then settled."""
+
+    steps: tuple[Step, ...]
+    conflicts: frozenset[str]
+
+
+def find_revert(change: Change, history: History, log_path: str) -> Replayed | None:
+    nomination = change.message.reverts
+    if not nomination or len(change.parents) != 1 or not change.files:
+        return None
+
+    def ancestors(oids: Iterable[str]) -> list[str]:
+        return [oid for oid in oids if history.is_ancestor(oid, change.parents[0]) and oid not in history.cut_points]
+
+    def undoings(oids: Iterable[str]) -> Iterator[tuple[Step, ...]]:
+        for oid in oids:  # a merge may be undone towards any of its parents
+            yield from [(Step(oid, parent),) for parent in history.commit(oid).parents] or [(Step(oid, None),)]
+
+    by_id = ancestors(_nominated(history, Nomination(nomination.ids, [], [])))
+    named = ancestors(_nominated(history, nomination))
+    tries = list(undoings(named))
+    # Several reverts in one commit. A merge's message also names the parent that stays, which is not undone.
+    kept = {parent for oid in by_id for parent in history.commit(oid).parents if history.commit(oid).parents[1:]}
+    listed = [title[8:-1] for title in change.message.itemised_subjects if title.startswith('Revert "')]
+    by_title = [oid for title in listed for oid in ancestors(_nominated(history, Nomination([], [title], [])))[:1]]
+    for several in ([oid for oid in by_id if oid not in kept], by_title):
+        if len(several) > 1:
+            newest_first = sorted(several, key=lambda oid: sum(history.is_ancestor(oid, other) for other in several))
+            tries.insert(0, tuple(next(undoings([oid]))[0] for oid in newest_first))
+    if found := _best(change, history, tries, log_path):
+        return found
+    if by_id:
+        return None
+    # A rebase leaves a stale id, and a request's title may be in no commit. With so little to go by, no conflict.
+    recent = history.changing(change.files.keys() - {log_path} or [log_path], change.parents, _MOST_REPLAYS)
+    found = _best(change, history, undoings(ancestors(recent)), log_path)
+    return found if found and not found.conflicts else None
+
+
+def find_backport(change: Change, history: History, default_tips: Sequence[str], log_path: str) -> Replayed | None:
+    """Only a commit that the default branch has, and that this one neither has below it nor is below, is a source."""
+    if len(change.parents) != 1 or not change.files:
+        return None
+    for tip in default_tips:
+        history.include(tip)
+
+    def is_source(oid: str) -> bool:
+        if oid == change.commit or oid in history.cut_points or history.is_ancestor(oid, change.parents[0]):
+            return False
+        holding = (tip for tip in default_tips if history.is_ancestor(oid, tip))
+        return any(not (change.commit and history.is_ancestor(change.commit, tip)) for tip in holding)
+
+    sources = filter(is_source, _nominated(history, change.message.copies) if default_tips else ())
+    tries = ((Step(next(iter(history.commit(oid).parents), None), oid),) for oid in sources)
+    return _best(change, history, tries, log_path)
+
+
+def undoes(history: History, steps: Iterable[Step], oid: str) -> bool:
+    """Whether a revert of those steps takes the commit out: it is the reverted one, or a reverted merge brought it."""
+    for source, result in steps:
+        is_merge = source and len(history.commit(source).parents) > 1
+        if source == oid or (source and result and is_merge and _is_between(history, oid, result, source)):
+            return True
+    return False
+
+
+def _is_between(history: History, oid: str, older: str, newer: str) -> bool:
+    return history.is_ancestor(oid, newer) and not history.is_ancestor(oid, older)
+
+
+def _nominated(history: History, nomination: Nomination) -> list[str]:
+    """Those named by id, then by request, then by title, each newest first."""
+    found = [oid for start in nomination.ids[:_MOST_NOMINATED] for oid in history.with_prefix(start)]
+    found += [
+        oid for number in nomination.requests[:_MOST_NOMINATED] for oid in history.find(request_key(number))[::-1]
+    ]
+    for title in dict.fromkeys([*nomination.titles, *map(without_forge_marks, nomination.titles)]):
+        found += history.find(subject_key(title))[::-1]
+    return list(dict.fromkeys(found))
+
+
+def _best(change: Change, history: History, tries: Iterable[tuple[Step, ...]], log_path: str) -> Replayed | None:
+    """The first that gives the change without a conflict, else the first that gives it outside its conflicts."""
+    settled = None
+    for steps in islice((steps for steps in tries if _may_give(change, history, steps, log_path)), _MOST_REPLAYS):
+        review = history.replay(change, steps)
+        conflicts = review.conflicts - {log_path}
+        if all(path in conflicts or path == log_path for path in review.differing):
+            if not conflicts:
+                return Replayed(steps, conflicts)
+            settled = settled or Replayed(steps, conflicts)
+    return settled
+
+
+def _may_give(change: Change, history: History, steps: Sequence[Step], log_path: str) -> bool:
+    """A change to the log alone repeats only steps that also change nothing else."""
+    paths = {path for step in steps for path in history.diff(*step)}
+    return bool(paths) and bool(paths - {log_path}) == bool(change.files.keys() - {log_path})
