@@ -63,6 +63,7 @@ def test_a_plan(make, plan, words):
 def test_too_many_tasks(make, line):
     repo = make("".join(map(line.format, range(2_001))))
     capped(repo, "lint", PLAN_PATH).expect(1, "limit of 2000 tasks")
+    repo.stray().git("add", "-A")
     capped(repo, "check", "-m", "Unplanned").expect(0, "limit of 2000 tasks")
 
 

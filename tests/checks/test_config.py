@@ -48,6 +48,13 @@ def test_config_as_people_save_it(data):
         ("allow: !!python/object/apply:os.system [x]", "not allowed"),
         ("preset: strict\n---\npreset: observe", "second YAML document"),
         ("- a", "must be a mapping"),
+        ("plans_from: true", "list plain branch names"),
+        ("plans_from: [origin/main]", "list plain branch names"),
+        ("plans_from: {main: 1}", "must be text"),
+        ("topic_branches: ['!main']", "only takes branches out"),
+        ("gate: {required: true}", "needs gate.run"),
+        ("gate: {run: x, required: always}", "gate.required is 'always'"),
+        ("line_limit: {overrides: {'!a': 3}}", "cannot start with `!`"),
     ],
 )
 def test_a_fault_names_its_line_and_cause(text, words):
@@ -77,3 +84,10 @@ def test_a_plans_folder_needs_no_slash():
 )
 def test_patterns(pattern, matching, others):
     assert [path for path in matching + others if path in Patterns([pattern], is_config=True)] == matching
+
+
+def test_an_exclamation_mark_takes_paths_out_of_those_before_it():
+    config = parse_config(b"allow: ['**', '!./src/', src/gen/]\nplans: [docs, '!docs/guide', '!docs/{a,b}.md']")
+    assert [path in config.allow for path in ("a.py", "src/a.py", "src/gen/a.py")] == [True, False, True]
+    assert [config.is_plan_file(f"docs/{name}.md") for name in ("a", "c", "guide/c")] == [False, True, False]
+    assert config.plan_folders == ["docs/"]

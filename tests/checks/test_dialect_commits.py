@@ -141,3 +141,17 @@ def test_spec_kit_commits(under):
     assert repo.check("HEAD").json["commits"][0]["task"]["plan"] == "specs/002-order/tasks.md"
     repo.stray().land("feat: T003")
     repo.check("HEAD").expect(1, "fits 2 tasks equally")
+
+
+def test_a_name_is_not_taken_for_another_that_it_contains(under):
+    edit = "\n## Edits\n\n```\nr\n```\nbecomes\n```\ns\n```\n"
+    plans = {
+        "docs/plans/a.md": f"Commit subject: a\n\n## Files\n- Modify: `login.py`\n- Create: `mypackage.json`\n{edit}",
+        "docs/plans/b.md": "Commit subject: b\n\nFiles: `b.py`\n\n## Done when\n```\n clock.py | 1 +\n```\n",
+        "my.planning/NOTES.md": "Commit subject: c\n\nFiles: `c.py`\n",
+    }
+    repo = under(plans | {"login.py": "r\n"}, config="plans: [docs/plans/, my.planning/]")
+    repo.write({"login.py": "s\n", "mypackage.json": "{}\n", "yarn.lock": "y\n"})
+    assert repo.staged("a").found() == ["scope yarn.lock"]
+    repo.onplan("lint", "docs/plans/b.md").expect(1, "the stat has clock.py")
+    assert "NOTES" in repo.states()

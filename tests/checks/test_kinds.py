@@ -1,6 +1,6 @@
 import pytest
 
-from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, front_matter, numbered
+from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter, numbered
 
 STOCK = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify=["src/stock.py", "src/cart.py"])}
 
@@ -123,14 +123,6 @@ def test_naming_a_log_only_commit_does_not_free_the_log(repo):
     assert repo.write({LOG: "# Log\n"}).staged(message).code == 1
 
 
-def test_undoing_a_commit_that_is_no_ancestor_is_no_revert(repo):
-    elsewhere = repo.write({"src/stock.py": None}).land("Drop the stock")
-    repo.git("switch", "-q", "main")
-    repo.write({"src/stock.py": None}).land("Drop it here too")
-    repo.git("revert", "-n", "HEAD")
-    assert repo.staged(f"Undo\n\nThis reverts commit {elsewhere}.").kinds == ["unplanned"]
-
-
 def diverged(repo, ours, theirs):
     repo.write(theirs).land("Theirs")
     repo.git("switch", "-q", "main")
@@ -181,7 +173,7 @@ def test_an_octopus(repo):
     assert both_verdicts(repo.stray()).outcome == ("merge", "scope src/stock.py")
 
 
-def test_among_many_plans_git_searches_and_the_verdict_is_the_same(make):
+def test_among_many_plans_the_stored_index_changes_nothing(make):
     filler = "\n## Steps\n\n" + "Do a thing.\n" * 300
     others = {f"docs/plans/other/{n}.md": f"Commit subject: other {n}\n\nFiles: `o{n}.py`\n{filler}" for n in range(40)}
     others["docs/plans/wide.md"] = "Commit subject: `wide: café`\nFiles: `w.py`\n".encode("utf-16")
@@ -194,3 +186,92 @@ def test_among_many_plans_git_searches_and_the_verdict_is_the_same(make):
         assert repo.staged("wrapped over lines").outcome == ("task",)
         assert repo.staged(f"Nothing like it\n\nPlan-Task: {TASK}").outcome == ("unplanned", "subject")
     assert (repo.root / ".git/onplan/plans.cache").exists()
+
+
+def test_an_empty_commit(repo):
+    assert repo.staged("Start CI again").outcome == ("exempt",)
+    assert repo.staged("Start CI again\n\nPlan-Task: nope").outcome == ("unplanned", "subject")
+    assert "diff-stat src/totals.py" in repo.staged().found()
+
+
+@pytest.mark.parametrize(
+    ("files", "subject", "words"),
+    [
+        (
+            {"uv.lock": "x\n", "src/a.py": "a\n"},
+            "Bump it",
+            "line 2 of the config would fit, but its paths leave out src/a.py",
+        ),
+        ({"uv.lock": "x\n"}, "Raise it", "but the subject does not match `^Bump `"),
+        ({"NEWS": "x\n"}, "News", "but the author Test <test@example.com> does not match `bot`"),
+    ],
+)
+def test_a_commit_that_nearly_fits_an_exemption_is_told_what_missed(make, files, subject, words):
+    repo = make(
+        config="exempt:\n- {paths: ['*.lock'], subject: '^Bump '}\n- {paths: [NEWS], author: bot, subject: News}\n"
+    )
+    repo.write(files).staged(subject).expect(1, words)
+
+
+PACKET = dict.fromkeys(
+    ["review/1/build.md", "review/1/build.patch", "review/1/candidate-manifest.sha256"], numbered(600)
+)
+
+
+@pytest.mark.parametrize(
+    ("files", "kind"),
+    [
+        (STOCK | {"docs/specs/stock.md": "Why.\n", "docs/stock-design.md": "How.\n"}, "planning"),
+        (
+            {"docs/plans/b.md": front_matter("b", create="b.py") + "See [why](../why.md).", "docs/why.md": "w\n"},
+            "planning",
+        ),
+        ({"docs/specs/stock.md": "With no plan.\n"}, "unplanned"),
+        (STOCK | {"docs/specs/stock.py": "x = 1\n"}, "unplanned"),
+        ({"docs/plans/b.md": front_matter("b", create="docs/design.md"), "docs/design.md": "The work.\n"}, "unplanned"),
+        ({PLAN_PATH: None, "docs/archive/01-totals.md": PLAN + "\nDone.\n"}, "planning"),
+        ({"docs/plans/given.py": None, "docs/archive/given.py": "g\n"}, "planning"),
+        ({"docs/plans/given.py": None, "src/archive/given.py": "g\n"}, "unplanned"),
+        ({"docs/plans/given.py": None, "docs/archive/given.py": "other\n"}, "unplanned"),
+        (PACKET, "planning"),
+        ({"review/1/build.patch": "alone\n"}, "unplanned"),
+    ],
+    ids=range(11),
+)
+def test_what_travels_with_plans(make, files, kind):
+    assert make(files={"docs/plans/given.py": "g\n"}).write(files).staged("Keep the books").kinds == [kind]
+
+
+def test_an_exemption_may_stand_beside_a_plan_which_is_still_checked(make):
+    repo = make(config="exempt: [{paths: [site/]}]").write(
+        {"site/a.html": "a\n", "docs/plans/b.md": "Commit subject: b\n"}
+    )
+    assert repo.staged("Plan b").outcome == ("exempt", "plan docs/plans/b.md")
+
+
+def test_status_and_once_go_by_the_classifier(make):
+    second = front_matter("stock: count", modify=["src/stock.py", "src/cart.py"])
+    repo = make(files={"docs/plans/stock.md": second})
+    repo.stray().land("cart: add up the total")
+    assert repo.states() == {TASK: "open", "stock": "open"}
+    near_miss = repo.do_task().land("cart: adds up the totals\n\nNext:\n- stock: count")
+    assert repo.states() == {TASK: "done", "stock": "open"}
+    repo.append("src/cart.py").staged().expect(1, f"already has its commit: {near_miss[:10]}")
+    assert repo.stray().log_row("stock").staged("stock: count").findings == []
+
+
+def test_twins_on_two_branches_keep_their_own_commits(make):
+    twins = {f"docs/plans/{name}.md": front_matter("Fix", branch=name, modify="src/cart.py") for name in ("a", "cart")}
+    repo = make(None, files=twins | {LOG: None})
+    repo.append("src/cart.py").land("Fix")
+    assert repo.states() == {"a": "open", "cart": "done"}
+
+
+def test_a_plan_written_over_or_a_namesake_does_not_inherit_commits(make):
+    repo = make(None, files={"docs/plans/m1/docs.md": "# First\n" + front_matter("Docs", create="a.md"), LOG: None})
+    repo.write({"a.md": "a\n"}).land("Docs")
+    repo.write(
+        {"docs/plans/m1/docs.md": None, "docs/plans/m2/docs.md": "# Second\n" + front_matter("Docs", create="b.md")}
+    )
+    repo.land("Plan the next milestone")
+    assert repo.write({"b.md": "b\n"}).staged("Docs").findings == []

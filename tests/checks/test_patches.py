@@ -28,7 +28,7 @@ def test_a_patch_is_judged_and_nothing_is_written(repo, saved):
 def test_a_patch_and_its_base(repo):
     patch = patch_of(repo.do_task())
     repo.write({"src/cart.py": "rewritten\n"}).land("Rewrite")
-    repo.check("--patch", "-", "-m", SUBJECT, stdin=patch).expect(2, "does not apply", "src/cart.py")
+    repo.check("--patch", "-", "-m", SUBJECT, stdin=patch).expect(2, "does not apply", "hunk at line", "src/cart.py:8")
     assert repo.check("--patch", "-", "--base", "main", stdin=patch).outcome == ("task",)
     repo.check("--patch", "-", "--base", "nope", stdin=patch).expect(2, "unknown base")
     repo.check("--patch", "-", stdin=ESCAPING).expect(2, "does not apply", "../x")

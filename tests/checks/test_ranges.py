@@ -49,9 +49,9 @@ def test_a_config_broken_on_the_way_does_not_end_the_range(repo):
 def test_another_config_and_reviewed_plans(repo, tmp_path):
     repo.write({PLAN_PATH: WIDER_PLAN, ".onplan.yaml": "preset: observe\n"}).land("Loosen")
     repo.do_task().stray().land()
-    (tmp_path / "mine.yaml").write_text("preset: strict\n")
-    assert repo.check("main..").found("warning") == [f"plan-widened {PLAN_PATH}"]
-    assert repo.check("main..", "--config", tmp_path / "mine.yaml").found() == [f"plan-widened {PLAN_PATH}"]
+    (tmp_path / "mine.yaml").write_text("preset: observe\n")
+    assert repo.check("main..").found() == [f"plan-widened {PLAN_PATH}"]
+    assert repo.check("main..", "--config", tmp_path / "mine.yaml").found("warning") == [f"plan-widened {PLAN_PATH}"]
     assert repo.check("main..", "--plans-from", "main").found() == ["scope src/stock.py"]
     repo.onplan("check", "HEAD", "--config", "nope.yaml").expect(2, "cannot read nope.yaml")
     repo.onplan("check", "HEAD", "--only", "scop").expect(2, "did you mean scope")

@@ -42,3 +42,17 @@ def test_waivers(make, config, waiver, is_waived):
 def test_a_waiver_without_a_path_does_not_cover_several(make):
     repo = make(config="waivable: [scope]").do_task().stray().write({"b.py": "b\n"})
     assert len(repo.staged(f"{SUBJECT}\n\nPlan-Waive: scope -- all of it").found()) == 2
+
+
+@pytest.mark.parametrize(
+    ("config", "waiver", "words"),
+    [
+        ("preset: strict", "scope src/stock.py -- it moved", "does not let that rule be waived"),
+        ("waivable: [scope]", "scope src/cart.py -- it moved", "matches no single finding"),
+        ("waivable: [scope]", "scope src/stock.py", "gives no reason"),
+        ("waivable: [scope]", "scpe src/stock.py -- it moved", "no such rule (did you mean scope?)"),
+    ],
+)
+def test_a_waiver_that_does_nothing_is_reported(make, config, waiver, words):
+    result = make(config=config).do_task().stray().staged(f"{SUBJECT}\n\nPlan-Waive: {waiver}")
+    assert len(result.expect(1, words).found("warning")) == 1

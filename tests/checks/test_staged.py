@@ -4,10 +4,12 @@ import pytest
 
 from repos import PLAN, SUBJECT, TASK, numbered
 
+STOP = f"stop and report: `onplan stop {TASK} -m REASON`."
+
 
 def test_a_refusal_in_full(repo):
     repo.write({"src/totals.py": numbered(501)}).stray().git("add", "-A")
-    result = repo.onplan("check", "-m", "cart: add up the total")
+    result = repo.real("check", "-m", "cart: add up the total")
     assert (result.code, result.err) == (1, "")
     assert result.out == (
         'onplan: the commit "cart: add up the total" (task shop/01-totals)\n'
@@ -17,18 +19,18 @@ def test_a_refusal_in_full(repo):
         "  error [scope] src/stock.py is modified, but is not on the task's file list\n"
         "    plan: docs/plans/shop/01-totals.md:7\n"
         "    next: Unstage it: `git restore --staged -- src/stock.py`. "
-        "If the task cannot be done without it, stop and report.\n"
+        f"If the task cannot be done without it, {STOP}\n"
         '  error [log-row] docs/implementer-log.md gains no row whose Task cell is "shop/01-totals"\n'
         "    plan: docs/plans/shop/01-totals.md:5\n"
         "    next: Add the row (`onplan log` does it) and stage the log.\n"
         "  error [line-limit] src/totals.py has 501 lines; the limit is 500\n"
-        "    next: Bring it down to 500 lines. If that needs a file the task does not list, stop and report.\n"
+        f"    next: Bring it down to 500 lines. If that needs a file the task does not list, {STOP}\n"
         "  error [diff-stat] src/cart.py is unchanged, but the plan has it modified\n"
         "    plan: docs/plans/shop/01-totals.md:10\n"
-        "    next: Make and stage the planned change. If the plan does not fit the code, stop and report.\n"
+        f"    next: Make and stage the planned change. If the plan does not fit the code, {STOP}\n"
         "  error [diff-stat] docs/implementer-log.md is unchanged, but the plan has it modified\n"
         "    plan: docs/plans/shop/01-totals.md:10\n"
-        "    next: Make and stage the planned change. If the plan does not fit the code, stop and report.\n"
+        f"    next: Make and stage the planned change. If the plan does not fit the code, {STOP}\n"
         "  |   path                     planned     actual\n"
         "  | x docs/implementer-log.md  modify      unchanged\n"
         "  | x src/cart.py              modify      unchanged\n"
@@ -42,7 +44,7 @@ def test_a_refusal_in_full(repo):
 def test_the_planned_commit_passes_and_nothing_is_written(repo):
     repo.do_task().git("add", "-A")
     before = repo.snapshot()
-    result = repo.onplan("check", "-m", SUBJECT, cwd="src")
+    result = repo.real("check", "-m", SUBJECT, cwd="src")
     assert (result.code, result.text) == (0, f'onplan: ok: the commit "{SUBJECT}" (task {TASK})\n')
     assert repo.snapshot() == before
 

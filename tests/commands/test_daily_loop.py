@@ -75,6 +75,9 @@ def test_start_checks_the_branch_the_tree_and_the_plan(make):
         lambda text: text.encode(),
         lambda text: text.rstrip().encode(),
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: ("\ufeff" + text).encode("utf-16-be"),
+        lambda text: text.replace("\n", "\r").encode("utf-8-sig"),
+        lambda text: "“Ours”\n".encode() + b"caf\xe9 \x81\n\n" + text.encode(),
         lambda text: (text + "\nSigned, café.\n").encode("cp1252"),
     ],
 )

@@ -121,3 +121,11 @@ def test_show_and_lint_outside_a_repository(tmp_path):
     folder.onplan("show", "bad.md").expect(2, "bad.md:2", "not valid YAML")
     folder.onplan("show", "nope.md").expect(2, "no such file")
     folder.onplan("lint").expect(2, "not a git repository")
+
+
+@pytest.mark.parametrize(("result", "code"), [("done", 0), ("stopped", 1)])
+def test_lint_and_the_commit_check_agree_on_a_dependency_whose_plan_is_gone(make, result, code):
+    log = {"docs/implementer-log.md": f"| Task | Result |\n|-|-|\n| shop/00-setup | {result} |\n"}
+    repo = make(PLAN.replace("\n## Files", "**Depends on:** `00-setup`\n\n## Files"), files=log)
+    repo.onplan("lint", PLAN_PATH).expect(code)
+    repo.do_task().staged().expect(code)

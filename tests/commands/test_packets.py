@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from repos import numbered
+from repos import LOG, TASK, numbered
 
 REPORT, PATCH, MANIFEST = (f"../packet/{name}" for name in ("build.md", "build.patch", "candidate-manifest.sha256"))
 
@@ -25,12 +25,11 @@ def test_a_made_packet_verifies(repo, source):
     repo.do_task().write(odd | {"src/stock.py": None, "src/goods.py": numbered(20, "stock")})
     (repo.root / "link").symlink_to("nowhere")
     if source != "the work tree":
-        repo.land() if source == "commit" else repo.git("add", "-A")
+        repo.land("Odd files") if source == "commit" else repo.git("add", "-A")
     before = repo.snapshot()
     repo.onplan("packet", "make", "../packet", *["--commit", "HEAD"] * (source == "commit")).expect(0, source)
     verify(repo).expect(0, "8/8 OK")
     assert repo.snapshot() == before
-    repo.onplan("packet", "make", "../packet", "--base", "main").expect(2, "exists")
     verifies_with_plain_tools(repo)
 
 
@@ -84,3 +83,35 @@ def test_a_report_without_marks_and_a_base_that_has_moved_on(packed):
 def test_a_packet_is_held_to_the_line_limit(repo):
     repo.write({"big.py": numbered(501)}).onplan("packet", "make", "../packet", "--title", "<Big>").expect(0)
     verify(repo).expect(1, "big.py has 501 lines")
+
+
+def test_a_second_round_keeps_the_prose_and_renews_the_rest(packed):
+    report = packed.read(REPORT).replace("modified, +1 -0 |\n| `src/t", "imports the totals |\n| `src/t")
+    packed.write({REPORT: (report + "\n## Why\n\nCafé prices.\n").replace("\n", "\r\n").encode("cp1252")})
+    packed.git("commit", "-qm", "Move the base", LOG)
+    packed.append("src/totals.py").stray().onplan("packet", "make", "../packet").expect(0, "keeps its text")
+    text = (packed.root / REPORT).read_bytes().decode("cp1252")
+    assert text.startswith(f"Base `{packed.git('rev-parse', 'HEAD')}`") and text.endswith("Café prices.\r\n")
+    assert [row for row in text.split("\r\n") if row.startswith("| `")] == [
+        "| `src/cart.py` | imports the totals |",
+        "| `src/totals.py` | new, +4 -0 |",
+        "| `src/stock.py` | modified, +1 -0 |",
+    ]
+    verify(packed).expect(0, "3/3 OK")
+    packed.write({REPORT: None}).onplan("packet", "make", "../packet").expect(2, "exists")
+
+
+def test_a_packet_in_the_repository_does_not_pack_itself(repo):
+    for _ in range(2):
+        repo.do_task().onplan("packet", "make", "review").expect(0)
+        repo.onplan("packet", "verify", "review").expect(0, "changes 3 paths")
+
+
+def test_the_patch_is_judged_by_the_task_that_the_report_names(repo):
+    repo.onplan("start", TASK)
+    repo.do_task().stray().onplan("packet", "make", "../packet").expect(0)
+    verify(repo).expect(1, f"judged as task {TASK}", "[scope] src/stock.py")
+    report = repo.read(REPORT)
+    verify(repo.write({REPORT: report.replace(f"Task `{TASK}`.", "\n**Task:** 01-totals")})).expect(1, "[scope]")
+    verify(repo.write({REPORT: report.replace(TASK, "shop/09")})).expect(1, "which no plan at the base has")
+    verify(repo.write({REPORT: report.replace(f"Task `{TASK}`.", "")})).expect(0, "line limit alone")

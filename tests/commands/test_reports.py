@@ -22,7 +22,7 @@ def hostile(make):
     repo.do_task().stray().write({PATH: "x\n", "src/cart.py": numbered(10)})
     repo.land(f"{SUBJECT}\n\nPlan-Waive: scope src/stock.py -- <b>it moved</b>")
     repo.stray().land(FORGED)
-    return lambda name: repo.onplan("check", "main..", "--format", name).expect(1).out
+    return lambda name: repo.real("check", "main..", "--format", name).expect(1).out
 
 
 def test_no_format_lets_a_control_character_or_a_log_command_through(hostile):

@@ -75,10 +75,12 @@ def test_other_dialects_and_folders_are_found_and_tried_on_history(make):
         COMMENTED.format(types="", indent="  "),
         COMMENTED.format(types="default_install_hook_types: [pre-commit]  # keep\n", indent="").replace("\n", "\r\n"),
         COMMENTED.format(types="default_install_hook_types:\n  - pre-push\n", indent="    "),
+        "repos:\n- repo: local\n  hooks:\n  - &a {id: a, name: a, entry: 'true', language: system}\n"
+        "  - {<<: [*a, *a], id: b}\n",
         "repos: []\n",
         "# Nothing yet.",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_init_adds_itself_to_pre_commit_and_keeps_comments(make, text):
     repo = make(files={".pre-commit-config.yaml": text})
@@ -137,11 +139,3 @@ def test_completion(empty, shell):
     script = empty.onplan("completion", shell).expect(0, "plans-from", "packet").out
     if shutil.which(shell):
         empty.run(shell, "-n", stdin=script).expect(0)
-
-
-def test_help_version_and_usage(empty):
-    empty.onplan().expect(0, "check", "Exit codes")
-    empty.onplan("--version").expect(0, "onplan 0.")
-    empty.onplan("check", "--nope").expect(2, "unrecognized")
-    empty.onplan("-C", "nope", "status").expect(2, "cannot enter nope")
-    empty.onplan("-C", "..", "status", "-C", "empty").expect(0)

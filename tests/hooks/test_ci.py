@@ -2,25 +2,10 @@ import json
 
 import pytest
 
+from events import github, gitlab, pull_request
 from repos import FOLLOW_UP, numbered
 
 ZEROS = "0" * 40
-
-
-def github(repo, name, event, *args, **env):
-    path = repo.root.parent / "event.json"
-    path.write_text(json.dumps({"repository": {"default_branch": "main"}} | event))
-    variables = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": name, "GITHUB_EVENT_PATH": str(path)}
-    return repo.onplan("ci", *args, **variables | env)
-
-
-def gitlab(repo, **env):
-    variables = {"GITLAB_CI": "true", "CI_DEFAULT_BRANCH": "main", "CI_COMMIT_SHA": repo.git("rev-parse", "HEAD")}
-    return repo.onplan("ci", "--format", "json", **variables | env)
-
-
-def pull_request(base, head):
-    return {"pull_request": {"base": {"sha": base, "ref": "main"}, "head": {"sha": head, "ref": "cart"}}}
 
 
 @pytest.fixture
@@ -42,13 +27,14 @@ def test_github_pushes(history):
     push("refs/heads/cart", ZEROS).expect(1, f"range {base[:10]}..{tip[:10]}, on branch cart", "config: from main")
     push("refs/heads/cart", bad).expect(0, "ok: 1 commit checked")
     push("refs/heads/cart", bad, forced=True).expect(1, "of 3 commits")
-    push("refs/heads/cart", "1" * 40, forced=True).expect(1, "of 3 commits")
+    push("refs/heads/cart", "1" * 40, forced=True).expect(1, "of 3 commits", "git fetch origin 111")
     push("refs/tags/v1", ZEROS).expect(1, "of 3 commits")
     push("refs/heads/cart", tip, after=ZEROS, deleted=True).expect(0, "deleted", "nothing to check")
     push("refs/heads/cart", ZEROS, after=base).expect(0, "the range is empty")
     repo.git("push", "-q", "origin", "cart:main")
     push("refs/heads/main", base).expect(1, "of 3 commits")
-    push("refs/heads/main", "1" * 40, forced=True).expect(0, "all history up to", "4 commits")
+    push("refs/heads/main", "1" * 40, forced=True).expect(2, "previous tip", f"git fetch origin {'1' * 40}")
+    push("refs/heads/main", ZEROS).expect(0, "all history up to", "4 commits")
     github(repo, "schedule", {}, GITHUB_REF="refs/heads/main", GITHUB_SHA=tip).expect(0, "1 commit")
 
 

@@ -13,8 +13,11 @@ from repos import LOG, PLAN, SUBJECT, front_matter, numbered
         (numbered(700), numbered(701), False),
         (numbered(10), numbered(9000) + "\0", True),
         ("\0" + numbered(900), numbered(800), False),
+        (numbered(2000) + "\0\n", numbered(2000), False),
+        (numbered(10), numbered(501).replace("\n", "\r"), False),
+        (numbered(10), numbered(500).replace("\n", "\r\n"), True),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 @pytest.mark.parametrize("attributes", ["", "*.py binary\n"])
 def test_the_line_limit_and_its_ratchet(make, before, after, fits, attributes):

@@ -83,3 +83,15 @@ def test_a_task_of_two_commits_logs_itself_by_the_last(make):
     repo.land("a: one")
     assert repo.stray().staged("a: two").found() == [f"log-row {LOG}"]
     assert repo.log_row().staged("a: two").outcome == ("task",)
+
+
+@pytest.mark.parametrize(
+    ("old", "row"),
+    [
+        (LOG_TEXT.replace("done", "réussi"), ROW.replace("done", "café").encode("cp1252")),
+        (LOG_TEXT + "## Later\n| Date | Task |\n|-|-|\n| 1 | x |\n", f"| 2 | {TASK} |\n".encode()),
+    ],
+    ids=["in another encoding", "in the second of two tables with no blank line between"],
+)
+def test_a_row_added_at_the_end(make, old, row):
+    assert make(files={LOG: old}).do_task().write({LOG: old.encode() + row}).staged().findings == []

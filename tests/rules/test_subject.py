@@ -23,3 +23,9 @@ def test_an_unplanned_commit_is_told_the_nearest_tasks(repo):
     repo.stray().staged("cart: add up the total\n\nPlan-Task: nope").expect(
         1, "nearest", TASK, "no task has the id nope"
     )
+
+
+def test_a_review_fix_is_told_of_the_trailer(repo):
+    repo.do_task().land()
+    repo.append("src/totals.py").staged("Address review").expect(1, f"`Plan-Task: {TASK}`")
+    assert "Plan-Task" not in repo.stray().staged("Address review").expect(1).text

@@ -94,7 +94,7 @@ class Repo:
         return self.run("git", *args).expect(0).out.strip()
 
     def onplan(self, *args, stdin="", cwd="", **env):
-        """In this process, for speed. Hooks and `run` start the real program."""
+        """In this process, for speed. Hooks and `real` start the real program."""
         out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", write_through=True) for _ in range(2))
         with (
             contextlib.chdir(self.root / cwd),
@@ -112,6 +112,13 @@ class Repo:
     def staged(self, message=SUBJECT, *args):
         self.git("add", "-A")
         return self.check("-m", message, *args)
+
+    def states(self):
+        return {task["id"]: task["state"] for task in self.onplan("status", "--format", "json").expect(0).json["tasks"]}
+
+    def real(self, *args, **options):
+        """Through the console script, where exit codes and output are what is tested."""
+        return self.run("onplan", *map(str, args), **options)
 
     def read(self, path):
         return (self.root / path).read_text("utf-8")

@@ -61,7 +61,9 @@ class Team(RuleBasedStateMachine):
             self._write_plan(self.lines[MAIN], branch="milestone" if n == 2 else None)
         repo.land("Start")
         self.server = repo.with_remote()
-        repo.git("push", "-q", "origin", "main:release")
+        repo.git("switch", "-q", "-c", "release")
+        repo.write({"docs/plans/release-notes.md": "Only fixes.\n"}).land("Open the release branch")
+        repo.git("push", "-q", "origin", "release")
         self.server.onplan("install", "--server").expect(0)
         repo.onplan("install").expect(0)
         self._new_work_branch()
@@ -252,18 +254,13 @@ class Team(RuleBasedStateMachine):
         expected = {
             task: "done" if task in line.done else "stopped" if task in line.stopped else "open" for task in line.plans
         }
-        assert self._states() == expected, move
+        assert self.repo.states() == expected, move
         assert line.done == {task for task in line.plans if (self.repo.root / source(task)).exists()}, (
             "the model is wrong"
         )
 
-    def _states(self):
-        return {
-            task["id"]: task["state"] for task in self.repo.onplan("status", "--format", "json").expect(0).json["tasks"]
-        }
-
     def _shown_stopped(self):
-        return {task for task, state in self._states().items() if state == "stopped"}
+        return {task for task, state in self.repo.states().items() if state == "stopped"}
 
     def _a_done_task(self, side, which):
         if not self._free(side, self.lines[side].done):

@@ -129,8 +129,7 @@ class GitHistory:
 
     def _whole_graph(self) -> dict[str, tuple[int, list[str]]]:
         rows = self._all_rows()
-        for row in rows[self._graphed :].split(b"\n")[:-1]:
-            oid, *parents = row[: row.index(b"\0")].decode().split()
+        for oid, *parents in map(_ids, rows[self._graphed :].split(b"\n")[:-1]):
             self._graph[oid] = (len(self._graph), parents)
         self._graphed = len(rows)
         return self._graph
@@ -140,8 +139,7 @@ class GitHistory:
             self._rows += self._rows_up_to(self._tips[0])
             self._read_tips, self._first_tips_end = self._tips[:1], len(self._rows) - 1
         if len(self._read_tips) < len(self._tips):
-            revisions = [*self._tips, *(f"^{tip}" for tip in self._read_tips)]
-            self._rows += b"".join(row for _, row in self._read(revisions))
+            self._rows += b"".join(self._further_rows(self._rows, self._tips, self._read_tips))
             self._read_tips = self._tips.copy()
         return self._rows
 
@@ -149,23 +147,42 @@ class GitHistory:
         base, rows = self._cache.load() if self._cache else (None, b"")
         if not base or not self._repository.resolve(base):
             base, rows = None, b""
-        fresh = list(self._read([f"{base}...{tip}" if base else tip]))
-        if dropped := {row[: len(tip)] for is_left, row in fresh if is_left}:
-            rows = b"".join([row + b"\n" for row in rows.split(b"\n")[:-1] if row[: len(tip)] not in dropped])
-        rows += b"".join(row for is_left, row in fresh if not is_left)
-        if self._cache and len(fresh) > _CACHE_AFTER:
+        fresh = self._further_rows(rows, [tip], [base] if base else []) if base != tip else []
+        rows, dropped = rows + b"".join(fresh), 0
+        if base and base != tip and not any(base in _ids(row) for row in fresh):  # it is of another branch
+            kept = _reachable(rows.split(b"\n")[:-1], tip)
+            rows, dropped = b"".join(row + b"\n" for row in kept), rows.count(b"\n") - len(kept)
+        if self._cache and len(fresh) + dropped > _CACHE_AFTER:
             self._cache.save(tip, rows)
         return rows
 
-    def _read(self, revisions: Sequence[str]) -> Iterator[tuple[bool, bytes]]:
-        """Each commit's row, and whether only the left side of an `A...B` has it."""
-        options = ("--stdin", "--topo-order", "--reverse", "--left-right", "--encoding=UTF-8")
-        request = "\n".join(revisions).encode() + b"\n"
-        for record in self._repository.git.stream("rev-list", *options, "--format=%m%H %P%n%B%x00", stdin=request):
+    def _further_rows(self, rows: bytes, tips: Sequence[str], known: Sequence[str]) -> list[bytes]:
+        options = ("--stdin", "--topo-order", "--reverse", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
+        request = "".join(f"{name}\n" for name in [*tips, *(f"^{oid}" for oid in known)]).encode()
+        found = []
+        for record in self._repository.git.stream("rev-list", *options, stdin=request):
             _, ids, text = record.lstrip(b"\n").split(b"\n", 2)
             message = Message(decode_message(text))
             tokens = b"\0".join(map(_token, dict.fromkeys(self._keys_of(message))))
-            yield ids.startswith(b"<"), b"%s\0%s\t%s\n" % (ids[1:], tokens, to_git(message.title[:1000]))
+            found.append(b"%s\0%s\t%s\n" % (ids, tokens, to_git(message.title[:1000])))
+        # Where commit dates are out of order, git also lists some that the known commits have.
+        width = len(tips[0])
+        present = {row[:width] for row in rows.split(b"\n")} if found else set()
+        return [row for row in found if row[:width] not in present]
+
+
+def _ids(row: bytes) -> list[str]:
+    """The commit's, then its parents'."""
+    return row[: row.index(b"\0")].decode().split()
+
+
+def _reachable(rows: list[bytes], tip: str) -> list[bytes]:
+    wanted, kept = {tip}, []
+    for row in reversed(rows):
+        if (ids := _ids(row))[0] in wanted:
+            wanted.update(ids)
+            kept.append(row)
+    return kept[::-1]
 
 
 def _token(key: str) -> bytes:

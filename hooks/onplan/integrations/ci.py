@@ -38,7 +38,8 @@ class Job:
         )
 
     def as_range(self, repository: Repository) -> Range:
-        now = repository.branches(None) | repository.shared_branches()
+        own_default = {name: tip for name, tip in repository.branches(None).items() if name == self.default}
+        now = own_default | repository.shared_branches()
         # A branch that the push created held nothing before it; the default branch stands in, so it is not missing.
         stand_in = None if self.default in self.moved else now.get(self.default or "")
         moved = {name: tip or stand_in for name, tip in self.moved.items()}

@@ -214,6 +214,8 @@ class Classifier:
         return is_exempt(self.change, self.work, self.config)
 
     def _near_miss(self) -> Identity | None:
+        if self.message.reverts:  # it resembles the subject that it quotes
+            return None
         near = [
             found for found in nearest_tasks(self.catalog, self._title, NEAR_MISS, _NEAREST) if self._touches(found[0])
         ]

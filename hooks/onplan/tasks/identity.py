@@ -53,7 +53,9 @@ class Tie(NamedTuple):
         """Whether it is this task of a later catalog, whose plan may since have been amended, renumbered or moved."""
         shared = [subject for subject in self.used or self.subjects if subject in task.subjects]
         if task.plan != self.plan:
-            is_alike = task.title == self.title and (name_of(task.plan) == name_of(self.plan) or bool(shared))
+            is_alike = task.title == self.title and (
+                name_of(task.plan) == name_of(self.plan) or bool(shared and task.title)
+            )
             if self.plan in catalog.plans or not is_alike:
                 return False
         if self.subjects and task.subjects and not task.dialect.open_ended:

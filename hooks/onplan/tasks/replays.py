@@ -27,29 +27,48 @@ def find_revert(change: Change, history: History, log_path: str) -> Replayed | N
     def ancestors(oids: Iterable[str]) -> list[str]:
         return [oid for oid in oids if history.is_ancestor(oid, change.parents[0]) and oid not in history.cut_points]
 
-    def undoings(oids: Iterable[str]) -> Iterator[tuple[Step, ...]]:
-        for oid in oids:  # a merge may be undone towards any of its parents
-            yield from [(Step(oid, parent),) for parent in history.commit(oid).parents] or [(Step(oid, None),)]
+    def titled(title: str) -> list[str]:
+        return ancestors(_nominated(history, Nomination([], [title], [])))
+
+    def cleanly(oids: Iterable[str]) -> Replayed | None:
+        found = _best(change, history, _undoings(history, oids), log_path)
+        return found if found and not found.conflicts else None
 
     by_id = ancestors(_nominated(history, Nomination(nomination.ids, [], [])))
-    named = ancestors(_nominated(history, nomination))
-    tries = list(undoings(named))
-    # Several reverts in one commit. A merge's message also names the parent that stays, which is not undone.
-    kept = {parent for oid in by_id for parent in history.commit(oid).parents if history.commit(oid).parents[1:]}
+    # Work that was reverted and done again may be named by its first commit, though the later one is undone.
+    redone = [
+        o
+        for oid in by_id
+        for o in titled(history.commit(oid).message.title)
+        if o != oid and history.is_ancestor(oid, o)
+    ]
     listed = [title[8:-1] for title in change.message.itemised_subjects if title.startswith('Revert "')]
-    by_title = [oid for title in listed for oid in ancestors(_nominated(history, Nomination([], [title], [])))[:1]]
-    for several in ([oid for oid in by_id if oid not in kept], by_title):
-        if len(several) > 1:
-            newest_first = sorted(several, key=lambda oid: sum(history.is_ancestor(oid, other) for other in several))
-            tries.insert(0, tuple(next(undoings([oid]))[0] for oid in newest_first))
-    if found := _best(change, history, tries, log_path):
+    tries = [
+        *_undoing_all(history, by_id),
+        *_undoing_all(history, [oid for title in listed for oid in titled(title)[:1]]),
+        *_undoings(history, ancestors(_nominated(history, nomination))),
+    ]
+    found = cleanly(redone) or _best(change, history, tries, log_path)
+    if found or by_id:
         return found
-    if by_id:
-        return None
     # A rebase leaves a stale id, and a request's title may be in no commit. With so little to go by, no conflict.
-    recent = history.changing(change.files.keys() - {log_path} or [log_path], change.parents, _MOST_REPLAYS)
-    found = _best(change, history, undoings(ancestors(recent)), log_path)
-    return found if found and not found.conflicts else None
+    return cleanly(
+        ancestors(history.changing(change.files.keys() - {log_path} or [log_path], change.parents, _MOST_REPLAYS))
+    )
+
+
+def _undoings(history: History, oids: Iterable[str]) -> Iterator[tuple[Step, ...]]:
+    for oid in oids:  # a merge may be undone towards any of its parents
+        yield from [(Step(oid, parent),) for parent in history.commit(oid).parents] or [(Step(oid, None),)]
+
+
+def _undoing_all(history: History, oids: Sequence[str]) -> Iterator[tuple[Step, ...]]:
+    """Several reverts in one commit. A merge's revert also names the parent that stays, which is not undone."""
+    kept = {parent for oid in oids if len(parents := history.commit(oid).parents) > 1 for parent in parents}
+    undone = [oid for oid in oids if oid not in kept]
+    if len(undone) > 1:
+        newest_first = sorted(undone, key=lambda oid: sum(history.is_ancestor(oid, other) for other in undone))
+        yield tuple(next(_undoings(history, [oid]))[0] for oid in newest_first)
 
 
 def find_backport(change: Change, history: History, default_tips: Sequence[str], log_path: str) -> Replayed | None:

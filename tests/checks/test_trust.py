@@ -1,0 +1,147 @@
+"""What a range may rely on is the same at the server, at pre-push, in `ci` and in `check`."""
+
+import pytest
+
+from repos import LOG, PLAN, PLAN_PATH, SUBJECT, WIDER_PLAN, Repo, front_matter, numbered
+
+STRICT = "preset: strict\n"
+
+
+def outcomes(repo, server, *words):
+    """Whether each layer accepts HEAD for the branch `cart`. They must agree."""
+    repo.onplan("install").expect(0)
+    server.onplan("install", "--server").expect(0)
+    results = [
+        repo.onplan("check", "origin/main..HEAD"),
+        repo.onplan("ci"),
+        repo.run("git", "push", "--dry-run", "origin", "HEAD:refs/heads/cart"),
+        repo.run("git", "push", "--no-verify", "origin", "HEAD:refs/heads/cart"),
+    ]
+    for result in results:
+        result.expect(results[0].code, *words)
+    return results[0].code
+
+
+@pytest.mark.parametrize("config", [None, STRICT])
+def test_a_config_that_the_range_brings_does_not_judge_it(make, config):
+    repo = make(config=config)
+    server = repo.with_remote()
+    repo.write({".onplan.yaml": "preset: observe\n"}).land("Loosen")
+    repo.stray().land("Tidy")
+    assert outcomes(repo, server, "[subject]", "config: ") == 1
+    repo.git("push", "-q", "origin", "HEAD~:main")
+    assert outcomes(repo, server) == 0
+
+
+def test_where_nothing_governs_the_range_may_adopt_onplan(make):
+    repo = make(None)
+    server = repo.with_remote()
+    repo.stray().land("Before there were plans")
+    repo.write({".onplan.yaml": "plans: [todo/]\nplans_from: [main]\n", "todo/a.md": PLAN}).land("Adopt")
+    repo.do_task().stray().land()
+    assert outcomes(repo, server, "[scope] src/stock.py") == 1
+
+
+def test_removing_the_plans_sets_nothing_aside(repo):
+    server = repo.with_remote()
+    removal = repo.write({PLAN_PATH: None}).land("Remove the plans")
+    repo.stray().land("Rework")
+    repo.git("revert", "--no-edit", removal)
+    assert outcomes(repo, server, "error [subject]") == 1
+
+
+@pytest.mark.parametrize("files", [{".onplan.yaml": STRICT, ".github/workflows/new.yml": "x\n"}, {"src/new.py": "x\n"}])
+def test_an_orphan_branch_is_governed_and_adopts_nothing(make, files):
+    repo = make(config=STRICT)
+    server = repo.with_remote()
+    repo.git("switch", "-q", "--orphan", "side")
+    repo.write(files).land("Begin again")
+    repo.git("switch", "-q", "cart")
+    repo.git("merge", "-q", "--allow-unrelated-histories", "--no-edit", "side")
+    assert outcomes(repo, server, "error [subject]") == 1
+
+
+def test_the_first_adoption_carries_no_source_as_its_log(repo):
+    result = repo.write({".onplan.yaml": "log: {path: src/new.py}\n", "src/new.py": numbered(9)}).staged("Adopt")
+    assert result.outcome == ("unplanned", "subject")
+
+
+@pytest.mark.parametrize("ref", ["refs/merge-requests/1/head", "refs/notes/x", "refs/tags/v\u2028{}"])
+def test_only_branches_and_tags_vouch_for_a_commit(repo, ref):
+    server = repo.with_remote()
+    stray = repo.stray().land("Tidy")
+    server.git("fetch", "-q", str(repo.root), f"{'main' if 'tags' in ref else 'cart'}:{ref.format(stray)}")
+    assert outcomes(repo, server, "[subject]") == 1
+
+
+def test_pre_push_does_not_judge_what_any_remote_has(repo, tmp_path):
+    repo.with_remote()
+    repo.git("remote", "add", "upstream", str(Repo(tmp_path / "upstream.git").init("--bare").root))
+    repo.stray().land("Upstream's own release")
+    repo.git("push", "-q", "upstream", "cart:main")
+    repo.do_task().land()
+    repo.onplan("install")
+    repo.run("git", "push", "origin", "cart").expect(0, "1 commit checked")
+
+
+def test_a_detached_default_branch(make):
+    repo = make(config=STRICT)
+    repo.git("switch", "-q", "main")
+    before = repo.git("rev-parse", "HEAD")
+    repo.stray().land("Tidy")
+    repo.write({".onplan.yaml": "preset: observe\n"}).land("Loosen")
+    repo.with_remote()
+    for _ in ("on the branch", "detached"):
+        for options in ([], ["--base", "origin/main"], ["--branch", "main"]):
+            repo.real("ci", *options).expect(2, "cannot tell the range", "--base")
+        repo.real("ci", "--base", before).expect(1, "error [subject]", f"at {before[:10]}")
+        repo.git("switch", "-q", "--detach")
+    repo.git("switch", "-q", "-c", "fresh")
+    repo.real("ci").expect(0, "the range is empty")
+    repo.real("ci", "--base", "origin/gone").expect(2, "git fetch origin +refs/heads/gone:refs/remotes/origin/gone")
+
+
+OWN = {"docs/plans/own.md": front_matter("stock: rework", modify="src/stock.py")}
+
+
+def test_with_plans_from_an_implementer_cannot_write_its_own_plan(make):
+    repo = make(config="plans_from: [main]\n")
+    server = repo.with_remote()
+    plan = repo.write(OWN).land("Plan my own")
+    result = repo.stray().log_row("own").staged("stock: rework")
+    assert result.expect(0, "the push will be refused").found("warning") == ["subject"]
+    repo.land("stock: rework")
+    assert outcomes(repo, server, "not among the reviewed plans") == 1
+    repo.git("push", "-q", "origin", f"{plan}:refs/heads/main")
+    assert outcomes(repo, server) == 0
+
+
+def test_a_reviewed_branch_counts_as_it_was_before_the_push(make):
+    repo = make(config="plans_from: [main, 'c*']\n")
+    server = repo.with_remote()
+    repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen")
+    repo.do_task().stray().land()
+    assert outcomes(repo, server, "[scope] src/stock.py") == 1
+    repo.git("push", "-q", "origin", "HEAD~:refs/heads/cart")
+    assert outcomes(repo, server) == 0
+
+
+def test_reviewed_plans_need_not_be_on_the_branch_and_do_not_claim_older_commits(make):
+    repo = make(None, "plans_from: [main]\n")
+    repo.git("switch", "-q", "main")
+    repo.append("src/cart.py").land()
+    repo.git("branch", "-f", "cart")
+    repo.write({PLAN_PATH: PLAN}).land("Plan")
+    repo.git("switch", "-q", "cart")
+    first = repo.do_task().land()
+    assert repo.check("main..cart").outcome == ("task",)
+    repo.append("src/cart.py").write({LOG: repo.read(LOG)}).land(SUBJECT)
+    repo.check("HEAD").expect(1, f"already has its commit: {first[:10]}")
+
+
+@pytest.mark.parametrize(("names", "fetch"), [("[main, m1]", "refs/heads/m1:"), ("['release/*']", "refs/heads/*:")])
+def test_a_reviewed_branch_that_the_clone_lacks(make, names, fetch):
+    repo = make(config=f"plans_from: {names}\n")
+    repo.with_remote()
+    repo.do_task().land()
+    repo.real("ci").expect(2, "plans_from names", "git fetch origin", fetch)

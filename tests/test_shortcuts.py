@@ -1,0 +1,158 @@
+"""A shortcut may change the time, never the answer: each is held to the long way, on input large enough to take it."""
+
+import random
+import shutil
+from unittest.mock import patch
+
+import pyromark
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rapidfuzz import fuzz
+
+from onplan.git.history import GitHistory
+from onplan.git.repository import Repository
+from onplan.syntax.markdown import plain
+from onplan.tasks import log
+from onplan.tasks.keys import keys_of_message, subject_key
+from onplan.tasks.likeness import most_alike
+from repos import LOG, planned_repo
+
+HEAD = "| Task | Result |\n|---|---|\n"
+log_lines = st.sampled_from(
+    [
+        HEAD,
+        "| Date | Task |\n|:-|-:|\n",
+        "| a | done |\n",
+        "| `b` | x |\n",
+        "| | |\n",
+        "\n",
+        "## M2\n",
+        "c | d\n",
+        "```\n",
+        "|\xa0-|\n",
+    ]
+)
+
+
+@settings(max_examples=600)
+@given(st.lists(log_lines, max_size=8), st.lists(log_lines, max_size=3), st.sampled_from(["", "| z | y |\n" * 500]))
+def test_rows_added_at_the_end_of_the_log(old_lines, added, filler):
+    old = HEAD + filler + "".join(old_lines) + "| last | row |\n"
+
+    def read():
+        change = log.LogChange(old, old + "".join(added))
+        return (
+            [(row.columns, row.cells, change.line_of(row)) for row in change.gained],
+            change.lost,
+            change.has_column("Date"),
+        )
+
+    with patch.object(log, "_appended_part", return_value=None):
+        long_way = read()
+    assert read() == long_way
+
+
+words = st.lists(st.sampled_from(["add", "Add", "the", "cart", "carts", "tax", ":", "合计", "İ", "s"]), max_size=7).map(
+    " ".join
+)
+
+
+@settings(max_examples=400)
+@given(words, st.lists(words, max_size=4), st.sampled_from([0, 0.5, 0.8, 1]))
+def test_the_screen_before_fuzzy_matching(subject, texts, least):
+    alike = [text for text in texts if fuzz.ratio(subject.lower(), text.lower()) >= least * 100]
+    assert sorted(text for text, _ in most_alike(subject, texts, least)) == sorted(alike)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "`a_b`",
+        "**M1/01**",
+        "[M1/01](plans/(a).md)",
+        "[`a`](b)",
+        "a\\_b\\|c",
+        "_a_ snake_case_name",
+        "a * b * c",
+        "<b>x</b> &amp; y",
+    ],
+)
+def test_a_cell_reads_as_commonmark_shows_it(cell):
+    events = (event for event in pyromark.events(f"x {cell}") if isinstance(event, dict))
+    assert plain(cell) == "".join(event.get("Text") or event.get("Code") or "" for event in events)[2:]
+
+
+def tangled_history(repo, chance, count):
+    """Commits on five branches that merge each other, made quickly."""
+    tips, script = dict.fromkeys(range(5), "cart^0"), ""
+    for n in range(1, count + 1):
+        branch, other = chance.sample(range(5), 2)
+        text = f"step {chance.randrange(40)}"
+        date = 1770000000 + chance.randrange(999)  # out of order, as clocks can be
+        script += f"commit refs/heads/b{branch}\nmark :{n}\ncommitter T <t@example.com> {date} +0000\n"
+        script += f"data {len(text)}\n{text}\nfrom {tips[branch]}\n" + (f"merge {tips[other]}\n" if n % 7 == 0 else "")
+        tips[branch] = f":{n}"
+    repo.run("git", "fast-import", "--quiet", stdin=script).expect(0)
+
+
+def test_the_history_index_answers_as_git_does(repo):
+    chance = random.Random(1)
+    tangled_history(repo, chance, 900)
+    commits = repo.git("rev-list", "--all").split()
+    for branch in ("b0", "b1", "b1~40", "b2"):  # each starts from the index that the one before left on disk
+        tip = repo.git("rev-parse", branch)
+        with Repository(str(repo.root)) as repository:
+            history = GitHistory(repository, [tip], keys_of_message, cached=True)
+            subjects = dict(row.split(" ", 1) for row in repo.git("log", "--format=%H %s", tip).split("\n"))
+            for subject in (f"step {n}" for n in range(40)):
+                found = [oid for oid in history.find(subject_key(subject)) if oid in subjects]
+                assert sorted(found) == sorted(oid for oid in subjects if subjects[oid] == subject)
+                older, newer = chance.choice(commits), tip if subject < "step 2" else chance.choice(commits)
+                assert history.is_ancestor(older, newer) == (
+                    not repo.run("git", "merge-base", "--is-ancestor", older, newer).code
+                )
+    assert (repo.root / ".git/onplan/history.cache").exists()
+
+
+def plan_of(n, form):
+    """Some forms hide their subjects from a search of the text, or from a reading of the plan's start."""
+    one = f"# Task {{0}}: Part\n\n**Commit subject:** `part {{0}} of plan\nnumber {n}`\n\n**Files:** `f{n}_{{0}}.py`\n"
+    text = one.format(1) + "\nWords.\n" * 300 + one.format(2)
+    return text.encode(["utf-8", "utf-16", "cp1252"][form % 3])
+
+
+steps = st.tuples(
+    st.integers(0, 3), st.integers(1, 2), st.sampled_from(["as planned", "stray", "reworded", "squash", "amend"])
+)
+
+
+@settings(max_examples=8)
+@given(st.lists(steps, min_size=3, max_size=6))
+def test_caches_and_ranges_give_each_commit_the_verdict_it_gets_alone(tmp_path, moves):
+    shutil.rmtree(tmp_path / "repo", ignore_errors=True)
+    plans = {f"docs/plans/p{n}.md": plan_of(n, n) for n in range(24)}
+    repo = planned_repo(tmp_path / "repo", None, "rules: {plan-widened: off}\n", plans | {LOG: None})
+    repo.add_commits(320)
+    base, alone = repo.git("rev-parse", "HEAD"), []
+
+    def essence(verdict):
+        return verdict["kind"], verdict["tasks"], [(f["rule"], f["path"], f["message"]) for f in verdict["findings"]]
+
+    for step, (n, part, how) in enumerate(moves):
+        message = f"part {part} of plan number {n}" + {
+            "reworded": " too",
+            "squash": f"\n\n* part 1 of plan number {n + 1}",
+        }.get(how, "")
+        other = {"stray": "src/stock.py", "squash": f"f{n + 1}_1.py"}.get(how)
+        if how == "amend":
+            message, files = "Amend", {f"docs/plans/p{n}.md": plan_of(n + 30, step)}
+        else:
+            files = dict.fromkeys(filter(None, [f"f{n}_{part}.py", other]), f"step = {step}\n")
+        warm = repo.write(files).staged(message).json["commits"][0]
+        cold = repo.check("-m", message, CI="true").json["commits"][0]
+        alone.append(essence(repo.check(repo.land(message)).json["commits"][0]))
+        assert essence(warm) == essence(cold) == alone[-1]
+        repo.onplan("status").expect(0)
+    assert [essence(verdict) for verdict in repo.check(f"{base}..").json["commits"]] == alone
+    assert len(list((repo.root / ".git/onplan").glob("*.cache"))) == 3
