@@ -12,7 +12,7 @@ from onplan.plan.dialects.main import FRONT_KEYS
 from onplan.report.formats import FORMATS
 from onplan.rules import TABLE
 from onplan.verdict import RULES
-from repos import PROJECT
+from repos import LOG, LOG_TEXT, PROJECT
 
 PAGES = {path.name: path.read_text("utf-8") for path in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]}
 
@@ -86,3 +86,24 @@ def test_the_adoption_guides_commands(empty):
 def test_the_gitlab_job_is_the_one_that_init_writes(empty):
     empty.onplan("init", "--ci", "gitlab").expect(0)
     assert empty.read(".gitlab-ci.yml") in blocks("ci.md", "yaml")
+
+
+RECIPES = dict(zip(re.findall("^## (.+)", PAGES["recipes.md"], re.M), blocks("recipes.md", "sh"), strict=True))
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_recipe_under_strict_against_a_server(empty, name):
+    plan = blocks("README.md", "markdown")[0].replace("- Do not touch: any other file.\n", "")
+    files = {"docs/plans/M1/01-tabs.md": plan, ".onplan.yaml": blocks("recipes.md", "yaml")[0], LOG: LOG_TEXT}
+    empty.write(files | dict.fromkeys(["src/parser.py", "src/lexer.py", "VERSION", "CHANGELOG.md"], "first\n")).land(
+        "Start"
+    )
+    server = empty.with_remote()
+    server.onplan("install", "--server").expect(0)
+    empty.onplan("install").expect(0)
+    before = server.git("for-each-ref")
+    task = 'do_the_task() { echo "TAB = 9" > src/tabs.py; echo "import tabs" >> src/parser.py; }\n'
+    # Under `set -e` a failure before `&&` would go unnoticed.
+    script = task + RECIPES[name].replace(" && ", "\n")
+    assert "warning" not in empty.run("sh", "-ec", script).expect(0, "remote: onplan: ok").text
+    assert server.git("for-each-ref") != before

@@ -62,7 +62,8 @@ words = st.lists(st.sampled_from(["add", "Add", "the", "cart", "carts", "tax", "
 @given(words, st.lists(words, max_size=4), st.sampled_from([0, 0.5, 0.8, 1]))
 def test_the_screen_before_fuzzy_matching(subject, texts, least):
     alike = [text for text in texts if fuzz.ratio(subject.lower(), text.lower()) >= least * 100]
-    assert sorted(text for text, _ in most_alike(subject, texts, least)) == sorted(alike)
+    with patch("onplan.tasks.likeness._screened", 0):
+        assert sorted(text for text, _ in most_alike(subject, texts, least)) == sorted(alike)
 
 
 @pytest.mark.parametrize(

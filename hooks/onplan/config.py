@@ -59,6 +59,7 @@ class Config:
         self.limit_excludes = Patterns([])
         self.limit_overrides: list[tuple[Patterns, int]] = []
         self.max_changed: int | None = None
+        self.already_over: RuleLevel = "error"
         self.tolerance = 0
         self.levels: dict[str, RuleLevel] = {}
         self.exempt: list[Exemption] = []
@@ -151,6 +152,9 @@ class _Reader:
             self.config.limit_excludes = self._patterns(fields["exclude"], "line_limit.exclude")
         if "max_changed" in fields:
             self.config.max_changed = fields["max_changed"].number("line_limit.max_changed", 1)
+        if "already_over" in fields:
+            levels = ("error", "warn", "warning")
+            self.config.already_over = _LEVELS[fields["already_over"].choice("line_limit.already_over", levels)]
         overrides = fields["overrides"].mapping("line_limit.overrides") if "overrides" in fields else {}
         for pattern, limit in overrides.items():
             if pattern.startswith("!"):
@@ -277,7 +281,7 @@ KEYS: dict[str, Callable[[_Reader, Node], None]] = {
 }
 SECTIONS = {
     "log": ("path", "column", "required_columns"),
-    "line_limit": ("max", "exclude", "overrides", "max_changed"),
+    "line_limit": ("max", "exclude", "overrides", "max_changed", "already_over"),
     "diff_stat": ("tolerance",),
     "exempt": ("paths", "subject", "author"),
     "gate": ("run", "pattern", "offset", "required"),

@@ -28,7 +28,8 @@ def judge(case: Case, options: Options) -> Verdict:
     change, config = case.change, case.config
     tasks = [task.ref for task in case.tasks] or [TaskRef(*tie[:3]) for tie in case.identity.copied]
     verdict = Verdict(change.commit, change.message.subject, case.kind, tasks)
-    verdict.time = change.time
+    verdict.time, verdict.is_by_start = change.time, case.identity.is_by_start
+    verdict.is_unnamed = case.kind == "unplanned"
     verdict.is_governed = case.governing.is_governed or case.kind != "unplanned"
     findings: list[Finding] = []
     unchecked = []
@@ -37,6 +38,8 @@ def judge(case: Case, options: Options) -> Verdict:
             findings += rule.check(case) if case.kind in rule.kinds and options.runs(name, config) else ()
         except MissingObjectError as error:  # the rest of a long range is still worth its report
             unchecked.append(could_not_check(name, error))
+    if (options.runs("subject", config) or options.runs("scope", config)) and not unchecked:
+        findings += _add_guess(case, verdict, options)
     if not verdict.is_governed and "subject" in options.rules:
         findings, unchecked = [finding._replace(severity="warning") for finding in findings + unchecked], []
     verdict.is_complete = not unchecked
@@ -52,6 +55,16 @@ def judge(case: Case, options: Options) -> Verdict:
         verdict.changed_plans = [path for path in change.files if config.is_plan_file(path)]
         verdict.changes_config = CONFIG_PATH in change.files
     return verdict
+
+
+def _add_guess(case: Case, verdict: Verdict, options: Options) -> list[Finding]:
+    """The commit is still judged as unplanned. The guess gives it a task, and warnings of what that does not list."""
+    if not (guessed := case.as_guessed()):
+        return []
+    verdict.kind, verdict.tasks = guessed.kind, [task.ref for task in guessed.tasks]
+    step = "If the commit is that task's, leave this file out."
+    strays = TABLE["scope"].check(guessed) if options.runs("scope", case.config) else ()
+    return [finding._replace(severity="warning", help=step) for finding in strays]
 
 
 def could_not_check(rule: str, error: MissingObjectError) -> Finding:

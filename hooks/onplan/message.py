@@ -140,6 +140,12 @@ class Message:
         )
         return [Waiver(rule.lower(), path.strip().strip("`") or None, reason) for rule, _, path, reason in pairs]
 
+    def with_trailer(self, trailer: str) -> str:
+        """The text, with one more line among its trailers."""
+        last_paragraph = "\n".join(self.body).strip().rpartition("\n\n")[2]
+        has_trailers = all(map(_TRAILER.match, last_paragraph.split("\n")))
+        return self.text.rstrip() + ("\n" if has_trailers else "\n\n") + trailer
+
     def _trailers(self, key: str) -> list[str]:
         # Anywhere in the body, and indented too, since a squash leaves the trailers of its commits that way.
         lines = (line.removeprefix("    ") for line in self.body)

@@ -36,6 +36,8 @@ class Finding(NamedTuple):
     severity: Severity = "error"  # a rule gives the most it can be; config and waivers may lower it
     detail: tuple[str, ...] = ()  # lines to quote
     waiver: str | None = None  # the reason given
+    was_over: bool = False  # of line-limit: the file was over the limit before
+    is_unstaged: bool = False  # the change that it asks for is on disk
     anchor: int | None = None  # where to annotate a finding about a whole file
 
 
@@ -64,7 +66,18 @@ class Verdict:
         self.changes_config = False
         self.is_governed = True  # False with neither config nor plans
         self.is_complete = True  # False when a rule could not read what it needs
+        self.is_unnamed = False  # nothing in it names a task; if it has one, that is a guess
+        self.is_by_start = False  # it is the started task's, though its message does not say so
         self.time = 0
+
+    @property
+    def is_guess(self) -> bool:
+        return self.is_unnamed and bool(self.tasks)
+
+    @property
+    def is_ordinary(self) -> bool:
+        """It has no task of its own, and the config lets it pass with a warning of that alone."""
+        return self.is_unnamed and [(f.rule, f.severity) for f in self.findings] == [("subject", "warning")]
 
     @property
     def ok(self) -> bool:

@@ -48,6 +48,7 @@ def test_config_as_people_save_it(data):
         ("allow: !!python/object/apply:os.system [x]", "not allowed"),
         ("preset: strict\n---\npreset: observe", "second YAML document"),
         ("- a", "must be a mapping"),
+        ("line_limit: {already_over: off}", "use one of error, warn"),
         ("plans_from: true", "list plain branch names"),
         ("plans_from: [origin/main]", "list plain branch names"),
         ("plans_from: {main: 1}", "must be text"),

@@ -155,3 +155,44 @@ def test_a_name_is_not_taken_for_another_that_it_contains(under):
     assert repo.staged("a").found() == ["scope yarn.lock"]
     repo.onplan("lint", "docs/plans/b.md").expect(1, "the stat has clock.py")
     assert "NOTES" in repo.states()
+
+
+@pytest.mark.parametrize(
+    ("step", "path", "is_allowed"),
+    [
+        ("- [ ] **Step 1:** Create an empty `src/b.py` for now.", "src/b.py", True),
+        ("Create each of `b.py`, `c.py` and `d.py`.", "src/d.py", True),
+        ("Create each of `b.py`, `c.py` and `d.py`.", "pkg/d.py", False),
+        ("Run it, then add the `--fast` flag to `src/stock.py`.", "src/stock.py", True),
+        ("In `src/stock.py`, replace the loop with:", "src/stock.py", True),
+        ("2. Remove the old helper from src/stock.py.", "src/stock.py", True),
+        ("Write a failing test in `tests/test_a.py`.", "tests/test_a.py", True),
+        ("在 `src/stock.py` 中添加计数。", "src/stock.py", True),
+        ("```sh\ndotnet add src/A.csproj package B\n```", "src/A.csproj", True),
+        ("See `src/stock.py` for the pattern.", "src/stock.py", False),
+        ("Add a test like the one in `src/stock.py`.", "src/stock.py", False),
+        ("Add a link to `README.md`.", "README.md", False),
+        ("Update the caller of `count`, defined in `src/stock.py`.", "src/stock.py", False),
+        ("Do not run it and modify `src/stock.py`.", "src/stock.py", False),
+        ("The next task will modify `src/stock.py`.", "src/stock.py", False),
+        ("Add `src/stock.py` to `.gitignore`.", "src/stock.py", False),
+        ("Update `a.py`.", "pkg/a.py", False),
+    ],
+)
+def test_a_step_that_changes_a_file_allows_it_and_a_mention_does_not(under, step, path, is_allowed):
+    repo = under(
+        {SUPERPOWERS: section(1, "- Create: `src/a.py`", f"**Steps**\n\n{step}\n\n{commit_step('feat: one')}")}
+    )
+    assert repo.write({"src/a.py": "a\n", path: "changed\n"}).staged("feat: one").found() == [f"scope {path}"] * (
+        not is_allowed
+    )
+
+
+@pytest.mark.parametrize(
+    ("closing", "errors"), [("", []), ("\n- Do not touch: any other file", ["scope src/stock.py"])]
+)
+def test_a_heading_allows_its_file_unless_the_list_is_closed(under, closing, errors):
+    plan = section(1, "- Create: `a.py`" + closing, commit_step("feat: one")).replace("Part", "Mend stock.py")
+    repo = under({SUPERPOWERS: plan}).write({"a.py": "a\n"}).stray()
+    assert repo.staged("feat: one").found() == errors
+    assert ("stock.py (optional, from a step)" in repo.onplan("show", "shop").out) == (not errors)

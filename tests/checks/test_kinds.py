@@ -6,7 +6,7 @@ STOCK = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify=["sr
 
 
 def test_follow_ups(repo):
-    assert repo.do_task().staged(FOLLOW_UP).outcome == ("follow-up", "subject")
+    assert repo.do_task().staged(FOLLOW_UP).outcome == ("task", "subject")
     assert repo.staged(f"fixup! {SUBJECT}").outcome == ("follow-up", "subject")
     repo.land()
     assert repo.append("src/totals.py").staged(FOLLOW_UP).outcome == ("follow-up",)

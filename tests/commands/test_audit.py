@@ -67,3 +67,16 @@ def test_the_page_in_a_browser(history, tmp_path):
         page.fill("#search", "ADD 2")
         rows.locator("summary").click()
         assert "not listed" in rows.inner_text() and "modify +1 -0" in rows.inner_text()
+
+
+def test_a_source_file_that_strays_is_reported_and_never_allowed(make):
+    repo = make(
+        None,
+        files={f"docs/plans/{n}.md": front_matter(f"add {n}", create=f"new_{n}.py") for n in range(3)} | {LOG: None},
+    )
+    for n in range(3):
+        repo.stray().write({f"new_{n}.py": f"{n}\n"}).land(f"add {n}")
+    repo.write({"README.md": "r\n"}).land("Say hello")
+    audit = repo.onplan("audit", "--format", "json").json
+    assert (audit["often_missed"], audit["suggested_config"], audit["work"]) == ({"src/stock.py": 3}, {}, 4)
+    repo.onplan("audit").expect(0, "3 of 4 (75%) work commits belong to a task", "the plans keep missing")

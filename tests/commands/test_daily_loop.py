@@ -1,6 +1,8 @@
 """new, status, start and log."""
 
+import json
 import time
+from datetime import datetime
 
 import pytest
 
@@ -116,3 +118,37 @@ def test_a_plan_from_the_staged_change_passes_that_change(repo, name):
     repo.run("sh", "-ec", "\n".join(result.out.splitlines()[1:])).expect(0)
     repo.onplan("log", "tidy").expect(0)
     assert repo.staged("tidy: the `cart`").outcome == ("task",)
+
+
+def section(n, entry, box="[ ]"):
+    return f'### Task {n}: Part\n\n**Files:**\n- {entry}\n\n- {box} Run `git commit -m "feat: part {n}"`\n\n'
+
+
+def test_work_that_is_evidently_over_is_not_offered_or_open_to_an_agent(make):
+    plans = {
+        "docs/plans/a.md": section(1, "Create: `src/cart.py`") + section(2, "Modify: `src/stock.py`", "[x]"),
+        ".planning/phases/01/01-01-PLAN.md": gsd("[a.py]"),
+        ".planning/phases/01/01-01-SUMMARY.md": "Done.\n",
+    }
+    repo = make(None, files=plans)
+    assert (set(repo.states().values()), states(repo)[1]) == ({"done"}, None)
+    repo.onplan("status").expect(0, "its new files exist", "its boxes are ticked", "its summary is written")
+    for path in ("src/cart.py", "src/stock.py", "a.py"):
+        event = {"cwd": str(repo.root), "tool_name": "Write", "tool_input": {"file_path": path}}
+        repo.onplan("hook", "agent", stdin=json.dumps(event)).expect(2, "no open task")
+
+
+@pytest.mark.parametrize(("commits", "date"), [(100, "2026-01-05"), (1, "2026-04-01")])
+def test_a_plan_that_work_has_long_passed_by_is_idle(make, commits, date):
+    repo = make(None, files={"docs/plans/a.md": section(1, "Modify: `src/cart.py`") + section(2, "Create: `b.py`")})
+    commit = (
+        "commit refs/heads/cart\ncommitter T <t@example.com> {} +0000\ndata 4\nwork\n{}M 644 inline x\ndata 3\n{:03}\n"
+    )
+    seconds = int(datetime.fromisoformat(date + "T12:00Z").timestamp())
+    assert states(repo)[1] == "a#1"
+    script = "".join(commit.format(seconds, "" if n else "from cart^0\n", n) for n in range(commits))
+    repo.run("git", "fast-import", "--quiet", stdin=script).expect(0)
+    repo.git("reset", "-q", "--hard")
+    assert (set(repo.states().values()), states(repo)[1]) == ({"idle"}, None)
+    repo.append("src/cart.py").land("feat: part 1")
+    assert (repo.states(), states(repo)[1]) == ({"a#1": "done", "a#2": "open"}, "a#2")

@@ -123,3 +123,7 @@ def test_a_fault_of_its_own_blocks_nothing(make, stdin):
 
 def test_outside_a_repository_it_is_silent(repo, tmp_path):
     ask(repo, "Write", {"cwd": str(tmp_path)}, file_path="x.py").expect(0)
+
+
+def test_where_a_commit_needs_no_task_an_edit_needs_none(make):
+    assert not blocked(make(config="preset: relaxed\n"), "src/stock.py", "CHANGELOG.md")

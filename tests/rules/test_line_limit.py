@@ -49,3 +49,9 @@ def test_a_tasks_own_limit(make, limit, size, fits):
 def test_max_changed_counts_text_whatever_the_attributes(make, most, errors):
     repo = make(config=f"line_limit: {{max_changed: {most}}}\n", files={".gitattributes": "* -diff\n"})
     assert repo.do_task().staged().found() == errors
+
+
+def test_a_file_that_was_already_over_may_only_warn(make):
+    repo = make(config="line_limit: {already_over: warn}\n", files={"src/cart.py": numbered(700)})
+    result = repo.do_task().write({"src/totals.py": numbered(501)}).staged()
+    assert (result.found(), result.found("warning")) == (["line-limit src/totals.py"], ["line-limit src/cart.py"])

@@ -1,11 +1,12 @@
 """Joins a change to its plans and its history. Staged and stored checks both get their `Case` here."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from onplan.change import Branches, Change
 from onplan.checks.governing import GoverningByCommit
 from onplan.checks.receipts import read_receipt
+from onplan.config import Config
 from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
 from onplan.rules.case import Case, Governing
@@ -43,7 +44,10 @@ class Cases:
         """Earlier commits are classified by the config in hand, and each by the plans of its own parent."""
         reviewed = governing.reviewed or ()
         if not self._classified or self._classified.config is not governing.config or self._reviewed != reviewed:
-            self._classified = ClassifiedHistory(self.history, governing.config, self._classify, self._pending)
+            catalog_for = partial(self._catalog_for, governing.config)
+            self._classified = ClassifiedHistory(
+                self.history, governing.config, catalog_for, self._classify, self._pending
+            )
             self._reviewed = reviewed
         return TaskCommits(self._classified, governing.catalog, parents)
 
@@ -60,18 +64,20 @@ class Cases:
         commits.classified.record(change, identity)
         return Case(change, identity, governing, commits, branches, earlier, lambda: read_receipt(self._repository))
 
-    def _classify(self, classified: ClassifiedHistory, change: Change, may_be_backport: bool) -> Identity:
+    def _catalog_for(self, config: Config, change: Change) -> Catalog:
         assert change.commit
         is_cut = change.commit in self.history.cut_points
-        parent = change.commit if is_cut else next(iter(change.parents), None)
-        catalog = self.by_commit.catalog_at(parent, classified.config)
+        catalog = self.by_commit.catalog_at(change.commit if is_cut else next(iter(change.parents), None), config)
         # Work under reviewed plans may be on a branch that does not hold them.
         for tip in self._reviewed:
-            reviewed = self.by_commit.catalog_at(tip, classified.config).plans
+            reviewed = self.by_commit.catalog_at(tip, config).plans
             if not reviewed.keys() <= catalog.plans.keys() and not self.history.is_ancestor(change.commit, tip):
                 catalog = Catalog(catalog.index, reviewed | catalog.plans)
+        return catalog
+
+    def _classify(self, change: Change, commits: TaskCommits, may_be_backport: bool) -> Identity:
         branches = self._branches if may_be_backport else self._branches._replace(default=lambda: None)
-        return Classifier(change, TaskCommits(classified, catalog, change.parents), branches, True).identify()
+        return Classifier(change, commits, branches, may_self_plan=True).identify()
 
 
 def commits_at_head(repository: Repository, catalog: Catalog | None = None) -> TaskCommits:

@@ -11,10 +11,14 @@ from onplan.git.repository import Repository
 from onplan.judge import Options, judge
 from onplan.message import Message
 from onplan.plan.model import Task
+from onplan.rules.branch import may_be_done_on
+from onplan.rules.case import pathspec
 from onplan.tasks.catalog import require_task
 from onplan.tasks.classify import Classifier
 from onplan.tasks.identity import Identity
 from onplan.verdict import Finding, Report
+
+_ASK_FOR_A_CHANGE = ("diff-stat", "log-row", "given-files", "exact-edits")
 
 
 def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:
@@ -45,18 +49,72 @@ def check_change(
     def identify(classifier: Classifier) -> Identity:
         task = require_task(classifier.catalog, task_id) if task_id else None
         if has_message:
-            return classifier.as_task(task) if task else classifier.identify()
+            return (
+                classifier.as_task(task)
+                if task
+                else classifier.identify(_holding_task(repository, classifier, branches.name))
+            )
         identity, note = _without_message(repository, classifier, task)
         notes.append(note)
         return identity
 
     governing = cases.by_commit.at(parent, config, [plans_from] if plans_from else None)
     verdict = judge(cases.case(change, governing, branches, identify), options)
-    if config.plans_from.patterns and not plans_from and change.message.subject and verdict.tasks:
+    if (
+        config.plans_from.patterns
+        and not plans_from
+        and change.message.subject
+        and verdict.tasks
+        and not verdict.is_guess
+    ):
         tips = reviewed_tips(config, repository.shared_branches(), branches.default())
-        at_push = judge(cases.case(change, cases.by_commit.at(parent, config, list(tips.values())), branches), options)
+        at_push = judge(
+            cases.case(
+                change,
+                cases.by_commit.at(parent, config, list(tips.values())),
+                branches,
+                identify if has_message and not task_id else Classifier.identify,
+            ),
+            options,
+        )
         verdict.findings += _warnings_of_push(at_push.findings, verdict.findings)
+    if not is_patch:
+        verdict.findings = _with_unstaged_work(repository, change, verdict.findings)
     return Report("patch" if is_patch else "staged", [verdict], notes)
+
+
+def _holding_task(repository: Repository, classifier: Classifier, branch: str | None) -> Task | None:
+    """The started task, while it is open and this is a branch for it."""
+    change, commits = classifier.change, classifier.task_commits
+    task = None if change.is_final else started_task(repository, commits.catalog)
+    if not task or not may_be_done_on(task, branch, commits.config) or not commits.takes_commits(task):
+        return None
+    if task.dialect.is_shown_done(task, commits.catalog.plans):
+        return None
+    if change.origin == "amend" and repository.head:  # giving an older commit new words does not make it the task's
+        commits.history.include(repository.head)
+        before = {path: file.new for path, file in commits.history.change(repository.head).files.items()}
+        is_only_reworded = before == {path: file.new for path, file in change.files.items()}
+        if is_only_reworded and task.key not in (own.key for own in commits.tasks_of(repository.head)):
+            return None
+    return task
+
+
+def _with_unstaged_work(repository: Repository, change: Change, findings: list[Finding]) -> list[Finding]:
+    """Rewords the findings about a file that the commit lacks, where the work tree has it changed."""
+    lacking = {f.path for f in findings if f.rule in _ASK_FOR_A_CHANGE and f.path and f.path not in change.files}
+    on_disk = repository.unstaged_paths(lacking)
+
+    def reworded(finding: Finding) -> Finding:
+        path = finding.path or ""
+        step = f"Stage it, from the repository's root: `git add -- {pathspec(path)}`."
+        return finding._replace(message=f"{path} is changed on disk, but not staged", help=step, is_unstaged=True)
+
+    # One finding a rule and path: a file that is not staged lacks all its edits.
+    kept = {
+        (f.rule, f.path) if f.rule in _ASK_FOR_A_CHANGE and f.path in on_disk else n: f for n, f in enumerate(findings)
+    }
+    return [finding if isinstance(key, int) else reworded(finding) for key, finding in kept.items()]
 
 
 def _warnings_of_push(at_push: list[Finding], now: list[Finding]) -> list[Finding]:

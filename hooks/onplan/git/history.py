@@ -13,12 +13,11 @@ from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.change import Change, Review, Step
 from onplan.git.cache import Cache
 from onplan.git.replay import Replayer
-from onplan.git.repository import Repository
+from onplan.git.repository import MOST_PATHS, Repository
 from onplan.message import Message
 
 _CACHE_AFTER = 300  # commits read in one run; below this, reading them again is quicker than a file
 _SCANS_BEFORE_A_TABLE = 30
-_MOST_PATHS = 200  # on one command line
 
 
 class GitHistory:
@@ -76,7 +75,7 @@ class GitHistory:
 
     def changing(self, paths: Iterable[str], tips: Sequence[str], most: int | None = None) -> list[str]:
         limit = [f"--max-count={most}"] if most else []
-        arguments = ("--full-history", "--no-merges", *limit, *tips, "--", *list(paths)[:_MOST_PATHS])
+        arguments = ("--full-history", "--no-merges", *limit, *tips, "--", *list(paths)[:MOST_PATHS])
         if arguments not in self._changing:
             self._changing[arguments] = self._repository.git.rows("rev-list", *arguments) if tips else []
         return self._changing[arguments]

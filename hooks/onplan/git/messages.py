@@ -47,6 +47,15 @@ def cleaned_message(repository: Repository, data: bytes, edited: bool, cleanup: 
     return Message(decode_message(b"\n".join(lines), settings.get("i18n.commitencoding")))
 
 
+def encoded_message(repository: Repository, text: str) -> bytes:
+    """As git expects to find it in a message file."""
+    encoding = repository.settings.get("i18n.commitencoding", "utf-8")
+    try:
+        return (text.strip("\n") + "\n").encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise OnplanError(f"the message cannot be written in {encoding}: {error}") from None
+
+
 def _comment_prefix(repository: Repository, lines: list[bytes], edited: bool) -> bytes:
     prefix = repository.settings.get("core.commentchar", "#")
     if "core.commentstring" in repository.settings and repository.version >= _COMMENT_STRING_SINCE:

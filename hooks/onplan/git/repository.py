@@ -1,12 +1,12 @@
 """A repository: where it is, its settings, its branches."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 from onplan.base.disk import read_if_present
-from onplan.base.encoding import from_git
+from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
 from onplan.git.objects import GitTree, ObjectStore
 from onplan.git.process import Git, GitError
@@ -15,6 +15,7 @@ _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
+MOST_PATHS = 200  # on one command line
 _QUESTIONS = ("--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
 
 
@@ -163,9 +164,21 @@ class Repository:
         listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *places)
         return sorted(set(filter(None, from_git(listing).split("\0")))) if places else []
 
-    def is_ignored(self, path: str) -> bool:
+    def unstaged_paths(self, paths: Collection[str]) -> set[str]:
+        """Those of the paths whose file on disk is not what the index has."""
+        options = ("-z", "--modified", "--others", "--exclude-standard", "--", *sorted(paths)[:MOST_PATHS])
+        return set(from_git(self.git.run("ls-files", *options)).split("\0")[:-1]) if paths else set()
+
+    def ignored_files(self, folders: Iterable[str]) -> list[str]:
+        options = ("-z", "--others", "--ignored", "--exclude-standard", "--", *(folder or "." for folder in folders))
+        return from_git(self.git.run("ls-files", *options)).split("\0")[:-1]
+
+    def ignore_rule(self, path: str) -> str | None:
+        """The pattern that ignores a path, with its file and line."""
         git = Git(self.root, {"GIT_LITERAL_PATHSPECS": "0"})  # check-ignore refuses every kind of pathspec magic
-        return git.attempt("check-ignore", "-q", "--", "./" + path)[0] == 0
+        status, output, _errors = git.attempt("check-ignore", "-v", "-z", "--stdin", stdin=to_git(f"./{path}\0"))
+        source, line, pattern, *_ = [*from_git(output).split("\0"), "", ""]
+        return f"`{pattern}` in {source}:{line}" if status == 0 and not pattern.startswith("!") else None
 
     @property
     def alternates(self) -> str:

@@ -103,6 +103,7 @@ class Dialect(NamedTuple):
     has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault
     is_hint: bool = False  # its lists are not meant to be complete
     numbers_restart: bool = False  # every plan has the same task numbers, and one commit is in one plan
+    step_files: "Callable[[Task], list[Listed]]" = lambda task: []  # allowed too, unless the list is closed
     has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
 
 
@@ -128,7 +129,6 @@ class Task:
         self.branch_line: int | None = None
         self.log_row: str | None = None
         self.log_row_line: int | None = None
-        self.is_ticked = False
         self.failure: Fault | None = None
 
     @cached_property
@@ -143,6 +143,15 @@ class Task:
             contract.is_broken = True
             contract.faults.append(failure)
         return contract
+
+    @cached_property
+    def step_files(self) -> list[Listed]:
+        return self.dialect.step_files(self)
+
+    @cached_property
+    def is_ticked(self) -> bool:
+        """It has boxes, and all are ticked."""
+        return bool(self.section.mentions("[x]")) and not self.section.mentions("[ ]")
 
     @property
     def ref(self) -> TaskRef:

@@ -17,6 +17,11 @@ def headline(audit: Audit) -> str:
     return f"{share(audit.kept, len(audit.planned))} planned commits kept to their plan."
 
 
+def coverage(audit: Audit) -> str:
+    guessed = f", {audit.guessed} of them at a guess" if audit.guessed else ""
+    return f"{share(len(audit.planned), audit.work)} work commits belong to a task{guessed}."
+
+
 def suggestion_yaml(audit: Audit) -> str:
     import yaml
 
@@ -36,6 +41,9 @@ def sections(audit: Audit) -> dict[str, list[tuple[str, ...]]]:
         "Commits that break each rule": [(rule, str(count)) for rule, count in audit.by_rule.most_common()],
         "Commits that kept to each plan": [(plan, share(kept, commits)) for plan, (commits, kept) in plans],
         "Paths that stray most often": [(path, str(count)) for path, count in audit.strays.most_common()],
+        "Files that the plans keep missing": [
+            (path, f"in {tasks} tasks") for path, tasks in audit.often_missed().items()
+        ],
         "Waivers": [((v.commit or "")[:10], f"{f.rule} {f.path or ''} -- {f.waiver}") for v, f in audit.waivers],
     }
 
@@ -47,7 +55,7 @@ def as_text(audit: Audit) -> str:
     if not audit.verdicts:
         return "\n".join([*lines, "No commit in this range was made under a plan."]) + "\n"
     kinds = ", ".join(f"{count} {kind}" for kind, count in audit.kinds.most_common())
-    lines += [f"{counted(len(audit.verdicts), 'commit')}: {kinds}.", headline(audit)]
+    lines += [f"{counted(len(audit.verdicts), 'commit')}: {kinds}.", coverage(audit), headline(audit)]
     for title, rows in sections(audit).items():
         shown = rows if title == "Waivers" or "rule" in title else rows[:_ROWS]
         more = [f"  (and {len(rows) - len(shown)} more)"] if len(rows) > len(shown) else []
@@ -68,6 +76,9 @@ def as_json(audit: Audit) -> str:
             "notes": audit.notes,
             "planned": len(audit.planned),
             "kept": audit.kept,
+            "work": audit.work,
+            "guessed": audit.guessed,
+            "often_missed": audit.often_missed(),
             "kinds": audit.kinds,
             "refused_by_preset": {preset: audit.refused_by(preset) for preset in PRESET_ERRORS},
             "by_rule": audit.by_rule,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
 from onplan.base.text import counted, printable
-from onplan.report.audit import headline, sections, suggestion_yaml
+from onplan.report.audit import coverage, headline, sections, suggestion_yaml
 from onplan.verdict import Verdict
 from onplan.workflow.adherence import Audit, departures
 
@@ -58,7 +58,7 @@ def render(audit: Audit, name: str) -> str:
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>onplan audit: {_text(name)}</title><style>{style}</style></head><body>
 <h1>onplan audit: {_text(name)}</h1>
-<p class="lead">{_text(headline(audit))}</p>
+<p class="lead">{_text(headline(audit))} {_text(coverage(audit))}</p>
 <p class="dim">{_text("; ".join([counted(len(audit.verdicts), "commit") + " under plans", *audit.notes]))}</p>
 <section><h2>Adherence over time</h2>{_chart(audit)}</section>
 <div class="cards">{"".join(cards)}</div>

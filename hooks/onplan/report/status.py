@@ -6,14 +6,15 @@ from onplan.base.text import first_few, printable
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.markdown import escape, table
 from onplan.report.formats.text import aligned
-from onplan.workflow.status import Standing, Status
+from onplan.workflow.status import Standing, State, Status
 
-_STATES = ("done", "under way", "open")
+_STATES: tuple[State, ...] = ("done", "under way", "open")
+_RARE_STATES: tuple[State, ...] = ("stopped", "idle")
 _LISTED = 40
 
 
 def _tally(status: Status) -> str:
-    states = [*_STATES, *(["stopped"] if status.in_state("stopped") else [])]
+    states = [*_STATES, *filter(status.in_state, _RARE_STATES)]
     return ", ".join(f"{len(status.in_state(state))} {state}" for state in states)
 
 
@@ -21,7 +22,9 @@ def _remark(standing: Standing, most: int = 3) -> str:
     if standing.state == "stopped":
         return standing.reason or "no reason was given"
     if standing.state == "done":
-        return " ".join(oid[:10] for oid in standing.commits[:most])
+        return " ".join(
+            [*(oid[:10] for oid in standing.commits[:most]), *([f"({standing.reason})"] if standing.reason else [])]
+        )
     if standing.commits and not standing.untouched and len(standing.task.subjects) > len(standing.commits):
         return f"{len(standing.commits)} of {len(standing.task.subjects)} commits"
     if standing.waits_for:
@@ -41,6 +44,8 @@ def as_text(status: Status, everything: bool) -> str:
         lines = [f"({len(status.standings) - len(shown)} more tasks: `onplan status --all`)"]
     rows = [(s.state, s.task.id, _remark(s, 20 if s.state == "under way" else 3)) for s in shown]
     lines = [*(f"  {line}" for line in aligned(rows)), *lines, f"Tasks: {_tally(status)}."]
+    if status.in_state("idle"):
+        lines.append("An idle task's plan has long seen no work, so it is not offered. It can still be started.")
     if status.next:
         command = f"onplan start {shlex.quote(status.next.id)}"
         lines += map(printable, (f"Next: {status.next.title}", f"  {command}"))

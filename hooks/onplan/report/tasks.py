@@ -64,6 +64,10 @@ def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]
     for listed in contract.staged:
         if "." in name_of(listed.path) and not scope.lists(listed.path) and scope.grants(listed.path):
             yield listed.line, "change", f"{listed.path} (optional, from `git add`)"
+    named = {listed.path for listed in contract.staged}
+    for listed in () if contract.is_closed else {listed.path: listed for listed in task.step_files}.values():
+        if listed.path not in named and not any(f"/{own.path}".endswith("/" + listed.path) for own in scope.files):
+            yield listed.line, "change", f"{listed.path} (optional, from a step)"
     yield from ((listed.line, "forbid", listed.path) for listed in contract.forbidden)
     if contract.is_closed:
         yield contract.list_line, "forbid", "any other file"

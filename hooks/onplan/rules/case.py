@@ -12,6 +12,7 @@ from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.commits import TaskCommits
+from onplan.tasks.guesses import Guess, guess_task
 from onplan.tasks.identity import Identity
 from onplan.tasks.log import LogChange
 from onplan.tasks.scope import Scope
@@ -63,6 +64,18 @@ class Case:
         self.tasks = identity.tasks
         self.scopes = [Scope(task, change.before, change.files) for task in self.tasks]
         self.all_scopes = [*self.scopes, *(Scope(task, change.before, change.files) for task in identity.followed)]
+
+    @cached_property
+    def guess(self) -> Guess | None:
+        return (
+            guess_task(self.change, self.task_commits) if self.kind == "unplanned" and self.catalog.has_tasks else None
+        )
+
+    def as_guessed(self) -> "Case | None":
+        if not self.guess:
+            return None
+        identity = Identity("follow-up" if self.guess.is_follow_up else "task", [self.guess.task])
+        return Case(self.change, identity, self.governing, self.task_commits, self.branches)
 
     @cached_property
     def log_change(self) -> LogChange:

@@ -53,7 +53,11 @@ def _check_file(case: Case, file: FileChange, oid: str) -> Iterator[Finding]:
     step = f"Bring it down to {allowed} lines." + (
         f" If that needs a file the task does not list, {case.stop}" if case.tasks else ""
     )
-    yield Finding("line-limit", message, step, file.path, allowed + 1, plan, plan_line)
+    finding = Finding("line-limit", message, step, file.path, allowed + 1, plan, plan_line, was_over=before > limit)
+    if before > limit and not plan and case.config.already_over == "warning":
+        message = f"{file.path} grows from {before} to {now.lines} lines, over the limit of {limit}"
+        finding = finding._replace(message=message, help="Split it when you can.", severity="warning")
+    yield finding
 
 
 RULE = Rule(check, (*WORK, *REPLAYED, "merge", "exempt", "unplanned"))

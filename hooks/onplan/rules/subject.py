@@ -22,11 +22,16 @@ def check(case: Case) -> Iterator[Finding]:
     task = case.tasks[0] if case.tasks else None
     planned = _open_subject(case, task) if task else None
     use_it = f'Use the planned subject: "{planned}".'
-    if identity.doubt == "near miss":
+    if (
+        identity.doubt in ("reworded", "not done")
+        and task
+        and case.task_commits.may_be_cut_off(task)
+        and not identity.is_by_start
+    ):
+        raise ShallowError(f"it does not show whether task {task.id} has its commit")
+    if identity.doubt in ("near miss", "reworded"):
         problem, step = f'the subject is "{message.subject}", but the plan says "{planned}"', use_it
     elif identity.doubt == "not done":
-        if task and case.task_commits.may_be_cut_off(task):
-            raise ShallowError(f"it does not show whether task {task.id} has its commit")
         problem, step = "this is marked as a follow-up, but the task's own commit has not been made", use_it
         step = step if planned else "Make the task's own commit first."
     elif identity.doubt == "stored fixup":
@@ -77,8 +82,14 @@ def _unplanned(case: Case) -> tuple[str, str]:
         return f"{problem}, and the commit is not what reverting an earlier one gives", step
     if any(map(config.is_plan_file, change.files)):
         return f"{problem}; beside plans, the commit changes {first_few(work)}", "Commit the plans on their own."
+    if case.guess and not case.guess.is_follow_up:
+        task = case.guess.task
+        subject = None if task.dialect.open_ended else commits.unused_subject(task)
+        how = f'use its subject, "{subject}"' if subject else f"name it with {task.dialect.how_to_name(task)}"
+        return f"{problem}; at a guess, it is task {task.id}", f"If it is, {how}."
     if config.follow_ups and (done := covering(filter(commits.is_done, commits.recent_tasks()), change, config)):
         trailers = " and ".join(f"`Plan-Task: {task.id}`" for task in done)
+        problem += f"; at a guess, it follows up task {case.guess.task.id}" if case.guess else ""
         return problem, f"If it is a review fix or other follow-up, end the message with the trailer {trailers}."
     if nearest := nearest_tasks(case.catalog, message.subject, 0, 3):
         problem += "; nearest: " + ", ".join(f'"{subject}" ({task.id})' for task, subject, _ in nearest[:3])

@@ -14,7 +14,7 @@ from onplan.tasks.catalog import Catalog
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.exemptions import is_exempt
 from onplan.tasks.identity import Doubt, Identity
-from onplan.tasks.likeness import NEAR_MISS
+from onplan.tasks.likeness import NEAR_MISS, shared_words
 from onplan.tasks.planning import PlanningPaths
 from onplan.tasks.replays import find_backport, find_revert
 from onplan.tasks.squashes import Squash
@@ -47,7 +47,8 @@ class Classifier:
     def is_planning(self) -> bool:
         return not self.work and bool(self.change.files or self.message.stops)
 
-    def identify(self) -> Identity:
+    def identify(self, started: Task | None = None) -> Identity:
+        """`started` is the open task that `onplan start` has begun, for a commit that is being made."""
         if len(self.change.parents) > 1:
             return Identity("merge")
         return (
@@ -60,7 +61,7 @@ class Classifier:
             or self._by_own_plan()
             or self._suggestion()
             or (Identity("exempt") if self._is_exempt() else None)
-            or self._near_miss()
+            or self._near_miss_or_started(started)
             or Identity("unplanned", doubt="unplanned")
         )
 
@@ -166,7 +167,20 @@ class Classifier:
             doubt = "stored fixup" if fixed and self.change.commit else None if is_routine else self._follow_up_doubt()
             return Identity("follow-up", tasks, doubt)
         with_subjects = [task for task in open_tasks if task.subjects and not task.dialect.open_ended]
-        return Identity("follow-up", with_subjects, "not done") if with_subjects else None
+        if with_subjects and fixed:
+            return Identity("follow-up", with_subjects, "not done")
+        return self._as_reworded(with_subjects) if with_subjects else None
+
+    def _as_reworded(self, tasks: list[Task]) -> Identity:
+        """The commit of open tasks, under words of its own: it stands for the closest subject that each has left."""
+        identity = Identity("task")
+        for task in tasks:
+            left = [
+                s for s in task.subjects if not task.dialect.open_ended and not self.task_commits.commit_for(task, s)
+            ]
+            identity.add(task, *sorted(left, key=lambda subject: -shared_words(subject, self._title))[:1])
+            identity.doubt = "reworded" if left else identity.doubt
+        return identity
 
     def _follow_up_doubt(self) -> Doubt | None:
         return None if self.config.follow_ups else "no follow-ups"
@@ -212,6 +226,17 @@ class Classifier:
         if not self.change.files:
             return not self.message.task_ids
         return is_exempt(self.change, self.work, self.config)
+
+    def _near_miss_or_started(self, started: Task | None) -> Identity | None:
+        near = self._near_miss()
+        is_anothers = (
+            near and started and near.tasks[0].key != started.key and self.task_commits.takes_commits(near.tasks[0])
+        )
+        if not started or is_anothers or self.message.task_ids:
+            return near
+        identity = self._as_reworded([started])
+        identity.is_by_start = True
+        return identity
 
     def _near_miss(self) -> Identity | None:
         if self.message.reverts:  # it resembles the subject that it quotes

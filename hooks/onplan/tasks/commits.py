@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from onplan.base.paths import name_of
 from onplan.change import Change, History
@@ -9,18 +11,34 @@ from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.identity import Classified, Identity, Tie
-from onplan.tasks.keys import REVERTS, keys_of_task, subject_key
+from onplan.tasks.keys import REVERTS, id_key, keys_of_task, subject_key
 from onplan.tasks.likeness import NEAR_MISS, most_alike
 from onplan.tasks.log_versions import LogVersions
 from onplan.tasks.replays import undoes
+from onplan.verdict import Kind
 
 _RECENT_COMMITS = 50
+
+
+class Activity(NamedTuple):
+    """What a commit did, as far as it shows which plans are being worked on."""
+
+    oid: str
+    kind: Kind
+    plans: frozenset[str]  # those that it added or changed, and those of its tasks
+    time: int
+    parents: list[str]
+
+    @property
+    def is_work(self) -> bool:
+        return self.kind not in ("planning", "merge", "exempt")
 
 
 class ClassifiedHistory:
     """The classifier's answers on stored commits, each worked out when it is first needed.
 
-    `classify` is told whether the commit may be a backport. `pending` holds the commits of a range that are yet to be
+    `catalog_for` gives the plans that a stored commit was made under. `classify` is told whether the commit may be a
+    backport. `pending` holds the commits of a range that are yet to be
     judged; each is recorded here as it is.
     """
 
@@ -28,14 +46,17 @@ class ClassifiedHistory:
         self,
         history: History,
         config: Config,
-        classify: "Callable[[ClassifiedHistory, Change, bool], Identity]",
+        catalog_for: Callable[[Change], Catalog],
+        classify: "Callable[[Change, TaskCommits, bool], Identity]",
         pending: Collection[str] = (),
     ) -> None:
         self.history = history
         self.config = config
         self.logs = LogVersions(config, history.tree(None).blobs)
+        self._catalog_for = catalog_for
         self._classify = classify
         self._pending = pending
+        self._activities: dict[str, Activity] = {}
         self._answers: dict[str, Classified] = {}
         self._by_task: dict[str, list[str]] = {}
         self._resembling: dict[str, list[str]] = {}
@@ -43,17 +64,27 @@ class ClassifiedHistory:
     def of(self, oid: str) -> Classified:
         if oid not in self._answers:
             change = self.history.change(oid)
-            self.record(change, self._classify(self, change, True))
+            self.record(change, self._classify(change, self.seen_by(change), True))
         return self._answers[oid]
+
+    def seen_by(self, change: Change) -> "TaskCommits":
+        return TaskCommits(self, self._catalog_for(change), change.parents)
+
+    def activity(self, oid: str) -> Activity:
+        self.of(oid)
+        return self._activities[oid]
 
     def as_original(self, oid: str) -> Classified:
         """A backport's source, which is not itself taken for a backport: two copies could each point at the other."""
         change = self.history.change(oid)
-        return self._classify(self, change, False).summary(change.message.title)
+        return self._classify(change, self.seen_by(change), False).summary(change.message.title)
 
     def record(self, change: Change, identity: Identity) -> None:
         if change.commit:
             answer = self._answers[change.commit] = identity.summary(change.message.title)
+            changed = (path for path, file in change.files.items() if file.new and self.config.is_plan_file(path))
+            plans = frozenset([*changed, *(tie.plan for tie in answer.ties)])
+            self._activities[change.commit] = Activity(change.commit, answer.kind, plans, change.time, change.parents)
             for key in {key for tie in answer.ties for key in _task_keys(tie.plan, tie.number, tie.subjects)}:
                 self._by_task.setdefault(key, []).append(change.commit)
 
@@ -125,18 +156,35 @@ class TaskCommits:
         return task.dialect.open_ended or not self.is_done(task)
 
     def tasks_of(self, oid: str) -> list[Task]:
-        ties = self.classified.of(oid).ties
-        return [task for tie in ties for task in self.catalog.plan(tie.plan).tasks if tie.is_to(task, self.catalog)]
+        return [task for tie in self.classified.of(oid).ties for task in self.current_tasks(tie)]
+
+    def current_tasks(self, tie: Tie) -> list[Task]:
+        """The task as this catalog has it, if it still does."""
+        keys = [id_key(tie.id), *map(subject_key, tie.subjects)]
+        found = {
+            task.key: task
+            for task in [*self.catalog.plan(tie.plan).tasks, *(t for key in keys for t in self.catalog.lookup(key))]
+        }
+        return [task for task in found.values() if tie.is_to(task, self.catalog)]
+
+    def line(self) -> Iterator[str]:
+        """The commits below along first parents, newest first."""
+        oid = next(iter(self.parents), None)
+        while oid:
+            yield oid
+            oid = None if oid in self.history.cut_points else next(iter(self.history.commit(oid).parents), None)
+
+    def activities(self) -> Iterator[Activity]:
+        """The same line, with what each commit did."""
+        oid = next(iter(self.parents), None)
+        while oid:
+            yield (activity := self.classified.activity(oid))
+            oid = next(iter(activity.parents), None)
 
     def recent_tasks(self) -> Iterator[Task]:
-        """The tasks of the latest commits, the most recent first."""
-        oid = next(iter(self.parents), None)
-        for _ in range(_RECENT_COMMITS):
-            if not oid:
-                return
-            commit = self.history.commit(oid)
-            yield from () if commit.message.applies_suggestions else self.tasks_of(oid)
-            oid = None if oid in self.history.cut_points else next(iter(commit.parents), None)
+        """The tasks of the latest commits. Suggestions are passed over, since they are classified by this."""
+        for oid in islice(self.line(), _RECENT_COMMITS):
+            yield from () if self.history.commit(oid).message.applies_suggestions else self.tasks_of(oid)
 
     def may_be_cut_off(self, task: Task) -> bool:
         """Whether the task's commit could lie below a shallow clone's cut, for all that the plan and log show."""
@@ -151,6 +199,9 @@ class TaskCommits:
     def is_met_by_row(self, task_id: str) -> bool:
         """For a dependency whose plan has been removed, its row in the log will do."""
         return any(self.logs.has_row_for_id(task_id, self.history.tree(parent)) for parent in self.parents)
+
+    def was_reverted(self, task: Task) -> bool:
+        return any(self.is_reverted(oid) for oid, _ in self._tied(task))
 
     def was_worked_on_since(self, task: Task, oid: str) -> bool:
         """Whether that commit or a later one was the task's, be it reverted since or not."""

@@ -10,7 +10,7 @@ from onplan.tasks.catalog import Catalog
 from onplan.tasks.replays import Replayed
 from onplan.verdict import Kind
 
-Doubt = Literal["near miss", "not done", "stored fixup", "no follow-ups", "tie", "unplanned"]
+Doubt = Literal["near miss", "reworded", "not done", "stored fixup", "no follow-ups", "tie", "unplanned"]
 
 
 class Identity:
@@ -24,6 +24,7 @@ class Identity:
         self.replayed: Replayed | None = None
         self.copied: list[Tie] = []  # of a backport's source
         self.is_squash = False
+        self.is_by_start = False  # only `onplan start` ties it, so its message needs the trailer
         self.is_self_planned = False  # its plan first appears in the commit
 
     def add(self, task: Task, *subjects: str) -> None:

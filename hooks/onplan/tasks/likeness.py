@@ -1,15 +1,27 @@
-"""How alike two subjects are: twice their longest common subsequence over their lengths, whatever the letter case."""
+"""How alike two subjects are, by their letters or by their words."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+
+from onplan.base.text import regex
 
 NEAR_MISS = 0.8
-_SCREENED = 1_000  # texts; screening more takes longer than importing rapidfuzz
+_TYPE_PREFIX = regex(r"^\w{1,12}(?:\([^()]{0,60}\))?!?: ")
+_WORD = regex(r"([a-z0-9]{2,})|[^\W\x00-\u2e7f]+|([^\W\x00-\x7f]{2,})")
+_COMMON = frozenset(["the", "an", "and", "of", "to", "for", "in", "on", "with"])
+_MOST_SCREENED = 1_500  # texts in one run; screening more takes longer than importing rapidfuzz
+_screened = 0
 
 
 def most_alike(subject: str, texts: Sequence[str], least: float, most: int | None = None) -> list[tuple[str, float]]:
-    """The texts that are at least that alike, from 0 to 1, the closest first."""
+    """The texts that are at least that alike, the closest first.
+
+    Likeness is twice the longest common subsequence over the two lengths, whatever the letter case.
+    """
     subject = subject[:1000]
-    if len(texts) < _SCREENED and not _any_alike(subject.lower(), texts, least):
+    global _screened
+    _screened += len(texts)
+    if not texts or (_screened < _MOST_SCREENED and not _any_alike(subject.lower(), texts, least)):
         return []
     from rapidfuzz import fuzz, process
 
@@ -35,3 +47,16 @@ def _any_alike(subject: str, texts: Sequence[str], least: float) -> bool:
             if len(subject) - unmatched.bit_count() >= needed:
                 return True
     return False
+
+
+def shared_words(one: str, other: str) -> float:
+    """Dice's coefficient, from 0 to 1. A `feat(x):` prefix is left out, and CJK text counts in pairs of characters."""
+    words, others = _words(one), _words(other)
+    return 2 * len(words & others) / (len(words) + len(others)) if words and others else 0
+
+
+def _words(text: str) -> set[str]:
+    found: set[str] = set()
+    for word in _WORD.finditer(_TYPE_PREFIX.sub("", text[:1000].lower())):
+        found.update([word[0].removesuffix("s")] if word.lastindex else map("".join, pairwise(word[0])))
+    return found - _COMMON

@@ -44,13 +44,15 @@ class Scope:
         return path in self._patterns
 
     def grants(self, path: str) -> bool:
-        """On the list, or allowed with it: bookkeeping, a file in the task's `git add`, a manifest's lock file."""
+        """On the list, or allowed with it: bookkeeping, a file of a step or a `git add`, a manifest's lock file."""
         if path in self._patterns:
             return True
         folders = self.task.dialect.bookkeeping
         if path.startswith(tuple(folder_of(self.task.plan) if folder == "./" else folder for folder in folders)):
             return True
-        return not self.contract.is_closed and (path in self._staged or self._follows_manifest(path))
+        return not self.contract.is_closed and (
+            path in self._staged or self._follows_manifest(path) or self._is_in_a_step(path)
+        )
 
     def allows(self, path: str, config: Config) -> bool:
         return path == config.log_path or (not self.forbids(path) and (self.grants(path) or path in config.allow))
@@ -75,6 +77,19 @@ class Scope:
             is_rooted = self._tree.entry(folder_of(stem) if not is_single_path(stem) and "/" in stem else stem)
             found.append((listed, Patterns([stem, stem + "/", *([] if is_rooted else ["**/" + path])])))
         return found
+
+    def _is_in_a_step(self, path: str) -> bool:
+        """A step may give a path from a folder that the list makes plain, or the bare name of a file beside those."""
+        for listed in (listed for listed in self.task.step_files if f"/{path}".endswith("/" + listed.path)):
+            if any(f"/{name}".endswith("/" + listed.path) for name in self._names):
+                continue  # the step speaks of a listed file
+            root, neighbours = path.removesuffix(listed.path), [*self._names, listed.beside or ""]
+            is_beside = any(
+                name.startswith(root) if "/" in listed.path else folder_of(name) == root for name in neighbours
+            )
+            if not root or (is_beside and not self._tree.entry(listed.path)) or self._locate(listed) == path:
+                return True
+        return False
 
     def _follows_manifest(self, path: str) -> bool:
         manifests, folder = MANIFESTS.get(name_of(path), ()), folder_of(path)

@@ -42,6 +42,7 @@ class Squash:
             return
         evidence = self._beyond(identity.tasks[0]) if has_own else list(self._change.files)
         shown = [pair for pair in listed if listed_changes(pair[0], self._change.before, evidence, self._config)]
+        shown = [pair for pair in shown if has_own or self._is_carried_out(pair[0])]
         identity.is_squash |= bool(shown)
         for task, subject in shown if has_own or not shown else listed:
             is_redone = task.log_cell in self.logged if self.logged else (task, subject) in shown
@@ -61,6 +62,14 @@ class Squash:
             identity.is_squash = True
             if task.id not in identity.subjects:
                 identity.add(task, *(s for s in task.subjects if not self._commits.commit_for(task, s)))
+
+    def _is_carried_out(self, task: Task) -> bool:
+        """Under a title that is no task's, one shared file is too little: it takes the row, or most of the files."""
+        if task.takes_several_commits or self.logged:
+            return task.takes_several_commits or task.log_cell in self.logged
+        files = Scope(task, self._change.before, self._change.files).files
+        required = [listed.path for listed in files if listed.required and listed.path != self._config.log_path]
+        return not required or 2 * sum(path in self._change.files for path in required) > len(required)
 
     def _beyond(self, own: Task) -> list[str]:
         """The changed paths that could be another task's work, in a commit under this task's subject."""

@@ -131,6 +131,7 @@ class TreeCheck:
             planned > max(limit, now)
             and not is_excluded(path, self.config)
             and self.config.level("line-limit") != "off"
+            and (now <= limit or self.config.already_over == "error")
         ):
             yield Fault(f"{path} is planned at {planned} lines; the limit is {limit}", "Plan to split it.", line)
 

@@ -1,6 +1,7 @@
 """Where each task stands, read from history."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from onplan.base.paths import folder_of
@@ -8,67 +9,97 @@ from onplan.base.text import natural_order
 from onplan.plan.model import Task
 from onplan.rules.order import unmet_dependencies
 from onplan.tasks.commits import TaskCommits
+from onplan.tasks.guesses import guess_task
+from onplan.tasks.identity import tie_to
 from onplan.tasks.scope import Scope
+from onplan.tasks.signs import Signs
 from onplan.tasks.stops import standing_stop
 
-State = Literal["done", "under way", "stopped", "open"]
+State = Literal["done", "under way", "stopped", "idle", "open"]
+_GUESSED_COMMITS = 2_000  # the latest; a task from before those is idle
 
 
 class Standing(NamedTuple):
     task: Task
     state: State
     commits: list[str]
-    untouched: list[str]  # required paths that nothing has changed yet
-    waits_for: list[str]
-    reason: str | None = None  # why it is stopped
+    untouched: Sequence[str] = ()  # required paths that nothing has changed yet
+    waits_for: Sequence[str] = ()
+    reason: str | None = None  # why it is stopped, or why it is taken to be done
 
 
 class Status:
     def __init__(
-        self, task_commits: TaskCommits, branch: str | None, started: Task | None, uncommitted: Collection[str]
+        self,
+        commits: TaskCommits,
+        branch: str | None,
+        started: Task | None,
+        uncommitted: Collection[str],
     ) -> None:
-        self._task_commits = task_commits
-        tasks = sorted(task_commits.catalog.tasks(), key=lambda task: (natural_order(task.plan), task.line))
+        self._commits = commits
+        self._signs = Signs(commits)
+        tasks = sorted(commits.catalog.tasks(), key=lambda task: (natural_order(task.plan), task.line))
         self.started = started
-        self.standings = [
+        standings = [
             self._standing(task, uncommitted if started and task.key == started.key else None)
             for task in tasks
             if task.subjects or task.names or task.contract.files  # a task that only verifies leaves no commit
         ]
+        done = {standing.task.id for standing in standings if standing.state == "done"}
+        self.standings = [s._replace(waits_for=[name for name in s.waits_for if name not in done]) for s in standings]
         self.next = self._next(branch)
 
-    def in_state(self, state: str) -> list[Standing]:
+    def in_state(self, state: State) -> list[Standing]:
         return [standing for standing in self.standings if standing.state == state]
 
     def _standing(self, task: Task, uncommitted: Collection[str] | None) -> Standing:
-        task_commits, history = self._task_commits, self._task_commits.history
-        commits = task_commits.commits_of(task)
-        if not task_commits.takes_commits(task):
-            return Standing(task, "done", commits, [], [])
-        touched = set(uncommitted or ())
-        for oid in commits:
-            if oid not in history.cut_points:
-                touched.update(history.diff(next(iter(history.commit(oid).parents), None), oid))
-        scope = Scope(task, history.tree(next(iter(task_commits.parents), None)), touched)
-        untouched = [listed.path for listed in scope.files if listed.required and listed.path not in touched]
-        is_complete = bool(commits) and not untouched and not uncommitted
-        if task.dialect.open_ended and (
-            is_complete or task.is_ticked or task.dialect.is_shown_done(task, task_commits.catalog.plans)
-        ):
-            return Standing(task, "done", commits, untouched, [])
-        waits_for = [found.id if found else name for name, _, found in unmet_dependencies(task, task_commits)]
-        if not uncommitted and (stop := standing_stop(task, task_commits)):
-            return Standing(task, "stopped", commits, untouched, waits_for, stop.reason)
+        """`uncommitted` is None unless the task is started."""
+        commits, own = self._commits, self._commits.commits_of(task)
+        if not commits.takes_commits(task):
+            return Standing(task, "done", own)
+        is_started, stop = uncommitted is not None, None if uncommitted else standing_stop(task, commits)
+        guessed = [] if stop or is_started else self._guessed.get(task.key, [])
+        untouched = self._untouched(task, [*own, *guessed], uncommitted or ())
+        if task.dialect.open_ended and (own or guessed) and not untouched and not uncommitted:
+            return Standing(task, "done", [*own, *guessed], reason=None if own else "at a guess")
+        if guessed and not task.dialect.open_ended:
+            return Standing(task, "done", [*own, *guessed], untouched, reason="at a guess")
+        if not stop and (task.dialect.open_ended or not is_started) and (sign := self._signs.why_done(task)):
+            return Standing(task, "done", own, untouched, reason=sign)
+        waits_for = [found.id if found else name for name, _, found in unmet_dependencies(task, commits)]
+        if stop:
+            return Standing(task, "stopped", own, untouched, waits_for, stop.reason)
+        if not is_started and self._signs.is_idle(task):
+            return Standing(task, "idle", [*own, *guessed], untouched, waits_for)
         return Standing(
-            task, "under way" if commits or uncommitted is not None else "open", commits, untouched, waits_for
+            task, "under way" if own or guessed or is_started else "open", [*own, *guessed], untouched, waits_for
         )
+
+    def _untouched(self, task: Task, oids: list[str], uncommitted: Collection[str]) -> list[str]:
+        history = self._commits.history
+        touched = {*uncommitted, *(path for oid in oids for path in history.change(oid).files)}
+        scope = Scope(task, history.tree(next(iter(self._commits.parents), None)), touched)
+        return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
+
+    @cached_property
+    def _guessed(self) -> dict[tuple[str, str | None, int], list[str]]:
+        """By task, the commits that `check` takes for its own at a guess."""
+        commits, found = self._commits, dict[tuple[str, str | None, int], list[str]]()
+        for oid, _ in commits.history.titles()[-_GUESSED_COMMITS:]:
+            if not commits.is_below(oid) or commits.classified.of(oid).kind != "unplanned":
+                continue
+            change = commits.history.change(oid)
+            guess = guess_task(change, commits.classified.seen_by(change))
+            if guess and not guess.is_follow_up and not commits.is_reverted(oid):
+                for task in commits.current_tasks(tie_to(guess.task)):
+                    found.setdefault(task.key, []).append(oid)
+        return found
 
     def _next(self, branch: str | None) -> Task | None:
         """The first task that is ready: one for this branch, else one that follows the latest finished task."""
         ready = [standing.task for standing in self.in_state("open") if not standing.waits_for]
-        ready = [task for task in ready if not task.is_ticked] or ready
         worked_on = [standing for standing in self.standings if standing.commits]
-        history = self._task_commits.history
+        history = self._commits.history
         latest = max(worked_on, key=lambda s: max(history.commit(oid).time for oid in s.commits), default=None)
         place = {standing.task.key: n for n, standing in enumerate(self.standings)}
 

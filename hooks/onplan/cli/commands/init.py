@@ -4,24 +4,37 @@ import argparse
 import os
 import sys
 
+from onplan.base.encoding import to_git
 from onplan.base.paths import Patterns
 from onplan.base.text import counted
+from onplan.change import Change
 from onplan.cli.console import progress, say
-from onplan.config import CONFIG_PATH, PRESET_ERRORS, Config
-from onplan.git.ranges import walk
+from onplan.config import CONFIG_PATH, PRESET_ERRORS, Config, parse_config
+from onplan.git.changes import stored_changes
+from onplan.git.ranges import Commits, walk
 from onplan.git.repository import Repository
 from onplan.git.workspace import remote_hosts
 from onplan.integrations.setup import hook_runners, init_files, native_hooks
-from onplan.integrations.setup.find_plans import Discovery
-from onplan.report.audit import headline, preset_rows
+from onplan.integrations.setup.find_plans import Discovery, ignored_plans
+from onplan.integrations.setup.fit import Fit, refusals
+from onplan.integrations.setup.routine import find_routines
+from onplan.report.audit import coverage, headline
 from onplan.workflow.audit import audit_commits
 from onplan.workflow.drafts import config_on_disk
 
-_RECENT_COMMITS = 200
+_RECENT_COMMITS = 300
+_NEW_REPOSITORY = 20  # commits; with more and no plan, the team has habits that `strict` would refuse
+_PRESETS = {
+    "strict": "so every commit needs a task, and every departure from its plan is refused",
+    "relaxed": "so a commit needs no task, but a task's commit keeps to its files",
+    "observe": "so nothing is refused",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--preset", choices=PRESET_ERRORS, help="default: strict for the main dialect, else relaxed")
+    parser.add_argument(
+        "--preset", choices=PRESET_ERRORS, help="default: strict for the main dialect or a new repository, else relaxed"
+    )
     parser.add_argument("--log", action="store_true", help="add the implementer log")
     parser.add_argument("--ci", nargs="?", const="auto", choices=("github", "gitlab", "auto"), help="add a CI job")
     parser.add_argument("--source", metavar="SPEC", help="what the CI job gives pip to install onplan: git+URL@TAG")
@@ -38,11 +51,16 @@ def run(args: argparse.Namespace) -> int:
         runner = hook_runners.runner_of(repository)
         if runner == "pre-commit":
             hook_runners.configured_hooks(repository)  # a broken file stops init before anything is written
-        found = Discovery(repository, config)
+        recent = _recent_commits(repository)
+        changes = list(stored_changes(repository, [commit for commit in recent if len(commit[1]) < 2]))
+        found = Discovery(repository, config, changes)
         config.plans = Patterns(found.patterns, is_config=True)
         _describe(repository, config, found)
-        preset = config.preset if config.exists else _choose_preset(args, found)
-        done = [init_files.add_config(repository, preset, found.patterns) + f" (preset {preset})"]
+        if config.exists:
+            done = [f"kept {CONFIG_PATH} as it is (preset {config.preset})"]
+        else:
+            preset, text = _fitted_config(repository, config, found, recent, changes, args)
+            done = [f"{init_files.add_config(repository, text)} (preset {preset})"]
         done += init_files.add_log(repository, config) if args.log else []
         if args.ci:
             done += init_files.add_ci(
@@ -52,36 +70,68 @@ def run(args: argparse.Namespace) -> int:
         say("", *(line[0].upper() + line[1:] for line in done + _install(repository, runner)))
     say(
         "",
-        f"Next: commit {CONFIG_PATH} and the other new files, on their own. The config applies once it is committed.",
+        f"Next: commit {CONFIG_PATH} and the other new files, on their own, and land them before other work.",
     )
     say("Then `onplan status` shows the tasks." if found.tasks else "Then write a first plan with `onplan new ID`.")
     return 0
 
 
+def _recent_commits(repository: Repository) -> Commits:
+    commits = walk(repository, [repository.head], (), f"--max-count={_RECENT_COMMITS}") if repository.head else []
+    return [(oid, parents) for oid, parents in commits if parents or not repository.objects.commit(oid).parents]
+
+
 def _describe(repository: Repository, config: Config, found: Discovery) -> None:
     for plan in found.unenforceable[:3]:
         say(f"{plan.path}: {plan.faults[0].message}. {plan.faults[0].fix}")
-    if not found.tasks:
-        say("No plans yet.")
+    if ignored := ignored_plans(repository, config):
+        say(f"Note: {ignored[0]}. {ignored[1]}")
+    if not found.dialects:
+        say("No plan is committed yet." if ignored else "No plans yet.")
         return
     dialects = ", ".join(f"{count} {dialect.name}" for dialect, count in found.dialects.most_common())
-    plans = counted(found.dialects.total(), "plan")
-    say(f"Found {counted(found.tasks, 'task')} in {plans} under {', '.join(found.folders)} (dialect: {dialects}).")
-    commits = walk(repository, [repository.head], (), f"--max-count={_RECENT_COMMITS}") if repository.head else []
-    audit = audit_commits(repository, commits, config, progress, tables=False)
-    if not audit.verdicts:
-        say("No commit has been made under them yet, so no preset (strict, relaxed, observe) would have refused any.")
-        return
-    say(f"In the last {counted(len(audit.verdicts), 'commit')}, {headline(audit)}")
-    say(
-        *(f"  {preset:8} would have refused {count}" for preset, count in preset_rows(audit)),
-        "`onplan audit` says why.",
+    held = (
+        [f"{counted(found.tasks, 'task')} in {counted(found.dialects.total() - found.deleted, 'plan')}"]
+        if found.tasks
+        else []
     )
+    deleted = [f"{counted(found.deleted, 'deleted plan')} in history"] if found.deleted else []
+    say(f"Found {', and '.join(held + deleted)} under {', '.join(found.folders)} (dialect: {dialects}).")
 
 
-def _choose_preset(args: argparse.Namespace, found: Discovery) -> str:
-    is_exact = not found.dialects or found.dialects.most_common(1)[0][0].has_exact_lists
-    default = args.preset or ("strict" if is_exact else "relaxed")
+def _fitted_config(
+    repository: Repository,
+    config: Config,
+    found: Discovery,
+    recent: Commits,
+    changes: list[Change],
+    args: argparse.Namespace,
+) -> tuple[str, str]:
+    """The preset and the config's text. It prints what it chose, and what that would have refused."""
+    is_exact = found.dialects.most_common(1)[0][0].has_exact_lists if found.dialects else len(recent) < _NEW_REPOSITORY
+    preset = _choose_preset(args, "strict" if is_exact else "relaxed")
+    fit = Fit(repository, config, changes, preset, is_free=preset == "relaxed" and not (is_exact and found.dialects))
+    fit.add_routines(find_routines(changes))
+
+    def as_config() -> Config:
+        return parse_config(to_git(init_files.config_text(fit, found.patterns)))
+
+    audit = audit_commits(repository, recent, as_config(), progress, tables=False)
+    if preset == "relaxed" and not args.preset:
+        fit.tighten(audit)
+    if audit.verdicts:
+        say(f"In the last {counted(len(audit.verdicts), 'commit')}, {coverage(audit)} {headline(audit)}")
+    say("", "The config:", f"  preset: {preset}, {_PRESETS[preset]}", *(f"  {reason}" for reason in fit.reasons))
+    if audit.verdicts:
+        counts = refusals(audit, as_config())
+        say(f"Of those commits it would refuse {counts['scope']} for a stray file, {counts['other']} otherwise.")
+    if preset != "strict":
+        say("To tighten it, make one rule at a time an error under `rules`. `onplan audit` shows what each refuses.")
+    return preset, init_files.config_text(fit, found.patterns)
+
+
+def _choose_preset(args: argparse.Namespace, fitting: str) -> str:
+    default = args.preset or fitting
     while sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not (args.preset or args.yes):
         print(f"Preset ({', '.join(PRESET_ERRORS)}) [{default}]: ", end="", flush=True)
         answer = sys.stdin.readline().strip().lower() or default

@@ -75,6 +75,7 @@ def run(args: argparse.Namespace) -> int:
         has_log = task.log_row or repository.head_tree.entry(config.log_path)
         log_step = ", add your row with `onplan log`" if has_log else ""
         say(f"Started. Read the plan and do its steps{log_step}, then `git commit`.")
+        say("Until it has its commit, or `onplan start --clear`, your commits are held to it whatever their subjects.")
     return 0
 
 

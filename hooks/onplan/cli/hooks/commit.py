@@ -14,7 +14,7 @@ from onplan.checks.started import started_task
 from onplan.cli.console import print_report
 from onplan.config import parse_rule_ids
 from onplan.git.invocation import calling_git
-from onplan.git.messages import cleaned_message, read_message_file, uses_editor
+from onplan.git.messages import cleaned_message, encoded_message, read_message_file, uses_editor
 from onplan.git.repository import Repository
 from onplan.judge import Options
 from onplan.message import Message
@@ -32,7 +32,8 @@ def commit_msg(arguments: list[str], only: str) -> int:
         default = os.path.join(
             repository.git_dir, "MERGE_MSG" if call and call.subcommand == "merge" else "COMMIT_EDITMSG"
         )
-        data = read_message_file(arguments[0] if arguments else default)
+        path = arguments[0] if arguments else default
+        data = read_message_file(path)
         cleanup = call.values.get("cleanup", [""])[-1] if call else ""
         message = cleaned_message(repository, data, uses_editor(call), cleanup)
         if not message.subject and call and call.subcommand == "commit" and not call.flags.get("allow-empty-message"):
@@ -44,8 +45,13 @@ def commit_msg(arguments: list[str], only: str) -> int:
             raise
         if report.findings:
             print_report(report, sys.stderr)
+        if report.ok and report.verdicts[0].is_by_start:
+            trailer = f"Plan-Task: {report.verdicts[0].tasks[0].id}"
+            write_file(path, encoded_message(repository, message.with_trailer(trailer)))
         if not report.ok:
-            _offer_retry(repository, message, call, [f for _, f in report.findings if f.severity == "error"])
+            _offer_retry(
+                repository, message, call, [f for _, f in report.findings if f.severity == "error" or f.is_unstaged]
+            )
         return report.exit_code
 
 
@@ -64,27 +70,27 @@ def check_index(repository: Repository, message: Message | None, options: Option
 def _offer_retry(repository: Repository, message: Message, call: GitCall | None, errors: list[Finding]) -> None:
     path = repository.state_file("refused-message")
     try:
-        write_file(
-            path, message.text.strip("\n").encode(repository.settings.get("i18n.commitencoding", "utf-8")) + b"\n"
-        )
-    except (OnplanError, LookupError, ValueError) as error:
+        write_file(path, encoded_message(repository, message.text))
+    except OnplanError as error:
         print(printable(f"onplan: your message could not be saved ({error})"), file=sys.stderr)
         return
     first = "correct its first line, then " if any(finding.rule == "subject" for finding in errors) else ""
-    command = shlex.join(_retry_command(call if call and call.subcommand == "commit" else GitCall([]), path, errors))
+    command = _retry_command(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
     print(f"onplan: your message is saved; {first}retry with:\n  {printable(command)}", file=sys.stderr, flush=True)
 
 
-def _retry_command(call: GitCall, message_file: str, errors: list[Finding]) -> list[str]:
+def _retry_command(call: GitCall, message_file: str, errors: list[Finding]) -> str:
     flags = [f"--{flag}" for flag in ("amend", "all", "include", "allow-empty") if call.flags.get(flag)]
     flags += [f"--{name}={call.values[name][-1]}" for name in ("author", "date") if name in call.values]
-    paths = call.operands
+    unstaged = [f":(top,literal){path}" for path in dict.fromkeys(f.path for f in errors if f.is_unstaged)]
+    paths = [*call.operands, *unstaged] if call.operands else []
     strays = dict.fromkeys(f.path for f in errors if f.rule in ("scope", "plan-edit"))
     if 0 < len(strays) <= _MOST_EXCLUDED and (paths or "--all" in flags):
         # `-a` and paths take files from the work tree, so they would bring the strays back however they are unstaged.
         flags = ["--include" if flag == "--all" else flag for flag in flags]
         paths = [*(paths or [":/"]), *(f":(top,exclude,literal){path}" for path in strays)]
-    return ["git", "commit", *flags, "-F", message_file, *(["--", *paths] if paths else [])]
+    commit = shlex.join(["git", "commit", *flags, "-F", message_file, *(["--", *paths] if paths else [])])
+    return f"{shlex.join(['git', 'add', '--', *unstaged])} && {commit}" if unstaged else commit
 
 
 def prepare_commit_msg(arguments: list[str], only: str) -> int:

@@ -13,10 +13,12 @@ from onplan.git.repository import Repository
 from onplan.integrations.agent.events import ToolCall
 from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
 from onplan.plan.model import Task
+from onplan.rules.branch import may_be_done_on
 from onplan.rules.case import stop_step
 from onplan.syntax.markdown import only_ticks_differ
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
+from onplan.tasks.signs import Signs
 
 _LISTED = 15
 
@@ -44,6 +46,7 @@ class _Guard:
         self.config = task_commits.config
         self.catalog = task_commits.catalog
         self.call = call
+        self.signs = Signs(task_commits)
         self.tree = repository.head_tree
 
     @property
@@ -56,11 +59,17 @@ class _Guard:
             is_setting = path.startswith(".git/hooks/") or path == ".git/config"
             return f"{path} decides which hooks run. Leave it as it is." if is_setting and self.is_enforcing else None
         task = started_task(self.repository, self.catalog)
+        if (
+            task
+            and self.config.level("subject") != "error"
+            and not may_be_done_on(task, self.repository.branch, self.config)
+        ):
+            task = None  # on another branch it does not hold commits
         reason = self._outside_task(task, path) if task else None
         # A task that has its commit is over, though its files stay open for a follow-up.
         if not task or (reason and not self.task_commits.takes_commits(task)):
             reason = self._outside_open_tasks(path)
-        return reason if reason and not self.repository.is_ignored(path) else None
+        return reason if reason and not self.repository.ignore_rule(path) else None
 
     def _outside_task(self, task: Task, path: str) -> str | None:
         scope = Scope(task, self.tree, [path])
@@ -85,7 +94,8 @@ class _Guard:
     def _outside_open_tasks(self, path: str) -> str | None:
         config = self.config
         is_free = path in config.plans or path in config.allow or any(path in entry.paths for entry in config.exempt)
-        if is_free or path == config.log_path or config.level("scope") != "error":
+        # Where a commit needs no task, the commit hook would accept any file.
+        if is_free or path == config.log_path or not config.level("scope") == config.level("subject") == "error":
             return None
         if path == CONFIG_PATH and not config.exists and os.path.exists(self.repository.path(path)):
             return None  # onplan is still being set up
@@ -98,4 +108,8 @@ class _Guard:
 
     def _is_open_for(self, task: Task, path: str) -> bool:
         is_allowed = task.dialect.is_hint or Scope(task, self.tree, [path]).allows(path, self.config)
-        return is_allowed and self.task_commits.takes_commits(task)
+        return (
+            is_allowed
+            and self.task_commits.takes_commits(task)
+            and not (self.signs.why_done(task) or self.signs.is_idle(task))
+        )

@@ -14,6 +14,7 @@ from onplan.checks.governing import GoverningByCommit
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.git.workspace import scope_of_setting
+from onplan.integrations.setup.find_plans import ignored_plans
 from onplan.integrations.setup.hook_runners import LEFTHOOK_CONFIGS, configured_hooks
 from onplan.integrations.setup.native_hooks import hook_text, our_script
 from onplan.tasks.consistency import task_faults
@@ -110,9 +111,12 @@ def _check_config(repository: Repository, config: Config) -> Check:
 def _check_plans(repository: Repository, config: Config) -> Iterator[Check]:
     catalog, _ = catalog_on_disk(repository, config)
     tasks = list(catalog.tasks())
+    if ignored := ignored_plans(repository, config):
+        yield Check("warning", *ignored)
     if not tasks:
         fix = f"Write one with `onplan new ID`, or set `plans` in {CONFIG_PATH}."
-        yield Check("warning", f"no plan was found in {', '.join(config.plans.patterns)}", fix)
+        if not ignored:
+            yield Check("warning", f"no plan was found in {', '.join(config.plans.patterns)}", fix)
         return
     plans = {task.plan for task in tasks}
     yield Check("ok", f"{counted(len(tasks), 'task')} in {counted(len(plans), 'plan')}")

@@ -1,11 +1,14 @@
 """Finds a checkout's plans, wherever its team keeps them."""
 
+import contextlib
 from collections import Counter
+from collections.abc import Sequence
 
 from onplan.base import limits
 from onplan.base.disk import read_start
 from onplan.base.errors import OnplanError
 from onplan.base.paths import Patterns, folder_of, words_of
+from onplan.change import Change
 from onplan.config import DEFAULT_PLANS, Config, is_markdown
 from onplan.git.repository import Repository
 from onplan.plan.model import Dialect, Plan
@@ -28,30 +31,57 @@ _NOT_THE_TEAMS = ("template", "fixture", "example", "sample", "test", "testdata"
 
 
 class Discovery:
-    def __init__(self, repository: Repository, config: Config) -> None:
+    """`changes` are the latest commits. A team may delete each plan when it is done, so these are searched too."""
+
+    def __init__(self, repository: Repository, config: Config, changes: Sequence[Change]) -> None:
         self.dialects: Counter[Dialect] = Counter()  # of plans
-        self.tasks = 0
-        self.unenforceable: list[Plan] = []
-        paths = [path for path in repository.checkout_paths([""]) if is_markdown(path) and path != config.log_path]
-        found = []
-        for path in paths:
-            if path in config.plans or (not config.exists and _may_hold_plans(folder_of(path))):
-                plan = self._read(repository, path)
-                found += [path] if plan and plan.tasks else []
+        self.deleted = 0  # plans that only history has
+
+        def may_be_a_plan(path: str) -> bool:
+            is_in_place = path in config.plans or (not config.exists and _may_hold_plans(folder_of(path)))
+            return is_markdown(path) and path != config.log_path and is_in_place
+
+        paths = list(filter(may_be_a_plan, repository.checkout_paths([""])))
+        plans = list(filter(None, (_on_disk(repository, path) for path in paths)))
+        self.unenforceable = [plan for plan in plans if plan.faults]
+        self.tasks = sum(len(plan.tasks) for plan in plans)
+        gone = {
+            path: file.old
+            for c in changes
+            for path, file in c.files.items()
+            if file.old and not (file.new or file.moved_to)
+        }
+        for path in sorted(filter(may_be_a_plan, gone.keys() - set(paths))):
+            with contextlib.suppress(OnplanError):  # a partial clone may lack it
+                plans.append(read_plan(path, repository.objects.read(gone[path].oid, limits.PLAN_BYTES), []))
+                self.deleted += bool(plans[-1].tasks)
+        self.dialects.update(plan.tasks[0].dialect for plan in plans if plan.tasks)
+        found = [plan.path for plan in plans if plan.tasks]
         elsewhere = sorted({_plans_folder(path) for path in found if path not in config.plans})
-        in_use = [pattern for pattern in DEFAULT_PLANS if any(path in Patterns([pattern]) for path in paths)]
+        in_use = [pattern for pattern in DEFAULT_PLANS if any(plan.path in Patterns([pattern]) for plan in plans)]
         self.patterns = [*in_use, *elsewhere] if elsewhere else list(config.plans.patterns)
         self.folders = [pattern for pattern in self.patterns if any(path in Patterns([pattern]) for path in found)]
 
-    def _read(self, repository: Repository, path: str) -> Plan | None:
-        try:
-            plan = read_plan(path, read_start(repository.path(path), limits.PLAN_BYTES + 1), [])
-        except OnplanError:  # listed, but not on disk: deleted, or outside a sparse checkout
-            return None
-        self.tasks += len(plan.tasks)
-        self.dialects.update(task.dialect for task in plan.tasks[:1])
-        self.unenforceable += [plan] if plan.faults else []
-        return plan
+
+def ignored_plans(repository: Repository, config: Config) -> tuple[str, str] | None:
+    """Where git ignores plans, the problem and its fix."""
+    paths = filter(
+        config.is_plan_file, repository.ignored_files(config.plan_folders) if repository.has_work_tree else ()
+    )
+    for plan in filter(None, (_on_disk(repository, path) for path in paths)):
+        if plan.tasks and (rule := repository.ignore_rule(plan.path)):
+            return (
+                f"git ignores the plan {plan.path}, by {rule}, so it governs nothing",
+                "Remove that rule, and commit the plans.",
+            )
+    return None
+
+
+def _on_disk(repository: Repository, path: str) -> Plan | None:
+    try:
+        return read_plan(path, read_start(repository.path(path), limits.PLAN_BYTES + 1), [])
+    except OnplanError:  # listed, but not on disk: deleted, or outside a sparse checkout
+        return None
 
 
 def _is_named_for(words: tuple[str, ...], path: str) -> bool:

@@ -6,12 +6,15 @@ import shlex
 from importlib.metadata import PackageNotFoundError, distribution
 from typing import Any
 
+import yaml
+
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import decode, insert_text, to_git
 from onplan.base.errors import OnplanError
 from onplan.base.text import squeeze
 from onplan.config import CONFIG_PATH, DEFAULT_PLANS, Config
 from onplan.git.repository import Repository
+from onplan.integrations.setup.fit import Fit
 from onplan.tasks.log import new_log
 
 _CONFIG = """\
@@ -21,14 +24,20 @@ version: 1
 # strict: every rule refuses. relaxed: only scope and line-limit do. observe: all only warn.
 preset: {preset}
 
+# Rules that differ from the preset: error, warn or off.
+rules: {rules}
+
 # Where the plans are.
 plans: {plans}
 
 # Paths that any task may change.
 allow: []
 
-# A file already over the limit may shrink or move, but not grow.
-line_limit: {{max: 500, exclude: []}}
+# The most lines a text file may have. One that is already over may not grow, unless already_over is warn.
+line_limit:
+{line_limit}
+# Commits that need no task.
+exempt:{exempt}
 """
 _GITHUB = """\
 name: onplan
@@ -84,8 +93,25 @@ def _add(repository: Repository, path: str, text: str) -> str:
     return f"wrote {path}"
 
 
-def add_config(repository: Repository, preset: str, plans: list[str]) -> str:
-    text = _CONFIG.format(preset=preset, plans=json.dumps(plans or DEFAULT_PLANS, ensure_ascii=False))
+def config_text(fit: Fit, plans: list[str]) -> str:
+    def flow(value: object) -> str:
+        return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6, sort_keys=False)[1:-2]
+
+    exempt = "".join(
+        f"\n  # Each {routine.name}.\n  - paths: {flow(routine.paths)}"
+        + (f"\n    subject: {flow(routine.subject)}" if routine.subject else "")
+        for routine in fit.exempt
+    )
+    return _CONFIG.format(
+        preset=fit.preset,
+        rules=flow(fit.rules),
+        plans=flow(list(plans or DEFAULT_PLANS)),
+        line_limit="".join(f"  {key}: {flow(value)}\n" for key, value in fit.line_limit.items()),
+        exempt=exempt or " []",
+    )
+
+
+def add_config(repository: Repository, text: str) -> str:
     return _add(repository, CONFIG_PATH, text)
 
 

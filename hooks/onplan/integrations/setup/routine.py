@@ -7,9 +7,9 @@ from typing import NamedTuple
 from onplan.base.paths import folder_of, name_of
 from onplan.base.text import regex
 from onplan.change import Change
+from onplan.tasks.file_kinds import is_changelog
 from onplan.tasks.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 
-_CHANGELOG = regex(r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_.][\w.-]*)?$")
 _VERSION_FILE = regex(
     r"(?i)(?:_{0,2}(?:version|about)_{0,2}(?:\.\w+)?|\.release-please-manifest\.json|(?:plugin|marketplace|manifest)\.json"
     r"|[\w-]*extension\.json|chart\.yaml|setup\.(?:py|cfg)|citation\.cff|gradle\.properties|pom\.xml|tauri\.conf\.json)$"
@@ -17,7 +17,6 @@ _VERSION_FILE = regex(
 _DEPENDENCY_FILE = regex(
     r"(?i)(?:(?:requirements|constraints)[\w.-]*\.(?:txt|in)|pom\.xml|dockerfile|\.pre-commit-config\.yaml)$"
 )
-_TEXT = (".md", ".txt", ".rst", ".adoc")
 _MOST_VERSION_LINES = 4
 
 
@@ -38,17 +37,12 @@ def _is_manifest(path: str) -> bool:
     return is_lock_file(path) or any(is_manifest_of(lock, path) for lock in MANIFESTS)
 
 
-def _is_changelog(change: Change, path: str) -> bool:
-    name = name_of(path)
-    return bool(_CHANGELOG.match(name)) and (name.lower().endswith(_TEXT) or "." not in name)
-
-
 def _is_dependency_file(change: Change, path: str) -> bool:
     return _is_manifest(path) or bool(_DEPENDENCY_FILE.match(name_of(path))) or folder_of(path) == ".github/workflows/"
 
 
 def _is_release_file(change: Change, path: str) -> bool:
-    if _is_manifest(path) or _is_changelog(change, path) or _VERSION_FILE.match(name_of(path)):
+    if _is_manifest(path) or is_changelog(path) or _VERSION_FILE.match(name_of(path)):
         return True
     file = change.files[path]  # a package may keep its version in its top module
     return (
@@ -71,7 +65,7 @@ _KINDS = (
         r"(bump to |prepare |version )?v?\d+\.\d+))",
         _is_release_file,
     ),
-    Kind("changelog commit", None, _is_changelog),
+    Kind("changelog commit", None, lambda change, path: is_changelog(path)),
 )
 
 

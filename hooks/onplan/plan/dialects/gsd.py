@@ -9,6 +9,7 @@ from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.git_steps import planned_subjects
+from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document, bullet
 from onplan.syntax.safe_yaml import load
 
@@ -86,5 +87,6 @@ DIALECT = Dialect(
     how_to_name=lambda task: f"its scope, as in `feat({task.aliases[0]}): ...`",
     is_shown_done=_has_summary,
     bookkeeping=(".planning/",),
+    step_files=step_files,
     open_ended=True,
 )

@@ -10,6 +10,7 @@ from onplan.plan.parts.edits import read_edits
 from onplan.plan.parts.fields import find_fields, read_task_fields, read_terms
 from onplan.plan.parts.git_steps import planned_subjects, staged_files
 from onplan.plan.parts.numbers import read_stats
+from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document
 from onplan.syntax.safe_yaml import Node, load
 
@@ -124,4 +125,4 @@ def listed_paths(node: Node, key: str, action: Action, is_firm: bool) -> list[Li
     return found
 
 
-DIALECT = Dialect("main", read_front_matter, read, has_exact_lists=True)
+DIALECT = Dialect("main", read_front_matter, read, step_files=step_files, has_exact_lists=True)

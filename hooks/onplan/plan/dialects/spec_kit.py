@@ -29,7 +29,6 @@ def read(document: Document) -> list[Task]:
         if item and item[2] and (line := _LINE.match(item[1])):
             task = Task(DIALECT, Section(document, index, index + 1), line[4], index + 1, _read_contract)
             task.number, task.aliases, task.names = line[1], [line[1]], [f"spec-kit {int(line[2])}{line[3]}"]
-            task.is_ticked = "[x]" in document.lowered_lines[index]
             tasks.append(task)
     if len(tasks) > limits.TASKS_IN_A_PLAN:
         raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")

@@ -8,6 +8,7 @@ from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.fields import find_fields, read_task_fields
 from onplan.plan.parts.git_steps import planned_subjects, staged_files
 from onplan.plan.parts.numbers import read_stats
+from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document, Section, bullet
 
 _TITLE = regex(
@@ -51,7 +52,6 @@ def read(document: Document) -> list[Task]:
         if section.mentions("commit subject"):
             read_task_fields(task, find_fields(section))
         task.subjects = task.subjects or planned_subjects(section)
-        task.is_ticked = bool(section.mentions("[x]")) and not section.mentions("[ ]")
         is_group = next_level > level and next_index == section.end
         if not is_group or task.subjects or find_file_lists(section):
             tasks.append(task)
@@ -69,4 +69,6 @@ def _read_contract(task: Task, contract: Contract) -> None:
     contract.staged = staged_files(task.section)
 
 
-DIALECT = Dialect("superpowers", read=read, bookkeeping=(".superpowers/",), has_steps_without_commits=True)
+DIALECT = Dialect(
+    "superpowers", read=read, bookkeeping=(".superpowers/",), step_files=step_files, has_steps_without_commits=True
+)

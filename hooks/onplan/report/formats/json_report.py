@@ -26,6 +26,7 @@ def verdict_data(verdict: Verdict) -> dict[str, object]:
         "ok": verdict.ok,
         "task": tasks[0] if tasks else None,
         "tasks": tasks,
+        "guessed": verdict.is_guess,
         "findings": [{key: getattr(finding, key) for key in _FINDING_KEYS} for finding in verdict.findings],
         "stat": [row._asdict() for row in verdict.stat],
         "changed_plans": verdict.changed_plans,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from onplan.base.text import printable
+from onplan.base.text import counted, first_few, printable
 from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
 from onplan.verdict import Finding, Report, Unit, Verdict
 
@@ -23,12 +23,25 @@ def render(report: Report, colour: bool = False) -> str:
     paint = Painter(colour)
     lines = [f"onplan: {printable(note)}" for note in report.notes]
     for verdict in report.verdicts:
-        if verdict.findings:
+        if verdict.findings and not verdict.is_ordinary:
             lines += _verdict(verdict, report.unit, paint)
+    if ordinary := [verdict for verdict in report.verdicts if verdict.is_ordinary]:
+        lines.append(f"onplan: {paint('warning [subject]', 'warning')} {printable(_in_short(ordinary))}")
+        if report.unit == "staged" and len(report.verdicts) == 1:
+            return "\n".join(lines) + "\n"
     for title, entries in for_review(report).items():
         lines += [paint(f"{title}:", "bold"), *(f"  {printable(entry)}" for entry in entries)]
     lines.append(f"onplan: {paint(outcome(report), 'ok' if report.ok else 'error')}")
     return "\n".join(lines) + "\n"
+
+
+def _in_short(unplanned: list[Verdict]) -> str:
+    """Most commits in most histories have no plan, so where that is allowed they share one line."""
+    first = unplanned[0]
+    if first.commit:
+        commits = [(verdict.commit or "")[:10] for verdict in unplanned]
+        return f"no task plans {counted(len(commits), 'commit')}: {first_few(commits, 3)}"
+    return f"no task is named; at a guess, it is {first.tasks[0].id}" if first.tasks else "no task plans this commit"
 
 
 def _verdict(verdict: Verdict, unit: Unit, paint: Painter) -> Iterator[str]:

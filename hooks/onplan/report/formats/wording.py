@@ -13,6 +13,7 @@ def heading_of(verdict: Verdict, unit: Unit) -> str:
     what = f"commit {verdict.commit[:10]}" if verdict.commit else "the patch" if unit == "patch" else "the commit"
     tasks = ", ".join(task.id for task in verdict.tasks[:5]) + (", ..." if verdict.tasks[5:] else "")
     kind = f"{verdict.kind}{' of' if verdict.kind == 'follow-up' and tasks else ''} {tasks}".strip()
+    kind += ", at a guess" if verdict.is_guess else ", the started one" if verdict.is_by_start else ""
     return f'{what} "{verdict.subject[:200]}" ({kind})' if verdict.subject else f"{what} ({kind})"
 
 
@@ -73,7 +74,7 @@ def for_review(report: Report) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {"Follow-ups": [], "Waivers": [], "Plan changes": [], "Config changes": []}
     for verdict in report.verdicts if report.unit == "commit" else ():
         commit = f'{(verdict.commit or "")[:10]} "{verdict.subject[:100]}"'
-        if verdict.kind == "follow-up":
+        if verdict.kind == "follow-up" and not verdict.is_guess:
             found["Follow-ups"].append(f"{commit}: {', '.join(task.id for task in verdict.tasks)}")
         for finding in (finding for finding in verdict.findings if finding.waiver):
             found["Waivers"].append(

@@ -1,0 +1,149 @@
+"""Fits a first config to a repository: the tightest that keeps `scope` an error and would rarely have refused more."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from onplan.base.disk import read_if_present
+from onplan.base.encoding import decode
+from onplan.base.errors import MissingObjectError
+from onplan.base.paths import Patterns
+from onplan.base.text import counted, first_few
+from onplan.change import Change
+from onplan.config import Config, is_markdown
+from onplan.git.repository import Repository
+from onplan.integrations.setup.routine import Routine
+from onplan.rules.line_limit import is_excluded
+from onplan.tasks.file_kinds import is_changelog, tool_pattern
+from onplan.workflow.adherence import Audit, departures
+
+_LIMITS = (500, 800, 1000, 1500, 2000)
+_RARELY = 0.01  # of commits, for each rule
+_MOST_FILES_OVER = 0.05  # of the tree's files, when its history is too short to tell
+_EVIDENCE = 30  # commits that a rule must have applied to, before history counts as showing anything
+_MAY_TIGHTEN = ("plan", "subject", "plan-edit", "diff-stat", "once", "order")
+_MEASURED_FILES = 5_000
+
+
+class Growth(NamedTuple):
+    """A text file that a commit made longer."""
+
+    commit: str
+    path: str
+    before: int
+    after: int
+
+
+class Fit:
+    """The config's values, and a line on each choice. A strict start keeps 500 lines and every rule."""
+
+    def __init__(
+        self, repository: Repository, config: Config, changes: list[Change], preset: str, is_free: bool
+    ) -> None:
+        self._repository = repository
+        self._config = config
+        self._commits = len(changes)
+        self.preset = preset
+        self.line_limit: dict[str, Any] = {"max": _LIMITS[0], "exclude": []}
+        self.rules: dict[str, str] = {}
+        self.exempt: list[Routine] = []
+        self.reasons: list[str] = []
+        sizes = dict(self._sizes())
+        growths = [growth for change in changes if not change.merge for growth in self._growths(change)]
+        self._exclude([path for path, lines in sizes.items() if lines > _LIMITS[0]], growths, is_free)
+        excluded = Patterns(self.line_limit["exclude"], is_config=True)
+        sizes = {path: lines for path, lines in sizes.items() if path not in excluded}
+        growths = [growth for growth in growths if growth.path not in excluded]
+        if is_free:
+            self._choose_limit(sizes, growths)
+        over = [path for path, lines in sizes.items() if lines > self.line_limit["max"]]
+        has_grown = any(growth.before > self.line_limit["max"] for growth in growths)
+        if "line-limit" not in self.rules and (has_grown or (is_free and (over or self._commits >= _EVIDENCE))):
+            self.line_limit["already_over"] = "warn"
+            self.reasons.append(
+                f"line_limit.already_over: files over the limit ({len(over)} now) only warn as they grow"
+            )
+
+    def add_routines(self, routines: list[Routine]) -> None:
+        self.exempt = routines
+        if routines:
+            self.reasons.append(f"exempt: routine work, from {', '.join(counted(r.commits, r.name) for r in routines)}")
+
+    def tighten(self, audit: Audit) -> None:
+        """Makes an error of each rule that this team has long kept to without being asked."""
+        for rule in _MAY_TIGHTEN:
+            applied = audit.work if rule == "subject" else len(audit.planned) - audit.guessed
+            if applied >= _EVIDENCE and not audit.by_rule[rule]:
+                self.rules[rule] = "error"
+        if tightened := [rule for rule, level in self.rules.items() if level == "error"]:
+            self.reasons.append(f"rules: {', '.join(tightened)} also refuse, since no recent commit broke them")
+
+    def _exclude(self, long_files: list[str], growths: list[Growth], is_free: bool) -> None:
+        grown = [growth.path for growth in growths if growth.after > _LIMITS[0]]
+        patterns = list(self._generated_patterns())
+        for path in sorted({*long_files, *grown}):
+            if path not in Patterns(patterns, is_config=True):
+                patterns += filter(None, [path if is_changelog(path) else tool_pattern(path)])
+        if is_free and any(is_markdown(path) and not is_changelog(path) for path in [*long_files, *grown]):
+            patterns.append("**/*.md")
+        self.line_limit["exclude"] = patterns
+        if patterns:
+            self.reasons.append(f"line_limit.exclude: generated files, data and prose ({first_few(patterns, 4)})")
+
+    def _generated_patterns(self) -> Iterator[str]:
+        """The patterns that `.gitattributes` files mark as generated or vendored, as the config writes them."""
+        repository = self._repository
+        for file in (path for path in repository.checkout_paths([""]) if f"/{path}".endswith("/.gitattributes")):
+            for line in decode(read_if_present(repository.path(file)) or b"").split("\n"):
+                pattern, *marks = line.split() or [""]
+                names = {mark.removesuffix("=true") for mark in marks}
+                if names & {"linguist-generated", "linguist-vendored"} and not pattern.startswith(("#", '"', "!")):
+                    yield file.removesuffix(".gitattributes") + (
+                        pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
+                    )
+
+    def _choose_limit(self, sizes: dict[str, int], growths: list[Growth]) -> None:
+        def crossings(limit: int) -> int:
+            return len({growth.commit for growth in growths if growth.before <= limit < growth.after})
+
+        def is_rare(limit: int) -> bool:
+            if self._commits >= _EVIDENCE:
+                return crossings(limit) <= _RARELY * self._commits
+            return sum(lines > limit for lines in sizes.values()) <= max(_MOST_FILES_OVER * len(sizes), 1)
+
+        limit = next(filter(is_rare, _LIMITS), None)
+        why = f"{crossings(_LIMITS[0])} of the last {counted(self._commits, 'commit')} took a file past {_LIMITS[0]} lines"
+        if limit is None:
+            self.rules["line-limit"] = "warn"
+            self.reasons.append(f"rules: line-limit only warns, since {why}")
+        elif limit > _LIMITS[0]:
+            self.line_limit["max"] = limit
+            self.reasons.append(f"line_limit.max: {limit}, since {why}")
+
+    def _lines(self, path: str, oid: str | None) -> int:
+        """0 for a file that the limit does not apply to."""
+        try:
+            measure = self._repository.objects.measure(oid) if oid and not is_excluded(path, self._config) else None
+        except MissingObjectError:
+            return 0
+        return measure.lines if measure and not measure.is_binary else 0
+
+    def _sizes(self) -> Iterator[tuple[str, int]]:
+        files = [
+            (path, entry.oid) for path, entry in sorted(self._repository.head_tree.files().items()) if entry.is_file
+        ]
+        sample = files[:: len(files) // _MEASURED_FILES + 1]
+        return ((path, lines) for path, oid in sample if (lines := self._lines(path, oid)))
+
+    def _growths(self, change: Change) -> Iterator[Growth]:
+        for path, file in change.files.items():
+            after = self._lines(path, file.new.oid if file.new and file.new.is_file else None)
+            if after > _LIMITS[0]:
+                before = self._lines(path, file.baseline.oid if file.baseline and file.baseline.is_file else None)
+                yield from [Growth(change.commit or "", path, before, after)] if after > before else ()
+
+
+def refusals(audit: Audit, config: Config) -> Counter[str]:
+    """The audited commits that the config refuses: "scope" for a stray file, and "other"."""
+    broken = ({f.rule for f in departures(verdict) if config.level(f.rule) == "error"} for verdict in audit.verdicts)
+    return Counter("scope" if "scope" in rules else "other" for rules in broken if rules)

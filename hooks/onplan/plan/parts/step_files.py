@@ -1,0 +1,63 @@
+"""The files that a task's heading names, or that its steps say to create or change. A mention is not enough."""
+
+from collections.abc import Iterator
+
+from onplan.base.paths import is_single_path
+from onplan.base.text import regex
+from onplan.plan.file_list.path_words import clean, has_extension
+from onplan.plan.model import Listed, Task
+from onplan.syntax.markdown import Section
+
+_WRITES = "create|add|modify|edit|update|write|append|rewrite|extend|replace|delete|remove|regenerate|change|insert"
+_PATH = r"(?:`[^`\s]{1,300}`|(?:[\w.-]{1,80}/){1,20}[\w.-]{0,80}\w)"
+_PATHS = rf"(?P<paths>{_PATH}(?:(?:,? and |, |、){_PATH}){{0,40}})(?![’']s)"
+_ORDER = r"(?:^|(?<=[.:;,!>*\]] )|(?<=\*\*)|(?<=>)|(?<=\band )|(?<=\bthen )|(?<=\balso ))"
+_FILLER = r"(?: (?:an?|the|new|empty|each of|both|existing|stub|placeholder|failing|test|module|files?):?){0,5}"
+_OBJECT = r"(?P<object>(?: (?:`[^`]{1,100}`|[^\s`.;]{1,40})){0,12}?)"
+_FORMS = (
+    regex(rf"(?i){_ORDER}(?:{_WRITES}){_FILLER}:? {_PATHS}(?! (?:to|as|into) (?:the )?`?\.?[\w/]*(?:ignore|list))"),
+    regex(rf"(?i){_ORDER}(?:{_WRITES}){_OBJECT} (?:in|into|inside) {_PATHS}"),
+    regex(rf"(?i){_ORDER}(?:add|append|write){_OBJECT} to {_PATHS}"),
+    regex(rf"(?i){_ORDER}(?:remove|delete){_OBJECT} from {_PATHS}"),
+    regex(rf"(?i){_ORDER}in {_PATHS}(?: \([^()]{{0,80}}\))?[,:]? (?:{_WRITES})\b"),
+    regex(r"(?:(?<![不勿止需要别])(?:创建|新建|修改|更新|创建文件) ?)" + _PATHS),
+    regex(rf"在 ?{_PATHS} ?[中里] ?(?:添加|新增|追加|加入)"),
+)
+# "Add a test like the one in `a.py`" and "add a link to `b.md`" change neither file.
+_ONLY_REFERS = regex(
+    r"(?i)\b(?:like|as|see|per|using|following|mirroring|matching|similar|same|that|which|not|no)\b"
+    r"|(?:\w\wed|shown|found|seen|links?|references?|calls?|paths?|pointers?|imports?|pattern|example)$"
+)
+_RULED_OUT = regex(r"(?i)\b(?:not|never|don[’']t|later|task \d+ will)\b[^.;]{0,60}$")
+_DOTNET_ADD = regex(r"\bdotnet (?:add|remove) (\S{1,300}proj) (?:package|reference)\b")
+_NAME = regex(_PATH)
+_HEADING_WORD = regex(r"[^\s`,;:()（）、*]{1,300}")
+
+
+def step_files(task: Task) -> list[Listed]:
+    """Each is `written` as the plan has it, since a step often leaves out the folder."""
+    found = [_listed(word, task.line, None) for word in _HEADING_WORD.findall(task.title[:1000])]
+    for line, names in _orders(task.section):
+        found += (_listed(name, line, names[0].strip("`") if n else None) for n, name in enumerate(names))
+    return list(filter(None, found))
+
+
+def _orders(section: Section) -> Iterator[tuple[int, list[str]]]:
+    document = section.document
+    for index in section.mentions("`", "/"):
+        text = document.lines[index][:2000].strip(" \t-+#").lstrip("0123456789.) ")
+        for found in (found for form in _FORMS for found in form.finditer(text)):
+            words = found.groupdict().get("object") or ""
+            if not _ONLY_REFERS.search(words) and not _RULED_OUT.search(text, 0, found.start()):
+                yield index + 1, _NAME.findall(found["paths"])
+    for index in (index for index in range(section.start, section.end) if "dotnet " in document.raw[index]):
+        yield from ((index + 1, [path]) for path in _DOTNET_ADD.findall(document.raw[index]))
+
+
+def _listed(text: str, line: int, beside: str | None) -> Listed | None:
+    path = clean(text.strip("`").rstrip("."))
+    return (
+        Listed(path, "any", False, line, path, beside)
+        if path and has_extension(path) and is_single_path(path)
+        else None
+    )
