@@ -1,6 +1,6 @@
 """A repository as the first release (commit 999a708) left it works unchanged, and all that it offered is still there.
 
-support/released holds what that release wrote: its config, its hook scripts, its state files, and a list of its surface.
+support/released holds what that release wrote (config, hook scripts, state files) and a list of its surface.
 """
 
 import base64

@@ -18,7 +18,7 @@ def test_a_forges_marks_are_set_aside_once_the_commit_is_stored(repo, form):
 def test_a_title_only_squash_is_known_by_its_rows_to_every_command(make):
     third = {"docs/plans/third.md": front_matter("third", create="c.py", depends_on="stock")}
     repo = make(files=STOCK | third).do_task().stray().log_row("stock")
-    assert repo.staged("The shop").kinds == ["unplanned"]
+    assert repo.staged("The shop").found() == ["subject"]
     repo.land("The shop")
     assert repo.check("HEAD").findings == []
     assert repo.states() == {TASK: "done", "stock": "done", "third": "open"}

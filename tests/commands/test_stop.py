@@ -40,11 +40,11 @@ def test_the_refusals_command_commits_a_record_and_keeps_all_work(repo):
     "log", [None, "| Task | Date |\n|-|-|\n", "| Task | Status | Notes |\n|-|-|-|\n", "| Task | Gate |\n|-|-|\n"]
 )
 def test_a_stop_stands_until_the_plan_changes(make, log):
-    repo = make(PLAN + "\n## Steps\n\n- [ ] Add\n", files={LOG: log})
+    repo = make(PLAN + "\n## Steps\n\n- [ ] Add\n- [ ] Test\n", files={LOG: log})
     repo.onplan("start", TASK)
     repo.real("stop", "-m", "no\nway").expect(0)
     assert (repo.check("HEAD").outcome, repo.git("status", "--short")) == (("planning",), "")
-    repo.write({PLAN_PATH: repo.read(PLAN_PATH).replace("[ ]", "[x]")}).land("Tick")
+    repo.write({PLAN_PATH: repo.read(PLAN_PATH).replace("[ ]", "[x]", 1)}).land("Tick")
     assert standing(repo) == ("stopped", "no way", None)
     repo.append(PLAN_PATH, "Round them.\n").land("Amend")
     assert standing(repo) == ("open", None, TASK)

@@ -42,7 +42,9 @@ def test_a_refused_message_is_saved_and_the_printed_command_retries(ready):
 
 def test_commit_with_paths_judges_those_paths(ready):
     ready.stray().git("add", "-A")
-    ready.commit("-m", SUBJECT, "cart.py", cwd="src").expect(1, "src/totals.py is unchanged", "-- cart.py")
+    refused = ready.commit("-m", SUBJECT, "cart.py", cwd="src")
+    refused.expect(1, "src/totals.py is changed on disk, but not staged for this commit", "-- cart.py")
+    assert refused.text.count(f"{LOG} is changed on disk") == 1
     ready.commit("-m", SUBJECT, "--", "cart.py", "totals.py", f"../{LOG}", cwd="src").expect(0)
 
 

@@ -9,9 +9,9 @@ from repos import SUBJECT, TASK
         ("Cart: Add up the totals.", "task"),
         (SUBJECT + " (#7)", "task"),
         (" " + SUBJECT, "task"),
-        (SUBJECT + "\nand a second line", "unplanned"),
-        ("Merge the carts", "unplanned"),
-        ("Other words\n\n" + SUBJECT, "unplanned"),
+        (SUBJECT + "\nand a second line", "task"),
+        ("Merge the carts", "task"),
+        ("Other words\n\n" + SUBJECT, "task"),
         ("Revert it\n\nThis reverts commit 0123456789abcdef.", "unplanned"),
     ],
 )

@@ -104,17 +104,18 @@ def _with_unstaged_work(repository: Repository, change: Change, findings: list[F
     """Rewords the findings about a file that the commit lacks, where the work tree has it changed."""
     lacking = {f.path for f in findings if f.rule in _ASK_FOR_A_CHANGE and f.path and f.path not in change.files}
     on_disk = repository.unstaged_paths(lacking)
-
-    def reworded(finding: Finding) -> Finding:
-        path = finding.path or ""
-        step = f"Stage it, from the repository's root: `git add -- {pathspec(path)}`."
-        return finding._replace(message=f"{path} is changed on disk, but not staged", help=step, is_unstaged=True)
-
-    # One finding a rule and path: a file that is not staged lacks all its edits.
-    kept = {
-        (f.rule, f.path) if f.rule in _ASK_FOR_A_CHANGE and f.path in on_disk else n: f for n, f in enumerate(findings)
-    }
-    return [finding if isinstance(key, int) else reworded(finding) for key, finding in kept.items()]
+    gravest: dict[str, Finding] = {}  # one finding a path: a file that is not staged lacks all that is asked of it
+    others = []
+    for finding in findings:
+        if finding.rule not in _ASK_FOR_A_CHANGE or finding.path is None or finding.path not in on_disk:
+            others.append(finding)
+        elif finding.path not in gravest or (gravest[finding.path].severity, finding.severity) == ("warning", "error"):
+            gravest[finding.path] = finding._replace(
+                message=f"{finding.path} is changed on disk, but not staged for this commit",
+                help=f"Stage it, from the repository's root: `git add -- {pathspec(finding.path)}`.",
+                is_unstaged=True,
+            )
+    return [*gravest.values(), *others]
 
 
 def _warnings_of_push(at_push: list[Finding], now: list[Finding]) -> list[Finding]:

@@ -112,7 +112,8 @@ class Fit:
             return sum(lines > limit for lines in sizes.values()) <= max(_MOST_FILES_OVER * len(sizes), 1)
 
         limit = next(filter(is_rare, _LIMITS), None)
-        why = f"{crossings(_LIMITS[0])} of the last {counted(self._commits, 'commit')} took a file past {_LIMITS[0]} lines"
+        usual = _LIMITS[0]
+        why = f"{crossings(usual)} of the last {counted(self._commits, 'commit')} took a file past {usual} lines"
         if limit is None:
             self.rules["line-limit"] = "warn"
             self.reasons.append(f"rules: line-limit only warns, since {why}")
