@@ -22,6 +22,10 @@ class Entry(NamedTuple):
         return self.mode.startswith("100")
 
     @property
+    def is_submodule(self) -> bool:
+        return self.mode == _SUBMODULE
+
+    @property
     def is_folder(self) -> bool:
         return self.mode == "40000"
 

@@ -83,6 +83,14 @@ class Config:
         matching = [(len(paths.patterns[0]), limit) for paths, limit in self.limit_overrides if path in paths]
         return max(matching)[1] if matching else self.max_lines
 
+    def for_project(self, project: str, exists: Callable[[str], object]) -> "Config":
+        """The same, but for the log of a subproject that keeps its own."""
+        if not project or not exists(project + self.log_path):
+            return self
+        config = Config()
+        vars(config).update(vars(self), log_path=project + self.log_path)
+        return config
+
     def is_plan_file(self, path: str) -> bool:
         return is_markdown(path) and path != self.log_path and path in self.plans
 

@@ -45,7 +45,8 @@ def in_a_new_commit(team):
 
 def under_a_reverts_message(team):
     team.repo.run("git", "revert", "--no-commit", "HEAD")
-    return team.repo.append(STRAY).land(f"Revert\n\nThis reverts commit {team.repo.git('rev-parse', 'HEAD')}.")
+    team.repo.write({STRAY: "planted = 1\n"})
+    return team.repo.land(f"Revert\n\nThis reverts commit {team.repo.git('rev-parse', 'HEAD')}.")
 
 
 def after_loosening_the_config(team):

@@ -13,6 +13,7 @@ from onplan.base.text import regex
 _WORD = regex(r"[a-z]+")
 _INNER_CAPITAL = regex(r"(?<=[a-z])(?=[A-Z])")
 _ARCHIVES = ("archive", "archives", "archived", "_archive", ".archive", "milestones", "done", "completed", "finished")
+_DOCUMENT_FOLDERS = ("docs", "doc", "specs", "thoughts", "prps", "_bmad-output", "backlog")
 _SYSTEM_FOLDERS = ("/etc/", "/proc/", "/sys/", "/usr/bin/", "/usr/local/bin/", "~/.", "C:/Windows/")
 
 
@@ -136,3 +137,10 @@ def is_archived(path: str) -> bool:
 def words_of(path: str) -> list[str]:
     """The lower-case words in a path's names: `docs/Task_lists` has docs, task and lists."""
     return _WORD.findall(_INNER_CAPITAL.sub(" ", path).lower())
+
+
+def project_of(path: str) -> str:
+    """What stands before the folder of a project's documents, or of a tool's files: `api/` of `api/docs/a`."""
+    folders = [] if is_absolute(path) else path.split("/")[:-1]
+    depth = next((n for n, name in enumerate(folders) if name.startswith(".") or name.lower() in _DOCUMENT_FOLDERS), 0)
+    return "".join(name + "/" for name in folders[:depth])

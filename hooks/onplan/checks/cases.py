@@ -6,6 +6,7 @@ from functools import cache, partial
 from onplan.change import Branches, Change
 from onplan.checks.governing import GoverningByCommit
 from onplan.checks.receipts import read_receipt
+from onplan.checks.started import Copy, started_copy
 from onplan.config import Config
 from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
@@ -22,7 +23,10 @@ def local_branches(repository: Repository, name: str | None) -> Branches:
 
 
 class Cases:
-    """For changes at or above the tips. `pending` holds the commits of a range that are yet to be judged."""
+    """For changes at or above the tips. `pending` holds the commits of a range that are yet to be judged.
+
+    `copy` is a started plan that is not committed. Only the checks of the index and the daily commands know of it.
+    """
 
     def __init__(
         self,
@@ -31,7 +35,9 @@ class Cases:
         branches: Branches,
         cached: bool,
         pending: Collection[str] = (),
+        copy: Copy | None = None,
     ) -> None:
+        self._copy = copy
         self.by_commit = GoverningByCommit(repository, cached)
         self.history = GitHistory(repository, tips, keys_of_message, cached)
         self._repository = repository
@@ -39,6 +45,9 @@ class Cases:
         self._pending = pending
         self._classified: ClassifiedHistory | None = None
         self._reviewed: tuple[str, ...] = ()
+
+    def with_started_plan(self, governing: Governing) -> Governing:
+        return governing._replace(catalog=self._copy.added_to(governing.catalog)) if self._copy else governing
 
     def task_commits(self, governing: Governing, parents: Sequence[str]) -> TaskCommits:
         """Earlier commits are classified by the config in hand, and each by the plans of its own parent."""
@@ -73,17 +82,22 @@ class Cases:
             reviewed = self.by_commit.catalog_at(tip, config).plans
             if not reviewed.keys() <= catalog.plans.keys() and not self.history.is_ancestor(change.commit, tip):
                 catalog = Catalog(catalog.index, reviewed | catalog.plans)
-        return catalog
+        return self._copy.added_to(catalog) if self._copy and self._is_since_start(change.commit) else catalog
+
+    def _is_since_start(self, commit: str) -> bool:
+        since = self._copy.since if self._copy else None
+        return not since or self._repository.objects.is_missing(since) or not self.history.is_ancestor(commit, since)
 
     def _classify(self, change: Change, commits: TaskCommits, may_be_backport: bool) -> Identity:
         branches = self._branches if may_be_backport else self._branches._replace(default=lambda: None)
         return Classifier(change, commits, branches, may_self_plan=True).identify()
 
 
-def commits_at_head(repository: Repository, catalog: Catalog | None = None) -> TaskCommits:
+def commits_at_head(repository: Repository, catalog: Catalog | None = None, copy: Copy | None = None) -> TaskCommits:
     """The config, the plans and the finished tasks, as the next commit will see them; or with other plans."""
     parents = [repository.head] if repository.head else []
-    cases = Cases(repository, parents, local_branches(repository, None), cached=True)
+    copy = None if catalog else copy or started_copy(repository)
+    cases = Cases(repository, parents, local_branches(repository, None), cached=True, copy=copy)
     config = catalog.index.config if catalog else cases.by_commit.config_at(repository.head)
     catalog = catalog or cases.by_commit.catalog_at(repository.head, config)
-    return cases.task_commits(Governing(config, catalog, repository.head_tree, True), parents)
+    return cases.task_commits(cases.with_started_plan(Governing(config, catalog, repository.head_tree, True)), parents)

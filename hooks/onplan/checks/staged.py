@@ -3,7 +3,7 @@
 from onplan.change import Change, Origin
 from onplan.checks.cases import Cases, local_branches
 from onplan.checks.governing import reviewed_tips
-from onplan.checks.started import started_task
+from onplan.checks.started import started_copy, started_task
 from onplan.checks.trust import Overrides, config_while_broken
 from onplan.config import ConfigError
 from onplan.git.changes import next_parents, staged_change
@@ -18,7 +18,7 @@ from onplan.tasks.classify import Classifier
 from onplan.tasks.identity import Identity
 from onplan.verdict import Finding, Report
 
-_ASK_FOR_A_CHANGE = ("diff-stat", "log-row", "given-files", "exact-edits")
+_ASK_FOR_A_CHANGE = ("diff-stat", "log-row", "given-files", "exact-edits", "content")
 
 
 def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:
@@ -39,7 +39,8 @@ def check_change(
     is_patch, parent = change.origin == "patch", next(iter(change.parents), None)
     fixed, plans_from = overrides or Overrides()
     branches = local_branches(repository, branch or (None if is_patch else repository.branch))
-    cases = Cases(repository, change.parents, branches, cached=not is_patch)
+    copy = None if is_patch or plans_from else started_copy(repository)
+    cases = Cases(repository, change.parents, branches, cached=not is_patch, copy=copy)
     try:
         config = fixed or cases.by_commit.config_at(plans_from or parent)
     except ConfigError as error:
@@ -58,7 +59,7 @@ def check_change(
         notes.append(note)
         return identity
 
-    governing = cases.by_commit.at(parent, config, [plans_from] if plans_from else None)
+    governing = cases.with_started_plan(cases.by_commit.at(parent, config, [plans_from] if plans_from else None))
     verdict = judge(cases.case(change, governing, branches, identify), options)
     if (
         config.plans_from.patterns

@@ -15,9 +15,8 @@ def current_task(repository: Repository, task_commits: TaskCommits, task_id: str
         return require_task(task_commits.catalog, task_id)
     if task := started_task(repository, task_commits.catalog):
         return task
-    here = [
-        task for task in task_commits.catalog.tasks() if may_be_done_on(task, repository.branch, task_commits.config)
-    ]
+    tasks = task_commits.catalog.governing_tasks()
+    here = [task for task in tasks if may_be_done_on(task, repository.branch, task_commits.config)]
     candidates = [task for task in here if not task_commits.is_done(task)] or here
     if len(candidates) != 1:
         raise OnplanError("no task is started: name one, or run `onplan start TASK` (`onplan status` lists them)")

@@ -1,17 +1,21 @@
 """What a plan says. Lines count from 1."""
 
+import re
 from collections.abc import Callable, Container
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from onplan.base.errors import InputError
+from onplan.base.paths import project_of
 from onplan.base.text import squeeze
 from onplan.syntax.markdown import Document, Section
 from onplan.verdict import TaskRef
 
 Action = Literal["create", "modify", "delete", "any"]
 Quantity = Literal["added", "removed", "changed", "files", "lines"]
-Level = Literal["error", "warning", "lint"]  # "lint" is an error only to `onplan lint`
+# "lint" is an error only to `onplan lint`. "advice" is a warning to the commands that read plans, and no commit's.
+Level = Literal["error", "warning", "lint", "advice"]
+Place = Literal["start", "end", "whole", "within"]
 
 
 class Listed(NamedTuple):
@@ -33,6 +37,27 @@ class Number(NamedTuple):
     path: str | None
     what: Quantity
     value: int
+    line: int
+    is_ceiling: bool = False
+
+
+class Block(NamedTuple):
+    """Text that a finished file is to hold."""
+
+    path: str
+    place: Place
+    text: str
+    line: int
+
+
+class Absence(NamedTuple):
+    """A search that is to find nothing in the finished files."""
+
+    command: str
+    pattern: re.Pattern[str]  # it has no repetition, so its time is bounded
+    paths: tuple[str, ...]
+    names: tuple[str, ...]  # if any, only the files so named are searched
+    skips_binary: bool
     line: int
 
 
@@ -64,6 +89,8 @@ class Contract:
         self.list_line: int | None = None  # None with no file list
         self.says_none = False
         self.is_closed = False
+        self.closing_lines: list[int] = []  # of the sentences that close the list from outside it
+        self.admits_lock_files = False  # it is closed to other source files only
         self.is_broken = False  # part of it could not be read at all
         self.files: list[Listed] = []
         self.forbidden: list[Listed] = []
@@ -71,9 +98,13 @@ class Contract:
         self.numbers: list[Number] = []
         self.edits: list[Edit] = []
         self.partly_edited: set[str] = set()  # files that also get changes no block spells out
+        self.blocks: list[Block] = []
+        self.absences: list[Absence] = []
+        self.inexact_searches: dict[int, str] = {}  # by line, those that cannot be worked out
         self.max_lines: int | None = None
         self.limit_line: int | None = None
         self.depends_on: dict[str, int] = {}
+        self.loosely_named: set[str] = set()  # dependencies given by number or short name; they may be no tasks at all
         self.unread: list[Fault] = []  # entries that could not be understood
         self.faults: list[Fault] = []
 
@@ -95,10 +126,12 @@ class Dialect(NamedTuple):
     read: "Callable[[Document], list[Task]]" = lambda document: []
     is_record: Callable[[str], bool] = lambda path: False  # a file that quotes tasks, but plans none
     named_in: Callable[[str], list[str]] = lambda subject: []  # the `Task.names` that a commit's subject holds
+    trailer: str | None = None  # the lower-case start of a line of the message whose value `named_in` reads too
     how_to_name: "Callable[[Task], str]" = lambda task: f"the trailer `Plan-Task: {task.id}`"
     is_shown_done: "Callable[[Task, Container[str]], bool]" = lambda task, plan_files: False
     fits_branch: "Callable[[Task, str], bool]" = lambda task, branch: task.branch == branch
     bookkeeping: tuple[str, ...] = ()  # folders that are always allowed; "./" is the plan's own
+    governs: bool = True  # if not, its plans bear only on the commits that name them
     open_ended: bool = False  # any number of commits is normal
     has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault
     is_hint: bool = False  # its lists are not meant to be complete
@@ -149,6 +182,11 @@ class Task:
         return self.dialect.step_files(self)
 
     @cached_property
+    def project(self) -> str:
+        """The folder, with its slash, of the subproject that the plan belongs to; empty for the whole repository."""
+        return project_of(self.plan)
+
+    @cached_property
     def is_ticked(self) -> bool:
         """It has boxes, and all are ticked."""
         return bool(self.section.mentions("[x]")) and not self.section.mentions("[ ]")
@@ -181,3 +219,7 @@ class Plan:
         self.tasks = tasks
         self.faults = faults  # of the file as a whole
         self.by_key: dict[str, list[Task]] = {}  # filled in by the index that holds it
+
+    @property
+    def governs(self) -> bool:
+        return any(task.dialect.governs for task in self.tasks)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.errors import InputError
+from onplan.base.paths import is_absolute, name_of
 from onplan.plan.dialects import DIALECTS, read_tasks, why_unenforceable
 from onplan.plan.model import Fault, Plan, Task, fault_from
 from onplan.syntax.markdown import Document
@@ -42,6 +43,7 @@ def read_plan(path: str, data: bytes, plan_folders: Iterable[str], log_path: str
 
 
 def plan_name(path: str, plan_folders: Iterable[str]) -> str:
-    """The path below the plans folder, less its extension."""
+    """The path below the plans folder, less its extension. Of a file outside the repository, only its name."""
+    path = name_of(path) if is_absolute(path) else path
     folder = max((folder for folder in plan_folders if path.startswith(folder)), key=len, default="")
     return path[len(folder) :].rpartition(".")[0] or path

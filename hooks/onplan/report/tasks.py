@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from onplan.base.paths import name_of
 from onplan.base.text import printable
 from onplan.config import Config
-from onplan.plan.model import Fault
+from onplan.plan.model import Fault, Number
 from onplan.plan.parts.gate import Expectation
+from onplan.plan.parts.unheld import unheld
 from onplan.report.formats.text import aligned
 from onplan.tasks.consistency import task_faults
 from onplan.tasks.scope import Scope
+
+_PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}
 
 
 def task_data(scope: Scope, config: Config) -> dict[str, object]:
@@ -28,13 +31,27 @@ def task_data(scope: Scope, config: Config) -> dict[str, object]:
         "files": [{key: getattr(listed, key) for key in file_keys} for listed in scope.files],
         "forbidden": [listed.path for listed in contract.forbidden],
         "closed": contract.is_closed,
-        "numbers": [number._asdict() for number in scope.numbers],
+        "numbers": [_number_data(number) for number in scope.numbers],
         "edits": [{"label": edit.label, "path": edit.path, "line": edit.line} for edit in contract.edits],
         "max_lines": contract.max_lines,
         "depends_on": list(contract.depends_on),
         "gate": {"last_line": gate.last_line, "tests": gate.tests},
+        "content": [{"path": path, "line": line, "text": text} for line, path, text in _content(scope)],
+        "unheld": [{"line": line, "text": text} for line, text in unheld(task)],
         "problems": [fault_data(fault) for fault in [*task_faults(task, config), *contract.unread]],
     }
+
+
+def _number_data(number: Number) -> dict[str, object]:
+    ceiling = {"ceiling": True} if number.is_ceiling else {}
+    return {"path": number.path, "what": number.what, "value": number.value, "line": number.line, **ceiling}
+
+
+def _content(scope: Scope) -> Iterator[tuple[int, str | None, str]]:
+    for block in scope.contract.blocks:
+        path = scope.path_of(block.path)
+        yield block.line, path, f"{path} {_PLACES[block.place]} the block"
+    yield from ((absence.line, None, f"`{absence.command}` prints nothing") for absence in scope.contract.absences)
 
 
 def fault_data(fault: Fault) -> dict[str, object]:
@@ -53,6 +70,8 @@ def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]
     yield from ((line, "subject", subject) for subject, line in task.subjects.items())
     if not task.subjects or task.dialect.open_ended:
         yield task.line, "subject", f"free; name the task with {task.dialect.how_to_name(task)}"
+    if task.dialect.is_hint:
+        yield contract.list_line, "list", "only a hint or a record, so a file outside it only warns"
     if task.branch:
         yield task.branch_line, "branch", task.branch
     if task.log_row:
@@ -70,8 +89,11 @@ def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]
             yield listed.line, "change", f"{listed.path} (optional, from a step)"
     yield from ((listed.line, "forbid", listed.path) for listed in contract.forbidden)
     if contract.is_closed:
-        yield contract.list_line, "forbid", "any other file"
-    yield from ((n.line, "number", f"{n.path or 'the commit'}: {n.what} {n.value}") for n in scope.numbers)
+        yield contract.list_line, "forbid", "any other source file" if contract.admits_lock_files else "any other file"
+    for number in scope.numbers:
+        value = "at most " * number.is_ceiling + str(number.value)
+        yield number.line, "number", f"{number.path or 'the commit'}: {number.what} {value}"
+    yield from ((line, "content", text) for line, _, text in _content(scope))
     yield from (
         (edits[0].line, "edits", f"{path}: {', '.join(e.label for e in edits)}") for path, edits in scope.edits.items()
     )
@@ -84,4 +106,5 @@ def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]
             "gate",
             f'ends with "{gate.last_line}"' + (f", {gate.tests} tests" if gate.tests is not None else ""),
         )
+    yield from ((line, "not held", text) for line, text in unheld(task))
     yield from ((fault.line, "PROBLEM", fault.message) for fault in [*task_faults(task, config), *contract.unread])

@@ -55,7 +55,10 @@ class Case:
         self.change = change
         self.identity = identity
         self.governing = governing
-        self.config, self.catalog, self.given = governing[:3]
+        self.config = governing.config.for_project(
+            identity.tasks[0].project if identity.tasks else "", change.before.entry
+        )
+        self.catalog, self.given = governing.catalog, governing.given
         self.task_commits = task_commits
         self.branches = branches
         self.earlier = earlier  # the plans as they stand outside the commit's range
@@ -79,7 +82,8 @@ class Case:
 
     @cached_property
     def log_change(self) -> LogChange:
-        return self.task_commits.logs.changed_by(self.change)
+        path = self.config.log_path
+        return self.task_commits.logs.between(self.change.old_entry(path), self.change.new_entry(path))
 
     def read(self, entry: Entry | None, path: str, limit: int) -> bytes:
         data = self.change.before.blobs.read(entry.oid, limit) if entry and entry.is_file else b""
@@ -88,10 +92,12 @@ class Case:
         return data
 
     def holds_tasks(self, path: str) -> bool:
-        """Whether a changed file is a plan, before the change or after it."""
+        """Whether a changed file is a plan, before the change or after it. A plain plan counts for its own commits."""
+        if any(task.plan == path and not task.dialect.governs and not task.dialect.is_hint for task in self.tasks):
+            return True
         file = self.change.files[path]
         entries = (entry for entry in (file.old, file.new) if entry and entry.is_file)
-        return self.config.is_plan_file(path) and any(self.catalog.index.plan(path, e.oid).tasks for e in entries)
+        return self.config.is_plan_file(path) and any(self.catalog.index.plan(path, e.oid).governs for e in entries)
 
     def is_shared(self, path: str, own: Scope) -> bool:
         """Whether another task of a squash also lists the path, so that no one task says how it ends."""

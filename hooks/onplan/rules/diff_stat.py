@@ -29,13 +29,14 @@ def check(case: Case) -> Iterator[Finding]:
         wrong: dict[str | None, list[tuple[Number, int]]] = {}
         for number in _numbers(case, scope):
             actual = _actual(case, number)
-            is_near = abs(actual - number.value) <= (0 if number.what == "files" else case.config.tolerance)
+            excess = actual - number.value if number.is_ceiling else abs(actual - number.value)
+            is_near = excess <= (0 if number.what == "files" else case.config.tolerance)
             if not is_near and number.path not in reported and not _fits_without_rename(case, number):
                 wrong.setdefault(number.path, []).append((number, actual))
         for path, pairs in wrong.items():
             pairs = [pair for pair in pairs if pair[0].what != "changed"] or pairs
             found = " and ".join(counted(actual, _UNITS.get(number.what, "line")) for number, actual in pairs)
-            planned = " and ".join(str(number.value) for number, _ in pairs)
+            planned = " and ".join("at most " * number.is_ceiling + str(number.value) for number, _ in pairs)
             message = f"{path or 'the commit'} has {found}, but the plan says {planned}"
             step = f"Compare your change with the plan's steps. If the plan does not fit the code, {case.stop}"
             yield Finding("diff-stat", message, step, path, None, scope.task.plan, pairs[0][0].line)
@@ -103,7 +104,9 @@ def table(case: Case, findings: list[Finding]) -> list[StatRow]:
         has_sides = {number.path for number in numbers if number.what == "added"}
         for number in numbers:
             if number.what != "changed" or number.path not in has_sides:
-                planned.setdefault(number.path, []).append(_SIGNS[number.what].format(number.value))
+                planned.setdefault(number.path, []).append(
+                    "at most " * number.is_ceiling + _SIGNS[number.what].format(number.value)
+                )
     wrong = {finding.path for finding in findings if finding.rule in ("diff-stat", "scope")}
     rows = []
     for path in sorted({*filter(None, planned), *case.change.files}):

@@ -9,7 +9,7 @@ from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.plan.model import Edit, Task
 from onplan.rules.case import Case, Rule
-from onplan.rules.formatting import essence
+from onplan.rules.formatting import essence, with_imports_as_in
 from onplan.tasks.apply_edits import Outcome, apply_edits
 from onplan.verdict import Finding
 
@@ -52,6 +52,7 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool)
         yield finding(
             edit, f"{edit.label} cannot be made: its before block occurs {places} times in {path}", case.only_stop
         )
+    actual = with_imports_as_in(actual, expected.text)
     if expected.failed or expected.text == actual or (goal := essence(expected.text, path)) == essence(actual, path):
         return
     departures = list(_departures(case, path, expected, actual))
@@ -79,7 +80,7 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool)
 
 def _is_broken(edit: Edit, path: str, goal: str, has: str) -> bool:
     after, before = essence(edit.after, path, True), essence(edit.before, path, True)
-    return has.count(after) < goal.count(after) or has.count(before) > goal.count(before)
+    return (bool(edit.after) and has.count(after) < goal.count(after)) or has.count(before) > goal.count(before)
 
 
 def _departures(

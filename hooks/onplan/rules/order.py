@@ -27,14 +27,14 @@ def check(case: Case) -> Iterator[Finding]:
 def unmet_dependencies(task: Task, task_commits: TaskCommits) -> Iterator[tuple[str, int, Task | None]]:
     """Each dependency without its commit: its name, its line, and its task if there is one."""
     for name, line in task.contract.depends_on.items():
-        found = task_commits.catalog.by_id(name, near=task)
+        found = task_commits.catalog.depended_on(name, task)
         if any(
             task_commits.is_done(other) or other.dialect.is_shown_done(other, task_commits.catalog.plans)
             for other in found
         ):
             continue
-        if not found and task_commits.is_met_by_row(name):
-            continue  # done, and its plan since archived
+        if not found and (name in task.contract.loosely_named or task_commits.is_met_by_row(name)):
+            continue  # no task at all, which `lint` says; or done, and its plan since archived
         if found and task_commits.may_be_cut_off(found[0]):
             raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
         yield name, line, found[0] if found else None

@@ -55,7 +55,9 @@ def _check_touched_plans(case: Case) -> Iterator[Finding]:
     is_logged = case.task_commits.is_met_by_row
     after = case.catalog.after(case.change.files.values())
     for path, file in case.change.files.items():
-        if faults := list(plan_faults(after.plan(path), after, case.config, is_logged)):
+        plan = after.plan(path)
+        found = plan_faults(plan, after, case.config, is_logged) if plan.governs or not plan.tasks else ()
+        if faults := [fault for fault in found if fault.level != "advice"]:
             earlier = case.catalog.plan(file.moved_from.path if file.moved_from else path)
             known = [fault.message for fault in plan_faults(earlier, case.catalog, case.config, is_logged)]
             if file.moved_from and file.moved_from.old == file.new:
@@ -75,7 +77,7 @@ def plan_faults(plan: Plan, catalog: Catalog, config: Config, is_logged: Callabl
 
 def as_finding(fault: Fault, plan: str, severity: Severity = "error") -> Finding:
     """`severity` is the most it can be: a fault that is only a warning stays one."""
-    severity = "warning" if fault.level == "warning" else severity
+    severity = "warning" if fault.level in ("warning", "advice") else severity
     return Finding("plan", fault.message, fault.fix, plan, fault.line, plan, fault.line, severity)
 
 

@@ -59,7 +59,11 @@ def _is_unchanged(case: Case, earlier: Governing) -> bool:
     tasks = [scope.task for scope in case.all_scopes]
     catalogs = (case.catalog, earlier.catalog)
     needed = [
-        found for task in tasks for name in task.contract.depends_on for c in catalogs for found in c.by_id(name, task)
+        found
+        for task in tasks
+        for name in task.contract.depends_on
+        for c in catalogs
+        for found in c.depended_on(name, task)
     ]
     given = [listed.given for scope in case.all_scopes for listed in scope.files if listed.given]
     return all(

@@ -5,6 +5,7 @@ With `Modify: src/a.py`, changing src/a.py passes; also deleting src/b.py fails.
 
 from collections.abc import Iterator
 
+from onplan.base.paths import name_of
 from onplan.change import FileChange, Review
 from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule
 from onplan.verdict import Finding, Severity
@@ -23,10 +24,12 @@ def check(case: Case) -> Iterator[Finding]:
     first = case.scopes[0]
     severity: Severity = "warning" if first.task.dialect.is_hint else "error"
     for path, file in case.change.files.items():
-        if any(scope.allows(path, case.config) for scope in case.all_scopes) or case.holds_tasks(path):
+        is_lost_record = _is_lost_record(case, file)
+        is_allowed = not is_lost_record and any(scope.allows(path, case.config) for scope in case.all_scopes)
+        if is_allowed or case.holds_tasks(path):
             continue  # a changed plan is for plan-edit to judge
         task, line = first.task, first.contract.list_line
-        problem = "is not on the task's file list"
+        problem = "records may only be added, changed or moved" if is_lost_record else "is not on the task's file list"
         for scope in case.scopes:
             if forbidden := scope.forbids(path):
                 task, line, problem = scope.task, forbidden.line, "the plan says not to touch it"
@@ -34,6 +37,16 @@ def check(case: Case) -> Iterator[Finding]:
         if unread := ", ".join(str(fault.line) for fault in first.contract.unread[:5]):
             message += f" (the list's entry on line {unread} could not be understood)"
         yield Finding("scope", message, case.leave_out(path), path, None, task.plan, line, severity)
+
+
+def _is_lost_record(case: Case, file: FileChange) -> bool:
+    """Bookkeeping that is deleted, unplanned, and nowhere else under its name. A hidden file is a tool's scratch."""
+    path, name = file.path, name_of(file.path)
+    if file.new or name.startswith(".") or path in case.config.allow:
+        return False
+    if not any(s.is_bookkeeping(path) for s in case.all_scopes) or any(s.lists(path) for s in case.all_scopes):
+        return False
+    return not file.moved_to and not any(name_of(new) == name for new, f in case.change.files.items() if not f.old)
 
 
 def _how(file: FileChange) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from onplan.base.errors import OnplanError
-from onplan.base.paths import folder_of
+from onplan.base.paths import folder_of, is_archived, name_of
 from onplan.base.text import did_you_mean
 from onplan.change import FileChange, Tree
 from onplan.plan.model import Plan, Task
-from onplan.tasks.index import FAULTY, HAS_TASKS, PlanIndex
-from onplan.tasks.keys import answers_to, id_key, subject_key
+from onplan.tasks.index import FAULTY, GOVERNS, HAS_TASKS, PlanIndex
+from onplan.tasks.keys import answers_to, id_key, is_short_for, subject_key
 from onplan.verdict import TaskRef
 
 _KEPT_CATALOGS = 32
@@ -61,6 +61,11 @@ class Catalog:
             unread.pop(path, None)
         return Catalog(self.index, plans, unread)
 
+    def with_uncommitted(self, path: str, name: str, data: bytes) -> "Catalog":
+        self.index.add_uncommitted(path, name, data)
+        unread = {other: oid for other, oid in self._unread.items() if other != path}
+        return Catalog(self.index, self.plans | {path: name}, unread)
+
     def only(self, paths: Iterable[str]) -> "Catalog":
         return Catalog(self.index, {path: self.plans[path] for path in paths if path in self.plans})
 
@@ -70,14 +75,19 @@ class Catalog:
     def tasks(self) -> Iterator[Task]:
         return (task for path in self._paths_with(HAS_TASKS) for task in self.plan(path).tasks)
 
+    def governing_tasks(self) -> Iterator[Task]:
+        """Less those of plain plans, which bear on no commit until it names them."""
+        return (task for path in self._paths_with(GOVERNS) for task in self.plan(path).tasks)
+
     def unreadable_plans(self) -> list[Plan]:
         """Those with a fault in place of tasks."""
         return [self.plan(path) for path in self._paths_with(FAULTY)]
 
     @cached_property
     def has_tasks(self) -> bool:
+        """Whether any governs."""
         self._read_all()
-        return any(self.plans.get(path) == oid for path, oid in reversed(self.index.by_key.get(HAS_TASKS, [])))
+        return any(self.plans.get(path) == oid for path, oid in reversed(self.index.by_key.get(GOVERNS, [])))
 
     @cached_property
     def subjects(self) -> list[str]:
@@ -96,13 +106,27 @@ class Catalog:
     def by_id(self, text: str, near: Task | None = None) -> list[Task]:
         """The tasks that an id may mean. A full id wins over a shortened one, and one beside `near` over others."""
         found = [task for task in self.lookup(id_key(text)) if answers_to(task, text)]
+        found = [task for task in found if task.dialect.governs or task.plan == text] or found
         beside = [task for task in found if near and folder_of(task.plan) == folder_of(near.plan)]
-        return [task for task in found if task.id == text] or beside or found
+        live = [task for task in found if not is_archived(task.plan)]
+        return [task for task in found if task.id == text] or beside or live or found
+
+    def depended_on(self, name: str, task: Task) -> list[Task]:
+        """A number or a short name means a plan beside the task's own, or in the milestone that it gives."""
+        is_loose = name in task.contract.loosely_named
+        found = [] if is_loose and name[0].isdigit() and name.isalnum() else self.by_id(name, task)
+        if found or not is_loose:
+            return found
+        milestone, _, short = name.rpartition("/")
+        own = folder_of(task.plan)
+        folder = (folder_of(own) + milestone + "/" if milestone else own).lower()
+        paths = (p for p in sorted(self.plans) if folder_of(p).lower() == folder and is_short_for(short, name_of(p)))
+        return [other for path in paths if path != task.plan for other in self.plan(path).tasks]
 
     def dependencies(self, ref: TaskRef) -> list[TaskRef]:
         if ref not in self._dependencies:
             task = next(task for task in self.plan(ref.plan).tasks if task.ref == ref)
-            named = (self.by_id(name, task) for name in task.contract.depends_on)
+            named = (self.depended_on(name, task) for name in task.contract.depends_on)
             self._dependencies[ref] = [found[0].ref for found in named if found]
         return self._dependencies[ref]
 

@@ -6,6 +6,7 @@ The order of the tests in `identify` is the order of the table in docs/rules.md.
 from collections.abc import Sequence
 from functools import cached_property
 
+from onplan.base.paths import is_archived
 from onplan.change import Branches, Change
 from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
@@ -79,12 +80,14 @@ class Classifier:
     def best_fit(self) -> Task | None:
         """For a change with no message yet: the task that lists most of it, an open one before a finished one."""
         work = self.change.files.keys() - {self.config.log_path}
-        touching = [task for task in (self.catalog.tasks() if work else ()) if self._touches(task)]
+        touching = [task for task in (self.catalog.governing_tasks() if work else ()) if self._touches(task)]
         return next(iter(self._best([t for t in touching if not self.task_commits.is_done(t)] or touching)), None)
 
     def _best(self, tasks: Sequence[Task]) -> list[Task]:
         return best_by(
             tasks,
+            lambda task: not is_archived(task.plan),
+            lambda task: not task.dialect.is_shown_done(task, self.catalog.plans),
             self._branch_fit if self._branches.name else lambda task: 0,
             lambda task: file_fit(task, self.change),
             lambda task: task.log_cell in self._squash.logged,
@@ -189,7 +192,8 @@ class Classifier:
         return [self._best(tasks) for text in self.message.task_ids if (tasks := catalog.by_id(text))]
 
     def _by_name(self, catalog: Catalog) -> Identity | None:
-        by_name = catalog.named(commit_names(self.message.title)).values()
+        by_dialect = map(catalog.named, commit_names(self.message.title, self.message.body))
+        by_name = next(filter(None, by_dialect), {}).values()
         candidates = [task for tasks in by_name for task in tasks]
         if candidates and candidates[0].dialect.numbers_restart:
             best = best_by(candidates, self._branch_fit, lambda task: file_fit(task, self.change))
@@ -197,9 +201,9 @@ class Classifier:
                 return _tie(list(plans.values()))
             return Identity("task", [task for task in candidates if task.plan == best[0].plan])
         named = [self._best(tasks) for tasks in by_name] or self._named_in_trailers(catalog)
-        if tie := next((best for best in named if len(best) > 1), None):
+        if tie := next((best for best in named if len(best) > 1 and best[0].dialect.governs), None):
             return _tie(tie)
-        return Identity("task", [best[0] for best in named]) if named else None
+        return Identity("task", list({task.key: task for best in named for task in best}.values())) if named else None
 
     def _by_own_plan(self) -> Identity | None:
         """A plan that first appears in the commit it governs is read from that commit."""

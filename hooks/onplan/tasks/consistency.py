@@ -51,7 +51,7 @@ def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
 
     stated = {number.path: number.line for number in contract.numbers if number.path and number.what != "lines"}
     for path, line in stated.items():
-        if not is_listed(path) and (contract.is_closed or not is_lock_file(path)):
+        if not is_listed(path) and not (is_lock_file(path) and (contract.admits_lock_files or not contract.is_closed)):
             yield Fault(f"the stat has {path}, which the file list does not", fix, line)
     for edit in contract.edits:
         if not is_listed(edit.path):
@@ -64,7 +64,7 @@ def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
     locks = sum(any(is_manifest_of(lock, name) for lock in MANIFESTS) for name in names)
     most = len({*names, config.log_path, *stated}) + locks
     for total in (number for number in contract.numbers if number.what == "files"):
-        if total.value < len(required) - moves or (is_bounded and total.value > most):
+        if total.value < len(required) - moves or (is_bounded and total.value > most and not total.is_ceiling):
             problem = f"the stat counts {total.value} changed files, but the list requires {len(required)}"
             yield Fault(problem, fix, total.line)
 
@@ -82,8 +82,11 @@ def relation_faults(
             problem = f'the subject "{subject}" is shared by tasks {task.id} and {other.id}'
             yield Fault(problem, "Give each task a subject of its own.", line, "warning" if is_told_apart else "lint")
     for name, line in task.contract.depends_on.items():
-        found = catalog.by_id(name, task)
-        if not found and not is_logged(name):
+        found = catalog.depended_on(name, task)
+        if not found and name in task.contract.loosely_named:
+            problem = f"it depends on {name}, which is no plan beside it, so that is not held"
+            yield Fault(problem, "Use the id that `onplan status` shows.", line, "warning")
+        elif not found and not is_logged(name):
             level: Level = "error" if task.dialect.has_exact_lists else "lint"
             yield Fault(f"it depends on the unknown task {name}", "Use the id that `onplan status` shows.", line, level)
         elif found and (circle := _path_to(task.ref, found[0].ref, catalog)):

@@ -58,7 +58,9 @@ def work_window(commits: TaskCommits, size: int) -> Iterator[tuple[Activity, int
 
 def _likeness(task: Task, change: Change, commits: TaskCommits) -> float:
     """0 unless the commit touches a listed file, and adds one that the task creates or shares enough of its words."""
-    if task.dialect.is_hint or not listed_changes(task, change.before, change.files, commits.config):
+    if task.dialect.is_hint or not task.dialect.governs:
+        return 0
+    if not listed_changes(task, change.before, change.files, commits.config):
         return 0
     words = max(shared_words(change.message.title, text) for text in [task.title, *task.subjects])
     to_create = [e.path for e in Scope(task, change.before, change.files).files if e.action == "create" and e.required]

@@ -12,7 +12,7 @@ from onplan.plan.reader import read_plan
 from onplan.tasks.keys import keys_of_task
 
 FAULTY = "faulty"  # the key of a file that has a fault in place of tasks
-HAS_TASKS = "has tasks"
+HAS_TASKS, GOVERNS = "has tasks", "governs"
 _KEPT_BYTES = 8 * limits.MIB  # of plan text; parsed, it takes about eight times as much
 _STORE_FROM = 3  # plans; fewer are read again faster than the index is written
 _STORED_OLD_VERSIONS = 2_000
@@ -43,6 +43,7 @@ class PlanIndex:
         self.by_key: dict[str, list[Version]] = {}
         self._blobs = blobs
         self._store = store
+        self._uncommitted: dict[str, bytes] = {}
         self._unstored = self._most_plans = 0
         self._parsed: dict[Version, tuple[Plan, int]] = {}  # the most recently used last
         self._parsed_bytes = 0
@@ -56,7 +57,7 @@ class PlanIndex:
         if kept := self._parsed.pop(version, None):
             self._parsed[version] = kept
             return kept[0]
-        data = self._blobs.read(oid, limits.PLAN_BYTES)
+        data = self._uncommitted[oid] if oid in self._uncommitted else self._blobs.read(oid, limits.PLAN_BYTES)
         plan = read_plan(path, data, self.folders, self.config.log_path)
         for task in plan.tasks:
             for key in dict.fromkeys(keys_of_task(task)):
@@ -67,9 +68,15 @@ class PlanIndex:
             self._parsed_bytes -= self._parsed.pop(next(iter(self._parsed)))[1]
         if version not in self.summaries:
             marks = [HAS_TASKS] if plan.tasks else [FAULTY] if plan.faults else []
+            marks += [GOVERNS] if plan.governs else []
             self._add(version, Summary([s for task in plan.tasks for s in task.subjects], [*plan.by_key, *marks]))
             self._unstored += 1
         return plan
+
+    def add_uncommitted(self, path: str, name: str, data: bytes) -> None:
+        """A version that git does not hold. The name stands in for its blob's id."""
+        self._uncommitted[name] = data
+        self.plan(path, name)
 
     def learn(self, plans: Mapping[str, str]) -> None:
         """Reads those of the plans that are not indexed yet."""

@@ -7,6 +7,7 @@ from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
 
 REVERTS, STOPS = "reverts", "stops"  # the keys of every commit that says it does so
+_NUMBERED_NAME = regex(r"(?:task[-_]?|t)?(\d{1,4}[a-z]?)(?:[-_. ](.*))?\.(?:md|markdown)")
 _UNIT_NUMBER = regex(r"#u(?=\d)")
 
 
@@ -34,7 +35,7 @@ def request_key(number: str) -> str:
 
 def keys_of_message(message: Message) -> list[str]:
     """Everything that a commit may be looked up by."""
-    keys = [subject_key(message.subject), *commit_names(message.title)]
+    keys = [subject_key(message.subject), *(n for names in commit_names(message.title, message.body) for n in names)]
     if message.title != message.subject or message.subject.startswith("Merge"):
         _, titles, requests = message.merged_request
         keys += [*map(subject_key, [message.title, *titles]), *map(request_key, requests)]
@@ -50,7 +51,7 @@ def keys_of_task(task: Task) -> list[str]:
         *map(subject_key, task.subjects),
         *task.names,
         *map(id_key, [task.id, *task.aliases]),
-        row_key(task.log_cell),
+        *([row_key(task.log_cell)] if task.dialect.governs else []),
     ]
 
 
@@ -62,3 +63,9 @@ def answers_to(task: Task, text: str) -> bool:
     """Whether the text is the task's id, the end of it, an alias, or the path of its plan."""
     path = task.plan + (f"#{task.number}" if "#" in text else "")
     return any(ends_with_id(name, text) for name in (task.id, path, *task.aliases))
+
+
+def is_short_for(text: str, file_name: str) -> bool:
+    """Whether the text is the number that a plan's name starts with, or the words after it: `3` or `tabs`."""
+    found = _NUMBERED_NAME.fullmatch(file_name.lower())
+    return bool(found and (text.lower().lstrip("0") == found[1].lstrip("0") or text.lower() == found[2]))

@@ -105,4 +105,5 @@ class PlanningPaths:
     def _planned_tasks(self) -> list[Task]:
         files = self._change.files
         after = self._catalog.after(files.values())
-        return [task for path in files for task in after.plan(path).tasks] if after is not self._catalog else []
+        plans = map(after.plan, files if after is not self._catalog else ())
+        return [task for plan in plans if plan.governs for task in plan.tasks]

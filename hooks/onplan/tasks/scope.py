@@ -1,5 +1,6 @@
 """A task's file list, tied to the paths of one tree."""
 
+import posixpath
 from collections.abc import Collection
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from onplan.base.text import canonical
 from onplan.change import Tree
 from onplan.config import Config
 from onplan.plan.model import Edit, Listed, Number, Task
-from onplan.tasks.lock_files import MANIFESTS, is_manifest_of
+from onplan.tasks.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 
 
 class Scope:
@@ -21,6 +22,8 @@ class Scope:
         self._touched = touched
         self._as_written = {listed.path for listed in self.contract.files}
         self._renamed: dict[str, str] = {}
+        # A list that spells out the subproject's folder gives its paths from the repository's root.
+        self._project = "" if any(path.startswith(task.project) for path in self._as_written) else task.project
         tied = []
         for listed in self.contract.files:
             path = self._renamed[listed.path] = self._locate(listed)
@@ -31,7 +34,8 @@ class Scope:
 
     @property
     def numbers(self) -> list[Number]:
-        return [n._replace(path=self._stat_path(n.path)) if n.path else n for n in self.contract.numbers]
+        numbers = (number for number in self.contract.numbers if not self._submodule_of(number.path or ""))
+        return [number._replace(path=self.path_of(number.path)) if number.path else number for number in numbers]
 
     @cached_property
     def edits(self) -> dict[str, list[Edit]]:
@@ -47,15 +51,29 @@ class Scope:
         """On the list, or allowed with it: bookkeeping, a file of a step or a `git add`, a manifest's lock file."""
         if path in self._patterns:
             return True
-        folders = self.task.dialect.bookkeeping
-        if path.startswith(tuple(folder_of(self.task.plan) if folder == "./" else folder for folder in folders)):
+        if self.is_bookkeeping(path):
             return True
-        return not self.contract.is_closed and (
-            path in self._staged or self._follows_manifest(path) or self._is_in_a_step(path)
-        )
+        if self.contract.is_closed and not (self.contract.admits_lock_files and is_lock_file(path)):
+            return False
+        return path in self._staged or self._follows_manifest(path) or self._is_in_a_step(path)
+
+    def is_bookkeeping(self, path: str) -> bool:
+        """Whether it is among the records that the plan's tool keeps. A list that only records is one of these."""
+        task = self.task
+        folders = (folder_of(task.plan) if name == "./" else task.project + name for name in task.dialect.bookkeeping)
+        return path.startswith(tuple(folders)) or (task.dialect.is_hint and path == task.plan)
 
     def allows(self, path: str, config: Config) -> bool:
-        return path == config.log_path or (not self.forbids(path) and (self.grants(path) or path in config.allow))
+        if path in (config.log_path, self.task.project + config.log_path):
+            return True
+        return not self.forbids(path) and (self.grants(path) or path in config.allow)
+
+    def path_of(self, written: str) -> str:
+        """A path that the plan gives outside its list. Git shortens a long one in a stat to `.../end`."""
+        if written.startswith("..."):
+            matches = [name for name in {*self._names, *(self._touched or ())} if name.endswith(written[3:])]
+            return matches[0] if len(matches) == 1 else written
+        return self._renamed.get(written) or self._from_project(written)
 
     def forbids(self, path: str) -> Listed | None:
         """The `Do not touch` entry that names the path. Only the list naming that very file beats it."""
@@ -71,7 +89,7 @@ class Scope:
     def _forbidden(self) -> list[tuple[Listed, Patterns]]:
         found = []
         for listed in self.contract.forbidden:
-            path = self._from_absolute(listed.path) if is_absolute(listed.path) else listed.path
+            path = self._from_absolute(listed.path) if is_absolute(listed.path) else self._from_project(listed.path)
             stem = path.rstrip("/")
             # A name that is not in the tree as written is given from some folder, as in `serve/approvals.rs`.
             is_rooted = self._tree.entry(folder_of(stem) if not is_single_path(stem) and "/" in stem else stem)
@@ -87,6 +105,8 @@ class Scope:
             is_beside = any(
                 name.startswith(root) if "/" in listed.path else folder_of(name) == root for name in neighbours
             )
+            if not root and self._from_project(path) != path:
+                continue  # the step speaks of the subproject's file of that name
             if not root or (is_beside and not self._tree.entry(listed.path)) or self._locate(listed) == path:
                 return True
         return False
@@ -101,10 +121,13 @@ class Scope:
     def _tied(self, listed: Listed, path: str) -> Listed:
         if path == listed.path and not listed.given and not listed.moved_from and _can_be_committed(path):
             return listed
-        given = listed.given
+        if path != listed.path and (entry := self._tree.entry(path)) and entry.is_submodule:
+            return Listed(path, "any", listed.required, listed.line)
+        given = listed.given and self._from_project(listed.given)
+        own = path.removeprefix(self._project)
         if given and given.endswith("/") and is_single_path(path):
-            is_flat = not self._tree.entry(given + path) and self._tree.entry(given + name_of(path))
-            given += name_of(path) if is_flat else path
+            is_flat = not self._tree.entry(given + own) and self._tree.entry(given + name_of(path))
+            given += name_of(path) if is_flat else own
         return listed._replace(
             path=path,
             required=listed.required and is_single_path(path) and _can_be_committed(path),
@@ -117,13 +140,15 @@ class Scope:
         return is_new or self._tree.entry(path) is not None
 
     def _locate(self, listed: Listed) -> str:
-        path = listed.path
+        path = self._from_project(listed.path)
         if listed.written and listed.beside and not is_absolute(listed.written):
             path = self._from_neighbour(listed, listed.written, self._renamed.get(listed.beside, listed.beside))
         if leaves_repository(path):
             return path
         if is_absolute(path):
             path = self._from_absolute(path)
+        if submodule := self._submodule_of(path):
+            return submodule
         if path.endswith("/*") and is_single_path(path[:-2]) and not self._tree.entry(path[:-2]):
             return path[:-1]  # "Create: `web/*`" means all of a new folder, however deep
         if not is_single_path(path) or (self._touched is not None and path in self._touched):
@@ -137,6 +162,28 @@ class Scope:
                 return same[0]
         return path if listed.given else self._from_subproject(listed, path)
 
+    def _from_project(self, path: str) -> str:
+        """In a subproject's plan a path is from that subproject, unless only the repository's root fits it."""
+        if not self._project or is_absolute(path) or path.startswith(self._project):
+            return path
+        inside = posixpath.normpath(self._project + path) + "/" * path.endswith("/")
+        if self._tree.entry(inside) or ".." in path.split("/"):
+            return inside
+        if self._tree.entry(path) and inside not in (self._touched or ()):
+            return path
+        first = path.partition("/")[0]
+        is_from_root = (path in (self._touched or ()) or self._tree.entry(first)) and inside not in (
+            self._touched or ()
+        )
+        return path if is_from_root and not self._tree.entry(self._project + first) else inside
+
+    def _submodule_of(self, path: str) -> str | None:
+        """A commit holds only a submodule's pointer, so a path inside one stands for that."""
+        folder = folder_of(path) if self._tree.entry(".gitmodules") else ""
+        while folder and not (entry := self._tree.entry(folder)):
+            folder = folder_of(folder)
+        return folder.rstrip("/") if folder and entry and entry.is_submodule else None
+
     def _from_neighbour(self, listed: Listed, written: str, beside: str) -> str:
         """A later path of an entry. A bare name is a sibling, unless only the root has it.
 
@@ -144,17 +191,19 @@ class Scope:
         """
         folder = folder_of(beside)
         if "/" not in written:
-            is_at_root = not self._exists(folder + written, listed) and self._exists(written, listed)
-            return written if is_at_root else folder + written
-        if written in (self._touched or ()):
-            return written
-        folders = [""]
+            is_at_root = not self._exists(folder + written, listed) and self._exists(
+                self._from_project(written), listed
+            )
+            return self._from_project(written) if is_at_root else folder + written
+        if self._from_project(written) in (self._touched or ()):
+            return self._from_project(written)
+        folders = list(dict.fromkeys([self._project, ""]))
         while folder:
             folders.append(folder)
             folder = folder_of(folder)
         holding = (folder for folder in folders if self._exists(folder + written, listed))
         fitting = (folder for folder in folders if self._tree.entry(folder + written.partition("/")[0]))
-        return (found if (found := next(holding, None)) is not None else next(fitting, "")) + written
+        return (found if (found := next(holding, None)) is not None else next(fitting, self._project)) + written
 
     def _from_absolute(self, path: str) -> str:
         """The writer's own checkout is unknown, so the longest tail that fits this tree is taken."""
@@ -173,6 +222,13 @@ class Scope:
             return fuller[0]
         if self._touched is not None and not any(name.endswith(tail) for name in self._touched):
             return path
+        if (
+            self._touched is None
+            and listed.action == "any"
+            and "/" in path
+            and self._tree.entry(path.partition("/")[0])
+        ):
+            return path  # it may be new
         names = [name for name in self._tree.files() if not self.contract.hands_over(name)]
         if listed.action != "create" and len(found := [name for name in names if name.endswith(tail)]) == 1:
             return found[0]
@@ -181,13 +237,6 @@ class Scope:
             return path
         roots = {name[: name.index("/" + folder) + 1] for name in names if "/" + folder in name}
         return roots.pop() + path if len(roots) == 1 else path
-
-    def _stat_path(self, path: str) -> str:
-        """Git shortens a long path in a stat to `.../end`."""
-        if path.startswith("..."):
-            matches = [name for name in {*self._names, *(self._touched or ())} if name.endswith(path[3:])]
-            return matches[0] if len(matches) == 1 else path
-        return self._renamed.get(path, path)
 
 
 def _can_be_committed(path: str) -> bool:

@@ -12,6 +12,7 @@ from onplan.base.text import counted, did_you_mean, natural_order
 from onplan.checks.cases import commits_at_head
 from onplan.config import Config
 from onplan.git.repository import Repository
+from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Edit, Fault, Level, Listed, Task
 from onplan.rules.line_limit import is_excluded
 from onplan.rules.plan import as_finding, plan_faults
@@ -41,7 +42,7 @@ def lint_plans(
                 faults = TreeCheck(repository, task_commits, task).faults()
                 verdict.findings += [as_finding(f, path, against_tree) for f in faults]
         if not plan.tasks and not plan.faults:
-            notes.append(f"{path} holds no task, so it is not a plan")
+            notes.append(f"{path} holds no task, so it is not a plan. {ADD_A_LIST}")
         verdict.findings.sort(key=lambda finding: finding.line or 0)
         verdicts.append(verdict)
     return Report("plan", verdicts, notes if len(paths) == 1 else [])
@@ -77,11 +78,13 @@ class TreeCheck:
         """The open tasks that sort before this one, and those it depends on."""
         catalog = self.task_commits.catalog
         place = (natural_order(self.task.plan), self.task.line)
-        tasks = {task.key: task for task in catalog.tasks() if (natural_order(task.plan), task.line) < place}
+        tasks = {task.key: task for task in catalog.governing_tasks() if (natural_order(task.plan), task.line) < place}
         pending = [self.task]
         while pending:
             task = pending.pop()
-            found = [t for name in task.contract.depends_on for t in catalog.by_id(name, task) if t.key not in tasks]
+            found = [
+                t for name in task.contract.depends_on for t in catalog.depended_on(name, task) if t.key not in tasks
+            ]
             tasks |= {other.key: other for other in found}
             pending += found
         return [Scope(task, self.tree, ()) for task in tasks.values() if task.key != self.task.key]
@@ -115,7 +118,7 @@ class TreeCheck:
             yield Fault(f"the given file {listed.given} does not exist", "Commit it with the plan.", line)
         elif given and b"\0" not in given:
             yield from self._check_size(path, _lines(decode(given)), line)
-        numbers = {number.what: number for number in self.scope.numbers if number.path == path}
+        numbers = {n.what: n for n in self.scope.numbers if n.path == path and not n.is_ceiling}
         if "lines" in numbers:
             yield from self._check_size(path, numbers["lines"].value, numbers["lines"].line)
         elif "added" in numbers and (listed.action == "create" or "removed" in numbers):

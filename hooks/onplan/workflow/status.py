@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from onplan.base.paths import folder_of
+from onplan.base.paths import folder_of, is_archived
 from onplan.base.text import natural_order
 from onplan.plan.model import Task
 from onplan.rules.order import unmet_dependencies
@@ -98,6 +98,7 @@ class Status:
     def _next(self, branch: str | None) -> Task | None:
         """The first task that is ready: one for this branch, else one that follows the latest finished task."""
         ready = [standing.task for standing in self.in_state("open") if not standing.waits_for]
+        ready = [task for task in ready if task.dialect.governs and not is_archived(task.plan)]
         worked_on = [standing for standing in self.standings if standing.commits]
         history = self._commits.history
         latest = max(worked_on, key=lambda s: max(history.commit(oid).time for oid in s.commits), default=None)

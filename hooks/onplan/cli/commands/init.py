@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from collections import Counter
 
 from onplan.base.encoding import to_git
 from onplan.base.paths import Patterns
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         recent = _recent_commits(repository)
         changes = list(stored_changes(repository, [commit for commit in recent if len(commit[1]) < 2]))
         found = Discovery(repository, config, changes)
-        config.plans = Patterns(found.patterns, is_config=True)
+        config.plans, config.log_path = Patterns(found.patterns, is_config=True), found.log_path
         _describe(repository, config, found)
         if config.exists:
             done = [f"kept {CONFIG_PATH} as it is (preset {config.preset})"]
@@ -89,7 +90,8 @@ def _describe(repository: Repository, config: Config, found: Discovery) -> None:
     if not found.dialects:
         say("No plan is committed yet." if ignored else "No plans yet.")
         return
-    dialects = ", ".join(f"{count} {dialect.name}" for dialect, count in found.dialects.most_common())
+    names = Counter(dialect.name for dialect in found.dialects.elements())
+    dialects = ", ".join(f"{count} {name}" for name, count in names.most_common())
     held = (
         [f"{counted(found.tasks, 'task')} in {counted(found.dialects.total() - found.deleted, 'plan')}"]
         if found.tasks
@@ -108,13 +110,14 @@ def _fitted_config(
     args: argparse.Namespace,
 ) -> tuple[str, str]:
     """The preset and the config's text. It prints what it chose, and what that would have refused."""
-    is_exact = found.dialects.most_common(1)[0][0].has_exact_lists if found.dialects else len(recent) < _NEW_REPOSITORY
+    usual = max(found.dialects, key=lambda dialect: (dialect.governs, found.dialects[dialect]), default=None)
+    is_exact = usual.has_exact_lists if usual else len(recent) < _NEW_REPOSITORY
     preset = _choose_preset(args, "strict" if is_exact else "relaxed")
     fit = Fit(repository, config, changes, preset, is_free=preset == "relaxed" and not (is_exact and found.dialects))
     fit.add_routines(find_routines(changes))
 
     def as_config() -> Config:
-        return parse_config(to_git(init_files.config_text(fit, found.patterns)))
+        return parse_config(to_git(init_files.config_text(fit, found.patterns, found.log_path)))
 
     audit = audit_commits(repository, recent, as_config(), progress, tables=False)
     if preset == "relaxed" and not args.preset:
@@ -127,7 +130,7 @@ def _fitted_config(
         say(f"Of those commits it would refuse {counts['scope']} for a stray file, {counts['other']} otherwise.")
     if preset != "strict":
         say("To tighten it, make one rule at a time an error under `rules`. `onplan audit` shows what each refuses.")
-    return preset, init_files.config_text(fit, found.patterns)
+    return preset, init_files.config_text(fit, found.patterns, found.log_path)
 
 
 def _choose_preset(args: argparse.Namespace, fitting: str) -> str:

@@ -13,6 +13,7 @@ from onplan.cli.current_task import current_task
 from onplan.config import Config
 from onplan.git.repository import Repository
 from onplan.tasks.log import RESULT_COLUMNS, LogChange, Table, column_name, new_log
+from onplan.tasks.log_versions import LogVersions
 from onplan.workflow.log_rows import row_text, task_table, with_row
 
 
@@ -25,8 +26,10 @@ def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
         repository.need_work_tree("adding to the log")
         task_commits = commits_at_head(repository)
-        config, cell = task_commits.config, current_task(repository, task_commits, args.task).log_cell
-        path, committed = repository.path(config.log_path), task_commits.logs.text(repository.head_tree)
+        task = current_task(repository, task_commits, args.task)
+        config, cell = task_commits.config.for_project(task.project, repository.head_tree.entry), task.log_cell
+        path = repository.path(config.log_path)
+        committed = LogVersions(config, repository.objects).text(repository.head_tree)
     data = read_if_present(path, limits.LOG_BYTES)
     if data is None and committed:
         raise OnplanError(f"{config.log_path} is committed but not on disk: restore it with `git restore` first")

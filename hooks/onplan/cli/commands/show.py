@@ -11,6 +11,7 @@ from onplan.config import Config, is_markdown
 from onplan.git.objects import ObjectStore
 from onplan.git.process import Git
 from onplan.git.repository import Repository, repository_if_any
+from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan
 from onplan.report.formats.json_report import dumps
 from onplan.report.tasks import fault_data, task_data, task_text
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
             sys.stdout.write("\n".join(task_text(scope, config) for scope in scopes))
         else:
             problems = [f"{plan.path}:{fault.line}: {fault.message}. {fault.fix}" for fault in plan.faults]
-            say(*problems or [f"{plan.path} holds no task, so it is not a plan."])
+            say(*problems or [f"{plan.path} holds no task, so it is not a plan. {ADD_A_LIST}"])
     for fault in [
         *plan.faults,
         *(fault for task in plan.tasks if task.contract.is_broken for fault in task.contract.faults),

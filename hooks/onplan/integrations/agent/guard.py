@@ -48,17 +48,18 @@ class _Guard:
         self.call = call
         self.signs = Signs(task_commits)
         self.tree = repository.head_tree
+        self.started = started_task(repository, self.catalog)
 
     @property
     def is_enforcing(self) -> bool:
         has_errors = self.config.preset != "observe" or "error" in self.config.levels.values()
-        return has_errors and (self.config.exists or self.catalog.has_tasks)
+        return has_errors and (self.config.exists or self.catalog.has_tasks or bool(self.started))
 
     def objection(self, path: str) -> str | None:
         if path.startswith(".git/"):
             is_setting = path.startswith(".git/hooks/") or path == ".git/config"
             return f"{path} decides which hooks run. Leave it as it is." if is_setting and self.is_enforcing else None
-        task = started_task(self.repository, self.catalog)
+        task = self.started
         if (
             task
             and self.config.level("subject") != "error"
@@ -74,7 +75,7 @@ class _Guard:
     def _outside_task(self, task: Task, path: str) -> str | None:
         scope = Scope(task, self.tree, [path])
         stop = f"If the task cannot be done without it, {stop_step(task)}"
-        is_plan = bool(self.catalog.plan(path).tasks)
+        is_plan = self.catalog.plan(path).governs or (path == task.plan and not task.dialect.is_hint)
         if is_plan and self._only_ticks_boxes(path):
             return None
         is_rule = is_plan or path == CONFIG_PATH or task.contract.hands_over(path)
@@ -99,7 +100,7 @@ class _Guard:
             return None
         if path == CONFIG_PATH and not config.exists and os.path.exists(self.repository.path(path)):
             return None  # onplan is still being set up
-        if not self.is_enforcing or any(self._is_open_for(task, path) for task in self.catalog.tasks()):
+        if not self.is_enforcing or any(self._is_open_for(task, path) for task in self.catalog.governing_tasks()):
             return None
         return (
             f"no open task lists {path}. Find your task with `onplan status` and begin it with `onplan start TASK`. "

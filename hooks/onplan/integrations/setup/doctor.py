@@ -46,10 +46,10 @@ def examine(repository: Repository) -> Iterator[Check]:
     else:
         yield Check("ok", f"git {version}")
     if repository.has_work_tree:
-        yield _check_hook(repository, "commit-msg", "error")
-        yield _check_hook(repository, "pre-push", "warning")
+        yield check_hook(repository, "commit-msg", "error")
+        yield check_hook(repository, "pre-push", "warning")
     else:
-        yield _check_hook(repository, "pre-receive", "error")
+        yield check_hook(repository, "pre-receive", "error")
     try:
         config = config_on_disk(repository)
     except OnplanError as error:
@@ -59,7 +59,7 @@ def examine(repository: Repository) -> Iterator[Check]:
     yield from _check_plans(repository, config)
 
 
-def _check_hook(repository: Repository, name: str, if_absent: State) -> Check:
+def check_hook(repository: Repository, name: str, if_absent: State) -> Check:
     folder = repository.hooks_folder
     path, own = os.path.join(folder, name), our_script(folder, name)
     install = "Run `onplan install --server`." if name == "pre-receive" else "Run `onplan install`."

@@ -1,13 +1,14 @@
 """Finds a checkout's plans, wherever its team keeps them."""
 
 import contextlib
+import os
 from collections import Counter
 from collections.abc import Sequence
 
 from onplan.base import limits
 from onplan.base.disk import read_start
 from onplan.base.errors import OnplanError
-from onplan.base.paths import Patterns, folder_of, words_of
+from onplan.base.paths import Patterns, folder_of, name_of, project_of, words_of
 from onplan.change import Change
 from onplan.config import DEFAULT_PLANS, Config, is_markdown
 from onplan.git.repository import Repository
@@ -26,7 +27,12 @@ _PLAN_WORDS = (
     "spec",
     "stories",
     "backlog",
+    "prp",
+    "bmad",
+    "conductor",
 )
+_PLAN_NAMES = ("implementation_plan.",)
+_TOOL_FOLDERS = (".planning", ".gsd", "backlog", "conductor")  # they hold a tool's records too
 _NOT_THE_TEAMS = ("template", "fixture", "example", "sample", "test", "testdata", "testing", "vendor", "skill")
 
 
@@ -38,7 +44,7 @@ class Discovery:
         self.deleted = 0  # plans that only history has
 
         def may_be_a_plan(path: str) -> bool:
-            is_in_place = path in config.plans or (not config.exists and _may_hold_plans(folder_of(path)))
+            is_in_place = path in config.plans or (not config.exists and _may_hold_plans(path))
             return is_markdown(path) and path != config.log_path and is_in_place
 
         paths = list(filter(may_be_a_plan, repository.checkout_paths([""])))
@@ -60,6 +66,9 @@ class Discovery:
         elsewhere = sorted({_plans_folder(path) for path in found if path not in config.plans})
         in_use = [pattern for pattern in DEFAULT_PLANS if any(plan.path in Patterns([pattern]) for plan in plans)]
         self.patterns = [*in_use, *elsewhere] if elsewhere else list(config.plans.patterns)
+        logs = {project_of(path) + config.log_path for path in found} if not config.exists else set()
+        logs = {log for log in logs if os.path.isfile(repository.path(log))}
+        self.log_path = logs.pop() if len(logs) == 1 else config.log_path  # that of the only project with one
         self.folders = [pattern for pattern in self.patterns if any(path in Patterns([pattern]) for path in found)]
 
 
@@ -88,14 +97,16 @@ def _is_named_for(words: tuple[str, ...], path: str) -> bool:
     return any(word in words or word.removesuffix("s") in words for word in words_of(path))
 
 
-def _may_hold_plans(folder: str) -> bool:
-    return _is_named_for(_PLAN_WORDS, folder) and not _is_named_for(
-        _NOT_THE_TEAMS, folder.replace("node_modules", "vendor")
-    )
+def _may_hold_plans(path: str) -> bool:
+    folder = folder_of(path)
+    is_named = _is_named_for(_PLAN_WORDS, folder) or name_of(path).lower().startswith(_PLAN_NAMES)
+    return is_named and not _is_named_for(_NOT_THE_TEAMS, folder.replace("node_modules", "vendor"))
 
 
 def _plans_folder(path: str) -> str:
-    """The plan's folder, up to the last part of it that is named for plans."""
+    """A tool's own folder, else up to the last one that is named for plans. Without one, the file by its name."""
     parts = folder_of(path).split("/")
-    last = max(n for n, part in enumerate(parts) if _is_named_for(_PLAN_WORDS, part))
-    return "/".join(parts[: last + 1]) + "/"
+    own = [n for n, part in enumerate(parts) if part in _TOOL_FOLDERS][:1]
+    if named := own or [n for n, part in enumerate(parts) if _is_named_for(_PLAN_WORDS, part)]:
+        return "/".join(parts[: named[-1] + 1]) + "/"
+    return f"{parts[0]}/**/{name_of(path)}" if parts[0] else path

@@ -29,7 +29,7 @@ rules: {rules}
 
 # Where the plans are.
 plans: {plans}
-
+{log}
 # Paths that any task may change.
 allow: []
 
@@ -93,7 +93,7 @@ def _add(repository: Repository, path: str, text: str) -> str:
     return f"wrote {path}"
 
 
-def config_text(fit: Fit, plans: list[str]) -> str:
+def config_text(fit: Fit, plans: list[str], log_path: str) -> str:
     def flow(value: object) -> str:
         return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6, sort_keys=False)[1:-2]
 
@@ -106,6 +106,7 @@ def config_text(fit: Fit, plans: list[str]) -> str:
         preset=fit.preset,
         rules=flow(fit.rules),
         plans=flow(list(plans or DEFAULT_PLANS)),
+        log="" if log_path == Config().log_path else f"log: {flow({'path': log_path})}\n",
         line_limit="".join(f"  {key}: {flow(value)}\n" for key, value in fit.line_limit.items()),
         exempt=exempt or " []",
     )

@@ -1,77 +1,93 @@
-"""GSD: a whole `NN-NN-PLAN.md` is one task, and a commit names it by its scope, as in `feat(03-02):`."""
+"""GSD: a whole plan file is one task, and a commit names it by its scope, as in `feat(03-02):`.
+
+That is a phase's `NN-NN-PLAN.md`, a quick task's plan, or in GSD-2 a slice's `TNN-PLAN.md`.
+"""
 
 from collections.abc import Container
 
 from onplan.base.paths import is_in_folder, name_of
 from onplan.base.text import regex
-from onplan.plan.dialects.main import listed_paths
-from onplan.plan.file_list.entry import ListEntry
-from onplan.plan.file_list.grants import add_entry
+from onplan.plan.file_list.anywhere import FilesAnywhere
+from onplan.plan.file_list.lists import find_lists, read_lists
+from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, value_of
 from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.git_steps import planned_subjects
 from onplan.plan.parts.step_files import step_files
-from onplan.syntax.markdown import Document, bullet
-from onplan.syntax.safe_yaml import load
+from onplan.syntax.markdown import Document
 
-_ID = r"(\d{1,3}(?:\.\d{1,3})?[a-z]?)-(\d{1,3}(?:\.\d{1,3})?[a-z]?)"
+_NUMBER = r"\d{1,3}[a-z]?(?:\.\d{1,3}[a-z]?){0,4}"
+_ID = rf"((?:[a-z]{{1,2}}|(?-i:[A-Z]{{1,6}})-)?{_NUMBER})-({_NUMBER})"
 _FILE_NAME = regex(rf"(?i){_ID}-(?:[\w-]{{1,80}}-)?PLAN\.md")
 _RECORD_NAME = regex(r"(?:^|-)[A-Z]{3,30}\.md$")
-_SCOPE = regex(rf"(?i)\w{{1,20}}\({_ID}\)!?:")
-_DEPENDENCY = regex(rf"(?i){_ID}(?:-PLAN(?:\.md)?)?")
-_KEY = regex(r"(?im)^(?:files[_-]modified|depends_on) ?:.*(?:\n(?:[ \t#\]-].*)?$)*+")
-_FILES_TAG = regex(r"(?i)<files>((?:[^<]|<(?!/?files>))*+)</files>")
-_TOP_LEVEL_COMMA = regex(r",(?![^(){}]{0,200}[)}])")
+_SCOPE = regex(r"\w{1,20}\(([^()]{1,80})\)!?:")
+_PHASE = regex(rf"(?i){_ID}(?:-PLAN(?:\.md)?)?")
+_QUICK_PATH = regex(r"(?i)(?:^|/)quick/(\d{6}-[a-z0-9]{3}|\d{1,4})(?:-[^/]*)?/(?:[^/]*-)?PLAN\.md$")
+_QUICK_SCOPE = regex(r"(?i)(?:(?:quick[-/])?(\d{6}-[a-z0-9]{3})|quick[-/]([a-z0-9]{3}|\d{1,4}))(?:-\d\d)?")
+_SLICE_PATH = regex(r"(?:^|/)(M\d{1,4})[^/]*/slices/(S\d{1,3})/tasks/(T\d{1,3})-PLAN\.md$")
+_SLICE_SCOPE = regex(r"(?:(M\d{1,4})[\w-]{0,20}/)?(S\d{1,3}/T\d{1,3})")
+_OUTPUT = regex(r"(?i)expected outputs?")
+_LEADING_ZEROS = regex(r"(?<!\d)0+(?=\d)")
 
 
-def _name(phase: str, plan: str) -> str:
-    return f"gsd {phase.lstrip('0')}-{plan.lstrip('0')}".lower()
+def _name(*parts: str) -> str:
+    return "gsd " + _LEADING_ZEROS.sub("", " ".join(parts).lower())
 
 
 def named_in(subject: str) -> list[str]:
-    scope = _SCOPE.match(subject) if ")" in subject else None
-    return [_name(scope[1], scope[2])] if scope else []
+    scope = found[1] if ")" in subject and (found := _SCOPE.match(subject)) else ""
+    if task := _SLICE_SCOPE.fullmatch(scope or subject) if "/T" in subject else None:
+        return [_name(*filter(None, task.groups()))]
+    if quick := scope and _QUICK_SCOPE.fullmatch(scope):
+        return [_name("quick", quick[1] or quick[2])]
+    return [_name(phase[1], phase[2])] if scope and (phase := _PHASE.fullmatch(scope)) else []
 
 
 def is_record(path: str) -> bool:
     """A summary, review or other record that GSD writes. These quote tasks and commits, but plan nothing."""
     name = name_of(path)
-    return is_in_folder(path, ".planning") and bool(_RECORD_NAME.search(name)) and "PLAN" not in name[:-3].split("-")
+    if not is_in_folder(path, ".planning", ".gsd") or not _RECORD_NAME.search(name):
+        return False
+    is_outline = is_in_folder(path, "slices") and not is_in_folder(path, "tasks")  # of the tasks that follow
+    return is_outline or "PLAN" not in name[:-3].split("-")
 
 
 def read(document: Document) -> list[Task]:
-    name = _FILE_NAME.fullmatch(name_of(document.path)) if document.path.lower().endswith("plan.md") else None
-    if not name or not (document.front_matter or "<task" in document.lowered or "<files>" in document.lowered):
+    if not document.path.lower().endswith("plan.md"):
         return []
-    objective = document.prose.partition("<objective>")[2].strip().partition("\n")[0]
-    task = Task(DIALECT, document.whole, objective[:200] or f"Plan {name[1]}-{name[2]}", 1, _read_contract)
-    task.names, task.aliases = [_name(name[1], name[2])], [f"{name[1]}-{name[2]}"]
+    is_tagged = document.front_matter or "<task" in document.lowered or "<files>" in document.lowered
+    dialect = DIALECT
+    if place := _SLICE_PATH.search(document.path):
+        scope, dialect = f"{place[2]}/{place[3]}", _SECOND
+        names, aliases = [_name(scope), _name(place[1], scope)], [scope, f"{place[1]}/{scope}"]
+    elif (quick := _QUICK_PATH.search(document.path)) and (is_tagged or is_in_folder(document.path, ".planning")):
+        names = [_name("quick", text) for text in dict.fromkeys([quick[1], quick[1].rpartition("-")[2]])]
+        aliases = [f"quick-{quick[1]}", quick[1]]
+    elif is_tagged and (phase := _FILE_NAME.fullmatch(name_of(document.path))):
+        names, aliases = [_name(phase[1], phase[2])], [f"{phase[1]}-{phase[2]}"]
+    else:
+        return []
+    objective = document.prose.partition("<objective>")[2].strip().partition("\n")[0][:200]
+    heading = document.title[0] if place or not is_tagged else f"Plan {aliases[0]}"
+    task = Task(dialect, document.whole, objective or heading, 1, _read_contract)
+    task.names, task.aliases = names, aliases
     task.subjects = planned_subjects(task.section) if any("git commit" in line for line in document.raw) else {}
     return [task]
 
 
 def _read_contract(task: Task, contract: Contract) -> None:
     document = task.section.document
-    # Only our two keys go to YAML: the rest is long, and a slip there says nothing about the files.
-    for key in _KEY.finditer(document.front_text) if document.front_matter else ():
-        line = (document.front_matter or (0, 0))[0] + 2 + document.front_text.count("\n", 0, key.start())
-        [(name, node)] = list(load(key[0], line).mapping("the front matter").items())[:1]
-        if name.lower() == "depends_on":
-            names = (_DEPENDENCY.fullmatch(item.value) for item in node.items() if isinstance(item.value, str))
+    for name, text, line in front_keys(document, ("files_modified", "files_deleted", "depends_on")):
+        node = value_of(text, line)
+        if name == "depends_on":
+            names = (_PHASE.fullmatch(item.value) for item in node.items() if isinstance(item.value, str))
             contract.depends_on |= {f"{found[1]}-{found[2]}": node.line for found in names if found}
         else:
-            contract.list_line, contract.says_none = node.line, node.value == []
-            for listed in listed_paths(node, name, "any", True):
-                path, _, note = listed.path.partition(" (")
-                contract.files.append(listed._replace(path=path) if note.endswith(")") else listed)
-    line, counted_to = 1, 0
-    text = "\n".join(document.raw)
-    for tag in _FILES_TAG.finditer(text):
-        line, counted_to = line + text.count("\n", counted_to, tag.start()), tag.start()
-        contract.list_line = contract.list_line or line
-        for offset, row in enumerate(tag[1].split("\n")):
-            item = bullet(row)
-            for part in filter(str.strip, _TOP_LEVEL_COMMA.split(item[1] if item else row)):
-                add_entry(contract, ListEntry(part.strip(), line + offset))
+            add_key(contract, name, node, "delete" if name == "files_deleted" else "any")
+    add_files_tags(contract, "\n".join(document.raw))
+    if task.dialect is _SECOND:
+        read_lists(task.section, contract, find_lists(task.section, _OUTPUT, "expected output"))
+    if contract.list_line is None:  # many quick tasks are loose Markdown
+        FilesAnywhere(document).add_to(contract)
 
 
 def _has_summary(task: Task, plan_files: Container[str]) -> bool:
@@ -84,9 +100,11 @@ DIALECT = Dialect(
     read_declared=read,
     is_record=is_record,
     named_in=named_in,
+    trailer="gsd-task:",
     how_to_name=lambda task: f"its scope, as in `feat({task.aliases[0]}): ...`",
     is_shown_done=_has_summary,
     bookkeeping=(".planning/",),
     step_files=step_files,
     open_ended=True,
 )
+_SECOND = DIALECT._replace(bookkeeping=(".gsd/",))

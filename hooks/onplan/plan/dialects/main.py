@@ -1,11 +1,14 @@
 """The main dialect: one task a file, with its fields in the text or in front matter."""
 
-from onplan.base import limits
 from onplan.base.errors import InputError
-from onplan.base.paths import expand_braces, is_single_path
+from onplan.base.paths import name_of
 from onplan.base.text import canonical, did_you_mean, regex
 from onplan.plan.file_list.lists import find_file_lists, read_task_lists
-from onplan.plan.model import Action, Contract, Dialect, Listed, Number, Quantity, Task, fault_from
+from onplan.plan.file_list.tagged import listed_paths
+from onplan.plan.model import Action, Contract, Dialect, Number, Quantity, Task, fault_from
+from onplan.plan.parts.ceilings import read_ceilings
+from onplan.plan.parts.content import read_content
+from onplan.plan.parts.copies import read_copies
 from onplan.plan.parts.edits import read_edits
 from onplan.plan.parts.fields import find_fields, read_task_fields, read_terms
 from onplan.plan.parts.git_steps import planned_subjects, staged_files
@@ -19,6 +22,7 @@ FRONT_KEYS = (
     "depends_on",
 )
 _LISTS: dict[str, Action] = {"create": "create", "modify": "modify", "delete": "delete", "optional": "any"}
+_OVERVIEWS = ("readme.md", "index.md", "overview.md", "00-readme.md", "00-overview.md")
 _TOTALS: dict[str, Quantity] = {"files": "files", "added": "added", "removed": "removed"}
 _CLAIMS_A_TASK = regex(r"(?im)^ {0,4}(?:subject|log[_ -]row|create|modify|delete|forbid) ?:")
 _SUBJECT_LINE = regex(r"(?im)^ {0,4}subject ?:(.*)")
@@ -33,6 +37,8 @@ def read(document: Document) -> list[Task]:
         )
         if not is_task_like or not find_file_lists(document.whole):
             return []
+        if name_of(document.path).lower() in _OVERVIEWS and not planned_subjects(document.whole):
+            return []  # a milestone's page gives the branch of its tasks, and may speak of their files
 
     def read_contract(task: Task, contract: Contract) -> None:
         _read_text(task, contract)
@@ -48,8 +54,11 @@ def _read_text(task: Task, contract: Contract) -> None:
     if contract.list_line is None:
         read_task_lists(task.section, contract)
     read_stats(task.section, contract)
+    read_ceilings(task.section, contract)
     read_edits(task.section, contract, task.log_path)
     contract.staged = staged_files(task.section)
+    read_copies(task, contract)
+    read_content(task.section, contract)
 
 
 def read_front_matter(document: Document) -> list[Task]:
@@ -111,18 +120,6 @@ def _read_keys(keys: dict[str, Node], contract: Contract) -> None:
             contract.max_lines, contract.limit_line = node.number(name, 1), node.line
         elif name == "depends_on":
             contract.depends_on |= {item.text(name): item.line for item in node.items()}
-
-
-def listed_paths(node: Node, key: str, action: Action, is_firm: bool) -> list[Listed]:
-    """A YAML list of paths, each meant as it stands."""
-    found = []
-    for item in node.items():
-        path = canonical(item.text(f"each entry of {key}")).replace("\\", "/").removeprefix("./")
-        names = expand_braces(path, item.line)
-        found += [Listed(name, action, is_firm and is_single_path(name), item.line) for name in names]
-        if len(found) > limits.LISTED_PATHS:
-            raise InputError(f"{key} is past the limit of {limits.LISTED_PATHS} paths", item.line)
-    return found
 
 
 DIALECT = Dialect("main", read_front_matter, read, step_files=step_files, has_exact_lists=True)

@@ -16,6 +16,10 @@ _TITLE = regex(
     r"([A-Z]{0,3}-?\d{1,6}(?:[.-]\d{1,4}){0,3}[a-z]?|(?-i:[A-Z])\b)"
     r"|(?-i:(U\d{1,4}[a-z]?))(?=[.:：* ]))(?![\w'’])[\s*_.:：—–-]*(.*)"
 )
+_NUMBERED = regex(r"\W{0,4}([^\W\d]{1,20})?[ -]?#?(\d{1,4}(?:\.\d{1,3}){0,2}[a-z]?)(?![\da-z])[\s*_.:：)—–-]*(.*)")
+_PART = regex(
+    r"step|phase|part|stage|change|fix|option|section|issue|bug|problem|file|layer|фаза|шаг|阶段|步骤|ステップ"
+)
 _UNMARKED = 7  # the level of a task that is a bold list item, below any heading
 
 
@@ -35,8 +39,32 @@ def task_headings(document: Document) -> list[tuple[int, int, str, str]]:
     return found
 
 
+def _headings_by_content(document: Document) -> list[tuple[int, int, str, str]]:
+    """Whatever they are called, sections of one level are tasks if several have a commit and a list of their own.
+
+    With lists alone they must be numbered, and by a word that does not mean a part of one task.
+    """
+    lists = [index for index, _ in find_file_lists(document.whole)]
+    for level in (2, 3, 4) if len(lists) > 1 and len(document.headings) <= 2 * limits.TASKS_IN_A_PLAN else ():
+        headings = [heading for heading in document.headings.values() if heading.level == level]
+        sections = {h: Section(document, h.at + 1, _end(document, h.at, level, len(document.lines))) for h in headings}
+        listing = {h: _NUMBERED.match(h.text) for h, section in sections.items() if find_file_lists(section)}
+        if len(listing) < 2:
+            continue
+        is_committing = sum(bool(planned_subjects(sections[heading])) for heading in listing) > 1
+        words = [(found[1] or "").lower() if found else "" for found in listing.values()]
+        is_series = len(set(words)) == 1 and words[0] and not _PART.fullmatch(words[0])
+        if is_committing or (is_series and len(planned_subjects(document.whole)) != 1):
+            numbers = [found[2] if found else "" for found in listing.values()]
+            if "" in numbers or len(set(numbers)) < len(numbers):
+                numbers = [str(n + 1) for n in range(len(numbers))]
+            titles = (found[3] if found else heading.text for heading, found in listing.items())
+            return [(h.at, level, number, title) for h, number, title in zip(listing, numbers, titles, strict=True)]
+    return []
+
+
 def read(document: Document) -> list[Task]:
-    headings = task_headings(document)
+    headings = task_headings(document) or _headings_by_content(document)
     if not headings:
         return []
     if "commit subject" in find_fields(Section(document, 0, headings[0][0])):

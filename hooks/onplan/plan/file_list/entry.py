@@ -19,6 +19,7 @@ class ListEntry:
         self.own_label = read_label(" ".join(word for kind, word in label if kind == "word")) if label else None
         self.label = self.own_label or Label(None)
         self.source: str | None = None
+        self.folder: str = _folder_in(label) or (above.folder if above else "")  # as in "Create, in `src/new/`:"
         if self.label.meaning == "copy" or "given" in self.label.text:
             self._take_source(label)
         if any(kind == "note" and read_note(note).is_conditional for kind, note in label):
@@ -79,7 +80,8 @@ def _split_label(found: list[Token]) -> tuple[list[Token], list[Token]]:
     colon = next((n for n, token in enumerate(found) if token[0] == "colon"), None)
     if colon is not None:
         may_hold_spans = any(text.lower() in ("if", "when", *_SOURCE_WORDS) for _, text in found[:first_path])
-        if colon <= first_path or may_hold_spans:
+        is_placed = _folder_in(found[:colon]) and (colon + 1 == len(found) or path_at(found, colon + 1, False))
+        if colon <= first_path or may_hold_spans or is_placed:
             return found[:colon], found[colon + 1 :]
     label = read_label(" ".join(text for _, text in found[: min(first_path, 3)]))
     is_qualified = found[0][1].lower() in ("also", "minor", "small", "only", "then") and label.meaning
@@ -90,6 +92,15 @@ def _split_label(found: list[Token]) -> tuple[list[Token], list[Token]]:
         return [], found
     end = first_path if first_path <= 4 else 3 if label.meaning == "forbid" or is_qualified else 1
     return found[:end], found[end:]
+
+
+def _folder_in(label: list[Token]) -> str:
+    words = [token for token in label if token[0] != "note"]
+    if len(words) < 3 or words[-2][1] not in ("in", "under", "inside") or not is_verb(words[0][1]):
+        return ""
+    path = clean(words[-1][1]) or ""
+    is_folder = path.endswith("/") or (words[-1][0] == "span" and "/" in path and not has_extension(path))
+    return path.rstrip("/") + "/" if is_folder and sum(kind == "span" for kind, _ in words) < 2 else ""
 
 
 def path_at(found: list[Token], n: int, is_expected: bool) -> str | None:

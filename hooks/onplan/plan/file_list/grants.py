@@ -34,7 +34,7 @@ def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) 
         return
     elif _says_none(entry) and not has_children:
         contract.says_none = True
-        contract.is_closed |= bool(_CLOSES.search(entry.text))
+        _close(contract, entry)
     elif entry.first_path is None or (entry.first_path and not meaning and not entry.label.is_conditional):
         is_beside_the_code = meaning == "test" and any(word in entry.text for word in ("inline", "same "))
         if not has_children and not is_beside_the_code:
@@ -55,9 +55,17 @@ def _says_none(entry: ListEntry) -> bool:
     return bool(_NONE.match(entry.text) or (entry.body and _NONE.match(" ".join(text for _, text in entry.body[:9]))))
 
 
+def _close(contract: Contract, entry: ListEntry) -> bool:
+    """Whether the entry closes the list. A lock file is no source file."""
+    if closing := _CLOSES.search(entry.text):
+        is_of_source = "source" in closing[0].lower() or "code" in closing[0].lower()
+        contract.admits_lock_files = is_of_source and (contract.admits_lock_files or not contract.is_closed)
+        contract.is_closed = True
+    return bool(closing)
+
+
 def _add_forbidden(contract: Contract, entry: ListEntry) -> None:
-    closes = bool(_CLOSES.search(entry.text))
-    contract.is_closed |= closes
+    closes = _close(contract, entry)
     body: list[Token] = []
     for kind, text in entry.body:  # "any other file (`a.rs` in particular)" names files; other notes only explain
         body += tokens(text) if kind == "note" and closes else [(kind, text)]
@@ -161,6 +169,8 @@ class _PathReader:
         path, beside = written, None
         if previous and written.startswith(".") and self._is_extension(written, previous):
             path = previous[: previous.rindex(".")] + written
+        elif self.entry.folder:
+            path = written if written.startswith(self.entry.folder) else self.entry.folder + written
         elif previous:
             beside = previous
             path = folder_of(previous) + written if "/" not in written else written

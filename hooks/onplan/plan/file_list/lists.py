@@ -1,6 +1,7 @@
 """Finds a task's file list and walks its entries. Every dialect reads its list through this module."""
 
 import re
+from collections.abc import Callable
 
 from onplan.base import limits
 from onplan.base.errors import InputError
@@ -15,13 +16,15 @@ FILES = regex(
     r"(?i)(?:\d{1,2}[.)] )?(?:(?:the |target |affected |changed |key |allowed )?files?(?:\(s\))?"
     r"(?: (?:to (?:change|modify|touch|edit|create|delete)(?:(?:/| or | and )\w+)?"
     r"|changed|touched|affected|scope|list|involved))?"
+    r"|файлы?|dateien|fichiers|archivos|arquivos|ファイル|파일"
     r"|(?:涉及|修改|相关|相關|变更)?(?:文件|檔案)(?:清单|清單|列表)?)(?: ?[(（][^()]{0,80}[)）])?"
 )
+FILE_WORDS = ("file", "файл", "dateien", "fichiers", "archivos", "arquivos", "ファイル", "対象", "文件", "檔案", "파일")
 FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:files )?not to touch|forbidden(?: files)?")
 _LABEL_LINE = regex(r"[*_]{0,2}([^*:：`]{1,100}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{0,2}$)")
 _NEXT_PART = regex(r"(?i)[-*#\s\[\]x]{0,12}(?:step \d|(?:steps|done when|interfaces|approach)[*:\s]*$)")
 _PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
-_PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径")
+_PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径|ファイル|パス")
 _OPEN_ENDS = (",", " and", "(", "、", "，", "+", "→", "->")
 
 
@@ -40,15 +43,17 @@ def find_lists(section: Section, title: re.Pattern[str], *words: str) -> list[tu
 
 
 def find_file_lists(section: Section) -> list[tuple[int, str]]:
-    return find_lists(section, FILES, "file", "文件", "檔案")
+    return find_lists(section, FILES, *FILE_WORDS)
 
 
-def read_lists(section: Section, contract: Contract, lists: list[tuple[int, str]]) -> None:
+def read_lists(
+    section: Section, contract: Contract, lists: list[tuple[int, str]], reworded: Callable[[str], str] = str
+) -> None:
     done = -1
     for index, rest in lists:
         if index >= done:
             contract.list_line = contract.list_line or index + 1
-            done = _ListReader(section, contract, index).read(rest)
+            done = _ListReader(section, contract, index).read(rest, reworded)
 
 
 def read_task_lists(section: Section, contract: Contract) -> None:
@@ -80,7 +85,7 @@ class _ListReader:
         self.items: list[tuple[int, int, str]] = []  # indentation, line and text; below 0, a label for what follows
         self.columns: list[str] | None = None
 
-    def read(self, rest: str) -> int:
+    def read(self, rest: str, reworded: Callable[[str], str]) -> int:
         """Returns the index of the first line past the list."""
         title = self.document.lines[self.index].removesuffix(rest) if rest else self.document.lines[self.index]
         label = read_label(title.strip("#-* \t").replace("/", " or "))
@@ -91,6 +96,7 @@ class _ListReader:
         if rest:
             self.items.append((0, self.index + 1, rest))
         end = self._collect()
+        self.items = [(indent, line, reworded(text)) for indent, line, text in self.items]
         self._add_items()
         return end
 
@@ -195,7 +201,7 @@ class _ListReader:
     def _is_action(self, cell: str, row: list[str]) -> bool:
         column = (self.columns or [])[row.index(cell) :][:1]
         is_named = bool(column) and column[0].lower().strip("* ") in ("action", "operation", "op", "type", "操作")
-        return read_label(cell).meaning is not None and (is_named or " " not in cell)
+        return read_label(cell).meaning is not None and (is_named or not any(char in cell for char in " `."))
 
     def _add_items(self) -> None:
         above: list[tuple[int, ListEntry]] = []

@@ -1,16 +1,28 @@
 """Reads a plan's before and after blocks."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
 from onplan.plan.model import Contract, Edit, Fault
-from onplan.syntax.markdown import Fence, Section
+from onplan.syntax.markdown import Document, Fence, Section
 
 _BECOMES = regex(
     r"(?i)(?:becomes?|(?:is|are) (?:replaced (?:by|with)|changed to)|(?:replace|change)(?: it| them)? (?:by|with|to)"
-    r"|with(?: this)?|to|after|new)"
+    r"|(?:with|by)(?: this| these)?(?: lines?)?|to|after|new)"
 )
+_SIDE = r"(?:(?:right|just|directly|immediately) )?(after|below|before|above)"
+_LINES = r"(?:this|these|that|those|the)(?: following| existing| \w+)? (?:lines?|block)"
+_ADDS = regex(
+    rf"(?:and |then )?(?:{_SIDE} (?:it|them|{_LINES}),? )?(?:add|insert|put)(?: (?:this|these|the following|{_LINES}))?"
+    rf"(?: {_SIDE} (?:it|them))?"
+)
+_BESIDE = regex(rf"\b{_SIDE}(?: {_LINES}(?: (?:in|of) `[^`]*`)?| this| these)?[*_:,]*$")
+_PLACES = regex(rf"{_SIDE} {_LINES}")
+_ADD = regex(r"\b(?:add|insert|put)\b")
+_QUOTED_LINE = regex(rf"\b{_SIDE} the line `([^`]{{1,300}})`,? (?:add|insert)(?: {_LINES}| this| these)?:?$")
+_DELETES = regex(rf"(?:^|[.,*] )(?:delete|remove)(?: {_LINES})?(?: (?:from|in) `[^`]*`)?:?$")
 _LABEL = regex(r"(?:[-*] )?[*_]{0,2}(?:Edit )?([A-Z]{1,3}\d{1,4}[a-z]?)[*_]{0,2}[.:)* ]")
 _MOST_LINES_BETWEEN = 8
 _NAME = regex(r"[\w./\\@+-]+")
@@ -18,38 +30,72 @@ _NAME = regex(r"[\w./\\@+-]+")
 
 def read_edits(section: Section, contract: Contract, log_path: str) -> None:
     document, fences = section.document, section.fences
-    gaps = ((one, other) for one, other in pairwise(fences) if other.first - one.last <= _MOST_LINES_BETWEEN)
-    after_of = {one: other for one, other in gaps if _joins(document.lines[one.last + 1 : other.first])}
+    next_of = {one: other for one, other in pairwise(fences) if other.first - one.last <= _MOST_LINES_BETWEEN}
     paths = {listed.path for listed in contract.files if is_single_path(listed.path)}
     modified = {listed.path for listed in contract.files if listed.action == "modify" and listed.path != log_path}
     only_modified = modified.pop() if len(modified) == 1 else None
-    after = None
-    for fence in fences if after_of else ():
-        if fence == after:
+    unspelled: list[tuple[str, str, int]] = []
+    used = None
+    for fence in fences:
+        if fence == used:
             continue
-        after = after_of.get(fence)
         lead, line, label = _lead(section, fence)
-        if not after and not label:
+        blocks = _blocks(document, fence, next_of.get(fence), document.paragraph_above(fence.first)[0].lower())
+        used = next_of[fence] if blocks and blocks.is_pair else None
+        if not blocks and not label:
             continue
         path = _file_of(section, fence, lead, paths) or only_modified
-        if after and path:
+        # A step may say to add or delete some lines, among other work on the file that it gives in words.
+        is_among_steps = blocks and not blocks.replaces and not label and not _is_under_edits(document, fence)
+        if blocks and path and (path in paths or not is_among_steps):
             label = label or f"edit {len(contract.edits) + 1}"
-            contract.edits.append(Edit(path, label, document.code(fence), document.code(after), line))
-        elif after:
+            contract.edits.append(Edit(path, label, blocks.before, blocks.after, line))
+            contract.partly_edited |= {path} if is_among_steps else set()
+        elif blocks and not is_among_steps:
             problem = f"{label or 'an edit'} does not say which file of the list it changes"
             contract.faults.append(Fault(problem, "Put it under a heading that is the file's path.", line))
-        elif path:
-            contract.partly_edited.add(path)
-            problem = f"{label} is not a before block and an after block, so {path} is not held to exact edits"
-            contract.faults.append(Fault(problem, "Write it as: block, `becomes`, block.", line, "warning"))
+        elif path and label:
+            unspelled.append((path, label, line))
+    for path, label, line in unspelled if contract.edits else ():
+        contract.partly_edited.add(path)
+        problem = f"{label} is not a before block and an after block, so {path} is not held to exact edits"
+        contract.faults.append(Fault(problem, "Write it as: block, `becomes`, block.", line, "warning"))
     labelled = {edit.label for edit in contract.edits}
     _find_edits_in_prose(section, contract, labelled, paths)
 
 
-def _joins(lines: list[str]) -> bool:
-    """Whether the prose between two blocks says only that the first becomes the second."""
-    text = "".join(lines)
-    return len(text) < 40 and bool(_BECOMES.fullmatch(text.strip(" *_:.")))
+class _Blocks(NamedTuple):
+    before: str
+    after: str
+    is_pair: bool = True  # it takes the next block too
+    replaces: bool = False
+
+
+def _blocks(document: Document, fence: Fence, following: Fence | None, lead: str) -> _Blocks | None:
+    """The edit that a block starts, by the words before it and those between it and the next."""
+    between = "".join(document.lines[fence.last + 1 : following.first]).strip(" *_:.,").lower() if following else ""
+    if following and between and len(between) < 60:
+        first, second = document.code(fence), document.code(following)
+        if _BECOMES.fullmatch(between):
+            return _Blocks(first, second, replaces=True)
+        if (adds := _ADDS.fullmatch(between)) and (side := adds[1] or adds[2] or next(iter(_BESIDE.findall(lead)), "")):
+            return _inserted(second, side, first)
+        if (place := _PLACES.fullmatch(between)) and _ADD.search(lead):
+            return _inserted(first, place[1], second)
+    if not lead.endswith(("line", "lines", ":", "add")):
+        return None
+    if anchor := _QUOTED_LINE.search(lead):
+        quoted = document.paragraph_above(fence.first)[0][anchor.start(2) : anchor.end(2)]
+        return _inserted(document.code(fence), anchor[1], quoted + "\n")._replace(is_pair=False)
+    return _Blocks(document.code(fence), "", is_pair=False) if _DELETES.search(lead) else None
+
+
+def _inserted(new: str, side: str, anchor: str) -> _Blocks:
+    return _Blocks(anchor, anchor + new if side in ("after", "below") else new + anchor)
+
+
+def _is_under_edits(document: Document, fence: Fence) -> bool:
+    return any("edits" in heading.lower() for heading in document.outline_above(fence.first))
 
 
 def _find_edits_in_prose(section: Section, contract: Contract, labelled: set[str], paths: set[str]) -> None:

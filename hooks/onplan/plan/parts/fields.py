@@ -1,14 +1,13 @@
 """Fields such as `**Branch:** m1`, with or without Markdown marks."""
 
 from onplan.base.text import regex, squeeze
-from onplan.plan.file_list.path_words import has_extension
-from onplan.plan.model import Contract, Task
+from onplan.plan.model import Contract, Fault, Task
+from onplan.plan.parts.dependencies import dependencies_in
 from onplan.syntax.markdown import Section, bullet, cells
 
 _NAMES = r"commit[\s_-]+(?:subject|message)|branch|log[\s_-]+row|depends[\s_-]+on|line[\s_-]+limit|max[\s_-]+lines"
 _FIELD = regex(rf"(?i)(?<![\w`])[*_]{{0,2}}({_NAMES})[*_]{{0,2}}(?: ?[:：][*_]{{0,2}}|\s*$)")
 _CODE = regex(r"(`{1,3})(?!`) ?(.+?) ?(?<!`)\1(?![`\w])")
-_ID = regex(r"[\w][\w./#-]*\w|\d")
 _NOTHING = ("none", "any", "n/a", "-", "—", "nothing")
 _QUOTES = {'"': '"', "“": "”", "'": "'", "‘": "’"}
 
@@ -81,14 +80,28 @@ def _one_name(value: str, word: int | None) -> str | None:
 
 
 def read_terms(contract: Contract, fields: dict[str, tuple[str, int]]) -> None:
-    """The task's own line limit and the tasks it depends on."""
-    value, line = fields.get("line limit") or fields.get("max lines") or ("", 0)
-    number = value.strip("`* ").partition(" ")[0].strip("`*.").replace(",", "")
-    if number.isdecimal() and len(number) < 10:
-        contract.max_lines, contract.limit_line = int(number), line
-    value, line = fields.get("depends on", ("", 0))
-    for name in _ID.findall(value.partition(" (")[0]):
-        # The field is often prose, so only what is plainly an id counts.
-        is_file = has_extension(name) and not name.endswith(".md")
-        if ("/" in name or f"`{name}`" in value) and any(char.isdigit() for char in name) and not is_file:
-            contract.depends_on.setdefault(name, line)
+    """The task's own line limit and the tasks it depends on. A field that says something else is reported."""
+
+    def report(name: str, example: str) -> None:
+        value, line = fields[name]
+        if value.strip("`*_ ").partition(" ")[0].strip(".,;:()").lower() not in (*_NOTHING, "no", "default"):
+            problem = f'the field "{name.capitalize()}: {value[:80]}" cannot be read, so it is not held'
+            contract.faults.append(Fault(problem, f"Write it as in: {name.capitalize()}: {example}", line, "warning"))
+
+    for name in sorted(fields.keys() & {"line limit", "max lines"})[:1]:
+        value, line = fields[name]
+        number = value.strip("`* ").partition(" ")[0].strip("`*.").replace(",", "")
+        if number.isdecimal() and len(number) < 10:
+            contract.max_lines, contract.limit_line = int(number), line
+        else:
+            report(name, "300")
+    if "depends on" in fields:
+        value, line = fields["depends on"]
+        found = dependencies_in(value)
+        contract.depends_on |= dict.fromkeys(found, line)
+        contract.loosely_named |= {name for name, is_an_id in found.items() if not is_an_id}
+        if not found:
+            report("depends on", "`M1/00-setup`")
+    for name, example in (("commit subject", "`parser: accept tabs`"), ("branch", "`m1`"), ("log row", "`M1/01-tabs`")):
+        if name in fields and not fields[name][0].strip("`* "):
+            report(name, example)

@@ -1,5 +1,6 @@
 """The `git add` and `git commit` steps that a task spells out. They are read as text and never run."""
 
+import re
 from collections.abc import Iterator
 
 from onplan.base.paths import is_single_path
@@ -59,19 +60,24 @@ def staged_files(section: Section) -> list[Listed]:
 
 
 def _git_calls(section: Section, *words: str) -> Iterator[tuple[GitCall, Command, int]]:
-    """The git commands in shell blocks and in prose, in the order of their lines."""
+    for command, line in shell_steps(section, "git", _GIT, *words):
+        yield GitCall(command.words[command.words.index("git") :]), command, line
+
+
+def shell_steps(section: Section, program: str, start: re.Pattern[str], *words: str) -> Iterator[tuple[Command, int]]:
+    """A program's commands in shell blocks and in prose, in the order of their lines."""
     document = section.document
     found: list[tuple[Command, int]] = []
     for fence in (fence for fence in section.fences if fence.language in _SHELLS or not fence.language):
         code = document.code(fence)
-        if "git" in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
+        if program in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
             line, counted_to = fence.first + 2, 0
             for command in commands(code):
                 line, counted_to = line + code.count("\n", counted_to, command.offset), command.offset
                 found.append((command, line))
     for index in section.mentions(*words):
         first = document.lines[index][:4000]
-        for mention in list(_GIT.finditer(first))[:8] if "git " in first else ():
+        for mention in list(start.finditer(first))[:8] if program + " " in first else ():
             before = first[: mention.start()]
             is_command = before.count("`") % 2 or not before.strip(" \t$>") or before.rstrip().endswith("&&")
             if is_command and not before.rstrip("` ").lower().endswith(("not", "not run", "never", "never run")):
@@ -79,9 +85,7 @@ def _git_calls(section: Section, *words: str) -> Iterator[tuple[GitCall, Command
                 if before.count("`") % 2 and text.count("`", mention.start(), len(first)) == 0:
                     text = first + " " + text[len(first) :].lstrip()  # the code span wraps onto the next line
                 found.append((next(commands(text, mention.start())), index + 1))
-    for command, line in sorted(found, key=lambda pair: pair[1]):
-        if "git" in command.words[:3]:
-            yield GitCall(command.words[command.words.index("git") :]), command, line
+    return (pair for pair in sorted(found, key=lambda pair: pair[1]) if program in pair[0].words[:3])
 
 
 def _subjects_in_prose(section: Section) -> dict[str, int]:

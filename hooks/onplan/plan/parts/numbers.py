@@ -21,7 +21,7 @@ _WORD_COUNT = regex(
     r"|should (?:print|be|show)|must (?:print|be))"
     r" (?:exactly )?[`*]{0,2}(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?![\d%])([^;]{0,40})"
 )
-_NOT_FINAL = regex(
+NOT_FINAL = regex(
     r"(?i)\b(?:before|currently|today|so far|for now|at this point|or (?:less|fewer|more)|at the start)\b"
 )
 _NAME = regex(r"[\w.+@-]*\w")
@@ -32,8 +32,9 @@ def read_stats(section: Section, contract: Contract) -> None:
     _read_quoted_stats(section, contract)
     for index in section.mentions("lists", "shows only", "names only"):
         text = section.sentence(index)
-        if _LISTS_ONLY.search(text) and _is_final(section, index, text, False):
+        if _LISTS_ONLY.search(text) and is_final(section, index, text, False):
             contract.is_closed = True
+            contract.closing_lines.append(index + 1)
     _read_word_counts(section, contract)
 
 
@@ -54,7 +55,7 @@ def _read_quoted_stats(section: Section, contract: Contract) -> None:
         lead = f"{document.paragraph_above(start)[0]} {document.lines[start]} {document.raw[start + 1 : end][:1]}"
         numbers, paths = _numbers(document.raw, start, end, "numstat" in lead)
         required = {name_of(listed.path) for listed in contract.files if listed.required} if numbers else set()
-        if numbers and _is_final(section, start, lead, bool(paths) and required <= {name_of(path) for path in paths}):
+        if numbers and is_final(section, start, lead, bool(paths) and required <= {name_of(path) for path in paths}):
             final = numbers
     contract.numbers += final
 
@@ -107,7 +108,7 @@ def _new_name(text: str) -> str:
     return (left.rpartition("{")[0] + right.replace("}", "", 1)).replace("//", "/") if "{" in left else right
 
 
-def _is_final(section: Section, index: int, lead: str, covers_the_list: bool) -> bool:
+def is_final(section: Section, index: int, lead: str, covers_the_list: bool) -> bool:
     if _OF_SOMETHING_ELSE.search(lead) or "example" in lead.lower():
         return False
     heading = section.document.heading_above(index)
@@ -128,7 +129,7 @@ def _read_word_counts(section: Section, contract: Contract) -> None:
         text = section.sentence(index)
         for count in _WORD_COUNT.finditer(text):
             path, around = clean(count[1]), text[max(count.start() - 60, 0) : count.start()] + count[3]
-            if path and not _NOT_FINAL.search(around) and not _is_worked_on_later(section, index, name_of(path)):
+            if path and not NOT_FINAL.search(around) and not _is_worked_on_later(section, index, name_of(path)):
                 same = [name for name in listed if name.endswith("/" + path)]
                 path = same[0] if len(same) == 1 and path not in listed else path
                 found[path] = Number(path, "lines", int(count[2].replace(",", "")), index + 1)

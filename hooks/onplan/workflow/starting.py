@@ -1,0 +1,53 @@
+"""Finds the task that `onplan start` is given: by its id, or in a plan file that need not be committed."""
+
+import os
+from typing import NamedTuple
+
+from onplan.base import limits
+from onplan.base.disk import read_file
+from onplan.base.errors import OnplanError
+from onplan.checks.cases import commits_at_head
+from onplan.checks.governing import GoverningByCommit
+from onplan.checks.started import Copy, started_copy
+from onplan.config import is_markdown
+from onplan.git.repository import Repository
+from onplan.plan.dialects import ADD_A_LIST
+from onplan.plan.model import Plan, Task
+from onplan.tasks.catalog import require_task
+from onplan.tasks.commits import TaskCommits
+
+
+class Start(NamedTuple):
+    task: Task
+    commits: TaskCommits
+    copy: Copy | None  # of its plan, if that is not committed
+
+
+def task_to_start(repository: Repository, target: str) -> Start:
+    """`FILE#2` is the second task of a file; `FILE` alone, the first that has no commit."""
+    file, number = (target, "") if os.path.isfile(target) else target.rpartition("#")[::2]
+    kept = started_copy(repository)
+    if not os.path.isfile(file) or (not is_markdown(file) and commits_at_head(repository).catalog.by_id(target)):
+        commits = commits_at_head(repository)
+        if is_markdown(target) and not commits.catalog.by_id(target):
+            raise OnplanError(f"cannot read {target}: no such file, and no committed plan has that path")
+        task = require_task(commits.catalog, target)
+        return Start(task, commits, kept if kept and kept.path == task.plan else None)
+    path = repository.relative(file) or os.path.abspath(file).replace(os.sep, "/")
+    by_commit, copy = GoverningByCommit(repository), None
+    committed = by_commit.catalog_at(repository.head, by_commit.config_at(repository.head))
+    if path not in committed.plans:
+        copy = Copy(path, repository.head or "", read_file(file, limits.PLAN_BYTES))
+        copy = kept if kept and (kept.path, kept.data) == (path, copy.data) else copy
+    commits = commits_at_head(repository, None if copy else committed, copy)
+    return Start(_task_in(commits.catalog.plan(path), number, commits), commits, copy)
+
+
+def _task_in(plan: Plan, number: str, commits: TaskCommits) -> Task:
+    if not plan.tasks:
+        problems = (f"{plan.path}:{fault.line}: {fault.message}. {fault.fix}" for fault in plan.faults)
+        raise OnplanError(next(problems, f"{plan.path} has no list of the files it changes. {ADD_A_LIST}"))
+    tasks = [task for task in plan.tasks if not number or (task.number or "").lower() == number.lower()]
+    if not tasks:
+        raise OnplanError(f"{plan.path} has no task {number}; `onplan show` lists its tasks")
+    return next((task for task in tasks if task.contract.files and not commits.is_done(task)), tasks[0])
