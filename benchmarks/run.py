@@ -110,9 +110,7 @@ def scale(folder):
         "large repository": hook(large),
         "large, agent hook": agent(large, 1999),
     }
-    against("Scale", medians(commands, 15) | {"large, first run (indexes history)": first}, "small repository")
-    Command(large, "onplan", "status").seconds()
-    against("Scale, once `onplan status` has indexed the plans", medians(commands, 15), "small repository")
+    against("Scale", medians(commands, 15) | {"large, first run": first}, "small repository")
 
 
 def ranges(folder):

@@ -83,6 +83,8 @@ UNITS = [
     *(" ", "`", "``a", "(", "*", "[", "](", "|", "<!--", "{", "a/", "a.", ":1,", "\\", '"', "../", "a, ", "+1 ", "<a"),
     *("```\n", "```a\n", "#\n", "- a\n", "  b,\n", "| a |\n", "Files:\n", "## Files\n", "wc -l a prints 1\n"),
     *("1 file changed\n", "git commit -m '\n", "Commit: \n", "lists only\n", "```\na\n```\nbecomes\n", "<files>"),
+    *("File: a.b\n", "### `a.b`\n", "[NEW] [a](", "| File | Change |\n|-|-|\n", "## A 1\nFiles:\n- Modify: a.b\n"),
+    *("`grep -r a b` prints nothing\n", "at most 1 ", "Done when\n- a\n", "`cp docs/a.b c/`\n", "use a;\n"),
 ]
 
 
@@ -92,6 +94,8 @@ def test_no_repetition_makes_the_reader_blow_up(repo, unit):
     plans = {
         "a.md": f"{PLAN}- Modify: {filler}x\n{filler}",
         "b.md": f"### Task 1{filler}\n**Files:**\n- `{filler}`\n\nCommit {filler}\n```sh\ngit commit {filler}\n```\n",
+        "c.md": f"# Plain\n\n## Changes\n\n{filler}\n\n## Files to modify\n\n- `a.py`\n",
         "01-01-PLAN.md": f"---\nfiles_modified: [a]\n{filler}\n---\n<files>{filler}</files>\n",
     }
     assert capped(repo.write(plans), "lint", *plans).code in (0, 1)
+    assert capped(repo, "show", "a.md").code in (0, 2)

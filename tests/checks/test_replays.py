@@ -221,3 +221,14 @@ def test_a_shallow_clone_may_hide_the_reverted_commit(repo):
     repo.write({"docs/plans/notes.md": "n\n"}).land("Notes")
     repo.git("revert", "--no-edit", task)
     repo.clone("--depth=2").check("HEAD").expect(2, "too shallow")
+
+
+def test_a_redone_task_is_open_again_when_its_first_commit_is_reverted_with_a_conflict(repo):
+    repo.do_task().land()
+    first = repo.git("rev-parse", "HEAD")
+    repo.git("revert", "--no-edit", first)
+    repo.do_task().land()
+    repo.append("src/totals.py").land(f"Round the totals\n\nPlan-Task: {TASK}")
+    repo.run("git", "revert", "--no-commit", first)
+    repo.write({"src/totals.py": None}).land(f"Take the totals out\n\nThis reverts commit {first}.")
+    assert (repo.check("HEAD").kinds, repo.states()) == (["revert"], {TASK: "open"})

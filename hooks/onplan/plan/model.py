@@ -29,6 +29,7 @@ class Listed(NamedTuple):
     beside: str | None = None  # the path before it in the same entry
     given: str | None = None  # the file it is a copy of, or the folder that holds that file
     moved_from: str | None = None
+    is_given_if_there: bool = False  # a whole folder or a pattern is copied, which may not hold this file
 
 
 class Number(NamedTuple):

@@ -225,11 +225,14 @@ class TaskCommits:
                 yield revert
 
     def _is_copy(self, oid: str, other: str | None) -> bool:
-        """Whether two commits on lines that met later are the same task's, as a squash and its original are."""
-        if not other or self.history.is_ancestor(oid, other) or self.history.is_ancestor(other, oid):
+        """Whether it is the other's work over again: a squash on another line, or a redo after a revert."""
+        if not other or self.history.is_ancestor(oid, other):
             return False
         used = [{subject for tie in self.classified.of(commit).ties for subject in tie.used} for commit in (oid, other)]
-        return bool(used[0]) and used[0] <= used[1]
+        if not used[0] or not used[0] <= used[1]:
+            return False
+        is_later = self.history.is_ancestor(other, oid)
+        return not is_later or self.classified.seen_by(self.history.change(oid)).is_reverted(other)
 
     def _standing(self, task: Task) -> Iterator[tuple[str, Tie]]:
         return (pair for pair in self._tied(task) if not self.is_reverted(pair[0]))

@@ -124,6 +124,8 @@ class Scope:
         if path != listed.path and (entry := self._tree.entry(path)) and entry.is_submodule:
             return Listed(path, "any", listed.required, listed.line)
         given = listed.given and self._from_project(listed.given)
+        if given and listed.is_given_if_there and not self._tree.entry(given):
+            given = None
         own = path.removeprefix(self._project)
         if given and given.endswith("/") and is_single_path(path):
             is_flat = not self._tree.entry(given + own) and self._tree.entry(given + name_of(path))
@@ -222,13 +224,6 @@ class Scope:
             return fuller[0]
         if self._touched is not None and not any(name.endswith(tail) for name in self._touched):
             return path
-        if (
-            self._touched is None
-            and listed.action == "any"
-            and "/" in path
-            and self._tree.entry(path.partition("/")[0])
-        ):
-            return path  # it may be new
         names = [name for name in self._tree.files() if not self.contract.hands_over(name)]
         if listed.action != "create" and len(found := [name for name in names if name.endswith(tail)]) == 1:
             return found[0]

@@ -3,7 +3,8 @@
 from onplan.base.errors import InputError
 from onplan.base.paths import name_of
 from onplan.base.text import canonical, did_you_mean, regex
-from onplan.plan.file_list.lists import find_file_lists, read_task_lists
+from onplan.plan.file_list.anywhere import FilesAnywhere
+from onplan.plan.file_list.lists import find_file_lists, lists_changes, read_task_lists
 from onplan.plan.file_list.tagged import listed_paths
 from onplan.plan.model import Action, Contract, Dialect, Number, Quantity, Task, fault_from
 from onplan.plan.parts.ceilings import read_ceilings
@@ -26,15 +27,12 @@ _OVERVIEWS = ("readme.md", "index.md", "overview.md", "00-readme.md", "00-overvi
 _TOTALS: dict[str, Quantity] = {"files": "files", "added": "added", "removed": "removed"}
 _CLAIMS_A_TASK = regex(r"(?im)^ {0,4}(?:subject|log[_ -]row|create|modify|delete|forbid) ?:")
 _SUBJECT_LINE = regex(r"(?im)^ {0,4}subject ?:(.*)")
-_LISTS_CHANGES = regex(r"(?m)^\W{0,8}(?:create|modify|delete)\W{0,2}:")
 
 
 def read(document: Document) -> list[Task]:
     fields = find_fields(document.whole)
     if "commit subject" not in fields:
-        is_task_like = fields.keys() & {"branch", "log row", "commit message"} or (
-            "modify" in document.lowered and _LISTS_CHANGES.search(document.lowered)
-        )
+        is_task_like = fields.keys() & {"branch", "log row", "commit message"} or lists_changes(document)
         if not is_task_like or not find_file_lists(document.whole):
             return []
         if name_of(document.path).lower() in _OVERVIEWS and not planned_subjects(document.whole):
@@ -43,11 +41,20 @@ def read(document: Document) -> list[Task]:
     def read_contract(task: Task, contract: Contract) -> None:
         _read_text(task, contract)
         read_terms(contract, fields)
+        if "commit subject" not in fields and not contract.is_closed:
+            _allow_files_elsewhere(document, contract)
 
     task = Task(DIALECT, document.whole, *document.title, read_contract)
     read_task_fields(task, fields)
     task.subjects = task.subjects or planned_subjects(task.section)
     return [task]
+
+
+def _allow_files_elsewhere(document: Document, contract: Contract) -> None:
+    """A plan that only resembles this dialect may list more files in a plain plan's ways."""
+    elsewhere, known = Contract(), {listed.path for listed in (*contract.files, *contract.forbidden)}
+    FilesAnywhere(document).add_to(elsewhere)
+    contract.files += [listed._replace(required=False) for listed in elsewhere.files if listed.path not in known]
 
 
 def _read_text(task: Task, contract: Contract) -> None:

@@ -1,9 +1,10 @@
 """Any other plan that lists files: one task of any number of commits, which binds only the commits that name it."""
 
+from onplan.base.errors import InputError
 from onplan.base.paths import is_in_folder, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.anywhere import FilesAnywhere
-from onplan.plan.model import Contract, Dialect, Task
+from onplan.plan.model import Contract, Dialect, Task, fault_from
 from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document
 
@@ -34,9 +35,12 @@ def _ticket(key: str, number: str) -> str:
 def read(document: Document) -> list[Task]:
     if not (files := FilesAnywhere(document)):
         return []
-    found = Contract()
-    files.add_to(found)
-    if not found.files:
+    found, failure = Contract(), None
+    try:
+        files.add_to(found)
+    except InputError as error:
+        failure = fault_from(error)
+    if not found.files and not failure:
         return []
     is_record = "dev agent record" in document.lowered  # a BMAD story's list is filled in during the work
     is_hint = files.is_hint or is_record or is_in_folder(document.path, "prps")
@@ -45,13 +49,14 @@ def read(document: Document) -> list[Task]:
         contract.list_line, contract.is_closed = found.list_line, found.is_closed
         contract.files = [listed._replace(action="any") for listed in found.files] if is_hint else found.files
         contract.forbidden, contract.unread = found.forbidden, found.unread
-        known = [f"/{listed.path}" for listed in (*found.files, *found.forbidden)]
+        known = {name_of(listed.path) for listed in (*found.files, *found.forbidden)}
         for listed in () if found.is_closed else step_files(task):  # with no fixed form, its steps are a list too
-            if not files.is_for_reading(listed.line - 1) and not any(p.endswith("/" + listed.path) for p in known):
+            if name_of(listed.path) not in known and not files.is_for_reading(listed.line - 1):
                 contract.files.append(listed._replace(written=None))
-                known.append(f"/{listed.path}")
+                known.add(name_of(listed.path))
 
     task = Task(_HINT if is_hint else DIALECT, document.whole, *document.title, read_contract)
+    task.failure = failure
     task.names = _names_in(name_of(document.path).lower(), is_record)
     task.aliases = [name.partition(" ")[2] for name in task.names if name.startswith("ticket")]
     return [task]

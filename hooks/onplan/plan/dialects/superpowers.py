@@ -3,7 +3,7 @@
 from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.text import regex
-from onplan.plan.file_list.lists import find_file_lists, read_task_lists
+from onplan.plan.file_list.lists import find_file_lists, lists_changes, read_task_lists
 from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.fields import find_fields, read_task_fields
 from onplan.plan.parts.git_steps import planned_subjects, staged_files
@@ -17,6 +17,7 @@ _TITLE = regex(
     r"|(?-i:(U\d{1,4}[a-z]?))(?=[.:：* ]))(?![\w'’])[\s*_.:：—–-]*(.*)"
 )
 _NUMBERED = regex(r"\W{0,4}([^\W\d]{1,20})?[ -]?#?(\d{1,4}(?:\.\d{1,3}){0,2}[a-z]?)(?![\da-z])[\s*_.:：)—–-]*(.*)")
+_ONE_FILE = regex(r"\bfile[*_]{0,2}:")
 _PART = regex(
     r"step|phase|part|stage|change|fix|option|section|issue|bug|problem|file|layer|фаза|шаг|阶段|步骤|ステップ"
 )
@@ -42,9 +43,10 @@ def task_headings(document: Document) -> list[tuple[int, int, str, str]]:
 def _headings_by_content(document: Document) -> list[tuple[int, int, str, str]]:
     """Whatever they are called, sections of one level are tasks if several have a commit and a list of their own.
 
-    With lists alone they must be numbered, and by a word that does not mean a part of one task.
+    With lists alone, those must say what happens to each file, under a numbered word that means no part of one task.
+    A plan that labels each single `File:` is a plain one.
     """
-    lists = [index for index, _ in find_file_lists(document.whole)]
+    lists = [at for at, _ in find_file_lists(document.whole) if not _ONE_FILE.search(document.lowered_lines[at])]
     for level in (2, 3, 4) if len(lists) > 1 and len(document.headings) <= 2 * limits.TASKS_IN_A_PLAN else ():
         headings = [heading for heading in document.headings.values() if heading.level == level]
         sections = {h: Section(document, h.at + 1, _end(document, h.at, level, len(document.lines))) for h in headings}
@@ -54,7 +56,8 @@ def _headings_by_content(document: Document) -> list[tuple[int, int, str, str]]:
         is_committing = sum(bool(planned_subjects(sections[heading])) for heading in listing) > 1
         words = [(found[1] or "").lower() if found else "" for found in listing.values()]
         is_series = len(set(words)) == 1 and words[0] and not _PART.fullmatch(words[0])
-        if is_committing or (is_series and len(planned_subjects(document.whole)) != 1):
+        is_series = is_series and lists_changes(document) and len(planned_subjects(document.whole)) != 1
+        if is_committing or is_series:
             numbers = [found[2] if found else "" for found in listing.values()]
             if "" in numbers or len(set(numbers)) < len(numbers):
                 numbers = [str(n + 1) for n in range(len(numbers))]

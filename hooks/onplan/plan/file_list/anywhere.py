@@ -10,9 +10,9 @@ from onplan.plan.file_list.labels import read_label
 from onplan.plan.file_list.lists import FILE_WORDS, read_lists
 from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path
 from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, value_of, with_link_targets
-from onplan.plan.file_list.titles import Title, is_for_reading, read_title
+from onplan.plan.file_list.titles import Title, announces_changes, is_for_reading, read_title
 from onplan.plan.model import Contract
-from onplan.syntax.markdown import Document, Section, bullet, cells, is_delimiter_row
+from onplan.syntax.markdown import Document, Heading, Section, bullet, cells, is_delimiter_row
 
 _KEYS = (
     *("files", "files_modified", "modified_files", "files_to_modify", "files_to_create", "files_to_change"),
@@ -28,7 +28,11 @@ _HEADING_LEAD = regex(
     r"(?i)[^\w`\[.]*(?:(?:step|phase|task|change|file) ?[\w.]{0,5}[:.)—–-]\s*|\d[\d.]{0,6}[a-z]?[.):]? )?[*_]{0,2}"
     rf"(?:(?:({_VERB})[sd]?(?: file| module)?|file|modifications?)(?: to| in)?[*_]{{0,2}}:?[*_]{{0,2}} )?"
 )
-_UNCHANGED = regex(r"(?i)\bno changes?\b|\bunchanged\b|read[- ]only|\breference\b|変更(?:不要|なし)|无需修改|不变")
+_LEADING_PATH = regex(r"(?:[-*+] |\d{1,3}[.)] )?(\*\*)?(?:\d{1,3}[.)] )?(`([^`]{1,300})`)")
+_TARGETS = ("target", "targets", "対象", "新規", "新規作成")
+_UNCHANGED = regex(
+    r"(?i)\bno changes?\b|\bunchanged\b|read[- ]only|\breference\b|not changed|変更(?:不要|なし)|无需修改|不变"
+)
 _CHANGE_COLUMN = regex(r"(?i)\b(?:changes?|action|modifications?|operation)\b|変更|修改|操作")
 _PATHS_IN_ONE_SPAN = regex(r"`([^`\s,]{1,300}(?:(?:, ?| )[^`\s,]{1,300}){1,100})`")
 
@@ -47,7 +51,8 @@ class FilesAnywhere:
         self._document = document
         self._keys = [key for key in front_keys(document, _KEYS) if key[1].partition(":")[2].strip(" \n[]")]
         self._has_tags = "</files>" in document.lowered
-        shapes = (self._titled(), self._tables(), self._tagged(), self._path_headings(), self._tagged_in_code())
+        shapes: tuple[Iterator[Found], ...] = (self._titled(), self._tables(), self._tagged(), self._path_headings())
+        shapes += (self._under_changes(), self._tagged_in_code())
         found = {item.at: item for shape in reversed(shapes) for item in shape if not self.is_for_reading(item.at)}
         self._found = sorted(found.values())
         if self._keys or self._has_tags or any(item.title == "list" for item in self._found):
@@ -72,34 +77,36 @@ class FilesAnywhere:
             elif at >= done and title != "forbidden":
                 done = self._add_list(contract, at)
         contract.list_line = contract.list_line or next((f.at + 1 for f in self._found if f.title != "forbidden"), None)
+        contract.files = [entry for entry in contract.files if looks_like_path(entry.path)]  # tables also hold symbols
         listed = {entry.path for entry in contract.files}  # one phase may leave alone what another changes
         contract.forbidden = [entry for entry in contract.forbidden if entry.path not in listed]
 
     def _add_list(self, contract: Contract, at: int) -> int:
         """Returns where it ends. What stands under a heading that is a path describes that file."""
-        document = self._document
-        level = document.headings[at].level if at in document.headings else 7
-        end = at + 1
-        while end < len(document.lines) and not (
-            (heading := document.headings.get(end))
-            and (heading.level <= level or _path_entry(heading.text) or not self._goes_on(heading.text))
-        ):
-            end += 1
-        section, before = Section(document, at, end), len(contract.files)
-        if "|" in document.lines[at]:  # a table that has no title
-            at, end = at - 1, next((n for n in range(at, end) if "|" not in document.lines[n]), end)
-        read_lists(Section(document, at, end), contract, [(at, "")], with_link_targets)
-        for fence in section.fences[:1] if len(contract.files) == before and level < 7 else ():
+        document, before = self._document, len(contract.files)
+        lines, heading = document.lines, document.headings.get(at)
+        following = range(at + 1, len(lines))
+        if heading:
+            ends = (n for n in following if n in document.headings and not self._goes_on(heading, document.headings[n]))
+            section = Section(document, at, next(ends, len(lines)))
+        elif "|" in lines[at]:  # a table that has no title
+            section = Section(document, at - 1, next((n for n in following if "|" not in lines[n]), len(lines)))
+        else:
+            section = Section(document, at, len(lines))
+        end = read_lists(section, contract, [(section.start, "")], with_link_targets)
+        for fence in section.fences[:1] if heading and len(contract.files) == before else ():
             for index in range(fence.first + 1, fence.last):
                 entry = ListEntry(document.raw[index].strip(" \t-*"), index + 1)
                 if entry.first_path == 0 and "/" in entry.body[0][1] and has_extension(entry.body[0][1]):
                     add_entry(contract, entry)
-        return at + 1 if level == 7 else end
+        return section.end if heading else end
 
     @staticmethod
-    def _goes_on(heading: str) -> bool:
-        is_other_list = any(word in heading.lower() for word in FILE_WORDS) and read_title(heading) != "list"
-        return not (is_other_list or is_for_reading(heading) or _UNCHANGED.search(heading))
+    def _goes_on(title: Heading, heading: Heading) -> bool:
+        text = heading.text
+        is_other_list = any(word in text.lower() for word in FILE_WORDS) and read_title(text) != "list"
+        is_apart = is_other_list or is_for_reading(text) or _UNCHANGED.search(text) or _path_entry(text)
+        return heading.level > title.level and not is_apart
 
     def is_for_reading(self, index: int) -> bool:
         outline = self._document.outline_above(index)[index in self._document.headings :]
@@ -148,6 +155,25 @@ class FilesAnywhere:
         for heading in self._document.headings.values():
             if heading.level > 1 and not _UNCHANGED.search(heading.text) and (text := _path_entry(heading.text)):
                 yield Found(heading.at, text)
+
+    def _under_changes(self) -> Iterator[Found]:
+        """Items that start with a path, where the heading or label above says that changes follow."""
+        document, is_in_part, is_under_label = self._document, False, False
+        for index, line in enumerate(document.lines if "`" in document.prose else ()):
+            text = line.strip()[:1000]
+            if heading := document.headings.get(index):
+                is_in_part = is_under_label = announces_changes(heading.text)
+            elif start := _LEADING_PATH.match(text):
+                rest = text[start.start(2) :].replace("**", "")
+                is_item = not line[:2].isspace() and (start[1] or bullet(line))
+                if is_under_label and is_item and _is_a_file(start[3], True) and not _UNCHANGED.search(rest):
+                    yield Found(index, rest)
+            elif (label := _LABEL.match(text)) and not bullet(line):
+                rest = text[label.end() :].strip()
+                if not rest:
+                    is_under_label = announces_changes(label[1]) or (is_in_part and not is_for_reading(label[1]))
+                elif label[1].lower() in _TARGETS and (path := _LEADING_PATH.match(rest)) and _is_a_file(path[3], True):
+                    yield Found(index, rest)
 
     def _tagged_in_code(self) -> Iterator[Found]:
         raw = self._document.raw

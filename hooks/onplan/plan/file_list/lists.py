@@ -10,7 +10,7 @@ from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.labels import read_label
 from onplan.plan.model import Contract
-from onplan.syntax.markdown import Section, bullet, cells, is_delimiter_row
+from onplan.syntax.markdown import Document, Section, bullet, cells, is_delimiter_row
 
 FILES = regex(
     r"(?i)(?:\d{1,2}[.)] )?(?:(?:the |target |affected |changed |key |allowed )?files?(?:\(s\))?"
@@ -22,6 +22,7 @@ FILES = regex(
 FILE_WORDS = ("file", "файл", "dateien", "fichiers", "archivos", "arquivos", "ファイル", "対象", "文件", "檔案", "파일")
 FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:files )?not to touch|forbidden(?: files)?")
 _LABEL_LINE = regex(r"[*_]{0,2}([^*:：`]{1,100}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{0,2}$)")
+_CHANGE_LABEL = regex(r"(?m)^\W{0,8}(?:create|modify|delete)\W{0,2}:")
 _NEXT_PART = regex(r"(?i)[-*#\s\[\]x]{0,12}(?:step \d|(?:steps|done when|interfaces|approach)[*:\s]*$)")
 _PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
 _PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径|ファイル|パス")
@@ -46,14 +47,21 @@ def find_file_lists(section: Section) -> list[tuple[int, str]]:
     return find_lists(section, FILES, *FILE_WORDS)
 
 
+def lists_changes(document: Document) -> bool:
+    """Whether it has entries such as `Modify: a.py`."""
+    return "modify" in document.lowered and bool(_CHANGE_LABEL.search(document.lowered))
+
+
 def read_lists(
     section: Section, contract: Contract, lists: list[tuple[int, str]], reworded: Callable[[str], str] = str
-) -> None:
+) -> int:
+    """Returns the index of the first line past the last list."""
     done = -1
     for index, rest in lists:
         if index >= done:
             contract.list_line = contract.list_line or index + 1
             done = _ListReader(section, contract, index).read(rest, reworded)
+    return done
 
 
 def read_task_lists(section: Section, contract: Contract) -> None:
@@ -68,7 +76,7 @@ def read_task_lists(section: Section, contract: Contract) -> None:
 
 
 def _is_marked(line: str) -> bool:
-    return line.lstrip().startswith(("**", "__", "files to "))
+    return line.lstrip(" \t-").startswith(("**", "__", "files to ", "file: `", "files: `"))
 
 
 class _ListReader:

@@ -31,6 +31,11 @@ _UNSPACED_WORK = regex(
     r"変更|修正|作成|対象|新規|追加|削除|更新|実装|一覧|影響"
     r"|编辑|修改|变更|改动|涉及|新增|新建|创建|清单|列表|수정|변경|생성"
 )
+_CHANGES = regex(
+    r"(?:(?:proposed|required|planned|code|concrete|detailed|summary of) )?(?:changes|modifications|deliverables)"
+    r"(?: required| needed| summary)?|targets?"
+    r"|(?:変更|修正|実装)(?:内容|箇所|点)?|対象|新規(?:作成)?|(?:修改|改动|变更)(?:内容|点)?"
+)
 _READING_PART = regex(
     r"(?i)\b(?:references?|discoveries|current state|background|research|inputs?|prior art|key files|related"
     r"|out of scope|not doing|non-goals|patterns? to follow|existing (?:code|patterns?)|must not)\b"
@@ -50,6 +55,8 @@ def read_title(text: str) -> Title | None:
     writes = [word for word in words if read_label(word).meaning in ("create", "modify", "delete", "move", "any")]
     if _FOR_READING.search(main.replace("quick reference", "")) or (not writes and _FOR_READING.search(aside)):
         return None
+    if "主要" in main and not _UNSPACED_WORK.search(main):
+        return "hint"
     if not main.isascii() and (_UNSPACED_WORK.search(main) or not words):
         return "list" if len(main) < 30 else None
     others = [word for word in words if word not in writes and not _OF_THE_WORK.fullmatch(word)]
@@ -58,6 +65,12 @@ def read_title(text: str) -> Title | None:
         is_step = words[0] in writes and not words[0].endswith(("ed", "new")) and others
         return "list" if len(others) <= 2 and not is_step else None
     return "list" if not others else "hint" if _WEAK.issuperset(others) else None
+
+
+def announces_changes(text: str) -> bool:
+    """As "Changes Required" does, which says that much without a word for files."""
+    title = _NUMBERING.sub("", text.lower()).replace("（", "(").partition("(")[0].strip(" *_:：")
+    return bool(_CHANGES.fullmatch(title)) or read_title(text) == "list"
 
 
 def is_for_reading(heading: str) -> bool:

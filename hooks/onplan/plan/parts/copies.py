@@ -26,7 +26,8 @@ def read_copies(task: Task, contract: Contract) -> None:
                 if given := _source_of(listed.path, source, target):
                     is_listed = True
                     is_edited = listed.path in edited or any(f"/{listed.path}".endswith("/" + path) for path in later)
-                    contract.files[n] = listed if listed.given or is_edited else listed._replace(given=given)
+                    if not listed.given and not is_edited:
+                        contract.files[n] = listed._replace(given=given, is_given_if_there=given != source)
             path = target if has_extension(target) else _as_folder(target) + name_of(source)
             is_one_file = has_extension(source) and is_single_path(source) and not is_absolute(path)
             if not is_listed and is_one_file and not contract.is_closed and contract.files and path not in later:

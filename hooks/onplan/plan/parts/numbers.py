@@ -34,6 +34,7 @@ def read_stats(section: Section, contract: Contract) -> None:
         text = section.sentence(index)
         if _LISTS_ONLY.search(text) and is_final(section, index, text, False):
             contract.is_closed = True
+            contract.admits_lock_files &= "lock" in text.lower()
             contract.closing_lines.append(index + 1)
     _read_word_counts(section, contract)
 

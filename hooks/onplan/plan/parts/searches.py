@@ -1,5 +1,6 @@
 """Reads a `grep` command, where what it finds can be worked out exactly and in bounded time. It is never run."""
 
+import posixpath
 import re
 import shlex
 
@@ -35,7 +36,7 @@ def read_search(command: str, line: int) -> Absence | None:
     if words[0] == "rg" or not operands or not flags <= _KNOWN_FLAGS or words.count("-e") > 1:
         return None
     is_recursive, is_expanded = bool(flags & {"r", "R"}), re.search(r"\$[\w({]", re.sub("'[^']*'", "", command))
-    paths = [path.removeprefix("./").rstrip("/") for path in operands[1:]] or (["."] if is_recursive else [])
+    paths = [posixpath.normpath(path) for path in operands[1:]] or (["."] if is_recursive else [])
     is_plain = not any(is_absolute(p) or ".." in p or set(p) & set("|&;<>()[{$:") for p in [*paths, *names])
     pattern = _expression(operands[0], flags)
     if not (paths and pattern and is_plain) or is_expanded or not (is_recursive or all(map(has_extension, paths))):
