@@ -32,7 +32,10 @@ runs:
         PLANS_FROM: ${{ inputs.plans-from }}
         FORMAT: ${{ inputs.format }}
         OUTPUT: ${{ inputs.output }}
+        FORK_REQUEST: ${{ github.event_name == 'pull_request_target' && github.event.number || '' }}
       run: |
+        # That event checks out the base. The head is fetched to be read, and nothing in it is run.
+        [ -z "$FORK_REQUEST" ] || git fetch --quiet --no-tags origin "refs/pull/$FORK_REQUEST/head"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/onplan"
         python="$RUNNER_TEMP/onplan/bin/python"
         [ -e "$python" ] || python="$RUNNER_TEMP/onplan/Scripts/python"

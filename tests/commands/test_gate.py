@@ -64,3 +64,16 @@ def test_only_the_committed_command_runs_and_never_on_a_server(repo):
     repo.land("Add the gate")
     repo.onplan("gate", TASK).expect(0, "ran\n", "expects no last line")
     repo.onplan("gate", TASK, GIT_QUARANTINE_PATH="objects/incoming").expect(2, "never runs")
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "     Summary [   0.045s] 2 tests run: 2 passed, 1 skipped",
+        "test result: \x1b[32mok\x1b(B\x1b[m. 2 passed; 0 failed; 0 ignored",
+        "--- PASS: TestA (0.00s)\n    --- PASS: TestA/one (0.00s)\nhi--- PASS: TestB (0.00s)",
+    ],
+)
+def test_summaries_that_are_indented_coloured_or_behind_other_text(make, output):
+    repo = make(config="gate: {run: [cat, out.txt]}\n", files={"out.txt": output + "\n"})
+    repo.onplan("gate").expect(0, "2 tests")

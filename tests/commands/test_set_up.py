@@ -106,15 +106,6 @@ def test_a_pre_commit_config_that_cannot_be_added_to(make):
     assert not (repo.root / ".onplan.yaml").exists()
 
 
-@pytest.mark.parametrize(
-    ("path", "words"), [(".husky/pre-commit", 'commit-msg "$1"'), ("lefthook.yml", "commit-msg {1}")]
-)
-def test_other_runners_get_the_lines_to_add(make, path, words):
-    repo = make(files={path: "\n"})
-    repo.onplan("init").expect(0, f"onplan hook {words}")
-    assert not (repo.root / ".git/hooks/commit-msg").exists()
-
-
 def test_the_gitlab_job_and_settings_that_are_not_json(make):
     repo = make(files={".gitlab-ci.yml": "stages: [test]\n", ".claude/settings.json": "// mine\n{}"})
     source = 'git+https://example.com/x.git@v1"; rm #'

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
+from onplan.integrations.agent.events import ToolCall
 from repos import LOG, PLAN, PLAN_PATH, TASK, front_matter
 
 
@@ -11,6 +11,11 @@ def ask(repo, tool, event=None, **tool_input):
     result = repo.onplan("hook", "agent", stdin="\ufeff" + json.dumps(payload), cwd="..")
     assert result.code == 2 or result.text == ""
     return result
+
+
+def how_hooks_are_skipped(command):
+    call = ToolCall(json.dumps({"tool_name": "Bash", "tool_input": {"command": command}}).encode())
+    return next((skip.words for skip in call.skips), None)
 
 
 def blocked(repo, *paths):
@@ -38,6 +43,13 @@ def blocked(repo, *paths):
         "git commit -m \"$(cat <<'EOF'\nIt's done\nEOF\n)\" --no-verify",
         "onplan uninstall",
         "rm -f .git/hooks/commit-msg",
+        "rtk git commit -n",
+        "uv run --with x -- op run git push --no-verify",
+        "git config onplan.enabled false",
+        "$env:HUSKY = '0'; git commit -m x",
+        '& "C:\\Program Files\\Git\\cmd\\git.exe" commit `\n  --no-verify',
+        "powershell -NoProfile -Command git commit -n",
+        "Remove-Item .git\\hooks\\commit-msg",
     ],
 )
 def test_commands_that_skip_the_hooks(command):
@@ -57,6 +69,8 @@ def test_commands_that_skip_the_hooks(command):
         "git config --get core.hooksPath; git config core.hooksPath",
         "grep -rn -- --no-verify docs  # git commit -n",
         "echo git commit -n",
+        "rtk git commit -m 'git commit -n'",
+        "mkdir t && cd t && git init && git commit -n",
         "SKIP=slow pytest && git commit -m x",
         "git commit -m 'unclosed",
     ],
@@ -127,3 +141,60 @@ def test_outside_a_repository_it_is_silent(repo, tmp_path):
 
 def test_where_a_commit_needs_no_task_an_edit_needs_none(make):
     assert not blocked(make(config="preset: relaxed\n"), "src/stock.py", "CHANGELOG.md")
+
+
+def test_a_command_is_judged_by_the_repository_that_it_acts_on(repo, empty):
+    for command in ("git -C ../{} commit -n", "cd ../{} && git commit -n", "Set-Location ../{}; rm .git/hooks/*"):
+        ask(repo, "Bash", command=command.format("empty")).expect(0)
+        ask(empty, "PowerShell", command=command.format("repo")).expect(2, "would skip")
+    for command in ("(cd ../empty && ls); git commit -n", "cd $SOMEWHERE && git commit -n", "git init; git commit -n"):
+        ask(repo, "Bash", command=command).expect(2)
+
+
+def test_a_path_is_judged_by_the_worktree_that_holds_it(make):
+    repo = make(PLAN.replace("`cart`", "`other`"))
+    repo.git("worktree", "add", "-q", "-b", "other", ".claude/worktrees/a")
+    repo.onplan("start", TASK, cwd=".claude/worktrees/a").expect(0)
+    paths = [f".claude/worktrees/a/{path}" for path in ("src/totals.py", "new/folder/x.py")]
+    assert blocked(repo, *paths) == paths[1:]
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ("Update File: {}\n@@\n-- [ ] Add\n+- [x] Add", 0),
+        ("Update File: {}\n@@\n+- Modify: `src/stock.py`", 2),
+        ("Update File: {}\n*** Move to: src/totals.py", 2),
+        ("Delete File: {}", 2),
+    ],
+)
+def test_a_patch_may_tick_the_plan_and_no_more(make, body, code):
+    repo = make(PLAN + "\n## Steps\n\n- [ ] Add\n")
+    repo.onplan("start", TASK)
+    patch = f"*** Begin Patch\n*** {body}\n*** End Patch\n"
+    ask(repo, "apply_patch", command=patch.format(PLAN_PATH)).expect(code)
+    in_docs = patch.format(PLAN_PATH.removeprefix("docs/"))
+    ask(repo, "Bash", command=f"cd docs && apply_patch <<'EOF'\n{in_docs}EOF\n").expect(code)
+
+
+def reply_to(repo, event):
+    result = repo.onplan("hook", "agent", stdin=json.dumps({"cwd": str(repo.root)} | event)).expect(0)
+    return result.json if result.out else None
+
+
+def test_agents_that_are_refused_in_json(repo):
+    repo.onplan("start", TASK)
+    for name, is_denied in (("cart.py", False), ("stock.py", True)):
+        edit = {"file_path": name, "old_string": "a", "new_string": "b"}
+        gemini = reply_to(repo, {"hook_event_name": "BeforeTool", "tool_name": "replace", "tool_input": edit})
+        copilot = reply_to(repo, {"toolName": "edit", "toolArgs": json.dumps({"path": f"src/{name}", "old_str": "a"})})
+        decisions = (gemini and gemini["decision"], copilot and copilot["permissionDecision"])
+        assert decisions == (("deny", "deny") if is_denied else (None, None))
+
+
+def test_vs_code_edits_several_files_at_once(repo):
+    repo.onplan("start", TASK)
+    parts = [{"filePath": f"src/{name}.py", "oldString": "a", "newString": "b"} for name in ("cart", "stock")]
+    ask(repo, "multi_replace_string_in_file", replacements=parts[:1]).expect(0)
+    ask(repo, "multi_replace_string_in_file", replacements=parts).expect(2, "src/stock.py")
+    ask(repo, "read_file", filePath="src/stock.py").expect(0)

@@ -162,14 +162,6 @@ def test_an_earlier_hook_is_kept_chained_and_restored(repo, folder):
     assert [name for name in os.listdir(repo.root / folder) if not name.endswith(".sample")] == ["commit-msg"]
 
 
-def test_install_overwrites_no_kept_hook(repo):
-    repo.write({".git/hooks/pre-push": "new", ".git/hooks/pre-push.before-onplan": "old"})
-    before = repo.snapshot()
-    repo.onplan("install").expect(2, "merge them")
-    repo.onplan("install", "--server").expect(2, "bare")
-    assert repo.snapshot() == before
-
-
 def test_the_started_tasks_subject_is_filled_in(repo):
     repo.onplan("start", TASK).expect(0)
     hooked(repo).commit(GIT_EDITOR="true").expect(0)
@@ -216,3 +208,11 @@ def test_demo(empty):
     result = empty.onplan("demo", GIT_INDEX_FILE="/nowhere").expect(0, "3 files changed")
     rules = [line.split()[1] for line in result.out.splitlines() if line.startswith("  error")]
     assert rules == ["[subject]", "[scope]", "[log-row]", "[line-limit]", "[diff-stat]"]
+
+
+def test_with_no_git_above_it_the_hook_allows_for_an_amend(repo):
+    repo.do_task().land()
+    repo.append("src/totals.py").write({".git/message": SUBJECT}).git("add", "-A")
+    repo.real("hook", "commit-msg", ".git/message").expect(0)
+    repo.stray().git("add", "-A")
+    repo.real("hook", "commit-msg", ".git/message").expect(1)

@@ -25,7 +25,7 @@ SHAPES = [
     "## 変更ファイル\n\n- `src/a.py`\n- `src/b.py`\n\n## 変更不要なファイル\n\n- `src/seen.py`",
     "## Files\n- `src/a.py`\n- `src/b.py`\n## Files NOT Modified\n\n- `src/seen.py`\n\n## Key Files\n\n- `src/x.py`",
     "## Phase 1\n\n**File**: `src/a.py`\n**Changes**: `src/seen.py` too\n\n## Phase 2\n\n**New file:** `src/b.py`",
-    "## US-1: Cart\n\n- [ ] 1.1 Add\n  - File: src/a.py\n  - _Leverage: src/seen.py_\n\n## US-2: Tax\n\n- File: src/b.py",
+    "## US-1: Cart\n- [ ] 1.1 Add\n  - File: src/a.py\n  - _Leverage: src/seen.py_\n\n## US-2: Tax\n\n- File: src/b.py",
     "- [ ] 4. Totals\n\n  **Commit**: YES | Message: `feat: totals` | Files: `src/a.py, src/b.py` | Check: `make`",
     "#### [MODIFY] [a.py](src/a.py)\n\nAs `src/seen.py` does.\n\n- **[NEW] `src/b.py`**",
     "### Changes to `src/a.py`\n\n**Changes Required:**\n\n1. **`src/b.py`** — use `src/seen.py`",

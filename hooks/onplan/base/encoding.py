@@ -72,3 +72,9 @@ def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: i
     if encoding == "utf-8" and not data.isascii() and data.decode(errors="ignore").isascii():
         text = from_git(text.encode("cp1252", "xmlcharrefreplace"))
     return (whole[:at] + text + whole[end:]).encode(encoding, errors)
+
+
+def appended(data: bytes, text: str) -> bytes:
+    """The file with whole lines added at its end."""
+    lines = decode(data).split("\n")
+    return insert_text(data, len(lines) - (not lines[-1]), text)

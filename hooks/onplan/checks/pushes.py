@@ -12,6 +12,11 @@ from onplan.git.repository import Repository, branch_name
 from onplan.judge import Options
 from onplan.verdict import Report
 
+# A forge copies a fork's commits there to show them. They never count as judged, so a merge of them still is.
+_FORGES_OWN = tuple(
+    f"refs/{name}/" for name in ("pull", "pull-requests", "merge-requests", "keep-around", "pipelines", "environments")
+)
+
 
 class Update(NamedTuple):
     ref: str
@@ -36,7 +41,8 @@ def check_push(
     repository: Repository, updates: Sequence[Update], remote: str | None, options: Options, progress: Progress
 ) -> Report:
     """`remote` is None on the server."""
-    updates = [update for update in updates if update.new.strip("0") and not update.ref.startswith("refs/notes/")]
+    passed_over = ("refs/notes/", *(() if remote else _FORGES_OWN))
+    updates = [update for update in updates if update.new.strip("0") and not update.ref.startswith(passed_over)]
     for update in updates:
         if not repository.objects.identify(update.new):
             raise OnplanError(f"git object {update.new}, pushed to {update.ref}, is missing")

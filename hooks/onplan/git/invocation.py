@@ -10,10 +10,10 @@ _MOST_ANCESTORS = 12
 
 
 def calling_git() -> GitCall | None:
-    """The nearest git above this process; an empty call if there is none; None if processes cannot be read."""
+    """The nearest git above this process. None if none is seen: a shell between may have cut the chain."""
     for ancestors in (_from_proc, _from_psutil):
         try:
-            return GitCall(next((argv for argv in ancestors() if argv and is_git(argv[0])), []))
+            return next((GitCall(argv) for argv in ancestors() if argv and is_git(argv[0])), None)
         except OSError:
             continue
     return None

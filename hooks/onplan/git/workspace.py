@@ -52,3 +52,8 @@ def worktrees(repository: Repository) -> dict[str, str | None]:
         blocks = checkout.git.worktree("list", "--porcelain").split("\n\n")
     records = ({key: value for key, _, value in (row.partition(" ") for row in block.split("\n"))} for block in blocks)
     return {record["worktree"]: branch_name(record.get("branch")) for record in records if "worktree" in record}
+
+
+def set_locally(repository: Repository, name: str, value: str) -> None:
+    with _opened(repository) as checkout:
+        checkout.git.config(name, value, local=True)

@@ -83,6 +83,11 @@ class _Finder:
             job.into = _text(event, "pull_request", "base", "ref") or self.env.get("GITHUB_BASE_REF")
             job.title = _text(event, "pull_request", "title")
             base, head = (_text(event, "pull_request", end, "sha") for end in ("base", "head"))
+            number = str(event.get("number", ""))
+            if head and number.isdecimal() and not self.repository.is_shallow and not self.repository.resolve(head):
+                # Under pull_request_target the checkout is the base's, and a fork's head is on no branch here.
+                fetch = f"git fetch origin refs/pull/{number}/head"
+                raise OnplanError(f"the pull request's head {head} is not in this clone: run `{fetch}`")
             self._request(job, base, head, self.env.get("GITHUB_SHA"))
         elif name == "merge_group":
             base, head, into = (_text(event, "merge_group", key) for key in ("base_sha", "head_sha", "base_ref"))

@@ -24,6 +24,7 @@ _FLAGS = ("all", "amend", "edit", "include", "verify", "verbose", "allow-empty",
 class GitCall:
     def __init__(self, argv: Sequence[str]) -> None:
         self.settings: list[str] = []  # each `-c NAME=VALUE`
+        self.folders: list[str] = []  # each `-C`, then any `--git-dir`
         self.values: dict[str, list[str]] = {}
         self.flags: dict[str, bool] = {}  # False for the `--no-` form
         self.operands: list[str] = []
@@ -38,6 +39,8 @@ class GitCall:
                 value = next(words, "")
             if name in ("-c", "--config-env"):
                 self.settings.append(value)
+            elif name in ("-C", "--git-dir"):
+                self.folders.append(value)
         remaining = list(words)[::-1]
         while remaining:
             self._take(remaining.pop(), remaining)

@@ -14,7 +14,8 @@ PACKET_FILES = ("build.md", "build.patch", "candidate-manifest.sha256")
 _HOOK_NAMES = ("commit-msg", "prepare-commit-msg", "pre-push")
 _ADOPTION_FILES = (
     *(".pre-commit-config.yaml", ".gitattributes", ".github/workflows/*", ".gitlab-ci.yml", ".gitlab/onplan.yml"),
-    *(".claude/settings.json", ".cursor/hooks.json", ".codex/hooks.json", ".gemini/settings.json", "*lefthook.y*ml"),
+    *(".claude/settings.json", ".cursor/hooks.json", ".codex/hooks.json", ".gemini/settings.json", "*lefthook.*"),
+    *(".config/lefthook.*", "**/pre-push/onplan.sh", "prek.toml", "AGENTS.md"),
     *(f"**/{name}{suffix}" for name in _HOOK_NAMES for suffix in ("", ".before-onplan")),
 )
 _NOTE_WORDS = frozenset(

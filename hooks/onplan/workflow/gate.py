@@ -19,11 +19,13 @@ from onplan.plan.model import Task
 from onplan.plan.parts.gate import Expectation
 
 _LONGEST_LINE = 64 * 1024
-_ESCAPES = regex(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
+_ESCAPES = regex(r"\x1b(?:\[[0-9;?]{0,30}[A-Za-z]|\(B)")
 _SUMMARIES = {
     "cargo": regex(r"^test result: \w+\. (\d{1,9}) passed"),
     "pytest": regex(r"^=* ?(?:\d{1,9} \w{1,20}, ){0,8}(\d{1,9}) passed(?:, \d{1,9} [\w ]{1,20}){0,8} in [\d.]+ ?s"),
-    "go test": regex(r"^--- PASS: "),
+    "nextest": regex(r"^ *Summary \[[^\]]{1,30}\] [\d/]{1,20} tests? run: (\d{1,9}) passed"),
+    # A test's own output may lack its line end. A subtest's name has a slash.
+    "go test": regex(r"^--- PASS: |(?<!  )--- PASS: [^\s/]+ \([\d.]+s\)$"),
     "node": regex(r"^(?:[#ℹ] pass (\d{1,9})\s*$|\s*Tests:? +(?:\d{1,9} \w{1,20}(?:, | \| )){0,8}(\d{1,9}) passed)"),
 }
 

@@ -9,6 +9,7 @@ from onplan.base.disk import read_start
 from onplan.base.encoding import decode
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
 from onplan.base.text import counted, did_you_mean, natural_order
+from onplan.change import Tree
 from onplan.checks.cases import commits_at_head
 from onplan.config import Config
 from onplan.git.repository import Repository
@@ -20,7 +21,7 @@ from onplan.tasks.apply_edits import apply_edits
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.scope import Scope
-from onplan.verdict import Report, Severity, Verdict
+from onplan.verdict import Report, Severity, TaskRef, Verdict
 
 
 def lint_plans(
@@ -29,6 +30,7 @@ def lint_plans(
     """`against_tree` is the severity of what the tree shows; None leaves the tree out."""
     task_commits = commits_at_head(repository, catalog) if repository else None
     is_logged = task_commits.is_met_by_row if task_commits else lambda task_id: False
+    listings = Listings(catalog, repository.head_tree) if repository else None
     verdicts, notes = [], []
     for path in paths:
         plan = catalog.plan(path)
@@ -39,7 +41,7 @@ def lint_plans(
             if task_commits.commits_of(task):
                 notes.append(f"task {task.id} has its commit, so it is not checked against the tree")
             else:
-                faults = TreeCheck(repository, task_commits, task).faults()
+                faults = TreeCheck(repository, task_commits, task, listings).faults()
                 verdict.findings += [as_finding(f, path, against_tree) for f in faults]
         if not plan.tasks and not plan.faults:
             notes.append(f"{path} holds no task, so it is not a plan. {ADD_A_LIST}")
@@ -48,10 +50,34 @@ def lint_plans(
     return Report("plan", verdicts, notes if len(paths) == 1 else [])
 
 
+class Listings:
+    """Which tasks list a path. Plans are checked together, so that each list is read once."""
+
+    def __init__(self, catalog: Catalog, tree: Tree) -> None:
+        self._catalog, self._tree = catalog, tree
+
+    @cached_property
+    def _by_path(self) -> dict[tuple[str, str], list[Scope]]:
+        """By path and action. Folders and globs stand under the empty path."""
+        found: dict[tuple[str, str], list[Scope]] = {}
+        for scope in (Scope(task, self._tree, ()) for task in self._catalog.governing_tasks()):
+            for key in {(e.path, e.action) if is_single_path(e.path) else ("", "any") for e in scope.files}:
+                found.setdefault(key, []).append(scope)
+        return found
+
+    def doing(self, path: str, actions: Sequence[str]) -> list[Scope]:
+        named = [scope for action in actions for scope in self._by_path.get((path, action), ())]
+        covering = (scope for scope in self._by_path.get(("", "any"), ()) if "any" in actions and scope.lists(path))
+        return sorted({*named, *covering}, key=lambda scope: (scope.task.plan, scope.task.line))
+
+
 class TreeCheck:
     """A task against HEAD, allowing for what the open tasks before it will do."""
 
-    def __init__(self, repository: Repository, task_commits: TaskCommits, task: Task) -> None:
+    def __init__(
+        self, repository: Repository, task_commits: TaskCommits, task: Task, listings: Listings | None = None
+    ) -> None:
+        self._listings = listings or Listings(task_commits.catalog, repository.head_tree)
         self.repository = repository
         self.task_commits = task_commits
         self.config = task_commits.config
@@ -74,26 +100,23 @@ class TreeCheck:
             yield from self._check_edits(path, edits)
 
     @cached_property
-    def _earlier(self) -> list[Scope]:
-        """The open tasks that sort before this one, and those it depends on."""
-        catalog = self.task_commits.catalog
-        place = (natural_order(self.task.plan), self.task.line)
-        tasks = {task.key: task for task in catalog.governing_tasks() if (natural_order(task.plan), task.line) < place}
-        pending = [self.task]
+    def _needed(self) -> set[TaskRef]:
+        """The tasks that this one depends on, directly or not."""
+        found, pending = set[TaskRef](), [self.task.ref]
         while pending:
-            task = pending.pop()
-            found = [
-                t for name in task.contract.depends_on for t in catalog.depended_on(name, task) if t.key not in tasks
-            ]
-            tasks |= {other.key: other for other in found}
-            pending += found
-        return [Scope(task, self.tree, ()) for task in tasks.values() if task.key != self.task.key]
+            fresh = set(self.task_commits.catalog.dependencies(pending.pop())) - found
+            found |= fresh
+            pending += fresh
+        return found
 
-    def _before_us(self, path: str, *actions: str) -> list[Scope]:
-        """The open earlier tasks that do one of these things to the path."""
-        listing = (scope for scope in self._earlier if scope.lists(path))
-        matching = (s for s in listing if next((e.action for e in s.files if e.path == path), "any") in actions)
-        return [scope for scope in matching if not self.task_commits.is_done(scope.task)]
+    def _before_us(self, path: str, *actions: str) -> Iterator[Scope]:
+        """The open tasks that sort before this one, or that it depends on, and do one of these things to the path."""
+        place = (natural_order(self.task.plan), self.task.line)
+        for scope in self._listings.doing(path, actions):
+            task = scope.task
+            is_earlier = (natural_order(task.plan), task.line) < place or task.ref in self._needed
+            if is_earlier and task.key != self.task.key and not self.task_commits.is_done(task):
+                yield scope
 
     def _content(self, path: str) -> bytes | None:
         """From HEAD, or from disk for a file that is yet to be committed with the plan."""
@@ -107,10 +130,14 @@ class TreeCheck:
     def _check_entry(self, listed: Listed) -> Iterator[Fault]:
         path, line = listed.path, listed.line
         level: Level = "error" if listed.required else "warning"
-        if listed.action == "create" and self.tree.entry(path) and not self._before_us(path, "delete"):
+        if listed.action == "create" and self.tree.entry(path) and not any(self._before_us(path, "delete")):
             yield Fault(f"{path} is to be created, but it already exists", "List it under Modify.", line, level)
         content = self._content(path)
-        if listed.action in ("modify", "delete") and content is None and not self._before_us(path, "create", "any"):
+        if (
+            listed.action in ("modify", "delete")
+            and content is None
+            and not any(self._before_us(path, "create", "any"))
+        ):
             problem = f"{path} does not exist, and no earlier task creates it{did_you_mean(path, self.tree.files())}"
             yield Fault(problem, "Correct the path, or list it under Create.", line, level)
         given = listed.given and (self._content(listed.given) if is_single_path(listed.given) else None)
@@ -141,7 +168,7 @@ class TreeCheck:
     def _check_edits(self, path: str, edits: list[Edit]) -> Iterator[Fault]:
         source = next((e.given or e.moved_from for e in self.scope.files if e.path == path), None)
         text = decode(self._content(source or path) or b"")
-        earlier = self._before_us(path, "create", "modify", "any")
+        earlier = list(self._before_us(path, "create", "modify", "any"))
         for scope in earlier:
             text = apply_edits(text, scope.edits.get(path, [])).text
         is_certain = all(path in scope.edits for scope in earlier)

@@ -10,7 +10,7 @@ from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.cli.console import has_colour, say
 from onplan.git.process import Git
-from onplan.integrations.setup.native_hooks import install
+from onplan.integrations.setup.native_hooks import Place, install
 from onplan.report.formats.text import Painter
 
 _SUBJECT = "parser: accept tabs"
@@ -76,7 +76,7 @@ def _scratch_repository(folder: str, colour: bool) -> Git:
     git.run("init", "-q", "--template=", "-b", "main")
     _stage(git, _BEFORE | {"docs/plans/M1/01-tabs.md": _PLAN})
     git.run("commit", "-q", "-m", "Plan the tabs")
-    install(os.path.join(folder, ".git", "hooks"), ("commit-msg",))
+    install(Place(os.path.join(folder, ".git", "hooks")), ("commit-msg",))
     return git
 
 

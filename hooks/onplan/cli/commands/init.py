@@ -15,9 +15,11 @@ from onplan.git.changes import stored_changes
 from onplan.git.ranges import Commits, walk
 from onplan.git.repository import Repository
 from onplan.git.workspace import remote_hosts
-from onplan.integrations.setup import hook_runners, init_files, native_hooks
+from onplan.integrations.setup import ci_files, init_files
 from onplan.integrations.setup.find_plans import Discovery, ignored_plans
 from onplan.integrations.setup.fit import Fit, refusals
+from onplan.integrations.setup.installing import install_in_clone
+from onplan.integrations.setup.pre_commit import configured_hooks
 from onplan.integrations.setup.routine import find_routines
 from onplan.report.audit import coverage, headline
 from onplan.workflow.audit import audit_commits
@@ -42,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agent", nargs="?", const="claude", action="append", choices=init_files.AGENTS, help="add an agent hook"
     )
+    parser.add_argument("--agents-md", action="store_true", help="add a few lines on the daily loop to AGENTS.md")
     parser.add_argument("-y", "--yes", action="store_true", help="ask nothing, even on a terminal")
 
 
@@ -49,9 +52,7 @@ def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
         repository.need_work_tree("init (for a server, run `onplan install --server`)")
         config = config_on_disk(repository)
-        runner = hook_runners.runner_of(repository)
-        if runner == "pre-commit":
-            hook_runners.configured_hooks(repository)  # a broken file stops init before anything is written
+        configured_hooks(repository)  # a broken file stops init before anything is written
         recent = _recent_commits(repository)
         changes = list(stored_changes(repository, [commit for commit in recent if len(commit[1]) < 2]))
         found = Discovery(repository, config, changes)
@@ -64,11 +65,12 @@ def run(args: argparse.Namespace) -> int:
             done = [f"{init_files.add_config(repository, text)} (preset {preset})"]
         done += init_files.add_log(repository, config) if args.log else []
         if args.ci:
-            done += init_files.add_ci(
-                repository, _provider(repository, args.ci), args.source or init_files.installed_from()
+            done += ci_files.add_ci(
+                repository, _provider(repository, args.ci), args.source or ci_files.installed_from()
             )
         done += [init_files.add_agent(repository, agent) for agent in args.agent or ()]
-        say("", *(line[0].upper() + line[1:] for line in done + _install(repository, runner)))
+        done += _offer_agents_md(repository, args) + install_in_clone(repository, through_pre_commit=True)
+        say("", *(line[0].upper() + line[1:] if line.split()[0].rstrip(":").isalpha() else line for line in done))
     say(
         "",
         f"Next: commit {CONFIG_PATH} and the other new files, on their own, and land them before other work.",
@@ -135,7 +137,7 @@ def _fitted_config(
 
 def _choose_preset(args: argparse.Namespace, fitting: str) -> str:
     default = args.preset or fitting
-    while sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not (args.preset or args.yes):
+    while _can_ask(args) and not args.preset:
         print(f"Preset ({', '.join(PRESET_ERRORS)}) [{default}]: ", end="", flush=True)
         answer = sys.stdin.readline().strip().lower() or default
         if answer in PRESET_ERRORS:
@@ -152,15 +154,16 @@ def _provider(repository: Repository, choice: str) -> str:
     return "gitlab" if is_gitlab else "github"
 
 
-def _install(repository: Repository, runner: str | None) -> list[str]:
-    if runner in ("husky", "lefthook"):
-        lines = hook_runners.HUSKY_LINES if runner == "husky" else hook_runners.LEFTHOOK_LINES
-        return [f"to do: {runner} runs this repository's hooks, so none was installed.", *lines.split("\n")]
-    done = []
-    if runner and hook_runners.add_to_pre_commit(repository):
-        if hook_runners.install_stages(repository):
-            return [f"the hooks are in {hook_runners.PRE_COMMIT_CONFIG}, and its stages are installed"]
-        done = [f"the hooks are in {hook_runners.PRE_COMMIT_CONFIG}; pre-commit could not install them here, so:"]
-    elif runner:
-        done = [f"left {hook_runners.PRE_COMMIT_CONFIG} as it is, since its layout cannot take more lines safely"]
-    return done + native_hooks.install(repository.hooks_folder, native_hooks.LOCAL_HOOKS)
+def _offer_agents_md(repository: Repository, args: argparse.Namespace) -> list[str]:
+    is_wanted = args.agents_md
+    if not is_wanted and (not args.agent or init_files.has_daily_loop(repository)):
+        return []
+    if not is_wanted and _can_ask(args):
+        print("Add a few lines on the daily loop to AGENTS.md? [Y/n]: ", end="", flush=True)
+        is_wanted = sys.stdin.readline().strip().lower() in ("", "y", "yes")
+    offer = "`onplan init --agents-md` adds a few lines on the daily loop to AGENTS.md"
+    return [init_files.add_daily_loop(repository) if is_wanted else offer]
+
+
+def _can_ask(args: argparse.Namespace) -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not args.yes)

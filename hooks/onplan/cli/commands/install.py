@@ -5,15 +5,16 @@ import argparse
 from onplan.base.errors import OnplanError
 from onplan.cli.console import say
 from onplan.git.repository import Repository
-from onplan.git.workspace import scope_of_setting
-from onplan.integrations.setup.native_hooks import LOCAL_HOOKS, SERVER_HOOKS, install
+from onplan.integrations.setup.installing import install_in_clone, install_on_server
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--server", action="store_true", help="install the pre-receive hook, in a bare repository")
+    parser.add_argument("--gitlab", action="store_true", help="as --server, in custom_hooks/, where GitLab looks")
 
 
 def run(args: argparse.Namespace) -> int:
+    args.server |= args.gitlab
     with Repository() as repository:
         if args.server == repository.has_work_tree:
             raise OnplanError(
@@ -21,8 +22,6 @@ def run(args: argparse.Namespace) -> int:
                 if args.server
                 else "this repository has no work tree; for a bare one, run `onplan install --server`"
             )
-        done = install(repository.hooks_folder, SERVER_HOOKS if args.server else LOCAL_HOOKS)
-        if (scope := scope_of_setting(repository, "core.hooksPath")) in ("global", "system"):
-            done.append(f"core.hooksPath is set in the {scope} git config, so other repositories use that folder too")
+        done = install_on_server(repository, args.gitlab) if args.server else install_in_clone(repository)
     say(*(f"onplan: {line}" for line in done))
     return 0

@@ -11,7 +11,7 @@ from onplan.checks import started
 from onplan.cli.console import has_colour, say
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths, worktrees
-from onplan.integrations.setup.doctor import check_hook
+from onplan.integrations.setup.hook_checks import check_hook
 from onplan.judge import graded
 from onplan.plan.model import Task
 from onplan.report.formats.text import Painter, finding_lines

@@ -4,7 +4,7 @@ import argparse
 
 from onplan.cli.console import say
 from onplan.git.repository import Repository
-from onplan.integrations.setup.native_hooks import uninstall
+from onplan.integrations.setup.installing import uninstall
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
-        done = uninstall(repository.hooks_folder) or [f"no onplan hook is installed in {repository.hooks_folder}"]
+        done = uninstall(repository)
     say(*(f"onplan: {line}" for line in done))
     return 0

@@ -3,22 +3,21 @@
 import json
 import sys
 
-from onplan.git.repository import NotARepositoryError
 from onplan.integrations.agent.events import ToolCall
-from onplan.integrations.agent.guard import reason_to_block
-
-_BLOCK = 2
 
 
 def agent(arguments: list[str], only: str) -> int:
+    """To allow a call it prints nothing: an explicit "allow" would skip the user's own permission prompt."""
     call = ToolCall(sys.stdin.buffer.read())
-    try:
-        reason = reason_to_block(call)
-    except NotARepositoryError:
+    if not call.skips and not call.edits:
+        return 0  # as for most calls, and before the rest of onplan is loaded
+    from onplan.integrations.agent.guard import reason_to_block
+
+    if not (reason := reason_to_block(call)[:9000]):
         return 0
-    if not reason:
-        return 0  # and no output: an explicit "allow" would skip the user's own permission prompt
-    print(reason[:9000], file=sys.stderr, flush=True)
-    if call.is_cursor:
-        print(json.dumps({"permission": "deny", "user_message": reason, "agent_message": reason}))
-    return _BLOCK
+    status, output = call.refusal(reason)
+    if status:
+        print(reason, file=sys.stderr, flush=True)
+    if output:
+        print(json.dumps(output))
+    return status

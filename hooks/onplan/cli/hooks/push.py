@@ -1,10 +1,15 @@
 """pre-push and pre-receive."""
 
+import io
 import os
 import sys
+from contextlib import redirect_stderr
 
 from onplan.base.encoding import from_git
+from onplan.base.errors import OnplanError
+from onplan.base.text import printable
 from onplan.checks.pushes import Update, check_push, read_updates
+from onplan.cli import COULD_NOT_CHECK
 from onplan.cli.console import print_report, progress
 from onplan.config import parse_rule_ids
 from onplan.git.repository import Repository
@@ -22,7 +27,19 @@ def pre_push(arguments: list[str], only: str) -> int:
 
 
 def pre_receive(arguments: list[str], only: str) -> int:
-    return _check(read_updates(from_git(sys.stdin.buffer.read()), True), None, only)
+    text = from_git(sys.stdin.buffer.read())
+    if "GL_PROTOCOL" not in os.environ:
+        return _check(read_updates(text, True), None, only)
+    # GitLab's page shows only the lines that have its mark.
+    with redirect_stderr(io.StringIO()) as output:
+        try:
+            status = _check(read_updates(text, True), None, only)
+        except OnplanError as error:
+            print(printable(f"onplan: error: {error}"), file=output)
+            status = COULD_NOT_CHECK
+    mark = "GL-HOOK-ERR: " if status else ""
+    sys.stderr.writelines(f"{mark}{line}\n" for line in output.getvalue().split("\n") if line)
+    return status
 
 
 def _check(updates: list[Update], remote: str | None, only: str) -> int:

@@ -1,6 +1,8 @@
 """The guard rail for coding agents: whether to block a tool call, and the reason to give."""
 
 import os
+from contextlib import ExitStack
+from functools import cache
 
 from onplan.base import limits
 from onplan.base.disk import read_if_present
@@ -9,9 +11,8 @@ from onplan.base.text import printable
 from onplan.checks.cases import commits_at_head
 from onplan.checks.started import started_task
 from onplan.config import CONFIG_PATH
-from onplan.git.repository import Repository
-from onplan.integrations.agent.events import ToolCall
-from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
+from onplan.git.repository import NotARepositoryError, Repository
+from onplan.integrations.agent.events import Edit, ToolCall
 from onplan.plan.model import Task
 from onplan.rules.branch import may_be_done_on
 from onplan.rules.case import stop_step
@@ -23,29 +24,45 @@ from onplan.tasks.signs import Signs
 _LISTED = 15
 
 
-def reason_to_block(call: ToolCall) -> str | None:
-    skipping, paths = how_hooks_are_skipped(call.shell_command), call.paths
-    if not skipping and not paths:
-        return None
-    with Repository(call.folder) as repository:
-        guard = _Guard(repository, commits_at_head(repository), call)
-        if skipping and guard.is_enforcing:
-            return printable(
-                f"onplan: blocked: {skipping} would skip this repository's hooks. Run the command without it. "
-                "If a hook then refuses the commit, do what it says."
-            )
-        inside = filter(None, map(repository.relative, paths))
-        reasons = [printable(f"onplan: blocked: {reason}") for path in inside if (reason := guard.objection(path))]
-        return "\n".join(reasons) or None
+def reason_to_block(call: ToolCall) -> str:
+    """Empty to allow it. Each path is judged by the worktree that holds it, and a command by the one it acts on."""
+    with ExitStack() as opened:
+        by_root: dict[str, _Guard] = {}
+
+        @cache
+        def guard_for(folder: str) -> _Guard | None:
+            try:
+                repository = opened.enter_context(Repository(_outside_git(folder)))
+            except NotARepositoryError:
+                return None
+            if repository.has_work_tree and repository.root not in by_root:
+                by_root[repository.root] = _Guard(repository, commits_at_head(repository))
+            return by_root.get(repository.root)
+
+        for skip in call.skips:
+            if (guard := guard_for(skip.folder)) and guard.is_enforcing:
+                return printable(
+                    f"onplan: blocked: {skip.words} would skip this repository's hooks. Run the command without it. "
+                    "If a hook then refuses the commit, do what it says."
+                )
+        reasons = (guard.objection(edit) for edit in call.edits if (guard := guard_for(os.path.dirname(edit.path))))
+        return "\n".join(dict.fromkeys(printable(f"onplan: blocked: {reason}") for reason in reasons if reason))
+
+
+def _outside_git(folder: str) -> str:
+    """The nearest folder that exists, and is not within a `.git`."""
+    folder = (os.path.abspath(folder) + os.sep).partition(f"{os.sep}.git{os.sep}")[0] or os.sep
+    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return folder
 
 
 class _Guard:
-    def __init__(self, repository: Repository, task_commits: TaskCommits, call: ToolCall) -> None:
+    def __init__(self, repository: Repository, task_commits: TaskCommits) -> None:
         self.repository = repository
         self.task_commits = task_commits
         self.config = task_commits.config
         self.catalog = task_commits.catalog
-        self.call = call
         self.signs = Signs(task_commits)
         self.tree = repository.head_tree
         self.started = started_task(repository, self.catalog)
@@ -55,10 +72,20 @@ class _Guard:
         has_errors = self.config.preset != "observe" or "error" in self.config.levels.values()
         return has_errors and (self.config.exists or self.catalog.has_tasks or bool(self.started))
 
-    def objection(self, path: str) -> str | None:
+    def _path_of(self, edit: Edit) -> str | None:
+        if edit.tail and edit.old and not os.path.lexists(edit.path):
+            found = [path for path in self.repository.checkout_paths([""]) if path.endswith("/" + edit.tail)]
+            return found[0] if len(found) == 1 else None  # else the agent's own tool will refuse
+        return self.repository.relative(edit.path)
+
+    def objection(self, edit: Edit) -> str | None:
+        if not (path := self._path_of(edit)):
+            return None
         if path.startswith(".git/"):
-            is_setting = path.startswith(".git/hooks/") or path == ".git/config"
-            return f"{path} decides which hooks run. Leave it as it is." if is_setting and self.is_enforcing else None
+            is_setting = path.startswith((".git/hooks/", ".git/onplan/task")) or path == ".git/config"
+            return (
+                f"{path} decides what the hooks hold. Leave it as it is." if is_setting and self.is_enforcing else None
+            )
         task = self.started
         if (
             task
@@ -66,17 +93,17 @@ class _Guard:
             and not may_be_done_on(task, self.repository.branch, self.config)
         ):
             task = None  # on another branch it does not hold commits
-        reason = self._outside_task(task, path) if task else None
+        reason = self._outside_task(task, path, edit) if task else None
         # A task that has its commit is over, though its files stay open for a follow-up.
         if not task or (reason and not self.task_commits.takes_commits(task)):
             reason = self._outside_open_tasks(path)
         return reason if reason and not self.repository.ignore_rule(path) else None
 
-    def _outside_task(self, task: Task, path: str) -> str | None:
+    def _outside_task(self, task: Task, path: str, edit: Edit) -> str | None:
         scope = Scope(task, self.tree, [path])
         stop = f"If the task cannot be done without it, {stop_step(task)}"
         is_plan = self.catalog.plan(path).governs or (path == task.plan and not task.dialect.is_hint)
-        if is_plan and self._only_ticks_boxes(path):
+        if is_plan and self._only_ticks_boxes(path, edit):
             return None
         is_rule = is_plan or path == CONFIG_PATH or task.contract.hands_over(path)
         if is_rule and self.config.level("plan-edit") == "error":
@@ -88,9 +115,9 @@ class _Guard:
         place = f"{task.plan}:{scope.contract.list_line}"
         return f"{path} is not among the files of task {task.id} ({place}). Change only these: {listed}. {stop}"
 
-    def _only_ticks_boxes(self, path: str) -> bool:
+    def _only_ticks_boxes(self, path: str, edit: Edit) -> bool:
         current = decode(read_if_present(self.repository.path(path), limits.PLAN_BYTES) or b"")
-        return all(only_ticks_differ(old, new) for old, new in self.call.replacements(current))
+        return only_ticks_differ(current if edit.old is None else edit.old, edit.new)
 
     def _outside_open_tasks(self, path: str) -> str | None:
         config = self.config

@@ -1,82 +1,49 @@
 """Finds the shell commands that would pass the git hooks by. A message that only mentions one is no such command."""
 
-from onplan.base.paths import name_of
-from onplan.base.text import regex
-from onplan.syntax.git_argv import GitCall, is_git
-from onplan.syntax.shell import commands
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-_ASSIGNMENT = regex(r"(?:\$env:)?(\w+)=(.*)")
-_WRAPPERS = frozenset(
-    [
-        "env",
-        "sudo",
-        "command",
-        "exec",
-        "time",
-        "nohup",
-        "nice",
-        "timeout",
-        "xargs",
-        "builtin",
-        "if",
-        "then",
-        "else",
-        "elif",
-        "do",
-        "while",
-        "until",
-        "{",
-        "!",
-    ]
-)
-_SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh", "fish", "eval", "pwsh", "powershell"])
+from onplan.integrations.agent.shell_calls import Call, moved
+from onplan.syntax.git_argv import GitCall
+
 _RUN_HOOKS = ("commit", "merge", "push", "pull", "rebase", "am", "cherry-pick", "revert")
 _HOOKS_PATH = "core.hookspath"
-_MOST_NESTING = 5
 
 
-def how_hooks_are_skipped(text: str, exported: str | None = None, depth: int = 0) -> str | None:
-    """The words that do it; None if the command leaves the hooks alone."""
-    for command in commands(text) if depth < _MOST_NESTING else ():
-        setting, words = _split_prefix(command.words)
-        program = name_of(words[0]) if words else ""
-        found = None
-        if program in ("", "export", "set", "declare"):
-            exported = exported or setting or _split_prefix(words[1:])[0]
-        elif program in _SHELLS:
-            scripts = [" ".join(words[1:])] if program == "eval" else [*words[1:], command.stdin or ""]
-            found = next(
-                filter(None, (how_hooks_are_skipped(s, setting or exported, depth + 1) for s in scripts)), None
-            )
-        elif is_git(program):
-            found = _in_git_call(GitCall(words), words, setting or exported)
-        elif program in ("onplan", "pre-commit", "prek", "lefthook") and words[1:2] == ["uninstall"]:
-            found = f"{program} uninstall"
-        elif program in ("rm", "mv", "chmod", "unlink") and "+x" not in words:
-            found = next((f"{program} {word}" for word in words if "/.git/hooks/" in f"/{word.rstrip('*')}/"), None)
-        for script in command.substitutions:
-            found = found or how_hooks_are_skipped(script, exported, depth + 1)
-        if found:
-            return found
-    return None
+class Skip(NamedTuple):
+    words: str  # those that do it
+    folder: str  # in the repository whose hooks it skips
 
 
-def _split_prefix(words: list[str]) -> tuple[str | None, list[str]]:
-    """A variable that turns hooks off, if one is set before the program; and the program with its arguments."""
-    setting, is_wrapped = None, False
-    for n, word in enumerate(words):
-        if assignment := _ASSIGNMENT.match(word):
-            name, value = assignment[1], assignment[2].lower()
-            turns_off = (name in ("SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE") and value) or (
-                name in ("HUSKY", "LEFTHOOK") and value in ("0", "false")
-            )
-            if turns_off or (name.startswith("GIT_CONFIG") and _HOOKS_PATH in value):
-                setting = word
-        elif name_of(word) in _WRAPPERS:
-            is_wrapped = True
-        elif not is_wrapped or not (word[:1] in "-0123456789" or words[n - 1] in ("-u", "-g", "-C")):
-            return setting, words[n:]
-    return setting, []
+def hook_skips(calls: Iterable[Call]) -> Iterator[Skip]:
+    created: list[str] = []  # scratch repositories, which the command makes on its way
+    for call in calls:
+        folders = call.folders
+        if call.program == "git":
+            git = GitCall(call.words)
+            for target in git.folders:
+                folders = moved(folders, target)
+            if git.subcommand in ("init", "clone"):
+                created += moved(folders, git.operands[-1]) + folders if git.operands else folders
+            how = _in_git_call(git, call.words, next(filter(_turns_hooks_off, call.variables), None))
+        elif call.program in ("onplan", "pre-commit", "prek", "lefthook"):
+            how = f"{call.program} uninstall" if call.words[1:2] == ["uninstall"] else None
+        else:
+            paths = (word for word in call.words if "/.git/hooks/" in f"/{word.rstrip('*')}/".replace("\\", "/"))
+            path = next(paths, None) if "+x" not in call.words else None
+            how, folders = path and f"{call.words[0]} {path}", moved(folders, (path or "").partition(".git")[0])
+        for folder in folders if how else ():
+            if how and (folder not in created or os.path.exists(os.path.join(folder, ".git"))):
+                yield Skip(how, folder)
+
+
+def _turns_hooks_off(variable: str) -> bool:
+    name, _, value = variable.lower().removeprefix("$env:").partition("=")
+    if name in ("husky", "lefthook"):
+        return value in ("0", "false")
+    is_skip = name in ("skip", "prek_skip", "lefthook_exclude") and bool(value)
+    return is_skip or (name.startswith("git_config") and _HOOKS_PATH in value)
 
 
 def _in_git_call(call: GitCall, words: list[str], setting: str | None) -> str | None:
@@ -84,8 +51,10 @@ def _in_git_call(call: GitCall, words: list[str], setting: str | None) -> str | 
         names = [word.lower() for word in call.operands if word not in ("set", "get", "unset")]
         is_unset = any(word.lstrip("-").startswith("unset") for word in words)
         is_read = any(word.lstrip("-").startswith("get") for word in words)
-        is_write = _HOOKS_PATH in names and (is_unset or names[-1] != _HOOKS_PATH) and not is_read
-        return "git config core.hooksPath" if is_write else None
+        written = (
+            name for name in (_HOOKS_PATH, "onplan.enabled") if name in names and (is_unset or names[-1] != name)
+        )
+        return next((f"git config {name.replace('hookspath', 'hooksPath')}" for name in written if not is_read), None)
     if call.subcommand not in _RUN_HOOKS:
         return None
     if call.flags.get("verify") is False:

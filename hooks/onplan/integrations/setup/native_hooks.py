@@ -3,6 +3,8 @@
 import os
 import shlex
 import sys
+from itertools import count
+from typing import NamedTuple
 
 import onplan
 from onplan.base.disk import read_if_present, write_file
@@ -15,6 +17,7 @@ LOCAL_HOOKS = ("commit-msg", "prepare-commit-msg", "pre-push")
 SERVER_HOOKS = ("pre-receive",)
 MARKER = "# onplan hook, format 1."
 KEPT_SUFFIX = ".before-onplan"
+SWITCH = "onplan.enabled"
 _MOVED_BY_PRE_COMMIT = ".legacy"
 _SHELL_SHEBANG = regex(r"#! ?(\S*/(?:env +)?(?:ba|da)?sh(?: +-\w+)?) *\n")
 
@@ -23,10 +26,11 @@ _SCRIPT = """\
 {marker} `onplan install` writes this file and `onplan uninstall` removes it.
 python={python}
 package={package}
-kept="${{0%/*}}/{name}{suffix}"
+kept="${{0%/*}}/{file_name}{suffix}"
 {read_input}
-# pre-commit calls this script itself once it has moved it aside, and must not be called back.
-if [ -x "$kept" ] && ! {{ [ -n "${{PRE_COMMIT_RUNNING_LEGACY-}}" ] && grep -q hook-impl "$kept"; }}; then
+# pre-commit and prek call this script once they have moved it aside, and must not be called back.
+moved=${{PRE_COMMIT_RUNNING_LEGACY-}}${{PREK_RUNNING_LEGACY-}}
+if [ -x "$kept" ] && ! {{ [ -n "$moved" ] && grep -q hook-impl "$kept"; }}; then
     {feed}{run_kept} "$@" || exit
 fi
 {shortcut}
@@ -35,10 +39,14 @@ if [ -x "$python" ] && [ -f "$package/__init__.py" ]; then
 elif command -v onplan >/dev/null 2>&1; then
     {feed}exec onplan hook {name} "$@"
 else
-    printf '%s\\n' "onplan is not installed at $python or on PATH, so the {name} hook cannot run." \\
+    printf '%s\\n' "onplan is not installed ${{python:+at $python or }}on PATH, so the {name} hook cannot run." \\
         "Install onplan and run 'onplan install' again. If this project has stopped using it, delete $0." >&2
     exit {missing_status}
 fi
+"""
+_ONLY_WHERE_ENABLED = f"""
+# This folder serves many repositories.
+[ "$(git config --local --bool {SWITCH})" = true ] || exit 0
 """
 # Python starts only when there is a subject to fill in.
 _ONLY_FOR_A_STARTED_TASK = f"""
@@ -47,46 +55,61 @@ case "${{2-}}" in "" | template) ;; *) exit 0 ;; esac
 """
 
 
+class Place(NamedTuple):
+    """Where the scripts go, and who else sees them there."""
+
+    folder: str
+    file_name: str | None = None  # in a folder whose every file a forge runs; else each has its hook's name
+    is_tracked: bool = False  # other machines get it, so it may hold no path of this one
+    is_shared: bool = False  # other repositories run it
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.folder, self.file_name or name)
+
+
 def hook_text(path: str) -> str:
     return from_git(read_if_present(path) or b"")
 
 
-def our_script(folder: str, name: str) -> str | None:
-    paths = (os.path.join(folder, name + suffix) for suffix in ("", _MOVED_BY_PRE_COMMIT))
+def our_script(place: Place, name: str) -> str | None:
+    """One that git runs: in its place, or moved aside by a runner that goes on to call it."""
+    path = place.path(name)
+    paths = [path, path + _MOVED_BY_PRE_COMMIT] if "hook-impl" in hook_text(path) else [path]
     return next((path for path in paths if MARKER in hook_text(path)), None)
 
 
-def install(folder: str, names: tuple[str, ...]) -> list[str]:
+def install(place: Place, names: tuple[str, ...]) -> list[str]:
     """Returns what was done, a line for each hook."""
-    for name in names:
-        path = os.path.join(folder, name)
-        if not our_script(folder, name) and os.path.lexists(path) and os.path.lexists(path + KEPT_SUFFIX):
-            raise OnplanError(f"both {path} and {path}{KEPT_SUFFIX} exist; merge them into the first and try again")
-    return [_install_one(folder, name) for name in names]
+    return [_install_one(place, name) for name in names]
 
 
-def _install_one(folder: str, name: str) -> str:
-    own = our_script(folder, name)
-    path, kept = own or os.path.join(folder, name), os.path.join(folder, name + KEPT_SUFFIX)
+def _install_one(place: Place, name: str) -> str:
+    own = our_script(place, name)
+    path, kept = own or place.path(name), place.path(name) + KEPT_SUFFIX
     is_taken = not own and os.path.lexists(path)
-    script = _script(name, path if is_taken else kept)
-    if is_taken:
-        os.rename(path, kept)
+    script = _script(place, name, path if is_taken else kept)
+    # Whatever has overwritten our script is the repository's own hook now. The one before it is not lost.
+    older = next(f"{kept}.{n}" for n in count(1) if not os.path.lexists(f"{kept}.{n}"))
+    moves = [(kept, older)] if is_taken and os.path.lexists(kept) and hook_text(kept) != hook_text(path) else []
+    note = f"; the one that it had replaced is now {os.path.basename(older)}, and does not run" if moves else ""
+    moves += [(path, kept)] if is_taken else []
+    for source, target in moves:
+        os.replace(source, target)
     try:
         write_file(path, to_git(script), executable=True)
     except OnplanError:
-        if is_taken:
-            os.rename(kept, path)
+        for source, target in reversed(moves):
+            os.replace(target, source)
         raise
     chained = f"; the earlier hook is kept as {name}{KEPT_SUFFIX} and runs first" if os.path.lexists(kept) else ""
-    return f"{'updated' if own else 'installed'} {path}{chained}"
+    return f"{'updated' if own else 'installed'} {path}{chained}{note}"
 
 
-def uninstall(folder: str) -> list[str]:
+def uninstall(place: Place) -> list[str]:
     done = []
     for name in (*LOCAL_HOOKS, *SERVER_HOOKS):
-        if path := our_script(folder, name):
-            kept = os.path.join(folder, name + KEPT_SUFFIX)
+        if path := our_script(place, name):
+            kept = place.path(name) + KEPT_SUFFIX
             is_superseded = path.endswith(_MOVED_BY_PRE_COMMIT) and "hook-impl" in hook_text(kept)
             if os.path.lexists(kept) and not is_superseded:
                 os.replace(kept, path)
@@ -97,18 +120,20 @@ def uninstall(folder: str) -> list[str]:
     return done
 
 
-def _script(name: str, earlier_hook: str) -> str:
+def _script(place: Place, name: str, earlier_hook: str) -> str:
     has_input = name in ("pre-push", "pre-receive")
+    python, package = ("", "") if place.is_tracked else (sys.executable, os.path.dirname(onplan.__file__))
     return _SCRIPT.format(
         marker=MARKER,
         name=name,
+        file_name=place.file_name or name,
         suffix=KEPT_SUFFIX,
-        python=shlex.quote(sys.executable.replace(os.sep, "/")),
-        package=shlex.quote(os.path.dirname(onplan.__file__).replace(os.sep, "/")),
+        python=shlex.quote(python.replace(os.sep, "/")),
+        package=shlex.quote(package.replace(os.sep, "/")),
         read_input='input=$(cat)\nfeed() { [ -z "$input" ] || printf \'%s\\n\' "$input"; }\n' if has_input else "",
         feed="feed | " if has_input else "",
         run_kept=_how_to_run(earlier_hook),
-        shortcut=_ONLY_FOR_A_STARTED_TASK if name == "prepare-commit-msg" else "",
+        shortcut=_ONLY_WHERE_ENABLED * place.is_shared + _ONLY_FOR_A_STARTED_TASK * (name == "prepare-commit-msg"),
         missing_status=0 if name == "prepare-commit-msg" else 1,
     )
 

@@ -1,36 +1,20 @@
-"""Tools that own a repository's hooks: pre-commit and prek, husky, lefthook."""
+"""The configs of pre-commit and prek."""
 
 import os
 import shutil
 import subprocess
+import tomllib
 from typing import Any
 
 from onplan.base.disk import read_file, write_file
-from onplan.base.encoding import decode, insert_text
+from onplan.base.encoding import appended, decode, insert_text
 from onplan.base.errors import InputError, OnplanError
 from onplan.git.repository import Repository
+from onplan.integrations.setup.native_hooks import hook_text
 from onplan.syntax.safe_yaml import load_foreign
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
-LEFTHOOK_CONFIGS = ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml")
-HUSKY_LINES = """\
-Add to .husky/commit-msg:
-  onplan hook commit-msg "$1"
-Add to .husky/prepare-commit-msg:
-  onplan hook prepare-commit-msg "$@"
-Add to .husky/pre-push:
-  onplan hook pre-push "$@\""""
-LEFTHOOK_LINES = """\
-Add to lefthook.yml, then run `lefthook install`:
-  commit-msg:
-    commands:
-      onplan:
-        run: onplan hook commit-msg {1}
-  pre-push:
-    commands:
-      onplan:
-        run: onplan hook pre-push {1}
-        use_stdin: true"""
+PREK_CONFIG = "prek.toml"
 _TYPES_KEY = "default_install_hook_types"
 _STAGES = ("pre-commit", "commit-msg", "pre-push")
 _LOCAL_HOOK = """\
@@ -42,20 +26,40 @@ _LOCAL_HOOK = """\
       always_run: true
       verbose: true
 """
+_TOML_HOOK = """
+[[repos.hooks]]
+id = "{id}"
+name = "{id}"
+entry = "onplan hook {stage}"
+language = "system"
+stages = ["{stage}"]
+always_run = true
+verbose = true
+"""
+_TOML_REPO = (
+    '\n[[repos]]\nrepo = "local"\n'
+    + _TOML_HOOK.format(id="onplan", stage="commit-msg")
+    + _TOML_HOOK.format(id="onplan-push", stage="pre-push")
+    + "pass_filenames = false\n"
+)
 
 
-def runner_of(repository: Repository) -> str | None:
-    if os.path.isdir(repository.path(".husky")):
-        return "husky"
-    if any(os.path.exists(repository.path(name)) for name in LEFTHOOK_CONFIGS):
-        return "lefthook"
-    return "pre-commit" if os.path.exists(repository.path(PRE_COMMIT_CONFIG)) else None
+def config_of(repository: Repository) -> str | None:
+    """prek prefers its own file."""
+    return next((name for name in (PREK_CONFIG, PRE_COMMIT_CONFIG) if os.path.exists(repository.path(name))), None)
 
 
 def configured_hooks(repository: Repository) -> dict[str, dict[str, Any]]:
-    """The hooks of the pre-commit config, by id."""
-    path = repository.path(PRE_COMMIT_CONFIG)
-    return _hooks(_read(read_file(path))) if os.path.exists(path) else {}
+    """The hooks of the config, by id."""
+    name = config_of(repository)
+    return _hooks((_read_toml if name == PREK_CONFIG else _read)(read_file(repository.path(name)))) if name else {}
+
+
+def _read_toml(data: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode(data))
+    except tomllib.TOMLDecodeError as error:
+        raise OnplanError(f"{PREK_CONFIG}: {error}") from None
 
 
 def _read(data: bytes) -> dict[str, Any]:
@@ -77,12 +81,15 @@ def _hooks(top: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 def add_to_pre_commit(repository: Repository) -> bool:
     """Only inserts text, so that comments and layout stay. False if the layout defeats that."""
-    path = repository.path(PRE_COMMIT_CONFIG)
-    data = read_file(path)
-    before = _hooks(_read(data))
+    name = config_of(repository) or PRE_COMMIT_CONFIG
+    data, before = read_file(path := repository.path(name)), configured_hooks(repository)
     try:
-        data = _with_stages(data if "onplan" in before else _with_repo(data))
-        after = _hooks(_read(data))
+        if name == PREK_CONFIG:
+            data = data if "onplan" in before else appended(data, _TOML_REPO)
+            after = _hooks(_read_toml(data))
+        else:
+            data = _with_stages(data if "onplan" in before else _with_repo(data))
+            after = _hooks(_read(data))
     except OnplanError:
         return False
     if "onplan" not in after or any(after.get(name) != hook for name, hook in before.items() if name != "onplan-push"):
@@ -127,7 +134,8 @@ def _with_stages(data: bytes) -> bytes:
 
 def install_stages(repository: Repository) -> bool:
     """Has pre-commit, or prek, install its hooks. False when neither is on PATH, or it refuses."""
-    program = shutil.which("pre-commit") or shutil.which("prek")
+    is_preks = config_of(repository) == PREK_CONFIG or "prek" in hook_text(f"{repository.hooks_folder}/pre-commit")
+    program = shutil.which("prek") if is_preks else shutil.which("pre-commit") or shutil.which("prek")
     stages = [word for stage in _STAGES for word in ("-t", stage)]
     return bool(
         program

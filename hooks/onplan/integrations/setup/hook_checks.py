@@ -1,0 +1,90 @@
+"""Whether a hook will really run onplan, through whatever stands between git and it."""
+
+import os
+import shlex
+import shutil
+from typing import Literal, NamedTuple
+
+from onplan.base.errors import OnplanError
+from onplan.git.repository import Repository
+from onplan.git.workspace import scope_of_setting
+from onplan.integrations.setup import husky, lefthook
+from onplan.integrations.setup.installing import forge_place, hooks_place
+from onplan.integrations.setup.native_hooks import MARKER, SWITCH, hook_text, our_script
+from onplan.integrations.setup.pre_commit import configured_hooks
+
+_IDS_BY_HOOK = {
+    "commit-msg": ("onplan", "plan-subject", "plan-scope", "plan-log-row", "plan-diff-stat"),
+    "pre-push": ("onplan-push",),
+}
+
+
+State = Literal["ok", "warning", "error"]
+
+
+class Check(NamedTuple):
+    state: State
+    message: str
+    fix: str = ""
+
+
+def check_hook(repository: Repository, name: str, if_absent: State) -> Check:
+    install = "Run `onplan install`." if repository.has_work_tree else "Run `onplan install --server`."
+    forge = None if repository.has_work_tree else forge_place(repository)
+    place = forge or hooks_place(repository)
+    try:
+        wanted = [hook for key, hook in configured_hooks(repository).items() if key in _IDS_BY_HOOK.get(name, ())]
+    except OnplanError as error:
+        return Check("error", str(error), "Correct that line; pre-commit cannot run without it.")
+    path, own = place.path(name), our_script(place, name)
+    runner = _runner(repository, name, hook_text(path), bool(wanted))
+    if own and not runner and husky.is_active(repository) and place.folder.endswith("_"):
+        return Check("error", f"husky will erase the {name} hook at the next `npm install`", install)
+    if not (own or runner):
+        problem, fix = _why_absent(repository, name, bool(wanted), forge and forge.folder)
+        return Check("error" if wanted else if_absent, problem, fix or install)
+    if own and SWITCH in hook_text(own) and repository.settings.get(SWITCH) != "true":
+        return Check(if_absent, f"the {name} hook in {place.folder} is not switched on for this repository", install)
+    for file in filter(None, (path, own)):
+        if not os.access(file, os.X_OK):
+            return Check("error", f"{file} is not executable, so git skips it", f"Run `chmod +x {shlex.quote(file)}`.")
+    is_self_contained = runner == "pre-commit" and all("entry" not in hook for hook in wanted)
+    if not (_is_still_there(own) if own and not runner else is_self_contained) and not shutil.which("onplan"):
+        fix = "Put onplan on PATH, or run `onplan install` again."
+        return Check("error", f"the {name} hook cannot find onplan", fix)
+    if runner == "lefthook" and name == "pre-push" and lefthook.runs_onplan(repository, name) == "command":
+        return Check("warning", "lefthook skips a pre-push command when it finds no file to push", install)
+    return Check("ok", f"the {name} hook runs onplan" + (f" through {runner}" if runner else ""))
+
+
+def _runner(repository: Repository, name: str, text: str, is_in_pre_commit: bool) -> str | None:
+    """What the hook's script hands over to, if that goes on to onplan."""
+    if is_in_pre_commit and "hook-impl" in text:
+        return "pre-commit"
+    if text and husky.is_active(repository) and husky.runs_onplan(repository, name):
+        return "husky"
+    if "lefthook" in text and lefthook.runs_onplan(repository, name):
+        return "lefthook"
+    is_called = any(f"onplan hook {name}" in line.partition("#")[0] for line in text.split("\n"))
+    return "a script of yours" if is_called and MARKER not in text else None
+
+
+def _why_absent(repository: Repository, name: str, is_in_pre_commit: bool, forge_folder: str | None) -> tuple[str, str]:
+    """The problem, and its fix where that is not to install."""
+    if forge_folder:
+        return f"no hook in {forge_folder}, the folder that this forge keeps running, runs onplan", ""
+    if husky.runs_onplan(repository, name):
+        return f".husky/{name} has onplan, but husky is not set up in this clone", "Run `npx husky`."
+    if lefthook.runs_onplan(repository, name):
+        return f"lefthook's {name} hook is not installed", "Run `lefthook install`."
+    if scope := scope_of_setting(repository, "core.hooksPath"):
+        folder = repository.hooks_folder
+        return f"the {scope} git config sets core.hooksPath to {folder}, where no {name} hook runs onplan", ""
+    if is_in_pre_commit:
+        return f"pre-commit's {name} stage is not installed", f"Run `pre-commit install -t {name}`."
+    return f"no {name} hook runs onplan", ""
+
+
+def _is_still_there(script: str) -> bool:
+    lines = (line.partition("=") for line in hook_text(script).split("\n"))
+    return all(os.path.exists(shlex.split(value)[0]) for key, _, value in lines if key in ("python", "package"))

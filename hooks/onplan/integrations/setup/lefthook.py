@@ -1,0 +1,112 @@
+"""lefthook skips a pre-push command when it finds no file to push. It never skips a script, so ours is one."""
+
+import json
+import os
+import shutil
+import subprocess
+import tomllib
+from typing import Any
+
+from onplan.base.disk import read_file, write_file
+from onplan.base.encoding import appended, decode, insert_text
+from onplan.base.errors import OnplanError
+from onplan.git.repository import Repository
+from onplan.integrations.setup.native_hooks import hook_text
+from onplan.syntax.safe_yaml import load_foreign
+
+_STEMS, _ENDINGS = ("lefthook", ".lefthook", ".config/lefthook"), ("yml", "yaml", "json", "jsonc", "toml")
+# Each hook's section, our name in it, and our settings.
+_ENTRIES: dict[str, tuple[str, str, dict[str, object]]] = {
+    "commit-msg": ("commands", "onplan", {"run": 'onplan hook commit-msg "{1}"'}),
+    "pre-push": ("scripts", "onplan.sh", {"runner": "sh", "use_stdin": True}),
+}
+_SCRIPT = '#!/bin/sh\nexec onplan hook pre-push "$@"\n'
+
+
+def config_of(repository: Repository, suffix: str = "") -> str | None:
+    names = (f"{stem}{suffix}.{ending}" for ending in _ENDINGS for stem in _STEMS)
+    return next((name for name in names if os.path.isfile(repository.path(name))), None)
+
+
+def _parsed(name: str, data: bytes) -> dict[str, Any] | None:
+    """JSON is YAML too, once the whole-line comments of JSONC are gone."""
+    text = "\n".join(line for line in decode(data).split("\n") if not line.lstrip().startswith("//"))
+    try:
+        top = tomllib.loads(text) if name.endswith("toml") else load_foreign(text.expandtabs(2)) or {}
+    except (OnplanError, tomllib.TOMLDecodeError):
+        return None
+    return top if isinstance(top, dict) else None
+
+
+def _script_path(repository: Repository, settings: dict[str, Any]) -> str:
+    return repository.path(f"{str(settings.get('source_dir') or '.lefthook').rstrip('/')}/pre-push/onplan.sh")
+
+
+def runs_onplan(repository: Repository, hook: str) -> str | None:
+    """As a `script` or as a `command`; None if no config has it."""
+    for name in filter(None, (config_of(repository), config_of(repository, "-local"))):
+        settings = _parsed(name, read_file(repository.path(name))) or {}
+        entries = str(settings.get(hook))
+        if "onplan.sh" in entries and f"onplan hook {hook}" in hook_text(_script_path(repository, settings)):
+            return "script"
+        if f"onplan hook {hook}" in entries:
+            return "command"
+    return None
+
+
+def add(repository: Repository) -> list[str]:
+    """Only inserts text, and keeps the result only if it reads as the old settings with ours."""
+    name = config_of(repository) or "lefthook.yml"
+    data = read_file(path := repository.path(name))
+    script = _script_path(repository, _parsed(name, data) or {})
+    if not os.path.exists(script):
+        write_file(script, _SCRIPT.encode(), executable=True)
+    done = []
+    for hook, (section, key, settings) in _ENTRIES.items():
+        if runs_onplan(repository, hook) == section.removesuffix("s"):
+            continue
+        wanted = _with_entry(_parsed(name, data), [hook, section, key], settings)
+        if wanted and _parsed(name, changed := _inserted(name, data, hook, wanted)) == wanted:
+            write_file(path, data := changed)
+            done.append(f"added onplan's {hook} entry to {name}")
+        else:
+            done.append(f"to do: add this to {name}, under {hook}: {json.dumps({section: {key: settings}})}")
+    return done or [f"{name} already has onplan's entries"]
+
+
+def _with_entry(node: object, keys: list[str], value: object) -> dict[str, Any] | None:
+    """None where something that is no mapping stands in the way."""
+    if not isinstance(node, dict):
+        return None
+    inner = _with_entry(node.get(keys[0]) or {}, keys[1:], value) if keys[1:] else value
+    return node | {keys[0]: inner} if inner else None
+
+
+def _inserted(name: str, data: bytes, hook: str, wanted: dict[str, Any]) -> bytes:
+    section, key, settings = _ENTRIES[hook]
+    if name.endswith("json"):
+        return (json.dumps(wanted, indent=2, ensure_ascii=False) + "\n").encode()
+    if name.endswith("toml"):
+        pairs = "".join(f"{word} = {json.dumps(value)}\n" for word, value in settings.items())
+        return appended(data, f'\n[{hook}.{section}."{key}"]\n{pairs}')
+    lines = decode(data).split("\n")
+    rows = [(n, line.partition("#")[0].rstrip()) for n, line in enumerate(lines) if line.partition("#")[0].strip()]
+    missing, at, indent = [hook, section], len(lines) - (not lines[-1]), ""
+    for (n, row), (_, below) in zip(rows, [*rows[1:], (0, "")], strict=False):
+        if missing == [section] and not row.startswith(" "):
+            break
+        if missing and row == f"{indent}{missing[0]}:":
+            missing, at = missing[1:], n + 1
+            indent = " " * max(len(below) - len(below.lstrip()), len(indent) + 2)
+    block = [f"{'  ' * depth}{word}:" for depth, word in enumerate([*missing, key])]
+    block += [f"{'  ' * len(block)}{word}: {json.dumps(value)}" for word, value in settings.items()]
+    return insert_text(data, at, "".join(f"{indent}{line}\n" for line in block))
+
+
+def activate(repository: Repository) -> bool:
+    """Has lefthook write its hooks. False when it is not to be found, or refuses."""
+    places = os.pathsep.join([os.environ.get("PATH", ""), repository.path("node_modules/.bin")])
+    program = shutil.which("lefthook", path=places)
+    return bool(
+        program and not subprocess.run([program, "install"], cwd=repository.root, capture_output=True).returncode
+    )

@@ -1,0 +1,78 @@
+import pytest
+
+from repos import SUBJECT, TASK
+
+
+def adopt(repo):
+    server = repo.with_remote()
+    repo.onplan("init", "-y").expect(0)
+    repo.git("switch", "-q", "main")
+    repo.git("add", "-A")
+    repo.commit("-m", "Adopt onplan").expect(0)
+    repo.git("push", "origin", "main")
+    repo.git("switch", "-q", "-C", "cart")
+    return server
+
+
+def assert_guarded(repo, runner):
+    repo.onplan("doctor").expect(0, f"commit-msg hook runs onplan through {runner}", "pre-push hook runs onplan")
+    repo.do_task().stray().git("add", "-A")
+    repo.commit("-m", SUBJECT).expect(1, "[scope] src/stock.py")
+    repo.git("restore", "--staged", "--worktree", "src/stock.py")
+    repo.commit("-m", SUBJECT).expect(0)
+    repo.append("src/totals.py").commit("-a", "--amend", "--no-edit").expect(0)
+    repo.git("push", "origin", "cart")
+    # A push of another branch than the current one, which only deletes a file.
+    repo.git("switch", "-q", "-c", "other")
+    repo.git("rm", "-q", "src/stock.py")
+    repo.git("-c", "core.hooksPath=/dev/null", "commit", "-m", f"Drop the stock\n\nPlan-Task: {TASK}")
+    repo.git("switch", "-q", "cart")
+    repo.run("git", "push", "origin", "other").expect(1, "[scope] src/stock.py")
+
+
+@pytest.mark.parametrize("existing", [None, "cat > .git/pushed\n"])
+def test_husky_may_write_its_folder_anew(need, make, existing):
+    need("husky")
+    repo = make(files={".husky/pre-commit": "true\n", ".husky/pre-push": existing})
+    repo.run("husky").expect(0)
+    adopt(repo)
+    repo.run("husky").expect(0)
+    assert_guarded(repo, "husky")
+    assert not existing or "refs/heads/cart" in repo.read(".git/pushed")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("lefthook.yml", "commit-msg:\n  commands:\n    ours:\n      run: 'true'\n"),
+        (".config/lefthook.toml", 'source_dir = "tools/hooks"\n'),
+        ("lefthook.json", "{}\n"),
+    ],
+)
+def test_lefthook_may_install_again(need, make, name, text):
+    need("lefthook")
+    repo = make(files={name: text})
+    adopt(repo)
+    repo.run("lefthook", "install").expect(0)
+    assert_guarded(repo, "lefthook")
+
+
+@pytest.mark.parametrize(("name", "text"), [("prek.toml", "\n"), (".pre-commit-config.yaml", "repos: []\n")])
+def test_prek_runs_the_hooks_that_init_adds(need, make, name, text):
+    need("prek")
+    repo = make(files={name: text})
+    adopt(repo)
+    repo.run("prek", "install", "--overwrite", "-t", "commit-msg", "-t", "pre-push").expect(0)
+    assert_guarded(repo, "pre-commit")
+
+
+def test_prek_and_the_native_hooks_installed_over_each_other(need, make):
+    need("prek")
+    hook = "{id: ours, name: ours, entry: 'true', language: system}"
+    repo = make(files={".pre-commit-config.yaml": f"repos: [{{repo: local, hooks: [{hook}]}}]\n"})
+    for command in (["prek", "install", "-t", "commit-msg"], ["onplan", "install"]) * 2:
+        repo.run(*command).expect(0)
+    repo.do_task().stray().git("add", "-A")
+    repo.commit("-m", SUBJECT).expect(1, "[scope] src/stock.py")
+    repo.git("restore", "--staged", "--worktree", "src/stock.py")
+    repo.commit("-m", SUBJECT).expect(0)
