@@ -20,6 +20,7 @@ from repos import LOG, LOG_TEXT, Repo, front_matter, numbered
 
 CONFIG = 'preset: strict\ntopic_branches: ["topic/*"]\n'
 SHARED = "src/shared.py"
+TICKET = "SHOP-"
 MAIN, WORK = "main", "work"
 choices = st.integers(0, 23)
 sides = st.sampled_from([WORK, WORK, MAIN])
@@ -226,6 +227,16 @@ class Team(RuleBasedStateMachine):
                 line.touched.add(task)
                 self._commit(f"Archive {task}")
 
+    @rule()
+    def plain_plan(self):
+        """A plan of no fixed form, and a commit that names it by its ticket."""
+        with self._move("plain plan", MAIN):
+            ticket, path = f"{TICKET}{self._next()}", f"src/free_{self.count}.py"
+            self.repo.write({f"docs/plans/{ticket}.md": f"# Notes\n\n## Files to Create\n\n- `{path}`\n"})
+            self._commit(f"Plan {ticket}")
+            self.repo.write({path: numbered(3, f"free_{self.count}")})
+            self._commit(f"Write it ({ticket})")
+
     def teardown(self):
         if getattr(self, "is_sound", False):
             self.repo.git("switch", "-q", "-c", "topic/planted", self.work)
@@ -254,7 +265,8 @@ class Team(RuleBasedStateMachine):
         expected = {
             task: "done" if task in line.done else "stopped" if task in line.stopped else "open" for task in line.plans
         }
-        assert self.repo.states() == expected, move
+        states = self.repo.states()
+        assert states == expected | {task: "done" for task in states if task.startswith(TICKET)}, move
         assert line.done == {task for task in line.plans if (self.repo.root / source(task)).exists()}, (
             "the model is wrong"
         )
