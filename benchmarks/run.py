@@ -1,6 +1,6 @@
 """Measures onplan beside gitlint and git, in one run. Prints Markdown tables; docs/performance.md has the method.
 
-usage: python benchmarks/run.py [--keep DIR] [commit] [scale] [range] [size] [runners]
+usage: python benchmarks/run.py [--keep DIR] [commit] [scale] [range] [size] [growth] [runners]
 """
 
 import argparse
@@ -98,6 +98,12 @@ def commit(folder):
         "agent hook": agent(small, 0),
     }
     against("One commit", medians(commands, 31), "gitlint")
+    event = json.dumps({"cwd": str(small), "tool_name": "Bash", "tool_input": {"command": "ls -la src | head"}})
+    commands = {
+        "bare Python": Command(small, sys.executable, "-c", "pass"),
+        "agent hook, another command": Command(small, "onplan", "hook", "agent", stdin=event),
+    }
+    against("A tool call that is no edit", medians(commands, 31), "bare Python")
 
 
 def scale(folder):
@@ -140,6 +146,17 @@ def size(folder):
     table("Large commits", ("Commit", "s", "MB, onplan / git"), rows)
 
 
+def growth(folder):
+    rows = []
+    counts = {"optional paths": 600, "characters in one line": 6_000, "tasks that share a subject": 10}
+    for kind, count in (counts | {"chained plans in a commit": 300, "tasks of a plan, ticked in turn": 30}).items():
+        roots = [made(folder, f"{kind.split()[1]}-{n}", repos.grown, kind, n) for n in (count, 10 * count)]
+        spans = {root: git(root, "rev-list", "--max-parents=0", "HEAD").strip() + "..HEAD" for root in roots}
+        small, large = medians({root: Command(root, "onplan", "check", spans[root]) for root in roots}, 3).values()
+        rows.append((f"{10 * count:,} {kind}", f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}"))
+    table("Growth", ("Input", "s at a tenth", "s", "Ratio"), rows)
+
+
 def runners(folder):
     commands = {}
     for name in ("no hook", "native hook", "pre-commit", "prek"):
@@ -158,7 +175,7 @@ def runners(folder):
 
 
 def main():
-    parts = {"commit": commit, "scale": scale, "range": ranges, "size": size, "runners": runners}
+    parts = {"commit": commit, "scale": scale, "range": ranges, "size": size, "growth": growth, "runners": runners}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse them")

@@ -4,7 +4,6 @@ With "`grep -rn TODO src` prints nothing", a commit that leaves no TODO in src p
 """
 
 from collections.abc import Iterator
-from textwrap import indent
 
 from onplan.base import limits
 from onplan.base.encoding import decode, from_git
@@ -35,7 +34,8 @@ def _check_block(case: Case, scope: Scope, block: Block) -> Iterator[Finding]:
     text = decode(case.read(case.change.new_entry(path), path, limits.EDITED_FILE_BYTES))
     has = essence(with_imports_as_in(text, block.text), path, True)
     # A plan may show a method without the indentation of its class.
-    wanted = (essence(indent(block.text, margin), path, True) for margin in ("", "  ", "    ", "\t", " " * 8))
+    margins = ("", "  ", "    ", "\t", " " * 8)
+    wanted = (essence(margin + block.text.replace("\n", "\n" + margin), path, True) for margin in margins)
     if not any(_stands(want, block.place, has) for want in wanted):
         message = f"{path} {_LACKS[block.place]} the block that the plan gives"
         step = f"Write the block exactly as the plan has it. If it cannot work, {case.stop}"

@@ -47,6 +47,7 @@ class Catalog:
         self.index = index
         self.plans = plans  # each path's blob
         self._unread = plans if unread is None else unread  # those that the index may lack
+        self._circling: dict[TaskRef, bool] = {}
         self._dependencies: dict[TaskRef, list[TaskRef]] = {}
 
     def after(self, files: Iterable[FileChange]) -> "Catalog":
@@ -129,6 +130,18 @@ class Catalog:
             named = (self.depended_on(name, task) for name in task.contract.depends_on)
             self._dependencies[ref] = [found[0].ref for found in named if found]
         return self._dependencies[ref]
+
+    def leads_to_a_circle(self, ref: TaskRef) -> bool:
+        """Through its dependencies. Each task is walked once, however many are asked about."""
+        known, pending = self._circling, [ref] if ref not in self._circling else []
+        while pending:
+            task = pending[-1]
+            known[task] = True  # while it is being walked, to reach it again is to close a circle
+            if unseen := next((other for other in self.dependencies(task) if other not in known), None):
+                pending.append(unseen)
+            else:
+                known[task] = any(known[other] for other in self.dependencies(pending.pop()))
+        return known[ref]
 
     def lookup(self, key: str) -> list[Task]:
         return [task for path in self._paths_with(key) for task in self.plan(path).by_key.get(key, ())]

@@ -89,7 +89,9 @@ def relation_faults(
         elif not found and not is_logged(name):
             level: Level = "error" if task.dialect.has_exact_lists else "lint"
             yield Fault(f"it depends on the unknown task {name}", "Use the id that `onplan status` shows.", line, level)
-        elif found and (circle := _path_to(task.ref, found[0].ref, catalog)):
+        elif (
+            found and catalog.leads_to_a_circle(found[0].ref) and (circle := _path_to(task.ref, found[0].ref, catalog))
+        ):
             problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
             yield Fault(problem, "Remove one of these dependencies.", line)
 

@@ -1,7 +1,7 @@
 """A task's file list, tied to the paths of one tree."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from onplan.base.paths import Patterns, folder_of, is_absolute, is_single_path, leaves_repository, name_of
@@ -219,19 +219,46 @@ class Scope:
 
     def _from_subproject(self, listed: Listed, path: str) -> str:
         """A path given from a subproject's root, where the list or the tree leaves only one reading."""
-        tail = "/" + path
-        if not listed.required and len(fuller := [name for name in self._as_written if name.endswith(tail)]) == 1:
+        if not listed.required and len(fuller := _ending_with(path, self._written_by_name)) == 1:
             return fuller[0]
-        if self._touched is not None and not any(name.endswith(tail) for name in self._touched):
+        if self._touched is not None and not _ending_with(path, self._touched_by_name):
             return path
-        names = [name for name in self._tree.files() if not self.contract.hands_over(name)]
-        if listed.action != "create" and len(found := [name for name in names if name.endswith(tail)]) == 1:
+        if listed.action != "create" and len(found := _ending_with(path, self._tree_by_name)) == 1:
             return found[0]
         folder = folder_of(path)
         if listed.action in ("modify", "delete") or not folder or self._tree.entry(path.partition("/")[0]):
             return path
-        roots = {name[: name.index("/" + folder) + 1] for name in names if "/" + folder in name}
+        roots = {name[: name.index("/" + folder) + 1] for name in self._tree_folders if "/" + folder in name}
         return roots.pop() + path if len(roots) == 1 else path
+
+    @cached_property
+    def _written_by_name(self) -> dict[str, list[str]]:
+        return _by_name(self._as_written)
+
+    @cached_property
+    def _touched_by_name(self) -> dict[str, list[str]]:
+        return _by_name(self._touched or ())
+
+    @cached_property
+    def _tree_by_name(self) -> dict[str, list[str]]:
+        given = {listed.given for listed in self.contract.files if listed.given}
+        folders = tuple(source for source in given if source.endswith("/"))
+        return _by_name(path for path in self._tree.files() if path not in given and not path.startswith(folders))
+
+    @cached_property
+    def _tree_folders(self) -> set[str]:
+        return {folder_of(path) for paths in self._tree_by_name.values() for path in paths}
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        found.setdefault(name_of(path), []).append(path)
+    return found
+
+
+def _ending_with(tail: str, by_name: dict[str, list[str]]) -> list[str]:
+    return [path for path in by_name.get(name_of(tail), ()) if path.endswith("/" + tail)]
 
 
 def _can_be_committed(path: str) -> bool:

@@ -1,5 +1,7 @@
 """One entry of a file list, cut into its label and its body."""
 
+from onplan.base import limits
+from onplan.base.errors import InputError
 from onplan.base.paths import name_of
 from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note
 from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path
@@ -13,6 +15,8 @@ class ListEntry:
     """An entry, cut into its label and the rest. What it leaves open, the entry or heading above it supplies."""
 
     def __init__(self, text: str, line: int, above: "ListEntry | None" = None) -> None:
+        if len(text) > limits.LIST_LINE_LENGTH:
+            raise InputError(f"a line of the list is past the limit of {limits.LIST_LINE_LENGTH} characters", line)
         self.text = text
         self.line = line
         label, self.body = _split_label(tokens(text))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import canonical, regex
@@ -72,7 +73,7 @@ def shell_steps(section: Section, program: str, start: re.Pattern[str], *words: 
         code = document.code(fence)
         if program in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
             line, counted_to = fence.first + 2, 0
-            for command in commands(code):
+            for command in _commands_of(code):
                 line, counted_to = line + code.count("\n", counted_to, command.offset), command.offset
                 found.append((command, line))
     for index in section.mentions(*words):
@@ -86,6 +87,11 @@ def shell_steps(section: Section, program: str, start: re.Pattern[str], *words: 
                     text = first + " " + text[len(first) :].lstrip()  # the code span wraps onto the next line
                 found.append((next(commands(text, mention.start())), index + 1))
     return (pair for pair in sorted(found, key=lambda pair: pair[1]) if program in pair[0].words[:3])
+
+
+@lru_cache(1024)  # each ticked box makes a new version of a plan, with the same blocks
+def _commands_of(code: str) -> tuple[Command, ...]:
+    return tuple(commands(code))
 
 
 def _subjects_in_prose(section: Section) -> dict[str, int]:
