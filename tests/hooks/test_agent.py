@@ -44,6 +44,7 @@ def blocked(repo, *paths):
         "onplan uninstall",
         "rm -f .git/hooks/commit-msg",
         "rtk git commit -n",
+        "sudo -u git git commit -n",
         "uv run --with x -- op run git push --no-verify",
         "git config onplan.enabled false",
         "$env:HUSKY = '0'; git commit -m x",

@@ -1,5 +1,6 @@
 import pytest
 
+from onplan.plan.parts.unheld import unheld
 from onplan.plan.reader import read_plan
 
 ELSEWHERE = "\n\n## References\n\n- `src/seen.py`\n\n**File**: `src/seen.py`\n"
@@ -105,3 +106,12 @@ def test_sections_without_commits_are_tasks_unless_they_are_steps(word, count):
 def test_a_milestones_readme_is_no_task():
     text = "# Shop\n\n**Branch:** `cart`\n\n## Files\n\nGiven files are under `files/`.\n"
     assert not read(text, "docs/plans/shop/README.md").governs
+
+
+def test_no_section_with_a_commit_is_dropped():
+    task = "### {}\n\n**Files:**\n- Modify: `a.py`\n\n**Depends on:** Task 1\n\nRun `git commit -m 'feat: {}'`\n\n"
+    tasks = read("".join(task.format(name, name) for name in ("Task 1: a", "Taks 2: b", "At last"))).tasks
+    assert [task.id for task in tasks] == ["p#1", "p#2", "p#x3"]
+    assert [text for _, text in unheld(tasks[1])] == ["Depends on: Task 1"]
+    text = "".join(task.format(f"Tarea {n}", n) for n in (1, 2)) + "### Tarea 3\n\nRun `git commit -m 'feat: 3'`\n"
+    assert [task.contract.is_readable for task in read(text).tasks] == [True, True, False]

@@ -35,6 +35,7 @@ def calls_in(text: str, folders: list[str], exported: tuple[str, ...] = (), dept
     start, came_back = folders, False
     for command in commands(text.replace(" `\n", " ")) if depth < _MOST_NESTING else ():
         at = next((n for n, word in enumerate(command.words) if _is_known(word)), len(command.words))
+        at += command.words[at + 1 : at + 2] == ["git"] and command.words[at] == "git"  # as in `sudo -u git git`
         lead, words = command.words[:at], command.words[at:]
         variables = [word for word in lead if _ASSIGNMENT.match(word)]
         program, plain = _name(words[0]) if words else "", [word for word in lead if word not in variables]

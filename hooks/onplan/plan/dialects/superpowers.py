@@ -23,9 +23,10 @@ _PART = regex(
 )
 _UNMARKED = 7  # the level of a task that is a bold list item, below any heading
 
+_Start = tuple[int, int, str, str]  # a task's index, level, number and title
 
-def task_headings(document: Document) -> list[tuple[int, int, str, str]]:
-    """The index, level, number and title of each task."""
+
+def task_headings(document: Document) -> list[_Start]:
     found = []
     for heading in document.headings.values():
         if title := _TITLE.match(heading.text):
@@ -40,7 +41,7 @@ def task_headings(document: Document) -> list[tuple[int, int, str, str]]:
     return found
 
 
-def _headings_by_content(document: Document) -> list[tuple[int, int, str, str]]:
+def _headings_by_content(document: Document) -> list[_Start]:
     """Whatever they are called, sections of one level are tasks if several have a commit and a list of their own.
 
     With lists alone, those must say what happens to each file, under a numbered word that means no part of one task.
@@ -50,10 +51,13 @@ def _headings_by_content(document: Document) -> list[tuple[int, int, str, str]]:
     for level in (2, 3, 4) if len(lists) > 1 and len(document.headings) <= 2 * limits.TASKS_IN_A_PLAN else ():
         headings = [heading for heading in document.headings.values() if heading.level == level]
         sections = {h: Section(document, h.at + 1, _end(document, h.at, level, len(document.lines))) for h in headings}
-        listing = {h: _NUMBERED.match(h.text) for h, section in sections.items() if find_file_lists(section)}
-        if len(listing) < 2:
+        listed = {heading for heading in headings if find_file_lists(sections[heading])}
+        if len(listed) < 2:
             continue
-        is_committing = sum(bool(planned_subjects(sections[heading])) for heading in listing) > 1
+        committing = {heading for heading in headings if planned_subjects(sections[heading])}
+        is_committing = len(listed & committing) > 1
+        # One with a commit and no list is a task too, so that it is reported.
+        listing = {h: _NUMBERED.match(h.text) for h in headings if h in listed or (is_committing and h in committing)}
         words = [(found[1] or "").lower() if found else "" for found in listing.values()]
         is_series = len(set(words)) == 1 and words[0] and not _PART.fullmatch(words[0])
         is_series = is_series and lists_changes(document) and len(planned_subjects(document.whole)) != 1
@@ -66,8 +70,21 @@ def _headings_by_content(document: Document) -> list[tuple[int, int, str, str]]:
     return []
 
 
+def _with_siblings(document: Document, known: list[_Start]) -> list[_Start]:
+    """A section among the tasks that has a list and a commit is one of them, though its heading has a slip in it."""
+    found, levels, numbers = {start[0]: start for start in known}, {s[1] for s in known}, {s[2] for s in known}
+    for heading in [h for h in document.headings.values() if h.level in levels and h.at not in found]:
+        section = Section(document, heading.at + 1, _end(document, heading.at, heading.level, len(document.lines)))
+        holds_tasks = any(index in found for index in range(section.start, section.end))
+        if not holds_tasks and find_file_lists(section) and planned_subjects(section):
+            title = _NUMBERED.match(heading.text)
+            numbers.add(number := title[2] if title and title[2] not in numbers else f"x{len(found) + 1}")
+            found[heading.at] = (heading.at, heading.level, number, title[3] if title else heading.text)
+    return sorted(found.values())
+
+
 def read(document: Document) -> list[Task]:
-    headings = task_headings(document) or _headings_by_content(document)
+    headings = _with_siblings(document, task_headings(document)) or _headings_by_content(document)
     if not headings:
         return []
     if "commit subject" in find_fields(Section(document, 0, headings[0][0])):

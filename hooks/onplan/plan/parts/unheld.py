@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from onplan.base.text import regex, squeeze
 from onplan.plan.model import Absence, Block, Number, Task
+from onplan.plan.parts.dependencies import dependencies_in
+from onplan.plan.parts.fields import find_fields
 from onplan.plan.parts.gate import Expectation
 from onplan.syntax.markdown import Section, bullet
 
@@ -19,6 +21,9 @@ def unheld(task: Task) -> list[tuple[int, str]]:
     checks: list[Number | Block | Absence] = [*contract.numbers, *contract.blocks, *contract.absences]
     held = {*contract.closing_lines, *(check.line for check in checks if not task.takes_several_commits)}
     found = dict(contract.inexact_searches)
+    needs, line = find_fields(task.section).get("depends on", ("", 0))
+    if dependencies_in(needs) and not contract.depends_on:  # only the main dialect holds the field
+        found[line] = f"Depends on: {needs}"
     for start, end in _items(task.section):
         lines = range(start + 1, end + 1)
         if held.isdisjoint(lines) and not Expectation(Section(document, start, end)).last_line:
