@@ -73,6 +73,11 @@ def test_paths_and_records_are_a_subprojects_first(with_files):
     assert result.found() == ["scope src/cart.py", "scope src/new.py"]
 
 
+def test_a_bare_name_in_a_subproject(with_files):
+    repo = with_files({"shop/.planning/01-01-PLAN.md": gsd("main.py"), "shop/lib/main.py": "a\n"})
+    assert repo.append("shop/lib/main.py").staged("feat(01-01): a").findings == []
+
+
 def test_each_subproject_keeps_its_own_log_and_given_files(make):
     plan = PLAN + "- Copy, from `docs/plans/shop/files/`: `tests/t.py`\n- Do not touch: `src/stock.py`\n"
     own = {PLAN_PATH: plan, LOG: LOG_TEXT, "src/cart.py": numbered(10), "docs/plans/shop/files/tests/t.py": "t\n"}
