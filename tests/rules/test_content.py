@@ -108,7 +108,7 @@ def test_a_block_in_its_place(make, words, right, wrong):
 def test_show_lists_the_items_that_nothing_checks(make):
     held = ["`wc -l src/totals.py` prints 3.", "`make gate` prints `gate: ok`.", "`grep -r old src` prints nothing."]
     held += ["`git diff HEAD~1 --stat` lists only those files.", "The commit adds at most 30 lines."]
-    plan = done_when("\n- ".join([*held, "The cart feels\n  quicker."])) + "\n## Stop if\n\n- It is slow.\n"
+    plan = done_when("\n- ".join([*held, "The cart feels\n  quicker."])) + "\n---\n### More\n## Stop if\n- Slow.\n"
     repo = make(plan)
     [task] = repo.onplan("show", PLAN_PATH, "--format", "json").json["tasks"]
     assert task["unheld"] == [{"line": 19, "text": "The cart feels quicker."}]

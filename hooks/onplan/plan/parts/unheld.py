@@ -28,7 +28,8 @@ def unheld(task: Task) -> list[tuple[int, str]]:
         lines = range(start + 1, end + 1)
         if held.isdisjoint(lines) and not Expectation(Section(document, start, end)).last_line:
             found = {line: text for line, text in found.items() if line not in lines}
-            text = squeeze(" ".join(document.lines[start:end])[:2000])
+            own = (n for n in range(start, end) if n == start or n not in document.headings)
+            text = squeeze(" ".join(document.lines[n] for n in own if document.lines[n].strip(" -*_"))[:2000])
             found[start + 1] = item[1] if (item := bullet(text)) else _TITLE.sub("", text, 1)
     return sorted(found.items())
 
