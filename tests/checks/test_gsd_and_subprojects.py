@@ -50,6 +50,12 @@ def test_gsd_2_names_the_task_of_the_milestone_under_way(with_files, message):
     assert repo.states()["milestones/M002-x1y2/slices/S02/tasks/T03-PLAN"] == "done"
 
 
+@pytest.mark.parametrize("entry", ["``src/cart.py` — `total()` reads src/stock.py`", "`src/cart.py — totals`"])
+def test_gsd_2_wraps_a_whole_entry_in_code_marks(with_files, entry):
+    repo = with_files({SLICE.format("M001", "PLAN"): f"# T03\n\n## Expected Output\n\n- {entry}\n"})
+    assert repo.append("src/cart.py").stray().staged("feat(S02/T03): a").outcome == ("task", "scope src/stock.py")
+
+
 def test_a_live_plan_beats_an_archived_one(with_files):
     plans = {"milestones/v1-phases/02-old": "src/stock.py", "phases/02-new": "src/cart.py"}
     repo = with_files({f".planning/{folder}/02-01-PLAN.md": gsd(path) for folder, path in plans.items()})

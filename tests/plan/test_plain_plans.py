@@ -31,6 +31,7 @@ SHAPES = [
     "#### [MODIFY] [a.py](src/a.py)\n\nAs `src/seen.py` does.\n\n- **[NEW] `src/b.py`**",
     "### Changes to `src/a.py`\n\n**Changes Required:**\n\n1. **`src/b.py`** — use `src/seen.py`",
     "## Files\n\n- `src/a.py`\n\n## Steps\n\n1. Update `src/b.py`, as in `src/seen.py`.",
+    "## 対象ファイル\n\n- 変更: `src/a.py`\n- 新規: `src/b.py`\n- 変更不要: `src/seen.py`\n- 参照: `src/x.py`",
     "<files>src/a.py, src/b.py</files>",
 ]
 

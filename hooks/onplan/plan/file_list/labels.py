@@ -6,10 +6,11 @@ from typing import NamedTuple
 from onplan.base.text import regex
 
 _VERBS = {
-    "create": "create creates created creating new 创建 新建 新增 創建 建立",
+    "create": "create creates created creating new 创建 新建 新增 創建 建立 新規 作成",
     "modify": "modify modifies modified modifying edit edits edited update updates updated change changes changed "
-    "rewrite extend append amend fix refactor patch annotate adjust expand bump 修改 更新 编辑 編輯 重写 调整 追加",
-    "delete": "delete deletes deleted remove removes removed 删除 刪除 移除",
+    "rewrite extend append amend fix refactor patch annotate adjust expand bump 修改 更新 编辑 編輯 重写 调整 追加 "
+    "変更 修正",
+    "delete": "delete deletes deleted remove removes removed 删除 刪除 移除 削除",
     "move": "move moves moved rename renames renamed relocate 移动 移動 重命名 改名",
     "copy": "copy copies copied 复制 複製",
     "any": "add adds added write replace regenerate generate implement touch touches overwrite rebuild migrate "
@@ -18,15 +19,15 @@ _VERBS = {
     "read": "read reads reference references referenced ref refs verify verification inspect check keep see review "
     "run use uses reuse consumes context note notes example examples why existing unchanged audit preserve confirm "
     "candidate pattern patterns follow mirror template input inputs background related depends dependencies "
-    "参考 參考 只读 唯讀 阅读 查看 确认 確認 检查 檢查 验证 驗證 保留 复用",
+    "参照 参考 參考 只读 唯讀 阅读 查看 确认 確認 检查 檢查 验证 驗證 保留 复用",
 }
 _MEANING = {word: meaning for meaning, words in _VERBS.items() for word in words.split()}
-_CHINESE = [word for word in _MEANING if not word.isascii()]
+_UNSPACED = [word for word in _MEANING if not word.isascii()]
 _WRITES = {"create", "modify", "delete", "move", "copy", "any"}
 _WORD = regex(r"[a-z]+")
 _NEGATIVE = regex(
     r"(?:do not|don[’']?t|never|must not|should not|not to|no changes?|not (?:modif|chang|touch)\w*|forbid\w*"
-    r"|exclude\w*|off[- ]limits|out of scope|leave\b|untouched)|不|禁止|排除|勿|请勿|請勿|无需|無需"
+    r"|exclude\w*|off[- ]limits|out of scope|leave\b|untouched)|不|禁止|排除|勿|请勿|請勿|无需|無需|変更(?:不要|なし|しない)"
 )
 _CONDITIONAL_WORDS = frozenset(
     ["if", "when", "unless", "optional", "optionally", "possibly", "possible", "maybe", "may", "might", "likely"]
@@ -60,7 +61,7 @@ def read_label(text: str) -> Label:
     lowered = text.lower().strip(" *_:：—–-")
     words = _WORD.findall(lowered)
     if not lowered.isascii():
-        words += sorted((word for word in _CHINESE if word in lowered), key=lowered.index)
+        words += sorted((word for word in _UNSPACED if word in lowered), key=lowered.index)
     is_conditional = bool(_CONDITIONAL_WORDS.intersection(words)) or _has_condition(lowered)
     if _NEGATIVE.match(lowered.removeprefix("files ").removeprefix("you ")):
         return Label("read" if is_conditional or "unless" in words else "forbid", text=lowered)

@@ -7,6 +7,8 @@ from onplan.base.text import regex
 _LINK = regex(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
 _GLUED_LABEL = regex(r"^([*_]{0,2}[A-Za-z]{3,12}[*_]{0,2}):(?=[\w.])")
 _LABEL_IN_SPAN = regex(r"^`([A-Za-z]{3,8}): ")
+# GSD-2 puts one more pair of marks around all of an entry, note included.
+_WRAPPED_WHOLE = regex(r"``[^`\s]{1,300}`(?!`)|`[^`\s]{1,300} (?:[—–]|--?) [^`]*`$")
 _NAME_WITH_A_SPACE = regex(r"(?<=[:,] )((?:[\w.-]{1,80}/){1,20}[\w-]{1,80} [\w-]{1,80}\.[A-Za-z]\w{0,8})(?![\w/])")
 _TOKEN = regex(
     r"""(?x) ``\ ?(?P<wide>[^`]{1,1000}?)\ ?`` | `(?P<span>[^`]*+)` | [“"](?P<quoted>[^”"`]{1,300})[”"]
@@ -25,6 +27,8 @@ _KINDS: dict[str, TokenKind] = {"wide": "span", "quoted": "span", **{kind: kind 
 def tokens(text: str) -> list[Token]:
     """A span is text in code marks or quotes, and a note is all that stands in brackets."""
     text = _GLUED_LABEL.sub(r"\1: ", text.replace("\\`", "`"))
+    if text.startswith("`") and text.endswith("`") and _WRAPPED_WHOLE.match(text):
+        text = text[1:-1]
     if text.startswith("`") and ": " in text[:12]:
         text = _LABEL_IN_SPAN.sub(r"\1: `", text)
     if "`" not in text and "/" in text:
