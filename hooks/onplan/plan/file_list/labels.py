@@ -27,7 +27,8 @@ _WRITES = {"create", "modify", "delete", "move", "copy", "any"}
 _WORD = regex(r"[a-z]+")
 _NEGATIVE = regex(
     r"(?:do not|don[’']?t|never|must not|should not|not to|no changes?|not (?:modif|chang|touch)\w*|forbid\w*"
-    r"|exclude\w*|off[- ]limits|out of scope|leave\b|untouched)|不|禁止|排除|勿|请勿|請勿|无需|無需|変更(?:不要|なし|しない)"
+    r"|exclude\w*|off[- ]limits|out of scope|leave\b|untouched)"
+    r"|不|禁止|排除|勿|请勿|請勿|无需|無需|変更(?:不要|なし|しない)"
 )
 _CONDITIONAL_WORDS = frozenset(
     ["if", "when", "unless", "optional", "optionally", "possibly", "possible", "maybe", "may", "might", "likely"]
