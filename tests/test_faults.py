@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -129,7 +130,9 @@ def test_a_closed_pipe(repo):
 def test_an_interrupt(repo, scratch, tmp_path, number):
     env = os.environ | scratch | interfering(merged(repo), "merge-tree", f"touch {tmp_path}/reached; exec sleep 60")
     command = ["onplan", "check", "HEAD"]
-    with subprocess.Popen(command, cwd=repo.root, env=env, stderr=subprocess.PIPE, text=True) as process:
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job starts out ignoring it
+    options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": heeding}
+    with subprocess.Popen(command, cwd=repo.root, env=env, **options) as process:
         while not (tmp_path / "reached").exists() and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(number)

@@ -108,3 +108,11 @@ def test_a_squash_under_the_planned_subject_onto_another_branch(repo):
     repo.commit("-m", SUBJECT, "-m", "Squashed.").expect(0)
     repo.run("git", "push", "origin", "milestone").expect(0)
     assert LOG in repo.git("show", "--stat")
+
+
+def test_a_squash_of_a_task_its_revert_and_its_redoing_may_hold_both_rows(repo):
+    repo.do_task().log_row()
+    for body, found in (([SUBJECT], [f"log-row {LOG}"]), ([SUBJECT, f'Revert "{SUBJECT}"', SUBJECT], [])):
+        repo.land("Totals (#1)\n\n" + "".join(f"* {subject}\n\n" for subject in body))
+        assert repo.check("HEAD").found() == found
+        repo.git("reset", "-q", "--soft", "HEAD~")

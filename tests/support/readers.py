@@ -5,7 +5,8 @@ import contextlib
 from onplan.base.encoding import decode, decode_message
 from onplan.base.text import printable
 from onplan.config import Config, ConfigError, parse_config
-from onplan.integrations.agent.hook_skipping import how_hooks_are_skipped
+from onplan.integrations.agent.hook_skipping import hook_skips
+from onplan.integrations.agent.shell_calls import calls_in
 from onplan.message import Message
 from onplan.plan.parts.gate import Expectation
 from onplan.plan.reader import read_plan
@@ -52,7 +53,7 @@ def message(data):
     assert "\n" not in read.subject and printable(read.subject).isprintable()
     assert keys_of_message(read) and all(" " not in waiver.rule for waiver in read.waivers)
     assert read.subject.endswith(read.fixes_up or "")
-    how_hooks_are_skipped(text)
+    assert all(skip.words for skip in hook_skips(calls_in(text, ["."])))
 
 
 def config(data):
@@ -66,6 +67,9 @@ READERS = {"plan": plan, "log": log, "message": message, "config": config}
 # Pieces of each reader's own syntax, to build inputs from.
 PIECES = {
     "plan": [
+        *("## Files to Modify\n", "**File**: ", "#### [NEW] ", "[a.py](file:///c:/x/a.py)", "CREATE a.py:"),
+        *("## Done when\n- ", "`grep -rn 'a\\|b' src` prints nothing", "at most 3 added lines", "starts with exactly"),
+        *("Depends on: tasks 1-3, ", "Create, in `a/`: ", "cp docs/plans/a.py b/\n", "After this line\n", "\nadd\n"),
         *("Commit subject: ", "**Branch:** ", "## Files\n", "**Files:** ", "### Task 1: a\n", "## Files Affected\n"),
         *("- Create: ", "- Move: ", "- Copy, from ", "- Do not touch: ", "  - ", "`src/a.py`", "b.py", "`d/`", "{a,b}"),
         *(

@@ -121,7 +121,7 @@ def _check_new_rows(case: Case) -> Iterator[Finding]:
         elif not rows and _owes_a_row(case, task):
             message = f'{config.log_path} gains no row whose {column} cell is "{task.log_cell}"'
             yield finding(task, message, "Add the row (`onplan log` does it) and stage the log.")
-        elif len(rows) > 1:
+        elif len(rows) > _times_done(case):
             yield finding(task, f'the log gains {len(rows)} rows for "{task.log_cell}"', "Keep one.", rows[1])
         for row in rows[:1]:
             for name in config.required_columns:
@@ -131,6 +131,12 @@ def _check_new_rows(case: Case) -> Iterator[Finding]:
                     yield finding(task, f"the new log row has an empty {name} cell", "Fill it in.", row)
     for row in foreign:
         yield finding(first, f'the log also gains a row for "{row.cell(column)}"', "Remove that row.", row)
+
+
+def _times_done(case: Case) -> int:
+    """A squash may hold a task, its revert and its redoing. A union merge leaves the first row in the log."""
+    listed = case.change.message.itemised_subjects if case.identity.is_squash else ()
+    return 1 + sum(subject.lower().startswith("revert") for subject in listed)
 
 
 def _owes_a_row(case: Case, task: Task) -> bool:
