@@ -9,6 +9,7 @@ from onplan.integrations.agent.hook_skipping import hook_skips
 from onplan.integrations.agent.shell_calls import calls_in
 from onplan.message import Message
 from onplan.plan.parts.gate import Expectation
+from onplan.plan.parts.unheld import unheld
 from onplan.plan.reader import read_plan
 from onplan.tasks.consistency import task_faults
 from onplan.tasks.keys import keys_of_message
@@ -35,6 +36,7 @@ def plan(data):
             assert all(listed.path and 1 <= listed.line <= last_line for listed in scope.files)
             assert scope.allows("src/a.py", Config()) or not any(e.path == "src/a.py" for e in scope.files)
             assert all(number.value >= 0 for number in scope.numbers)
+            assert all(1 <= line <= last_line for line, _ in unheld(task))
             Expectation(task.section)
 
 
