@@ -28,6 +28,7 @@ _INLINE = regex(
     | (?<!\w)(?P<bar>_{1,3})(?=[^\s_])(?P<barred>.{1,1000}?)(?<=[^\s\\])(?P=bar)(?!\w)"""
 )
 _TICKED = regex(r"\[[xX✓]\]")
+_LEAD_LINES = 11  # the most that `paragraph_above` goes back
 _LOOKAHEAD = 100  # fence lines searched for the end of a block that nests others
 
 
@@ -194,6 +195,15 @@ class Section:
                 break
             parts.append(line)
         return squeeze(" ".join(parts)[:2000])
+
+    def fences_after(self, *words: str) -> list[Fence]:
+        """Those whose leading paragraph may hold one of the words: a quick first cut, as `mentions` is."""
+        lines = self.mentions(*words)
+        return [
+            fence
+            for fence in (self.fences if lines else ())
+            if bisect_left(lines, fence.first - _LEAD_LINES) < bisect_left(lines, fence.first)
+        ]
 
     @property
     def fences(self) -> list[Fence]:

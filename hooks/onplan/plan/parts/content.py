@@ -56,9 +56,9 @@ def _read_searches(section: Section, contract: Contract) -> None:
 def _read_blocks(section: Section, contract: Contract) -> None:
     document = section.document
     listed = {entry.path: entry for entry in contract.files if is_single_path(entry.path) and entry.action != "delete"}
-    for fence in section.fences:
+    for fence in section.fences_after("exactly", "with"):
         lead, start = document.paragraph_above(fence.first)
-        if "exactly" not in lead and " with" not in lead:
+        if not any(words in lead for words in ("exactly", "s with", "start with", "begin with", "end with")):
             continue
         text = document.code(fence)
         is_an_edit = any(text in (edit.before, edit.after) or start + 1 == edit.line for edit in contract.edits)

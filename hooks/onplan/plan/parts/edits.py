@@ -21,7 +21,7 @@ _ADDS = regex(
 _BESIDE = regex(rf"\b{_SIDE}(?: {_LINES}(?: (?:in|of) `[^`]*`)?| this| these)?[*_:,]*$")
 _PLACES = regex(rf"{_SIDE} {_LINES}")
 _ADD = regex(r"\b(?:add|insert|put)\b")
-_QUOTED_LINE = regex(rf"\b{_SIDE} the line `([^`]{{1,300}})`,? (?:add|insert)(?: {_LINES}| this| these)?:?$")
+_QUOTED_LINE = regex(rf"(?i)\b{_SIDE} the line `([^`]{{1,300}})`,? (?:add|insert)(?: {_LINES}| this| these)?:?$")
 _DELETES = regex(rf"(?:^|[.,*] )(?:delete|remove)(?: {_LINES})?(?: (?:from|in) `[^`]*`)?:?$")
 _LABEL = regex(r"(?:[-*] )?[*_]{0,2}(?:Edit )?([A-Z]{1,3}\d{1,4}[a-z]?)[*_]{0,2}[.:)* ]")
 _MOST_LINES_BETWEEN = 8
@@ -34,32 +34,33 @@ def read_edits(section: Section, contract: Contract, log_path: str) -> None:
     paths = {listed.path for listed in contract.files if is_single_path(listed.path)}
     modified = {listed.path for listed in contract.files if listed.action == "modify" and listed.path != log_path}
     only_modified = modified.pop() if len(modified) == 1 else None
-    unspelled: list[tuple[str, str, int]] = []
-    used = None
+    may_stand_alone = set(section.fences_after("delete", "remove", "add", "insert"))
+    others, used = [], None
     for fence in fences:
         if fence == used:
             continue
-        lead, line, label = _lead(section, fence)
-        blocks = _blocks(document, fence, next_of.get(fence), document.paragraph_above(fence.first)[0].lower())
-        used = next_of[fence] if blocks and blocks.is_pair else None
-        if not blocks and not label:
+        blocks = _pair(document, fence, next_of[fence]) if fence in next_of else None
+        used = next_of[fence] if blocks else None
+        if not (blocks := blocks or (_alone(document, fence) if fence in may_stand_alone else None)):
+            others.append(fence)
             continue
+        lead, line, label = _lead(section, fence)
         path = _file_of(section, fence, lead, paths) or only_modified
         # A step may say to add or delete some lines, among other work on the file that it gives in words.
-        is_among_steps = blocks and not blocks.replaces and not label and not _is_under_edits(document, fence)
-        if blocks and path and (path in paths or not is_among_steps):
+        is_among_steps = not blocks.replaces and not label and not _is_under_edits(document, fence)
+        if path and (path in paths or not is_among_steps):
             label = label or f"edit {len(contract.edits) + 1}"
             contract.edits.append(Edit(path, label, blocks.before, blocks.after, line))
             contract.partly_edited |= {path} if is_among_steps else set()
-        elif blocks and not is_among_steps:
+        elif not is_among_steps:
             problem = f"{label or 'an edit'} does not say which file of the list it changes"
             contract.faults.append(Fault(problem, "Put it under a heading that is the file's path.", line))
-        elif path and label:
-            unspelled.append((path, label, line))
-    for path, label, line in unspelled if contract.edits else ():
-        contract.partly_edited.add(path)
-        problem = f"{label} is not a before block and an after block, so {path} is not held to exact edits"
-        contract.faults.append(Fault(problem, "Write it as: block, `becomes`, block.", line, "warning"))
+    for fence in others if contract.edits else ():
+        lead, line, label = _lead(section, fence)
+        if label and (path := _file_of(section, fence, lead, paths) or only_modified):
+            contract.partly_edited.add(path)
+            problem = f"{label} is not a before block and an after block, so {path} is not held to exact edits"
+            contract.faults.append(Fault(problem, "Write it as: block, `becomes`, block.", line, "warning"))
     labelled = {edit.label for edit in contract.edits}
     _find_edits_in_prose(section, contract, labelled, paths)
 
@@ -67,27 +68,31 @@ def read_edits(section: Section, contract: Contract, log_path: str) -> None:
 class _Blocks(NamedTuple):
     before: str
     after: str
-    is_pair: bool = True  # it takes the next block too
     replaces: bool = False
 
 
-def _blocks(document: Document, fence: Fence, following: Fence | None, lead: str) -> _Blocks | None:
-    """The edit that a block starts, by the words before it and those between it and the next."""
-    between = "".join(document.lines[fence.last + 1 : following.first]).strip(" *_:.,").lower() if following else ""
-    if following and between and len(between) < 60:
-        first, second = document.code(fence), document.code(following)
-        if _BECOMES.fullmatch(between):
-            return _Blocks(first, second, replaces=True)
-        if (adds := _ADDS.fullmatch(between)) and (side := adds[1] or adds[2] or next(iter(_BESIDE.findall(lead)), "")):
-            return _inserted(second, side, first)
-        if (place := _PLACES.fullmatch(between)) and _ADD.search(lead):
-            return _inserted(first, place[1], second)
+def _pair(document: Document, fence: Fence, following: Fence) -> _Blocks | None:
+    """The edit that two blocks make, by the words between them and before them."""
+    between = "".join(document.lines[fence.last + 1 : following.first]).strip(" *_:.,").lower()
+    if not 0 < len(between) < 60:
+        return None
+    if _BECOMES.fullmatch(between):
+        return _Blocks(document.code(fence), document.code(following), replaces=True)
+    adds, place = _ADDS.fullmatch(between), _PLACES.fullmatch(between)
+    lead = document.paragraph_above(fence.first)[0].lower() if adds or place else ""
+    if adds and (side := adds[1] or adds[2] or next(iter(_BESIDE.findall(lead)), "")):
+        return _inserted(document.code(following), side, document.code(fence))
+    return _inserted(document.code(fence), place[1], document.code(following)) if place and _ADD.search(lead) else None
+
+
+def _alone(document: Document, fence: Fence) -> _Blocks | None:
+    """Lines to delete, or to add beside a line that the text quotes."""
+    lead = document.paragraph_above(fence.first)[0]
     if not lead.endswith(("line", "lines", ":", "add")):
         return None
     if anchor := _QUOTED_LINE.search(lead):
-        quoted = document.paragraph_above(fence.first)[0][anchor.start(2) : anchor.end(2)]
-        return _inserted(document.code(fence), anchor[1], quoted + "\n")._replace(is_pair=False)
-    return _Blocks(document.code(fence), "", is_pair=False) if _DELETES.search(lead) else None
+        return _inserted(document.code(fence), anchor[1].lower(), anchor[2] + "\n")
+    return _Blocks(document.code(fence), "") if _DELETES.search(lead.lower()) else None
 
 
 def _inserted(new: str, side: str, anchor: str) -> _Blocks:
