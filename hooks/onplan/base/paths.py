@@ -35,6 +35,11 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def has_tail(path: str, tail: str) -> bool:
+    """Whether the tail is the path itself, or the path as given from one of its folders."""
+    return f"/{path}".endswith("/" + tail)
+
+
 def is_glob(pattern: str) -> bool:
     return "*" in pattern or "?" in pattern
 

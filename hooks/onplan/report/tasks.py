@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from onplan.base.paths import name_of
+from onplan.base.paths import has_tail, name_of
 from onplan.base.text import printable
 from onplan.config import Config
 from onplan.plan.model import Fault, Number
@@ -85,7 +85,7 @@ def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]
             yield listed.line, "change", f"{listed.path} (optional, from `git add`)"
     named = {listed.path for listed in contract.staged}
     for listed in () if contract.is_closed else {listed.path: listed for listed in task.step_files}.values():
-        if listed.path not in named and not any(f"/{own.path}".endswith("/" + listed.path) for own in scope.files):
+        if listed.path not in named and not any(has_tail(own.path, listed.path) for own in scope.files):
             yield listed.line, "change", f"{listed.path} (optional, from a step)"
     yield from ((listed.line, "forbid", listed.path) for listed in contract.forbidden)
     if contract.is_closed:

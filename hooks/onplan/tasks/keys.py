@@ -1,6 +1,6 @@
 """The keys that tasks and commits are looked up by, and the forms that a task's id may take."""
 
-from onplan.base.paths import name_of
+from onplan.base.paths import has_tail, name_of
 from onplan.base.text import regex, squeeze
 from onplan.message import Message, without_forge_marks
 from onplan.plan.dialects import commit_names
@@ -56,7 +56,7 @@ def keys_of_task(task: Task) -> list[str]:
 
 
 def ends_with_id(name: str, text: str) -> bool:
-    return ("/" + _normal_id(name)).endswith("/" + _normal_id(text))
+    return has_tail(_normal_id(name), _normal_id(text))
 
 
 def answers_to(task: Task, text: str) -> bool:

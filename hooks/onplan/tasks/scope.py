@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 
-from onplan.base.paths import Patterns, folder_of, is_absolute, is_single_path, name_of
+from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_single_path, name_of
 from onplan.change import Tree
 from onplan.config import Config
 from onplan.plan.model import Edit, Listed, Number, Task
@@ -93,8 +93,8 @@ class Scope:
 
     def _is_in_a_step(self, path: str) -> bool:
         """A step may give a path from a folder that the list makes plain, or the bare name of a file beside those."""
-        for listed in (listed for listed in self.task.step_files if f"/{path}".endswith("/" + listed.path)):
-            if any(f"/{name}".endswith("/" + listed.path) for name in self._names):
+        for listed in (listed for listed in self.task.step_files if has_tail(path, listed.path)):
+            if any(has_tail(name, listed.path) for name in self._names):
                 continue  # the step speaks of a listed file
             root, neighbours = path.removesuffix(listed.path), [*self._names, listed.beside or ""]
             is_beside = any(

@@ -10,7 +10,7 @@ from onplan.git.repository import Repository
 from onplan.git.workspace import scope_of_setting
 from onplan.integrations.setup import husky, lefthook
 from onplan.integrations.setup.installing import forge_place, hooks_place
-from onplan.integrations.setup.native_hooks import MARKER, SWITCH, hook_text, our_script
+from onplan.integrations.setup.native_hooks import MARKER, SWITCH, calls_onplan, hook_text, our_script
 from onplan.integrations.setup.pre_commit import configured_hooks
 
 _IDS_BY_HOOK = {
@@ -65,8 +65,7 @@ def _runner(repository: Repository, name: str, text: str, is_in_pre_commit: bool
         return "husky"
     if "lefthook" in text and lefthook.runs_onplan(repository, name):
         return "lefthook"
-    is_called = any(f"onplan hook {name}" in line.partition("#")[0] for line in text.split("\n"))
-    return "a script of yours" if is_called and MARKER not in text else None
+    return "a script of yours" if calls_onplan(text, name) and MARKER not in text else None
 
 
 def _why_absent(repository: Repository, name: str, is_in_pre_commit: bool, forge_folder: str | None) -> tuple[str, str]:

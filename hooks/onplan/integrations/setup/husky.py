@@ -5,7 +5,7 @@ import os
 from onplan.base.disk import read_if_present, remove_file, write_file
 from onplan.base.encoding import decode, insert_text
 from onplan.git.repository import Repository
-from onplan.integrations.setup.native_hooks import LOCAL_HOOKS, hook_text
+from onplan.integrations.setup.native_hooks import LOCAL_HOOKS, calls_onplan, hook_text
 
 _LINES = {name: f'onplan hook {name} "$@" || exit\n' for name in LOCAL_HOOKS}
 # Git gives the pushed refs once, so they are handed on to the commands below.
@@ -30,8 +30,7 @@ def is_active(repository: Repository) -> bool:
 
 
 def runs_onplan(repository: Repository, name: str) -> bool:
-    lines = hook_text(repository.path(f".husky/{name}")).split("\n")
-    return any(f"onplan hook {name}" in line.partition("#")[0] for line in lines)
+    return calls_onplan(hook_text(repository.path(f".husky/{name}")), name)
 
 
 def add(repository: Repository) -> list[str]:

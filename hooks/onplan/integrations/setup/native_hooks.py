@@ -71,6 +71,11 @@ def hook_text(path: str) -> str:
     return from_git(read_if_present(path) or b"")
 
 
+def calls_onplan(script: str, name: str) -> bool:
+    """Whether someone's shell script runs the hook, other than in a comment."""
+    return any(f"onplan hook {name}" in line.partition("#")[0] for line in script.split("\n"))
+
+
 def our_script(place: Place, name: str) -> str | None:
     """One that git runs: in its place, or moved aside by a runner that goes on to call it."""
     path = place.path(name)

@@ -1,10 +1,13 @@
 """Tells a path from the other things that plans put in code marks, and writes it one way."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 from onplan.base import limits
+from onplan.base.paths import has_tail
 from onplan.base.text import regex
 
+_WORD = regex(r"[\w./@+-]*\w")
 _SUFFIX = regex(r"(?::[~≈L]?\d[\d\s,~L+–—:-]*|#L\d[\dL-]*)$|(?<=\w)::?[A-Za-z_][\w:.]*(?:\(\))?$")
 _EXTENSION = regex(r"\.[A-Za-z][A-Za-z0-9_+-]{0,11}$|\.\d[a-z]\w*$")
 _PLACEHOLDER = regex(r"<[^<>/]{1,60}>|\{[\w-]{1,40}\}|(?<![A-Za-z])(?:Y{4}-?MM-?DD(?:HHMMSS)?|N{3,}|X{3,})(?![A-Za-z])")
@@ -66,3 +69,8 @@ def has_extension(path: str) -> bool:
 def looks_like_path(path: str) -> bool:
     """Whether it would be taken for a path even in the middle of prose."""
     return "/" in path or has_extension(path) or path.lower() in _BARE_NAMES
+
+
+def paths_named_in(text: str, paths: Collection[str]) -> list[str]:
+    """Those of the paths that prose names, whole or by their end, in the order of their mentions."""
+    return [path for word in _WORD.findall(text) for path in paths if has_tail(path, word)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
+from onplan.plan.file_list.path_words import paths_named_in
 from onplan.plan.model import Contract, Number, Quantity
 from onplan.plan.parts.numbers import is_final
 from onplan.syntax.markdown import Section
@@ -32,7 +33,7 @@ def read_ceilings(section: Section, contract: Contract) -> None:
             continue
         for value, unit, lead in _ceilings(text):
             clause = lead.rpartition(". ")[2]
-            named = [path for word in _NAME.findall(clause) for path in paths if f"/{path}".endswith("/" + word)]
+            named = paths_named_in(clause, paths)
             is_whole = not is_entry and _OF_THE_DIFF.search(clause) and (len(set(named)) != 1 or " only " in clause)
             path = None if is_whole else named[-1] if named and (is_entry or len(set(named)) == 1) else None
             what = _quantity(unit.lower(), clause.lower(), path)

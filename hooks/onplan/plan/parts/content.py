@@ -4,6 +4,7 @@ import re
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
+from onplan.plan.file_list.path_words import paths_named_in
 from onplan.plan.model import Block, Contract, Place
 from onplan.plan.parts.numbers import NOT_FINAL, is_final
 from onplan.plan.parts.searches import read_search
@@ -21,7 +22,6 @@ _PLACES: dict[Place, re.Pattern[str]] = {
     "whole": regex(r"(?i)\b(?:is|reads) exactly(?: this)?\W*$|\bexactly (?:this|these|the following) contents?\b"),
     "within": regex(r"(?i)\b(?:has|holds|contains|gets|put|write|add)\b"),
 }
-_NAME = regex(r"[\w./@+-]*\w")
 _SENTENCE_END = regex(r"(?<=[.!?])[*_]{0,2} (?=[A-Z`*]|\w+[./]\w)")
 _ELISION = regex(r"(?m)^\W*(?:\.\.\.|…)")
 
@@ -63,7 +63,7 @@ def _read_blocks(section: Section, contract: Contract) -> None:
         text = document.code(fence)
         is_an_edit = any(text in (edit.before, edit.after) or start + 1 == edit.line for edit in contract.edits)
         for sentence in () if is_an_edit or not text.strip() or _ELISION.search(text) else _SENTENCE_END.split(lead):
-            named = {path for word in _NAME.findall(sentence) for path in listed if f"/{path}".endswith("/" + word)}
+            named = set(paths_named_in(sentence, listed))
             place = next((place for place, words in _PLACES.items() if words.search(sentence)), None)
             if len(named) != 1 or not place or NOT_FINAL.search(sentence) or "output" in sentence:
                 continue

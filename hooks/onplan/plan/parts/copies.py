@@ -1,6 +1,6 @@
 """Given files that a `cp` step names. The step is read as text and never run."""
 
-from onplan.base.paths import Patterns, folder_of, is_absolute, is_single_path, name_of
+from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_single_path, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import has_extension
 from onplan.plan.model import Contract, Listed, Task
@@ -25,7 +25,7 @@ def read_copies(task: Task, contract: Contract) -> None:
             for n, listed in enumerate(contract.files):
                 if given := _source_of(listed.path, source, target):
                     is_listed = True
-                    is_edited = listed.path in edited or any(f"/{listed.path}".endswith("/" + path) for path in later)
+                    is_edited = listed.path in edited or any(has_tail(listed.path, path) for path in later)
                     if not listed.given and not is_edited:
                         contract.files[n] = listed._replace(given=given, is_given_if_there=given != source)
             path = target if has_extension(target) else _as_folder(target) + name_of(source)
