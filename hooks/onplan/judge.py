@@ -64,7 +64,7 @@ def _add_guess(case: Case, verdict: Verdict, options: Options) -> list[Finding]:
     verdict.kind, verdict.tasks = guessed.kind, [task.ref for task in guessed.tasks]
     step = "If the commit is that task's, leave this file out."
     strays = TABLE["scope"].check(guessed) if options.runs("scope", case.config) else ()
-    return [finding._replace(severity="warning", help=step) for finding in strays]
+    return [finding._replace(severity="warning", help=step) for finding in strays if finding.severity == "error"]
 
 
 def could_not_check(rule: str, error: MissingObjectError) -> Finding:

@@ -183,9 +183,8 @@ def test_a_step_that_changes_a_file_allows_it_and_a_mention_does_not(under, step
     repo = under(
         {SUPERPOWERS: section(1, "- Create: `src/a.py`", f"**Steps**\n\n{step}\n\n{commit_step('feat: one')}")}
     )
-    assert repo.write({"src/a.py": "a\n", path: "changed\n"}).staged("feat: one").found() == [f"scope {path}"] * (
-        not is_allowed
-    )
+    result = repo.write({"src/a.py": "a\n", path: "changed\n"}).staged("feat: one")
+    assert [(f["path"], f["severity"]) for f in result.findings] == [(path, "warning" if is_allowed else "error")]
 
 
 @pytest.mark.parametrize(

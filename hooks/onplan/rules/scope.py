@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from onplan.base.paths import name_of
 from onplan.change import FileChange, Review
 from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule
+from onplan.tasks.scope import Scope
 from onplan.verdict import Finding, Severity
 
 
@@ -25,8 +26,10 @@ def check(case: Case) -> Iterator[Finding]:
     severity: Severity = "warning" if first.task.dialect.is_hint else "error"
     for path, file in case.change.files.items():
         is_lost_record = _is_lost_record(case, file)
-        is_allowed = not is_lost_record and any(scope.allows(path, case.config) for scope in case.all_scopes)
-        if is_allowed or case.holds_tasks(path):
+        if not is_lost_record and (allowing := [s for s in case.all_scopes if s.allows(path, case.config)]):
+            yield from _check_grant(case, path, allowing)
+            continue
+        if case.holds_tasks(path):
             continue  # a changed plan is for plan-edit to judge
         task, line = first.task, first.contract.list_line
         problem = "records may only be added, changed or moved" if is_lost_record else "is not on the task's file list"
@@ -37,6 +40,14 @@ def check(case: Case) -> Iterator[Finding]:
         if unread := ", ".join(str(fault.line) for fault in first.contract.unread[:5]):
             message += f" (the list's entry on line {unread} could not be understood)"
         yield Finding("scope", message, case.leave_out(path), path, None, task.plan, line, severity)
+
+
+def _check_grant(case: Case, path: str, allowing: list[Scope]) -> Iterator[Finding]:
+    """Reading a file out of a sentence is a guess, so a reviewer is shown where it was read."""
+    if all(steps := [scope.sole_step(path, case.config) for scope in allowing]) and steps[0]:
+        message = f"{path} is not on the task's file list; it passes because the task's text says to change it"
+        step = "Keep it, if that is what the plan's line means."
+        yield Finding("scope", message, step, path, None, allowing[0].task.plan, steps[0].line, "warning")
 
 
 def _is_lost_record(case: Case, file: FileChange) -> bool:

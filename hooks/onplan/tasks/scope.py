@@ -42,11 +42,23 @@ class Scope:
 
     def grants(self, path: str) -> bool:
         """On the list, or allowed with it: bookkeeping, a file of a step or a `git add`, a manifest's lock file."""
+        return self._is_plainly_granted(path) or (self._is_open_to(path) and bool(self._step_for(path)))
+
+    def sole_step(self, path: str, config: Config) -> Listed | None:
+        """The step or heading that grants the path, where nothing surer allows it."""
+        is_sure = self._is_log(path, config) or self._is_plainly_granted(path) or path in config.allow
+        return self._step_for(path) if not is_sure and self.allows(path, config) else None
+
+    def _is_plainly_granted(self, path: str) -> bool:
         if path in self._patterns or self.is_bookkeeping(path):
             return True
-        if self.contract.is_closed and not (self.contract.admits_lock_files and is_lock_file(path)):
-            return False
-        return path in self._staged or self._follows_manifest(path) or self._is_in_a_step(path)
+        return self._is_open_to(path) and (path in self._staged or self._follows_manifest(path))
+
+    def _is_open_to(self, path: str) -> bool:
+        return not self.contract.is_closed or (self.contract.admits_lock_files and is_lock_file(path))
+
+    def _is_log(self, path: str, config: Config) -> bool:
+        return path in (config.log_path, self.task.project + config.log_path)
 
     def is_bookkeeping(self, path: str) -> bool:
         """Whether it is among the records that the plan's tool keeps. A list that only records is one of these."""
@@ -55,7 +67,7 @@ class Scope:
         return path.startswith(tuple(folders)) or (task.dialect.is_hint and path == task.plan)
 
     def allows(self, path: str, config: Config) -> bool:
-        if path in (config.log_path, self.task.project + config.log_path):
+        if self._is_log(path, config):
             return True
         return not self.forbids(path) and (self.grants(path) or path in config.allow)
 
@@ -91,7 +103,7 @@ class Scope:
             found.append((listed, Patterns([stem, stem + "/", *([] if is_rooted else ["**/" + path])])))
         return found
 
-    def _is_in_a_step(self, path: str) -> bool:
+    def _step_for(self, path: str) -> Listed | None:
         """A step may give a path from a folder that the list makes plain, or the bare name of a file beside those."""
         for listed in (listed for listed in self.task.step_files if has_tail(path, listed.path)):
             if any(has_tail(name, listed.path) for name in self._names):
@@ -103,8 +115,8 @@ class Scope:
             if not root and self._paths.from_project(path) != path:
                 continue  # the step speaks of the subproject's file of that name
             if not root or (is_beside and not self._tree.entry(listed.path)) or self._paths.locate(listed) == path:
-                return True
-        return False
+                return listed
+        return None
 
     def _follows_manifest(self, path: str) -> bool:
         manifests, folder = MANIFESTS.get(name_of(path), ()), folder_of(path)
