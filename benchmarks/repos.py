@@ -67,24 +67,70 @@ def build(root: Path, commits):
     return root
 
 
-def ready_to_commit(root, plans=1, rows=1, commits=1, config=True):
-    """The last of some 24 KB plans is carried out and staged. The plans are older than all the other commits."""
-    last = plans - 1
+def exact_plan(n):
+    """24 KB, with 17 before and after blocks for four files, and seven given files. Also the files before and after."""
+    names, before, after = [f"src/service/unit_{k}.rs" for k in range(4)], {}, {}
+    given = {f"tests/case_{k}.rs": f"// case {k}\nfn check() {{}}\n" * 4 for k in range(7)}
+    text = (
+        f"# Step {n}\n\n**Branch:** `main` (run `git switch main`)\n**Commit subject:** `{subject(n)}`\n"
+        f"**Log row:** the Task cell is `{task_id(n)}`.\n\n## Goal\n\n"
+        + "The service passes the `owner` of each request on, and **nothing else** about it changes here.\n" * 70
+        + "\n## Files\n\n- Copy, from `docs/plans/files/` (the same path under it):\n"
+        + f"  - new: {', '.join(f'`{path}`' for path in given)} (they hold the checks).\n"
+        + f"- Modify: {', '.join(f'`{path}`' for path in [*names, LOG])}.\n"
+        + "- Do not touch: any other source file (`service/other.rs` in particular), any `Cargo.toml`.\n"
+        + "\n## The edits, exactly\n\nEach before block occurs exactly once in its file.\n"
+    )
+    for k, name in enumerate(names):
+        text += f"\n### `{name}`\n"
+        for edit in range(4 + (not k)):
+            old = f"pub fn handle_{edit}(request: &Request) -> Reply {{\n    let total = request.count * {edit};\n"
+            new = old + "    let owner = request.owner.clone();\n    record(&owner, total);\n" * 6
+            text += f"\n**{'SDGH'[k]}{edit + 1}.** The lines\n\n```rust\n{old}```\n\nbecome\n\n```rust\n{new}```\n"
+            for files, block in ((before, old), (after, new)):
+                files[name] = files.get(name, "") + f"{block}    Reply::of(total)\n}}\n\n"
+    copies = "".join(f"  cp docs/plans/files/{path} tests/\n" for path in given)
+    text += (
+        f"\n## Steps\n\n- [ ] **1. Copy the given files.**\n\n  ```sh\n{copies}  ```\n"
+        + "- [ ] **2. Make the edits.** Add the field to `unit_0.rs`, then run `cargo check`: no error.\n" * 50
+        + "- [ ] **3. Check.** `grep -rn 'owner: None' src` prints nothing. Expected last line: `gate: ok`.\n"
+        + f"- [ ] **4. Commit.** Stage with `git add src tests {LOG}`.\n"
+        + "\n## Done when\n\n- `git diff HEAD~1 --stat` lists only the files above.\n"
+    )
+    return text, before | {f"docs/plans/files/{path}": data for path, data in given.items()}, after | given
 
-    def history():
-        files = {f"docs/plans/{task_id(n)}.md": plan(n, 24_000) for n in range(plans)}
-        files |= {LOG: LOG_HEAD + "".join(row(50_000 + n) for n in range(rows)), shared_source(last): "import os\n"}
-        yield "Start", files | ({".onplan.yaml": "version: 1\npreset: strict\n"} if config else {})
-        for n in range(commits - 1):
+
+def ready_to_commit(root, plans=1, rows=1, before=0, since=0, config=True):
+    """The last of some 24 KB plans is carried out and staged, with routine commits before it was planned, and since."""
+    last = plans - 1
+    text, old, new = exact_plan(last)
+
+    def routine(count):
+        for n in range(count):
             yield f"chore: routine change {n}\n\nWhy it was needed.", {f"other/{n % 20}.txt": f"{n}\n"}
 
+    def history():
+        files = {f"docs/plans/{task_id(n)}.md": plan(n, 24_000) for n in range(last)}
+        files |= old | {LOG: LOG_HEAD + "".join(row(50_000 + n) for n in range(rows))}
+        yield "Start", files | ({".onplan.yaml": "version: 1\npreset: strict\n"} if config else {})
+        yield from routine(before)
+        yield "Plan", {f"docs/plans/{task_id(last)}.md": text}
+        yield from routine(since)
+
     build(root, history())
-    (root / source(last)).write_text("value = 1\n" * 40)
-    for path, text in ((shared_source(last), "import step\n"), (LOG, row(last))):
-        with (root / path).open("a") as file:
-            file.write(text)
+    for path, data in (new | {LOG: (root / LOG).read_text() + row(last)}).items():
+        (root / path).parent.mkdir(exist_ok=True)
+        (root / path).write_text(data)
     git(root, "add", "-A")
     (root / ".git/MESSAGE").write_text(f"{subject(last)}\n\nThe body says why this step is needed now.\n")
+    return root
+
+
+def ready_to_push(root, **options):
+    """The same, committed. The remote's main is one commit behind."""
+    ready_to_commit(root, **options)
+    git(root, "update-ref", "refs/remotes/origin/main", "HEAD")
+    git(root, "commit", "-q", "-F", ".git/MESSAGE")
     return root
 
 

@@ -1,6 +1,6 @@
 """Measures onplan beside gitlint and git, in one run. Prints Markdown tables; docs/performance.md has the method.
 
-usage: python benchmarks/run.py [--keep DIR] [commit] [scale] [range] [size] [growth] [runners]
+usage: python benchmarks/run.py [--keep DIR] [commit] [history] [scale] [range] [size] [growth] [runners]
 """
 
 import argparse
@@ -84,7 +84,7 @@ def hook(root):
 def agent(root, n):
     (root / ".git/onplan").mkdir(exist_ok=True)
     (root / ".git/onplan/task").write_text(repos.task_id(n) + "\n")
-    event = {"cwd": str(root), "tool_name": "Write", "tool_input": {"file_path": str(root / repos.source(n))}}
+    event = {"cwd": str(root), "tool_name": "Write", "tool_input": {"file_path": str(root / "src/service/unit_0.rs")}}
     return Command(root, "onplan", "hook", "agent", stdin=json.dumps(event))
 
 
@@ -106,11 +106,41 @@ def commit(folder):
     against("A tool call that is no edit", medians(commands, 31), "bare Python")
 
 
+def first_run(root):
+    command = hook(root)
+    command.after = lambda: shutil.rmtree(root / ".git/onplan", ignore_errors=True)
+    command.after()
+    return command
+
+
+def history(folder):
+    times = []
+    for count in (10_000, 100_000):
+        root = made(folder, f"push-{count}", repos.ready_to_push, plans=20, before=count, since=50)
+        old, new = git(root, "rev-parse", "HEAD~1", "HEAD").split()
+        ref = "refs/heads/main"
+        commands = {
+            "pre-push": Command(root, "onplan", "hook", "pre-push", "origin", stdin=f"{ref} {new} {ref} {old}\n"),
+            "`onplan ci`": Command(root, "onplan", "ci", "--base", old),
+            "The first commit in a clone": first_run(
+                made(folder, f"clone-{count}", repos.ready_to_commit, plans=20, before=count, since=50)
+            ),
+            "A commit, if the plan is older than all the others": hook(
+                made(folder, f"old-{count}", repos.ready_to_commit, plans=20, since=count)
+            ),
+        }
+        times.append(commands)
+    rows = []
+    for name in times[0]:
+        short, long = medians(dict(enumerate(commands[name] for commands in times)), 9).values()
+        rows.append((name, f"{short * 1000:.0f}", f"{long * 1000:.0f}", f"{long / short:.2f}"))
+    table("A long history", ("Run", "ms at 10,000 commits", "ms at 100,000", "Ratio"), rows)
+
+
 def scale(folder):
     small = made(folder, "small", repos.ready_to_commit)
-    large = made(folder, "large", repos.ready_to_commit, plans=2_000, rows=10_000, commits=100_000)
-    shutil.rmtree(large / ".git/onplan", ignore_errors=True)
-    first = hook(large).seconds()
+    large = made(folder, "large", repos.ready_to_commit, plans=2_000, rows=10_000, before=100_000, since=50)
+    first = first_run(large).seconds()
     commands = {
         "small repository": hook(small),
         "large repository": hook(large),
@@ -121,7 +151,7 @@ def scale(folder):
 
 def ranges(folder):
     rows = []
-    for count, size in ((1_000, 1_000), (1_000, 24_000), (10_000, 1_000)):
+    for count, size in ((1_000, 1_000), (1_000, 10_000), (1_000, 24_000), (10_000, 1_000)):
         root = made(folder, f"range-{count}-{size}", repos.planned_history, count, size)
         span = f"HEAD~{count}..HEAD"
         commands = {
@@ -175,7 +205,8 @@ def runners(folder):
 
 
 def main():
-    parts = {"commit": commit, "scale": scale, "range": ranges, "size": size, "growth": growth, "runners": runners}
+    parts = {"commit": commit, "history": history, "scale": scale, "range": ranges, "size": size}
+    parts |= {"growth": growth, "runners": runners}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse them")

@@ -169,32 +169,20 @@ def test_a_git_too_old_to_redo_a_merge_only_warns(repo):
     repo.onplan("doctor", **env).expect(1, "too old")
 
 
-def test_the_caches_follow_history_and_survive_damage(make):
-    repo = make(config="preset: strict\n")
-    repo.add_commits(400)
-    repo.do_task().land()
-    repo.append("src/totals.py")
-    assert "once" in repo.staged().found()
-    caches = [repo.root / ".git/onplan" / name for name in ("history.cache", "config.cache")]
-    for damage in (
-        lambda data: data,
-        lambda data: data[:-9],
-        lambda data: data.replace(b"strict", b"observ"),
-        bytes.upper,
-    ):
-        for cache in caches:
-            cache.write_bytes(damage(cache.read_bytes()))
-        assert "once" in repo.staged().found()
-    repo.git("reset", "-q", "--soft", "HEAD~1")
-    assert repo.staged().outcome == ("task",)
-    repo.git("reflog", "expire", "--expire=now", "--all")
-    repo.git("gc", "-q", "--prune=now")
-    assert repo.staged().outcome == ("task",)
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-9], lambda data: data.replace(b"strict", b"observ"), bytes.upper]
+)
+def test_a_damaged_cache_is_ignored(make, damage):
+    repo = make(config="preset: strict\n", files={f"docs/plans/{n}.md": front_matter(n, create=n) for n in "abc"})
+    repo.do_task().stray().staged()
+    for name in ("plans.cache", "config.cache"):
+        cache = repo.root / ".git/onplan" / name
+        cache.write_bytes(damage(cache.read_bytes()))
+    assert repo.staged().outcome == ("task", "scope src/stock.py")
 
 
 def test_no_cache_is_written_for_stored_commits_or_in_ci(make):
     repo = make(config="preset: strict\n")
-    repo.add_commits(400)
     repo.do_task().git("add", "-A")
     assert repo.check("-m", SUBJECT, CI="true").outcome == ("task",)
     assert repo.check(repo.land()).outcome == ("task",)

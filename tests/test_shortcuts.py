@@ -97,23 +97,25 @@ def tangled_history(repo, chance, count):
     repo.run("git", "fast-import", "--quiet", stdin=script).expect(0)
 
 
-def test_the_history_index_answers_as_git_does(repo):
-    chance = random.Random(1)
+@pytest.mark.parametrize("branch", ["b0", "b1", "b1~40", "b2"])
+def test_a_stretch_of_history_answers_as_git_does(repo, branch):
+    chance = random.Random(branch)
     tangled_history(repo, chance, 900)
-    commits = repo.git("rev-list", "--all").split()
-    for branch in ("b0", "b1", "b1~40", "b2"):  # each starts from the index that the one before left on disk
-        tip = repo.git("rev-parse", branch)
-        with Repository(str(repo.root)) as repository:
-            history = GitHistory(repository, [tip], keys_of_message, cached=True)
-            subjects = dict(row.split(" ", 1) for row in repo.git("log", "--format=%H %s", tip).split("\n"))
-            for subject in (f"step {n}" for n in range(40)):
-                found = [oid for oid in history.find(subject_key(subject)) if oid in subjects]
-                assert sorted(found) == sorted(oid for oid in subjects if subjects[oid] == subject)
-                older, newer = chance.choice(commits), tip if subject < "step 2" else chance.choice(commits)
-                assert history.is_ancestor(older, newer) == (
-                    not repo.run("git", "merge-base", "--is-ancestor", older, newer).code
-                )
-    assert (repo.root / ".git/onplan/history.cache").exists()
+    commits, tip = repo.git("rev-list", "--all").split(), repo.git("rev-parse", branch)
+    with Repository(str(repo.root)) as repository, patch("onplan.git.history.RECENT_HISTORY", 5):
+        history = GitHistory(repository, [tip], tip)
+        assert not history.is_whole
+        for depth in range(1, 120, 8):
+            floor, subject = history.below(tip, depth), f"step {chance.randrange(40)}"
+            history.reach(floor)
+            rows = repo.git("log", "--format=%H %s", tip, *([f"^{floor}"] if floor else [])).split("\n")
+            wanted = {row.partition(" ")[0] for row in rows if row.endswith(" " + subject)}
+            found = history.find(subject_key(subject), keys_of_message)
+            assert {oid for oid in wanted - set(found) if not history.is_ancestor(oid, floor)} == set()
+            for older in chance.sample(commits, 2) + chance.sample(list(history.messages()), 2):
+                newer = tip if depth < 60 else chance.choice(commits)
+                is_ancestor = not repo.run("git", "merge-base", "--is-ancestor", older, newer).code
+                assert history.is_ancestor(older, newer) == is_ancestor
 
 
 def plan_of(n, form):
@@ -156,4 +158,4 @@ def test_caches_and_ranges_give_each_commit_the_verdict_it_gets_alone(tmp_path, 
         assert essence(warm) == essence(cold) == alone[-1]
         repo.onplan("status").expect(0)
     assert [essence(verdict) for verdict in repo.check(f"{base}..").json["commits"]] == alone
-    assert len(list((repo.root / ".git/onplan").glob("*.cache"))) == 3
+    assert len(list((repo.root / ".git/onplan").glob("*.cache"))) == 2

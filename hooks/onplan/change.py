@@ -8,6 +8,9 @@ from onplan.message import Message
 _SUBMODULE = "160000"
 _SNIFFED_BYTES = 8000  # git calls a file binary for a NUL byte among these
 
+RECENT_HISTORY = 300  # commits that every search goes back, along first parents
+
+KeysOf = Callable[[Message], Iterable[str]]
 Origin = Literal["index", "amend", "squash", "commit", "patch"]
 FileAction = Literal["create", "modify", "delete"]
 
@@ -207,18 +210,33 @@ class History(Protocol):
     def cut_points(self) -> list[str]:
         """The commits of a shallow clone whose parents are missing."""
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether all of it has been read."""
+
     def include(self, tip: str) -> None: ...
 
-    def find(self, key: str) -> list[str]:
-        """The commits whose messages may have the key, parents first."""
+    def below(self, oid: str, steps: int) -> str | None:
+        """The commit that many first parents down, if there is one."""
 
-    def titles(self) -> list[tuple[str, str]]:
-        """Each commit, with its subject less a forge's marks."""
+    def reach(self, floor: str | None) -> None:
+        """Has `find` and `messages` cover every commit that the floor lacks; with none, every commit."""
+
+    def find(self, key: str, keys_of: KeysOf) -> list[str]:
+        """The commits read so far whose messages have the key, parents first."""
+
+    def find_after(self, oid: str, key: str, keys_of: KeysOf) -> list[str]:
+        """All that have the key and descend from the commit."""
+
+    def messages(self) -> dict[str, Message]:
+        """Of the commits read so far."""
 
     def with_prefix(self, start: str) -> list[str]: ...
 
-    def changing(self, paths: Iterable[str], tips: Sequence[str], most: int | None = None) -> list[str]:
-        """The commits at or below the tips that change one of the paths, newest first."""
+    def changing(
+        self, paths: Iterable[str], tips: Sequence[str], most: int | None = None, floor: str | None = None
+    ) -> list[str]:
+        """The commits at or below the tips that change one of the paths, or with none anything; newest first."""
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """A commit is its own ancestor."""

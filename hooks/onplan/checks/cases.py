@@ -15,7 +15,6 @@ from onplan.tasks.catalog import Catalog
 from onplan.tasks.classify import Classifier
 from onplan.tasks.commits import ClassifiedHistory, TaskCommits
 from onplan.tasks.identity import Identity
-from onplan.tasks.keys import keys_of_message
 
 
 def local_branches(repository: Repository, name: str | None) -> Branches:
@@ -23,8 +22,9 @@ def local_branches(repository: Repository, name: str | None) -> Branches:
 
 
 class Cases:
-    """For changes at or above the tips. `pending` holds the commits of a range that are yet to be judged.
+    """For changes at or above the tips, the oldest of which is made on `base`.
 
+    `pending` holds the commits of a range that are yet to be judged.
     `copy` is a started plan that is not committed. Only the checks of the index and the daily commands know of it.
     """
 
@@ -32,6 +32,7 @@ class Cases:
         self,
         repository: Repository,
         tips: Sequence[str],
+        base: str | None,
         branches: Branches,
         cached: bool,
         pending: Collection[str] = (),
@@ -39,7 +40,7 @@ class Cases:
     ) -> None:
         self._copy = copy
         self.by_commit = GoverningByCommit(repository, cached)
-        self.history = GitHistory(repository, tips, keys_of_message, cached)
+        self.history = GitHistory(repository, tips, base)
         self._repository = repository
         self._branches = branches._replace(name=None, into=None)  # of an earlier commit, neither is known
         self._pending = pending
@@ -73,16 +74,15 @@ class Cases:
         commits.classified.record(change, identity)
         return Case(change, identity, governing, commits, branches, earlier, lambda: read_receipt(self._repository))
 
-    def _catalog_for(self, config: Config, change: Change) -> Catalog:
-        assert change.commit
-        is_cut = change.commit in self.history.cut_points
-        catalog = self.by_commit.catalog_at(change.commit if is_cut else next(iter(change.parents), None), config)
+    def _catalog_for(self, config: Config, oid: str) -> Catalog:
+        source = oid if oid in self.history.cut_points else next(iter(self.history.commit(oid).parents), None)
+        catalog = self.by_commit.catalog_at(source, config)
         # Work under reviewed plans may be on a branch that does not hold them.
         for tip in self._reviewed:
             reviewed = self.by_commit.catalog_at(tip, config).plans
-            if not reviewed.keys() <= catalog.plans.keys() and not self.history.is_ancestor(change.commit, tip):
+            if not reviewed.keys() <= catalog.plans.keys() and not self.history.is_ancestor(oid, tip):
                 catalog = Catalog(catalog.index, reviewed | catalog.plans)
-        return self._copy.added_to(catalog) if self._copy and self._is_since_start(change.commit) else catalog
+        return self._copy.added_to(catalog) if self._copy and self._is_since_start(oid) else catalog
 
     def _is_since_start(self, commit: str) -> bool:
         since = self._copy.since if self._copy else None
@@ -97,7 +97,7 @@ def commits_at_head(repository: Repository, catalog: Catalog | None = None, copy
     """The config, the plans and the finished tasks, as the next commit will see them; or with other plans."""
     parents = [repository.head] if repository.head else []
     copy = None if catalog else copy or started_copy(repository)
-    cases = Cases(repository, parents, local_branches(repository, None), cached=True, copy=copy)
+    cases = Cases(repository, parents, repository.head, local_branches(repository, None), cached=True, copy=copy)
     config = catalog.index.config if catalog else cases.by_commit.config_at(repository.head)
     catalog = catalog or cases.by_commit.catalog_at(repository.head, config)
     return cases.task_commits(cases.with_started_plan(Governing(config, catalog, repository.head_tree, True)), parents)

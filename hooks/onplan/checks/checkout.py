@@ -25,7 +25,7 @@ def check_checkout(repository: Repository, since: str | None) -> Report:
             return report
         known = [repository.require(since)] if since else repository.branch_tips(repository.default_branch() or "")[:1]
         commits = walk(repository, [repository.head], known) if known else []
-        commits = commits or walk(repository, [repository.head], (), "--max-count=1")
+        commits = commits or walk(repository, [repository.head], (), "--no-walk")
         span = Range([commit for commit in commits if commit[1]], local_branches(repository, None))
         verdicts = list(RangeCheck(repository, span).verdicts(ONLY_LINE_LIMIT))
 

@@ -40,7 +40,7 @@ def check_change(
     fixed, plans_from = overrides or Overrides()
     branches = local_branches(repository, branch or (None if is_patch else repository.branch))
     copy = None if is_patch or plans_from else started_copy(repository)
-    cases = Cases(repository, change.parents, branches, cached=not is_patch, copy=copy)
+    cases = Cases(repository, change.parents, parent, branches, cached=not is_patch, copy=copy)
     try:
         config = fixed or cases.by_commit.config_at(plans_from or parent)
     except ConfigError as error:

@@ -21,7 +21,8 @@ class RangeCheck:
         inner = {parent for _, parents in span.commits for parent in parents}
         self._pending = {oid for oid, _ in span.commits}
         tips = [oid for oid, _ in span.commits if oid not in inner]
-        self._cases = Cases(repository, tips, span.branches, cached=False, pending=self._pending)
+        base = next((parent for _, parents in span.commits[:1] for parent in parents), None)
+        self._cases = Cases(repository, tips, base, span.branches, cached=False, pending=self._pending)
         self._trust = Trust(repository, span, overrides or Overrides(), self._cases.by_commit, self._cases.history)
 
     @property

@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import IO, cast
 
 from onplan.base.encoding import from_git
@@ -14,6 +14,7 @@ from onplan.base.text import squeeze
 
 _UNSET = ("GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 _SET = {
+    "GIT_FLUSH": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"),
     "GIT_LITERAL_PATHSPECS": "1",
@@ -87,7 +88,7 @@ class Git:
         """Only a line feed ends a row: a ref's name may hold any other line separator."""
         return from_git(self.run(*args, stdin=stdin, accept=accept)).split("\n")[:-1]
 
-    def stream(self, *args: str, stdin: bytes = b"") -> Iterator[bytes]:
+    def stream(self, *args: str, stdin: bytes = b"") -> Generator[bytes, None, None]:
         """The NUL-ended fields of git's output as they come. Raises at the end unless git finished well."""
         child = Child(self, args)
         try:

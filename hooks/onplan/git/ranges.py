@@ -31,7 +31,7 @@ def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
     if any(revision.startswith("^") for revision in revisions):
         return walk(repository, [*singles, *(end for ends in ranges for end in ends)])
     if len(revisions) == 1:
-        return walk(repository, ranges[0]) if ranges else walk(repository, singles, (), "--max-count=1")
+        return walk(repository, ranges[0]) if ranges else walk(repository, singles, (), "--no-walk")
     wanted = {*singles, *(oid for ends in ranges for oid, _ in walk(repository, ends))}
     return [commit for commit in walk(repository, wanted) if commit[0] in wanted]
 

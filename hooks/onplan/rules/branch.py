@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
-from onplan.tasks.keys import subject_key
+from onplan.tasks.keys import keys_of_message, subject_key
 from onplan.verdict import Finding
 
 _MERGE_QUEUES = ("gh-readonly-queue/", "mergify/merge-queue/")
@@ -46,7 +46,8 @@ def _has_moved_on(case: Case, own_branch: str) -> bool:
     tips = branches.tips(own_branch)
     for tip in tips:
         history.include(tip)
-    namesakes = history.find(subject_key(case.change.message.title)) if tips else []
+    history.reach(next(iter(case.change.parents), None))
+    namesakes = history.find(subject_key(case.change.message.title), keys_of_message)
     return any(
         history.is_ancestor(oid, tip) for oid in namesakes if not case.task_commits.is_below(oid) for tip in tips
     )

@@ -1,7 +1,6 @@
 """Which tasks have their commits. A task's commit is one that the classifier ties to it, and that is not reverted."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,9 +10,10 @@ from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.identity import Classified, Identity, Tie
-from onplan.tasks.keys import REVERTS, id_key, keys_of_task, subject_key
+from onplan.tasks.keys import REVERTS, id_key, keys_of_message, keys_of_task, names_in_message, subject_key
 from onplan.tasks.likeness import NEAR_MISS, most_alike
 from onplan.tasks.log_versions import LogVersions
+from onplan.tasks.planned_since import floor_of, was_planned
 from onplan.tasks.replays import undoes
 from onplan.verdict import Kind
 
@@ -38,27 +38,29 @@ class ClassifiedHistory:
     """The classifier's answers on stored commits, each worked out when it is first needed.
 
     `catalog_for` gives the plans that a stored commit was made under. `classify` is told whether the commit may be a
-    backport. `pending` holds the commits of a range that are yet to be
-    judged; each is recorded here as it is.
+    backport. `pending` holds the commits of a range that are yet to be judged; each is recorded here as it is.
     """
 
     def __init__(
         self,
         history: History,
         config: Config,
-        catalog_for: Callable[[Change], Catalog],
+        catalog_for: Callable[[str], Catalog],
         classify: "Callable[[Change, TaskCommits, bool], Identity]",
         pending: Collection[str] = (),
     ) -> None:
         self.history = history
         self.config = config
         self.logs = LogVersions(config, history.tree(None).blobs)
-        self._catalog_for = catalog_for
+        self.catalog_for = catalog_for
         self._classify = classify
-        self._pending = pending
+        self._pending = frozenset(pending)
         self._activities: dict[str, Activity] = {}
         self._answers: dict[str, Classified] = {}
         self._by_task: dict[str, list[str]] = {}
+        self._by_title: dict[str, list[str]] = {}  # of the commits outside the range
+        self._titles: list[str] = []
+        self._titled = 0  # how many commits had been read when those were made
         self._resembling: dict[str, list[str]] = {}
 
     def of(self, oid: str) -> Classified:
@@ -68,7 +70,7 @@ class ClassifiedHistory:
         return self._answers[oid]
 
     def seen_by(self, change: Change) -> "TaskCommits":
-        return TaskCommits(self, self._catalog_for(change), change.parents)
+        return TaskCommits(self, self.catalog_for(change.commit or ""), change.parents)
 
     def activity(self, oid: str) -> Activity:
         self.of(oid)
@@ -88,34 +90,26 @@ class ClassifiedHistory:
             for key in {key for tie in answer.ties for key in _task_keys(tie.plan, tie.number, tie.subjects)}:
                 self._by_task.setdefault(key, []).append(change.commit)
 
-    def may_be_tied_to(self, task: Task, catalog: Catalog, parents: Sequence[str]) -> Iterator[str]:
-        """Every commit that the classifier could tie to the task, by each of its ways, the cheap ones first."""
+    def may_be_tied_to(self, task: Task, catalog: Catalog) -> Iterator[str]:
+        """Every commit read so far that its message could tie to the task, by each way, the cheap ones first."""
         for key in keys_of_task(task):
-            yield from self.history.find(key)
+            yield from self.history.find(key, names_in_message if key in task.names else keys_of_message)
         for key in _task_keys(task.plan, task.number, task.subjects):
             yield from self._by_task.get(key, [])[:]
         for subject in task.subjects:
-            yield from (oid for title in self._titles_like(subject, catalog) for oid in self._unclassified[title])
-        trees = map(self.history.tree, parents)
-        if any(not row.is_stopped for tree in trees for row in self.logs.rows_for(task.log_cell, tree)):
-            yield from self.history.changing([self.config.log_path], parents)  # a squash may be known by its rows
+            for title in self._titles_like(subject):
+                yield from () if catalog.has_key(subject_key(title)) else self._by_title[title]
 
-    def _titles_like(self, subject: str, catalog: Catalog) -> Iterator[str]:
+    def _titles_like(self, subject: str) -> list[str]:
+        if len(messages := self.history.messages()) != self._titled:
+            self._by_title, self._resembling, self._titled = {}, {}, len(messages)
+            for oid, message in messages.items():
+                if oid not in self._pending:
+                    self._by_title.setdefault(message.title[:1000], []).append(oid)
+            self._titles = list(self._by_title)
         if subject not in self._resembling:
             self._resembling[subject] = [title for title, _ in most_alike(subject, self._titles, NEAR_MISS)]
-        return (title for title in self._resembling[subject] if not catalog.has_key(subject_key(title)))
-
-    @cached_property
-    def _unclassified(self) -> dict[str, list[str]]:
-        by_title: dict[str, list[str]] = {}
-        for oid, title in self.history.titles():
-            if oid not in self._pending and oid not in self._answers:
-                by_title.setdefault(title, []).append(oid)
-        return by_title
-
-    @cached_property
-    def _titles(self) -> list[str]:
-        return list(self._unclassified)
+        return self._resembling[subject]
 
 
 def _task_keys(plan: str, number: str | None, subjects: Iterable[str]) -> list[str]:
@@ -134,6 +128,7 @@ class TaskCommits:
         self.catalog = catalog
         self.parents = parents
         self._reverted: dict[str, bool] = {}
+        self._floors: dict[Task, str | None] = {}
 
     def commit_for(self, task: Task, subject: str) -> str | None:
         """The commit that carries out one planned subject."""
@@ -217,9 +212,8 @@ class TaskCommits:
 
     def _reverts_of(self, oid: str) -> Iterator[str]:
         history = self.history
-        for revert in history.find(REVERTS):
-            is_later = revert != oid and history.is_ancestor(oid, revert) and self.is_below(revert)
-            undone = self.classified.of(revert).undone if is_later else ()
+        for revert in history.find_after(oid, REVERTS, keys_of_message):
+            undone = self.classified.of(revert).undone if self.is_below(revert) else ()
             is_undone = undoes(history, undone, oid) or any(self._is_copy(oid, source) for source, _ in undone)
             if is_undone and not self.is_reverted(revert):
                 yield revert
@@ -234,12 +228,38 @@ class TaskCommits:
         is_later = self.history.is_ancestor(other, oid)
         return not is_later or self.classified.seen_by(self.history.change(oid)).is_reverted(other)
 
+    def floor(self, task: Task) -> str | None:
+        """The commit where the search for the task's commits ends, if it ends before the root."""
+
+        def is_known_at(oid: str) -> bool:
+            if was_planned(task, self.classified.catalog_for(oid), self.catalog):
+                return True
+            return bool(self.is_logged(task.log_cell) and self.logs.rows_for(task.log_cell, self.history.tree(oid)))
+
+        if task not in self._floors:
+            self._floors[task] = floor_of(self.parents[0], self.history, is_known_at) if self.parents else None
+        return self._floors[task]
+
+    def read_since_planned(self, task: Task) -> None:
+        if not self.history.is_whole:
+            self.history.reach(self.floor(task))
+
+    def is_since_planned(self, task: Task, oid: str) -> bool:
+        """More may have been read for another question, and must not change the answer to this one."""
+        return not ((floor := self.floor(task)) and self.history.is_ancestor(oid, floor))
+
+    def _candidates(self, task: Task) -> Iterator[str]:
+        self.read_since_planned(task)
+        yield from self.classified.may_be_tied_to(task, self.catalog)
+        if self.is_logged(task.log_cell):  # a squash may be known by its rows
+            yield from self.history.changing([self.config.log_path], self.parents, floor=self.floor(task))
+
     def _standing(self, task: Task) -> Iterator[tuple[str, Tie]]:
         return (pair for pair in self._tied(task) if not self.is_reverted(pair[0]))
 
     def _tied(self, task: Task) -> Iterator[tuple[str, Tie]]:
         seen = set()
-        for oid in self.classified.may_be_tied_to(task, self.catalog, self.parents):
+        for oid in self._candidates(task):
             if oid in seen or not self.is_below(oid):
                 continue
             seen.add(oid)
@@ -249,5 +269,5 @@ class TaskCommits:
             if near_title and self.catalog.has_key(subject_key(near_title)):
                 continue  # its subject has since become another task's own
             tie = next((tie for tie in ties if tie.is_to(task, self.catalog)), None)
-            if tie:
+            if tie and self.is_since_planned(task, oid):
                 yield oid, tie

@@ -33,9 +33,14 @@ def request_key(number: str) -> str:
     return "request " + number
 
 
+def names_in_message(message: Message) -> list[str]:
+    """The `Task.names` that a commit may be looked up by."""
+    return [name for names in commit_names(message.title, message.body) for name in names]
+
+
 def keys_of_message(message: Message) -> list[str]:
-    """Everything that a commit may be looked up by."""
-    keys = [subject_key(message.subject), *(n for names in commit_names(message.title, message.body) for n in names)]
+    """Everything else that it may be looked up by."""
+    keys = [subject_key(message.subject)]
     if message.title != message.subject or message.subject.startswith("Merge"):
         _, titles, requests = message.merged_request
         keys += [*map(subject_key, [message.title, *titles]), *map(request_key, requests)]

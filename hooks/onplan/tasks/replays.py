@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from onplan.change import Change, History, Step
 from onplan.message import Nomination, without_forge_marks
-from onplan.tasks.keys import request_key, subject_key
+from onplan.tasks.keys import keys_of_message, request_key, subject_key
 
 _MOST_REPLAYS = 20
 _MOST_NOMINATED = 50
@@ -27,28 +27,28 @@ def find_revert(change: Change, history: History, log_path: str) -> Replayed | N
     def ancestors(oids: Iterable[str]) -> list[str]:
         return [oid for oid in oids if history.is_ancestor(oid, change.parents[0]) and oid not in history.cut_points]
 
-    def titled(title: str) -> list[str]:
-        return ancestors(_nominated(history, Nomination([], [title], [])))
+    def nominated(nomination: Nomination) -> list[str]:
+        history.reach(None)  # words may point at a commit of any age
+        return ancestors(_nominated(history, nomination))
 
     def cleanly(oids: Iterable[str]) -> Replayed | None:
         found = _best(change, history, _undoings(history, oids), log_path)
         return found if found and not found.conflicts else None
 
+    def tries() -> Iterator[tuple[Step, ...]]:
+        yield from _undoing_all(history, by_id)
+        listed = [title[8:-1] for title in change.message.itemised_subjects if title.startswith('Revert "')]
+        yield from _undoing_all(
+            history, [oid for title in listed for oid in nominated(Nomination([], [title], []))[:1]]
+        )
+        yield from _undoings(history, by_id)
+        yield from _undoings(history, [oid for oid in nominated(nomination) if oid not in by_id])
+
     by_id = ancestors(_nominated(history, Nomination(nomination.ids, [], [])))
     # Work that was reverted and done again may be named by its first commit, though the later one is undone.
-    redone = [
-        o
-        for oid in by_id
-        for o in titled(history.commit(oid).message.title)
-        if o != oid and history.is_ancestor(oid, o)
-    ]
-    listed = [title[8:-1] for title in change.message.itemised_subjects if title.startswith('Revert "')]
-    tries = [
-        *_undoing_all(history, by_id),
-        *_undoing_all(history, [oid for title in listed for oid in titled(title)[:1]]),
-        *_undoings(history, ancestors(_nominated(history, nomination))),
-    ]
-    found = cleanly(redone) or _best(change, history, tries, log_path)
+    titles = ((oid, subject_key(history.commit(oid).message.title)) for oid in by_id)
+    redone = ancestors(later for oid, key in titles for later in history.find_after(oid, key, keys_of_message)[::-1])
+    found = cleanly(redone) or _best(change, history, tries(), log_path)
     if found or by_id:
         return found
     # A rebase leaves a stale id, and a request's title may be in no commit. With so little to go by, no conflict.
@@ -77,6 +77,8 @@ def find_backport(change: Change, history: History, default_tips: Sequence[str],
         return None
     for tip in default_tips:
         history.include(tip)
+    if default_tips:
+        history.reach(change.parents[0])
 
     def is_source(oid: str) -> bool:
         if oid == change.commit or oid in history.cut_points or history.is_ancestor(oid, change.parents[0]):
@@ -105,11 +107,9 @@ def _is_between(history: History, oid: str, older: str, newer: str) -> bool:
 def _nominated(history: History, nomination: Nomination) -> list[str]:
     """Those named by id, then by request, then by title, each newest first."""
     found = [oid for start in nomination.ids[:_MOST_NOMINATED] for oid in history.with_prefix(start)]
-    found += [
-        oid for number in nomination.requests[:_MOST_NOMINATED] for oid in history.find(request_key(number))[::-1]
-    ]
-    for title in dict.fromkeys([*nomination.titles, *map(without_forge_marks, nomination.titles)]):
-        found += history.find(subject_key(title))[::-1]
+    titles = dict.fromkeys([*nomination.titles, *map(without_forge_marks, nomination.titles)])
+    for key in [*map(request_key, nomination.requests[:_MOST_NOMINATED]), *map(subject_key, titles)]:
+        found += history.find(key, keys_of_message)[::-1]
     return list(dict.fromkeys(found))
 
 

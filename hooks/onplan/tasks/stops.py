@@ -8,7 +8,7 @@ from onplan.base.encoding import decode
 from onplan.plan.model import Task
 from onplan.syntax.markdown import only_ticks_differ
 from onplan.tasks.commits import TaskCommits
-from onplan.tasks.keys import STOPS, answers_to
+from onplan.tasks.keys import STOPS, answers_to, keys_of_message
 
 
 class Stop(NamedTuple):
@@ -31,10 +31,14 @@ def was_stopped(task: Task, commits: TaskCommits) -> bool:
 
 def _stops(task: Task, commits: TaskCommits) -> Iterator[Stop]:
     history, config = commits.history, commits.config
-    for oid in filter(commits.is_below, history.find(STOPS)[::-1]):
-        yield from (Stop(oid, reason) for text, reason in history.commit(oid).message.stops if answers_to(task, text))
+    commits.read_since_planned(task)
+    for oid in filter(commits.is_below, history.find(STOPS, keys_of_message)[::-1]):
+        reasons = [reason for text, reason in history.commit(oid).message.stops if answers_to(task, text)]
+        yield from (Stop(oid, reason) for reason in reasons if commits.is_since_planned(task, oid))
     rows = [row for tree in map(history.tree, commits.parents) for row in commits.logs.rows_for(task.log_cell, tree)]
-    for oid in history.changing([config.log_path], commits.parents) if any(row.is_stopped for row in rows) else ():
+    if not any(row.is_stopped for row in rows):
+        return
+    for oid in history.changing([config.log_path], commits.parents, floor=commits.floor(task)):
         gained = commits.logs.gained_by(history.change(oid))
         if row := next((r for r in gained if r.is_stopped and r.cell(config.log_column) == task.log_cell), None):
             yield Stop(oid, row.remarks(config.log_column))

@@ -85,8 +85,8 @@ class Status:
     def _guessed(self) -> dict[tuple[str, str | None, int], list[str]]:
         """By task, the commits that `check` takes for its own at a guess."""
         commits, found = self._commits, dict[tuple[str, str | None, int], list[str]]()
-        for oid, _ in commits.history.titles()[-_GUESSED_COMMITS:]:
-            if not commits.is_below(oid) or commits.classified.of(oid).kind != "unplanned":
+        for oid in reversed(commits.history.changing([], commits.parents, _GUESSED_COMMITS)):
+            if commits.classified.of(oid).kind != "unplanned":
                 continue
             change = commits.history.change(oid)
             guess = guess_task(change, commits.classified.seen_by(change))

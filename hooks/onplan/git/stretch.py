@@ -1,0 +1,132 @@
+"""The commits that some tips have and one commit, the floor, lacks: their messages, and which descend from which."""
+
+from collections.abc import Container, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from itertools import islice
+
+from onplan.base.encoding import decode_message
+from onplan.base.errors import OnplanError
+from onplan.change import KeysOf
+from onplan.git.process import Git
+from onplan.message import Message
+
+
+class Stretch:
+    """It may also hold a few commits that the floor has, where the two were reached by different ways."""
+
+    def __init__(self, floor: str | None) -> None:
+        self.floor = floor
+        self.tips: list[str] = []
+        self.graph: dict[str, tuple[int, list[str]]] = {}  # each commit's rank and parents, parents first
+        self.messages: dict[str, Message] = {}
+        self.above_floor = {floor}  # it, and the commits that descend from it
+        self._tables: dict[KeysOf, tuple[dict[str, list[str]], int]] = {}  # each with the commits it covers
+        self._last_descendant: dict[str, str] = {}
+
+    def read(self, git: Git, tips: Sequence[str]) -> None:
+        """Adds what these tips have."""
+        walk = _Walk(tips, self.floor, self.graph)
+        request = "".join(f"{oid}\n" for oid in [*tips, self.floor] if oid).encode()
+        options = ("--stdin", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
+        with closing(git.stream("rev-list", *options, stdin=request)) as records:
+            while walk.awaited:
+                if not (record := next(records, None)):
+                    raise OnplanError("git rev-list stopped before the last commit: an object may be missing")
+                _, ids, text = record.lstrip(b"\n").split(b"\n", 2)
+                oid, *parents = ids.decode().split()
+                walk.take(oid, parents, text)
+        for oid in walk.parents_first():
+            self.graph[oid] = len(self.graph), walk.parents[oid]
+            self.messages[oid] = Message(decode_message(walk.texts[oid]))
+            if not self.above_floor.isdisjoint(walk.parents[oid]):
+                self.above_floor.add(oid)
+        self.tips += tips
+
+    def table(self, keys_of: KeysOf) -> dict[str, list[str]]:
+        table, done = self._tables.get(keys_of) or ({}, 0)
+        if done < len(self.messages):
+            for oid, message in islice(self.messages.items(), done, None):
+                for key in set(keys_of(message)):
+                    table.setdefault(key, []).append(oid)
+            self._tables[keys_of] = table, len(self.messages)
+        return table
+
+    def leads_to(self, older: str, newer: str) -> bool:
+        """By way of these commits alone."""
+        if older == self.floor or older not in self.graph:
+            return older == self.floor and newer in self.above_floor
+        if newer == self.tips[0]:
+            return older in self._below_first_tip
+        # In topological order nothing ranked below `older` can lead to it.
+        goals, lowest = (older, self._last_descendant.get(older)), self.graph[older][0]
+        pending, seen = [newer], set()
+        while pending:
+            oid = pending.pop()
+            if oid in goals:
+                self._last_descendant[older] = newer
+                return True
+            if oid not in seen and oid in self.graph and self.graph[oid][0] > lowest:
+                seen.add(oid)
+                pending += self.graph[oid][1]
+        return False
+
+    @cached_property
+    def _below_first_tip(self) -> set[str]:
+        found = {self.tips[0]}
+        for oid, (_, parents) in reversed(self.graph.items()):
+            if oid in found:
+                found.update(parents)
+        return found
+
+
+class _Walk:
+    """Follows git's plain listing until all that is left to list lies below the floor, or is known.
+
+    Git would do that for `^floor`, but it goes by dates: where they are equal or out of order it walks to the root.
+    """
+
+    def __init__(self, tips: Sequence[str], floor: str | None, known: Container[str]) -> None:
+        self.texts: dict[str, bytes] = {}
+        self.parents: dict[str, list[str]] = {}
+        self._tips, self._known = tips, known
+        self._below = {floor}
+        self._reached: set[str] = set()
+        self.awaited: set[str] = set()
+        self._reach(list(tips))
+
+    def take(self, oid: str, parents: list[str], text: bytes) -> None:
+        self.parents[oid], self.texts[oid] = parents, text
+        if oid in self._below:
+            self._rule_out(parents.copy())
+        elif oid in self.awaited:
+            self.awaited.remove(oid)
+            self._reach(parents.copy())
+
+    def parents_first(self) -> Iterator[str]:
+        left, pending = self._reached - self._below, [(tip, False) for tip in reversed(self._tips)]
+        while pending:
+            oid, is_ready = pending.pop()
+            if is_ready:
+                yield oid
+            elif oid in left:
+                left.remove(oid)
+                pending.append((oid, True))
+                pending += [(parent, False) for parent in reversed(self.parents[oid])]
+
+    def _reach(self, pending: list[str]) -> None:
+        while pending:
+            oid = pending.pop()
+            if oid not in self._reached and oid not in self._below and oid not in self._known:
+                self._reached.add(oid)
+                if oid in self.parents:
+                    pending += self.parents[oid]
+                else:
+                    self.awaited.add(oid)
+
+    def _rule_out(self, pending: list[str]) -> None:
+        while pending:
+            if (oid := pending.pop()) not in self._below:
+                self._below.add(oid)
+                self.awaited.discard(oid)
+                pending += self.parents.get(oid, ())
