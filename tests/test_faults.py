@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -126,17 +127,39 @@ def test_a_closed_pipe(repo):
     Result(done.returncode, "", done.stderr).expect(2, "output was closed")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt(repo, scratch, tmp_path, number):
     env = os.environ | scratch | interfering(merged(repo), "merge-tree", f"touch {tmp_path}/reached; exec sleep 60")
     command = ["onplan", "check", "HEAD"]
-    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job starts out ignoring it
+    heeding = partial(signal.signal, number, signal.SIG_DFL)  # a shell's background job starts out ignoring some
     options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": heeding}
     with subprocess.Popen(command, cwd=repo.root, env=env, **options) as process:
         while not (tmp_path / "reached").exists() and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(number)
         assert (process.communicate()[1], process.returncode) == ("onplan: interrupted\n", 130)
+
+
+# Runs onplan, and signals it twice at the start of each function of that name.
+SIGNALLED = """
+import os, signal, sys
+from onplan.cli import run
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def strike(frame, event, function):
+    if sys.argv[0] in (frame.f_code.co_name, event == "c_return" and function.__name__):
+        sys.setprofile(None)
+        os.kill(os.getpid(), signal.SIGINT)
+        os.kill(os.getpid(), signal.SIGTERM)
+del sys.argv[0]
+sys.setprofile(strike)
+run()
+"""
+
+
+@pytest.mark.parametrize("moment", ["_find_and_load", "mkdir", "fork_exec", "replace", "_listing", "rmtree", "__del__"])
+def test_a_signal_at_an_awkward_moment(repo, scratch, moment):
+    result = merged(repo).run(sys.executable, "-c", SIGNALLED, moment, "check", "HEAD", **scratch)
+    assert (result.code, result.err) == (130, "onplan: interrupted\n")
 
 
 def test_the_c_locale_and_a_name_that_is_not_utf8(make):
@@ -175,7 +198,7 @@ def test_a_git_too_old_to_redo_a_merge_only_warns(repo):
 def test_a_damaged_cache_is_ignored(make, damage):
     repo = make(config="preset: strict\n", files={f"docs/plans/{n}.md": front_matter(n, create=n) for n in "abc"})
     repo.do_task().stray().staged()
-    for name in ("plans.cache", "config.cache"):
+    for name in ("plans.cache", "config.cache", "contract.cache"):
         cache = repo.root / ".git/onplan" / name
         cache.write_bytes(damage(cache.read_bytes()))
     assert repo.staged().outcome == ("task", "scope src/stock.py")

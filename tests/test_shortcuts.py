@@ -1,22 +1,27 @@
 """A shortcut may change the time, never the answer: each is held to the long way, on input large enough to take it."""
 
+import contextlib
 import random
 import shutil
 from unittest.mock import patch
 
 import pyromark
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from rapidfuzz import fuzz
 
+from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
+from onplan.git.objects import GitTree
+from onplan.git.ranges import walk
 from onplan.git.repository import Repository
+from onplan.plan.reader import read_plan
 from onplan.syntax.markdown import plain
 from onplan.tasks import log
 from onplan.tasks.keys import keys_of_message, subject_key
 from onplan.tasks.likeness import most_alike
-from repos import LOG, planned_repo
+from repos import LOG, PLAN, PLAN_PATH, WIDER_PLAN, planned_repo
 
 HEAD = "| Task | Result |\n|---|---|\n"
 log_lines = st.sampled_from(
@@ -36,19 +41,25 @@ log_lines = st.sampled_from(
 
 
 @settings(max_examples=600)
-@given(st.lists(log_lines, max_size=8), st.lists(log_lines, max_size=3), st.sampled_from(["", "| z | y |\n" * 500]))
-def test_rows_added_at_the_end_of_the_log(old_lines, added, filler):
+@given(
+    st.lists(log_lines, max_size=8),
+    st.lists(log_lines, max_size=3),
+    st.sampled_from(["", "| z | y |\n" * 500]),
+    st.booleans(),
+)
+def test_rows_added_at_the_end_of_the_log(old_lines, added, filler, is_in_a_range):
     old = HEAD + filler + "".join(old_lines) + "| last | row |\n"
 
     def read():
-        change = log.LogChange(old, old + "".join(added))
+        earlier = log.LogChange(old.removesuffix("| last | row |\n"), old) if is_in_a_range else None
+        change = log.LogChange(old, old + "".join(added), earlier)
         return (
             [(row.columns, row.cells, change.line_of(row)) for row in change.gained],
             change.lost,
             change.has_column("Date"),
         )
 
-    with patch.object(log, "_appended_part", return_value=None):
+    with patch.object(log, "_head_of_appended", return_value=None):
         long_way = read()
     assert read() == long_way
 
@@ -130,7 +141,7 @@ steps = st.tuples(
 )
 
 
-@settings(max_examples=8)
+@settings(max_examples=8, phases=[Phase.generate])
 @given(st.lists(steps, min_size=3, max_size=6))
 def test_caches_and_ranges_give_each_commit_the_verdict_it_gets_alone(tmp_path, moves):
     shutil.rmtree(tmp_path / "repo", ignore_errors=True)
@@ -158,4 +169,37 @@ def test_caches_and_ranges_give_each_commit_the_verdict_it_gets_alone(tmp_path, 
         assert essence(warm) == essence(cold) == alone[-1]
         repo.onplan("status").expect(0)
     assert [essence(verdict) for verdict in repo.check(f"{base}..").json["commits"]] == alone
-    assert len(list((repo.root / ".git/onplan").glob("*.cache"))) == 2
+    assert {"plans", "config"} <= {path.stem for path in (repo.root / ".git/onplan").glob("*.cache")}
+
+
+def test_a_kept_contract_follows_its_plan(repo):
+    repo.do_task().stray()
+    assert repo.staged().outcome == repo.staged().outcome == ("task", "scope src/stock.py")
+    assert (repo.root / ".git/onplan/contract.cache").exists()
+    repo.write({PLAN_PATH: WIDER_PLAN}).commit("-m", "Amend", "--", PLAN_PATH).expect(0)
+    assert repo.staged().outcome == ("task",)
+
+
+@pytest.mark.parametrize("quoted", ["", "```\n- [ ] a box in a block\n```\n"])
+def test_ticked_versions_of_a_plan_share_their_tasks(quoted):
+    text = f"{PLAN}\n## Steps\n\n- [ ] one\n- [ ] two\n\n{quoted}"
+    first = read_plan("p.md", text.encode(), [])
+    ticked = read_plan("p.md", text.replace("[ ]", "[x]").encode(), [], "", first)
+    assert (ticked.tasks is first.tasks) == (not quoted)
+    assert (first.is_ticked(first.tasks[0]), ticked.is_ticked(ticked.tasks[0])) == (False, True)
+    assert ("[x] a box" in ticked.tasks[0].section.document.text) == bool(quoted)
+
+
+def test_a_tree_that_follows_its_parent_answers_as_a_fresh_one(repo):
+    chance, base = random.Random(2), repo.git("rev-parse", "HEAD")
+    paths = ["t/a", "t/a/b", "t/a/b/c", "t/a/d", "t/e", "t/e/f"]
+    for step in range(25):
+        repo.git("rm", "-rq", "--ignore-unmatch", chance.choice(paths))
+        with contextlib.suppress(OSError):  # a file stands where the folder would be, or the other way round
+            repo.write({chance.choice(paths): f"{step % 3}\n"})
+        repo.land("Change")
+    asked = ["", "t", *paths, *(path + "/" for path in paths)]
+    with Repository(str(repo.root)) as repository:
+        for change in stored_changes(repository, walk(repository, ["HEAD"], [base])):
+            fresh = GitTree(repository.objects, change.parents[0])
+            assert list(map(change.before.entry, asked)) == list(map(fresh.entry, asked))

@@ -10,6 +10,7 @@ _SNIFFED_BYTES = 8000  # git calls a file binary for a NUL byte among these
 
 RECENT_HISTORY = 300  # commits that every search goes back, along first parents
 
+Commits = list[tuple[str, list[str]]]  # each with its parents, oldest first
 KeysOf = Callable[[Message], Iterable[str]]
 Origin = Literal["index", "amend", "squash", "commit", "patch"]
 FileAction = Literal["create", "modify", "delete"]
@@ -63,8 +64,8 @@ class Contents(Protocol):
     def read(self, oid: str, limit: int) -> bytes:
         """At most `limit + 1` bytes, so that the caller can tell an oversized blob."""
 
-    def expecting(self, items: Sequence[str], oid_of: Callable[[str], str]) -> Iterable[str]:
-        """The items, with notice that the blob of each is about to be read."""
+    def expecting(self, items: Sequence[str], oids_of: Callable[[str], Iterable[str]]) -> Iterable[str]:
+        """The items, with notice that the blobs of each are about to be read."""
 
 
 class Blobs(Contents, Protocol):

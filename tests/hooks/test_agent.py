@@ -3,6 +3,8 @@ import json
 import pytest
 
 from onplan.integrations.agent.events import ToolCall
+from onplan.integrations.agent.hook_skipping import hook_skips
+from onplan.integrations.agent.shell_calls import calls_in
 from repos import LOG, PLAN, PLAN_PATH, TASK, front_matter
 
 
@@ -15,7 +17,8 @@ def ask(repo, tool, event=None, **tool_input):
 
 def how_hooks_are_skipped(command):
     call = ToolCall(json.dumps({"tool_name": "Bash", "tool_input": {"command": command}}).encode())
-    return next((skip.words for skip in call.skips), None)
+    skips = hook_skips(calls_in(call.command, [call.folder])) if call.may_matter else ()
+    return next((skip.words for skip in skips), None)
 
 
 def blocked(repo, *paths):
@@ -44,6 +47,7 @@ def blocked(repo, *paths):
         "onplan uninstall",
         "rm -f .git/hooks/commit-msg",
         "rtk git commit -n",
+        'g"i"t commit -n',
         "sudo -u git git commit -n",
         "uv run --with x -- op run git push --no-verify",
         "git config onplan.enabled false",

@@ -171,8 +171,8 @@ def test_tasks_as_titles_and_a_list_for_each_step():
 
 def test_units_as_list_items():
     unit = "- [{}] **Unit {}: Part**\n\n  - **Files:** `{}`\n  - **Approach:** see `other/x.py`\n\n"
-    tasks = read(unit.format("x", 1, "a.py") + unit.format(" ", 2, "b.py")).tasks
-    assert [(t.id, t.is_ticked, [e.path for e in t.contract.files]) for t in tasks] == [
+    plan = read(unit.format("x", 1, "a.py") + unit.format(" ", 2, "b.py"))
+    assert [(t.id, plan.is_ticked(t), [e.path for e in t.contract.files]) for t in plan.tasks] == [
         ("p#1", True, ["a.py"]),
         ("p#2", False, ["b.py"]),
     ]

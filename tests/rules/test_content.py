@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -34,7 +35,7 @@ def done_when(text):
 def test_a_search_finds_what_grep_does(empty, search):
     command = f"grep -h {search} a.txt"
     real = empty.write({"a.txt": "\n".join(LINES) + "\n"}).run("sh", "-c", command).out.splitlines()
-    assert real and real == list(filter(read_search(command, 1).pattern.search, LINES))
+    assert real and real == list(filter(re.compile(read_search(command, 1).expression).search, LINES))
 
 
 @pytest.mark.parametrize(

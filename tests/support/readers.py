@@ -1,18 +1,21 @@
 """What must hold for any input to each reader. The property tests and the fuzzer share these."""
 
 import contextlib
+import json
 
 from onplan.base.encoding import decode, decode_message
 from onplan.base.text import printable
 from onplan.config import Config, ConfigError, parse_config
+from onplan.integrations.agent.events import ToolCall
 from onplan.integrations.agent.hook_skipping import hook_skips
 from onplan.integrations.agent.shell_calls import calls_in
 from onplan.message import Message
+from onplan.plan.contract_data import as_bytes, from_bytes
 from onplan.plan.parts.gate import Expectation
 from onplan.plan.parts.unheld import unheld
 from onplan.plan.reader import read_plan
 from onplan.tasks.consistency import task_faults
-from onplan.tasks.keys import keys_of_message
+from onplan.tasks.keys import keys_of_message, names_in_message
 from onplan.tasks.log import LogChange, read_rows
 from onplan.tasks.scope import Scope
 
@@ -38,13 +41,25 @@ def plan(data):
             assert all(number.value >= 0 for number in scope.numbers)
             assert all(1 <= line <= last_line for line, _ in unheld(task))
             Expectation(task.section)
+            assert vars(from_bytes(as_bytes(task.contract))) == vars(task.contract)
+        ticked = data.replace(b"[ ]", b"[x]")
+        shared, fresh = (read_plan(path, ticked, ["docs/plans/"], "", earlier) for earlier in (whole, None))
+        assert list(map(essence, shared.tasks)) == list(map(essence, fresh.tasks))
+
+
+def essence(task):
+    return task.id, task.title, task.subjects, vars(task.contract)
 
 
 def log(data):
     old, _, added = decode(data).partition("\f")
     same = LogChange(old, old)
     assert same.gained == same.lost == []
-    change = LogChange(old, old + added)
+    change = LogChange(old, new := old + added)
+    again, alone = (LogChange(new, new + added, earlier) for earlier in (change, None))
+    assert [(row.cells, again.line_of(row)) for row in again.gained] == [
+        (row.cells, alone.line_of(row)) for row in alone.gained
+    ]
     assert len(change.gained) - len(change.lost) == len(read_rows(old + added)) - len(read_rows(old))
     assert all(isinstance(row.cell("Task"), str | None) for row in change.gained)
 
@@ -55,7 +70,9 @@ def message(data):
     assert "\n" not in read.subject and printable(read.subject).isprintable()
     assert keys_of_message(read) and all(" " not in waiver.rule for waiver in read.waivers)
     assert read.subject.endswith(read.fixes_up or "")
-    assert all(skip.words for skip in hook_skips(calls_in(text, ["."])))
+    assert all(name for name in names_in_message(read))
+    call = ToolCall(json.dumps({"tool_name": "Bash", "tool_input": {"command": text}}).encode())
+    assert all(skip.words and call.may_matter for skip in hook_skips(calls_in(text, ["."])))
 
 
 def config(data):
@@ -88,7 +105,15 @@ PIECES = {
             "becomes\n",
         ),
         *("| File | Action |\n|-|-|\n", "| a.py | new |\n", "---\n", "subject: a\n", "files_modified: ", "<files>"),
-        *("</files>", "- [ ] T001 ", "## Done when\n", " a.py | 3 +++\n", "1 file changed", "wc -l a.py prints 3"),
+        *(
+            "</files>",
+            "- [ ] T001 ",
+            "\n- [ ] ",
+            "## Done when\n",
+            " a.py | 3 +++\n",
+            "1 file changed",
+            "wc -l a.py prints 3",
+        ),
         *("**E1.** ", "<!--", "-->", "`", '"', "(", ")", ":", "\n", "\n\n", "\t", "/", "..", "修改：", "gate prints "),
     ],
     "log": [

@@ -163,7 +163,7 @@ class Repo:
 
     def add_commits(self, count):
         """Empty commits on `cart`, quickly. They share one date, so that git cannot go by dates."""
-        commit = "commit refs/heads/cart\ncommitter T <t@example.com> 1767607200 +0000\ndata 5\nchore\n"
+        commit = "commit refs/heads/cart\ncommitter T <t@example.com> 1770000000 +0000\ndata 5\nchore\n"
         script = f"{commit}from cart^0\n" + commit * (count - 1) if count else ""
         self.run("git", "fast-import", "--quiet", stdin=script).expect(0)
 

@@ -2,9 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from onplan.base import limits
+from onplan.base import limits, signals
 from onplan.base.errors import OnplanError
 
 
@@ -29,7 +29,6 @@ def read_if_present(path: str, limit: int | None = None) -> bytes | None:
 
 def write_file(path: str, data: bytes, executable: bool = False) -> None:
     """Write all of it or nothing. A symbolic link is followed and an existing file keeps its mode."""
-    temporary = None
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device cannot be replaced
             with open(path, "wb") as file:
@@ -37,18 +36,38 @@ def write_file(path: str, data: bytes, executable: bool = False) -> None:
             return
         target = os.path.realpath(path)
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        temporary = f"{target}.{os.getpid()}.tmp"
+        with signals.held:
+            _replace(target, data, executable)
+    except OSError as error:
+        raise OnplanError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _replace(target: str, data: bytes, executable: bool) -> None:
+    temporary = f"{target}.{os.getpid()}.tmp"
+    try:
         with open(temporary, "wb") as file:
             file.write(data)
         if executable or os.path.exists(target):
             os.chmod(temporary, 0o755 if executable else os.stat(target).st_mode)
         os.replace(temporary, target)
-    except OSError as error:
-        raise OnplanError(f"cannot write {path}: {error.strerror}") from error
     finally:
-        if temporary:
-            with contextlib.suppress(OSError):
-                os.unlink(temporary)
+        with contextlib.suppress(OSError):
+            os.unlink(temporary)
+
+
+@contextlib.contextmanager
+def temporary_folder() -> Iterator[str]:
+    import tempfile
+
+    with signals.held:
+        folder = tempfile.TemporaryDirectory(prefix="onplan-")
+        signals.at_signal(folder, folder.cleanup)
+    try:
+        yield folder.name
+    finally:
+        with signals.held:
+            folder.cleanup()
+            signals.forget(folder)
 
 
 def remove_file(path: str) -> None:

@@ -5,7 +5,6 @@
 
 import codecs
 import re
-from json import detect_encoding
 
 from onplan.base.errors import OnplanError
 
@@ -20,6 +19,14 @@ def _register_stray_bytes_as(encoding: str) -> None:
 
 _register_stray_bytes_as("cp1252")
 _register_stray_bytes_as("latin-1")
+
+
+def detect_encoding(data: bytes) -> str:
+    if data[:4].isascii() and b"\0" not in data[:4]:  # as nearly every file starts, which spares the import
+        return "utf-8"
+    import json
+
+    return json.detect_encoding(data)
 
 
 def decode(data: bytes) -> str:

@@ -1,4 +1,6 @@
-"""The errors that end a run with exit 2."""
+"""The errors that end a run with exit 2, and the other exit codes of a run that gave no verdict."""
+
+COULD_NOT_CHECK, OUR_BUG, INTERRUPTED = 2, 3, 130
 
 
 class OnplanError(Exception):

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, partial
 
-from onplan.change import Branches, Change
+from onplan.change import Branches, Change, Receipt
 from onplan.checks.governing import GoverningByCommit
-from onplan.checks.receipts import read_receipt
+from onplan.checks.kept_contract import recall_contract
 from onplan.checks.started import Copy, started_copy
 from onplan.config import Config
 from onplan.git.history import GitHistory
@@ -39,6 +39,7 @@ class Cases:
         copy: Copy | None = None,
     ) -> None:
         self._copy = copy
+        self._cached = cached
         self.by_commit = GoverningByCommit(repository, cached)
         self.history = GitHistory(repository, tips, base)
         self._repository = repository
@@ -72,7 +73,14 @@ class Cases:
         commits = self.task_commits(governing, change.parents)
         identity = identify(Classifier(change, commits, branches, may_self_plan=governing.reviewed is None))
         commits.classified.record(change, identity)
-        return Case(change, identity, governing, commits, branches, earlier, lambda: read_receipt(self._repository))
+        for task in identity.tasks[:1] if self._cached else ():
+            recall_contract(self._repository, task, governing.catalog)
+        return Case(change, identity, governing, commits, branches, earlier, self._receipt)
+
+    def _receipt(self) -> Receipt | None:
+        from onplan.checks.receipts import read_receipt
+
+        return read_receipt(self._repository)
 
     def _catalog_for(self, config: Config, oid: str) -> Catalog:
         source = oid if oid in self.history.cut_points else next(iter(self.history.commit(oid).parents), None)

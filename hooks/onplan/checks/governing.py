@@ -3,16 +3,25 @@
 import marshal
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from onplan.base import limits
-from onplan.change import Entry, Tree
-from onplan.config import CONFIG_PATH, Config, parse_config
+from onplan.base.errors import OnplanError
+from onplan.change import Change, Entry, Tree
+from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
 from onplan.git.cache import Cache
 from onplan.git.repository import Repository
 from onplan.rules.case import Governing
 from onplan.syntax.safe_yaml import Node, load
 from onplan.tasks.catalog import Catalog, CatalogsByTree
 from onplan.tasks.index import PlanIndex
+
+
+class Overrides(NamedTuple):
+    """What the command line fixes."""
+
+    config: Config | None = None
+    plans_from: str | None = None
 
 
 class GoverningByCommit:
@@ -63,6 +72,15 @@ def reviewed_tips(config: Config, branches: Mapping[str, str], default: str | No
     """The branches that `plans_from` names, the default one first."""
     names = sorted((name for name in branches if name in config.plans_from), key=lambda name: (name != default, name))
     return {name: branches[name] for name in names}
+
+
+def config_while_broken(change: Change, error: ConfigError) -> Config:
+    """A broken config blocks every commit but one that changes it, which is judged by the defaults."""
+    if CONFIG_PATH not in change.files:
+        raise OnplanError(f"the committed config is broken: {error}. Commit its repair first.") from None
+    config = Config()
+    config.exists = True
+    return config
 
 
 def _merged(own: Catalog, *reviewed: Catalog) -> Catalog:

@@ -2,9 +2,8 @@
 
 from onplan.change import Change, Origin
 from onplan.checks.cases import Cases, local_branches
-from onplan.checks.governing import reviewed_tips
+from onplan.checks.governing import Overrides, config_while_broken, reviewed_tips
 from onplan.checks.started import started_copy, started_task
-from onplan.checks.trust import Overrides, config_while_broken
 from onplan.config import ConfigError
 from onplan.git.changes import next_parents, staged_change
 from onplan.git.repository import Repository
@@ -13,6 +12,7 @@ from onplan.message import Message
 from onplan.plan.model import Task
 from onplan.rules.branch import may_be_done_on
 from onplan.rules.case import pathspec
+from onplan.syntax.git_argv import GitCall
 from onplan.tasks.catalog import require_task
 from onplan.tasks.classify import Classifier
 from onplan.tasks.identity import Identity
@@ -25,6 +25,20 @@ def index_change(repository: Repository, message: Message | None, amend: bool) -
     repository.need_work_tree("checking the index (name a commit or a range instead)")
     origin: Origin = "amend" if amend else "index" if repository.git_file("SQUASH_MSG") is None else "squash"
     return staged_change(repository, message or Message(""), next_parents(repository, amend), origin)
+
+
+def check_new_commit(repository: Repository, message: Message | None, options: Options, call: GitCall | None) -> Report:
+    """The commit that git is making. `call` is its command line, if that can be seen."""
+
+    def check(amend: bool) -> Report:
+        return check_change(repository, index_change(repository, message, amend), options, has_message=bool(message))
+
+    report = check(bool(call and call.flags.get("amend")))
+    if call is None and not report.ok and repository.head:
+        # Nothing else tells an amend from a new commit, so either reading may pass; the range check decides.
+        as_amend = check(True)
+        return as_amend if as_amend.ok else report
+    return report
 
 
 def check_change(

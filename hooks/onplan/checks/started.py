@@ -3,9 +3,11 @@
 from binascii import crc32
 from typing import NamedTuple
 
+from onplan.base import signals
 from onplan.base.disk import read_if_present, remove_file, write_file
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
+from onplan.checks.kept_contract import recall_contract
 from onplan.git.repository import Repository
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
@@ -38,15 +40,19 @@ def started_task(repository: Repository, catalog: Catalog) -> Task | None:
     task_id = from_git(read_if_present(repository.state_file(FILE_NAME)) or b"").strip()
     copy = started_copy(repository) if task_id else None
     own = [task for task in catalog.plan(copy.path).tasks if task.id == task_id] if copy else []
-    return next(iter(own or catalog.by_id(task_id)), None) if task_id else None
+    task = next(iter(own or catalog.by_id(task_id)), None) if task_id else None
+    if task:
+        recall_contract(repository, task, catalog)
+    return task
 
 
 def remember(repository: Repository, task: Task, copy: Copy | None = None) -> None:
-    if copy:
-        write_file(repository.state_file(_COPY_NAME), to_git(f"{copy.path}\0{copy.since}\0") + copy.data)
-    else:
-        remove_file(repository.state_file(_COPY_NAME))
-    write_file(repository.state_file(FILE_NAME), to_git(task.id + "\n"))
+    with signals.held:
+        if copy:
+            write_file(repository.state_file(_COPY_NAME), to_git(f"{copy.path}\0{copy.since}\0") + copy.data)
+        else:
+            remove_file(repository.state_file(_COPY_NAME))
+        write_file(repository.state_file(FILE_NAME), to_git(task.id + "\n"))
 
 
 def forget(repository: Repository) -> None:

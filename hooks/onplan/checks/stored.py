@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from onplan.base.errors import MissingObjectError
 from onplan.change import Change
 from onplan.checks.cases import Cases
-from onplan.checks.trust import Overrides, Range, Trust
+from onplan.checks.governing import Overrides
+from onplan.checks.trust import Range, Trust
 from onplan.git.changes import stored_changes
 from onplan.git.repository import Repository
 from onplan.judge import Options, could_not_check, judge

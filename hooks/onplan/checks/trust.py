@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_single_path
-from onplan.change import Branches, Change, History
-from onplan.checks.governing import GoverningByCommit, reviewed_tips
+from onplan.change import Branches, Change, Commits, History
+from onplan.checks.governing import GoverningByCommit, Overrides, config_while_broken, reviewed_tips
 from onplan.config import CONFIG_PATH, Config, ConfigError
-from onplan.git.ranges import Commits, walk
+from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.rules.case import Governing
 
@@ -31,13 +31,6 @@ class Range(NamedTuple):
     before: Callable[[], Mapping[str, str]] = dict  # the team's branches as they stood before the push or job
     is_clone: bool = False  # then a branch that `before` lacks may only be unfetched
     pushed_to: Mapping[str, str | None] = {}  # each commit's branch, where that is not `branches.name`
-
-
-class Overrides(NamedTuple):
-    """What the command line fixes."""
-
-    config: Config | None = None
-    plans_from: str | None = None
 
 
 class Trust:
@@ -155,12 +148,3 @@ class Trust:
     @cached_property
     def _before(self) -> Mapping[str, str]:
         return self._span.before()
-
-
-def config_while_broken(change: Change, error: ConfigError) -> Config:
-    """A broken config blocks every commit but one that changes it, which is judged by the defaults."""
-    if CONFIG_PATH not in change.files:
-        raise OnplanError(f"the committed config is broken: {error}. Commit its repair first.") from None
-    config = Config()
-    config.exists = True
-    return config

@@ -5,10 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from onplan.base.errors import OnplanError
-from onplan.base.text import printable
-
-COULD_NOT_CHECK, OUR_BUG, INTERRUPTED = 2, 3, 130
+from onplan.base.errors import COULD_NOT_CHECK, INTERRUPTED, OUR_BUG, OnplanError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,6 +49,8 @@ def _dispatch(argv: list[str]) -> int:
 
 def _fail(message: str, status: int) -> int:
     """What the command printed before it failed is sent on first."""
+    from onplan.base.text import printable
+
     for stream, text in ((sys.stdout, ""), (sys.stderr, f"onplan: {printable(message)}\n")):
         try:
             stream.write(text)
@@ -63,9 +62,12 @@ def _fail(message: str, status: int) -> int:
 
 def run() -> None:
     """The console script, which installed hooks also call. It ends the process with the exit code."""
-    import signal
+    try:
+        from onplan.base.signals import end_at_signals
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary folders are removed
+        end_at_signals()
+    except KeyboardInterrupt:
+        os._exit(_fail("interrupted", INTERRUPTED))
     gc.set_threshold(500_000)  # a run makes next to no cycles, and keeps many plans that each pass would walk
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from onplan.base.text import printable
-from onplan.report.formats import text
+from onplan.report.formats.text import render
 from onplan.verdict import Report, Verdict
 
 _LONG_RANGE = 200
@@ -24,7 +24,7 @@ def has_colour(stream: TextIO) -> bool:
 
 
 def print_report(report: Report, stream: TextIO) -> int:
-    stream.write(text.render(report, has_colour(stream)))
+    stream.write(render(report, has_colour(stream)))
     stream.flush()
     return report.exit_code
 

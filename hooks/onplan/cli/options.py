@@ -5,7 +5,7 @@ import sys
 
 from onplan.base import limits
 from onplan.base.disk import read_file, write_file
-from onplan.checks.trust import Overrides
+from onplan.checks.governing import Overrides
 from onplan.cli.console import print_report
 from onplan.config import Config, parse_config, parse_rule_ids
 from onplan.git.repository import Repository

@@ -6,6 +6,7 @@ from types import ModuleType
 
 from onplan import __version__
 from onplan.base.disk import enter
+from onplan.cli.hooks import HOOKS
 
 COMMANDS = {
     "check": "judge the index, stored commits or a patch",
@@ -31,7 +32,7 @@ COMMANDS = {
 
 
 def _module(command: str) -> ModuleType:
-    return import_module("onplan.cli.hooks" if command == "hook" else f"onplan.cli.commands.{command}")
+    return import_module(f"onplan.cli.commands.{command}")
 
 
 def add_folder_option(parser: argparse.ArgumentParser, name: str) -> None:
@@ -51,7 +52,9 @@ def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
         summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         add_folder_option(command, "folders")
-        if name in detailed:
+        if name == "hook":  # for completion only: a hook reads its own arguments
+            command.add_argument("name", choices=HOOKS)
+        elif name in detailed:
             _module(name).configure(command)
     return parser
 

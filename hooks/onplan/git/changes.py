@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError, ShallowError
-from onplan.change import Change, Entry, FileChange, Origin
+from onplan.change import Change, Commits, Entry, FileChange, Origin
 from onplan.git.process import GitError
-from onplan.git.ranges import Commits
 from onplan.git.replay import Replayer
 from onplan.git.repository import Repository
 from onplan.message import Message
@@ -32,12 +31,21 @@ def next_parents(repository: Repository, amend: bool) -> list[str]:
     return parents
 
 
+def _index_diff(repository: Repository, base: str | None) -> tuple[str, ...]:
+    options = ("--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN)
+    return (*_SMALL_FILES_ONLY, "diff-index", *options, base or repository.empty_tree, "--")
+
+
+def expect_staged_change(repository: Repository) -> None:
+    """Starts git on what a check of the index will ask, so that it works while the rest of onplan is loaded."""
+    repository.look_ahead()
+    repository.git.start(*_index_diff(repository, repository.head))
+
+
 def staged_change(repository: Repository, message: Message, parents: list[str], origin: Origin = "index") -> Change:
     """The index against its parents. Unlike `write-tree`, this writes nothing, not even to the index."""
     parents = [repository.require(parent) for parent in parents] if len(parents) > 1 else parents
-    base = parents[0] if parents else repository.empty_tree
-    command = (*_SMALL_FILES_ONLY, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN, base, "--")
-    fields = iter(repository.git.run(*command).split(b"\0")[:-1])
+    fields = iter(repository.git.run(*_index_diff(repository, next(iter(parents), None))).split(b"\0")[:-1])
     files: dict[str, FileChange] = {}
     for field in fields:
         _read_record(field, fields, files)
@@ -67,13 +75,18 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
             raise ShallowError(f"the parent of {oid[:10]} is missing")
     replayer = Replayer(repository)
     replayer.expect_merges([parents for _, parents in commits if len(parents) > 1])
-    for (oid, parents), files in zip(
-        store.expecting(commits, lambda commit: commit[0]), _diffs(repository, commits), strict=True
-    ):
+    for (oid, parents), files in store.expecting(zip(commits, _diffs(repository, commits), strict=True), _to_be_read):
         commit = store.commit(oid)
         trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
         merge = replayer.review_merge(parents, files) if len(parents) > 1 else None
         yield Change("commit", commit.message, parents, trees, files, commit.author.__str__, commit, merge)
+        store.tree(oid).follow(trees[0], files)
+
+
+def _to_be_read(change: tuple[tuple[str, list[str]], dict[str, FileChange]]) -> list[str]:
+    """The commit, and those of its new blobs that git found to be text and of moderate size."""
+    (oid, _), files = change
+    return [oid, *(file.new.oid for file in files.values() if file.counts and file.new and file.new.is_file)]
 
 
 def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileChange]]:

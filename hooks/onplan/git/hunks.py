@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
+from onplan.base.disk import temporary_folder
 from onplan.base.encoding import from_git, to_git
 from onplan.change import Hunk
 from onplan.git.process import Git
@@ -18,9 +19,7 @@ def between_blobs(git: Git, old: str, new: str) -> list[Hunk]:
 
 
 def between_texts(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-    import tempfile
-
-    with tempfile.TemporaryDirectory(prefix="onplan-") as folder:
+    with temporary_folder() as folder:
         for name, lines in (("old", old), ("new", new)):
             with open(os.path.join(folder, name), "wb") as file:
                 file.writelines(to_git(line).hex().encode() + b"\n" for line in lines)  # so a line may hold anything

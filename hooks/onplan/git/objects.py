@@ -1,15 +1,14 @@
 """Commits, trees and blobs, through one long-lived `git cat-file`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
 from onplan.base import limits
 from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
 from onplan.change import Commit, Entry, FileChange, Hunk, Measure
-from onplan.git import hunks
 from onplan.git.process import CHUNK_BYTES, Child, Git
 from onplan.message import Message
 
@@ -25,6 +24,7 @@ class ObjectStore:
         self.git = git
         self._child: Child | None = None
         self.commit = lru_cache(256)(self._commit)
+        self.tree: Callable[[str | None], GitTree] = lru_cache(64)(partial(GitTree, self))
         # One commit's new log is the next one's old log.
         self._read = lru_cache(4)(lambda oid, limit: self._start(oid, limit + 1))
         self._listings: dict[str | None, dict[str, Entry]] = {}
@@ -49,19 +49,27 @@ class ObjectStore:
     def read(self, oid: str, limit: int) -> bytes:
         return self._read(oid, limit)
 
-    def expecting(self, items: Sequence[_Item], oid_of: Callable[[_Item], str]) -> Iterator[_Item]:
+    def expecting(self, items: Iterable[_Item], oids_of: Callable[[_Item], Iterable[str]]) -> Iterator[_Item]:
         """The items, with their objects fetched ahead in batches: waiting for git once each would cost more."""
-        for start in range(0, len(items), _BATCH):
-            batch = items[start : start + _BATCH]
-            oids = [oid_of(item) for item in batch]
+        batch: list[_Item] = []
+        oids: list[str] = []
+        for item in items:
+            batch.append(item)
+            oids += oids_of(item)
+            if len(oids) >= _BATCH // 2:
+                yield from self._while_fetched(batch, oids)
+                batch, oids = [], []
+        yield from self._while_fetched(batch, oids)
+
+    def _while_fetched(self, batch: list[_Item], oids: list[str]) -> Iterator[_Item]:
+        if oids := [oid for oid in oids[:_BATCH] if oid not in self._ahead]:
             self._send(oids)
-            for oid in oids:
-                if header := self._next_header():
-                    content = self._keep(header[2], _AHEAD_BYTES)
-                    self._ahead |= {oid: content} if len(content) == header[2] else {}
-            yield from batch
-            for oid in oids:
-                self._ahead.pop(oid, None)
+        for oid in oids:
+            if (header := self._next_header()) and len(content := self._keep(header[2], _AHEAD_BYTES)) == header[2]:
+                self._ahead[oid] = content
+        yield from batch
+        for oid in oids:
+            self._ahead.pop(oid, None)
 
     def measure(self, oid: str) -> Measure:
         return self._measured(oid)
@@ -75,10 +83,14 @@ class ObjectStore:
         return digest.hexdigest()
 
     def hunks(self, old: str, new: str) -> list[Hunk]:
-        return hunks.between_blobs(self.git, old, new)
+        from onplan.git.hunks import between_blobs
+
+        return between_blobs(self.git, old, new)
 
     def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-        return hunks.between_texts(old, new)
+        from onplan.git.hunks import between_texts
+
+        return between_texts(old, new)
 
     def listing(self, oid: str | None) -> dict[str, Entry]:
         if oid not in self._listings:
@@ -87,9 +99,6 @@ class ObjectStore:
             self._listings[oid] = self._listing(oid)
             self._listed_entries += len(self._listings[oid])
         return self._listings[oid]
-
-    def tree(self, commit: str | None) -> "GitTree":
-        return GitTree(self, commit)
 
     def diff(self, old: str | None, new: str | None) -> dict[str, FileChange]:
         """What changed between two commits, without renames or line counts, and without another process."""
@@ -157,6 +166,8 @@ class ObjectStore:
         self._take(1)
 
     def _keep(self, size: int, most: int) -> bytes:
+        if size <= min(most, CHUNK_BYTES):
+            return self._take(size + 1)[:-1]
         kept = self._take(min(size, most))
         for _ in self._chunks(size - len(kept)):
             pass
@@ -204,12 +215,29 @@ class GitTree:
     def __init__(self, store: ObjectStore, commit: str | None) -> None:
         self.blobs = store
         self.commit = commit
+        self._asked: dict[str, Entry | None] = {}
+        self._inherited: dict[str, Entry | None] = {}
 
     @cached_property
     def oid(self) -> str | None:
         return self.blobs.commit(self.commit).tree if self.commit else None
 
     def entry(self, path: str) -> Entry | None:
+        if path not in self._asked:
+            self._asked[path] = self._inherited[path] if path in self._inherited else self._find(path)
+        return self._asked[path]
+
+    def follow(self, parent: "GitTree", files: Mapping[str, FileChange]) -> None:
+        """Takes over the answers that a change leaves true, since the next commit asks much the same."""
+        folders = {""}
+        for folder in files:
+            while (folder := folder.rpartition("/")[0]) not in folders:
+                folders.add(folder)
+        for path, entry in parent._asked.items():
+            if "//" not in path and (name := path.strip("/")) not in folders:
+                self._inherited[path] = files[name].new if name in files else entry
+
+    def _find(self, path: str) -> Entry | None:
         found = Entry("40000", self.oid) if self.oid else None
         for name in filter(None, path.split("/")):
             found = self.blobs.listing(found.oid).get(name) if found and found.is_folder else None

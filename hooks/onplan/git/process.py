@@ -6,8 +6,9 @@ import re
 import subprocess
 import threading
 from collections.abc import Generator, Mapping, Sequence
-from typing import IO, cast
+from typing import IO, Any, cast
 
+from onplan.base import signals
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.base.text import squeeze
@@ -26,6 +27,8 @@ _NO_SETTINGS = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 IDENTITY = {f"GIT_{role}_{part}": "onplan" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 CHUNK_BYTES = 1 << 18
 
+_running: "list[subprocess.Popen[bytes]]" = []
+
 
 class GitError(OnplanError):
     def __init__(self, args: Sequence[str], status: int, stderr: bytes) -> None:
@@ -40,12 +43,29 @@ class GitError(OnplanError):
         return re.findall(r"\b[0-9a-f]{40,64}\b", self.said)
 
 
+def start_process(command: str | list[str], **options: Any) -> "subprocess.Popen[bytes]":
+    """A signal ends it too, and gently, so that git removes its locks."""
+
+    def stop() -> None:
+        process.terminate()
+        process.wait(1)
+
+    with signals.held:
+        for ended in [other for other in _running if other.returncode is not None]:
+            _running.remove(ended)
+            signals.forget(ended)
+        _running.append(process := subprocess.Popen(command, **options))
+        signals.at_signal(process, stop)
+    return process
+
+
 class Git:
     def __init__(self, folder: str, extra_env: Mapping[str, str] | None = None) -> None:
         self.folder = folder
         self.extra_env = dict(extra_env or {})
         # Everything else is inherited: a hook's GIT_INDEX_FILE and a server's quarantine are passed this way.
         self.env = {key: value for key, value in os.environ.items() if key not in _UNSET} | _SET | self.extra_env
+        self._started: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     @classmethod
     def sealed(cls, folder: str, extra_env: Mapping[str, str] | None = None) -> "Git":
@@ -58,18 +78,27 @@ class Git:
     def spawn(self, args: Sequence[str]) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
         try:
-            return subprocess.Popen(["git", *args], cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe)
+            return start_process(["git", *args], cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe)
         except FileNotFoundError as error:
             raise OnplanError("git was not found: install it, or add it to PATH") from error
         except (OSError, ValueError) as error:
             raise OnplanError(f"cannot start git: {error}") from error
 
+    def start(self, *args: str) -> None:
+        """Has git begin on a question whose answer will be asked for later."""
+        self._started[args] = self.spawn(args)
+
+    def close(self) -> None:
+        while self._started:
+            with self._started.popitem()[1] as process:
+                process.kill()
+
     def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
-        with self.spawn(args) as process:
+        with self._started.pop(args, None) or self.spawn(args) as process:
             try:
                 stdout, stderr = process.communicate(stdin)
             except BaseException:
-                process.kill()
+                process.terminate()
                 raise
         if process.returncode < 0:
             raise GitError(args, process.returncode, stderr)

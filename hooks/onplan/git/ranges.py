@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
+from onplan.change import Commits
 from onplan.git.repository import Repository
 
-Commits = list[tuple[str, list[str]]]
 # Only these vouch for a commit. A forge fills refs of its own without running a hook, and notes are never judged.
 JUDGED_REFS = ("refs/heads/", "refs/tags/")
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
-from onplan.base.disk import read_if_present
+from onplan.base.disk import read_if_present, temporary_folder
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
 from onplan.git.objects import GitTree, ObjectStore
@@ -17,6 +17,9 @@ _EMPTY_TREES = {
 }
 MOST_PATHS = 200  # on one command line
 _QUESTIONS = ("--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
+_SETTINGS = ("config", "-z", "--list")
+_BRANCH = ("symbolic-ref", "-q", "HEAD")
+_REFS = ("for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes")
 
 
 class NotARepositoryError(OnplanError):
@@ -47,6 +50,7 @@ class Repository:
         self._closing = ExitStack()
         self.at_close = self._closing.callback
         self.at_close(self.objects.close)
+        self.at_close(self.git.close)
 
     def __enter__(self) -> "Repository":
         return self
@@ -54,11 +58,14 @@ class Repository:
     def __exit__(self, *_: object) -> None:
         self._closing.close()
 
+    def look_ahead(self) -> None:
+        """Starts git on the settings and the branches."""
+        for question in (_SETTINGS, _BRANCH, _REFS):
+            self.git.start(*question)
+
     def temporary_folder(self) -> str:
         """A new folder, which is removed when the repository is closed."""
-        import tempfile
-
-        return self._closing.enter_context(tempfile.TemporaryDirectory(prefix="onplan-"))
+        return self._closing.enter_context(temporary_folder())
 
     def need_work_tree(self, purpose: str) -> None:
         if not self.has_work_tree:
@@ -107,7 +114,7 @@ class Repository:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        pairs = (from_git(item).partition("\n") for item in self.git.run("config", "-z", "--list").split(b"\0"))
+        pairs = (from_git(item).partition("\n") for item in self.git.run(*_SETTINGS).split(b"\0"))
         return {key: value for key, _, value in pairs}
 
     @cached_property
@@ -117,15 +124,13 @@ class Repository:
     @cached_property
     def branch(self) -> str | None:
         """The branch that a commit would land on: during a rebase, the one being rebased."""
-        ref = self.git.line("symbolic-ref", "-q", "HEAD", accept=(0, 1))
+        ref = self.git.line(*_BRANCH, accept=(0, 1))
         return branch_name(ref or self.git_file("rebase-merge/head-name") or self.git_file("rebase-apply/head-name"))
 
     @cached_property
     def refs(self) -> dict[str, tuple[str, str]]:
         """Each branch and remote-tracking ref, with its commit and, if it is symbolic, its target."""
-        rows = self.git.rows(
-            "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes"
-        )
+        rows = self.git.rows(*_REFS)
         return {ref: (oid, target) for ref, oid, target in (row.split(" ") for row in rows)}
 
     def branch_tips(self, name: str) -> list[str]:

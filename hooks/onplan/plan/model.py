@@ -1,6 +1,5 @@
 """What a plan says. Lines count from 1."""
 
-import re
 from collections.abc import Callable, Container
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -55,7 +54,7 @@ class Absence(NamedTuple):
     """A search that is to find nothing in the finished files."""
 
     command: str
-    pattern: re.Pattern[str]  # it has no repetition, so its time is bounded
+    expression: str  # a regular one; it has no repetition, so its time is bounded
     paths: tuple[str, ...]
     names: tuple[str, ...]  # if any, only the files so named are searched
     skips_binary: bool
@@ -118,34 +117,11 @@ class Contract:
         return any(path == source or (source.endswith("/") and path.startswith(source)) for source in sources)
 
 
-class Dialect(NamedTuple):
-    """A plan format: how it is read, and all that differs between its tasks and other formats' tasks."""
-
-    name: str
-    # Readers give no task for a file that is not theirs. The first goes by a sure sign, and is tried before any second.
-    read_declared: "Callable[[Document], list[Task]]" = lambda document: []
-    read: "Callable[[Document], list[Task]]" = lambda document: []
-    is_record: Callable[[str], bool] = lambda path: False  # a file that quotes tasks, but plans none
-    named_in: Callable[[str], list[str]] = lambda subject: []  # the `Task.names` that a commit's subject holds
-    trailer: str | None = None  # the lower-case start of a line of the message whose value `named_in` reads too
-    how_to_name: "Callable[[Task], str]" = lambda task: f"the trailer `Plan-Task: {task.id}`"
-    is_shown_done: "Callable[[Task, Container[str]], bool]" = lambda task, plan_files: False
-    fits_branch: "Callable[[Task, str], bool]" = lambda task, branch: task.branch == branch
-    bookkeeping: tuple[str, ...] = ()  # folders that are always allowed; "./" is the plan's own
-    governs: bool = True  # if not, its plans bear only on the commits that name them
-    open_ended: bool = False  # any number of commits is normal
-    has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault
-    is_hint: bool = False  # its lists are not meant to be complete
-    numbers_restart: bool = False  # every plan has the same task numbers, and one commit is in one plan
-    step_files: "Callable[[Task], list[Listed]]" = lambda task: []  # allowed too, unless the list is closed
-    has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
-
-
 class Task:
     """One task of a plan. Its contract is read only when asked for, since most tasks are only looked up."""
 
     def __init__(
-        self, dialect: Dialect, section: Section, title: str, line: int, read: "Callable[[Task, Contract], None]"
+        self, dialect: "Dialect", section: Section, title: str, line: int, read: "Callable[[Task, Contract], None]"
     ) -> None:
         self.dialect = dialect
         self.section = section
@@ -180,17 +156,14 @@ class Task:
 
     @cached_property
     def step_files(self) -> list[Listed]:
-        return self.dialect.step_files(self)
+        from onplan.plan.parts.step_files import step_files
+
+        return step_files(self) if self.dialect.grants_step_files else []
 
     @cached_property
     def project(self) -> str:
         """The folder, with its slash, of the subproject that the plan belongs to; empty for the whole repository."""
         return project_of(self.plan)
-
-    @cached_property
-    def is_ticked(self) -> bool:
-        """It has boxes, and all are ticked."""
-        return bool(self.section.mentions("[x]")) and not self.section.mentions("[ ]")
 
     @property
     def ref(self) -> TaskRef:
@@ -214,12 +187,48 @@ class Task:
         return next((planned for planned in self.subjects if subject in (planned, squeeze(planned))), None)
 
 
+class Dialect(NamedTuple):
+    """A plan format: how it is read, and all that differs between its tasks and other formats' tasks."""
+
+    name: str
+    # Readers give no task for a file that is not theirs. The first goes by a sure sign, and is tried before any second.
+    read_declared: Callable[[Document], list[Task]] = lambda document: []
+    read: Callable[[Document], list[Task]] = lambda document: []
+    is_record: Callable[[str], bool] = lambda path: False  # a file that quotes tasks, but plans none
+    named_in: Callable[[str], list[str]] = lambda subject: []  # the `Task.names` that a commit's subject holds
+    trailer: str | None = None  # the lower-case start of a line of the message whose value `named_in` reads too
+    how_to_name: Callable[[Task], str] = lambda task: f"the trailer `Plan-Task: {task.id}`"
+    is_shown_done: Callable[[Task, Container[str]], bool] = lambda task, plan_files: False
+    fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
+    bookkeeping: tuple[str, ...] = ()  # folders that are always allowed; "./" is the plan's own
+    governs: bool = True  # if not, its plans bear only on the commits that name them
+    open_ended: bool = False  # any number of commits is normal
+    has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault
+    is_hint: bool = False  # its lists are not meant to be complete
+    numbers_restart: bool = False  # every plan has the same task numbers, and one commit is in one plan
+    grants_step_files: bool = False  # the files that its steps change are allowed too, unless the list is closed
+    has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
+
+
 class Plan:
-    def __init__(self, path: str, tasks: list[Task], faults: list[Fault]) -> None:
+    """Versions of a plan that differ only in their ticks share their tasks."""
+
+    def __init__(self, path: str, tasks: list[Task], faults: list[Fault], text: str = "") -> None:
         self.path = path
         self.tasks = tasks
         self.faults = faults  # of the file as a whole
         self.by_key: dict[str, list[Task]] = {}  # filled in by the index that holds it
+        self.weight = len(text) + 1_000 * (len(tasks) + 1)  # a measure of its memory
+        self._text = text
+
+    def is_ticked(self, task: Task) -> bool:
+        """It has boxes, and all are ticked."""
+        section = Section(self._with_ticks, task.section.start, task.section.end)
+        return bool(section.mentions("[x]")) and not section.mentions("[ ]")
+
+    @cached_property
+    def _with_ticks(self) -> Document:
+        return Document(self.path, self._text)
 
     @property
     def governs(self) -> bool:

@@ -8,14 +8,19 @@ from onplan.base.errors import InputError
 from onplan.base.paths import is_absolute, name_of
 from onplan.plan.dialects import DIALECTS, read_tasks, why_unenforceable
 from onplan.plan.model import Fault, Plan, Task, fault_from
-from onplan.syntax.markdown import Document
+from onplan.syntax.markdown import Document, unticked
 
 _SPLIT = "Split it into smaller plans."
 _START_LENGTH = 16 * limits.KIB
 
 
-def read_plan(path: str, data: bytes, plan_folders: Iterable[str], log_path: str = "") -> Plan:
-    """Never raises for what a plan holds: a fault stays with its plan, where it blocks no other."""
+def read_plan(
+    path: str, data: bytes, plan_folders: Iterable[str], log_path: str = "", earlier: Plan | None = None
+) -> Plan:
+    """Never raises for what a plan holds: a fault stays with its plan, where it blocks no other.
+
+    `earlier` is another version of the file. If only ticks differ, its tasks are used again.
+    """
     if any(dialect.is_record(path) for dialect in DIALECTS):
         return Plan(path, [], [])
     text, failure = decode(data), None
@@ -25,7 +30,14 @@ def read_plan(path: str, data: bytes, plan_folders: Iterable[str], log_path: str
         failure = Fault(f"the plan is past the limit of {limits.PLAN_LINES} lines", _SPLIT, 1)
     if failure:  # the start is still read, so that the plan's own commit is told why it cannot be judged
         text = text[:_START_LENGTH].rpartition("\n")[0]
-    document = Document(path, text)
+    bare = unticked(text)
+    if earlier and earlier.tasks and not failure and not earlier.tasks[0].failure:
+        known = earlier.tasks[0].section.document
+        if known.text == bare and not _quotes_boxes(known):
+            return Plan(path, earlier.tasks, [], text)
+    document = Document(path, bare)
+    if bare != text and _quotes_boxes(document):
+        document = Document(path, text)
     tasks: list[Task] = []
     try:
         tasks = read_tasks(document)
@@ -39,7 +51,12 @@ def read_plan(path: str, data: bytes, plan_folders: Iterable[str], log_path: str
         task.log_path = log_path
         task.failure = task.failure or failure
     fault = None if tasks else failure or why_unenforceable(document)
-    return Plan(path, tasks, [fault] if fault else [])
+    return Plan(path, tasks, [fault] if fault else [], text if tasks else "")
+
+
+def _quotes_boxes(document: Document) -> bool:
+    """In a block or in front matter, a tick is part of the text."""
+    return document.text.count("[ ]") > document.prose.count("[ ]")
 
 
 def plan_name(path: str, plan_folders: Iterable[str]) -> str:

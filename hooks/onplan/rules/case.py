@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from onplan.base import limits
 from onplan.base.errors import OnplanError
@@ -12,11 +12,13 @@ from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.commits import TaskCommits
-from onplan.tasks.guesses import Guess, guess_task
 from onplan.tasks.identity import Identity
 from onplan.tasks.log import LogChange
 from onplan.tasks.scope import Scope
 from onplan.verdict import Finding, Kind
+
+if TYPE_CHECKING:
+    from onplan.tasks.guesses import Guess
 
 WORK: tuple[Kind, ...] = ("task", "follow-up")
 REPLAYED: tuple[Kind, ...] = ("revert", "backport")
@@ -69,10 +71,12 @@ class Case:
         self.all_scopes = [*self.scopes, *(Scope(task, change.before, change.files) for task in identity.followed)]
 
     @cached_property
-    def guess(self) -> Guess | None:
-        return (
-            guess_task(self.change, self.task_commits) if self.kind == "unplanned" and self.catalog.has_tasks else None
-        )
+    def guess(self) -> "Guess | None":
+        if self.kind != "unplanned" or not self.catalog.has_tasks:
+            return None
+        from onplan.tasks.guesses import guess_task
+
+        return guess_task(self.change, self.task_commits)
 
     def as_guessed(self) -> "Case | None":
         if not self.guess:

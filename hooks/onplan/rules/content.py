@@ -3,6 +3,7 @@
 With "`grep -rn TODO src` prints nothing", a commit that leaves no TODO in src passes, and one that leaves one fails.
 """
 
+import re
 from collections.abc import Iterator
 
 from onplan.base import limits
@@ -50,11 +51,11 @@ def _stands(part: str, place: Place, whole: str) -> bool:
 
 def _check_absence(case: Case, scope: Scope, absence: Absence) -> Iterator[Finding]:
     files, blobs, found = _searched(case, scope, absence), case.change.before.blobs, 0
-    for path in blobs.expecting(sorted(files), lambda path: files[path].oid):
+    for path in blobs.expecting(sorted(files), lambda path: [files[path].oid]):
         data = b"" if found == _MOST_FILES else blobs.read(files[path].oid, limits.EDITED_FILE_BYTES)
         text = "" if absence.skips_binary and b"\0" in data else from_git(data)
         finding = Finding("content", "", "", path, None, scope.task.plan, absence.line)
-        if text and (match := absence.pattern.search(text)):
+        if text and (match := re.search(absence.expression, text)):
             found, line = found + 1, text.count("\n", 0, match.start()) + 1
             message = f"{path} has a match at line {line}, but the plan says that `{absence.command}` prints nothing"
             is_ours = scope.allows(path, case.config)

@@ -52,11 +52,12 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool)
         yield finding(
             edit, f"{edit.label} cannot be made: its before block occurs {places} times in {path}", case.only_stop
         )
+    if expected.failed or expected.text == actual:
+        return
     actual = with_imports_as_in(actual, expected.text)
-    if expected.failed or expected.text == actual or (goal := essence(expected.text, path)) == essence(actual, path):
+    if (goal := essence(expected.text, path)) == (has := essence(actual, path)):
         return
     departures = list(_departures(case, path, expected, actual))
-    has = essence(actual, path)
     named: set[Edit] = set()
     unaccounted = []
     for edits, line, quote in departures:

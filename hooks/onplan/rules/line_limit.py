@@ -21,7 +21,7 @@ def check(case: Case) -> Iterator[Finding]:
     if case.kind in REPLAYED and case.identity.replayed:  # the rest is git's own doing
         files = [file for file in files if file.path in case.identity.replayed.conflicts]
     written = {file.path: file.new.oid for file in files if file.new and file.new.is_file}
-    for path in case.change.before.blobs.expecting(list(written), written.__getitem__):
+    for path in case.change.before.blobs.expecting(list(written), lambda path: [written[path]]):
         yield from _check_file(case, case.change.files[path], written[path])
     most = case.config.max_changed
     if most is not None and not case.change.merge and case.kind not in REPLAYED:

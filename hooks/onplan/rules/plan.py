@@ -54,6 +54,8 @@ def _check_touched_plans(case: Case) -> Iterator[Finding]:
     """Only the faults that the commit brings in, so that an old one does not block ticking a box."""
     is_logged = case.task_commits.is_met_by_row
     after = case.catalog.after(case.change.files.values())
+    if all(case.catalog.reads_the_same(path, after) for path in case.change.files):
+        return
     for path, file in case.change.files.items():
         plan = after.plan(path)
         found = plan_faults(plan, after, case.config, is_logged) if plan.governs or not plan.tasks else ()

@@ -66,9 +66,9 @@ def _is_unchanged(case: Case, earlier: Governing) -> bool:
         for found in c.depended_on(name, task)
     ]
     given = [listed.given for scope in case.all_scopes for listed in scope.files if listed.given]
-    return all(
-        case.catalog.plans.get(task.plan) == earlier.catalog.plans.get(task.plan) for task in tasks + needed
-    ) and all(case.given.entry(path) == earlier.given.entry(path) for path in given)
+    return all(case.catalog.reads_the_same(task.plan, earlier.catalog) for task in tasks + needed) and all(
+        case.given.entry(path) == earlier.given.entry(path) for path in given
+    )
 
 
 def _as_it_stood(case: Case, earlier: Governing) -> Case | None:

@@ -1,19 +1,14 @@
-"""The Markdown structure that plans and logs rely on: fences, headings, tables and front matter.
-
-Fences are found here and not by a CommonMark parser, because real plans nest them in ways that make CommonMark
-swallow the tasks that follow.
-"""
+"""The Markdown structure that plans and logs rely on: headings, lists, tables and front matter."""
 
 import re
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from onplan.base.text import canonical, regex, squeeze
+from onplan.syntax.fences import Fence, find_fences
 
-_FENCE = regex(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])[ \t]+)?(`{3,}+|~{3,}+)([^`]*)$")
 _HEADING = regex(r"\s*(#{1,6})(?:\s+|(?=[^\W\d]))(.*)")
-_TASK_HEADING = regex(r"#{2,4} (?:Task|任务|任務) ?\w")
 _UNDERLINE = regex(r"\s*(={3,}|-{3,})\s*$")
 _BULLET = regex(r"(\s*)(?:[-*+]\s+|[•●◦▪‣·–—]\s*|\d{1,3}[.)]\s+|-(?=[A-Z`]))(\[[ xX✓-]\]\s*)?")
 _FRONT_KEY = regex(r"[A-Za-z_][\w -]{0,40}:")
@@ -27,15 +22,8 @@ _INLINE = regex(
     | (?P<mark>\*{1,3})(?=[^\s*])(?P<starred>.{1,1000}?)(?<=[^\s\\])(?P=mark)(?!\*)
     | (?<!\w)(?P<bar>_{1,3})(?=[^\s_])(?P<barred>.{1,1000}?)(?<=[^\s\\])(?P=bar)(?!\w)"""
 )
-_TICKED = regex(r"\[[xX✓]\]")
+_TICKED_ITEM = regex(r"(\n[ \t]{0,16}(?:[-*+]|\d{1,3}[.)]) )\[[xX]\](?= )")
 _LEAD_LINES = 11  # the most that `paragraph_above` goes back
-_LOOKAHEAD = 100  # fence lines searched for the end of a block that nests others
-
-
-class Fence(NamedTuple):
-    first: int  # indexes of the two fence lines
-    last: int
-    language: str
 
 
 class Heading(NamedTuple):
@@ -49,18 +37,31 @@ class Document:
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self.raw = text.split("\n")
-        self.lines = self.raw.copy()
-        self.front_matter: tuple[int, int] | None = self._find_front_matter()
-        if self.front_matter:
-            self._blank(*self.front_matter)
-        self.fences = _find_fences(self.lines) if "```" in text or "~~~" in text else []
-        for fence in self.fences:
-            self._blank(fence.first, fence.last)
-        self.prose = "\n".join(self.lines)
-        cleaned = canonical(_without_comments(self.prose))
-        if cleaned != self.prose:
-            self.prose, self.lines = cleaned, cleaned.split("\n")
+        self.text = text
+        lines = self.raw.copy()
+        self.front_matter: tuple[int, int] | None = self._find_front_matter() if "---" in text else None
+        for first, last in filter(None, [self.front_matter]):
+            lines[first : last + 1] = [""] * (last + 1 - first)
+        self.fences = find_fences(lines, text)
+        for first, last, _ in self.fences:
+            lines[first : last + 1] = [""] * (last + 1 - first)
+        joined = "\n".join(lines)
+        self.prose = canonical(_without_comments(joined))
+        if self.prose == joined:
+            self.lines = lines
+
+    def fold(self) -> None:
+        """Lets go of the lists of lines, which take most of its memory. They are made again when asked for."""
+        for name in ("raw", "lines", "lowered", "lowered_lines"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def raw(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.prose.split("\n")
 
     @cached_property
     def lowered(self) -> str:
@@ -77,7 +78,7 @@ class Document:
     @cached_property
     def headings(self) -> dict[int, Heading]:
         found = {}
-        for n in [n for n, line in enumerate(self.lines) if line and ("#" in line or "===" in line or "---" in line)]:
+        for n in _lines_with(self.prose, ("#", "===", "---")):
             if marked := _HEADING.match(self.lines[n]):
                 found[n] = Heading(n, len(marked[1]), marked[2].strip().rstrip("#").strip())
             elif n and n - 1 not in found and (rule := _UNDERLINE.match(self.lines[n])):
@@ -87,7 +88,7 @@ class Document:
                     found[n - 1] = Heading(n - 1, 1 if "=" in rule[1] else 2, above)
         return found
 
-    @property
+    @cached_property
     def whole(self) -> "Section":
         return Section(self, 0, len(self.lines))
 
@@ -145,9 +146,6 @@ class Document:
                 break
         return squeeze(" ".join(self.lines[start:end])), start
 
-    def _blank(self, first: int, last: int) -> None:
-        self.lines[first : last + 1] = [""] * (last + 1 - first)
-
     def _find_front_matter(self) -> tuple[int, int] | None:
         """At the top, or below a title that someone put above it."""
         first = next((n for n, line in enumerate(self.raw[:8]) if line.strip() == "---"), None)
@@ -169,23 +167,16 @@ class Section:
         self.document = document
         self.start = start
         self.end = end
-
-    @cached_property
-    def _lowered(self) -> str:
-        lines = self.document.lowered_lines
-        return self.document.lowered if self.end - self.start == len(lines) else "\n".join(lines[self.start : self.end])
+        self._mentions: dict[tuple[str, ...], list[int]] = {}
 
     def mentions(self, *words: str) -> list[int]:
         """The prose lines that hold one of the lower-case words: a quick first cut before any pattern is tried."""
-        text, found = self._lowered, set()
-        for word in words:
-            index, counted_to, at = self.start, 0, text.find(word)
-            while at >= 0:
-                index += text.count("\n", counted_to, at)
-                found.add(index)
-                counted_to = text.find("\n", at)
-                at = text.find(word, counted_to) if counted_to >= 0 else -1
-        return sorted(found)
+        if words not in self._mentions:
+            document = self.document
+            is_whole = self.end - self.start == len(document.lines)
+            text = document.lowered if is_whole else "\n".join(document.lowered_lines[self.start : self.end])
+            self._mentions[words] = _lines_with(text, words, self.start)
+        return self._mentions[words]
 
     def sentence(self, index: int) -> str:
         """A line with the lines that it wraps onto."""
@@ -198,10 +189,11 @@ class Section:
 
     def fences_after(self, *words: str) -> list[Fence]:
         """Those whose leading paragraph may hold one of the words: a quick first cut, as `mentions` is."""
-        lines = self.mentions(*words)
+        fences = self.fences
+        lines = self.mentions(*words) if fences else []
         return [
             fence
-            for fence in (self.fences if lines else ())
+            for fence in (fences if lines else ())
             if bisect_left(lines, fence.first - _LEAD_LINES) < bisect_left(lines, fence.first)
         ]
 
@@ -209,6 +201,18 @@ class Section:
     def fences(self) -> list[Fence]:
         fences = self.document.fences
         return fences[bisect_left(fences, (self.start,)) : bisect_left(fences, (self.end,))]
+
+
+def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list[int]:
+    found = set()
+    for word in filter(text.__contains__, words):
+        index, counted_to, at = first_index, 0, text.find(word)
+        while at >= 0:
+            index += text.count("\n", counted_to, at)
+            found.add(index)
+            counted_to = text.find("\n", at)
+            at = text.find(word, counted_to) if counted_to >= 0 else -1
+    return sorted(found)
 
 
 def bullet(line: str) -> tuple[int, str, bool] | None:
@@ -223,14 +227,25 @@ def cells(line: str) -> list[str]:
     return [part.strip() for part in parts[text.startswith("|") : len(parts) - (len(parts) > 1 and not parts[-1])]]
 
 
+@lru_cache(16)
 def is_delimiter_row(line: str) -> bool:
     return "|" in line and not line.strip(" \t|:-–—=") and any(_DELIMITER_CELL.fullmatch(c) for c in cells(line))
 
 
+def unticked(text: str) -> str:
+    """With the box of each list item empty."""
+    return _TICKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if "[x]" in text or "[X]" in text else text
+
+
 def only_ticks_differ(old: str, new: str) -> bool:
-    return _TICKED.sub("[ ]", old).rstrip() == _TICKED.sub("[ ]", new).rstrip()
+    return _emptied(old) == _emptied(new)
 
 
+def _emptied(text: str) -> str:
+    return text.replace("[x]", "[ ]").replace("[X]", "[ ]").replace("[✓]", "[ ]").rstrip()
+
+
+@lru_cache(64)
 def plain(markdown: str) -> str:
     """Inline text as a reader sees it: without emphasis, code marks, link targets and escapes."""
     return squeeze(_INLINE.sub(_unmarked, markdown[:2_000]) if _MARKUP.search(markdown) else markdown)
@@ -254,44 +269,3 @@ def _without_comments(prose: str) -> str:
             position = end + 3
         start = prose.find("<!--", end)
     return "".join(parts) + prose[position:] if parts else prose
-
-
-def _find_fences(lines: list[str]) -> list[Fence]:
-    candidates = [n for n, line in enumerate(lines) if "```" in line or "~~~" in line]
-    kinds = {line: _FENCE.match(line) for line in {lines[n] for n in candidates}}  # most are the same few lines
-    known = {line: (found[1], found[2].strip()) for line, found in kinds.items() if found}
-    marks = [(n, *known[lines[n]]) for n in candidates if lines[n] in known]
-    fences, position = [], 0
-    last: int | None
-    while position < len(marks):
-        first, mark, info = marks[position]
-        if position + 1 < len(marks) and marks[position + 1][1:] == (mark, ""):  # nearly every block
-            last, position = marks[position + 1][0], position + 2
-        else:
-            last, position = _fence_end(lines, marks, position)
-        if last is not None:  # a fence that never closes is taken for a stray mark
-            fences.append(Fence(first, last, info.partition(" ")[0].lower()))
-    return fences
-
-
-def _fence_end(lines: list[str], marks: list[tuple[int, str, str]], opener: int) -> tuple[int | None, int]:
-    """The block's last line, and the first mark after it.
-
-    Inside a block, a fence that names a language opens a nested one, as its writer meant. If that reading never
-    balances, a closing fence was forgotten: the block then ends at the next task, or as CommonMark has it.
-    """
-    first, mark, _ = marks[opener]
-    depth, first_closer, first_nested = 1, None, None
-    for position in range(opener + 1, min(opener + _LOOKAHEAD, len(marks))):
-        index, other, info = marks[position]
-        if other.startswith(mark):
-            depth += 1 if info else -1
-            if not depth:
-                return index, position + 1
-            first_nested = first_nested or (position if info else None)
-            first_closer = first_closer or (None if info else position)
-    if first_nested:
-        task = next((n for n in range(first, marks[first_nested][0]) if _TASK_HEADING.match(lines[n])), None)
-        if task:
-            return task - 1, next(p for p in range(opener, len(marks)) if marks[p][0] > task)
-    return (marks[first_closer][0], first_closer + 1) if first_closer else (None, opener + 1)

@@ -17,7 +17,7 @@ def listed_changes(task: Task, tree: Tree, paths: Collection[str], config: Confi
     return sum(path != config.log_path and scope.lists(path) for path in paths)
 
 
-def file_fit(task: Task, change: Change) -> tuple[int, ...]:
+def file_fit(task: Task, change: Change, catalog: Catalog) -> tuple[int, ...]:
     scope = Scope(task, change.before, change.files)
     missing = sum(listed.required and listed.path not in change.files for listed in scope.files)
     return (
@@ -25,7 +25,7 @@ def file_fit(task: Task, change: Change) -> tuple[int, ...]:
         sum(map(scope.grants, change.files)),
         not is_archived(task.plan),
         0 if task.takes_several_commits else -missing,
-        not (task.dialect.is_hint and task.is_ticked),
+        not (task.dialect.is_hint and catalog.plan(task.plan).is_ticked(task)),
     )
 
 

@@ -73,6 +73,10 @@ class Catalog:
     def plan(self, path: str) -> Plan:
         return self.index.plan(path, self.plans[path]) if path in self.plans else Plan(path, [], [])
 
+    def reads_the_same(self, path: str, other: "Catalog") -> bool:
+        """Whether the two have one version of the plan, ticks aside."""
+        return self.plans.get(path) == other.plans.get(path) or self.plan(path).tasks is other.plan(path).tasks
+
     def tasks(self) -> Iterator[Task]:
         return (task for path in self._paths_with(HAS_TASKS) for task in self.plan(path).tasks)
 
@@ -98,8 +102,11 @@ class Catalog:
 
     def with_subjects(self, subjects: Sequence[str]) -> dict[str, list[Task]]:
         """The tasks that plan each subject."""
-        pairs = ((s, [task for task in self.lookup(subject_key(s)) if task.planned_subject(s)]) for s in subjects)
-        return {subject: tasks for subject, tasks in pairs if tasks}
+        return {
+            subject: tasks
+            for subject in dict.fromkeys(subjects)
+            if (tasks := [task for task in self.lookup(subject_key(subject)) if task.planned_subject(subject)])
+        }
 
     def named(self, names: Sequence[str]) -> dict[str, list[Task]]:
         return {name: tasks for name in names if (tasks := self.lookup(name))}
@@ -152,7 +159,7 @@ class Catalog:
 
     def _paths_with(self, key: str) -> list[str]:
         self._read_all()
-        return sorted(path for path, oid in self.index.by_key.get(key, ()) if self.plans.get(path) == oid)
+        return sorted([path for path, oid in self.index.by_key.get(key, ()) if self.plans.get(path) == oid])
 
     def _read_all(self) -> None:
         if self._unread:

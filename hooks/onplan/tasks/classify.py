@@ -83,13 +83,16 @@ class Classifier:
         touching = [task for task in (self.catalog.governing_tasks() if work else ()) if self._touches(task)]
         return next(iter(self._best([t for t in touching if not self.task_commits.is_done(t)] or touching)), None)
 
-    def _best(self, tasks: Sequence[Task]) -> list[Task]:
+    def _best(self, tasks: Sequence[Task], source: Catalog | None = None) -> list[Task]:
+        """`source` holds the tasks, where the commit's own plans do."""
+        if len(tasks) < 2:
+            return list(tasks)
         return best_by(
             tasks,
             lambda task: not is_archived(task.plan),
             lambda task: not task.dialect.is_shown_done(task, self.catalog.plans),
             self._branch_fit if self._branches.name else lambda task: 0,
-            lambda task: file_fit(task, self.change),
+            lambda task: file_fit(task, self.change, source or self.catalog),
             lambda task: task.log_cell in self._squash.logged,
             self._is_on_own_branch,
             self.task_commits.takes_commits,
@@ -189,18 +192,18 @@ class Classifier:
         return None if self.config.follow_ups else "no follow-ups"
 
     def _named_in_trailers(self, catalog: Catalog) -> list[list[Task]]:
-        return [self._best(tasks) for text in self.message.task_ids if (tasks := catalog.by_id(text))]
+        return [self._best(tasks, catalog) for text in self.message.task_ids if (tasks := catalog.by_id(text))]
 
     def _by_name(self, catalog: Catalog) -> Identity | None:
         by_dialect = map(catalog.named, commit_names(self.message.title, self.message.body))
         by_name = next(filter(None, by_dialect), {}).values()
         candidates = [task for tasks in by_name for task in tasks]
         if candidates and candidates[0].dialect.numbers_restart:
-            best = best_by(candidates, self._branch_fit, lambda task: file_fit(task, self.change))
+            best = best_by(candidates, self._branch_fit, lambda task: file_fit(task, self.change, catalog))
             if len(plans := {task.plan: task for task in best}) > 1:
                 return _tie(list(plans.values()))
             return Identity("task", [task for task in candidates if task.plan == best[0].plan])
-        named = [self._best(tasks) for tasks in by_name] or self._named_in_trailers(catalog)
+        named = [self._best(tasks, catalog) for tasks in by_name] or self._named_in_trailers(catalog)
         if tie := next((best for best in named if len(best) > 1 and best[0].dialect.governs), None):
             return _tie(tie)
         return Identity("task", list({task.key: task for best in named for task in best}.values())) if named else None

@@ -7,13 +7,14 @@ from typing import NamedTuple, Protocol
 from onplan.base import limits
 from onplan.change import Contents
 from onplan.config import Config
-from onplan.plan.model import Plan
+from onplan.plan.model import Plan, Task
 from onplan.plan.reader import read_plan
 from onplan.tasks.keys import keys_of_task
 
 FAULTY = "faulty"  # the key of a file that has a fault in place of tasks
 HAS_TASKS, GOVERNS = "has tasks", "governs"
-_KEPT_BYTES = 8 * limits.MIB  # of plan text; parsed, it takes about eight times as much
+_KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
+_OPEN_PLANS = 16  # the latest ones used, which are not folded
 _STORE_FROM = 3  # plans; fewer are read again faster than the index is written
 _STORED_OLD_VERSIONS = 2_000
 
@@ -45,7 +46,9 @@ class PlanIndex:
         self._store = store
         self._uncommitted: dict[str, bytes] = {}
         self._unstored = self._most_plans = 0
-        self._parsed: dict[Version, tuple[Plan, int]] = {}  # the most recently used last
+        self._parsed: dict[Version, Plan] = {}  # the most recently opened last
+        self._open: dict[Version, Plan] = {}
+        self._last_read: dict[str, Version] = {}
         self._parsed_bytes = 0
         stored_for, stored = store.load() if store else (None, b"")
         if stored_for == self._layout:
@@ -54,22 +57,35 @@ class PlanIndex:
 
     def plan(self, path: str, oid: str) -> Plan:
         version = (path, oid)
-        if kept := self._parsed.pop(version, None):
-            self._parsed[version] = kept
-            return kept[0]
+        if version in self._open:
+            return self._parsed[version]
+        if version not in self._parsed:
+            self._parsed[version] = self._read(version)
+            self._parsed_bytes += self._parsed[version].weight
+        plan = self._parsed[version] = self._parsed.pop(version)
+        self._open[version] = plan
+        if len(self._open) > _OPEN_PLANS:
+            for task in self._open.pop(next(iter(self._open))).tasks[:1]:
+                task.section.document.fold()
+        while self._parsed_bytes > _KEPT_BYTES and (oldest := next(iter(self._parsed))) not in self._open:
+            self._parsed_bytes -= self._parsed.pop(oldest).weight
+        return plan
+
+    def _read(self, version: Version) -> Plan:
+        path, oid = version
         data = self._uncommitted[oid] if oid in self._uncommitted else self._blobs.read(oid, limits.PLAN_BYTES)
-        plan = read_plan(path, data, self.folders, self.config.log_path)
-        for task in plan.tasks:
-            for key in dict.fromkeys(keys_of_task(task)):
-                plan.by_key.setdefault(key, []).append(task)
-        self._parsed[version] = (plan, len(data) + limits.KIB)
-        self._parsed_bytes += len(data) + limits.KIB
-        while self._parsed_bytes > _KEPT_BYTES:
-            self._parsed_bytes -= self._parsed.pop(next(iter(self._parsed)))[1]
-        if version not in self.summaries:
+        last = self._last_read.get(path, version)
+        earlier, self._last_read[path] = self._parsed.get(last), version
+        plan = read_plan(path, data, self.folders, self.config.log_path, earlier)
+        if earlier and earlier.tasks is plan.tasks:
+            plan.by_key, summary = earlier.by_key, self.summaries[last]
+        else:
+            plan.by_key = _by_key(plan)
             marks = [HAS_TASKS] if plan.tasks else [FAULTY] if plan.faults else []
             marks += [GOVERNS] if plan.governs else []
-            self._add(version, Summary([s for task in plan.tasks for s in task.subjects], [*plan.by_key, *marks]))
+            summary = Summary([s for task in plan.tasks for s in task.subjects], [*plan.by_key, *marks])
+        if version not in self.summaries:
+            self._add(version, summary)
             self._unstored += 1
         return plan
 
@@ -81,7 +97,7 @@ class PlanIndex:
     def learn(self, plans: Mapping[str, str]) -> None:
         """Reads those of the plans that are not indexed yet."""
         fresh = sorted(path for path, oid in plans.items() if (path, oid) not in self.summaries)
-        for path in self._blobs.expecting(fresh, plans.__getitem__):
+        for path in self._blobs.expecting(fresh, lambda path: [plans[path]]):
             self.plan(path, plans[path])
 
     def store(self, plans: Mapping[str, str]) -> None:
@@ -101,3 +117,11 @@ class PlanIndex:
         self.summaries[version] = summary
         for key in summary.keys:
             self.by_key.setdefault(key, []).append(version)
+
+
+def _by_key(plan: Plan) -> dict[str, list[Task]]:
+    found: dict[str, list[Task]] = {}
+    for task in plan.tasks:
+        for key in dict.fromkeys(keys_of_task(task)):
+            found.setdefault(key, []).append(task)
+    return found

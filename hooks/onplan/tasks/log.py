@@ -1,6 +1,7 @@
 """The implementer log: a Markdown table with a row for each task."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from onplan.base.text import canonical, regex, squeeze
@@ -62,13 +63,14 @@ class Table:
         return Row(self.columns, [squeeze(cell) for cell in cells(text)], line)
 
 
+@lru_cache(64)
 def column_name(title: str) -> str:
     return squeeze(title).casefold().rstrip(":")
 
 
 def read_tables(text: str, first_line: int = 1) -> list[Table]:
     """Rows that follow a blank line still belong to the table above: people add them that way."""
-    lines = Document("", text).lines if "```" in text or "<!--" in text else canonical(text).split("\n")
+    lines = Document("", text).lines if _may_hide_rows(text) else canonical(text).split("\n")
     tables: list[Table] = []
     is_adjacent = False
     for index, line in enumerate(lines):
@@ -91,11 +93,14 @@ def read_rows(text: str) -> list[Row]:
 class LogChange:
     """The rows that one version of the log gains and loses against another, whatever their padding."""
 
-    def __init__(self, old: str, new: str) -> None:
-        appended = _appended_part(old, new)
-        before = read_tables(appended[0] if appended else old)
-        self._after = read_tables(appended[0] + appended[1]) if appended else read_tables(new)
-        self._old, self._new, self._was_cut = old, new, bool(appended)
+    def __init__(self, old: str, new: str, earlier: "LogChange | None" = None) -> None:
+        """`earlier` may be the change that led to the old text, which need then not be searched again."""
+        head = earlier._head if earlier and earlier._new is old else None
+        self._head: str | None = _head_of_appended(old, new, head)
+        before = read_tables(self._head or old)
+        self._after = read_tables(self._head + new[len(old) :] if self._head else new)
+        self._old = old
+        self._new: str = new
         # Rows with the very same text are set aside first, so that only what changed is split into cells.
         lost, gained = _not_in(before, self._after), _not_in(self._after, before)
         same_columns = [table.columns for table in before] == [table.columns for table in self._after][: len(before)]
@@ -104,7 +109,7 @@ class LogChange:
 
     def line_of(self, row: Row) -> int:
         """Where a gained row stands in the new log."""
-        return row.line + self._old.count("\n") - 2 if self._was_cut else row.line
+        return row.line + self._old.count("\n") - 2 if self._head else row.line
 
     def has_column(self, title: str) -> bool:
         name = column_name(title)
@@ -115,23 +120,30 @@ class LogChange:
         return [title for table in read_tables(self._new) for title in table.titles]
 
 
-def _appended_part(old: str, new: str) -> tuple[str, str] | None:
-    """When rows were only added to a log whose last block is one table: its two header lines, and the new text."""
+def _head_of_appended(old: str, new: str, head: str | None) -> str | None:
+    """When rows were only added to a log whose last block is one table: its two header lines, if not known yet."""
     if not old.endswith("|\n") or not new.startswith(old):
         return None
-    start = old.rfind("\n\n") + 1
-    start += old.startswith("\n", start)
-    header, delimiter, _ = [*old[start : start + 4000].split("\n", 2), "", ""][:3]
     added = new[len(old) :]
-    if "|" not in header or not is_delimiter_row(delimiter) or not old.startswith(f"{header}\n{delimiter}\n", start):
+    if not all(line.startswith("|") for line in added.removesuffix("\n").split("\n")):
         return None
-    if not all(line.startswith("|") for line in added.split("\n") if line):
-        return None
-    if _WORDLESS_LINE.search(new + "\n" * (not new.endswith("\n")), start + len(header) + len(delimiter) + 1):
-        return None
+    unseen = "\n" + added
+    if not head:
+        start = old.rfind("\n\n") + 1
+        start += old.startswith("\n", start)
+        header, delimiter, _ = [*old[start : start + 4000].split("\n", 2), "", ""][:3]
+        head = f"{header}\n{delimiter}\n"
+        if "|" not in header or not is_delimiter_row(delimiter) or not old.startswith(head, start):
+            return None
+        unseen = new[start + len(head) - 1 :]
+        if _may_hide_rows(old):
+            return None
+    return None if _WORDLESS_LINE.search(unseen.removesuffix("\n") + "\n") or _may_hide_rows(added) else head
+
+
+def _may_hide_rows(text: str) -> bool:
     # One character is found far faster than a word, and most logs have neither of these.
-    may_hide_rows = ("`" in new and "```" in new) or ("<" in new and "<!--" in new)
-    return None if may_hide_rows else (f"{header}\n{delimiter}\n", added)
+    return ("`" in text and "```" in text) or ("<" in text and "<!--" in text)
 
 
 def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:

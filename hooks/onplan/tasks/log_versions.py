@@ -20,7 +20,8 @@ class LogVersions:
         self._blobs = blobs
         # One commit's new log is the next one's old log.
         self._text = lru_cache(4)(self._read)
-        self._between = lru_cache(4)(lambda old, new: LogChange(self._text(old), self._text(new)))
+        self._between = lru_cache(4)(self._compare)
+        self._latest: LogChange | None = None
         self._by_cell = lru_cache(2)(self._rows_by_cell)
 
     def text(self, tree: Tree) -> str:
@@ -37,7 +38,7 @@ class LogVersions:
 
     def rows_for(self, cell: str, tree: Tree) -> list[Row]:
         entry = tree.entry(self._path)
-        if max(_PLAIN_RUN.findall(cell), key=len, default="") not in self._text(entry):
+        if not _has_line_with(self._text(entry), _PLAIN_RUN.findall(cell)):
             return []  # told without splitting a long log into cells
         return self._by_cell(entry).get(cell, [])
 
@@ -48,6 +49,10 @@ class LogVersions:
             cell and ends_with_id(cell, task_id) and not all(row.is_stopped for row in rows)
             for cell, rows in by_cell.items()
         )
+
+    def _compare(self, old: Entry | None, new: Entry | None) -> LogChange:
+        self._latest = LogChange(self._text(old), self._text(new), self._latest)
+        return self._latest
 
     def _rows_by_cell(self, entry: Entry | None) -> dict[str | None, list[Row]]:
         found: dict[str | None, list[Row]] = {}
@@ -60,3 +65,14 @@ class LogVersions:
         if len(data) > limits.LOG_BYTES:
             raise OnplanError(limits.too_large(self._path, limits.LOG_BYTES))
         return decode(data)
+
+
+def _has_line_with(text: str, words: list[str]) -> bool:
+    longest = max(words, key=len, default="")
+    at = text.find(longest)
+    while at >= 0:
+        end = text.find("\n", at) % (len(text) + 1)
+        if all(map(text[text.rfind("\n", 0, at) + 1 : end].__contains__, words)):
+            return True
+        at = text.find(longest, end + 1)
+    return False

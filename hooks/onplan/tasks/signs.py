@@ -19,7 +19,7 @@ class Signs:
     def why_done(self, task: Task) -> str | None:
         if task.dialect.is_shown_done(task, self._commits.catalog.plans):
             return "its summary is written"
-        if task.is_ticked and not self._commits.was_reverted(task):
+        if self._commits.catalog.plan(task.plan).is_ticked(task) and not self._commits.was_reverted(task):
             return "its boxes are ticked"
         is_half_done = task.takes_several_commits and self._commits.commits_of(task)
         return "its new files exist" if self._has_created_files([task]) and not is_half_done else None

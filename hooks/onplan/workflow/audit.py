@@ -4,11 +4,12 @@ import copy
 
 from onplan.base.paths import Patterns
 from onplan.base.text import counted
+from onplan.change import Commits
 from onplan.checks.cases import local_branches
+from onplan.checks.governing import Overrides
 from onplan.checks.stored import Progress, RangeCheck
-from onplan.checks.trust import Overrides, Range
+from onplan.checks.trust import Range
 from onplan.config import Config
-from onplan.git.ranges import Commits
 from onplan.git.repository import Repository
 from onplan.judge import Options
 from onplan.verdict import RULES

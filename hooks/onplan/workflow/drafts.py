@@ -1,7 +1,7 @@
 """Plans and config as they are on disk, for the commands that help write them. No verdict comes from here."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from onplan.base import limits
 from onplan.base.disk import read_if_present, read_start
@@ -21,7 +21,7 @@ class _Files:
     def __init__(self, repository: Repository | None) -> None:
         self._repository = repository
 
-    def expecting(self, items: Sequence[str], oid_of: Callable[[str], str]) -> Sequence[str]:
+    def expecting(self, items: Sequence[str], oids_of: Callable[[str], Iterable[str]]) -> Sequence[str]:
         return items
 
     def read(self, oid: str, limit: int) -> bytes:

@@ -13,6 +13,7 @@ from onplan.checks.receipts import write_receipt
 from onplan.config import Config
 from onplan.git.changes import staged_change
 from onplan.git.patches import index_copy, index_entries
+from onplan.git.process import start_process
 from onplan.git.repository import Repository
 from onplan.message import Message
 from onplan.plan.model import Task
@@ -94,9 +95,7 @@ def _files_on_disk(repository: Repository, task: Task) -> Receipt:
 
 def _stream(command: str | list[str], folder: str, tally: Tally) -> int:
     is_shell, ends_line = isinstance(command, str), True
-    with subprocess.Popen(
-        command, shell=is_shell, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as gate:
+    with start_process(command, shell=is_shell, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as gate:
         assert gate.stdout
         try:
             rest = b""

@@ -8,7 +8,7 @@ from onplan.base.errors import OnplanError
 from onplan.base.paths import is_absolute
 from onplan.base.text import printable, regex
 from onplan.plan.file_list.labels import read_note
-from onplan.plan.file_list.lists import find_file_lists
+from onplan.plan.file_list.starts import find_file_lists
 from onplan.syntax.markdown import Document, cells, is_delimiter_row, plain
 from onplan.tasks.planning import PACKET_FILES
 

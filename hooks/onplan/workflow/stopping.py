@@ -1,6 +1,6 @@
 """Records that a task cannot be done as planned."""
 
-from onplan.base import limits
+from onplan.base import limits, signals
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.errors import OnplanError
 from onplan.change import Entry
@@ -31,7 +31,8 @@ def record_stop(repository: Repository, config: Config, task: Task, reason: str)
     staged = committed and entry_with_stop(staged_entry(repository, path))
     on_disk = committed and with_stop(read_if_present(repository.path(path), limits.LOG_BYTES) or b"")
     message = f"Stop task {task.id}\n\nPlan-Stop: {task.id} -- {reason}\n"
-    commit = commit_record(repository, message, path, committed, staged)
-    if on_disk:
-        write_file(repository.path(path), on_disk)
+    with signals.held:
+        commit = commit_record(repository, message, path, committed, staged)
+        if on_disk:
+            write_file(repository.path(path), on_disk)
     return commit

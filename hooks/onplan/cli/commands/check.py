@@ -13,7 +13,7 @@ from onplan.checks.staged import check_change, index_change
 from onplan.checks.trust import Range, Target
 from onplan.cli.console import progress
 from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
-from onplan.git.changes import staged_change
+from onplan.git.changes import expect_staged_change, staged_change
 from onplan.git.messages import cleaned_message, read_message_file, within_limit
 from onplan.git.repository import Repository
 from onplan.message import Message
@@ -57,6 +57,7 @@ def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
 
 
 def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
+    expect_staged_change(repository)
     message = _message(repository, args)
     if not message and args.amend and not args.task and repository.head:
         message = repository.objects.commit(repository.head).message

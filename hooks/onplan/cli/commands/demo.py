@@ -3,9 +3,8 @@
 import argparse
 import os
 import sys
-import tempfile
 
-from onplan.base.disk import write_file
+from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.cli.console import has_colour, say
@@ -51,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     colour = has_colour(sys.stdout)
     paint = Painter(colour)
-    with tempfile.TemporaryDirectory(prefix="onplan-demo-") as folder:
+    with temporary_folder() as folder:
         git = _scratch_repository(folder, colour)
         say("A scratch repository, with the real commit-msg hook and this plan in docs/plans/M1/01-tabs.md:", "")
         say(*(f"    {line}".rstrip() for line in _PLAN.splitlines()))

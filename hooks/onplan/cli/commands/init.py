@@ -8,11 +8,11 @@ from collections import Counter
 from onplan.base.encoding import to_git
 from onplan.base.paths import Patterns
 from onplan.base.text import counted
-from onplan.change import Change
+from onplan.change import Change, Commits
 from onplan.cli.console import progress, say
 from onplan.config import CONFIG_PATH, PRESET_ERRORS, Config, parse_config
 from onplan.git.changes import stored_changes
-from onplan.git.ranges import Commits, walk
+from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.git.workspace import remote_hosts
 from onplan.integrations.setup import ci_files, init_files

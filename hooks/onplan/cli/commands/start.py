@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
 from onplan.checks import started
+from onplan.checks.kept_contract import recall_contract
 from onplan.cli.console import has_colour, say
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths, worktrees
@@ -71,6 +72,7 @@ def run(args: argparse.Namespace) -> int:
             say(f"onplan: task {task.id} was not started")
             return 1
         started.remember(repository, task, copy)
+        recall_contract(repository, task, task_commits.catalog)
         if stop := standing_stop(task, task_commits):
             say(f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}")
         sys.stdout.write(task_text(Scope(task, repository.head_tree, None), config))

@@ -6,18 +6,13 @@ Each hook takes its arguments and the value of --only, and returns its exit code
 import os
 import sys
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from onplan.base.disk import enter
 from onplan.base.errors import OnplanError
-
-if TYPE_CHECKING:
-    import argparse
 
 # Each hook's module here, and its function there.
 HOOKS = {
     "commit-msg": ("commit", "commit_msg"),
-    "prepare-commit-msg": ("commit", "prepare_commit_msg"),
+    "prepare-commit-msg": ("prepare", "prepare_commit_msg"),
     "pre-push": ("push", "pre_push"),
     "pre-receive": ("push", "pre_receive"),
     "agent": ("agent", "agent"),
@@ -27,11 +22,6 @@ HOOKS = {
 # These only help. A fault of theirs must not stop all work; the commit's own check still runs.
 _HELPERS = ("agent", "prepare-commit-msg")
 _USAGE = f"usage: onplan hook {{{','.join(HOOKS)}}} [-C DIR] [--only RULE,...] [ARGUMENT ...]"
-
-
-def configure(parser: "argparse.ArgumentParser") -> None:
-    """For completion only: `main` reads a hook's arguments."""
-    parser.add_argument("name", choices=HOOKS)
 
 
 def main(argv: list[str]) -> int:
@@ -45,7 +35,10 @@ def main(argv: list[str]) -> int:
     try:
         if faults:
             raise OnplanError(f"{faults[0]}; {_USAGE}")
-        enter(options.get("-C", []))
+        if "-C" in options:
+            from onplan.base.disk import enter
+
+            enter(options["-C"])
         hook = getattr(import_module(f"{__name__}.{module}"), function)
         return int(hook(operands[1:], ",".join(options.get("--only", []))))
     except Exception as error:

@@ -4,8 +4,9 @@ import os
 import sys
 
 from onplan.checks.checkout import ONLY_LINE_LIMIT, check_checkout
+from onplan.checks.staged import check_new_commit
 from onplan.cli.console import print_report
-from onplan.cli.hooks.commit import check_index, commit_msg
+from onplan.cli.hooks.commit import commit_msg
 from onplan.git.invocation import calling_git
 from onplan.git.repository import Repository
 from onplan.judge import graded
@@ -18,7 +19,7 @@ def line_limit(arguments: list[str], only: str) -> int:
         if len(arguments) == 1 and os.path.samefile(os.path.dirname(arguments[0]) or ".", repository.git_dir):
             return commit_msg(arguments, "line-limit")
         if "GIT_INDEX_FILE" in os.environ:  # git is making a commit
-            report = check_index(repository, None, ONLY_LINE_LIMIT, calling_git())
+            report = check_new_commit(repository, None, ONLY_LINE_LIMIT, calling_git())
         else:
             report = check_checkout(repository, os.environ.get("PRE_COMMIT_FROM_REF"))
     report.notes = []

@@ -12,7 +12,8 @@ from onplan.checks.cases import commits_at_head
 from onplan.checks.started import started_task
 from onplan.config import CONFIG_PATH
 from onplan.git.repository import NotARepositoryError, Repository
-from onplan.integrations.agent.events import Edit, ToolCall
+from onplan.integrations.agent.edits import Edit
+from onplan.integrations.agent.hook_skipping import Skip
 from onplan.plan.model import Task
 from onplan.rules.branch import may_be_done_on
 from onplan.rules.case import stop_step
@@ -24,7 +25,7 @@ from onplan.tasks.signs import Signs
 _LISTED = 15
 
 
-def reason_to_block(call: ToolCall) -> str:
+def reason_to_block(skips: list[Skip], edits: list[Edit]) -> str:
     """Empty to allow it. Each path is judged by the worktree that holds it, and a command by the one it acts on."""
     with ExitStack() as opened:
         by_root: dict[str, _Guard] = {}
@@ -39,13 +40,13 @@ def reason_to_block(call: ToolCall) -> str:
                 by_root[repository.root] = _Guard(repository, commits_at_head(repository))
             return by_root.get(repository.root)
 
-        for skip in call.skips:
+        for skip in skips:
             if (guard := guard_for(skip.folder)) and guard.is_enforcing:
                 return printable(
                     f"onplan: blocked: {skip.words} would skip this repository's hooks. Run the command without it. "
                     "If a hook then refuses the commit, do what it says."
                 )
-        reasons = (guard.objection(edit) for edit in call.edits if (guard := guard_for(os.path.dirname(edit.path))))
+        reasons = (guard.objection(edit) for edit in edits if (guard := guard_for(os.path.dirname(edit.path))))
         return "\n".join(dict.fromkeys(printable(f"onplan: blocked: {reason}") for reason in reasons if reason))
 
 

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 import onplan
+from onplan.base import signals
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
@@ -85,7 +86,8 @@ def our_script(place: Place, name: str) -> str | None:
 
 def install(place: Place, names: tuple[str, ...]) -> list[str]:
     """Returns what was done, a line for each hook."""
-    return [_install_one(place, name) for name in names]
+    with signals.held:  # someone's hook may be on its way to another name
+        return [_install_one(place, name) for name in names]
 
 
 def _install_one(place: Place, name: str) -> str:

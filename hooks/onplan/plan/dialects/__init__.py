@@ -1,4 +1,7 @@
-"""The dialects, one module each. The first reader that finds a task decides what a file is."""
+"""The dialects, one module each. The first reader that finds a task decides what a file is.
+
+Every commit loads all of them, so each imports the readers of a contract only when it reads one.
+"""
 
 from collections.abc import Iterator, Sequence
 

@@ -2,7 +2,7 @@
 
 from onplan.base.paths import name_of
 from onplan.base.text import regex
-from onplan.plan.file_list.lists import find_lists, read_lists
+from onplan.plan.file_list.starts import find_lists
 from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.fields import find_fields
 from onplan.syntax.markdown import Document
@@ -31,6 +31,8 @@ def read(document: Document) -> list[Task]:
         return []
 
     def read_contract(task: Task, contract: Contract) -> None:
+        from onplan.plan.file_list.lists import read_lists
+
         read_lists(task.section, contract, lists)
 
     task = Task(DIALECT, document.whole, *document.title, read_contract)

@@ -7,12 +7,9 @@ from collections.abc import Container
 
 from onplan.base.paths import is_in_folder, name_of
 from onplan.base.text import regex
-from onplan.plan.file_list.anywhere import FilesAnywhere
-from onplan.plan.file_list.lists import find_lists, read_lists
-from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, value_of
+from onplan.plan.file_list.starts import find_lists
 from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.git_steps import planned_subjects
-from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document
 
 _NUMBER = r"\d{1,3}[a-z]?(?:\.\d{1,3}[a-z]?){0,4}"
@@ -75,6 +72,10 @@ def read(document: Document) -> list[Task]:
 
 
 def _read_contract(task: Task, contract: Contract) -> None:
+    from onplan.plan.file_list.anywhere import FilesAnywhere
+    from onplan.plan.file_list.lists import read_lists
+    from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, value_of
+
     document = task.section.document
     for name, text, line in front_keys(document, ("files_modified", "files_deleted", "depends_on")):
         node = value_of(text, line)
@@ -104,7 +105,7 @@ DIALECT = Dialect(
     how_to_name=lambda task: f"its scope, as in `feat({task.aliases[0]}): ...`",
     is_shown_done=_has_summary,
     bookkeeping=(".planning/",),
-    step_files=step_files,
+    grants_step_files=True,
     open_ended=True,
 )
 _SECOND = DIALECT._replace(bookkeeping=(".gsd/",))

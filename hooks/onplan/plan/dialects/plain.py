@@ -3,9 +3,7 @@
 from onplan.base.errors import InputError
 from onplan.base.paths import is_in_folder, name_of
 from onplan.base.text import regex
-from onplan.plan.file_list.anywhere import FilesAnywhere
 from onplan.plan.model import Contract, Dialect, Task, fault_from
-from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document
 
 _TICKET = r"([a-z]{2,10})-(\d{1,6}(?:\.\d{1,3}){0,2})"
@@ -33,6 +31,9 @@ def _ticket(key: str, number: str) -> str:
 
 
 def read(document: Document) -> list[Task]:
+    from onplan.plan.file_list.anywhere import FilesAnywhere
+    from onplan.plan.parts.step_files import step_files
+
     if not (files := FilesAnywhere(document)):
         return []
     found, failure = Contract(), None

@@ -4,8 +4,6 @@ from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import expand_braces, folder_of, name_of
 from onplan.base.text import regex
-from onplan.plan.file_list.entry import path_at
-from onplan.plan.file_list.tokens import tokens
 from onplan.plan.model import Contract, Dialect, Listed, Task
 from onplan.syntax.markdown import Document, Section, bullet
 
@@ -36,6 +34,9 @@ def read(document: Document) -> list[Task]:
 
 
 def _read_contract(task: Task, contract: Contract) -> None:
+    from onplan.plan.file_list.entry import path_at
+    from onplan.plan.file_list.tokens import tokens
+
     contract.list_line, contract.says_none = task.line, True
     words = tokens(task.title.replace("(", " ").replace(")", " ") if "`" not in task.title else task.title)
     for n in range(len(words)):

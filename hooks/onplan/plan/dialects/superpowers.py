@@ -3,12 +3,10 @@
 from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.text import regex
-from onplan.plan.file_list.lists import find_file_lists, lists_changes, read_task_lists
+from onplan.plan.file_list.starts import find_file_lists, lists_changes
 from onplan.plan.model import Contract, Dialect, Task
 from onplan.plan.parts.fields import find_fields, read_task_fields
 from onplan.plan.parts.git_steps import planned_subjects, staged_files
-from onplan.plan.parts.numbers import read_stats
-from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document, Section, bullet
 
 _TITLE = regex(
@@ -29,16 +27,22 @@ _Start = tuple[int, int, str, str]  # a task's index, level, number and title
 def task_headings(document: Document) -> list[_Start]:
     found = []
     for heading in document.headings.values():
-        if title := _TITLE.match(heading.text):
+        if _may_be_a_title(heading.text) and (title := _TITLE.match(heading.text)):
             found.append((heading.at, heading.level, title[1] or title[2], title[3]))
     if sum(level == 1 for _, level, _, _ in found) == 1:  # the title of a plan that is one task
         found = [heading for heading in found if heading[1] > 1]
-    for index in document.whole.mentions("**unit ", "**task ", "**u") if not found else ():
+    for index in document.whole.mentions("**task ", "**u") if not found else ():
         item = bullet(document.lines[index])
         text = item[1] if item and not item[0] else document.lines[index]
-        if text.startswith("**") and (title := _TITLE.match(text)):
+        if text.startswith("**") and _may_be_a_title(text) and (title := _TITLE.match(text)):
             found.append((index, _UNMARKED, title[1] or title[2], title[3].partition("**")[0]))
     return found
+
+
+def _may_be_a_title(text: str) -> bool:
+    """Most plans have no such heading, and the pattern is slow to compile."""
+    word = next((text[n : n + 4] for n, char in enumerate(text[:5]) if char.isalnum()), "")
+    return word.lower().startswith(("task", "unit", "impl", "任")) or (word[:1] == "U" and word[1:2].isdigit())
 
 
 def _headings_by_content(document: Document) -> list[_Start]:
@@ -72,6 +76,8 @@ def _headings_by_content(document: Document) -> list[_Start]:
 
 def _with_siblings(document: Document, known: list[_Start]) -> list[_Start]:
     """A section among the tasks that has a list and a commit is one of them, though its heading has a slip in it."""
+    if not known:
+        return []
     found, levels, numbers = {start[0]: start for start in known}, {s[1] for s in known}, {s[2] for s in known}
     for heading in [h for h in document.headings.values() if h.level in levels and h.at not in found]:
         section = Section(document, heading.at + 1, _end(document, heading.at, heading.level, len(document.lines)))
@@ -84,11 +90,12 @@ def _with_siblings(document: Document, known: list[_Start]) -> list[_Start]:
 
 
 def read(document: Document) -> list[Task]:
-    headings = _with_siblings(document, task_headings(document)) or _headings_by_content(document)
-    if not headings:
+    headings = _with_siblings(document, task_headings(document))
+    first_part = next((heading.at for heading in document.headings.values() if heading.level > 1), 0)
+    if not headings and not _is_one_task(document, first_part):
+        headings = _headings_by_content(document)
+    if not headings or _is_one_task(document, headings[0][0]):
         return []
-    if "commit subject" in find_fields(Section(document, 0, headings[0][0])):
-        return []  # a task of the main dialect, whose steps happen to be called tasks
     if len(headings) > limits.TASKS_IN_A_PLAN:
         raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
     tasks = []
@@ -106,17 +113,26 @@ def read(document: Document) -> list[Task]:
     return tasks if any(task.subjects or find_file_lists(task.section) for task in tasks) else []
 
 
+def _is_one_task(document: Document, first_step: int) -> bool:
+    """Of the main dialect, whatever its steps are called."""
+    field = find_fields(document.whole).get("commit subject")
+    return field is not None and field[1] <= first_step
+
+
 def _end(document: Document, index: int, level: int, next_task: int) -> int:
     headings = document.headings
     return next((n for n in range(index + 1, next_task) if n in headings and headings[n].level <= level), next_task)
 
 
 def _read_contract(task: Task, contract: Contract) -> None:
+    from onplan.plan.file_list.lists import read_task_lists
+    from onplan.plan.parts.numbers import read_stats
+
     read_task_lists(task.section, contract)
     read_stats(task.section, contract)
     contract.staged = staged_files(task.section)
 
 
 DIALECT = Dialect(
-    "superpowers", read=read, bookkeeping=(".superpowers/",), step_files=step_files, has_steps_without_commits=True
+    "superpowers", read=read, bookkeeping=(".superpowers/",), grants_step_files=True, has_steps_without_commits=True
 )

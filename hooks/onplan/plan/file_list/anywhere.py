@@ -7,8 +7,9 @@ from onplan.base.text import regex
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.labels import read_label
-from onplan.plan.file_list.lists import FILE_WORDS, read_lists
+from onplan.plan.file_list.lists import read_lists
 from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path
+from onplan.plan.file_list.starts import FILE_WORDS
 from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, value_of, with_link_targets
 from onplan.plan.file_list.titles import Title, announces_changes, is_for_reading, read_title
 from onplan.plan.model import Contract

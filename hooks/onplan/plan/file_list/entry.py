@@ -1,5 +1,7 @@
 """One entry of a file list, cut into its label and its body."""
 
+from functools import lru_cache
+
 from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import name_of
@@ -19,7 +21,7 @@ class ListEntry:
             raise InputError(f"a line of the list is past the limit of {limits.LIST_LINE_LENGTH} characters", line)
         self.text = text
         self.line = line
-        label, self.body = _split_label(tokens(text))
+        label, self.body = _label_and_body(text)
         self.own_label = read_label(" ".join(word for kind, word in label if kind == "word")) if label else None
         self.label = self.own_label or Label(None)
         self.source: str | None = None
@@ -76,8 +78,10 @@ class ListEntry:
             self.label = Label(self.label.meaning, is_conditional, self.label.text)
 
 
-def _split_label(found: list[Token]) -> tuple[list[Token], list[Token]]:
+@lru_cache(64)  # a line is looked at before it is read, and a team's plans share some entries
+def _label_and_body(text: str) -> tuple[list[Token], list[Token]]:
     """The label ends at the first colon, or else where the first path starts."""
+    found = tokens(text)
     if not found or found[0][0] != "word" or path_at(found, 0, len(found) == 1 and not is_verb(found[0][1])):
         return [], found
     first_path = next((n for n in range(len(found)) if found[n][0] == "span" or path_at(found, n, False)), len(found))

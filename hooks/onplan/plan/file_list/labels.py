@@ -84,6 +84,7 @@ def is_verb(word: str) -> bool:
     return word.lower().strip("*_") in _MEANING
 
 
+@lru_cache(512)
 def read_note(text: str) -> Label:
     """A note says what happens to a file only when it says little else: "(new)", but not "(new retry loop)"."""
     lowered = text.lower().strip(" *_")

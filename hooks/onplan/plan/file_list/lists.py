@@ -1,6 +1,5 @@
-"""Finds a task's file list and walks its entries. Every dialect reads its list through this module."""
+"""Walks the entries of a task's file list. Every dialect reads its list through this module."""
 
-import re
 from collections.abc import Callable
 
 from onplan.base import limits
@@ -9,47 +8,15 @@ from onplan.base.text import regex
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.labels import read_label
+from onplan.plan.file_list.starts import find_file_lists, find_lists
 from onplan.plan.model import Contract
-from onplan.syntax.markdown import Document, Section, bullet, cells, is_delimiter_row
+from onplan.syntax.markdown import Section, bullet, cells, is_delimiter_row
 
-FILES = regex(
-    r"(?i)(?:\d{1,2}[.)] )?(?:(?:the |target |affected |changed |key |allowed )?files?(?:\(s\))?"
-    r"(?: (?:to (?:change|modify|touch|edit|create|delete)(?:(?:/| or | and )\w+)?"
-    r"|changed|touched|affected|scope|list|involved))?"
-    r"|файлы?|dateien|fichiers|archivos|arquivos|ファイル|파일"
-    r"|(?:涉及|修改|相关|相關|变更)?(?:文件|檔案)(?:清单|清單|列表)?)(?: ?[(（][^()]{0,80}[)）])?"
-)
-FILE_WORDS = ("file", "файл", "dateien", "fichiers", "archivos", "arquivos", "ファイル", "対象", "文件", "檔案", "파일")
 FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:files )?not to touch|forbidden(?: files)?")
-_LABEL_LINE = regex(r"[*_]{0,2}([^*:：`]{1,100}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{0,2}$)")
-_CHANGE_LABEL = regex(r"(?m)^\W{0,8}(?:create|modify|delete)\W{0,2}:")
 _NEXT_PART = regex(r"(?i)[-*#\s\[\]x]{0,12}(?:step \d|(?:steps|done when|interfaces|approach)[*:\s]*$)")
 _PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
 _PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径|ファイル|パス")
 _OPEN_ENDS = (",", " and", "(", "、", "，", "+", "→", "->")
-
-
-def find_lists(section: Section, title: re.Pattern[str], *words: str) -> list[tuple[int, str]]:
-    """Each heading or label that has the title: its index, and the text after it on its line."""
-    found, document = [], section.document
-    for index in section.mentions(*words):
-        line = document.lines[index].strip()
-        heading, item = document.headings.get(index) if "#" in line else None, bullet(line)
-        text = heading.text if heading else item[1] if item else line
-        label = _LABEL_LINE.match(text)
-        is_inner = item and not text.startswith(("**", "__")) and title is not FILES
-        if label and not is_inner and title.fullmatch(" ".join(label[1].split())):
-            found.append((index, text[label.end() :].strip()))
-    return found
-
-
-def find_file_lists(section: Section) -> list[tuple[int, str]]:
-    return find_lists(section, FILES, *FILE_WORDS)
-
-
-def lists_changes(document: Document) -> bool:
-    """Whether it has entries such as `Modify: a.py`."""
-    return "modify" in document.lowered and bool(_CHANGE_LABEL.search(document.lowered))
 
 
 def read_lists(

@@ -66,6 +66,7 @@ def has_extension(path: str) -> bool:
     return _EXTENSION.search(path, max(len(path) - 14, 0)) is not None
 
 
+@lru_cache(256)
 def looks_like_path(path: str) -> bool:
     """Whether it would be taken for a path even in the middle of prose."""
     return "/" in path or has_extension(path) or path.lower() in _BARE_NAMES

@@ -48,8 +48,8 @@ def _read_searches(section: Section, contract: Contract) -> None:
                 continue
             # A search may also show that a name is free, which a later step then uses.
             later = [line for line in document.raw[index + 1 : section.end] if "grep " not in line]
-            is_used = not is_done and any(absence.pattern.search(line) for line in later)
-            if not is_used and not any(absence.pattern.search(edit.after) for edit in contract.edits if not is_done):
+            written = [*later, *(edit.after for edit in contract.edits)]
+            if is_done or not any(map(re.compile(absence.expression).search, written)):
                 contract.absences.append(absence)
 
 

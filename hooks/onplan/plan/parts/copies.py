@@ -16,21 +16,25 @@ def read_copies(task: Task, contract: Contract) -> None:
     home = folder_of(home) if home.count("/") > 2 else home  # a milestone may use another one's files
     steps = list(shell_steps(task.section, "cp", _CP, "cp "))[:_MOST_STEPS] if home else []
     edited = {edit.path for edit in contract.edits}
+
+    def changed_after(line: int) -> list[str]:
+        return [listed.path for listed in task.step_files if listed.line > line]
+
     for command, line in steps:
         words = command.words[command.words.index("cp") + 1 :]
         *sources, target = [word.removeprefix("./") for word in words if not word.startswith("-")] or [""]
-        later = [listed.path for listed in task.step_files if listed.line > line]
         for source in (s for s in sources if s.removeprefix(task.project).startswith(home) and "$" not in s + target):
             is_listed = False
             for n, listed in enumerate(contract.files):
                 if given := _source_of(listed.path, source, target):
                     is_listed = True
-                    is_edited = listed.path in edited or any(has_tail(listed.path, path) for path in later)
-                    if not listed.given and not is_edited:
+                    is_open = not listed.given and listed.path not in edited
+                    if is_open and not any(has_tail(listed.path, path) for path in changed_after(line)):
                         contract.files[n] = listed._replace(given=given, is_given_if_there=given != source)
             path = target if has_extension(target) else _as_folder(target) + name_of(source)
             is_one_file = has_extension(source) and is_single_path(source) and not is_absolute(path)
-            if not is_listed and is_one_file and not contract.is_closed and contract.files and path not in later:
+            may_be_added = not is_listed and is_one_file and not contract.is_closed and contract.files
+            if may_be_added and path not in changed_after(line):
                 contract.files.append(Listed(path, "any", False, line, given=source))
 
 

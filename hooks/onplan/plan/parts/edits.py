@@ -6,7 +6,8 @@ from typing import NamedTuple
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
 from onplan.plan.model import Contract, Edit, Fault
-from onplan.syntax.markdown import Document, Fence, Section
+from onplan.syntax.fences import Fence
+from onplan.syntax.markdown import Document, Section
 
 _BECOMES = regex(
     r"(?i)(?:becomes?|(?:is|are) (?:replaced (?:by|with)|changed to)|(?:replace|change)(?: it| them)? (?:by|with|to)"
@@ -30,11 +31,17 @@ _NAME = regex(r"[\w./\\@+-]+")
 
 def read_edits(section: Section, contract: Contract, log_path: str) -> None:
     document, fences = section.document, section.fences
-    next_of = {one: other for one, other in pairwise(fences) if other.first - one.last <= _MOST_LINES_BETWEEN}
+    next_of = {
+        one: other
+        for one, other in pairwise(fences)
+        if other.first - one.last <= _MOST_LINES_BETWEEN and 0 < len(_between(document, one, other)) < 60
+    }
+    may_stand_alone = set(section.fences_after("delete", "remove", "add", "insert"))
+    if not next_of and not may_stand_alone:
+        return
     paths = {listed.path for listed in contract.files if is_single_path(listed.path)}
     modified = {listed.path for listed in contract.files if listed.action == "modify" and listed.path != log_path}
     only_modified = modified.pop() if len(modified) == 1 else None
-    may_stand_alone = set(section.fences_after("delete", "remove", "add", "insert"))
     others, used = [], None
     for fence in fences:
         if fence == used:
@@ -73,9 +80,7 @@ class _Blocks(NamedTuple):
 
 def _pair(document: Document, fence: Fence, following: Fence) -> _Blocks | None:
     """The edit that two blocks make, by the words between them and before them."""
-    between = "".join(document.lines[fence.last + 1 : following.first]).strip(" *_:.,").lower()
-    if not 0 < len(between) < 60:
-        return None
+    between = _between(document, fence, following).lower()
     if _BECOMES.fullmatch(between):
         return _Blocks(document.code(fence), document.code(following), replaces=True)
     adds, place = _ADDS.fullmatch(between), _PLACES.fullmatch(between)
@@ -83,6 +88,10 @@ def _pair(document: Document, fence: Fence, following: Fence) -> _Blocks | None:
     if adds and (side := adds[1] or adds[2] or next(iter(_BESIDE.findall(lead)), "")):
         return _inserted(document.code(following), side, document.code(fence))
     return _inserted(document.code(fence), place[1], document.code(following)) if place and _ADD.search(lead) else None
+
+
+def _between(document: Document, fence: Fence, following: Fence) -> str:
+    return "".join(document.lines[fence.last + 1 : following.first]).strip(" *_:.,")
 
 
 def _alone(document: Document, fence: Fence) -> _Blocks | None:

@@ -1,20 +1,24 @@
 """Fields such as `**Branch:** m1`, with or without Markdown marks."""
 
+from functools import lru_cache
+
 from onplan.base.text import regex, squeeze
-from onplan.plan.model import Contract, Fault, Task
-from onplan.plan.parts.dependencies import dependencies_in
+from onplan.plan.model import Task
 from onplan.syntax.markdown import Section, bullet, cells
 
 _NAMES = r"commit[\s_-]+(?:subject|message)|branch|log[\s_-]+row|depends[\s_-]+on|line[\s_-]+limit|max[\s_-]+lines"
 _FIELD = regex(rf"(?i)(?<![\w`])[*_]{{0,2}}({_NAMES})[*_]{{0,2}}(?: ?[:：][*_]{{0,2}}|\s*$)")
 _CODE = regex(r"(`{1,3})(?!`) ?(.+?) ?(?<!`)\1(?![`\w])")
-_NOTHING = ("none", "any", "n/a", "-", "—", "nothing")
+NOTHING = ("none", "any", "n/a", "-", "—", "nothing")
 _QUOTES = {'"': '"', "“": "”", "'": "'", "‘": "’"}
 
+Fields = dict[str, tuple[str, int]]
 
-def find_fields(section: Section) -> dict[str, tuple[str, int]]:
+
+@lru_cache(1)  # several dialects look at a plan before one takes it
+def find_fields(section: Section) -> Fields:
     """The text after the first of each field's name, and its line."""
-    found: dict[str, tuple[str, int]] = {}
+    found: Fields = {}
     for index in section.mentions("commit", "branch", "row", "depends", "limit", "max"):
         line = section.document.lines[index].strip()
         if ":" not in line[:30] and "：" not in line[:30] and len(line) > 30 and not line.startswith("|"):
@@ -58,7 +62,7 @@ def quoted_text(value: str) -> str:
     return value.removeprefix("**").removesuffix("**").rstrip("\\ ")
 
 
-def read_task_fields(task: Task, fields: dict[str, tuple[str, int]]) -> None:
+def read_task_fields(task: Task, fields: Fields) -> None:
     """The subject, the branch and the log row."""
     value, line = fields.get("commit subject") or fields.get("commit message") or ("", 0)
     if subject := quoted_text(value):
@@ -76,32 +80,4 @@ def _one_name(value: str, word: int | None) -> str | None:
     code = _CODE.search(value) if word is None or value.startswith(("`", "on ", "use ")) else None
     text = code[2] if code else value.partition(" (")[0] if word is None else value.partition(" ")[0]
     name = text.strip("*\"'“”‘’\\ ") if code else text.strip("*\"'“”‘’\\ .,;")
-    return name if name and name.lower() not in _NOTHING else None
-
-
-def read_terms(contract: Contract, fields: dict[str, tuple[str, int]]) -> None:
-    """The task's own line limit and the tasks it depends on. A field that says something else is reported."""
-
-    def report(name: str, example: str) -> None:
-        value, line = fields[name]
-        if value.strip("`*_ ").partition(" ")[0].strip(".,;:()").lower() not in (*_NOTHING, "no", "default"):
-            problem = f'the field "{name.capitalize()}: {value[:80]}" cannot be read, so it is not held'
-            contract.faults.append(Fault(problem, f"Write it as in: {name.capitalize()}: {example}", line, "warning"))
-
-    for name in sorted(fields.keys() & {"line limit", "max lines"})[:1]:
-        value, line = fields[name]
-        number = value.strip("`* ").partition(" ")[0].strip("`*.").replace(",", "")
-        if number.isdecimal() and len(number) < 10:
-            contract.max_lines, contract.limit_line = int(number), line
-        else:
-            report(name, "300")
-    if "depends on" in fields:
-        value, line = fields["depends on"]
-        found = dependencies_in(value)
-        contract.depends_on |= dict.fromkeys(found, line)
-        contract.loosely_named |= {name for name, is_an_id in found.items() if not is_an_id}
-        if not found:
-            report("depends on", "`M1/00-setup`")
-    for name, example in (("commit subject", "`parser: accept tabs`"), ("branch", "`m1`"), ("log row", "`M1/01-tabs`")):
-        if name in fields and not fields[name][0].strip("`* "):
-            report(name, example)
+    return name if name and name.lower() not in NOTHING else None

@@ -44,7 +44,7 @@ def read_search(command: str, line: int) -> Absence | None:
     return Absence(command, pattern, tuple(paths), tuple(names), "I" in flags, line)
 
 
-def _expression(text: str, flags: set[str]) -> re.Pattern[str] | None:
+def _expression(text: str, flags: set[str]) -> str | None:
     """Literal text, `.`, `^`, `$`, word boundaries and alternatives."""
     is_extended = "E" in flags
     branches: list[list[str]] = [[]]
@@ -63,9 +63,7 @@ def _expression(text: str, flags: set[str]) -> re.Pattern[str] | None:
             return None
         sources.append("".join(filter(None, parts)))
     source = rf"(?<!\w)(?:{'|'.join(sources)})(?!\w)" if "w" in flags else "|".join(sources)
-    return (
-        re.compile(source, re.MULTILINE | (re.IGNORECASE * ("i" in flags))) if len(text) <= _LONGEST_PATTERN else None
-    )
+    return ("(?mi)" if "i" in flags else "(?m)") + source if len(text) <= _LONGEST_PATTERN else None
 
 
 def _part(piece: str, is_first: bool, is_last: bool, is_extended: bool) -> str | None:

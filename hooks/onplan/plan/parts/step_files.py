@@ -9,6 +9,7 @@ from onplan.plan.model import Listed, Task
 from onplan.syntax.markdown import Section
 
 _WRITES = "create|add|modify|edit|update|write|append|rewrite|extend|replace|delete|remove|regenerate|change|insert"
+_VERBS = (*_WRITES.split("|"), "建", "修改", "更新", "加", "新增")
 _PATH = r"(?:`[^`\s]{1,300}`|(?:[\w.-]{1,80}/){1,20}[\w.-]{0,80}\w)"
 _PATHS = rf"(?P<paths>{_PATH}(?:(?:,? and |, |、){_PATH}){{0,40}})(?![’']s)"
 _ORDER = r"(?:^|(?<=[.:;,!>*\]] )|(?<=\*\*)|(?<=>)|(?<=\band )|(?<=\bthen )|(?<=\balso ))"
@@ -44,7 +45,7 @@ def step_files(task: Task) -> list[Listed]:
 
 def _orders(section: Section) -> Iterator[tuple[int, list[str]]]:
     document = section.document
-    for index in section.mentions("`", "/"):
+    for index in sorted(set(section.mentions("`", "/")).intersection(section.mentions(*_VERBS))):
         text = document.lines[index][:2000].strip(" \t-+#").lstrip("0123456789.) ")
         for found in (found for form in _FORMS for found in form.finditer(text)):
             words = found.groupdict().get("object") or ""

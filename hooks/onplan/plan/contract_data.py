@@ -1,0 +1,27 @@
+"""A contract as plain data, for keeping it between runs."""
+
+import marshal
+from collections.abc import Callable
+
+from onplan.plan.model import Absence, Block, Contract, Edit, Fault, Listed, Number
+
+_RECORDS: dict[str, Callable[..., object]] = {
+    **dict.fromkeys(("files", "forbidden", "staged"), Listed),
+    **dict.fromkeys(("unread", "faults"), Fault),
+    "numbers": Number,
+    "edits": Edit,
+    "blocks": Block,
+    "absences": Absence,
+}
+
+
+def as_bytes(contract: Contract) -> bytes:
+    fields = vars(contract).items()
+    return marshal.dumps({name: list(map(tuple, value)) if name in _RECORDS else value for name, value in fields})
+
+
+def from_bytes(data: bytes) -> Contract:
+    contract = Contract()
+    for name, value in marshal.loads(data).items():
+        setattr(contract, name, [_RECORDS[name](*row) for row in value] if name in _RECORDS else value)
+    return contract
