@@ -156,7 +156,9 @@ run()
 """
 
 
-@pytest.mark.parametrize("moment", ["_find_and_load", "mkdir", "fork_exec", "replace", "_listing", "rmtree", "__del__"])
+@pytest.mark.parametrize(
+    "moment", ["_find_and_load", "mkdir", "fork_exec", "replace", "_read_records", "rmtree", "__del__"]
+)
 def test_a_signal_at_an_awkward_moment(repo, scratch, moment):
     result = merged(repo).run(sys.executable, "-c", SIGNALLED, moment, "check", "HEAD", **scratch)
     assert (result.code, result.err) == (130, "onplan: interrupted\n")

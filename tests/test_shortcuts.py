@@ -13,9 +13,9 @@ from rapidfuzz import fuzz
 
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
-from onplan.git.objects import GitTree
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
+from onplan.git.trees import GitTree
 from onplan.plan.reader import read_plan
 from onplan.syntax.markdown import plain
 from onplan.tasks import log
@@ -186,6 +186,7 @@ def test_ticked_versions_of_a_plan_share_their_tasks(quoted):
     first = read_plan("p.md", text.encode(), [])
     ticked = read_plan("p.md", text.replace("[ ]", "[x]").encode(), [], "", first)
     assert (ticked.tasks is first.tasks) == (not quoted)
+    assert read_plan("p.md", text.replace("[ ]", "[x]", 1).encode(), [], "", first).tasks is first.tasks
     assert (first.is_ticked(first.tasks[0]), ticked.is_ticked(ticked.tasks[0])) == (False, True)
     assert ("[x] a box" in ticked.tasks[0].section.document.text) == bool(quoted)
 

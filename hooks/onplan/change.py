@@ -1,6 +1,6 @@
 """The one shape that a staged commit, a stored commit and a patch all take, and the views of git that rules get."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from onplan.message import Message
@@ -80,7 +80,7 @@ class Blobs(Contents, Protocol):
         """Between two lists of lines."""
 
 
-class Tree(Protocol):
+class Tree(Hashable, Protocol):
     @property
     def blobs(self) -> Blobs: ...
 

@@ -74,9 +74,13 @@ def could_not_check(rule: str, error: MissingObjectError) -> Finding:
 def _idle_waivers(case: Case, findings: list[Finding], options: Options) -> Iterator[Finding]:
     """Whoever wrote a waiver is told when it does nothing. A copied message's waivers were for the original."""
     elsewhere = "gate" if case.change.is_final else "plan-widened"  # the rule that only another layer applies
+    used = {(f.rule, path, f.waiver) for f in findings if f.waiver for path in (None, f.path)}
     for rule, path, reason in () if case.kind in (*REPLAYED, "merge") else case.change.message.waivers:
-        is_used = any(f.rule == rule and f.waiver == reason and path in (None, f.path) for f in findings)
-        if is_used or rule == elsewhere or (rule if rule in RULES else "subject") not in options.rules:
+        if (
+            (rule, path, reason) in used
+            or rule == elsewhere
+            or (rule if rule in RULES else "subject") not in options.rules
+        ):
             continue
         if rule not in RULES:
             why = f"there is no such rule{did_you_mean(rule, RULES)}"

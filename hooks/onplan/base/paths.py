@@ -40,6 +40,30 @@ def has_tail(path: str, tail: str) -> bool:
     return f"/{path}".endswith("/" + tail)
 
 
+class PathsByEnd:
+    """Paths, found by their name or by as much of their end as is given."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = {}
+        for path in paths:
+            self._by_name.setdefault(name_of(path), []).append(path)
+
+    def with_tail(self, tail: str) -> list[str]:
+        return [path for path in self._by_name.get(name_of(tail), ()) if has_tail(path, tail)]
+
+    def longer_than(self, tail: str) -> list[str]:
+        return [path for path in self.with_tail(tail) if path != tail]
+
+
+def folders_above(paths: Iterable[str]) -> set[str]:
+    """Without their slashes; the root is the empty one."""
+    found = {""}
+    for folder in paths:
+        while (folder := folder.rpartition("/")[0]) not in found:
+            found.add(folder)
+    return found
+
+
 def is_glob(pattern: str) -> bool:
     return "*" in pattern or "?" in pattern
 
@@ -94,7 +118,7 @@ class _Run:
         self._names = set(patterns)
         self._folders = tuple(pattern for pattern in patterns if pattern.endswith("/"))
         self._globs = [
-            (fixed_folder(pattern), _segments(pattern if has_classes else pattern.replace("[", "[[]")))
+            (_fixed_part(pattern), _segments(pattern if has_classes else pattern.replace("[", "[[]")))
             for pattern in patterns
             if is_glob(pattern) or (has_classes and "[" in pattern)
         ]
@@ -102,7 +126,13 @@ class _Run:
     def matches(self, path: str) -> bool:
         if path in self._names or path.startswith(self._folders):
             return True
-        return any(path.startswith(folder) and _match(glob, path.split("/")) for folder, glob in self._globs)
+        return any(_match(glob, path.split("/")) for fixed, glob in self._globs if fixed in path)
+
+
+def _fixed_part(pattern: str) -> str:
+    """Some text that every match holds."""
+    names = (name for name in pattern.split("/") if not is_glob(name) and "[" not in name)
+    return fixed_folder(pattern) or max(names, key=len, default="")
 
 
 def _segments(pattern: str) -> list[str]:

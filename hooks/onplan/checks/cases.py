@@ -12,8 +12,9 @@ from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
 from onplan.rules.case import Case, Governing
 from onplan.tasks.catalog import Catalog
+from onplan.tasks.classified import ClassifiedHistory
 from onplan.tasks.classify import Classifier
-from onplan.tasks.commits import ClassifiedHistory, TaskCommits
+from onplan.tasks.commits import TaskCommits, seen_by
 from onplan.tasks.identity import Identity
 
 
@@ -87,18 +88,18 @@ class Cases:
         catalog = self.by_commit.catalog_at(source, config)
         # Work under reviewed plans may be on a branch that does not hold them.
         for tip in self._reviewed:
-            reviewed = self.by_commit.catalog_at(tip, config).plans
-            if not reviewed.keys() <= catalog.plans.keys() and not self.history.is_ancestor(oid, tip):
-                catalog = Catalog(catalog.index, reviewed | catalog.plans)
+            reviewed = self.by_commit.catalog_at(tip, config)
+            if not reviewed.plans.keys() <= catalog.plans.keys() and not self.history.is_ancestor(oid, tip):
+                catalog = reviewed.under(catalog)
         return self._copy.added_to(catalog) if self._copy and self._is_since_start(oid) else catalog
 
     def _is_since_start(self, commit: str) -> bool:
         since = self._copy.since if self._copy else None
         return not since or self._repository.objects.is_missing(since) or not self.history.is_ancestor(commit, since)
 
-    def _classify(self, change: Change, commits: TaskCommits, may_be_backport: bool) -> Identity:
+    def _classify(self, classified: ClassifiedHistory, change: Change, may_be_backport: bool) -> Identity:
         branches = self._branches if may_be_backport else self._branches._replace(default=lambda: None)
-        return Classifier(change, commits, branches, may_self_plan=True).identify()
+        return Classifier(change, seen_by(classified, change), branches, may_self_plan=True).identify()
 
 
 def commits_at_head(repository: Repository, catalog: Catalog | None = None, copy: Copy | None = None) -> TaskCommits:

@@ -53,7 +53,8 @@ def check_push(
     held = refs_on_remote(repository, remote) if remote else branches_and_tags(repository)
     held |= {ref: old for ref, old in olds.items() if ref.startswith(JUDGED_REFS)}
     judged = {*held.values(), *(oid for ref, (oid, _) in repository.refs.items() if remote and not branch_name(ref))}
-    ranges = {ref: walk(repository, [tips[ref]], judged) for ref in sorted(tips, key=lambda ref: not branch_name(ref))}
+    fresh = sorted((ref for ref in tips if tips[ref] not in judged), key=lambda ref: not branch_name(ref))
+    ranges = {ref: walk(repository, [tips[ref]], judged) for ref in fresh}
     # Each range is oldest first, so parents still precede children.
     commits = list({oid: (oid, parents) for own in ranges.values() for oid, parents in own}.values())
     pushed_to = {oid: branch_name(ref) for ref, own in reversed(ranges.items()) for oid, _ in own}

@@ -1,8 +1,8 @@
 """Commits, trees and blobs, through one long-lived `git cat-file`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import TypeVar
 
 from onplan.base import limits
@@ -10,6 +10,7 @@ from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
 from onplan.change import Commit, Entry, FileChange, Hunk, Measure
 from onplan.git.process import CHUNK_BYTES, Child, Git
+from onplan.git.trees import GitTree
 from onplan.message import Message
 
 _KEPT_ENTRIES = 100_000
@@ -29,6 +30,7 @@ class ObjectStore:
         self._read = lru_cache(4)(lambda oid, limit: self._start(oid, limit + 1))
         self._listings: dict[str | None, dict[str, Entry]] = {}
         self._listed_entries = 0
+        self._records = lru_cache(64)(self._read_records)
         self._ahead: dict[str, bytes] = {}
         self._measured = lru_cache(4096)(self._measure)
 
@@ -96,7 +98,7 @@ class ObjectStore:
         if oid not in self._listings:
             if self._listed_entries > _KEPT_ENTRIES:
                 self._listings, self._listed_entries = {}, 0
-            self._listings[oid] = self._listing(oid)
+            self._listings[oid] = _entries(self._records(oid))
             self._listed_entries += len(self._listings[oid])
         return self._listings[oid]
 
@@ -109,7 +111,8 @@ class ObjectStore:
         pending = [(folder, old, new)] if old != new else []
         while pending:
             folder, old_tree, new_tree = pending.pop()
-            before, after = self.listing(old_tree), self.listing(new_tree)
+            old_records, new_records = self._records(old_tree), self._records(new_tree)
+            before, after = _entries(old_records - new_records), _entries(new_records - old_records)
             for name in {name for name, _ in before.items() ^ after.items()}:
                 sides = (before.get(name), after.get(name))
                 trees = [side.oid if side and side.is_folder else None for side in sides]
@@ -201,57 +204,18 @@ class ObjectStore:
             Message(decode_message(body, fields.get("encoding"))),
         )
 
-    def _listing(self, oid: str | None) -> dict[str, Entry]:
+    def _read_records(self, oid: str | None) -> set[bytes]:
+        """A tree's entries as they are stored. Two versions of a large folder are compared far faster so."""
         if oid is None:
-            return {}
+            return set()
         size = self._size(oid)
-        entries = re.findall(rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), self._keep(size, size), re.DOTALL)
-        return {from_git(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in entries}
+        return set(re.findall(rb"\d+ [^\0]+\0.{%d}" % (len(oid) // 2), self._keep(size, size), re.DOTALL))
 
 
-class GitTree:
-    """The tree of a commit, read folder by folder as it is asked for. With no commit it is empty."""
-
-    def __init__(self, store: ObjectStore, commit: str | None) -> None:
-        self.blobs = store
-        self.commit = commit
-        self._asked: dict[str, Entry | None] = {}
-        self._inherited: dict[str, Entry | None] = {}
-
-    @cached_property
-    def oid(self) -> str | None:
-        return self.blobs.commit(self.commit).tree if self.commit else None
-
-    def entry(self, path: str) -> Entry | None:
-        if path not in self._asked:
-            self._asked[path] = self._inherited[path] if path in self._inherited else self._find(path)
-        return self._asked[path]
-
-    def follow(self, parent: "GitTree", files: Mapping[str, FileChange]) -> None:
-        """Takes over the answers that a change leaves true, since the next commit asks much the same."""
-        folders = {""}
-        for folder in files:
-            while (folder := folder.rpartition("/")[0]) not in folders:
-                folders.add(folder)
-        for path, entry in parent._asked.items():
-            if "//" not in path and (name := path.strip("/")) not in folders:
-                self._inherited[path] = files[name].new if name in files else entry
-
-    def _find(self, path: str) -> Entry | None:
-        found = Entry("40000", self.oid) if self.oid else None
-        for name in filter(None, path.split("/")):
-            found = self.blobs.listing(found.oid).get(name) if found and found.is_folder else None
-        return found
-
-    def files(self, folder: str = "") -> dict[str, Entry]:
-        top = self.entry(folder)
-        pending = [(folder, top.oid)] if top and top.is_folder else []
-        found = {}
-        while pending:
-            prefix, oid = pending.pop()
-            for name, entry in self.blobs.listing(oid).items():
-                if entry.is_folder:
-                    pending.append((f"{prefix}{name}/", entry.oid))
-                else:
-                    found[prefix + name] = entry
-        return found
+def _entries(records: set[bytes]) -> dict[str, Entry]:
+    found = {}
+    for record in sorted(records):
+        head, _, oid = record.partition(b"\0")
+        mode, _, name = from_git(head).partition(" ")
+        found[name] = Entry(mode.lstrip("0"), oid.hex())
+    return found

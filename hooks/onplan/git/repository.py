@@ -8,8 +8,9 @@ from functools import cached_property
 from onplan.base.disk import read_if_present, temporary_folder
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
-from onplan.git.objects import GitTree, ObjectStore
+from onplan.git.objects import ObjectStore
 from onplan.git.process import Git, GitError
+from onplan.git.trees import GitTree
 
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",

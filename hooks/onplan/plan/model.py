@@ -112,10 +112,6 @@ class Contract:
     def is_readable(self) -> bool:
         return not self.is_broken and bool(self.files or self.says_none)
 
-    def hands_over(self, path: str) -> bool:
-        sources = (listed.given for listed in self.files if listed.given)
-        return any(path == source or (source.endswith("/") and path.startswith(source)) for source in sources)
-
 
 class Task:
     """One task of a plan. Its contract is read only when asked for, since most tasks are only looked up."""
@@ -181,6 +177,15 @@ class Task:
     @property
     def log_cell(self) -> str:
         return self.log_row or self.id
+
+    def hands_over(self, path: str) -> bool:
+        files, folders = self._given
+        return path in files or path.startswith(folders)
+
+    @cached_property
+    def _given(self) -> tuple[set[str], tuple[str, ...]]:
+        sources = {listed.given for listed in self.contract.files if listed.given}
+        return sources, tuple(source for source in sources if source.endswith("/"))
 
     def planned_subject(self, subject: str) -> str | None:
         """The planned subject that this one is. Doubled spaces in a plan may be kept or dropped."""

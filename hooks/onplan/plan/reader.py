@@ -30,14 +30,13 @@ def read_plan(
         failure = Fault(f"the plan is past the limit of {limits.PLAN_LINES} lines", _SPLIT, 1)
     if failure:  # the start is still read, so that the plan's own commit is told why it cannot be judged
         text = text[:_START_LENGTH].rpartition("\n")[0]
-    bare = unticked(text)
     if earlier and earlier.tasks and not failure and not earlier.tasks[0].failure:
         known = earlier.tasks[0].section.document
-        if known.text == bare and not _quotes_boxes(known):
+        if known.text == unticked(text, known.quoted_boxes):
             return Plan(path, earlier.tasks, [], text)
-    document = Document(path, bare)
-    if bare != text and _quotes_boxes(document):
-        document = Document(path, text)
+    document = Document(path, unticked(text))
+    if document.text != text and document.quoted_boxes:
+        document = Document(path, unticked(text, document.quoted_boxes))
     tasks: list[Task] = []
     try:
         tasks = read_tasks(document)
@@ -52,11 +51,6 @@ def read_plan(
         task.failure = task.failure or failure
     fault = None if tasks else failure or why_unenforceable(document)
     return Plan(path, tasks, [fault] if fault else [], text if tasks else "")
-
-
-def _quotes_boxes(document: Document) -> bool:
-    """In a block or in front matter, a tick is part of the text."""
-    return document.text.count("[ ]") > document.prose.count("[ ]")
 
 
 def plan_name(path: str, plan_folders: Iterable[str]) -> str:

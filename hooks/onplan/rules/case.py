@@ -105,7 +105,22 @@ class Case:
 
     def is_shared(self, path: str, own: Scope) -> bool:
         """Whether another task of a squash also lists the path, so that no one task says how it ends."""
-        return any(scope is not own and scope.lists(path) for scope in self.all_scopes)
+        return len(self.all_scopes) > 1 and any(scope is not own for scope in self.listing(path))
+
+    def listing(self, path: str) -> list[Scope]:
+        """The scopes that list the path."""
+        if len(self.all_scopes) < 2:
+            return [scope for scope in self.all_scopes if scope.lists(path)]
+        return [*self._by_path.get(path, ()), *(scope for scope in self._by_path.get(None, ()) if scope.lists(path))]
+
+    @cached_property
+    def _by_path(self) -> dict[str | None, list[Scope]]:
+        """One that lists a folder or a glob stands under None."""
+        found: dict[str | None, list[Scope]] = {}
+        for scope in self.all_scopes:
+            for path in [listed.path for listed in scope.files] if scope.lists_only_files else [None]:
+                found.setdefault(path, []).append(scope)
+        return found
 
     @property
     def stop(self) -> str:

@@ -23,7 +23,7 @@ def check(case: Case) -> Iterator[Finding]:
         for path, own in scope.edits.items():
             edits.setdefault(path, {}).update(dict.fromkeys(own, scope.task))
     for path, owners in edits.items():
-        listing = [scope for scope in case.all_scopes if scope.lists(path)]
+        listing = case.listing(path)
         if any(
             scope.task.takes_several_commits or scope not in case.scopes or path not in scope.edits for scope in listing
         ):

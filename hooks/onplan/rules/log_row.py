@@ -109,8 +109,11 @@ def _check_new_rows(case: Case) -> Iterator[Finding]:
     # A squash also holds the rows of the stops and the follow-ups that it replaces.
     known = {scope.task.log_cell for scope in case.all_scopes}
     foreign = [row for row in gained if row.cell(column) not in known and not row.is_stopped]
+    by_cell: dict[str | None, list[Row]] = {}
+    for row in gained:
+        by_cell.setdefault(row.cell(column), []).append(row)
     for task in case.tasks:
-        rows = [row for row in gained if row.cell(column) == task.log_cell]
+        rows = by_cell.get(task.log_cell, [])
         rows = [row for row in rows if not row.is_stopped] or rows[-1:]
         if not rows and foreign:
             row = foreign.pop(0)

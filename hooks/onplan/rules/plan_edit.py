@@ -37,12 +37,12 @@ def check(case: Case) -> Iterator[Finding]:
 
 def _is_given(case: Case, path: str) -> bool:
     """By this task, or by another whose plan is in a folder above the file."""
-    if any(task.contract.hands_over(path) for task in case.tasks):
+    if any(task.hands_over(path) for task in case.tasks):
         return True
     if path not in case.config.plans or not case.tasks[0].dialect.has_exact_lists:
         return False
     beside = case.catalog.only(plan for plan in case.catalog.plans if path.startswith(folder_of(plan)))
-    return path not in beside.plans and any(task.contract.hands_over(path) for task in beside.tasks())
+    return path not in beside.plans and any(task.hands_over(path) for task in beside.tasks())
 
 
 RULE = Rule(check, WORK)

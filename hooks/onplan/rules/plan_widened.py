@@ -85,9 +85,7 @@ def _as_it_stood(case: Case, earlier: Governing) -> Case | None:
 def _laid_over(now: Catalog, earlier: Catalog) -> Catalog:
     """The earlier plans, and those that the range adds. A plan that it has only moved is not among these."""
     removed = {name_of(path) for path in earlier.plans.keys() - now.plans.keys()}
-    return Catalog(
-        now.index, {path: oid for path, oid in now.plans.items() if name_of(path) not in removed} | earlier.plans
-    )
+    return (now.only(path for path in now.plans if name_of(path) not in removed) if removed else now).under(earlier)
 
 
 def _set_aside(case: Case, commits: TaskCommits) -> Identity | None:

@@ -25,6 +25,8 @@ def check(case: Case) -> Iterator[Finding]:
     first = case.scopes[0]
     severity: Severity = "warning" if first.task.dialect.is_hint else "error"
     for path, file in case.change.files.items():
+        if any(scope.allows(path, case.config) for scope in case.listing(path)):
+            continue
         is_lost_record = _is_lost_record(case, file)
         if not is_lost_record and (allowing := [s for s in case.all_scopes if s.allows(path, case.config)]):
             yield from _check_grant(case, path, allowing)
@@ -55,7 +57,7 @@ def _is_lost_record(case: Case, file: FileChange) -> bool:
     path, name = file.path, name_of(file.path)
     if file.new or name.startswith(".") or path in case.config.allow:
         return False
-    if not any(s.is_bookkeeping(path) for s in case.all_scopes) or any(s.lists(path) for s in case.all_scopes):
+    if not any(s.is_bookkeeping(path) for s in case.all_scopes) or case.listing(path):
         return False
     return not file.moved_to and not any(name_of(new) == name for new, f in case.change.files.items() if not f.old)
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -70,6 +71,11 @@ class Document:
     @cached_property
     def lowered_lines(self) -> list[str]:
         return self.lowered.split("\n")
+
+    @cached_property
+    def quoted_boxes(self) -> list[int]:
+        """The lines with a check box that are not prose. There a tick is part of the text."""
+        return [index for index in _lines_with(self.text, ("[ ]", "[x]", "[X]")) if not self.lines[index]]
 
     @cached_property
     def fence_at(self) -> dict[int, Fence]:
@@ -232,9 +238,15 @@ def is_delimiter_row(line: str) -> bool:
     return "|" in line and not line.strip(" \t|:-–—=") and any(_DELIMITER_CELL.fullmatch(c) for c in cells(line))
 
 
-def unticked(text: str) -> str:
-    """With the box of each list item empty."""
-    return _TICKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if "[x]" in text or "[X]" in text else text
+def unticked(text: str, but_for: Sequence[int] = ()) -> str:
+    """With the box of each list item empty, but for those on the lines given."""
+    bare = _TICKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if "[x]" in text or "[X]" in text else text
+    if not but_for or bare == text:
+        return bare
+    lines, own = bare.split("\n"), text.split("\n")
+    for index in but_for:
+        lines[index : index + 1] = own[index : index + 1]
+    return "\n".join(lines)
 
 
 def only_ticks_differ(old: str, new: str) -> bool:

@@ -13,8 +13,7 @@ from onplan.tasks.scope import Scope
 
 def listed_changes(task: Task, tree: Tree, paths: Collection[str], config: Config) -> int:
     """How many of the changed paths the task lists. The log does not count: every task changes it."""
-    scope = Scope(task, tree, paths)
-    return sum(path != config.log_path and scope.lists(path) for path in paths)
+    return sum(path != config.log_path for path in Scope(task, tree, paths).listed_among(paths))
 
 
 def file_fit(task: Task, change: Change, catalog: Catalog) -> tuple[int, ...]:

@@ -67,6 +67,11 @@ class Catalog:
         unread = {other: oid for other, oid in self._unread.items() if other != path}
         return Catalog(self.index, self.plans | {path: name}, unread)
 
+    def under(self, other: "Catalog") -> "Catalog":
+        """The plans of both, in the other's version where they differ."""
+        unread = {path: oid for path, oid in self._unread.items() if path not in other.plans}
+        return Catalog(self.index, self.plans | other.plans, unread | other._unread)
+
     def only(self, paths: Iterable[str]) -> "Catalog":
         return Catalog(self.index, {path: self.plans[path] for path in paths if path in self.plans})
 

@@ -1,120 +1,18 @@
 """Which tasks have their commits. A task's commit is one that the classifier ties to it, and that is not reverted."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
-from onplan.base.paths import name_of
-from onplan.change import Change, History
-from onplan.config import Config
+from onplan.change import Change
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
-from onplan.tasks.identity import Classified, Identity, Tie
-from onplan.tasks.keys import REVERTS, id_key, keys_of_message, keys_of_task, names_in_message, subject_key
-from onplan.tasks.likeness import NEAR_MISS, most_alike
-from onplan.tasks.log_versions import LogVersions
+from onplan.tasks.classified import Activity, ClassifiedHistory
+from onplan.tasks.identity import Tie
+from onplan.tasks.keys import REVERTS, id_key, keys_of_message, subject_key
 from onplan.tasks.planned_since import floor_of, was_planned
 from onplan.tasks.replays import undoes
-from onplan.verdict import Kind
 
 _RECENT_COMMITS = 50
-
-
-class Activity(NamedTuple):
-    """What a commit did, as far as it shows which plans are being worked on."""
-
-    oid: str
-    kind: Kind
-    plans: frozenset[str]  # those that it added or changed, and those of its tasks
-    time: int
-    parents: list[str]
-
-    @property
-    def is_work(self) -> bool:
-        return self.kind not in ("planning", "merge", "exempt")
-
-
-class ClassifiedHistory:
-    """The classifier's answers on stored commits, each worked out when it is first needed.
-
-    `catalog_for` gives the plans that a stored commit was made under. `classify` is told whether the commit may be a
-    backport. `pending` holds the commits of a range that are yet to be judged; each is recorded here as it is.
-    """
-
-    def __init__(
-        self,
-        history: History,
-        config: Config,
-        catalog_for: Callable[[str], Catalog],
-        classify: "Callable[[Change, TaskCommits, bool], Identity]",
-        pending: Collection[str] = (),
-    ) -> None:
-        self.history = history
-        self.config = config
-        self.logs = LogVersions(config, history.tree(None).blobs)
-        self.catalog_for = catalog_for
-        self._classify = classify
-        self._pending = frozenset(pending)
-        self._activities: dict[str, Activity] = {}
-        self._answers: dict[str, Classified] = {}
-        self._by_task: dict[str, list[str]] = {}
-        self._by_title: dict[str, list[str]] = {}  # of the commits outside the range
-        self._titles: list[str] = []
-        self._titled = 0  # how many commits had been read when those were made
-        self._resembling: dict[str, list[str]] = {}
-
-    def of(self, oid: str) -> Classified:
-        if oid not in self._answers:
-            change = self.history.change(oid)
-            self.record(change, self._classify(change, self.seen_by(change), True))
-        return self._answers[oid]
-
-    def seen_by(self, change: Change) -> "TaskCommits":
-        return TaskCommits(self, self.catalog_for(change.commit or ""), change.parents)
-
-    def activity(self, oid: str) -> Activity:
-        self.of(oid)
-        return self._activities[oid]
-
-    def as_original(self, oid: str) -> Classified:
-        """A backport's source, which is not itself taken for a backport: two copies could each point at the other."""
-        change = self.history.change(oid)
-        return self._classify(change, self.seen_by(change), False).summary(change.message.title)
-
-    def record(self, change: Change, identity: Identity) -> None:
-        if change.commit:
-            answer = self._answers[change.commit] = identity.summary(change.message.title)
-            changed = (path for path, file in change.files.items() if file.new and self.config.is_plan_file(path))
-            plans = frozenset([*changed, *(tie.plan for tie in answer.ties)])
-            self._activities[change.commit] = Activity(change.commit, answer.kind, plans, change.time, change.parents)
-            for key in {key for tie in answer.ties for key in _task_keys(tie.plan, tie.number, tie.subjects)}:
-                self._by_task.setdefault(key, []).append(change.commit)
-
-    def may_be_tied_to(self, task: Task, catalog: Catalog) -> Iterator[str]:
-        """Every commit read so far that its message could tie to the task, by each way, the cheap ones first."""
-        for key in keys_of_task(task):
-            yield from self.history.find(key, names_in_message if key in task.names else keys_of_message)
-        for key in _task_keys(task.plan, task.number, task.subjects):
-            yield from self._by_task.get(key, [])[:]
-        for subject in task.subjects:
-            for title in self._titles_like(subject):
-                yield from () if catalog.has_key(subject_key(title)) else self._by_title[title]
-
-    def _titles_like(self, subject: str) -> list[str]:
-        if len(messages := self.history.messages()) != self._titled:
-            self._by_title, self._resembling, self._titled = {}, {}, len(messages)
-            for oid, message in messages.items():
-                if oid not in self._pending:
-                    self._by_title.setdefault(message.title[:1000], []).append(oid)
-            self._titles = list(self._by_title)
-        if subject not in self._resembling:
-            self._resembling[subject] = [title for title, _ in most_alike(subject, self._titles, NEAR_MISS)]
-        return self._resembling[subject]
-
-
-def _task_keys(plan: str, number: str | None, subjects: Iterable[str]) -> list[str]:
-    """Two versions of one task have at least one of these in common."""
-    return [f"{name_of(plan)}#{number}", *subjects]
 
 
 class TaskCommits:
@@ -226,7 +124,7 @@ class TaskCommits:
         if not used[0] or not used[0] <= used[1]:
             return False
         is_later = self.history.is_ancestor(other, oid)
-        return not is_later or self.classified.seen_by(self.history.change(oid)).is_reverted(other)
+        return not is_later or seen_by(self.classified, self.history.change(oid)).is_reverted(other)
 
     def floor(self, task: Task) -> str | None:
         """The commit where the search for the task's commits ends, if it ends before the root."""
@@ -252,7 +150,8 @@ class TaskCommits:
         self.read_since_planned(task)
         yield from self.classified.may_be_tied_to(task, self.catalog)
         if self.is_logged(task.log_cell):  # a squash may be known by its rows
-            yield from self.history.changing([self.config.log_path], self.parents, floor=self.floor(task))
+            self.classified.classify_log_changes(self.parents, self.floor(task))
+            yield from self.classified.tied_so_far(task)
 
     def _standing(self, task: Task) -> Iterator[tuple[str, Tie]]:
         return (pair for pair in self._tied(task) if not self.is_reverted(pair[0]))
@@ -271,3 +170,8 @@ class TaskCommits:
             tie = next((tie for tie in ties if tie.is_to(task, self.catalog)), None)
             if tie and self.is_since_planned(task, oid):
                 yield oid, tie
+
+
+def seen_by(classified: ClassifiedHistory, change: Change) -> TaskCommits:
+    """As a stored commit saw them."""
+    return TaskCommits(classified, classified.catalog_for(change.commit or ""), change.parents)

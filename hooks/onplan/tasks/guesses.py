@@ -7,7 +7,8 @@ from typing import NamedTuple
 from onplan.change import Change
 from onplan.plan.model import Task
 from onplan.tasks.best_fit import covering, listed_changes
-from onplan.tasks.commits import Activity, TaskCommits
+from onplan.tasks.classified import Activity
+from onplan.tasks.commits import TaskCommits
 from onplan.tasks.likeness import shared_words
 from onplan.tasks.scope import Scope
 

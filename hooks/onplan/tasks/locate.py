@@ -1,10 +1,17 @@
 """Which path of a tree a plan means by the path that it writes."""
 
 import posixpath
-from collections.abc import Collection, Iterable
-from functools import cached_property
+from collections.abc import Collection
+from functools import cached_property, lru_cache
 
-from onplan.base.paths import folder_of, is_absolute, is_single_path, leaves_repository, name_of
+from onplan.base.paths import (
+    PathsByEnd,
+    folder_of,
+    folders_above,
+    is_absolute,
+    is_single_path,
+    leaves_repository,
+)
 from onplan.base.text import canonical
 from onplan.change import Tree
 from onplan.plan.model import Listed, Task
@@ -14,6 +21,7 @@ class Locator:
     """`touched` holds the paths being changed; None when the plan is looked at by itself."""
 
     def __init__(self, task: Task, tree: Tree, touched: Collection[str] | None) -> None:
+        self._task = task
         self._files = task.contract.files
         self._tree = tree
         self._touched = touched
@@ -47,7 +55,7 @@ class Locator:
         if entry := self._tree.entry(path):
             return path + "/" if entry.is_folder else path
         if self._touched is not None:
-            if any(changed.startswith(path + "/") for changed in self._touched):
+            if path and path in self._touched_folders:
                 return path + "/"
             if not path.isascii() and (same := [name for name in self._touched if canonical(name) == path]):
                 return same[0]
@@ -105,43 +113,42 @@ class Locator:
 
     def _from_tail(self, listed: Listed, path: str) -> str:
         """A path given from some folder, where the list or the tree leaves only one reading."""
-        if not listed.required and len(fuller := _ending_with(path, self._written_by_name)) == 1:
+        if not listed.required and len(fuller := self._written.longer_than(path)) == 1:
             return fuller[0]
-        if self._touched is not None and not _ending_with(path, self._touched_by_name):
+        if self._touched is not None and not self._touched_by_end.longer_than(path):
             return path
-        if listed.action != "create" and len(found := _ending_with(path, self._tree_by_name)) == 1:
+        if listed.action != "create" and len(found := self._own(_paths_in(self._tree)[0].longer_than(path))) == 1:
             return found[0]
         folder = folder_of(path)
         if listed.action in ("modify", "delete") or not folder or self._tree.entry(path.partition("/")[0]):
             return path
-        roots = {name[: name.index("/" + folder) + 1] for name in self._tree_folders if "/" + folder in name}
+        holding = (
+            name for name, paths in _paths_in(self._tree)[1].items() if "/" + folder in name and self._own(paths)
+        )
+        roots = {name[: name.index("/" + folder) + 1] for name in holding}
         return roots.pop() + path if len(roots) == 1 else path
 
-    @cached_property
-    def _written_by_name(self) -> dict[str, list[str]]:
-        return _by_name(listed.path for listed in self._files)
+    def _own(self, paths: list[str]) -> list[str]:
+        """A given file has the path of its copy at its end, but is not what the plan means."""
+        return [path for path in paths if not self._task.hands_over(path)]
 
     @cached_property
-    def _touched_by_name(self) -> dict[str, list[str]]:
-        return _by_name(self._touched or ())
+    def _written(self) -> PathsByEnd:
+        return PathsByEnd(listed.path for listed in self._files)
 
     @cached_property
-    def _tree_by_name(self) -> dict[str, list[str]]:
-        given = {listed.given for listed in self._files if listed.given}
-        folders = tuple(source for source in given if source.endswith("/"))
-        return _by_name(path for path in self._tree.files() if path not in given and not path.startswith(folders))
+    def _touched_by_end(self) -> PathsByEnd:
+        return PathsByEnd(self._touched or ())
 
     @cached_property
-    def _tree_folders(self) -> set[str]:
-        return {folder_of(path) for paths in self._tree_by_name.values() for path in paths}
+    def _touched_folders(self) -> set[str]:
+        return folders_above(self._touched or ())
 
 
-def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
+@lru_cache(1)  # `status` and `lint` ask for each task
+def _paths_in(tree: Tree) -> tuple[PathsByEnd, dict[str, list[str]]]:
+    """By their ends, and by their folders."""
+    paths, by_folder = tree.files(), dict[str, list[str]]()
     for path in paths:
-        found.setdefault(name_of(path), []).append(path)
-    return found
-
-
-def _ending_with(tail: str, by_name: dict[str, list[str]]) -> list[str]:
-    return [path for path in by_name.get(name_of(tail), ()) if path.endswith("/" + tail)]
+        by_folder.setdefault(folder_of(path), []).append(path)
+    return PathsByEnd(paths), by_folder

@@ -40,6 +40,15 @@ class Scope:
     def lists(self, path: str) -> bool:
         return path in self._patterns
 
+    def listed_among(self, paths: Collection[str]) -> list[str]:
+        if len(paths) > len(self._names) and self.lists_only_files:
+            return [name for name in self._names if name in paths]
+        return list(filter(self.lists, paths))
+
+    @cached_property
+    def lists_only_files(self) -> bool:
+        return all(map(is_single_path, self._names))
+
     def grants(self, path: str) -> bool:
         """On the list, or allowed with it: bookkeeping, a file of a step or a `git add`, a manifest's lock file."""
         return self._is_plainly_granted(path) or (self._is_open_to(path) and bool(self._step_for(path)))
@@ -80,7 +89,7 @@ class Scope:
 
     def forbids(self, path: str) -> Listed | None:
         """The `Do not touch` entry that names the path. Only the list naming that very file beats it."""
-        if not self.contract.forbidden or path in self._names:
+        if not self.contract.forbidden or path in self._names or path not in self._all_forbidden:
             return None
         return next((listed for listed, patterns in self._forbidden if path in patterns), None)
 
@@ -103,9 +112,20 @@ class Scope:
             found.append((listed, Patterns([stem, stem + "/", *([] if is_rooted else ["**/" + path])])))
         return found
 
+    @cached_property
+    def _steps(self) -> dict[str, list[Listed]]:
+        found: dict[str, list[Listed]] = {}
+        for listed in self.task.step_files:
+            found.setdefault(name_of(listed.path), []).append(listed)
+        return found
+
+    @cached_property
+    def _all_forbidden(self) -> Patterns:
+        return Patterns(pattern for _, patterns in self._forbidden for pattern in patterns.patterns)
+
     def _step_for(self, path: str) -> Listed | None:
         """A step may give a path from a folder that the list makes plain, or the bare name of a file beside those."""
-        for listed in (listed for listed in self.task.step_files if has_tail(path, listed.path)):
+        for listed in (listed for listed in self._steps.get(name_of(path), ()) if has_tail(path, listed.path)):
             if any(has_tail(name, listed.path) for name in self._names):
                 continue  # the step speaks of a listed file
             root, neighbours = path.removesuffix(listed.path), [*self._names, listed.beside or ""]

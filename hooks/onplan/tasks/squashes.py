@@ -1,6 +1,6 @@
 """The tasks that a squash carries out, known by the subjects that its body lists or by the rows that the log gains."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from onplan.change import Change
@@ -22,10 +22,10 @@ class Squash:
         self._best = best
 
     @cached_property
-    def logged(self) -> list[str]:
+    def logged(self) -> Collection[str]:
         """The Task cells of the rows that the change adds, less those that record a stop."""
         rows = (row for row in self._commits.logs.gained_by(self._change) if not row.is_stopped)
-        return list(dict.fromkeys(filter(None, (row.cell(self._config.log_column) for row in rows))))
+        return dict.fromkeys(filter(None, (row.cell(self._config.log_column) for row in rows)))
 
     def add_listed(self, identity: Identity, catalog: Catalog) -> None:
         """A body may mention tasks that the commit does not carry out, so it must change what they list."""
@@ -42,7 +42,7 @@ class Squash:
             listed = [(task, subject) for task, subject in listed if not self._commits.commit_for(task, subject)]
         if not listed:
             return
-        evidence = self._beyond(identity.tasks[0]) if has_own else list(self._change.files)
+        evidence = self._beyond(identity.tasks[0]) if has_own else self._change.files
         shown = [pair for pair in listed if listed_changes(pair[0], self._change.before, evidence, self._config)]
         shown = [pair for pair in shown if has_own or self._is_carried_out(pair[0])]
         identity.is_squash |= bool(shown)
@@ -73,10 +73,10 @@ class Squash:
         required = [listed.path for listed in files if listed.required and listed.path != self._config.log_path]
         return not required or 2 * sum(path in self._change.files for path in required) > len(required)
 
-    def _beyond(self, own: Task) -> list[str]:
+    def _beyond(self, own: Task) -> Collection[str]:
         """The changed paths that could be another task's work, in a commit under this task's subject."""
         change = self._change
         if any(map(own.planned_subject, change.message.listed_subjects)) or len(self.logged) > 1:
-            return list(change.files)
+            return change.files
         scope = Scope(own, change.before, change.files)
-        return [path for path in change.files if not scope.allows(path, self._config)]
+        return dict.fromkeys(path for path in change.files if not scope.allows(path, self._config))

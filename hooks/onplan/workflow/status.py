@@ -8,7 +8,7 @@ from onplan.base.paths import folder_of, is_archived
 from onplan.base.text import natural_order
 from onplan.plan.model import Task
 from onplan.rules.order import unmet_dependencies
-from onplan.tasks.commits import TaskCommits
+from onplan.tasks.commits import TaskCommits, seen_by
 from onplan.tasks.guesses import guess_task
 from onplan.tasks.identity import tie_to
 from onplan.tasks.scope import Scope
@@ -89,7 +89,7 @@ class Status:
             if commits.classified.of(oid).kind != "unplanned":
                 continue
             change = commits.history.change(oid)
-            guess = guess_task(change, commits.classified.seen_by(change))
+            guess = guess_task(change, seen_by(commits.classified, change))
             if guess and not guess.is_follow_up and not commits.is_reverted(oid):
                 for task in commits.current_tasks(tie_to(guess.task)):
                     found.setdefault(task.key, []).append(oid)

@@ -106,7 +106,7 @@ class _Guard:
         is_plan = self.catalog.plan(path).governs or (path == task.plan and not task.dialect.is_hint)
         if is_plan and self._only_ticks_boxes(path, edit):
             return None
-        is_rule = is_plan or path == CONFIG_PATH or task.contract.hands_over(path)
+        is_rule = is_plan or path == CONFIG_PATH or task.hands_over(path)
         if is_rule and self.config.level("plan-edit") == "error":
             return f"{path} sets the rules for task {task.id}, so the task may not change it. {stop}"
         is_enforced = self.config.level("scope") == "error" and scope.contract.is_readable and not task.dialect.is_hint

@@ -1,10 +1,9 @@
 """Tells a path from the other things that plans put in code marks, and writes it one way."""
 
-from collections.abc import Collection
 from functools import lru_cache
 
 from onplan.base import limits
-from onplan.base.paths import has_tail
+from onplan.base.paths import PathsByEnd
 from onplan.base.text import regex
 
 _WORD = regex(r"[\w./@+-]*\w")
@@ -72,6 +71,6 @@ def looks_like_path(path: str) -> bool:
     return "/" in path or has_extension(path) or path.lower() in _BARE_NAMES
 
 
-def paths_named_in(text: str, paths: Collection[str]) -> list[str]:
+def paths_named_in(text: str, paths: PathsByEnd) -> list[str]:
     """Those of the paths that prose names, whole or by their end, in the order of their mentions."""
-    return [path for word in _WORD.findall(text) for path in paths if has_tail(path, word)]
+    return [path for word in _WORD.findall(text) for path in paths.with_tail(word)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from onplan.base.paths import is_single_path
+from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import paths_named_in
 from onplan.plan.model import Contract, Number, Quantity
@@ -23,9 +23,11 @@ _NAME = regex(r"[\w./@+-]*\w")
 
 
 def read_ceilings(section: Section, contract: Contract) -> None:
-    paths = [listed.path for listed in contract.files if is_single_path(listed.path)]
+    if not (mentions := section.mentions(*_WORDS)[-200:]):
+        return
+    paths = PathsByEnd(listed.path for listed in contract.files if is_single_path(listed.path))
     entries = {listed.line for listed in contract.files}
-    for index in section.mentions(*_WORDS)[-200:]:
+    for index in mentions:
         start = section.document.paragraph_above(index + 1)[1]
         text = section.sentence(start)
         is_entry = start + 1 in entries

@@ -2,7 +2,7 @@
 
 import re
 
-from onplan.base.paths import is_single_path
+from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import paths_named_in
 from onplan.plan.model import Block, Contract, Place
@@ -56,14 +56,17 @@ def _read_searches(section: Section, contract: Contract) -> None:
 def _read_blocks(section: Section, contract: Contract) -> None:
     document = section.document
     listed = {entry.path: entry for entry in contract.files if is_single_path(entry.path) and entry.action != "delete"}
+    paths = PathsByEnd(listed)
+    blocks_of_edits = {block for edit in contract.edits for block in (edit.before, edit.after)}
+    lines_of_edits = {edit.line for edit in contract.edits}
     for fence in section.fences_after("exactly", "with"):
         lead, start = document.paragraph_above(fence.first)
         if not any(words in lead for words in ("exactly", "s with", "start with", "begin with", "end with")):
             continue
         text = document.code(fence)
-        is_an_edit = any(text in (edit.before, edit.after) or start + 1 == edit.line for edit in contract.edits)
+        is_an_edit = text in blocks_of_edits or start + 1 in lines_of_edits
         for sentence in () if is_an_edit or not text.strip() or _ELISION.search(text) else _SENTENCE_END.split(lead):
-            named = set(paths_named_in(sentence, listed))
+            named = set(paths_named_in(sentence, paths))
             place = next((place for place, words in _PLACES.items() if words.search(sentence)), None)
             if len(named) != 1 or not place or NOT_FINAL.search(sentence) or "output" in sentence:
                 continue

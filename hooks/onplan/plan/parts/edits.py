@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from onplan.base.paths import is_single_path
+from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
 from onplan.plan.model import Contract, Edit, Fault
 from onplan.syntax.fences import Fence
@@ -40,6 +40,7 @@ def read_edits(section: Section, contract: Contract, log_path: str) -> None:
     if not next_of and not may_stand_alone:
         return
     paths = {listed.path for listed in contract.files if is_single_path(listed.path)}
+    by_end = PathsByEnd(paths)
     modified = {listed.path for listed in contract.files if listed.action == "modify" and listed.path != log_path}
     only_modified = modified.pop() if len(modified) == 1 else None
     others, used = [], None
@@ -52,7 +53,7 @@ def read_edits(section: Section, contract: Contract, log_path: str) -> None:
             others.append(fence)
             continue
         lead, line, label = _lead(section, fence)
-        path = _file_of(section, fence, lead, paths) or only_modified
+        path = _file_of(section, fence, lead, by_end) or only_modified
         # A step may say to add or delete some lines, among other work on the file that it gives in words.
         is_among_steps = not blocks.replaces and not label and not _is_under_edits(document, fence)
         if path and (path in paths or not is_among_steps):
@@ -64,12 +65,12 @@ def read_edits(section: Section, contract: Contract, log_path: str) -> None:
             contract.faults.append(Fault(problem, "Put it under a heading that is the file's path.", line))
     for fence in others if contract.edits else ():
         lead, line, label = _lead(section, fence)
-        if label and (path := _file_of(section, fence, lead, paths) or only_modified):
+        if label and (path := _file_of(section, fence, lead, by_end) or only_modified):
             contract.partly_edited.add(path)
             problem = f"{label} is not a before block and an after block, so {path} is not held to exact edits"
             contract.faults.append(Fault(problem, "Write it as: block, `becomes`, block.", line, "warning"))
     labelled = {edit.label for edit in contract.edits}
-    _find_edits_in_prose(section, contract, labelled, paths)
+    _find_edits_in_prose(section, contract, labelled, by_end)
 
 
 class _Blocks(NamedTuple):
@@ -112,7 +113,7 @@ def _is_under_edits(document: Document, fence: Fence) -> bool:
     return any("edits" in heading.lower() for heading in document.outline_above(fence.first))
 
 
-def _find_edits_in_prose(section: Section, contract: Contract, labelled: set[str], paths: set[str]) -> None:
+def _find_edits_in_prose(section: Section, contract: Contract, labelled: set[str], paths: PathsByEnd) -> None:
     """A labelled edit with no block at all also leaves its file only partly spelled out."""
     lines = section.document.lines
     for index in [n for n in range(section.start, section.end) if lines[n].startswith("**")] if labelled else ():
@@ -132,12 +133,13 @@ def _lead(section: Section, fence: Fence) -> tuple[str, int, str | None]:
     return text, start + 1, label[1] if label else None
 
 
-def _file_of(section: Section, fence: Fence, lead: str, paths: set[str]) -> str | None:
+def _file_of(section: Section, fence: Fence, lead: str, paths: PathsByEnd) -> str | None:
     """The listed file that a heading above names, else the one that the lead names."""
     for text in [*section.document.outline_above(fence.first), lead]:
         for word in [*text.split("`")[1::2], *_NAME.findall(text)]:
             name = word.replace("\\", "/").rstrip(".")
-            matches = [name] if name in paths else [p for p in paths if "." in name and p.endswith("/" + name)]
+            matches = paths.with_tail(name)
+            matches = [name] if name in matches else matches if "." in name else []
             if len(matches) == 1:
                 return matches[0]
             if text is not lead and "/" in name and "." in name:

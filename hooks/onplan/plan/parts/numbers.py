@@ -1,6 +1,6 @@
 """The numbers that a plan gives for its finished commit: a quoted `git diff --stat`, and `wc -l`."""
 
-from onplan.base.paths import is_single_path, name_of
+from onplan.base.paths import PathsByEnd, is_single_path, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import clean
 from onplan.plan.model import Contract, Number
@@ -124,15 +124,14 @@ def is_final(section: Section, index: int, lead: str, covers_the_list: bool) -> 
 
 
 def _read_word_counts(section: Section, contract: Contract) -> None:
-    listed = [entry.path for entry in contract.files if is_single_path(entry.path)]
+    listed = PathsByEnd(entry.path for entry in contract.files if is_single_path(entry.path))
     found: dict[str, Number] = {}
     for index in section.mentions("wc -l")[-200:]:
         text = section.sentence(index)
         for count in _WORD_COUNT.finditer(text):
             path, around = clean(count[1]), text[max(count.start() - 60, 0) : count.start()] + count[3]
             if path and not NOT_FINAL.search(around) and not _is_worked_on_later(section, index, name_of(path)):
-                same = [name for name in listed if name.endswith("/" + path)]
-                path = same[0] if len(same) == 1 and path not in listed else path
+                path = same[0] if len(same := listed.with_tail(path)) == 1 else path
                 found[path] = Number(path, "lines", int(count[2].replace(",", "")), index + 1)
     contract.numbers += found.values()
 

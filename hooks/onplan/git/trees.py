@@ -1,0 +1,56 @@
+"""A commit's tree, path by path."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from onplan.base.paths import folders_above
+from onplan.change import Entry, FileChange
+
+if TYPE_CHECKING:
+    from onplan.git.objects import ObjectStore
+
+
+class GitTree:
+    """The tree of a commit, read folder by folder as it is asked for. With no commit it is empty."""
+
+    def __init__(self, store: "ObjectStore", commit: str | None) -> None:
+        self.blobs = store
+        self.commit = commit
+        self._asked: dict[str, Entry | None] = {}
+        self._inherited: dict[str, Entry | None] = {}
+
+    @cached_property
+    def oid(self) -> str | None:
+        return self.blobs.commit(self.commit).tree if self.commit else None
+
+    def entry(self, path: str) -> Entry | None:
+        if path not in self._asked:
+            self._asked[path] = self._inherited[path] if path in self._inherited else self._find(path)
+        return self._asked[path]
+
+    def follow(self, parent: "GitTree", files: Mapping[str, FileChange]) -> None:
+        """Takes over the answers that a change leaves true, since the next commit asks much the same."""
+        folders = folders_above(files)
+        for path, entry in parent._asked.items():
+            if "//" not in path and (name := path.strip("/")) not in folders:
+                self._inherited[path] = files[name].new if name in files else entry
+
+    def _find(self, path: str) -> Entry | None:
+        found = Entry("40000", self.oid) if self.oid else None
+        for name in filter(None, path.split("/")):
+            found = self.blobs.listing(found.oid).get(name) if found and found.is_folder else None
+        return found
+
+    def files(self, folder: str = "") -> dict[str, Entry]:
+        top = self.entry(folder)
+        pending = [(folder, top.oid)] if top and top.is_folder else []
+        found = {}
+        while pending:
+            prefix, oid = pending.pop()
+            for name, entry in self.blobs.listing(oid).items():
+                if entry.is_folder:
+                    pending.append((f"{prefix}{name}/", entry.oid))
+                else:
+                    found[prefix + name] = entry
+        return found
