@@ -45,6 +45,13 @@ def printable(text: str) -> str:
     return text.replace("##[", "##\\[")
 
 
+def quoted(word: str) -> str:
+    """For a command that someone is to run."""
+    import shlex
+
+    return shlex.quote(word)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 

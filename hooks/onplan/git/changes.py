@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError, ShallowError
 from onplan.change import Change, Commits, Entry, FileChange, Origin
+from onplan.git.objects import OBJECTS
 from onplan.git.process import GitError
-from onplan.git.replay import Replayer
-from onplan.git.repository import Repository
+from onplan.git.repository import REFS, SETTINGS, Repository
+from onplan.git.stretch import MESSAGES
 from onplan.message import Message
 
 # Git leaves a larger file uncounted rather than load it; `Change.line_counts` counts it if a rule asks.
@@ -16,6 +17,9 @@ _SMALL_FILES_ONLY = ("-c", "core.bigFileThreshold=8m")
 _DIFF = ("-r", "-z", "--raw", "--numstat", "--no-abbrev", "-M", "-l1000", "--diff-algorithm=myers")
 _NAMES_ONLY = ("-r", "-z", "--raw", "--no-abbrev", "-M100%")
 _PLAIN = ("--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
+_INDEX_DIFF = (*_SMALL_FILES_ONLY, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN)
+# What a check of the index nearly always asks.
+FOR_THE_INDEX = (SETTINGS, REFS, OBJECTS, (*_INDEX_DIFF, "HEAD", "--"), MESSAGES)
 
 
 def next_parents(repository: Repository, amend: bool) -> list[str]:
@@ -31,21 +35,11 @@ def next_parents(repository: Repository, amend: bool) -> list[str]:
     return parents
 
 
-def _index_diff(repository: Repository, base: str | None) -> tuple[str, ...]:
-    options = ("--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN)
-    return (*_SMALL_FILES_ONLY, "diff-index", *options, base or repository.empty_tree, "--")
-
-
-def expect_staged_change(repository: Repository) -> None:
-    """Starts git on what a check of the index will ask, so that it works while the rest of onplan is loaded."""
-    repository.look_ahead()
-    repository.git.start(*_index_diff(repository, repository.head))
-
-
 def staged_change(repository: Repository, message: Message, parents: list[str], origin: Origin = "index") -> Change:
     """The index against its parents. Unlike `write-tree`, this writes nothing, not even to the index."""
     parents = [repository.require(parent) for parent in parents] if len(parents) > 1 else parents
-    fields = iter(repository.git.run(*_index_diff(repository, next(iter(parents), None))).split(b"\0")[:-1])
+    base = "HEAD" if parents[:1] == [repository.head] else next(iter(parents), repository.empty_tree)
+    fields = iter(repository.git.run(*_INDEX_DIFF, base, "--").split(b"\0")[:-1])
     files: dict[str, FileChange] = {}
     for field in fields:
         _read_record(field, fields, files)
@@ -54,7 +48,7 @@ def staged_change(repository: Repository, message: Message, parents: list[str], 
         return repository.git.line("var", "GIT_AUTHOR_IDENT", accept=(0, 128)).rpartition(">")[0] + ">"
 
     trees = [repository.objects.tree(parent) for parent in parents] or [repository.objects.tree(None)]
-    merge = Replayer(repository).review_merge(parents, files) if len(parents) > 1 else None
+    merge = repository.replayer.review_merge(parents, files) if len(parents) > 1 else None
     return Change(origin, message, parents, trees, files, author, None, merge)
 
 
@@ -73,12 +67,12 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
     for oid, parents in commits:
         if not parents and store.commit(oid).parents:  # at the cut of a shallow clone a commit looks like a root
             raise ShallowError(f"the parent of {oid[:10]} is missing")
-    replayer = Replayer(repository)
-    replayer.expect_merges([parents for _, parents in commits if len(parents) > 1])
+    if merges := [parents for _, parents in commits if len(parents) > 1]:
+        repository.replayer.expect_merges(merges)
     for (oid, parents), files in store.expecting(zip(commits, _diffs(repository, commits), strict=True), _to_be_read):
         commit = store.commit(oid)
         trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
-        merge = replayer.review_merge(parents, files) if len(parents) > 1 else None
+        merge = repository.replayer.review_merge(parents, files) if len(parents) > 1 else None
         yield Change("commit", commit.message, parents, trees, files, commit.author.__str__, commit, merge)
         store.tree(oid).follow(trees[0], files)
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from onplan.change import RECENT_HISTORY, Change, KeysOf, Review, Step
-from onplan.git.replay import Replayer
 from onplan.git.repository import MOST_PATHS, Repository
 from onplan.git.stretch import Stretch
 from onplan.message import Message
@@ -19,7 +18,6 @@ class GitHistory:
 
     def __init__(self, repository: Repository, tips: Sequence[str], base: str | None) -> None:
         self._repository = repository
-        self._replayer = Replayer(repository)
         self._tips = list(tips)
         self._base = base
         self._stretch: Stretch | None = None
@@ -96,7 +94,7 @@ class GitHistory:
         )
 
     def replay(self, change: Change, steps: Sequence[Step]) -> Review:
-        return self._replayer.review_steps(change.parents[0], steps, change.files)
+        return self._repository.replayer.review_steps(change.parents[0], steps, change.files)
 
     def _is_commit(self, oid: str) -> bool:
         return self._repository.resolve(oid) == oid

@@ -13,6 +13,7 @@ from onplan.git.process import CHUNK_BYTES, Child, Git
 from onplan.git.trees import GitTree
 from onplan.message import Message
 
+OBJECTS = ("cat-file", "--batch")
 _KEPT_ENTRIES = 100_000
 _BATCH = 50  # ids; they must fit the smallest pipe, since git may be waiting to write while we do
 _AHEAD_BYTES = 200 * limits.KIB
@@ -128,7 +129,7 @@ class ObjectStore:
         return self._next_header()
 
     def _send(self, names: Sequence[str]) -> None:
-        child = self._child = self._child or Child(self.git, ("cat-file", "--batch"))
+        child = self._child = self._child or Child(self.git, OBJECTS)
         try:
             child.stdin.write(to_git("\n".join(names)) + b"\n")
             child.stdin.flush()

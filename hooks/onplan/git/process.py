@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import threading
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from typing import IO, Any, cast
 
 from onplan.base import signals
@@ -76,6 +76,8 @@ class Git:
         return git
 
     def spawn(self, args: Sequence[str]) -> "subprocess.Popen[bytes]":
+        if started := self._started.pop(tuple(args), None):
+            return started
         pipe = subprocess.PIPE
         try:
             return start_process(["git", *args], cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe)
@@ -84,9 +86,10 @@ class Git:
         except (OSError, ValueError) as error:
             raise OnplanError(f"cannot start git: {error}") from error
 
-    def start(self, *args: str) -> None:
-        """Has git begin on a question whose answer will be asked for later."""
-        self._started[args] = self.spawn(args)
+    def start(self, questions: Iterable[tuple[str, ...]]) -> None:
+        """Has git begin on commands that will be asked for later."""
+        for args in questions:
+            self._started[args] = self.spawn(args)
 
     def close(self) -> None:
         while self._started:
@@ -94,7 +97,7 @@ class Git:
                 process.kill()
 
     def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
-        with self._started.pop(args, None) or self.spawn(args) as process:
+        with self.spawn(args) as process:
             try:
                 stdout, stderr = process.communicate(stdin)
             except BaseException:

@@ -32,7 +32,7 @@ class Replayer:
 
     def expect_merges(self, merges: Sequence[Sequence[str]]) -> None:
         """Redoes many merges in one process, ahead of their reviews."""
-        if merges and self._repository.version >= _BATCHED_MERGE_TREE:
+        if self._repository.version >= _BATCHED_MERGE_TREE:
             pairs = [(parents[0], parents[1]) for parents in merges]
             self._merges |= zip(pairs, self._merge(pairs), strict=True)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from onplan.base.disk import read_if_present, temporary_folder
 from onplan.base.encoding import from_git, to_git
@@ -12,15 +13,20 @@ from onplan.git.objects import ObjectStore
 from onplan.git.process import Git, GitError
 from onplan.git.trees import GitTree
 
+if TYPE_CHECKING:
+    from onplan.git.replay import Replayer
+
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
 MOST_PATHS = 200  # on one command line
-_QUESTIONS = ("--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
-_SETTINGS = ("config", "-z", "--list")
-_BRANCH = ("symbolic-ref", "-q", "HEAD")
-_REFS = ("for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes")
+_PLACE = (
+    *("rev-parse", "--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir"),
+    *("--git-common-dir", "--show-cdup"),
+)
+SETTINGS = ("config", "-z", "--list")
+REFS = ("for-each-ref", "--format=%(refname) %(objectname) %(symref) %(HEAD)", "refs/heads", "refs/remotes")
 
 
 class NotARepositoryError(OnplanError):
@@ -28,10 +34,19 @@ class NotARepositoryError(OnplanError):
 
 
 class Repository:
-    def __init__(self, folder: str = ".", extra_env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, folder: str = ".", extra_env: Mapping[str, str] | None = None, ahead: Iterable[tuple[str, ...]] = ()
+    ) -> None:
+        """Git starts on the commands in `ahead` at once, and works while onplan does something else."""
+        self._closing = ExitStack()
+        self.at_close = self._closing.callback
+        git = Git(folder, extra_env)
+        self.at_close(git.close)
+        git.start([_PLACE, *ahead])
         try:
-            answers = Git(folder, extra_env).line("rev-parse", *_QUESTIONS, "--git-common-dir", "--show-cdup")
+            answers = git.line(*_PLACE)
         except GitError as error:
+            git.close()
             if not error.said:
                 raise
             where = os.path.abspath(folder)
@@ -46,23 +61,16 @@ class Repository:
         self.git_dir = lines[3]
         self.common_dir = os.path.realpath(os.path.join(folder, lines[4]))
         self.root = os.path.realpath(os.path.join(folder, *lines[5:6]))
-        self.git = Git(self.root, extra_env)
+        self.git = git if self.root == os.path.realpath(folder) else Git(self.root, extra_env)
+        self.git.folder = self.root
         self.objects = ObjectStore(self.git)
-        self._closing = ExitStack()
-        self.at_close = self._closing.callback
         self.at_close(self.objects.close)
-        self.at_close(self.git.close)
 
     def __enter__(self) -> "Repository":
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing.close()
-
-    def look_ahead(self) -> None:
-        """Starts git on the settings and the branches."""
-        for question in (_SETTINGS, _BRANCH, _REFS):
-            self.git.start(*question)
 
     def temporary_folder(self) -> str:
         """A new folder, which is removed when the repository is closed."""
@@ -114,8 +122,14 @@ class Repository:
         return self.objects.tree(self.head)
 
     @cached_property
+    def replayer(self) -> "Replayer":
+        from onplan.git.replay import Replayer
+
+        return Replayer(self)
+
+    @cached_property
     def settings(self) -> dict[str, str]:
-        pairs = (from_git(item).partition("\n") for item in self.git.run(*_SETTINGS).split(b"\0"))
+        pairs = (from_git(item).partition("\n") for item in self.git.run(*SETTINGS).split(b"\0"))
         return {key: value for key, _, value in pairs}
 
     @cached_property
@@ -125,14 +139,20 @@ class Repository:
     @cached_property
     def branch(self) -> str | None:
         """The branch that a commit would land on: during a rebase, the one being rebased."""
-        ref = self.git.line(*_BRANCH, accept=(0, 1))
+        ref = self._listed_refs[1] or self.git.line("symbolic-ref", "-q", "HEAD", accept=(0, 1))
         return branch_name(ref or self.git_file("rebase-merge/head-name") or self.git_file("rebase-apply/head-name"))
 
-    @cached_property
+    @property
     def refs(self) -> dict[str, tuple[str, str]]:
         """Each branch and remote-tracking ref, with its commit and, if it is symbolic, its target."""
-        rows = self.git.rows(*_REFS)
-        return {ref: (oid, target) for ref, oid, target in (row.split(" ") for row in rows)}
+        return self._listed_refs[0]
+
+    @cached_property
+    def _listed_refs(self) -> tuple[dict[str, tuple[str, str]], str | None]:
+        """And the one that HEAD names, unless it is detached or has no commit yet."""
+        rows = [row.split(" ", 3) for row in self.git.rows(*REFS)]
+        current = next((ref for ref, _, _, mark in rows if mark == "*"), None)
+        return {ref: (oid, target) for ref, oid, target, _ in rows}, current
 
     def branch_tips(self, name: str) -> list[str]:
         """Where the branch stands, on each remote and then here."""

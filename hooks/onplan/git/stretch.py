@@ -11,6 +11,8 @@ from onplan.change import KeysOf
 from onplan.git.process import Git
 from onplan.message import Message
 
+MESSAGES = ("rev-list", "--stdin", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
+
 
 class Stretch:
     """It may also hold a few commits that the floor has, where the two were reached by different ways."""
@@ -28,8 +30,7 @@ class Stretch:
         """Adds what these tips have."""
         walk = _Walk(tips, self.floor, self.graph)
         request = "".join(f"{oid}\n" for oid in [*tips, self.floor] if oid).encode()
-        options = ("--stdin", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
-        with closing(git.stream("rev-list", *options, stdin=request)) as records:
+        with closing(git.stream(*MESSAGES, stdin=request)) as records:
             while walk.awaited:
                 if not (record := next(records, None)):
                     raise OnplanError("git rev-list stopped before the last commit: an object may be missing")

@@ -1,12 +1,12 @@
 """Everything that a rule may look at."""
 
-import shlex
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from onplan.base import limits
 from onplan.base.errors import OnplanError
+from onplan.base.text import quoted
 from onplan.change import Branches, Change, Entry, Receipt, Tree
 from onplan.config import Config
 from onplan.plan.model import Task
@@ -40,7 +40,7 @@ def stop_step(task: Task | None) -> str:
     """How a sentence that says to stop ends."""
     if not task:
         return "report that to whoever plans the work."
-    return f"stop and report: `onplan stop {shlex.quote(task.id)} -m REASON`."
+    return f"stop and report: `onplan stop {quoted(task.id)} -m REASON`."
 
 
 class Case:
@@ -144,7 +144,7 @@ class Case:
 def pathspec(path: str) -> str:
     """A path as a word of a git command that someone is to run."""
     is_special = path.startswith(":") or any(char in path for char in "*?[\\")
-    return shlex.quote(":(literal)" + path if is_special else path)
+    return quoted(":(literal)" + path if is_special else path)
 
 
 class Rule(NamedTuple):

@@ -3,10 +3,9 @@
 `onplan gate`, then the commit, passes; one more edit in between fails. The receipt is local, so stored commits pass.
 """
 
-import shlex
 from collections.abc import Iterator
 
-from onplan.base.text import first_few
+from onplan.base.text import first_few, quoted
 from onplan.change import Receipt
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
@@ -16,7 +15,7 @@ def check(case: Case) -> Iterator[Finding]:
     if not case.config.requires_gate or case.change.is_final or not case.tasks:
         return
     task, receipt = case.tasks[0], case.receipt()
-    run = f"`onplan gate {shlex.quote(task.id)}`"
+    run = f"`onplan gate {quoted(task.id)}`"
     if not receipt or receipt.task not in (task.id for task in case.tasks):
         message = f"the gate has not passed for task {task.id}"
         yield Finding(

@@ -3,10 +3,10 @@
 With `Copy, from given/: tests/a.rs`, an exact copy of given/tests/a.rs passes; one more line fails.
 """
 
-import shlex
 from collections.abc import Iterator
 
 from onplan.base.paths import Patterns, is_single_path
+from onplan.base.text import quoted
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
 
@@ -38,7 +38,7 @@ def check(case: Case) -> Iterator[Finding]:
                     )
                 elif not copy or (copy.oid, copy.is_file) != (given.oid, given.is_file):
                     message = f"{path} is not byte for byte the given file {source}"
-                    command = shlex.join(["cp", "--", source, path])
+                    command = f"cp -- {quoted(source)} {quoted(path)}"
                     step = f"Copy it again (`{command}`) and stage it. If it seems wrong as given, {case.stop}"
                 else:
                     continue

@@ -223,7 +223,7 @@ def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list
 
 def bullet(line: str) -> tuple[int, str, bool] | None:
     """A list item's indentation, its text, and whether it has a check box."""
-    found = _BULLET.match(line)
+    found = None if line[:1].isalpha() or line.startswith(("**", "#")) else _BULLET.match(line)
     return (len(found[1].expandtabs(4)), line[found.end() :].strip(), bool(found[2])) if found else None
 
 

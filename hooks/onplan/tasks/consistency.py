@@ -57,13 +57,15 @@ def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
         if not is_listed(edit.path):
             problem = f"{edit.label} changes {edit.path}, which the file list does not name"
             yield Fault(problem, "Add the file to the list.", edit.line)
+    if not (totals := [number for number in contract.numbers if number.what == "files"]):
+        return
     required = {listed.path for listed in contract.files if listed.required}
     # Git counts a rename as one file, and any deletion and creation may turn out to be one.
     moves = min(sum(e.action == action and e.required for e in contract.files) for action in ("create", "delete"))
     is_bounded = all(map(is_single_path, names)) and not config.allow.patterns
     locks = sum(any(is_manifest_of(lock, name) for lock in MANIFESTS) for name in names)
     most = len({*names, config.log_path, *stated}) + locks
-    for total in (number for number in contract.numbers if number.what == "files"):
+    for total in totals:
         if total.value < len(required) - moves or (is_bounded and total.value > most and not total.is_ceiling):
             problem = f"the stat counts {total.value} changed files, but the list requires {len(required)}"
             yield Fault(problem, fix, total.line)

@@ -13,7 +13,7 @@ from onplan.checks.staged import check_change, index_change
 from onplan.checks.trust import Range, Target
 from onplan.cli.console import progress
 from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
-from onplan.git.changes import expect_staged_change, staged_change
+from onplan.git.changes import FOR_THE_INDEX, staged_change
 from onplan.git.messages import cleaned_message, read_message_file, within_limit
 from onplan.git.repository import Repository
 from onplan.message import Message
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         raise OnplanError("-m, -F, --task, --amend and --patch are for a commit not yet made; leave out the revisions")
     if (args.base and not args.patch) or (args.amend and args.patch):
         raise OnplanError("--base goes with --patch, and --amend does not")
-    with Repository() as repository:
+    with Repository(ahead=() if args.revisions or args.patch else FOR_THE_INDEX) as repository:
         check = _check_stored if args.revisions else _check_patch if args.patch else _check_index
         return finish(check(repository, args), args)
 
@@ -57,7 +57,6 @@ def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
 
 
 def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
-    expect_staged_change(repository)
     message = _message(repository, args)
     if not message and args.amend and not args.task and repository.head:
         message = repository.objects.commit(repository.head).message

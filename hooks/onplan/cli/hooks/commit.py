@@ -5,7 +5,7 @@ import sys
 
 from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
-from onplan.git.changes import expect_staged_change
+from onplan.git.changes import FOR_THE_INDEX
 from onplan.git.invocation import calling_git
 from onplan.git.messages import cleaned_message, encoded_message, read_message_file, uses_editor
 from onplan.git.repository import Repository
@@ -15,8 +15,8 @@ from onplan.verdict import Report
 
 
 def commit_msg(arguments: list[str], only: str) -> int:
-    with Repository() as repository:
-        expect_staged_change(repository)
+    with Repository(ahead=FOR_THE_INDEX) as repository:
+        # Git works while these are loaded.
         from onplan.checks.staged import check_new_commit
         from onplan.config import parse_rule_ids
         from onplan.judge import Options

@@ -26,8 +26,8 @@ def _brief_name(brief: str) -> str:
 
 
 def read(document: Document) -> list[Task]:
-    lists = find_lists(document.whole, _TITLE, "affected", "scope")
-    if not lists or "commit subject" in find_fields(document.whole):  # with that field it is the main dialect
+    is_main = "commit subject" in find_fields(document.whole)
+    if is_main or not (lists := find_lists(document.whole, _TITLE, "affected", "scope")):
         return []
 
     def read_contract(task: Task, contract: Contract) -> None:

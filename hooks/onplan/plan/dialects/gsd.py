@@ -9,7 +9,7 @@ from onplan.base.paths import is_in_folder, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.starts import find_lists
 from onplan.plan.model import Contract, Dialect, Task
-from onplan.plan.parts.git_steps import planned_subjects
+from onplan.plan.parts.fields import subjects_in_steps
 from onplan.syntax.markdown import Document
 
 _NUMBER = r"\d{1,3}[a-z]?(?:\.\d{1,3}[a-z]?){0,4}"
@@ -67,7 +67,7 @@ def read(document: Document) -> list[Task]:
     heading = document.title[0] if place or not is_tagged else f"Plan {aliases[0]}"
     task = Task(dialect, document.whole, objective or heading, 1, _read_contract)
     task.names, task.aliases = names, aliases
-    task.subjects = planned_subjects(task.section) if any("git commit" in line for line in document.raw) else {}
+    task.subjects = subjects_in_steps(task.section) if any("git commit" in line for line in document.raw) else {}
     return [task]
 
 

@@ -5,8 +5,7 @@ from onplan.base.paths import name_of
 from onplan.base.text import canonical, did_you_mean, regex
 from onplan.plan.file_list.starts import find_file_lists, lists_changes
 from onplan.plan.model import Contract, Dialect, Task, fault_from
-from onplan.plan.parts.fields import find_fields, read_task_fields
-from onplan.plan.parts.git_steps import planned_subjects
+from onplan.plan.parts.fields import find_fields, read_task_fields, subjects_in_steps
 from onplan.syntax.markdown import Document
 from onplan.syntax.safe_yaml import Node, load
 
@@ -25,7 +24,7 @@ def read(document: Document) -> list[Task]:
         is_task_like = fields.keys() & {"branch", "log row", "commit message"} or lists_changes(document)
         if not is_task_like or not find_file_lists(document.whole):
             return []
-        if name_of(document.path).lower() in _OVERVIEWS and not planned_subjects(document.whole):
+        if name_of(document.path).lower() in _OVERVIEWS and not subjects_in_steps(document.whole):
             return []  # a milestone's page gives the branch of its tasks, and may speak of their files
 
     def read_contract(task: Task, contract: Contract) -> None:
@@ -35,7 +34,7 @@ def read(document: Document) -> list[Task]:
 
     task = Task(DIALECT, document.whole, *document.title, read_contract)
     read_task_fields(task, fields)
-    task.subjects = task.subjects or planned_subjects(task.section)
+    task.subjects = task.subjects or subjects_in_steps(task.section)
     return [task]
 
 

@@ -5,8 +5,7 @@ from onplan.base.errors import InputError
 from onplan.base.text import regex
 from onplan.plan.file_list.starts import find_file_lists, lists_changes
 from onplan.plan.model import Contract, Dialect, Task
-from onplan.plan.parts.fields import find_fields, read_task_fields
-from onplan.plan.parts.git_steps import planned_subjects, staged_files
+from onplan.plan.parts.fields import find_fields, read_task_fields, subjects_in_steps
 from onplan.syntax.markdown import Document, Section, bullet
 
 _TITLE = regex(
@@ -58,13 +57,13 @@ def _headings_by_content(document: Document) -> list[_Start]:
         listed = {heading for heading in headings if find_file_lists(sections[heading])}
         if len(listed) < 2:
             continue
-        committing = {heading for heading in headings if planned_subjects(sections[heading])}
+        committing = {heading for heading in headings if subjects_in_steps(sections[heading])}
         is_committing = len(listed & committing) > 1
         # One with a commit and no list is a task too, so that it is reported.
         listing = {h: _NUMBERED.match(h.text) for h in headings if h in listed or (is_committing and h in committing)}
         words = [(found[1] or "").lower() if found else "" for found in listing.values()]
         is_series = len(set(words)) == 1 and words[0] and not _PART.fullmatch(words[0])
-        is_series = is_series and lists_changes(document) and len(planned_subjects(document.whole)) != 1
+        is_series = is_series and lists_changes(document) and len(subjects_in_steps(document.whole)) != 1
         if is_committing or is_series:
             numbers = [found[2] if found else "" for found in listing.values()]
             if "" in numbers or len(set(numbers)) < len(numbers):
@@ -82,7 +81,7 @@ def _with_siblings(document: Document, known: list[_Start]) -> list[_Start]:
     for heading in [h for h in document.headings.values() if h.level in levels and h.at not in found]:
         section = Section(document, heading.at + 1, _end(document, heading.at, heading.level, len(document.lines)))
         holds_tasks = any(index in found for index in range(section.start, section.end))
-        if not holds_tasks and find_file_lists(section) and planned_subjects(section):
+        if not holds_tasks and find_file_lists(section) and subjects_in_steps(section):
             title = _NUMBERED.match(heading.text)
             numbers.add(number := title[2] if title and title[2] not in numbers else f"x{len(found) + 1}")
             found[heading.at] = (heading.at, heading.level, number, title[3] if title else heading.text)
@@ -106,7 +105,7 @@ def read(document: Document) -> list[Task]:
         task.number = number
         if section.mentions("commit subject"):
             read_task_fields(task, find_fields(section))
-        task.subjects = task.subjects or planned_subjects(section)
+        task.subjects = task.subjects or subjects_in_steps(section)
         is_group = next_level > level and next_index == section.end
         if not is_group or task.subjects or find_file_lists(section):
             tasks.append(task)
@@ -126,6 +125,7 @@ def _end(document: Document, index: int, level: int, next_task: int) -> int:
 
 def _read_contract(task: Task, contract: Contract) -> None:
     from onplan.plan.file_list.lists import read_task_lists
+    from onplan.plan.parts.git_steps import staged_files
     from onplan.plan.parts.numbers import read_stats
 
     read_task_lists(task.section, contract)

@@ -4,7 +4,7 @@ from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_sin
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import has_extension
 from onplan.plan.model import Contract, Listed, Task
-from onplan.plan.parts.git_steps import shell_steps
+from onplan.plan.parts.shell_steps import shell_steps
 
 _CP = regex(r"(?:^|(?<=[`\s]))cp ")
 _MOST_STEPS = 500

@@ -49,6 +49,13 @@ def _value(section: Section, index: int, text: str) -> str:
     return text
 
 
+def subjects_in_steps(section: Section) -> dict[str, int]:
+    """Those of its `git commit` steps. A plan with the field has no need of the shell's grammar."""
+    from onplan.plan.parts.git_steps import planned_subjects
+
+    return planned_subjects(section)
+
+
 def quoted_text(value: str) -> str:
     """A value without the backticks or quotes around it, and without what follows them."""
     if value.startswith("`"):
