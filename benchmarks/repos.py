@@ -151,35 +151,6 @@ def planned_history(root, count, plan_size):
     return build(root, history())
 
 
-def grown(root, kind, count):
-    """A last commit whose cost depends on one thing that a plan or a history may have many of."""
-    first, task = "docs/plans/p.md", "**Commit subject:** `{}`\n{}\n## Files\n\n- Create: `s/{}.py`\n"
-    work = ("add it", {"s/0.py": "x\n"})
-    if kind == "optional paths":
-        commits = [
-            ("Plan", {first: task.format("add it", "", 0) + "".join(f"- Test: `t/{n}.py`\n" for n in range(count))}),
-            work,
-        ]
-    elif kind == "characters in one line":
-        commits = [("Plan", {first: task.format("add it", "", 0) + "\n" + "1 " * (count // 2) + "\n"}), work]
-    elif kind == "tasks that share a subject":
-        commits = [("Plan", {f"docs/plans/{n}.md": task.format("add it", "", n) for n in range(count)})]
-        commits += [("add it", {f"s/{n}.py": "x\n"}) for n in range(count)]
-    elif kind == "chained plans in a commit":
-        after = [f"**Depends on:** `c/{n - 1}`\n" if n else "" for n in range(count)]
-        plans = {f"docs/plans/c/{n}.md": task.format(f"add {n}", after[n], n) for n in range(count)}
-        commits = [("Start", {".onplan.yaml": "version: 1\n"}), ("Plan", plans)]
-    else:
-        section = (
-            "### Task {0}: go\n**Files:**\n- Create: `s/{0}.py`\n\n- [ ] Step\n\n```sh\ngit commit -m 'add {0}'\n```\n"
-        )
-        text = "".join(map(section.format, range(count)))
-        commits = [("Plan", {first: text})]
-        commits += [(f"add {n}", {first: text.replace("[ ]", "[x]", n + 1), f"s/{n}.py": "x\n"}) for n in range(count)]
-    build(root, commits)
-    return root
-
-
 def one_big_commit(root, files, megabytes=0):
     """A planned commit of many small files, or of one file of many lines."""
     text = "**Commit subject:** `data: import`\n\n## Files\n\n- Create: `data/`\n"

@@ -18,6 +18,7 @@ from pathlib import Path
 import psutil
 
 import repos
+from growing import GROWING, past_the_limit
 from repos import ENV, git
 
 PRE_COMMIT_CONFIG = """\
@@ -94,6 +95,7 @@ def commit(folder):
         "gitlint": Command(small, "gitlint", "--msg-filename", ".git/MESSAGE"),
         "commit-msg hook": hook(small),
         "commit-msg hook, no config file": hook(made(folder, "plain", repos.ready_to_commit, config=False)),
+        "commit-msg hook, nothing cached": first_run(made(folder, "cold", repos.ready_to_commit)),
         "`onplan check -F`": Command(small, "onplan", "check", "-F", ".git/MESSAGE"),
         "agent hook": agent(small, 0),
     }
@@ -178,11 +180,16 @@ def size(folder):
 
 def growth(folder):
     rows = []
-    counts = {"optional paths": 600, "characters in one line": 6_000, "tasks that share a subject": 10}
-    for kind, count in (counts | {"chained plans in a commit": 300, "tasks of a plan, ticked in turn": 30}).items():
-        roots = [made(folder, f"{kind.split()[1]}-{n}", repos.grown, kind, n) for n in (count, 10 * count)]
+    for kind, (commits, count) in GROWING.items():
+        roots = [made(folder, f"{commits.__name__}-{n}", repos.build, commits(n)) for n in (count, 10 * count)]
         spans = {root: git(root, "rev-list", "--max-parents=0", "HEAD").strip() + "..HEAD" for root in roots}
-        small, large = medians({root: Command(root, "onplan", "check", spans[root]) for root in roots}, 3).values()
+        small, large = medians(
+            {
+                root: Command(root, "onplan", "check", spans[root], status=int(commits is past_the_limit))
+                for root in roots
+            },
+            3,
+        ).values()
         rows.append((f"{10 * count:,} {kind}", f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}"))
     table("Growth", ("Input", "s at a tenth", "s", "Ratio"), rows)
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("team", "readers")
+pytest.register_assert_rewrite("team", "git_work", "readers")
 
 from repos import Repo, planned_repo  # noqa: E402
 

@@ -121,6 +121,11 @@ class Commit(NamedTuple):
     message: Message
 
 
+def first_of(parents: Sequence[str]) -> str | None:
+    """None for a root commit."""
+    return parents[0] if parents else None
+
+
 class Review(NamedTuple):
     """How a change differs from what git makes by itself of the same merge, revert or cherry-pick."""
 

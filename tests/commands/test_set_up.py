@@ -115,6 +115,13 @@ def test_the_gitlab_job_and_settings_that_are_not_json(make):
     repo.onplan("init", "--ci", "github", "--source", "${{ secrets.X }}").expect(2, "would expand")
 
 
+def test_an_older_agent_hook_is_told_which_tools_it_lacks(repo):
+    repo.onplan("init", "--agent")
+    assert "matcher" not in repo.onplan("init", "--agent").expect(0).out
+    repo.write({".claude/settings.json": repo.read(".claude/settings.json").replace("|PowerShell", "")})
+    repo.onplan("init", "--agent").expect(0, "add PowerShell to onplan's matcher")
+
+
 def test_doctor_gives_each_fault_its_fix(repo):
     repo.onplan("doctor").expect(1, "no commit-msg hook", "fix: Run `onplan install`")
     repo.onplan("install")

@@ -201,7 +201,8 @@ def test_the_commit_path_loads_no_slow_module(make):
     command = (sys.executable, "-X", "importtime", "-m", "onplan", "hook", "commit-msg", ".git/msg")
     first, second = ({line.split()[-1] for line in repo.run(*command).expect(0).err.splitlines()} for _ in range(2))
     assert "yaml" in first
-    assert not second & {"yaml", "git", "rich", "psutil", "rapidfuzz", "unidiff", "pyromark"}
+    assert not second & {"yaml", "git", "rich", "psutil", "rapidfuzz", "unidiff", "json", "argparse", "tempfile"}
+    assert "onplan.plan.file_list.lists" in first - second
 
 
 def test_demo(empty):

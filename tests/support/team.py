@@ -4,7 +4,6 @@ Every move is honest, and must pass at the commit hook, pre-push, the server and
 of which tasks are done. At the end, one departure is planted in the same history, and must be refused.
 """
 
-import json
 import shutil
 import tempfile
 from collections import Counter
@@ -16,10 +15,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from departures import DEPARTURES, plan_path, source, subject
+from git_work import SHARED, GitWork
 from repos import LOG, LOG_TEXT, Repo, front_matter, numbered
 
 CONFIG = 'preset: strict\ntopic_branches: ["topic/*"]\n'
-SHARED = "src/shared.py"
 TICKET = "SHOP-"
 MAIN, WORK = "main", "work"
 choices = st.integers(0, 23)
@@ -46,7 +45,7 @@ class Line:
             self.plans |= {task: other.plans[task]} if task in other.plans else {}
 
 
-class Team(RuleBasedStateMachine):
+class Team(GitWork, RuleBasedStateMachine):
     seen: ClassVar = Counter()  # how often each move was made, over all histories
 
     @initialize(union=st.booleans(), departure=st.sampled_from(list(DEPARTURES)), place=choices)
@@ -319,49 +318,11 @@ class Team(RuleBasedStateMachine):
                 line.stopped.discard(task)
                 line.reverted.discard(task)
 
-    def _commit(self, message):
-        self.repo.git("add", "-A")
-        self.repo.commit("-m", message).expect(0)
-
     def _commit_that_added(self, side, task):
         tip = "main" if side == MAIN else self.work
         return self.repo.git(
             "log", "-1", "--topo-order", "--no-renames", "--diff-filter=A", "--format=%H", tip, "--", source(task)
         )
-
-    def _tasks_added_by(self, commit):
-        added = self.repo.git(
-            "show", "--format=", "--name-only", "--no-renames", "--diff-filter=A", commit, "--", "src"
-        )
-        return {Path(path).stem for path in added.split("\n") if "_" not in path}
-
-    def _holds_only(self, commit, tasks):
-        """Whether it changes no other task's files, as a squash with a follow-up of an earlier task does."""
-        paths = self.repo.git("show", "--format=", "--name-only", "--no-renames", commit).split("\n")
-        return all(path in (LOG, SHARED) or Path(path).stem.partition("_")[0] in tasks for path in paths)
-
-    def _settle_conflicts(self):
-        """As a careful person would: the log gets both sides' changes, and a file that one side removed goes."""
-        for path in filter(None, self.repo.git("diff", "--name-only", "--diff-filter=U").split("\n")):
-            assert path != SHARED
-            base, ours, theirs = (self.repo.run("git", "show", f":{n}:{path}").out.splitlines(True) for n in (1, 2, 3))
-            rows = [row for row in ours if row in theirs or row not in base]
-            rows += [row for row in theirs if row not in base and row not in ours]
-            self.repo.write({path: "".join(rows) if path == LOG else None})
-        self.repo.git("add", "-A")
-
-    def _merge(self, branch, message, *options):
-        if (merge := self.repo.run("git", "merge", *options, "-m", message, branch)).code:
-            assert "CONFLICT" in merge.text, merge.text
-            self._settle_conflicts()
-            self._commit(message)
-
-    def _rebase(self):
-        step = self.repo.run("git", "rebase", "main")
-        while step.code:
-            assert "CONFLICT" in step.text, step.text
-            self._settle_conflicts()
-            step = self.repo.run("git", "rebase", "--continue", GIT_EDITOR="true")
 
     def _new_work_branch(self):
         self.work, self.can_squash = f"topic/{self._next()}", True
@@ -369,28 +330,6 @@ class Team(RuleBasedStateMachine):
         self.lines[WORK] = Line()
         self.lines[WORK].take(self.lines[MAIN], self.lines[MAIN].plans)
         self.lines[MAIN].touched = set()
-
-    def _push(self, branch):
-        before = self.server.run("git", "rev-parse", "-q", "--verify", branch).out.strip() or "0" * 40
-        self.repo.run("git", "push", "--force", "origin", branch).expect(0)
-        after = self.repo.git("rev-parse", branch)
-        is_forced = bool(self.repo.run("git", "merge-base", "--is-ancestor", before, after).code)
-        self._ci("push", {"ref": f"refs/heads/{branch}", "before": before, "after": after, "forced": is_forced}).expect(
-            0
-        )
-
-    def request_verdict(self, branch, title):
-        ends = {
-            end: {"ref": ref, "sha": self.repo.git("rev-parse", ref)}
-            for end, ref in (("base", "main"), ("head", branch))
-        }
-        return self._ci("pull_request", {"pull_request": {"title": title} | ends})
-
-    def _ci(self, name, event):
-        path = self.folder / "event.json"
-        path.write_text(json.dumps(event | {"repository": {"default_branch": "main"}}))
-        variables = {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": name, "GITHUB_EVENT_PATH": str(path)}
-        return self.repo.onplan("ci", "--format", "json", **variables)
 
 
 def _pick(items, which):

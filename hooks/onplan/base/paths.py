@@ -174,6 +174,11 @@ def words_of(path: str) -> list[str]:
     return _WORD.findall(_INNER_CAPITAL.sub(" ", path).lower())
 
 
+def is_named_for(words: tuple[str, ...], path: str) -> bool:
+    """Whether the path has one of the words, or its plural."""
+    return any(word in words or word.removesuffix("s") in words for word in words_of(path))
+
+
 def project_of(path: str) -> str:
     """What stands before the folder of a project's documents, or of a tool's files: `api/` of `api/docs/a`."""
     folders = [] if is_absolute(path) else path.split("/")[:-1]

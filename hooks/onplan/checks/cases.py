@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, partial
 
-from onplan.change import Branches, Change, Receipt
+from onplan.change import Branches, Change, Receipt, first_of
 from onplan.checks.governing import GoverningByCommit
 from onplan.checks.kept_contract import recall_contract
 from onplan.checks.started import Copy, started_copy
@@ -84,7 +84,7 @@ class Cases:
         return read_receipt(self._repository)
 
     def _catalog_for(self, config: Config, oid: str) -> Catalog:
-        source = oid if oid in self.history.cut_points else next(iter(self.history.commit(oid).parents), None)
+        source = oid if oid in self.history.cut_points else first_of(self.history.commit(oid).parents)
         catalog = self.by_commit.catalog_at(source, config)
         # Work under reviewed plans may be on a branch that does not hold them.
         for tip in self._reviewed:
@@ -102,10 +102,14 @@ class Cases:
         return Classifier(change, seen_by(classified, change), branches, may_self_plan=True).identify()
 
 
-def commits_at_head(repository: Repository, catalog: Catalog | None = None, copy: Copy | None = None) -> TaskCommits:
-    """The config, the plans and the finished tasks, as the next commit will see them; or with other plans."""
+def commits_at_head(repository: Repository) -> TaskCommits:
+    """The config, the plans and the finished tasks, as the next commit will see them."""
+    return commits_with(repository, started_copy(repository))
+
+
+def commits_with(repository: Repository, copy: Copy | None = None, catalog: Catalog | None = None) -> TaskCommits:
+    """The same with another started plan, or with other plans altogether."""
     parents = [repository.head] if repository.head else []
-    copy = None if catalog else copy or started_copy(repository)
     cases = Cases(repository, parents, repository.head, local_branches(repository, None), cached=True, copy=copy)
     config = catalog.index.config if catalog else cases.by_commit.config_at(repository.head)
     catalog = catalog or cases.by_commit.catalog_at(repository.head, config)

@@ -1,6 +1,6 @@
 """Judging a change that is not stored yet: the index, or a patch in a scratch index."""
 
-from onplan.change import Change, Origin
+from onplan.change import Change, Origin, first_of
 from onplan.checks.cases import Cases, local_branches
 from onplan.checks.governing import Overrides, config_while_broken, reviewed_tips
 from onplan.checks.started import started_copy, started_task
@@ -50,7 +50,7 @@ def check_change(
     task_id: str | None = None,
     has_message: bool = True,
 ) -> Report:
-    is_patch, parent = change.origin == "patch", next(iter(change.parents), None)
+    is_patch, parent = change.origin == "patch", first_of(change.parents)
     fixed, plans_from = overrides or Overrides()
     branches = local_branches(repository, branch or (None if is_patch else repository.branch))
     copy = None if is_patch or plans_from else started_copy(repository)

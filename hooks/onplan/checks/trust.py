@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_single_path
-from onplan.change import Branches, Change, Commits, History
+from onplan.change import Branches, Change, Commits, History, first_of
 from onplan.checks.governing import GoverningByCommit, Overrides, config_while_broken, reviewed_tips
 from onplan.config import CONFIG_PATH, Config, ConfigError
 from onplan.git.ranges import walk
@@ -48,7 +48,7 @@ class Trust:
         self.note = ""  # says whose config was used
 
     def governing(self, change: Change) -> Governing:
-        parent, bases = next(iter(change.parents), None), self._bases_of(change)
+        parent, bases = first_of(change.parents), self._bases_of(change)
         fixed, plans_from = self._overrides
         config = fixed or (self._by_commit.config_at(plans_from) if plans_from else self._outside_config(bases))
         if not config:  # nothing outside governs, so the range adopts onplan or repairs its config
@@ -117,7 +117,7 @@ class Trust:
         return any(old.entry(CONFIG_PATH) == broken != new.entry(CONFIG_PATH) for old, new in pairs)
 
     def _own_config(self, change: Change) -> Config:
-        parent = next(iter(change.parents), None)
+        parent = first_of(change.parents)
         try:
             config = self._by_commit.config_at(parent)
         except ConfigError as error:

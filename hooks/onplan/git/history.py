@@ -7,7 +7,7 @@ it, so a check costs what its own stretch of history costs. It only nominates co
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from onplan.change import RECENT_HISTORY, Change, KeysOf, Review, Step
+from onplan.change import RECENT_HISTORY, Change, KeysOf, Review, Step, first_of
 from onplan.git.repository import MOST_PATHS, Repository
 from onplan.git.stretch import Stretch
 from onplan.message import Message
@@ -87,7 +87,7 @@ class GitHistory:
         commit = self.commit(oid)
         if oid in self.cut_points:  # what it changed is unknown, so only its message can tell
             return Change("commit", commit.message, [], [self.tree(oid)], {}, commit.author.__str__, commit)
-        first = next(iter(commit.parents), None)
+        first = first_of(commit.parents)
         trees = [self.tree(parent) for parent in commit.parents] or [self.tree(None)]
         return Change(
             "commit", commit.message, commit.parents, trees, self.diff(first, oid), commit.author.__str__, commit

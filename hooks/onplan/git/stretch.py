@@ -29,7 +29,8 @@ class Stretch:
     def read(self, git: Git, tips: Sequence[str]) -> None:
         """Adds what these tips have."""
         walk = _Walk(tips, self.floor, self.graph)
-        request = "".join(f"{oid}\n" for oid in [*tips, self.floor] if oid).encode()
+        floor = self.floor if self.tips else None  # the first tips lead to it
+        request = "".join(f"{oid}\n" for oid in [*tips, floor] if oid).encode()
         with closing(git.stream(*MESSAGES, stdin=request)) as records:
             while walk.awaited:
                 if not (record := next(records, None)):

@@ -5,6 +5,7 @@ With `Branch: m1`, a commit on m1 passes and one on main fails.
 
 from collections.abc import Iterator
 
+from onplan.change import first_of
 from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
@@ -46,7 +47,7 @@ def _has_moved_on(case: Case, own_branch: str) -> bool:
     tips = branches.tips(own_branch)
     for tip in tips:
         history.include(tip)
-    history.reach(next(iter(case.change.parents), None))
+    history.reach(first_of(case.change.parents))
     namesakes = history.find(subject_key(case.change.message.title), keys_of_message)
     return any(
         history.is_ancestor(oid, tip) for oid in namesakes if not case.task_commits.is_below(oid) for tip in tips

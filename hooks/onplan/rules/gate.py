@@ -6,7 +6,7 @@
 from collections.abc import Iterator
 
 from onplan.base.text import first_few, quoted
-from onplan.change import Receipt
+from onplan.change import Receipt, first_of
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
 
@@ -38,7 +38,7 @@ def check(case: Case) -> Iterator[Finding]:
 def _differing(case: Case, receipt: Receipt) -> list[str]:
     change, config, history = case.change, case.config, case.task_commits.history
     base = history.tree(receipt.base)
-    paths = {*receipt.entries, *change.files, *history.diff(receipt.base, next(iter(change.parents), None))}
+    paths = {*receipt.entries, *change.files, *history.diff(receipt.base, first_of(change.parents))}
     tested = ((path, receipt.entries[path] if path in receipt.entries else base.entry(path)) for path in sorted(paths))
     return [
         path

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from onplan.change import Change
+from onplan.change import Change, first_of
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.classified import Activity, ClassifiedHistory
@@ -62,17 +62,17 @@ class TaskCommits:
 
     def line(self) -> Iterator[str]:
         """The commits below along first parents, newest first."""
-        oid = next(iter(self.parents), None)
+        oid = first_of(self.parents)
         while oid:
             yield oid
-            oid = None if oid in self.history.cut_points else next(iter(self.history.commit(oid).parents), None)
+            oid = None if oid in self.history.cut_points else first_of(self.history.commit(oid).parents)
 
     def activities(self) -> Iterator[Activity]:
         """The same line, with what each commit did."""
-        oid = next(iter(self.parents), None)
+        oid = first_of(self.parents)
         while oid:
             yield (activity := self.classified.activity(oid))
-            oid = next(iter(activity.parents), None)
+            oid = first_of(activity.parents)
 
     def recent_tasks(self) -> Iterator[Task]:
         """The tasks of the latest commits. Suggestions are passed over, since they are classified by this."""

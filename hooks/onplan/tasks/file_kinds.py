@@ -5,32 +5,14 @@ from onplan.base.text import regex
 from onplan.tasks.lock_files import is_lock_file
 
 _TOOL_ENDINGS = (
-    *(".ipynb", ".snap", ".ambr", ".svg", ".eps", ".excalidraw", ".drawio", ".min.js", ".min.css", ".map", ".pbxproj"),
-    *(
-        ".pb.go",
-        "_pb2.py",
-        ".g.dart",
-        ".freezed.dart",
-        ".Designer.cs",
-        "ModelSnapshot.cs",
-        ".tscn",
-        ".tres",
-        ".po",
-        ".pot",
-    ),
-    *(".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xml", ".txt", ".log", ".golden", ".patch", ".diff", ".lock"),
+    *(".ipynb", ".snap", ".ambr", ".svg", ".eps", ".excalidraw", ".drawio", ".min.js", ".min.css", ".map"),
+    *(".pbxproj", ".pb.go", "_pb2.py", ".g.dart", ".freezed.dart", ".Designer.cs", "ModelSnapshot.cs", ".tscn"),
+    *(".tres", ".po", ".pot", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xml", ".txt", ".log", ".golden"),
+    *(".patch", ".diff", ".lock"),
 )
 _TOOL_FOLDERS = (
-    "dist",
-    "generated",
-    "__generated__",
-    "gen",
-    "vendor",
-    "third_party",
-    "__snapshots__",
-    "snapshots",
-    "fixtures",
-    "testdata",
+    *("dist", "generated", "__generated__", "gen", "vendor", "third_party", "__snapshots__", "snapshots"),
+    *("fixtures", "testdata"),
 )
 _CHANGELOG = regex(
     r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_][\w-]*)?(?:\.(?:md|txt|rst|adoc))?"

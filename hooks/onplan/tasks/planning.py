@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from onplan.base import limits
-from onplan.base.paths import Patterns, folder_of, is_archived, name_of, words_of
+from onplan.base.paths import Patterns, folder_of, is_archived, is_named_for, name_of
 from onplan.change import Change, FileChange
 from onplan.config import CONFIG_PATH, Config, ConfigError, is_markdown, parse_config
 from onplan.plan.model import Task
@@ -18,22 +18,9 @@ _ADOPTION_FILES = (
     *(".config/lefthook.*", "**/pre-push/onplan.sh", "prek.toml", "AGENTS.md"),
     *(f"**/{name}{suffix}" for name in _HOOK_NAMES for suffix in ("", ".before-onplan")),
 )
-_NOTE_WORDS = frozenset(
-    word + ending
-    for word in (
-        "spec",
-        "specification",
-        "design",
-        "note",
-        "adr",
-        "decision",
-        "rfc",
-        "research",
-        "requirement",
-        "brainstorm",
-        "proposal",
-    )
-    for ending in ("", "s")
+_NOTE_WORDS = (
+    *("spec", "specification", "design", "note", "adr", "decision", "rfc", "research", "requirement"),
+    *("brainstorm", "proposal"),
 )
 
 
@@ -100,7 +87,7 @@ class PlanningPaths:
         is_named = not file.old and any(
             name_of(file.path) in task.section.document.prose for task in self._planned_tasks
         )
-        return is_named or not _NOTE_WORDS.isdisjoint(words_of(file.path))
+        return is_named or is_named_for(_NOTE_WORDS, file.path)
 
     @cached_property
     def _planned_tasks(self) -> list[Task]:

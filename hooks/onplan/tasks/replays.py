@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from onplan.change import Change, History, Step
+from onplan.change import Change, History, Step, first_of
 from onplan.message import Nomination, without_forge_marks
 from onplan.tasks.keys import keys_of_message, request_key, subject_key
 
@@ -87,7 +87,7 @@ def find_backport(change: Change, history: History, default_tips: Sequence[str],
         return any(not (change.commit and history.is_ancestor(change.commit, tip)) for tip in holding)
 
     sources = filter(is_source, _nominated(history, change.message.copies) if default_tips else ())
-    tries = ((Step(next(iter(history.commit(oid).parents), None), oid),) for oid in sources)
+    tries = ((Step(first_of(history.commit(oid).parents), oid),) for oid in sources)
     return _best(change, history, tries, log_path)
 
 

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from onplan.base.paths import folder_of
+from onplan.change import first_of
 from onplan.plan.model import Task
 from onplan.tasks.commits import TaskCommits
 from onplan.tasks.guesses import RECENT, work_window
@@ -14,7 +15,7 @@ IDLE_COMMITS, IDLE_DAYS = 100, 60
 class Signs:
     def __init__(self, commits: TaskCommits) -> None:
         self._commits = commits
-        self._tree = commits.history.tree(next(iter(commits.parents), None))
+        self._tree = commits.history.tree(first_of(commits.parents))
 
     def why_done(self, task: Task) -> str | None:
         if task.dialect.is_shown_done(task, self._commits.catalog.plans):

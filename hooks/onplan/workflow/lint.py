@@ -10,7 +10,7 @@ from onplan.base.encoding import decode
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
 from onplan.base.text import counted, did_you_mean, natural_order
 from onplan.change import Tree
-from onplan.checks.cases import commits_at_head
+from onplan.checks.cases import commits_with
 from onplan.config import Config
 from onplan.git.repository import Repository
 from onplan.plan.dialects import ADD_A_LIST
@@ -28,7 +28,7 @@ def lint_plans(
     repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], against_tree: Severity | None
 ) -> Report:
     """`against_tree` is the severity of what the tree shows; None leaves the tree out."""
-    task_commits = commits_at_head(repository, catalog) if repository else None
+    task_commits = commits_with(repository, catalog=catalog) if repository else None
     is_logged = task_commits.is_met_by_row if task_commits else lambda task_id: False
     listings = Listings(catalog, repository.head_tree) if repository else None
     verdicts, notes = [], []

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from onplan.base import limits
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError
-from onplan.checks.cases import commits_at_head
-from onplan.checks.governing import GoverningByCommit
+from onplan.checks.cases import commits_with
 from onplan.checks.started import Copy, started_copy
 from onplan.config import is_markdown
 from onplan.git.repository import Repository
@@ -27,19 +26,19 @@ def task_to_start(repository: Repository, target: str) -> Start:
     """`FILE#2` is the second task of a file; `FILE` alone, the first that has no commit."""
     file, number = (target, "") if os.path.isfile(target) else target.rpartition("#")[::2]
     kept = started_copy(repository)
-    if not os.path.isfile(file) or (not is_markdown(file) and commits_at_head(repository).catalog.by_id(target)):
-        commits = commits_at_head(repository)
+    commits = commits_with(repository, kept)
+    if not os.path.isfile(file) or (not is_markdown(file) and commits.catalog.by_id(target)):
         if is_markdown(target) and not commits.catalog.by_id(target):
             raise OnplanError(f"cannot read {target}: no such file, and no committed plan has that path")
         task = require_task(commits.catalog, target)
         return Start(task, commits, kept if kept and kept.path == task.plan else None)
-    path = repository.relative(file) or os.path.abspath(file).replace(os.sep, "/")
-    by_commit, copy = GoverningByCommit(repository), None
-    committed = by_commit.catalog_at(repository.head, by_commit.config_at(repository.head))
-    if path not in committed.plans:
+    path, copy = repository.relative(file) or os.path.abspath(file).replace(os.sep, "/"), None
+    entry = repository.head_tree.entry(path) if commits.config.is_plan_file(path) else None
+    if not (entry and entry.is_file):
         copy = Copy(path, repository.head or "", read_file(file, limits.PLAN_BYTES))
         copy = kept if kept and (kept.path, kept.data) == (path, copy.data) else copy
-    commits = commits_at_head(repository, None if copy else committed, copy)
+    if copy != kept:
+        commits = commits_with(repository, copy)
     return Start(_task_in(commits.catalog.plan(path), number, commits), commits, copy)
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from onplan.base.paths import folder_of, is_archived
 from onplan.base.text import natural_order
+from onplan.change import first_of
 from onplan.plan.model import Task
 from onplan.rules.order import unmet_dependencies
 from onplan.tasks.commits import TaskCommits, seen_by
@@ -78,7 +79,7 @@ class Status:
     def _untouched(self, task: Task, oids: list[str], uncommitted: Collection[str]) -> list[str]:
         history = self._commits.history
         touched = {*uncommitted, *(path for oid in oids for path in history.change(oid).files)}
-        scope = Scope(task, history.tree(next(iter(self._commits.parents), None)), touched)
+        scope = Scope(task, history.tree(first_of(self._commits.parents)), touched)
         return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
 
     @cached_property

@@ -5,6 +5,7 @@ import os
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
+from onplan.change import first_of
 from onplan.checks.cases import commits_at_head
 from onplan.checks.started import started_task
 from onplan.cli.console import say
@@ -61,8 +62,8 @@ def _task(repository: Repository, commits: TaskCommits, task_id: str | None, is_
 
 def _tasks_of_head(commits: TaskCommits) -> list[Task]:
     """For a merge, such as a forge's trial of a pull request, those of the commit that it merges."""
-    for head in commits.parents:
-        parents = commits.history.commit(head).parents
-        is_merge = len(parents) > 1 and head not in commits.history.cut_points
-        return commits.tasks_of(parents[-1] if is_merge else head)
-    return []
+    if not (head := first_of(commits.parents)):
+        return []
+    parents = commits.history.commit(head).parents
+    is_merge = len(parents) > 1 and head not in commits.history.cut_points
+    return commits.tasks_of(parents[-1] if is_merge else head)

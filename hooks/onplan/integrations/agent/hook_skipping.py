@@ -34,8 +34,8 @@ def hook_skips(calls: Iterable[Call]) -> Iterator[Skip]:
             path = next(paths, None) if "+x" not in call.words else None
             how, folders = path and f"{call.words[0]} {path}", moved(folders, (path or "").partition(".git")[0])
         for folder in folders if how else ():
-            if how and (folder not in created or os.path.exists(os.path.join(folder, ".git"))):
-                yield Skip(how, folder)
+            if folder not in created or os.path.exists(os.path.join(folder, ".git")):
+                yield Skip(how or "", folder)
 
 
 def _turns_hooks_off(variable: str) -> bool:

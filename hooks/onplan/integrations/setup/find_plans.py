@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from onplan.base import limits
 from onplan.base.disk import read_start
 from onplan.base.errors import OnplanError
-from onplan.base.paths import Patterns, folder_of, name_of, project_of, words_of
+from onplan.base.paths import Patterns, folder_of, is_named_for, name_of, project_of
 from onplan.change import Change
 from onplan.config import DEFAULT_PLANS, Config, is_markdown
 from onplan.git.repository import Repository
@@ -16,20 +16,8 @@ from onplan.plan.model import Dialect, Plan
 from onplan.plan.reader import read_plan
 
 _PLAN_WORDS = (
-    "plan",
-    "planning",
-    "workplan",
-    "execplan",
-    "specification",
-    "task",
-    "todo",
-    "brief",
-    "spec",
-    "stories",
-    "backlog",
-    "prp",
-    "bmad",
-    "conductor",
+    *("plan", "planning", "workplan", "execplan", "specification", "task", "todo", "brief", "spec", "stories"),
+    *("backlog", "prp", "bmad", "conductor"),
 )
 _PLAN_NAMES = ("implementation_plan.",)
 _TOOL_FOLDERS = (".planning", ".gsd", "backlog", "conductor")  # they hold a tool's records too
@@ -93,20 +81,16 @@ def _on_disk(repository: Repository, path: str) -> Plan | None:
         return None
 
 
-def _is_named_for(words: tuple[str, ...], path: str) -> bool:
-    return any(word in words or word.removesuffix("s") in words for word in words_of(path))
-
-
 def _may_hold_plans(path: str) -> bool:
     folder = folder_of(path)
-    is_named = _is_named_for(_PLAN_WORDS, folder) or name_of(path).lower().startswith(_PLAN_NAMES)
-    return is_named and not _is_named_for(_NOT_THE_TEAMS, folder.replace("node_modules", "vendor"))
+    is_named = is_named_for(_PLAN_WORDS, folder) or name_of(path).lower().startswith(_PLAN_NAMES)
+    return is_named and not is_named_for(_NOT_THE_TEAMS, folder.replace("node_modules", "vendor"))
 
 
 def _plans_folder(path: str) -> str:
     """A tool's own folder, else up to the last one that is named for plans. Without one, the file by its name."""
     parts = folder_of(path).split("/")
     own = [n for n, part in enumerate(parts) if part in _TOOL_FOLDERS][:1]
-    if named := own or [n for n, part in enumerate(parts) if _is_named_for(_PLAN_WORDS, part)]:
+    if named := own or [n for n, part in enumerate(parts) if is_named_for(_PLAN_WORDS, part)]:
         return "/".join(parts[: named[-1] + 1]) + "/"
     return f"{parts[0]}/**/{name_of(path)}" if parts[0] else path

@@ -101,7 +101,8 @@ def add_agent(repository: Repository, agent: str) -> str:
     path, event, tools, timeout = AGENTS[agent]
     existing = read_if_present(repository.path(path)) or b""
     if _AGENT_COMMAND.encode() in existing:
-        return f"kept {path} as it is"
+        lacking = [tool for tool in tools.split("|") if tool.encode() not in existing and b'"*"' not in existing]
+        return f"kept {path} as it is" + (f"; to do: add {'|'.join(lacking)} to onplan's matcher" if lacking else "")
     hook = {"command": _AGENT_COMMAND, "timeout": timeout}
     entry = {"matcher": tools} | (hook if agent == "cursor" else {"hooks": [{"type": "command"} | hook]})
     try:

@@ -6,33 +6,15 @@ from onplan.base import limits
 from onplan.base.paths import PathsByEnd
 from onplan.base.text import regex
 
-_WORD = regex(r"[\w./@+-]*\w")
+PATH_LIKE = regex(r"[\w./@+-]*\w")
 _SUFFIX = regex(r"(?::[~≈L]?\d[\d\s,~L+–—:-]*|#L\d[\dL-]*)$|(?<=\w)::?[A-Za-z_][\w:.]*(?:\(\))?$")
 _EXTENSION = regex(r"\.[A-Za-z][A-Za-z0-9_+-]{0,11}$|\.\d[a-z]\w*$")
 _PLACEHOLDER = regex(r"<[^<>/]{1,60}>|\{[\w-]{1,40}\}|(?<![A-Za-z])(?:Y{4}-?MM-?DD(?:HHMMSS)?|N{3,}|X{3,})(?![A-Za-z])")
 _NOT_IN_A_PATH = regex(r"""[=;|<>]|\(\)|^(?:--|:|#\[|@\w+$|\$)|://""")
-_BARE_NAMES = frozenset(
-    [
-        "makefile",
-        "dockerfile",
-        "license",
-        "readme",
-        "changelog",
-        "gemfile",
-        "rakefile",
-        "procfile",
-        "justfile",
-        "jenkinsfile",
-        "codeowners",
-        "notice",
-        "pipfile",
-        "vagrantfile",
-        "containerfile",
-        "caddyfile",
-        "brewfile",
-        "authors",
-        "copying",
-    ]
+_BARE_NAMES = (
+    *("makefile", "dockerfile", "license", "readme", "changelog", "gemfile", "rakefile", "procfile", "justfile"),
+    *("jenkinsfile", "codeowners", "notice", "pipfile", "vagrantfile", "containerfile", "caddyfile", "brewfile"),
+    *("authors", "copying"),
 )
 _NOT_NAMES = frozenset({"e.g", "i.e", "n/a", "and/or", "w/o", "etc", "tbd", "todo", "none", "node.js", "...", "…"})
 
@@ -73,4 +55,4 @@ def looks_like_path(path: str) -> bool:
 
 def paths_named_in(text: str, paths: PathsByEnd) -> list[str]:
     """Those of the paths that prose names, whole or by their end, in the order of their mentions."""
-    return [path for word in _WORD.findall(text) for path in paths.with_tail(word)]
+    return [path for word in PATH_LIKE.findall(text) for path in paths.with_tail(word)]

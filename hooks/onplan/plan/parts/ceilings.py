@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
-from onplan.plan.file_list.path_words import paths_named_in
+from onplan.plan.file_list.path_words import PATH_LIKE, paths_named_in
 from onplan.plan.model import Contract, Number, Quantity
 from onplan.plan.parts.numbers import is_final
 from onplan.syntax.markdown import Section
@@ -19,7 +19,6 @@ _FORMS = (
 _WORDS = ("at most", "more than", "maximum", "under ", "fewer", "less", "≤", "<=")
 _OF_THE_DIFF = regex(r"(?i)git (?:diff|show)|\bthe (?:commit|diff|change|patch)\b")
 _OF_PARTS = regex(r"(?i)\b(?:each|every|per|any|functions?|methods?|tests?|output|prints? at most \d+ lines)\b")
-_NAME = regex(r"[\w./@+-]*\w")
 
 
 def read_ceilings(section: Section, contract: Contract) -> None:
@@ -39,7 +38,7 @@ def read_ceilings(section: Section, contract: Contract) -> None:
             is_whole = not is_entry and _OF_THE_DIFF.search(clause) and (len(set(named)) != 1 or " only " in clause)
             path = None if is_whole else named[-1] if named and (is_entry or len(set(named)) == 1) else None
             what = _quantity(unit.lower(), clause.lower(), path)
-            is_of_parts = _OF_PARTS.search(_NAME.sub(lambda word: "" if "/" in word[0] else word[0], clause))
+            is_of_parts = _OF_PARTS.search(PATH_LIKE.sub(lambda word: "" if "/" in word[0] else word[0], clause))
             number = Number(None if what == "files" else path, what or "lines", value, start + 1, True)
             if what and not is_of_parts and (path or not named or is_whole) and number not in contract.numbers:
                 contract.numbers.append(number)

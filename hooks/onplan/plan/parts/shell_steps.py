@@ -8,8 +8,9 @@ from onplan.base.text import regex
 from onplan.syntax.markdown import Section
 from onplan.syntax.shell import Command, commands
 
-_SHELLS = frozenset(
-    "bash sh shell zsh fish console powershell pwsh ps1 cmd bat text txt git shell-session".split()  # noqa: SIM905
+_SHELLS = (
+    *("bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "cmd", "bat", "text", "txt"),
+    *("git", "shell-session"),
 )
 _SETS_UP_A_FIXTURE = regex(r"(?m)^#!|\bgit (?:-C \S+ )?init\b|^\w[\w-]{0,60} ?\(\) ?\{")
 

@@ -1,0 +1,82 @@
+"""Histories whose cost depends on one thing that there may be many of. Each yields its commits for a count."""
+
+PLAN = "docs/plans/p.md"
+START = ("Start", {".onplan.yaml": "version: 1\n"})
+WORK = ("add 0", {"s/0.py": "x\n"})
+
+
+def task(n, fields="", subject=None):
+    return f"**Commit subject:** `{subject or f'add {n}'}`\n{fields}\n## Files\n\n- Create: `s/{n}.py`\n"
+
+
+def optional_paths(count):
+    yield "Plan", {PLAN: task(0) + "".join(f"- Test: `t/{n}.py`\n" for n in range(count))}
+    yield WORK
+
+
+def long_line(count):
+    yield "Plan", {PLAN: task(0) + "\n" + "1 " * (count // 2) + "\n"}
+    yield WORK
+
+
+def past_the_limit(count):
+    yield from long_line(count)
+
+
+def shared_subject(count):
+    yield "Plan", {f"docs/plans/{n}.md": task(n, subject="add it") for n in range(count)}
+    yield from (("add it", {f"s/{n}.py": "x\n"}) for n in range(count))
+
+
+def chained(count):
+    after = [f"**Depends on:** `c/{n - 1}`\n" if n else "" for n in range(count)]
+    yield START
+    yield "Plan", {f"docs/plans/c/{n}.md": task(n, after[n]) for n in range(count)}
+
+
+def ticked(count):
+    section = (
+        "### Task {0}: go\n**Files:**\n- Create: `s/{0}.py`\n\n- [ ] Step\n\n```sh\ngit commit -m 'add {0}'\n```\n"
+    )
+    text = "".join(map(section.format, range(count)))
+    yield "Plan", {PLAN: text}
+    yield from ((f"add {n}", {PLAN: text.replace("[ ]", "[x]", n + 1), f"s/{n}.py": "x\n"}) for n in range(count))
+
+
+def planned_in_turn(count):
+    yield START
+    for n in range(count):
+        yield "Plan", {f"docs/plans/{n}.md": task(n)}
+        yield f"add {n}", {f"s/{n}.py": "x\n"}
+
+
+def squashed(count):
+    yield "Plan", {f"docs/plans/{n}.md": task(n) for n in range(count)}
+    yield "All (#1)\n\n" + "".join(f"* add {n}\n" for n in range(count)), {f"s/{n}.py": "x\n" for n in range(count)}
+
+
+def step_files(count):
+    yield "Plan", {PLAN: task(0) + "\n## Steps\n\n" + "".join(f"- Update `u/{n}.py`.\n" for n in range(count))}
+    yield WORK[0], WORK[1] | {f"u/{n}.py": "x\n" for n in range(count)}
+
+
+def blocks(count):
+    entries = "".join(f"- Create: `t/{n}.py`\n" for n in range(count))
+    steps = "".join(f"`t/{n}.py` starts with exactly this.\n\n```\nx\n```\n\n" for n in range(count))
+    yield "Plan", {PLAN: f"{task(0)}{entries}\n## Steps\n\n{steps}"}
+    yield WORK[0], WORK[1] | {f"t/{n}.py": "x\n" for n in range(count)}
+
+
+# Each with the smaller of its two counts.
+GROWING = {
+    "optional paths": (optional_paths, 600),
+    "characters in one line of a list": (long_line, 6_000),
+    "characters in one line, which is refused": (past_the_limit, 190_000),
+    "tasks that share a subject": (shared_subject, 10),
+    "chained plans in a commit": (chained, 300),
+    "tasks of one plan, each ticked in its own commit": (ticked, 30),
+    "tasks, each planned and then done": (planned_in_turn, 100),
+    "tasks in one squash": (squashed, 100),
+    "files that only steps name": (step_files, 300),
+    "files, each with a block to hold": (blocks, 200),
+}
