@@ -75,13 +75,11 @@ def test_links(page):
 
 def test_the_readmes_first_screen(empty):
     empty.write({"api/cart.py": "a\n", "api/tax.py": "b\n"}).land("Start")
-    plan = "# Totals\n\n## Files to Modify\n\n- `api/cart.py`\n"
-    empty.write({"api/../../.claude/plans/quiet-river.md": plan})
     lines = blocks("README.md", "console")[0].splitlines()
     *setup, commit = [line[2:] for line in lines if line.startswith("$ ")]
     empty.run("sh", "-ec", "\n".join(setup)).expect(0)
-    printed = empty.append("api/tax.py").run("sh", "-c", commit).expect(1).err
-    assert "\n".join(lines[3:]) in printed.replace(str(empty.root.parent), "/home/me")
+    printed = empty.run("sh", "-c", commit).expect(1).err
+    assert "\n".join(lines[len(setup) + 1 :]) in printed.replace(str(empty.root.parent), "/home/me")
 
 
 def test_the_adoption_guides_commands(empty):
