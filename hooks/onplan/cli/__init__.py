@@ -67,7 +67,7 @@ def run() -> None:
 
         end_at_signals()
     except KeyboardInterrupt:
-        os._exit(_fail("interrupted", INTERRUPTED))
+        os._exit(INTERRUPTED)
     gc.set_threshold(500_000)  # a run makes next to no cycles, and keeps many plans that each pass would walk
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115

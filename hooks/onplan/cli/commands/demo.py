@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from onplan.base import signals
 from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
@@ -57,7 +58,8 @@ def run(args: argparse.Namespace) -> int:
         for number, (rule, title, subject, differences) in enumerate(_ATTEMPTS, 1):
             _stage(git, _AS_PLANNED | differences)
             print(f"\n{paint(f'{number}. {title}', 'bold')}\n$ git commit -m '{subject}'")
-            status, stdout, stderr = git.attempt("commit", "-m", subject)
+            with signals.held:  # the hook would outlive its git, and write to the folder again
+                status, stdout, stderr = git.attempt("commit", "-m", subject)
             output = from_git(stderr + stdout).partition("onplan: your message is saved")[0]
             print(output.rstrip())
             if bool(status) != bool(rule) or (rule and f"[{rule}]" not in output):
