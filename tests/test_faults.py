@@ -161,7 +161,16 @@ run()
 )
 def test_a_signal_at_an_awkward_moment(repo, scratch, moment):
     result = merged(repo).run(sys.executable, "-c", SIGNALLED, moment, "check", "HEAD", **scratch)
-    assert (result.code, result.err) == (130, "onplan: interrupted\n")
+    assert result.code == 130 and result.err in ("onplan: interrupted\n", "")
+
+
+def test_an_installed_hook_heeds_ctrl_c_once_python_has_started(repo, tmp_path):
+    repo.onplan("install")
+    repo.write({".git/msg": SUBJECT, "../site/sitecustomize.py": "import os; os.kill(os.getpid(), 2)"})
+    hook = repo.read(".git/hooks/commit-msg").replace(" -E ", " ")
+    command = ("sh", "-c", hook, "commit-msg", ".git/msg")
+    repo.run(*command, PYTHONPATH=str(tmp_path / "site")).expect(1, "src/totals.py")
+    repo.run(*command, **interfering(repo, "rev-parse", "kill -INT $PPID")).expect(130, "interrupted")
 
 
 def test_the_c_locale_and_a_name_that_is_not_utf8(make):

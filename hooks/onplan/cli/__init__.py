@@ -1,63 +1,18 @@
-"""The command line, one module a command, and the only place where errors become exit codes."""
+"""The command line, one module a command. This file imports next to nothing: signals are not handled until `run`."""
 
-import gc
 import os
 import sys
-from collections.abc import Sequence
 
-from onplan.base.errors import COULD_NOT_CHECK, INTERRUPTED, OUR_BUG, OnplanError
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: "Sequence[str] | None" = None) -> int:
     """Runs one command line, without the program's name, and returns its exit code."""
-    try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except OnplanError as error:
-        return _fail(f"error: {error}", COULD_NOT_CHECK)
-    except BrokenPipeError:
-        return _fail("error: the output was closed before the report was written", COULD_NOT_CHECK)
-    except OSError as error:
-        return _fail(
-            f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", COULD_NOT_CHECK
-        )
-    except MemoryError:
-        return _fail("error: out of memory", COULD_NOT_CHECK)
-    except KeyboardInterrupt:
-        return _fail("interrupted", INTERRUPTED)
-    except Exception as error:
-        if os.environ.get("ONPLAN_DEBUG"):
-            raise
-        return _fail(f"this is a bug in onplan: {error!r}. Set ONPLAN_DEBUG=1 for details, and report it.", OUR_BUG)
-    return status
+    from onplan.cli.boundary import exit_code_of
 
-
-def _dispatch(argv: list[str]) -> int:
-    start = 0
-    while argv[start:] and argv[start].startswith("-C"):
-        start += 2 if argv[start] == "-C" else 1
-    name = "".join(argv[start : start + 1])
-    if name == "hook":  # hooks skip argparse: it is slow to load, and its exit 2 blocks an agent
-        from onplan.cli import hooks
-
-        return hooks.main(argv[:start] + argv[start + 1 :])
-    from onplan.cli.parser import run_command
-
-    return run_command(name, argv)
-
-
-def _fail(message: str, status: int) -> int:
-    """What the command printed before it failed is sent on first."""
-    from onplan.base.text import printable
-
-    for stream, text in ((sys.stdout, ""), (sys.stderr, f"onplan: {printable(message)}\n")):
-        try:
-            stream.write(text)
-            stream.flush()
-        except (OSError, ValueError):
-            continue
-    return status
+    return exit_code_of(list(sys.argv[1:] if argv is None else argv))
 
 
 def run() -> None:
@@ -67,7 +22,9 @@ def run() -> None:
 
         end_at_signals()
     except KeyboardInterrupt:
-        os._exit(INTERRUPTED)
+        os._exit(130)
+    import gc
+
     gc.set_threshold(500_000)  # a run makes next to no cycles, and keeps many plans that each pass would walk
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115

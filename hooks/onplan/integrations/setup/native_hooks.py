@@ -36,7 +36,9 @@ if [ -x "$kept" ] && ! {{ [ -n "$moved" ] && grep -q hook-impl "$kept"; }}; then
 fi
 {shortcut}
 if [ -x "$python" ] && [ -f "$package/__init__.py" ]; then
-    {feed}exec "$python" -E -P -c 'from onplan.cli import run; run()' hook {name} "$@"
+    trap '' INT  # Python would answer it with a traceback while it starts
+    {feed}exec "$python" -E -P -c 'import signal; signal.signal(signal.SIGINT, signal.SIG_DFL)
+from onplan.cli import run; run()' hook {name} "$@"
 elif command -v onplan >/dev/null 2>&1; then
     {feed}exec onplan hook {name} "$@"
 else

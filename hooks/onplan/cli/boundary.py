@@ -1,0 +1,57 @@
+"""The only place where errors become exit codes."""
+
+import os
+import sys
+
+from onplan.base.errors import COULD_NOT_CHECK, INTERRUPTED, OUR_BUG, OnplanError
+
+
+def exit_code_of(argv: list[str]) -> int:
+    try:
+        status = _dispatch(argv)
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except OnplanError as error:
+        return _fail(f"error: {error}", COULD_NOT_CHECK)
+    except BrokenPipeError:
+        return _fail("error: the output was closed before the report was written", COULD_NOT_CHECK)
+    except OSError as error:
+        return _fail(
+            f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", COULD_NOT_CHECK
+        )
+    except MemoryError:
+        return _fail("error: out of memory", COULD_NOT_CHECK)
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("ONPLAN_DEBUG"):
+            raise
+        return _fail(f"this is a bug in onplan: {error!r}. Set ONPLAN_DEBUG=1 for details, and report it.", OUR_BUG)
+    return status
+
+
+def _dispatch(argv: list[str]) -> int:
+    start = 0
+    while argv[start:] and argv[start].startswith("-C"):
+        start += 2 if argv[start] == "-C" else 1
+    name = "".join(argv[start : start + 1])
+    if name == "hook":  # hooks skip argparse: it is slow to load, and its exit 2 blocks an agent
+        from onplan.cli import hooks
+
+        return hooks.main(argv[:start] + argv[start + 1 :])
+    from onplan.cli.parser import run_command
+
+    return run_command(name, argv)
+
+
+def _fail(message: str, status: int) -> int:
+    """What the command printed before it failed is sent on first."""
+    from onplan.base.text import printable
+
+    for stream, text in ((sys.stdout, ""), (sys.stderr, f"onplan: {printable(message)}\n")):
+        try:
+            stream.write(text)
+            stream.flush()
+        except (OSError, ValueError):
+            continue
+    return status
