@@ -120,6 +120,7 @@ def history(folder):
     for count in (10_000, 100_000):
         root = made(folder, f"push-{count}", repos.ready_to_push, plans=20, before=count, since=50)
         old, new = git(root, "rev-parse", "HEAD~1", "HEAD").split()
+        old_plan = made(folder, f"old-{count}", repos.ready_to_commit, plans=20, since=count)
         ref = "refs/heads/main"
         commands = {
             "pre-push": Command(root, "onplan", "hook", "pre-push", "origin", stdin=f"{ref} {new} {ref} {old}\n"),
@@ -127,9 +128,8 @@ def history(folder):
             "The first commit in a clone": first_run(
                 made(folder, f"clone-{count}", repos.ready_to_commit, plans=20, before=count, since=50)
             ),
-            "A commit, if the plan is older than all the others": hook(
-                made(folder, f"old-{count}", repos.ready_to_commit, plans=20, since=count)
-            ),
+            "The same, if the plan is older than all the other commits": first_run(old_plan),
+            "That commit again, or after `onplan start`": hook(old_plan),
         }
         times.append(commands)
     rows = []

@@ -119,3 +119,13 @@ def test_a_backport_from_far_down_the_default_branch(make):
     repo.land("Open the release")
     repo.git("cherry-pick", own)
     assert repo.check("HEAD").outcome == ("backport",)
+
+
+def test_a_long_search_that_found_nothing_holds_for_that_commit_alone(unlogged):
+    unlogged.add_commits(2100)
+    unlogged.onplan("start", TASK).expect(0)
+    assert (unlogged.root / ".git/onplan/search.cache").exists()
+    unlogged.write({"src/totals.py": "total = 1\n"}).append("src/cart.py")
+    assert unlogged.staged().outcome == ("task",)
+    unlogged.land()
+    assert is_refused_again(unlogged)

@@ -8,6 +8,7 @@ from onplan.checks.governing import GoverningByCommit
 from onplan.checks.kept_contract import recall_contract
 from onplan.checks.started import Copy, started_copy
 from onplan.config import Config
+from onplan.git.cache import Cache
 from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
 from onplan.rules.case import Case, Governing
@@ -57,8 +58,9 @@ class Cases:
         reviewed = governing.reviewed or ()
         if not self._classified or self._classified.config is not governing.config or self._reviewed != reviewed:
             catalog_for = partial(self._catalog_for, governing.config)
+            store = Cache(self._repository, "search") if self._cached and not (reviewed or self._copy) else None
             self._classified = ClassifiedHistory(
-                self.history, governing.config, catalog_for, self._classify, self._pending
+                self.history, governing.config, catalog_for, self._classify, self._pending, store
             )
             self._reviewed = reviewed
         return TaskCommits(self._classified, governing.catalog, parents)

@@ -9,10 +9,13 @@ from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.tasks.catalog import Catalog
 from onplan.tasks.identity import Classified, Identity
+from onplan.tasks.index import IndexStore
 from onplan.tasks.keys import keys_of_message, keys_of_task, names_in_message, subject_key
 from onplan.tasks.likeness import NEAR_MISS, most_alike
 from onplan.tasks.log_versions import LogVersions
 from onplan.verdict import Kind
+
+_LONG_SEARCH = 2_000  # commits
 
 
 class Activity(NamedTuple):
@@ -34,6 +37,7 @@ class ClassifiedHistory:
 
     `catalog_for` gives the plans that a stored commit was made under. `classify` is told whether the commit may be a
     backport. `pending` holds the commits of a range that are yet to be judged; each is recorded here as it is.
+    `store` keeps, for the next hook, a run's first long search that found nothing.
     """
 
     def __init__(
@@ -43,6 +47,7 @@ class ClassifiedHistory:
         catalog_for: Callable[[str], Catalog],
         classify: "Callable[[ClassifiedHistory, Change, bool], Identity]",
         pending: Collection[str] = (),
+        store: IndexStore | None = None,
     ) -> None:
         self.history = history
         self.config = config
@@ -50,6 +55,9 @@ class ClassifiedHistory:
         self.catalog_for = catalog_for
         self._classify = classify
         self._pending = frozenset(pending)
+        self._store = store
+        self._vain_search = store.load()[0] if store else None
+        self._has_noted = False
         self._activities: dict[str, Activity] = {}
         self._answers: dict[str, Classified] = {}
         self._by_task: dict[str, list[str]] = {}
@@ -91,6 +99,18 @@ class ClassifiedHistory:
         for subject in task.subjects:
             for title in self._titles_like(subject):
                 yield from () if catalog.has_key(subject_key(title)) else self._by_title[title]
+
+    def was_searched_in_vain(self, task: Task, parents: Sequence[str]) -> bool:
+        return self._vain_search is not None and self._vain_search == self._search_key(task, parents)
+
+    def note_vain_search(self, task: Task, parents: Sequence[str]) -> None:
+        if self._store and len(self.history.messages()) > _LONG_SEARCH and not self._has_noted:
+            self._store.save(self._search_key(task, parents), b"")
+            self._has_noted = True
+
+    def _search_key(self, task: Task, parents: Sequence[str]) -> str:
+        question = (list(parents), task.plan, keys_of_task(task), self.config.plans.patterns, self.config.log_path)
+        return ascii(question).encode().hex()
 
     def tied_so_far(self, task: Task) -> list[str]:
         return [oid for key in _task_keys(task.plan, task.number, task.subjects) for oid in self._by_task.get(key, ())]

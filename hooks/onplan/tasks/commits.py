@@ -147,8 +147,14 @@ class TaskCommits:
         return not ((floor := self.floor(task)) and self.history.is_ancestor(oid, floor))
 
     def _candidates(self, task: Task) -> Iterator[str]:
-        self.read_since_planned(task)
-        yield from self.classified.may_be_tied_to(task, self.catalog)
+        if not self.classified.was_searched_in_vain(task, self.parents):
+            self.read_since_planned(task)
+            is_in_vain = True
+            for oid in self.classified.may_be_tied_to(task, self.catalog):
+                is_in_vain = False
+                yield oid
+            if is_in_vain:
+                self.classified.note_vain_search(task, self.parents)
         if self.is_logged(task.log_cell):  # a squash may be known by its rows
             self.classified.classify_log_changes(self.parents, self.floor(task))
             yield from self.classified.tied_so_far(task)

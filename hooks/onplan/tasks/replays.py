@@ -77,16 +77,16 @@ def find_backport(change: Change, history: History, default_tips: Sequence[str],
         return None
     for tip in default_tips:
         history.include(tip)
-    if default_tips:
-        history.reach(change.parents[0])
+    if not (tips := [tip for tip in default_tips if not (change.commit and history.is_ancestor(change.commit, tip))]):
+        return None
+    history.reach(change.parents[0])
 
     def is_source(oid: str) -> bool:
         if oid == change.commit or oid in history.cut_points or history.is_ancestor(oid, change.parents[0]):
             return False
-        holding = (tip for tip in default_tips if history.is_ancestor(oid, tip))
-        return any(not (change.commit and history.is_ancestor(change.commit, tip)) for tip in holding)
+        return any(history.is_ancestor(oid, tip) for tip in tips)
 
-    sources = filter(is_source, _nominated(history, change.message.copies) if default_tips else ())
+    sources = filter(is_source, _nominated(history, change.message.copies))
     tries = ((Step(first_of(history.commit(oid).parents), oid),) for oid in sources)
     return _best(change, history, tries, log_path)
 
