@@ -42,6 +42,8 @@ def test_commits_from_before_the_plan_are_not_read(unlogged):
     unlogged.run("git", "rev-list", "HEAD").expect(128)
     unlogged.git("branch", "-f", "main")
     assert unlogged.check(do_it(unlogged)).outcome == ("task",)
+    unlogged.git("revert", "--no-commit", "HEAD")
+    assert unlogged.staged(f"revert: {SUBJECT}").outcome == ("revert",)
 
 
 @pytest.mark.parametrize("count", [0, 149, 150, 299, 300, 1300])
@@ -51,10 +53,12 @@ def test_a_commit_is_found_however_long_ago(unlogged, count):
     assert is_refused_again(unlogged)
 
 
-def test_and_so_is_its_revert(unlogged):
+@pytest.mark.parametrize("words", ["This reverts commit {}.", f"revert: {SUBJECT}"])
+def test_and_so_is_its_revert(unlogged, words):
     own = do_it(unlogged)
     unlogged.add_commits(400)
-    unlogged.git("revert", "--no-edit", own)
+    unlogged.git("revert", "--no-commit", own)
+    unlogged.land(words.format(own))
     assert unlogged.check("HEAD").outcome == ("revert",)
     unlogged.add_commits(400)
     unlogged.git("branch", "-f", "main")

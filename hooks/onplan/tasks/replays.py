@@ -1,7 +1,7 @@
 """Whether a change is a revert or a backport. Its message nominates commits, and git's replay of them decides."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from onplan.change import Change, History, Step, first_of
@@ -27,9 +27,14 @@ def find_revert(change: Change, history: History, log_path: str) -> Replayed | N
     def ancestors(oids: Iterable[str]) -> list[str]:
         return [oid for oid in oids if history.is_ancestor(oid, change.parents[0]) and oid not in history.cut_points]
 
-    def nominated(nomination: Nomination) -> list[str]:
-        history.reach(None)  # words may point at a commit of any age
-        return ancestors(_nominated(history, nomination))
+    def having(key: str) -> Iterator[str]:
+        """Newest first. Words may point at a commit of any age, but all of history is read only if it must be."""
+        yield from (recent := ancestors(history.find(key, keys_of_message)[::-1]))
+        history.reach(None)
+        yield from (oid for oid in ancestors(history.find(key, keys_of_message)[::-1]) if oid not in recent)
+
+    def by_words(nomination: Nomination) -> Iterator[str]:
+        return (oid for key in _keys(nomination) for oid in having(key))
 
     def cleanly(oids: Iterable[str]) -> Replayed | None:
         found = _best(change, history, _undoings(history, oids), log_path)
@@ -38,13 +43,11 @@ def find_revert(change: Change, history: History, log_path: str) -> Replayed | N
     def tries() -> Iterator[tuple[Step, ...]]:
         yield from _undoing_all(history, by_id)
         listed = [title[8:-1] for title in change.message.itemised_subjects if title.startswith('Revert "')]
-        yield from _undoing_all(
-            history, [oid for title in listed for oid in nominated(Nomination([], [title], []))[:1]]
-        )
-        yield from _undoings(history, by_id)
-        yield from _undoings(history, [oid for oid in nominated(nomination) if oid not in by_id])
+        newest = (next(by_words(Nomination([], [title], [])), None) for title in listed)
+        yield from _undoing_all(history, list(filter(None, newest)))
+        yield from _undoings(history, _once_each(chain(by_id, by_words(nomination))))
 
-    by_id = ancestors(_nominated(history, Nomination(nomination.ids, [], [])))
+    by_id = ancestors(_by_id(history, nomination))
     # Work that was reverted and done again may be named by its first commit, though the later one is undone.
     titles = ((oid, subject_key(history.commit(oid).message.title)) for oid in by_id)
     redone = ancestors(later for oid, key in titles for later in history.find_after(oid, key, keys_of_message)[::-1])
@@ -86,7 +89,9 @@ def find_backport(change: Change, history: History, default_tips: Sequence[str],
             return False
         return any(history.is_ancestor(oid, tip) for tip in tips)
 
-    sources = filter(is_source, _nominated(history, change.message.copies))
+    copies = change.message.copies
+    titled = (oid for key in _keys(copies) for oid in history.find(key, keys_of_message)[::-1])
+    sources = filter(is_source, _once_each(chain(_by_id(history, copies), titled)))
     tries = ((Step(first_of(history.commit(oid).parents), oid),) for oid in sources)
     return _best(change, history, tries, log_path)
 
@@ -104,13 +109,22 @@ def _is_between(history: History, oid: str, older: str, newer: str) -> bool:
     return history.is_ancestor(oid, newer) and not history.is_ancestor(oid, older)
 
 
-def _nominated(history: History, nomination: Nomination) -> list[str]:
-    """Those named by id, then by request, then by title, each newest first."""
-    found = [oid for start in nomination.ids[:_MOST_NOMINATED] for oid in history.with_prefix(start)]
+def _by_id(history: History, nomination: Nomination) -> list[str]:
+    return list(_once_each(oid for start in nomination.ids[:_MOST_NOMINATED] for oid in history.with_prefix(start)))
+
+
+def _keys(nomination: Nomination) -> list[str]:
+    """Of its requests, then of its titles."""
     titles = dict.fromkeys([*nomination.titles, *map(without_forge_marks, nomination.titles)])
-    for key in [*map(request_key, nomination.requests[:_MOST_NOMINATED]), *map(subject_key, titles)]:
-        found += history.find(key, keys_of_message)[::-1]
-    return list(dict.fromkeys(found))
+    return [*map(request_key, nomination.requests[:_MOST_NOMINATED]), *map(subject_key, titles)]
+
+
+def _once_each(oids: Iterable[str]) -> Iterator[str]:
+    seen = set()
+    for oid in oids:
+        if oid not in seen:
+            seen.add(oid)
+            yield oid
 
 
 def _best(change: Change, history: History, tries: Iterable[tuple[Step, ...]], log_path: str) -> Replayed | None:
