@@ -148,7 +148,7 @@ def scale(folder):
         "large repository": hook(large),
         "large, agent hook": agent(large, 1999),
     }
-    against("Scale", medians(commands, 15) | {"large, first run": first}, "small repository")
+    against("Many plans", medians(commands, 15) | {"large, first run": first}, "small repository")
 
 
 def ranges(folder):
