@@ -199,7 +199,8 @@ def test_the_commit_path_loads_no_slow_module(make):
     repo = make(config="preset: strict\n").do_task().write({".git/msg": SUBJECT})
     repo.git("add", "-A")
     command = (sys.executable, "-X", "importtime", "-m", "onplan", "hook", "commit-msg", ".git/msg")
-    first, second = ({line.split()[-1] for line in repo.run(*command).expect(0).err.splitlines()} for _ in range(2))
+    runs = (repo.run(*command, COVERAGE_PROCESS_CONFIG="").expect(0) for _ in range(2))  # coverage has imports too
+    first, second = ({line.split()[-1] for line in run.err.splitlines()} for run in runs)
     assert "yaml" in first
     assert not second & {"yaml", "git", "rich", "psutil", "rapidfuzz", "unidiff", "json", "argparse", "tempfile"}
     assert "onplan.plan.file_list.lists" in first - second
