@@ -26,6 +26,7 @@ def is_refused_again(repo):
 @pytest.fixture
 def unlogged(make):
     repo = make(None, files={LOG: None})
+    repo.git("config", "maintenance.auto", "false")  # newer gits would repack behind a test's back
     repo.add_commits(700)
     repo.write({PLAN_PATH: WITHOUT_LOG}).land("Plan")
     return repo
