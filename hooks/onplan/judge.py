@@ -64,7 +64,7 @@ def _add_guess(case: Case, verdict: Verdict, options: Options) -> list[Finding]:
     verdict.kind, verdict.tasks = guessed.kind, [task.ref for task in guessed.tasks]
     step = "If the commit is that task's, leave this file out."
     strays = TABLE["scope"].check(guessed) if options.runs("scope", case.config) else ()
-    return [finding._replace(severity="warning", help=step) for finding in strays if finding.severity == "error"]
+    return [finding._replace(severity="warning", help=step) for finding in strays if not finding.is_granted]
 
 
 def could_not_check(rule: str, error: MissingObjectError) -> Finding:
@@ -98,7 +98,7 @@ def graded(findings: list[Finding], config: Config, waivers: list[Waiver]) -> li
     for waiver in waivers:
         if not waiver.reason or not config.can_waive(waiver.rule):
             continue
-        of_rule = [n for n, finding in enumerate(found) if finding.rule == waiver.rule and not finding.waiver]
+        of_rule = [n for n, f in enumerate(found) if f.rule == waiver.rule and not f.waiver and not f.is_granted]
         matching = [n for n in of_rule if found[n].path == waiver.path]
         if not matching and not waiver.path and len(of_rule) == 1:
             matching = of_rule

@@ -39,6 +39,7 @@ class Finding(NamedTuple):
     waiver: str | None = None  # the reason given
     was_over: bool = False  # of line-limit: the file was over the limit before
     is_unstaged: bool = False  # the change that it asks for is on disk
+    is_granted: bool = False  # of scope: the path is allowed, and only shown to a reviewer
     anchor: int | None = None  # where to annotate a finding about a whole file
 
 

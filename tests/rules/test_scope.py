@@ -33,3 +33,13 @@ def test_do_not_touch_beats_allow_but_any_other_file_does_not(make):
     assert repo.do_task().stray().write({"src/x.py": "x\n", "NEWS.md": "n\n"}).staged().found() == [
         "scope src/stock.py"
     ]
+
+
+def test_a_file_that_a_step_allows_is_no_stray_to_a_waiver_or_the_stat(make):
+    repo = make(PLAN + "\n## Steps\n\n- Create `src/rates.py`.\n", "waivable: [scope]\n")
+    repo.do_task().stray().write({"src/rates.py": "rate = 1\n"})
+    waived = repo.staged(f"{SUBJECT}\n\nPlan-Waive: scope -- it moved")
+    assert (waived.found(), waived.found("waived")) == ([], ["scope src/stock.py"])
+    assert waived.found("warning") == ["scope src/rates.py"]
+    stat = repo.write({"src/totals.py": None}).staged().json["commits"][0]["stat"]
+    assert [(row["planned"], row["agrees"]) for row in stat if row["path"] == "src/rates.py"] == [("allowed", True)]

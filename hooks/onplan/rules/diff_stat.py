@@ -107,7 +107,7 @@ def table(case: Case, findings: list[Finding]) -> list[StatRow]:
                 planned.setdefault(number.path, []).append(
                     "at most " * number.is_ceiling + _SIGNS[number.what].format(number.value)
                 )
-    wrong = {finding.path for finding in findings if finding.rule in ("diff-stat", "scope")}
+    wrong = {f.path for f in findings if f.rule in ("diff-stat", "scope") and not f.is_granted}
     rows = []
     for path in sorted({*filter(None, planned), *case.change.files}):
         words = planned.get(path) or ["not listed" if path in wrong else "allowed"]

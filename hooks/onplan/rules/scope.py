@@ -49,7 +49,9 @@ def _check_grant(case: Case, path: str, allowing: list[Scope]) -> Iterator[Findi
     if all(steps := [scope.sole_step(path, case.config) for scope in allowing]) and steps[0]:
         message = f"{path} is not on the task's file list; it passes because the task's text says to change it"
         step = "Keep it, if that is what the plan's line means."
-        yield Finding("scope", message, step, path, None, allowing[0].task.plan, steps[0].line, "warning")
+        yield Finding(
+            "scope", message, step, path, None, allowing[0].task.plan, steps[0].line, "warning", is_granted=True
+        )
 
 
 def _is_lost_record(case: Case, file: FileChange) -> bool:
