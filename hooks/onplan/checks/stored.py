@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from onplan.base.errors import MissingObjectError
-from onplan.change import Change
+from onplan.change import Change, first_of
 from onplan.checks.cases import Cases
 from onplan.checks.governing import Overrides
 from onplan.checks.trust import Range, Trust
@@ -22,7 +22,7 @@ class RangeCheck:
         inner = {parent for _, parents in span.commits for parent in parents}
         self._pending = {oid for oid, _ in span.commits}
         tips = [oid for oid, _ in span.commits if oid not in inner]
-        base = next((parent for _, parents in span.commits[:1] for parent in parents), None)
+        base = first_of(span.commits[0][1]) if span.commits else None
         self._cases = Cases(repository, tips, base, span.branches, cached=False, pending=self._pending)
         self._trust = Trust(repository, span, overrides or Overrides(), self._cases.by_commit, self._cases.history)
 

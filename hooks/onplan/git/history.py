@@ -78,10 +78,10 @@ class GitHistory:
             return True
         if not stretch.floor or older in stretch.above_floor:  # then every commit between the two has been read
             return False
-        return older in self._ask("merge-base", "--all", older, newer)
+        return older in self.merge_bases([older, newer])
 
     def merge_bases(self, commits: Sequence[str]) -> list[str]:
-        return self._ask("merge-base", "--all", "--octopus", *commits)
+        return self._ask("merge-base", "--all", "--octopus", *commits, accept=(0, 1))
 
     def change(self, oid: str) -> Change:
         commit = self.commit(oid)
@@ -99,9 +99,8 @@ class GitHistory:
     def _is_commit(self, oid: str) -> bool:
         return self._repository.resolve(oid) == oid
 
-    def _ask(self, *command: str) -> list[str]:
+    def _ask(self, *command: str, accept: Sequence[int] = (0,)) -> list[str]:
         if command not in self._answers:
-            accept = (0, 1) if command[0] == "merge-base" else (0,)
             self._answers[command] = self._repository.git.rows(*command, accept=accept)
         return self._answers[command]
 

@@ -44,7 +44,8 @@ def _has_moved_on(case: Case, own_branch: str) -> bool:
         return True
     if own_branch == branches.into or branches.name == branches.default():
         return True
-    tips = branches.tips(own_branch)
+    if not (tips := branches.tips(own_branch)):
+        return False
     for tip in tips:
         history.include(tip)
     history.reach(first_of(case.change.parents))

@@ -41,11 +41,11 @@ class Document:
         self.text = text
         lines = self.raw.copy()
         self.front_matter: tuple[int, int] | None = self._find_front_matter() if "---" in text else None
-        for first, last in filter(None, [self.front_matter]):
-            lines[first : last + 1] = [""] * (last + 1 - first)
+        if self.front_matter:
+            _blank(lines, *self.front_matter)
         self.fences = find_fences(lines, text)
         for first, last, _ in self.fences:
-            lines[first : last + 1] = [""] * (last + 1 - first)
+            _blank(lines, first, last)
         joined = "\n".join(lines)
         self.prose = canonical(_without_comments(joined))
         if self.prose == joined:
@@ -207,6 +207,10 @@ class Section:
     def fences(self) -> list[Fence]:
         fences = self.document.fences
         return fences[bisect_left(fences, (self.start,)) : bisect_left(fences, (self.end,))]
+
+
+def _blank(lines: list[str], first: int, last: int) -> None:
+    lines[first : last + 1] = [""] * (last + 1 - first)
 
 
 def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list[int]:

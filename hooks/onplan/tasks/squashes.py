@@ -33,8 +33,6 @@ class Squash:
         # A rebase leaves squashed subjects as plain paragraphs, but under the first task's own subject.
         lines = message.listed_subjects if has_own else message.itemised_subjects
         planning = catalog.with_subjects([form for line in lines for form in (line, without_forge_marks(line))])
-        if not planning:
-            return
         listed = [
             (task, task.planned_subject(s) or s) for s, tasks in planning.items() for task in self._best(tasks)[:1]
         ]

@@ -33,9 +33,11 @@ def hook_skips(calls: Iterable[Call]) -> Iterator[Skip]:
             paths = (word for word in call.words if "/.git/hooks/" in f"/{word.rstrip('*')}/".replace("\\", "/"))
             path = next(paths, None) if "+x" not in call.words else None
             how, folders = path and f"{call.words[0]} {path}", moved(folders, (path or "").partition(".git")[0])
-        for folder in folders if how else ():
+        if not how:
+            continue
+        for folder in folders:
             if folder not in created or os.path.exists(os.path.join(folder, ".git")):
-                yield Skip(how or "", folder)
+                yield Skip(how, folder)
 
 
 def _turns_hooks_off(variable: str) -> bool:

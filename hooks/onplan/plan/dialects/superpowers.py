@@ -75,8 +75,6 @@ def _headings_by_content(document: Document) -> list[_Start]:
 
 def _with_siblings(document: Document, known: list[_Start]) -> list[_Start]:
     """A section among the tasks that has a list and a commit is one of them, though its heading has a slip in it."""
-    if not known:
-        return []
     found, levels, numbers = {start[0]: start for start in known}, {s[1] for s in known}, {s[2] for s in known}
     for heading in [h for h in document.headings.values() if h.level in levels and h.at not in found]:
         section = Section(document, heading.at + 1, _end(document, heading.at, heading.level, len(document.lines)))

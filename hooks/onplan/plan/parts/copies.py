@@ -25,13 +25,11 @@ def read_copies(task: Task, contract: Contract) -> None:
         *sources, target = [word.removeprefix("./") for word in words if not word.startswith("-")] or [""]
         for source in (s for s in sources if s.removeprefix(task.project).startswith(home) and "$" not in s + target):
             is_listed = False
-            name = (
-                name_of(source).strip(".") if is_single_path(source) else ""
-            )  # a copy keeps it, unless the target is a file
+            # A copy keeps its name, unless the target is a file.
+            name = name_of(source).strip(".") if is_single_path(source) else ""
             for n, listed in enumerate(contract.files):
-                if (name in listed.path or listed.path == target) and (
-                    given := _source_of(listed.path, source, target)
-                ):
+                may_be_copy = name in listed.path or listed.path == target
+                if may_be_copy and (given := _source_of(listed.path, source, target)):
                     is_listed = True
                     is_open = not listed.given and listed.path not in edited
                     if is_open and not any(has_tail(listed.path, path) for path in changed_after(line)):
