@@ -11,16 +11,16 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from rapidfuzz import fuzz
 
+from onplan.catalog.keys import keys_of_message, subject_key
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.git.trees import GitTree
+from onplan.history.likeness import most_alike
+from onplan.log import table as log
 from onplan.plan.reader import read_plan
 from onplan.syntax.markdown import plain
-from onplan.tasks import log
-from onplan.tasks.keys import keys_of_message, subject_key
-from onplan.tasks.likeness import most_alike
 from repos import LOG, PLAN, PLAN_PATH, WIDER_PLAN, planned_repo
 
 HEAD = "| Task | Result |\n|---|---|\n"
@@ -73,7 +73,7 @@ words = st.lists(st.sampled_from(["add", "Add", "the", "cart", "carts", "tax", "
 @given(words, st.lists(words, max_size=4), st.sampled_from([0, 0.5, 0.8, 1]))
 def test_the_screen_before_fuzzy_matching(subject, texts, least):
     alike = [text for text in texts if fuzz.ratio(subject.lower(), text.lower()) >= least * 100]
-    with patch("onplan.tasks.likeness._screened", 0):
+    with patch("onplan.history.likeness._screened", 0):
         assert sorted(text for text, _ in most_alike(subject, texts, least)) == sorted(alike)
 
 

@@ -80,6 +80,14 @@ class Blobs(Contents, Protocol):
         """Between two lists of lines."""
 
 
+class CacheFile(Protocol):
+    """A file that holds one value from one run to the next, under the key that it was made for."""
+
+    def load(self) -> tuple[str | None, bytes]: ...
+
+    def save(self, key: str, data: bytes) -> None: ...
+
+
 class Tree(Hashable, Protocol):
     @property
     def blobs(self) -> Blobs: ...
@@ -126,7 +134,7 @@ def first_of(parents: Sequence[str]) -> str | None:
     return parents[0] if parents else None
 
 
-class Review(NamedTuple):
+class ReplayDiff(NamedTuple):
     """How a change differs from what git makes by itself of the same merge, revert or cherry-pick."""
 
     differing: list[str]
@@ -169,7 +177,7 @@ class Change:
         files: dict[str, FileChange],
         author: Callable[[], str],
         stored: Commit | None = None,
-        merge: Review | None = None,
+        merge: ReplayDiff | None = None,
     ) -> None:
         self.origin = origin
         self.commit = stored.oid if stored else None
@@ -258,5 +266,5 @@ class History(Protocol):
     def change(self, oid: str) -> Change:
         """Without renames or a merge's review, which no commit's kind depends on."""
 
-    def replay(self, change: Change, steps: Sequence[Step]) -> Review:
+    def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
         """The change, against what git gives for those steps on its parent."""

@@ -9,7 +9,7 @@ from onplan.config import CONFIG_PATH, Config
 from onplan.message import Waiver
 from onplan.rules import TABLE, diff_stat, plan
 from onplan.rules.case import REPLAYED, Case
-from onplan.verdict import RULES, Finding, TaskRef, Verdict
+from onplan.verdict import RULES, Finding, TaskKey, Verdict
 
 
 class Options:
@@ -26,7 +26,7 @@ class Options:
 
 def judge(case: Case, options: Options) -> Verdict:
     change, config = case.change, case.config
-    tasks = [task.ref for task in case.tasks] or [TaskRef(*tie[:3]) for tie in case.identity.copied]
+    tasks = [task.key for task in case.tasks] or [TaskKey(*tie[:3]) for tie in case.identity.copied]
     verdict = Verdict(change.commit, change.message.subject, case.kind, tasks)
     verdict.time, verdict.is_by_start = change.time, case.identity.is_by_start
     verdict.is_unnamed = case.kind == "unplanned"
@@ -61,7 +61,7 @@ def _add_guess(case: Case, verdict: Verdict, options: Options) -> list[Finding]:
     """The commit is still judged as unplanned. The guess gives it a task, and warnings of what that does not list."""
     if not (guessed := case.as_guessed()):
         return []
-    verdict.kind, verdict.tasks = guessed.kind, [task.ref for task in guessed.tasks]
+    verdict.kind, verdict.tasks = guessed.kind, [task.key for task in guessed.tasks]
     step = "If the commit is that task's, leave this file out."
     strays = TABLE["scope"].check(guessed) if options.runs("scope", case.config) else ()
     return [finding._replace(severity="warning", help=step) for finding in strays if not finding.is_granted]

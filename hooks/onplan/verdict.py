@@ -43,7 +43,9 @@ class Finding(NamedTuple):
     anchor: int | None = None  # where to annotate a finding about a whole file
 
 
-class TaskRef(NamedTuple):
+class TaskKey(NamedTuple):
+    """Names one task within one tree: ids can repeat, but no two tasks start on the same line of a plan."""
+
     id: str
     plan: str
     line: int
@@ -57,7 +59,7 @@ class StatRow(NamedTuple):
 
 
 class Verdict:
-    def __init__(self, commit: str | None, subject: str, kind: Kind, tasks: list[TaskRef]) -> None:
+    def __init__(self, commit: str | None, subject: str, kind: Kind, tasks: list[TaskKey]) -> None:
         self.commit = commit
         self.subject = subject
         self.kind = kind

@@ -5,19 +5,19 @@ import json
 
 from onplan.base.encoding import decode, decode_message
 from onplan.base.text import printable
+from onplan.catalog.consistency import task_faults
+from onplan.catalog.keys import keys_of_message, names_in_message
 from onplan.config import Config, ConfigError, parse_config
 from onplan.integrations.agent.events import ToolCall
 from onplan.integrations.agent.hook_skipping import hook_skips
 from onplan.integrations.agent.shell_calls import calls_in
+from onplan.log.table import LogChange, read_rows
 from onplan.message import Message
 from onplan.plan.contract_data import as_bytes, from_bytes
 from onplan.plan.parts.gate import Expectation
 from onplan.plan.parts.unheld import unheld
 from onplan.plan.reader import read_plan
-from onplan.tasks.consistency import task_faults
-from onplan.tasks.keys import keys_of_message, names_in_message
-from onplan.tasks.log import LogChange, read_rows
-from onplan.tasks.scope import Scope
+from onplan.scope.scope import Scope
 
 
 class EmptyTree:

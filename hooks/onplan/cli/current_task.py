@@ -1,12 +1,12 @@
 """The task that `log` and `gate` act on."""
 
 from onplan.base.errors import OnplanError
-from onplan.checks.started import started_task
+from onplan.catalog.catalog import require_task
 from onplan.git.repository import Repository
+from onplan.history.commits import TaskCommits
+from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.branch import may_be_done_on
-from onplan.tasks.catalog import require_task
-from onplan.tasks.commits import TaskCommits
 
 
 def current_task(repository: Repository, task_commits: TaskCommits, task_id: str | None) -> Task:

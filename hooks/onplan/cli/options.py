@@ -5,10 +5,10 @@ import sys
 
 from onplan.base import limits
 from onplan.base.disk import read_file, write_file
-from onplan.checks.governing import Overrides
 from onplan.cli.console import print_report
 from onplan.config import Config, parse_config, parse_rule_ids
 from onplan.git.repository import Repository
+from onplan.jobs.governing import Overrides
 from onplan.judge import Options
 from onplan.report.formats import ANNOTATING, FORMATS, render
 from onplan.verdict import Report

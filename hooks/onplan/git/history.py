@@ -7,7 +7,7 @@ it, so a check costs what its own stretch of history costs. It only nominates co
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from onplan.change import RECENT_HISTORY, Change, KeysOf, Review, Step, first_of
+from onplan.change import RECENT_HISTORY, Change, KeysOf, ReplayDiff, Step, first_of
 from onplan.git.repository import MOST_PATHS, Repository
 from onplan.git.stretch import Stretch
 from onplan.message import Message
@@ -93,8 +93,8 @@ class GitHistory:
             "commit", commit.message, commit.parents, trees, self.diff(first, oid), commit.author.__str__, commit
         )
 
-    def replay(self, change: Change, steps: Sequence[Step]) -> Review:
-        return self._repository.replayer.review_steps(change.parents[0], steps, change.files)
+    def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
+        return self._repository.replayer.compare_steps(change.parents[0], steps, change.files)
 
     def _is_commit(self, oid: str) -> bool:
         return self._repository.resolve(oid) == oid

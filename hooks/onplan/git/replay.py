@@ -11,7 +11,7 @@ from functools import cached_property
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import from_git
 from onplan.base.errors import MissingObjectError
-from onplan.change import FileChange, Review, Step
+from onplan.change import FileChange, ReplayDiff, Step
 from onplan.git.objects import ObjectStore
 from onplan.git.process import IDENTITY, Git, GitError
 from onplan.git.repository import Repository
@@ -36,20 +36,20 @@ class Replayer:
             pairs = [(parents[0], parents[1]) for parents in merges]
             self._merges |= zip(pairs, self._merge(pairs), strict=True)
 
-    def review_merge(self, parents: Sequence[str], files: Files) -> Review:
+    def compare_merge(self, parents: Sequence[str], files: Files) -> ReplayDiff:
         if self._repository.version < _BATCHED_MERGE_TREE:
             sides = [_differing(self._store.diff(parents[0], parent), files) for parent in parents]
-            return Review(sorted(set(sides[0]).intersection(*sides[1:])), frozenset(), False)
+            return ReplayDiff(sorted(set(sides[0]).intersection(*sides[1:])), frozenset(), False)
         pair = (parents[0], parents[1])
         tree, conflicts = self._merges[pair] if pair in self._merges else self._merge([pair])[0]
         for merged in range(2, len(parents)):  # an octopus is merged one parent at a time
             [(tree, more)] = self._merge([(self._commit(tree, *parents[:merged]), parents[merged])])
             conflicts |= more
-        return Review(_differing(self._objects.diff_trees(self._tree(parents[0]), tree), files), conflicts)
+        return ReplayDiff(_differing(self._objects.diff_trees(self._tree(parents[0]), tree), files), conflicts)
 
-    def review_steps(self, parent: str, steps: Sequence[Step], files: Files) -> Review:
+    def compare_steps(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         if self._repository.version < _BATCHED_MERGE_TREE:
-            return self._review_whole_files(parent, steps, files)
+            return self._compare_whole_files(parent, steps, files)
         tree, conflicts = self._tree(parent), frozenset[str]()
         for step in steps:
             trees = (self._tree(step.source), tree, self._tree(step.result))
@@ -59,13 +59,13 @@ class Replayer:
                 [self._steps[trees]] = self._merge([(self._commit(trees[1], base), self._commit(trees[2], base))])
             tree, more = self._steps[trees]
             conflicts |= more
-        return Review(_differing(self._objects.diff_trees(self._tree(parent), tree), files), conflicts)
+        return ReplayDiff(_differing(self._objects.diff_trees(self._tree(parent), tree), files), conflicts)
 
-    def _review_whole_files(self, parent: str, steps: Sequence[Step], files: Files) -> Review:
+    def _compare_whole_files(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         """Where git cannot merge off to the side, a file that has changed since counts as a conflict."""
         expected = {path: file for step in steps for path, file in self._store.diff(*step).items()}
         conflicts = (path for path, file in expected.items() if self._store.tree(parent).entry(path) != file.old)
-        return Review(_differing(expected, files), frozenset(conflicts))
+        return ReplayDiff(_differing(expected, files), frozenset(conflicts))
 
     def _tree(self, commit: str | None) -> str:
         return self._store.tree(commit).oid or self._repository.empty_tree

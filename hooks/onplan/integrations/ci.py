@@ -8,9 +8,9 @@ from typing import Any
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError, ShallowError
 from onplan.change import Branches
-from onplan.checks.trust import Range, Target
 from onplan.git.ranges import merge_base, walk
 from onplan.git.repository import Repository, branch_name
+from onplan.jobs.trust import Range, Target
 
 
 class Job:

@@ -8,7 +8,7 @@ from onplan.base.errors import InputError
 from onplan.base.paths import project_of
 from onplan.base.text import squeeze
 from onplan.syntax.markdown import Document, Section
-from onplan.verdict import TaskRef
+from onplan.verdict import TaskKey
 
 Action = Literal["create", "modify", "delete", "any"]
 Quantity = Literal["added", "removed", "changed", "files", "lines"]
@@ -136,9 +136,12 @@ class Task:
         self.log_row: str | None = None
         self.log_row_line: int | None = None
         self.failure: Fault | None = None
+        self.cached_contract: CachedContract | None = None
 
     @cached_property
     def contract(self) -> Contract:
+        if self.cached_contract and (cached := self.cached_contract(self)):
+            return cached
         contract, failure = Contract(), self.failure
         try:
             if not failure:
@@ -162,13 +165,9 @@ class Task:
         return project_of(self.plan)
 
     @property
-    def ref(self) -> TaskRef:
-        return TaskRef(self.id, self.plan, self.line)
-
-    @property
-    def key(self) -> tuple[str, str | None, int]:
-        """Tells tasks apart within one version of the plans, even where ids repeat."""
-        return self.plan, self.number, self.line
+    def key(self) -> TaskKey:
+        """What tells this task from every other in one tree. An id alone does not, since ids can repeat."""
+        return TaskKey(self.id, self.plan, self.line)
 
     @property
     def takes_several_commits(self) -> bool:
@@ -190,6 +189,9 @@ class Task:
     def planned_subject(self, subject: str) -> str | None:
         """The planned subject that this one is. Doubled spaces in a plan may be kept or dropped."""
         return next((planned for planned in self.subjects if subject in (planned, squeeze(planned))), None)
+
+
+CachedContract = Callable[[Task], Contract | None]  # gives the contract that an earlier run read for a task, if any
 
 
 class Dialect(NamedTuple):

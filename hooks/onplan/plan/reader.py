@@ -7,7 +7,7 @@ from onplan.base.encoding import decode
 from onplan.base.errors import InputError
 from onplan.base.paths import is_absolute, name_of
 from onplan.plan.dialects import DIALECTS, read_tasks, why_unenforceable
-from onplan.plan.model import Fault, Plan, Task, fault_from
+from onplan.plan.model import CachedContract, Fault, Plan, Task, fault_from
 from onplan.syntax.markdown import Document, unticked
 
 _SPLIT = "Split it into smaller plans."
@@ -15,7 +15,12 @@ _START_LENGTH = 16 * limits.KIB
 
 
 def read_plan(
-    path: str, data: bytes, plan_folders: Iterable[str], log_path: str = "", earlier: Plan | None = None
+    path: str,
+    data: bytes,
+    plan_folders: Iterable[str],
+    log_path: str = "",
+    earlier: Plan | None = None,
+    cached_contract: CachedContract | None = None,
 ) -> Plan:
     """Never raises for what a plan holds: a fault stays with its plan, where it blocks no other.
 
@@ -47,7 +52,7 @@ def read_plan(
         is_numbered = task.number and (len(tasks) > 1 or task.dialect.numbers_restart)
         task.id = f"{name}#{task.number}" if is_numbered else name
         task.aliases += [f"{name}#{task.number}"] if task.number and not is_numbered else []
-        task.log_path = log_path
+        task.log_path, task.cached_contract = log_path, cached_contract
         task.failure = task.failure or failure
     fault = None if tasks else failure or why_unenforceable(document)
     return Plan(path, tasks, [fault] if fault else [], text if tasks else "")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from onplan.base.paths import has_tail, name_of
 from onplan.base.text import printable
+from onplan.catalog.consistency import task_faults
 from onplan.config import Config
 from onplan.plan.model import Fault, Number
 from onplan.plan.parts.gate import Expectation
 from onplan.plan.parts.unheld import unheld
 from onplan.report.formats.text import aligned
-from onplan.tasks.consistency import task_faults
-from onplan.tasks.scope import Scope
+from onplan.scope.scope import Scope
 
 _PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}
 

@@ -5,11 +5,11 @@ With `Branch: m1`, a commit on m1 passes and one on main fails.
 
 from collections.abc import Iterator
 
+from onplan.catalog.keys import keys_of_message, subject_key
 from onplan.change import first_of
 from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
-from onplan.tasks.keys import keys_of_message, subject_key
 from onplan.verdict import Finding
 
 _MERGE_QUEUES = ("gh-readonly-queue/", "mergify/merge-queue/")

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from onplan.base import limits
 from onplan.base.errors import OnplanError
 from onplan.base.text import quoted
+from onplan.catalog.catalog import Catalog
 from onplan.change import Branches, Change, Entry, Receipt, Tree
 from onplan.config import Config
+from onplan.history.commits import TaskCommits
+from onplan.history.identity import Identity
+from onplan.log.table import LogChange
 from onplan.plan.model import Task
-from onplan.tasks.catalog import Catalog
-from onplan.tasks.commits import TaskCommits
-from onplan.tasks.identity import Identity
-from onplan.tasks.log import LogChange
-from onplan.tasks.scope import Scope
+from onplan.scope.scope import Scope
 from onplan.verdict import Finding, Kind
 
 if TYPE_CHECKING:
-    from onplan.tasks.guesses import Guess
+    from onplan.history.guesses import Guess
 
 WORK: tuple[Kind, ...] = ("task", "follow-up")
 REPLAYED: tuple[Kind, ...] = ("revert", "backport")
@@ -74,7 +74,7 @@ class Case:
     def guess(self) -> "Guess | None":
         if self.kind != "unplanned" or not self.catalog.has_tasks:
             return None
-        from onplan.tasks.guesses import guess_task
+        from onplan.history.guesses import guess_task
 
         return guess_task(self.change, self.task_commits)
 

@@ -13,7 +13,7 @@ from onplan.change import Entry
 from onplan.plan.model import Absence, Block, Place
 from onplan.rules.case import Case, Rule
 from onplan.rules.formatting import essence, with_imports_as_in
-from onplan.tasks.scope import Scope
+from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
 _MOST_FILES = 10

@@ -9,7 +9,7 @@ from onplan.base.text import counted
 from onplan.change import FileChange
 from onplan.plan.model import Listed, Number
 from onplan.rules.case import PAST_TENSE, Case, Rule
-from onplan.tasks.scope import Scope
+from onplan.scope.scope import Scope
 from onplan.verdict import Finding, StatRow
 
 _UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.plan.model import Edit, Task
+from onplan.rules.apply_edits import Outcome, apply_edits
 from onplan.rules.case import Case, Rule
 from onplan.rules.formatting import essence, with_imports_as_in
-from onplan.tasks.apply_edits import Outcome, apply_edits
 from onplan.verdict import Finding
 
 _MOST_HUNKS = 5

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.change import FileChange
 from onplan.config import Config
 from onplan.rules.case import REPLAYED, WORK, Case, Rule
-from onplan.tasks.lock_files import is_lock_file
+from onplan.scope.lock_files import is_lock_file
 from onplan.verdict import Finding
 
 

@@ -5,12 +5,12 @@ Appending `| M1/01-tabs | done |` passes; no row, two rows, or a changed earlier
 
 from collections.abc import Iterator
 
-from onplan.change import Review
+from onplan.catalog.keys import row_key
+from onplan.change import ReplayDiff
+from onplan.history.best_fit import listed_changes
+from onplan.log.table import LogChange, Row, unmatched
 from onplan.plan.model import Task
 from onplan.rules.case import REPLAYED, WORK, Case, Rule, stop_step
-from onplan.tasks.best_fit import listed_changes
-from onplan.tasks.keys import row_key
-from onplan.tasks.log import LogChange, Row, unmatched
 from onplan.verdict import Finding
 
 
@@ -74,7 +74,7 @@ def _done_without_work(case: Case, rows: list[Row]) -> Iterator[Finding]:
             )
 
 
-def _check_merge(case: Case, review: Review) -> Iterator[Finding]:
+def _check_merge(case: Case, review: ReplayDiff) -> Iterator[Finding]:
     """The merged log has the rows of every side, less those that a side has dropped since they parted."""
     path, change, commits = case.config.log_path, case.change, case.task_commits
     if review.is_certain and path not in review.differing:

@@ -6,9 +6,9 @@ With `depends_on: [M1/01-tabs]`, a commit after that task's passes and one befor
 from collections.abc import Iterator
 
 from onplan.base.errors import ShallowError
+from onplan.history.commits import TaskCommits
 from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
-from onplan.tasks.commits import TaskCommits
 from onplan.verdict import Finding
 
 

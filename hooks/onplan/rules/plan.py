@@ -6,11 +6,11 @@ A task with a file list passes; one without, or with a path both allowed and for
 from collections.abc import Callable, Iterator
 
 from onplan.base import limits
+from onplan.catalog.catalog import Catalog
+from onplan.catalog.consistency import relation_faults, task_faults
 from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
 from onplan.plan.model import Fault, Plan
 from onplan.rules.case import WORK, Case, Rule
-from onplan.tasks.catalog import Catalog
-from onplan.tasks.consistency import relation_faults, task_faults
 from onplan.verdict import Finding, Severity
 
 

@@ -6,12 +6,12 @@ Adding a path to a plan in one push and using it in the next passes; doing both 
 from collections.abc import Iterator
 
 from onplan.base.paths import name_of
+from onplan.catalog.catalog import Catalog
+from onplan.history.classify import Classifier
+from onplan.history.commits import TaskCommits
+from onplan.history.identity import Identity, tie_to
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Governing, Rule
-from onplan.tasks.catalog import Catalog
-from onplan.tasks.classify import Classifier
-from onplan.tasks.commits import TaskCommits
-from onplan.tasks.identity import Identity, tie_to
 from onplan.verdict import Finding
 
 _QUOTED = 8

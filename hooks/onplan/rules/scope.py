@@ -6,9 +6,9 @@ With `Modify: src/a.py`, changing src/a.py passes; also deleting src/b.py fails.
 from collections.abc import Iterator
 
 from onplan.base.paths import name_of
-from onplan.change import FileChange, Review
+from onplan.change import FileChange, ReplayDiff
 from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule
-from onplan.tasks.scope import Scope
+from onplan.scope.scope import Scope
 from onplan.verdict import Finding, Severity
 
 
@@ -74,7 +74,7 @@ def _how(file: FileChange) -> str:
     return PAST_TENSE[file.action]
 
 
-def _check_merge(case: Case, review: Review) -> Iterator[Finding]:
+def _check_merge(case: Case, review: ReplayDiff) -> Iterator[Finding]:
     for path in review.differing:
         if path == case.config.log_path or path in case.config.allow:
             continue

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from onplan.base.errors import ShallowError
 from onplan.base.text import first_few
+from onplan.history.best_fit import covering, nearest_tasks
+from onplan.history.exemptions import nearest_exemption
+from onplan.history.planning import PlanningPaths
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
-from onplan.tasks.best_fit import covering, nearest_tasks
-from onplan.tasks.exemptions import nearest_exemption
-from onplan.tasks.planning import PlanningPaths
 from onplan.verdict import Finding
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from onplan.config import PRESET_ERRORS, Config
-from onplan.tasks.file_kinds import is_bookkeeping, tool_pattern
+from onplan.scope.file_kinds import is_bookkeeping, tool_pattern
 from onplan.verdict import Finding, Verdict
 
 _NOISY_TASKS = 3  # a path that strays in this many tasks is no accident

@@ -5,12 +5,12 @@ import copy
 from onplan.base.paths import Patterns
 from onplan.base.text import counted
 from onplan.change import Commits
-from onplan.checks.cases import local_branches
-from onplan.checks.governing import Overrides
-from onplan.checks.stored import Progress, RangeCheck
-from onplan.checks.trust import Range
 from onplan.config import Config
 from onplan.git.repository import Repository
+from onplan.jobs.cases import local_branches
+from onplan.jobs.governing import Overrides
+from onplan.jobs.stored import Progress, RangeCheck
+from onplan.jobs.trust import Range
 from onplan.judge import Options
 from onplan.verdict import RULES
 from onplan.workflow.adherence import Audit

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from onplan.base import limits
 from onplan.base.disk import read_if_present, read_start
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import GoverningByCommit
+from onplan.catalog.catalog import Catalog, catalog_of
+from onplan.catalog.index import PlanIndex
 from onplan.config import CONFIG_PATH, Config, parse_config
 from onplan.git.repository import Repository
-from onplan.tasks.catalog import Catalog, catalog_of
-from onplan.tasks.index import PlanIndex
+from onplan.jobs.governing import GoverningByCommit
 
 _ON_DISK = "file:"
 

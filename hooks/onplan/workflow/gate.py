@@ -9,12 +9,12 @@ from typing import NamedTuple
 from onplan.base.errors import OnplanError
 from onplan.base.text import regex
 from onplan.change import Receipt
-from onplan.checks.receipts import write_receipt
 from onplan.config import Config
 from onplan.git.changes import staged_change
 from onplan.git.patches import index_copy, index_entries
 from onplan.git.process import start_process
 from onplan.git.repository import Repository
+from onplan.jobs.receipts import write_receipt
 from onplan.message import Message
 from onplan.plan.model import Task
 from onplan.plan.parts.gate import Expectation

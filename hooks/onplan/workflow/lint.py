@@ -9,19 +9,19 @@ from onplan.base.disk import read_start
 from onplan.base.encoding import decode
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
 from onplan.base.text import counted, did_you_mean, natural_order
+from onplan.catalog.catalog import Catalog
 from onplan.change import Tree
-from onplan.checks.cases import commits_with
 from onplan.config import Config
 from onplan.git.repository import Repository
+from onplan.history.commits import TaskCommits
+from onplan.jobs.cases import commits_with
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Edit, Fault, Level, Listed, Task
+from onplan.rules.apply_edits import apply_edits
 from onplan.rules.line_limit import is_excluded
 from onplan.rules.plan import as_finding, plan_faults
-from onplan.tasks.apply_edits import apply_edits
-from onplan.tasks.catalog import Catalog
-from onplan.tasks.commits import TaskCommits
-from onplan.tasks.scope import Scope
-from onplan.verdict import Report, Severity, TaskRef, Verdict
+from onplan.scope.scope import Scope
+from onplan.verdict import Report, Severity, TaskKey, Verdict
 
 
 def lint_plans(
@@ -34,7 +34,7 @@ def lint_plans(
     verdicts, notes = [], []
     for path in paths:
         plan = catalog.plan(path)
-        verdict = Verdict(None, path, "planning", [task.ref for task in plan.tasks])
+        verdict = Verdict(None, path, "planning", [task.key for task in plan.tasks])
         verdict.findings = [as_finding(fault, path) for fault in plan_faults(plan, catalog, config, is_logged)]
         for task in plan.tasks if repository and against_tree else ():
             assert repository and task_commits and against_tree
@@ -100,9 +100,9 @@ class TreeCheck:
             yield from self._check_edits(path, edits)
 
     @cached_property
-    def _needed(self) -> set[TaskRef]:
+    def _needed(self) -> set[TaskKey]:
         """The tasks that this one depends on, directly or not."""
-        found, pending = set[TaskRef](), [self.task.ref]
+        found, pending = set[TaskKey](), [self.task.key]
         while pending:
             fresh = set(self.task_commits.catalog.dependencies(pending.pop())) - found
             found |= fresh
@@ -114,7 +114,7 @@ class TreeCheck:
         place = (natural_order(self.task.plan), self.task.line)
         for scope in self._listings.doing(path, actions):
             task = scope.task
-            is_earlier = (natural_order(task.plan), task.line) < place or task.ref in self._needed
+            is_earlier = (natural_order(task.plan), task.line) < place or task.key in self._needed
             if is_earlier and task.key != self.task.key and not self.task_commits.is_done(task):
                 yield scope
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from onplan.base.encoding import decode, insert_text
 from onplan.base.text import squeeze
 from onplan.config import Config
-from onplan.tasks.log import RESULT_COLUMNS, Table, column_name, read_tables
+from onplan.log.table import RESULT_COLUMNS, Table, column_name, read_tables
 
 _REASON_COLUMNS = ("reason", "notes", "note", "comment", "comments", "remarks", "deviations", "details")
 

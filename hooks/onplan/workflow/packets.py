@@ -9,12 +9,12 @@ from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
 from onplan.base.text import counted
 from onplan.change import Change
-from onplan.checks.checkout import ONLY_LINE_LIMIT
-from onplan.checks.governing import GoverningByCommit
-from onplan.checks.staged import check_change
 from onplan.git.changes import staged_change
 from onplan.git.patches import applied, index_entries, make_patch
 from onplan.git.repository import Repository
+from onplan.jobs.checkout import ONLY_LINE_LIMIT
+from onplan.jobs.governing import GoverningByCommit
+from onplan.jobs.staged import check_change
 from onplan.judge import Options
 from onplan.message import Message
 from onplan.verdict import Finding, Report, Verdict

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from onplan.base import limits
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError
-from onplan.checks.cases import commits_with
-from onplan.checks.started import Copy, started_copy
+from onplan.catalog.catalog import require_task
 from onplan.config import is_markdown
 from onplan.git.repository import Repository
+from onplan.history.commits import TaskCommits
+from onplan.jobs.cases import commits_with
+from onplan.jobs.started import Copy, started_copy
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan, Task
-from onplan.tasks.catalog import require_task
-from onplan.tasks.commits import TaskCommits
 
 
 class Start(NamedTuple):

@@ -7,14 +7,15 @@ from typing import Literal, NamedTuple
 from onplan.base.paths import folder_of, is_archived
 from onplan.base.text import natural_order
 from onplan.change import first_of
+from onplan.history.commits import TaskCommits, seen_by
+from onplan.history.guesses import guess_task
+from onplan.history.identity import tie_to
+from onplan.history.signs import Signs
+from onplan.history.stops import standing_stop
 from onplan.plan.model import Task
 from onplan.rules.order import unmet_dependencies
-from onplan.tasks.commits import TaskCommits, seen_by
-from onplan.tasks.guesses import guess_task
-from onplan.tasks.identity import tie_to
-from onplan.tasks.scope import Scope
-from onplan.tasks.signs import Signs
-from onplan.tasks.stops import standing_stop
+from onplan.scope.scope import Scope
+from onplan.verdict import TaskKey
 
 State = Literal["done", "under way", "stopped", "idle", "open"]
 _GUESSED_COMMITS = 2_000  # the latest; a task from before those is idle
@@ -83,9 +84,9 @@ class Status:
         return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
 
     @cached_property
-    def _guessed(self) -> dict[tuple[str, str | None, int], list[str]]:
+    def _guessed(self) -> dict[TaskKey, list[str]]:
         """By task, the commits that `check` takes for its own at a guess."""
-        commits, found = self._commits, dict[tuple[str, str | None, int], list[str]]()
+        commits, found = self._commits, dict[TaskKey, list[str]]()
         for oid in reversed(commits.history.changing([], commits.parents, _GUESSED_COMMITS)):
             if commits.classified.of(oid).kind != "unplanned":
                 continue

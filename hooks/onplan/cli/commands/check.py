@@ -8,14 +8,14 @@ from onplan.base import limits
 from onplan.base.disk import read_file
 from onplan.base.encoding import for_git
 from onplan.base.errors import OnplanError
-from onplan.checks.cases import local_branches
-from onplan.checks.staged import check_change, index_change
-from onplan.checks.trust import Range, Target
 from onplan.cli.console import progress
 from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
 from onplan.git.changes import FOR_THE_INDEX, staged_change
 from onplan.git.messages import cleaned_message, read_message_file, within_limit
 from onplan.git.repository import Repository
+from onplan.jobs.cases import local_branches
+from onplan.jobs.staged import check_change, index_change
+from onplan.jobs.trust import Range, Target
 from onplan.message import Message
 from onplan.verdict import Report
 
@@ -43,8 +43,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
-    from onplan.checks.stored import RangeCheck
     from onplan.git.ranges import named_base, named_commits
+    from onplan.jobs.stored import RangeCheck
 
     options, overrides = options_from(args), overrides_from(args, repository)
     commits, base = named_commits(repository, args.revisions), named_base(args.revisions)

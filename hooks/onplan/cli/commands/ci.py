@@ -4,12 +4,12 @@ import argparse
 import os
 
 from onplan.base import limits
-from onplan.checks.requests import squash_warning, trial_merge_verdicts
-from onplan.checks.stored import RangeCheck
 from onplan.cli.console import progress
 from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
 from onplan.git.repository import Repository
 from onplan.integrations.ci import Job, find_job
+from onplan.jobs.requests import squash_warning, trial_merge_verdicts
+from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
 from onplan.report.formats import render
 from onplan.verdict import Report

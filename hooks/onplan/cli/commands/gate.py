@@ -6,16 +6,16 @@ import os
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
 from onplan.change import first_of
-from onplan.checks.cases import commits_at_head
-from onplan.checks.started import started_task
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.config import CONFIG_PATH
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths
+from onplan.history.commits import TaskCommits
+from onplan.jobs.cases import commits_at_head
+from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.case import stop_step
-from onplan.tasks.commits import TaskCommits
 from onplan.workflow.gate import run_gate
 
 

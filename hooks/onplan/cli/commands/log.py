@@ -7,13 +7,13 @@ from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
 from onplan.base.text import did_you_mean
-from onplan.checks.cases import commits_at_head
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.config import Config
 from onplan.git.repository import Repository
-from onplan.tasks.log import RESULT_COLUMNS, LogChange, Table, column_name, new_log
-from onplan.tasks.log_versions import LogVersions
+from onplan.jobs.cases import commits_at_head
+from onplan.log.table import RESULT_COLUMNS, LogChange, Table, column_name, new_log
+from onplan.log.versions import LogVersions
 from onplan.workflow.log_rows import row_text, task_table, with_row
 
 

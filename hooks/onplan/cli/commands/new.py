@@ -10,10 +10,10 @@ from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
 from onplan.base.paths import name_of
 from onplan.base.text import squeeze
-from onplan.checks.staged import index_change
 from onplan.cli.console import say
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
+from onplan.jobs.staged import index_change
 from onplan.plan.reader import read_plan
 from onplan.workflow.drafts import config_on_disk
 

@@ -8,16 +8,16 @@ from onplan.base import limits
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of
-from onplan.checks.cases import commits_at_head
-from onplan.checks.started import started_task
+from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
 from onplan.cli.options import finish
 from onplan.git.changes import staged_change
 from onplan.git.patches import index_copy, index_of, reset_paths
 from onplan.git.repository import Repository
+from onplan.history.planning import PACKET_FILES
+from onplan.jobs.cases import commits_at_head
+from onplan.jobs.started import started_task
 from onplan.message import Message
-from onplan.tasks.catalog import require_task
-from onplan.tasks.planning import PACKET_FILES
 from onplan.workflow.packet_files import MANIFEST, PATCH, REPORT
 from onplan.workflow.packets import packet_contents, verify_packet
 

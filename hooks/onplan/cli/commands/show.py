@@ -5,18 +5,18 @@ import os
 import sys
 
 from onplan.base.errors import OnplanError
-from onplan.checks.governing import GoverningByCommit
+from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
 from onplan.config import Config, is_markdown
 from onplan.git.objects import ObjectStore
 from onplan.git.process import Git
 from onplan.git.repository import Repository, repository_if_any
+from onplan.jobs.governing import GoverningByCommit
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan
 from onplan.report.formats.json_report import dumps
 from onplan.report.tasks import fault_data, task_data, task_text
-from onplan.tasks.catalog import require_task
-from onplan.tasks.scope import Scope
+from onplan.scope.scope import Scope
 from onplan.workflow.drafts import catalog_on_disk, config_on_disk
 
 

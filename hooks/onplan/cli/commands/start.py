@@ -7,12 +7,14 @@ from collections.abc import Iterator
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
-from onplan.checks import started
-from onplan.checks.kept_contract import recall_contract
+from onplan.catalog.consistency import task_faults
 from onplan.cli.console import has_colour, say
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths, worktrees
+from onplan.history.commits import TaskCommits
+from onplan.history.stops import standing_stop, was_stopped
 from onplan.integrations.setup.hook_checks import check_hook
+from onplan.jobs import started
 from onplan.judge import graded
 from onplan.plan.model import Task
 from onplan.report.formats.text import Painter, finding_lines
@@ -21,10 +23,7 @@ from onplan.rules.branch import may_be_done_on
 from onplan.rules.case import stop_step
 from onplan.rules.order import unmet_dependencies
 from onplan.rules.plan import as_finding
-from onplan.tasks.commits import TaskCommits
-from onplan.tasks.consistency import task_faults
-from onplan.tasks.scope import Scope
-from onplan.tasks.stops import standing_stop, was_stopped
+from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 from onplan.workflow.lint import TreeCheck
 from onplan.workflow.starting import task_to_start
@@ -72,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
             say(f"onplan: task {task.id} was not started")
             return 1
         started.remember(repository, task, copy)
-        recall_contract(repository, task, task_commits.catalog)
+        task_commits.catalog.keep_contract(task)
         if stop := standing_stop(task, task_commits):
             say(f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}")
         sys.stdout.write(task_text(Scope(task, repository.head_tree, None), config))

@@ -3,10 +3,10 @@
 import argparse
 import sys
 
-from onplan.checks.cases import commits_at_head
-from onplan.checks.started import started_task
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths
+from onplan.jobs.cases import commits_at_head
+from onplan.jobs.started import started_task
 from onplan.report.status import as_json, as_markdown, as_text
 from onplan.workflow.status import Status
 

@@ -4,11 +4,11 @@ import argparse
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import squeeze
-from onplan.checks import started
-from onplan.checks.cases import commits_at_head
+from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
 from onplan.git.repository import Repository
-from onplan.tasks.catalog import require_task
+from onplan.jobs import started
+from onplan.jobs.cases import commits_at_head
 from onplan.workflow.stopping import record_stop
 
 

@@ -17,8 +17,8 @@ from onplan.verdict import Report
 def commit_msg(arguments: list[str], only: str) -> int:
     with Repository(ahead=FOR_THE_INDEX) as repository:
         # Git works while these are loaded.
-        from onplan.checks.staged import check_new_commit
         from onplan.config import parse_rule_ids
+        from onplan.jobs.staged import check_new_commit
         from onplan.judge import Options
 
         options, call = Options(parse_rule_ids(only) if only else None), calling_git()

@@ -4,9 +4,9 @@ import os
 
 from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import to_git
-from onplan.checks.cases import commits_at_head
-from onplan.checks.started import started_task
 from onplan.git.repository import Repository
+from onplan.jobs.cases import commits_at_head
+from onplan.jobs.started import started_task
 
 
 def prepare_commit_msg(arguments: list[str], only: str) -> int:

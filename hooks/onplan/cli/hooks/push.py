@@ -8,10 +8,10 @@ from contextlib import redirect_stderr
 from onplan.base.encoding import from_git
 from onplan.base.errors import COULD_NOT_CHECK, OnplanError
 from onplan.base.text import printable
-from onplan.checks.pushes import Update, check_push, read_updates
 from onplan.cli.console import print_report, progress
 from onplan.config import parse_rule_ids
 from onplan.git.repository import Repository
+from onplan.jobs.pushes import Update, check_push, read_updates
 from onplan.judge import Options
 
 

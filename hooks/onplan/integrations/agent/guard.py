@@ -8,19 +8,19 @@ from onplan.base import limits
 from onplan.base.disk import read_if_present
 from onplan.base.encoding import decode
 from onplan.base.text import printable
-from onplan.checks.cases import commits_at_head
-from onplan.checks.started import started_task
 from onplan.config import CONFIG_PATH
 from onplan.git.repository import NotARepositoryError, Repository
+from onplan.history.commits import TaskCommits
+from onplan.history.signs import Signs
 from onplan.integrations.agent.edits import Edit
 from onplan.integrations.agent.hook_skipping import Skip
+from onplan.jobs.cases import commits_at_head
+from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.branch import may_be_done_on
 from onplan.rules.case import stop_step
+from onplan.scope.scope import Scope
 from onplan.syntax.markdown import only_ticks_differ
-from onplan.tasks.commits import TaskCommits
-from onplan.tasks.scope import Scope
-from onplan.tasks.signs import Signs
 
 _LISTED = 15
 

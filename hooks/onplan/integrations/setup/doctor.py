@@ -7,13 +7,13 @@ from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
 from onplan.base.text import counted
-from onplan.checks.governing import GoverningByCommit
+from onplan.catalog.consistency import task_faults
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.integrations.setup.find_plans import ignored_plans
 from onplan.integrations.setup.hook_checks import Check, State, check_hook
-from onplan.tasks.consistency import task_faults
-from onplan.tasks.log import column_name, read_tables
+from onplan.jobs.governing import GoverningByCommit
+from onplan.log.table import column_name, read_tables
 from onplan.workflow.drafts import catalog_on_disk, config_on_disk
 
 _OLDEST_GIT = (2, 30)

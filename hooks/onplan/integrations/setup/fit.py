@@ -14,7 +14,7 @@ from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository
 from onplan.integrations.setup.routine import Routine
 from onplan.rules.line_limit import is_excluded
-from onplan.tasks.file_kinds import is_changelog, tool_pattern
+from onplan.scope.file_kinds import is_changelog, tool_pattern
 from onplan.workflow.adherence import Audit, departures
 
 _LIMITS = (500, 800, 1000, 1500, 2000)

@@ -12,7 +12,7 @@ from onplan.base.text import squeeze
 from onplan.config import CONFIG_PATH, DEFAULT_PLANS, Config
 from onplan.git.repository import Repository
 from onplan.integrations.setup.fit import Fit
-from onplan.tasks.log import new_log
+from onplan.log.table import new_log
 
 _CONFIG = """\
 # How onplan holds commits to their plans. `onplan doctor` checks this file.

@@ -12,7 +12,7 @@ from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
 from onplan.base.text import regex
-from onplan.checks.started import FILE_NAME
+from onplan.jobs.started import FILE_NAME
 
 LOCAL_HOOKS = ("commit-msg", "prepare-commit-msg", "pre-push")
 SERVER_HOOKS = ("pre-receive",)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from onplan.base.paths import folder_of, name_of
 from onplan.base.text import regex
 from onplan.change import Change
-from onplan.tasks.file_kinds import is_changelog
-from onplan.tasks.lock_files import MANIFESTS, is_lock_file, is_manifest_of
+from onplan.scope.file_kinds import is_changelog
+from onplan.scope.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 
 _VERSION_FILE = regex(
     r"(?i)(?:_{0,2}(?:version|about)_{0,2}(?:\.\w+)?|\.release-please-manifest\.json|(?:plugin|marketplace|manifest)\.json"

@@ -1,0 +1,1 @@
+"""Which tasks a tree has: its plans, indexed by subject, id and log cell."""

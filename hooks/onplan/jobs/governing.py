@@ -1,0 +1,110 @@
+"""Reads the config and the plans that a commit holds, or that the reviewed branches do."""
+
+import marshal
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from onplan.base import limits
+from onplan.base.errors import OnplanError
+from onplan.catalog.catalog import Catalog, CatalogsByTree
+from onplan.catalog.contract_cache import ContractCache
+from onplan.catalog.index import PlanIndex
+from onplan.change import Change, Entry, Tree
+from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
+from onplan.git.cache import Cache
+from onplan.git.repository import Repository
+from onplan.rules.case import Governing
+from onplan.syntax.safe_yaml import Node, load
+
+
+class Overrides(NamedTuple):
+    """What the command line fixes."""
+
+    config: Config | None = None
+    plans_from: str | None = None
+
+
+class GoverningByCommit:
+    def __init__(self, repository: Repository, cached: bool = False) -> None:
+        self._config_cache = Cache(repository, "config") if cached else None
+        self._index_cache = Cache(repository, "plans") if cached else None
+        self._contract_cache = Cache(repository, "contract") if cached else None
+        self._store = repository.objects
+        self._configs: dict[str | None, Config] = {None: Config()}
+        self._catalogs: dict[tuple[str, ...], CatalogsByTree] = {}
+        self._merged = lru_cache(4)(_merged)
+
+    def config_at(self, commit: str | None) -> Config:
+        """The defaults where it has none. Raises ConfigError."""
+        entry = self._store.tree(commit).entry(CONFIG_PATH)
+        oid = entry.oid if entry and not entry.is_folder else None
+        if oid and oid not in self._configs:
+            data = self._store.read(oid, limits.CONFIG_BYTES)
+            self._configs[oid] = parse_config(data, CONFIG_PATH, lambda text: self._load_yaml(oid, text))
+        return self._configs[oid]
+
+    def catalog_at(self, commit: str | None, config: Config) -> Catalog:
+        key = (config.log_path, *config.plans.patterns)
+        if key not in self._catalogs:
+            contracts = ContractCache(self._contract_cache, config.log_path) if self._contract_cache else None
+            self._catalogs[key] = CatalogsByTree(PlanIndex(config, self._store, self._index_cache, contracts))
+        return self._catalogs[key].at(self._store.tree(commit))
+
+    def at(self, commit: str | None, config: Config, reviewed: Sequence[str] | None = None) -> Governing:
+        """What governs a child of the commit. With `reviewed`, only plans that one of those commits holds count."""
+        tree, own = self._store.tree(commit), self.catalog_at(commit, config)
+        if reviewed is None:
+            return Governing(config, own, tree, config.exists or own.has_tasks)
+        catalog = self._merged(own, *(self.catalog_at(tip, config) for tip in reviewed))
+        given = _ReviewedTree(tree, [self._store.tree(tip) for tip in reviewed])
+        return Governing(config, catalog, given, config.exists or catalog.has_tasks, tuple(reviewed), own)
+
+    def _load_yaml(self, oid: str, text: str) -> Node:
+        """Importing PyYAML is a quarter of a commit's check, so the local hooks keep what it read."""
+        stored_for, stored = self._config_cache.load() if self._config_cache else (None, b"")
+        if stored_for == oid:
+            return Node.from_data(*marshal.loads(stored))
+        node = load(text)
+        if self._config_cache:
+            self._config_cache.save(oid, marshal.dumps(node.as_data()))
+        return node
+
+
+def reviewed_tips(config: Config, branches: Mapping[str, str], default: str | None) -> dict[str, str]:
+    """The branches that `plans_from` names, the default one first."""
+    names = sorted((name for name in branches if name in config.plans_from), key=lambda name: (name != default, name))
+    return {name: branches[name] for name in names}
+
+
+def config_while_broken(change: Change, error: ConfigError) -> Config:
+    """A broken config blocks every commit but one that changes it, which is judged by the defaults."""
+    if CONFIG_PATH not in change.files:
+        raise OnplanError(f"the committed config is broken: {error}. Commit its repair first.") from None
+    config = Config()
+    config.exists = True
+    return config
+
+
+def _merged(own: Catalog, *reviewed: Catalog) -> Catalog:
+    """Of each plan, the commit's own version if one of the reviewed catalogs has it, else the first one's."""
+    plans = {path: oid for catalog in reversed(reviewed) for path, oid in catalog.plans.items()}
+    plans |= (version for catalog in reviewed for version in own.plans.items() & catalog.plans.items())
+    return Catalog(own.index, plans)
+
+
+class _ReviewedTree:
+    """The same choice, for given files."""
+
+    def __init__(self, own: Tree, reviewed: Sequence[Tree]) -> None:
+        self.blobs = own.blobs
+        self._own = own
+        self._reviewed = reviewed
+
+    def entry(self, path: str) -> Entry | None:
+        entries = [entry for tree in self._reviewed if (entry := tree.entry(path))]
+        return own if (own := self._own.entry(path)) in entries else next(iter(entries), None)
+
+    def files(self, folder: str = "") -> dict[str, Entry]:
+        paths = {path for tree in self._reviewed for path in tree.files(folder)}
+        return {path: entry for path in paths if (entry := self.entry(path))}

@@ -1,0 +1,44 @@
+"""What a forge would make of a pull request: its trial merge, and its squash."""
+
+from collections.abc import Sequence
+
+from onplan.git.changes import squashed_change, stored_changes
+from onplan.git.ranges import merge_base
+from onplan.git.repository import Repository
+from onplan.jobs.stored import RangeCheck
+from onplan.judge import Options
+from onplan.message import Message, without_forge_marks
+from onplan.verdict import Finding, Verdict
+
+_TITLES_TRIED = 10
+
+
+def trial_merge_verdicts(repository: Repository, check: RangeCheck, merge: str) -> list[Verdict]:
+    """Two branches that each fit the line limit can pass it together."""
+    [change] = stored_changes(repository, [(merge, repository.objects.commit(merge).parents)])
+    verdict = check.verdict_on(change, Options(frozenset({"line-limit"})))
+    return [verdict] if verdict.findings else []
+
+
+def squash_warning(
+    repository: Repository, check: RangeCheck, base: str, title: str, verdicts: Sequence[Verdict], options: Options
+) -> Finding | None:
+    """Some forges keep only the title when they squash, and that commit is judged after the request has merged."""
+    tip = verdicts[-1].commit or ""
+    if not (fork_point := merge_base(repository, base, tip)):
+        return None
+    change = squashed_change(repository, fork_point, tip, Message(""))
+
+    def errors_under(subject: str) -> list[Finding]:
+        change.message = Message(subject)
+        return [finding for finding in check.verdict_on(change, options).findings if finding.severity == "error"]
+
+    if not (errors := errors_under(title)):
+        return None
+    subjects = dict.fromkeys(without_forge_marks(v.subject) for v in sorted(verdicts, key=lambda v: v.kind != "task"))
+    passing = next((subject for subject in list(subjects)[:_TITLES_TRIED] if not errors_under(subject)), None)
+    step = (
+        f'Give it the title "{passing}".' if passing else "No title would pass: merge or rebase it, without squashing."
+    )
+    message = f"a squash of this pull request under its title alone would be refused: {errors[0].message}"
+    return Finding("subject", message, step, severity="warning")

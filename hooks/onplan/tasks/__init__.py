@@ -1,1 +1,0 @@
-"""Tasks in a repository: finding them, tying commits to them, and the log. Nothing here starts git or prints."""
