@@ -116,3 +116,27 @@ def test_a_squash_of_a_task_its_revert_and_its_redoing_may_hold_both_rows(repo):
         repo.land("Totals (#1)\n\n" + "".join(f"* {subject}\n\n" for subject in body))
         assert repo.check("HEAD").found() == found
         repo.git("reset", "-q", "--soft", "HEAD~")
+
+
+@pytest.mark.parametrize(("allowed", "outcome"), [("true", ("task",)), ("false", ("task", "scope src/totals.py"))])
+def test_a_squash_holds_a_follow_up_only_where_follow_ups_are_allowed(make, allowed, outcome):
+    repo = make(config=f"follow_ups: {allowed}\n", files=STOCK)
+    repo.do_task().land()
+    repo.append("src/totals.py").stray().log_row("stock").land(f"Both (#2)\n\n* {FOLLOW_UP}\n\n* stock: count")
+    assert repo.check("HEAD").outcome == outcome
+
+
+def test_a_forges_words_for_a_suggestion_are_refused_when_typed_at_the_commit(repo):
+    message = "Apply suggestions from code review"
+    repo.do_task().land()
+    result = repo.append("src/totals.py").staged(message)
+    assert (result.outcome, result.json["commits"][0]["guessed"]) == (("follow-up", "subject"), True)
+    repo.land(message)
+    assert repo.check("HEAD").outcome == ("follow-up",)
+
+
+def test_a_commit_that_mentions_a_task_and_changes_half_of_its_files_is_no_squash_of_it(make):
+    repo = make(front_matter(SUBJECT, modify=["src/cart.py", "src/stock.py"]), files={LOG: None})
+    message = f"Tidy\n\nStill to do:\n\n* {SUBJECT}"
+    assert repo.append("src/cart.py").staged(message).outcome == ("unplanned", "subject")
+    assert repo.stray().staged(message).outcome == ("task",)

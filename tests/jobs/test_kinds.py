@@ -275,3 +275,10 @@ def test_a_plan_written_over_or_a_namesake_does_not_inherit_commits(make):
     )
     repo.land("Plan the next milestone")
     assert repo.write({"b.md": "b\n"}).staged("Docs").findings == []
+
+
+@pytest.mark.parametrize(("before", "outcome"), [("Old.\n", ("unplanned", "subject")), (None, ("planning",))])
+def test_rewriting_a_readme_that_a_new_plan_mentions_is_not_planning(make, before, outcome):
+    repo = make(files={"README.md": before})
+    repo.write({"docs/plans/b.md": front_matter("b", create="b.py") + "See README.md.\n", "README.md": "New.\n"})
+    assert repo.staged("Keep the books").outcome == outcome

@@ -232,3 +232,30 @@ def test_a_redone_task_is_open_again_when_its_first_commit_is_reverted_with_a_co
     repo.run("git", "revert", "--no-commit", first)
     repo.write({"src/totals.py": None}).land(f"Take the totals out\n\nThis reverts commit {first}.")
     assert (repo.check("HEAD").kinds, repo.states()) == (["revert"], {TASK: "open"})
+
+
+def test_a_cherry_pick_is_a_backport_only_once_the_default_branch_has_its_source(repo):
+    source = repo.stray().land("Tidy")
+    repo.git("switch", "-q", "-c", "release", "main")
+    repo.git("cherry-pick", "-x", source)
+    assert repo.check("cart", "release").outcome == ("unplanned", "unplanned", "subject", "subject")
+    assert repo.check("release").outcome == ("unplanned", "subject")
+    repo.git("branch", "-f", "main", source)
+    assert repo.check("release").outcome == ("backport",)
+
+
+def test_a_merge_may_not_slip_in_a_change_of_mode(repo):
+    repo.append("src/cart.py").land("Theirs")
+    on_main(repo).git("merge", "-q", "--no-ff", "--no-commit", "cart")
+    assert repo.staged("Merge").outcome == ("merge",)
+    (repo.root / "src/cart.py").chmod(0o755)
+    assert repo.staged("Merge").outcome == ("merge", "scope src/cart.py")
+
+
+def test_a_revert_of_several_commits_passes_when_the_first_one_undone_had_the_conflict(repo):
+    older = repo.stray().land("Add to the stock")
+    newer = repo.append("src/cart.py").land("Add to the cart")
+    repo.write({"src/cart.py": numbered(10) + "extra = 2\n"}).land("Change that line")
+    repo.write({"src/cart.py": numbered(10), "src/stock.py": numbered(20, "stock")})
+    result = repo.staged(f"Undo both\n\nThis reverts commit {older}.\nThis reverts commit {newer}.")
+    assert (result.outcome, result.found("warning")) == (("revert",), ["scope src/cart.py"])

@@ -1,6 +1,6 @@
 import pytest
 
-from repos import SUBJECT, numbered
+from repos import LOG, SUBJECT, numbered
 
 
 def test_with_neither_config_nor_plans_there_are_only_warnings(empty):
@@ -56,3 +56,11 @@ def test_a_waiver_without_a_path_does_not_cover_several(make):
 def test_a_waiver_that_does_nothing_is_reported(make, config, waiver, words):
     result = make(config=config).do_task().stray().staged(f"{SUBJECT}\n\nPlan-Waive: {waiver}")
     assert len(result.expect(1, words).found("warning")) == 1
+
+
+def test_a_waiver_covers_only_one_finding_on_its_path(make):
+    repo = make(config="waivable: [log-row]").do_task().log_row("one")
+    waiver = f"\nPlan-Waive: log-row {LOG} -- it was done on the way"
+    assert repo.staged(f"{SUBJECT}\n{waiver}").outcome == ("task",)
+    assert repo.log_row("two").staged(f"{SUBJECT}\n{waiver}").outcome == ("task", f"log-row {LOG}")
+    assert repo.staged(f"{SUBJECT}\n{waiver}{waiver} too").outcome == ("task",)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from plans import GIVEN, GIVING
 from repos import LOG, PLAN, PLAN_PATH, SUBJECT, WIDER_PLAN, Repo, front_matter, numbered
 
 STRICT = "preset: strict\n"
@@ -145,3 +146,28 @@ def test_a_reviewed_branch_that_the_clone_lacks(make, names, fetch):
     repo.with_remote()
     repo.do_task().land()
     repo.real("ci").expect(2, "plans_from names", "git fetch origin", fetch)
+
+
+def test_a_range_that_is_already_on_the_reviewed_branch_cannot_use_a_plan_that_it_widened(make):
+    repo = make(config="plans_from: [main]\n")
+    repo.git("switch", "-q", "main")
+    repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen")
+    repo.do_task().stray().land()
+    assert repo.check("main~2..main").outcome == ("planning", "task", "scope src/stock.py")
+    assert repo.check("main~..main").outcome == ("task",)
+
+
+def test_with_plans_from_given_files_come_from_the_reviewed_branch(make):
+    repo = make(GIVING, "plans_from: [main]\n", {GIVEN: "assert\n"})
+    eased = repo.write({GIVEN: "pass\n"}).land("Ease the test")
+    repo.do_task().write({"tests/totals.rs": "pass\n"}).land()
+    assert repo.check("main..cart").outcome == ("planning", "task", "given-files tests/totals.rs")
+    repo.git("branch", "-f", "main", eased)
+    assert repo.check("main..cart").outcome == ("task",)
+
+
+@pytest.mark.parametrize(("reviewed", "outcome"), [("[main]", ("unplanned", "subject")), ("[]", ("task",))])
+def test_with_plans_from_a_commit_cannot_bring_its_own_plan_though_plan_edit_only_warns(make, reviewed, outcome):
+    repo = make(config=f"plans_from: {reviewed}\nrules: {{plan-edit: warn}}\n")
+    repo.write(OWN).stray().log_row("own").land("stock: rework")
+    assert repo.check("main..cart").outcome == outcome

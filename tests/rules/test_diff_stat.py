@@ -90,3 +90,10 @@ def test_a_new_file_counted_whole_though_git_sees_a_rename(make):
     repo = make(f"Commit subject: {SUBJECT}\n\n## Files\n- Delete: `src/stock.py`\n- Create: `src/goods.py` (+21 -0)\n")
     repo.log_row().write({"src/goods.py": numbered(21, "stock"), "src/stock.py": None})
     assert repo.staged().outcome == ("task",)
+
+
+def test_the_tolerance_does_not_apply_to_the_count_of_files(make):
+    plan = front_matter(SUBJECT, create="src/totals.py", modify="src/cart.py", stat={"files": 3, "added": 6})
+    repo = make(plan, "{diff_stat: {tolerance: 2}, allow: [NEWS]}").do_task()
+    assert repo.staged().outcome == ("task",)
+    assert repo.write({"NEWS": "n\n"}).staged().outcome == ("task", "diff-stat")

@@ -63,3 +63,11 @@ def test_a_follow_up_may_add_tests_and_in_ci_the_task_is_heads(gated):
     gated.real("gate", CI="true").expect(0, "HEAD is no task's commit")
     gated.git("merge", "-q", "--no-ff", "--no-edit", "cart")
     gated.real("gate", CI="true").expect(0, TASK)
+
+
+@pytest.mark.parametrize(("path", "outcome"), [("other.py", ("task", "gate")), ("docs/plans/notes.md", ("task",))])
+def test_committing_other_source_after_the_gate_ran_spoils_its_receipt(gated, path, outcome):
+    gated.onplan("gate", TASK).expect(0)
+    gated.write({path: "x = 1\n"}).git("add", path)
+    gated.git("commit", "-qm", "Something else")
+    assert gated.staged().outcome == outcome

@@ -55,3 +55,17 @@ def test_a_file_that_was_already_over_may_only_warn(make):
     repo = make(config="line_limit: {already_over: warn}\n", files={"src/cart.py": numbered(700)})
     result = repo.do_task().write({"src/totals.py": numbered(501)}).staged()
     assert (result.found(), result.found("warning")) == (["line-limit src/totals.py"], ["line-limit src/cart.py"])
+
+
+@pytest.mark.parametrize(("added", "outcome"), [(4, ("task",)), (5, ("task", "line-limit"))])
+def test_a_squash_gets_max_changed_once_for_each_of_its_tasks(make, added, outcome):
+    stock = {"docs/plans/stock.md": front_matter("stock: count", modify="src/stock.py")}
+    repo = make(config="line_limit: {max_changed: 4}\n", files=stock).do_task()
+    repo.append("src/stock.py", numbered(added)).log_row("stock").land(f"Both (#2)\n\n* {SUBJECT}\n\n* stock: count")
+    assert repo.check("HEAD").outcome == outcome
+
+
+def test_already_over_does_not_soften_a_plans_own_limit(make):
+    plan = PLAN.replace("\n## Files", "**Line limit:** 5\n\n## Files")
+    repo = make(plan, "line_limit: {already_over: warn}\n")
+    assert repo.do_task().staged().outcome == ("task", "line-limit src/cart.py")

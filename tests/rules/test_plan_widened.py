@@ -136,3 +136,11 @@ def test_it_is_no_error_where_the_broken_rule_only_warns(make):
     repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen")
     repo.do_task().stray().land()
     assert repo.check("main..").expect(0).found("warning") == WIDENED
+
+
+def test_a_waived_stray_does_not_hide_the_widening_for_another_path(make):
+    repo = make(config="waivable: [scope]\n")
+    repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen")
+    repo.do_task().stray().write({"b.py": "b\n"}).land(f"{SUBJECT}\n\nPlan-Waive: scope b.py -- it moved")
+    assert repo.check("HEAD").outcome == ("task",)
+    assert repo.check("main..").outcome == ("planning", "task", *WIDENED)
