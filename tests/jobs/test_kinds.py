@@ -282,3 +282,35 @@ def test_rewriting_a_readme_that_a_new_plan_mentions_is_not_planning(make, befor
     repo = make(files={"README.md": before})
     repo.write({"docs/plans/b.md": front_matter("b", create="b.py") + "See README.md.\n", "README.md": "New.\n"})
     assert repo.staged("Keep the books").outcome == outcome
+
+
+def test_a_shared_subject_with_the_same_files_is_decided_by_the_new_row(make):
+    repo = make(files={f"docs/plans/{name}.md": front_matter("Fix", modify="src/stock.py") for name in "ab"})
+    result = repo.stray().log_row("b").staged("Fix")
+    assert (result.outcome, result.json["commits"][0]["task"]["id"]) == (("task",), "b")
+
+
+def test_a_shared_subject_goes_to_the_task_that_misses_no_file(make):
+    lists = {"both": ["src/stock.py", "src/cart.py"], "one": ["src/stock.py"]}
+    twins = {f"docs/plans/{name}.md": front_matter("Fix", modify=paths) for name, paths in lists.items()}
+    result = make(files=twins | {LOG: None}).stray().staged("Fix")
+    assert (result.outcome, result.json["commits"][0]["task"]["id"]) == (("task",), "one")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "outcome"),
+    [
+        ({}, {PLAN_PATH: None, "docs/manual/01-totals.md": PLAN}, ("unplanned", "subject")),
+        ({"docs/specs/old.md": "Why.\n"}, STOCK | {"docs/specs/old.md": None}, ("unplanned", "subject")),
+        (PACKET, dict.fromkeys(PACKET), ("planning",)),
+    ],
+    ids=["a plan moved to no archive", "a spec deleted", "a packet deleted"],
+)
+def test_what_a_planning_commit_may_move_or_delete(make, before, after, outcome):
+    assert make(files=before).write(after).staged("Keep the books").outcome == outcome
+
+
+def test_an_exempt_page_does_not_become_planning_by_moving_to_an_archive(make):
+    repo = make(config="exempt: [{paths: [site/]}]\n", files={"site/use.md": "u\n"})
+    repo.write({"site/use.md": None, "src/archive/use.md": "u\n"})
+    assert repo.staged("Archive it").outcome == ("unplanned", "subject")

@@ -259,3 +259,48 @@ def test_a_revert_of_several_commits_passes_when_the_first_one_undone_had_the_co
     repo.write({"src/cart.py": numbered(10), "src/stock.py": numbered(20, "stock")})
     result = repo.staged(f"Undo both\n\nThis reverts commit {older}.\nThis reverts commit {newer}.")
     assert (result.outcome, result.found("warning")) == (("revert",), ["scope src/cart.py"])
+
+
+def test_a_planned_revert_that_has_its_commit_does_not_claim_a_later_revert(make):
+    subject = 'Revert "Tidy"'
+    repo = make(files={"docs/plans/undo.md": front_matter(subject, modify="src/stock.py"), LOG: None})
+    for kind in ("task", "revert"):
+        repo.git("revert", "--no-edit", repo.stray().land("Tidy"))
+        assert repo.check("HEAD").outcome == (kind,)
+
+
+def test_a_revert_with_a_conflict_needs_more_than_a_stale_id(repo):
+    target = repo.stray().land("Add a line")
+    repo.write({"src/stock.py": numbered(20, "stock") + "extra = 2\n"}).land("Change that line")
+    repo.write({"src/stock.py": numbered(20, "stock")})
+    assert repo.staged(f"Undo\n\nThis reverts commit {target}.").outcome == ("revert",)
+    assert repo.staged(f"Undo\n\nThis reverts commit {'1' * 40}.").outcome == ("unplanned", "subject")
+
+
+def test_a_conflict_in_the_log_alone_is_none_to_a_revert(repo):
+    task = repo.do_task().land()
+    repo.log_row("note").land("A note")
+    repo.run("git", "revert", task).expect(1, "CONFLICT")
+    result = repo.write({LOG: LOG_TEXT}).log_row("note").staged(f"Undo\n\nThis reverts commit {'1' * 40}.")
+    assert (result.outcome, result.findings) == (("revert",), [])
+
+
+def test_a_revert_that_names_one_ancestor_may_not_undo_another(repo):
+    named = repo.append("src/cart.py").land("Add to the cart")
+    undone = repo.stray().land("Add to the stock")
+    repo.git("revert", "-n", undone)
+    assert repo.staged(f"Undo\n\nThis reverts commit {undone}.").outcome == ("revert",)
+    assert repo.staged(f"Undo\n\nThis reverts commit {named}.").outcome == ("unplanned", "subject")
+
+
+@pytest.mark.parametrize("kept", ["1", "2"])
+def test_a_merge_is_undone_towards_either_parent_but_the_one_that_stays_is_not(repo, kept):
+    repo.append("src/cart.py").land("Theirs")
+    on_main(repo).stray().land("Ours")
+    repo.git("merge", "-q", "--no-edit", "cart")
+    merge, parent = repo.git("rev-parse", "HEAD", f"HEAD^{kept}").split()
+    message = f"Undo\n\nThis reverts commit {merge}, reversing changes made to {parent}."
+    repo.git("revert", "-n", "-m", kept, merge)
+    assert repo.staged(message).outcome == ("revert",)
+    repo.write({"src/cart.py": numbered(10), "src/stock.py": numbered(20, "stock")})
+    assert repo.staged(message).outcome == ("unplanned", "subject")

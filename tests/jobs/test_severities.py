@@ -64,3 +64,9 @@ def test_a_waiver_covers_only_one_finding_on_its_path(make):
     assert repo.staged(f"{SUBJECT}\n{waiver}").outcome == ("task",)
     assert repo.log_row("two").staged(f"{SUBJECT}\n{waiver}").outcome == ("task", f"log-row {LOG}")
     assert repo.staged(f"{SUBJECT}\n{waiver}{waiver} too").outcome == ("task",)
+
+
+def test_a_waiver_does_not_cover_another_rules_finding_on_its_path(make):
+    repo = make(config="waivable: [scope]").do_task().write({"src/totals.py": numbered(501)})
+    result = repo.staged(f"{SUBJECT}\n\nPlan-Waive: scope src/totals.py -- it is long")
+    assert result.outcome == ("task", "line-limit src/totals.py")

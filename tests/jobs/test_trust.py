@@ -171,3 +171,54 @@ def test_with_plans_from_a_commit_cannot_bring_its_own_plan_though_plan_edit_onl
     repo = make(config=f"plans_from: {reviewed}\nrules: {{plan-edit: warn}}\n")
     repo.write(OWN).stray().log_row("own").land("stock: rework")
     assert repo.check("main..cart").outcome == outcome
+
+
+def test_where_the_target_has_no_config_the_commit_that_the_range_builds_on_gives_it(make):
+    repo = make(config="exempt: [{paths: [NEWS]}]\n")
+    repo.write({"NEWS": "n\n"}).land("News")
+    repo.git("switch", "-q", "main")
+    repo.write({".onplan.yaml": None}).land("Drop the config")
+    assert repo.check("main..cart").outcome == ("exempt",)
+
+
+def test_in_a_range_that_adopts_onplan_the_last_sound_config_judges_what_follows_a_broken_one(make):
+    repo = make(None)
+    repo.write({".onplan.yaml": "exempt: [{paths: [NEWS]}]\n"}).land("Adopt")
+    repo.write({".onplan.yaml": "presett: strict\n"}).land("Break it")
+    repo.write({"NEWS": "n\n"}).land("News")
+    assert repo.check("main..cart").outcome == ("planning", "planning", "exempt", "plan .onplan.yaml")
+
+
+def test_a_branch_that_plans_from_takes_out_again_need_not_be_in_the_clone(make):
+    repo = make(config="plans_from: [main, m1, '!m*1']\n")
+    repo.do_task().land()
+    assert repo.check("main..cart").outcome == ("task",)
+
+
+def test_a_reviewed_branch_that_the_server_does_not_have_yet_blocks_no_push(make):
+    repo = make(config="plans_from: [main, m1]\n")
+    repo.with_remote().onplan("install", "--server").expect(0)
+    repo.do_task().land()
+    repo.run("git", "push", "origin", "cart").expect(0, "onplan: ok")
+
+
+def test_a_rewritten_reviewed_branch_is_judged_by_the_plans_of_its_earlier_tip(make):
+    repo = make(config="plans_from: [main]\n")
+    earlier = repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen")
+    repo.git("switch", "-q", "main")
+    repo.do_task().stray().land()
+    assert repo.check(f"{earlier}..main").outcome == ("task",)
+    assert repo.check("main~..main").outcome == ("task", "scope src/stock.py")
+
+
+def test_a_reviewed_branch_that_holds_only_one_line_of_the_range_does_not_vouch_for_it(make):
+    repo = make(config="plans_from: [main]\n")
+    base = repo.git("rev-parse", "HEAD")
+    repo.write({"docs/plans/notes.md": "n\n"}).land("Notes")
+    repo.git("switch", "-q", "main")
+    repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen")
+    repo.git("switch", "-q", "cart")
+    repo.git("merge", "-q", "--no-edit", "main")
+    repo.do_task().stray().land()
+    assert repo.check("main..cart").outcome == ("planning", "merge", "task")
+    assert repo.check(f"{base}..cart").outcome == ("planning", "planning", "merge", "task", "scope src/stock.py")

@@ -107,3 +107,16 @@ def test_work_that_is_only_on_disk_is_called_that_and_the_retry_succeeds(make, f
     assert "git add -- src/totals.py" in refused.text and "is unchanged" not in refused.text
     repo.run("sh", "-c", refused.err.splitlines()[-1]).expect(0)
     assert repo.git("status", "--short") == "?? src/a1.py"
+
+
+def test_with_no_message_an_open_task_beats_a_finished_one_that_lists_more(make):
+    repo = make(files={"docs/plans/next.md": front_matter("next", modify="src/cart.py")})
+    repo.do_task().land()
+    repo.append("src/totals.py").append("src/cart.py").log_row("next").git("add", "-A")
+    result = repo.check()
+    assert (result.outcome, result.json["commits"][0]["task"]["id"]) == (("task", "scope src/totals.py"), "next")
+
+
+def test_the_log_is_not_the_file_that_makes_a_near_miss(repo):
+    repo.stray().append(LOG, "\nA note.\n")
+    assert repo.staged("cart: add up the total").outcome == ("unplanned", "subject")

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from onplan.plan.parts.searches import read_search
-from repos import PLAN, PLAN_PATH
+from repos import PLAN, PLAN_PATH, front_matter
 
 LINES = ["old_rate = 1", "OLD_RATE", "bold_rates", "a.b", "axb", "f(x)", "x+y", "a|b", "  TODO: $5", "the end", "*a"]
 
@@ -114,3 +114,11 @@ def test_show_lists_the_items_that_nothing_checks(make):
     [task] = repo.onplan("show", PLAN_PATH, "--format", "json").json["tasks"]
     assert task["unheld"] == [{"line": 19, "text": "The cart feels quicker."}]
     repo.onplan("show", PLAN_PATH).expect(0, "not held", "added at most 30", "`grep -r old src` prints nothing")
+
+
+@pytest.mark.parametrize(
+    ("subjects", "outcome"), [(["one", "two"], ("task",)), (["one"], ("task", "content src/stock.py"))]
+)
+def test_the_first_of_several_commits_is_not_held_to_the_finished_files(make, subjects, outcome):
+    plan = front_matter(subjects, modify="src/stock.py") + "## Done when\n\n- `grep -rn stock_3 src` prints nothing.\n"
+    assert make(plan).stray().log_row().staged("one").outcome == outcome

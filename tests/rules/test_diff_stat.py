@@ -97,3 +97,15 @@ def test_the_tolerance_does_not_apply_to_the_count_of_files(make):
     repo = make(plan, "{diff_stat: {tolerance: 2}, allow: [NEWS]}").do_task()
     assert repo.staged().outcome == ("task",)
     assert repo.write({"NEWS": "n\n"}).staged().outcome == ("task", "diff-stat")
+
+
+@pytest.mark.parametrize(("most", "outcome"), [(9, ("task",)), (5, ("task",)), (4, ("task", "diff-stat"))])
+def test_a_ceiling_may_be_met_or_kept_under(make, most, outcome):
+    repo = make(f"{PLAN}\n## Done when\n\n- The commit adds at most {most} lines.\n")
+    assert repo.do_task().staged().outcome == outcome
+
+
+@pytest.mark.parametrize(("subjects", "outcome"), [(["one", "two"], ("task",)), (["one"], ("task", "diff-stat"))])
+def test_the_numbers_of_a_task_of_several_commits_do_not_hold_each_one(make, subjects, outcome):
+    repo = make(front_matter(subjects, modify="src/stock.py", stat={"added": 2}), files={LOG: None})
+    assert repo.stray().staged("one").outcome == outcome

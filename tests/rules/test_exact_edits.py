@@ -62,3 +62,10 @@ def test_a_file_with_an_edit_in_words_is_held_only_to_its_blocks(make, extra):
     repo = make(f"{EDITS}\n{extra}", files={"src/lib.rs": BEFORE, LOG: None})
     assert repo.write({"src/lib.rs": AFTER + "fn more() {}\n"}).staged().outcome == ("task",)
     assert repo.write({"src/lib.rs": AFTER.replace("RATE", "0")}).staged().found() == ["exact-edits src/lib.rs"]
+
+
+def test_edits_to_a_given_file_start_from_the_given_text(make):
+    plan = EDITS.replace("Modify:", "Copy, from `docs/plans/files/`:")
+    repo = make(plan, "rules: {given-files: off}\n", {"docs/plans/files/src/lib.rs": BEFORE, LOG: None})
+    assert repo.write({"src/lib.rs": AFTER}).staged().outcome == ("task",)
+    assert repo.write({"src/lib.rs": AFTER.replace("RATE", "0")}).staged().outcome == ("task", "exact-edits src/lib.rs")

@@ -71,3 +71,10 @@ def test_committing_other_source_after_the_gate_ran_spoils_its_receipt(gated, pa
     gated.write({path: "x = 1\n"}).git("add", path)
     gated.git("commit", "-qm", "Something else")
     assert gated.staged().outcome == outcome
+
+
+def test_an_untracked_file_that_is_then_committed_must_be_as_the_gate_saw_it(make):
+    repo = make(config="{allow: [NEWS], gate: {run: echo ok, required: true}}").do_task()
+    repo.write({"NEWS": "n\n"}).onplan("gate", TASK).expect(0)
+    assert repo.staged().outcome == ("task",)
+    assert repo.append("NEWS").staged().outcome == ("task", "gate")

@@ -26,3 +26,22 @@ def test_a_given_folder(make):
     repo = make(GIVING.replace("`tests/totals.rs`", "`tests/`"), files={GIVEN: "assert\n"}).do_task()
     result = repo.write({"tests/totals.rs": "assert\n", "tests/own.rs": "x\n"}).staged()
     assert result.expect(1, "does not exist").found() == ["given-files tests/own.rs"]
+
+
+def test_a_given_file_that_is_already_in_place_need_not_change(make):
+    repo = make(GIVING, files={GIVEN: "assert\n", "tests/totals.rs": "assert\n"})
+    assert repo.do_task().staged().outcome == ("task",)
+
+
+def test_a_link_whose_target_is_the_given_text_is_no_copy(make):
+    repo = make(GIVING, files={GIVEN: "assert"}).do_task()
+    (repo.root / "tests").mkdir()
+    (repo.root / "tests/totals.rs").symlink_to("assert")
+    assert repo.staged().outcome == ("task", "given-files tests/totals.rs")
+
+
+def test_a_task_of_several_commits_need_not_copy_a_given_file_in_its_first(make):
+    plan = "---\nsubject: [one, two]\n---\n" + GIVING[GIVING.index("## Files") :]
+    repo = make(plan, files={GIVEN: "assert\n"}).do_task()
+    assert repo.staged("one").outcome == ("task",)
+    assert repo.write({"tests/totals.rs": "pass\n"}).staged("one").outcome == ("task", "given-files tests/totals.rs")

@@ -69,3 +69,26 @@ def test_already_over_does_not_soften_a_plans_own_limit(make):
     plan = PLAN.replace("\n## Files", "**Line limit:** 5\n\n## Files")
     repo = make(plan, "line_limit: {already_over: warn}\n")
     assert repo.do_task().staged().outcome == ("task", "line-limit src/cart.py")
+
+
+def test_a_merge_is_not_held_to_max_changed(make):
+    repo = make(config="line_limit: {max_changed: 1}\n")
+    repo.stray().land("One line")
+    repo.stray().land("Another")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "--no-edit", "cart")
+    assert repo.check("HEAD").outcome == ("merge",)
+
+
+def test_a_revert_is_not_held_to_max_changed_where_it_had_a_conflict(make):
+    repo = make(config="line_limit: {max_changed: 2}\n")
+    target = repo.stray().stray().land("Two lines")
+    repo.stray().land("A third")
+    result = repo.write({"src/stock.py": numbered(20, "stock")}).staged(f"Undo\n\nThis reverts commit {target}.")
+    assert (result.outcome, result.found("warning")) == (("revert",), ["scope src/stock.py"])
+
+
+def test_a_clean_revert_may_bring_back_a_file_that_is_over_the_limit(make):
+    repo = make(files={"src/big.py": numbered(700)})
+    repo.git("revert", "--no-edit", repo.write({"src/big.py": None}).land("Remove it"))
+    assert repo.check("HEAD").outcome == ("revert",)

@@ -95,3 +95,15 @@ def test_a_task_of_two_commits_logs_itself_by_the_last(make):
 )
 def test_a_row_added_at_the_end(make, old, row):
     assert make(files={LOG: old}).do_task().write({LOG: old.encode() + row}).staged().findings == []
+
+
+@pytest.mark.parametrize(("result", "outcome"), [("done", ("task",)), ("stopped", ("task", f"log-row {LOG}"))])
+def test_the_last_commit_of_a_task_owes_no_row_if_an_earlier_one_that_is_no_stop_is_there(make, result, outcome):
+    repo = make(front_matter(["a: one", "a: two"], modify=["src/stock.py"]))
+    repo.stray().append(LOG, ROW.replace("done", result)).land("a: one")
+    assert repo.stray().staged("a: two").outcome == outcome
+
+
+def test_a_body_that_speaks_of_a_revert_makes_no_room_for_a_second_row(repo):
+    result = repo.do_task().log_row().staged(f"{SUBJECT}\n\n* Revert the old rounding")
+    assert result.outcome == ("task", f"log-row {LOG}")

@@ -26,3 +26,18 @@ def test_a_planning_commit_answers_for_the_faults_it_brings_in(make):
 def test_breaking_or_removing_the_config_is_refused_under_any_preset(make, config):
     result = make(config="preset: observe\n").write({".onplan.yaml": config}).staged("Change the config")
     assert result.outcome == ("planning", "plan .onplan.yaml")
+
+
+def test_a_broken_config_is_left_to_the_rule_plan_when_rules_run_alone(repo):
+    repo.write({".onplan.yaml": "preset: lax\n"})
+    assert repo.staged("Change the config", "--only", "subject").outcome == ("planning",)
+    assert repo.staged("Change the config", "--only", "plan").outcome == ("planning", "plan .onplan.yaml")
+
+
+def test_a_merge_may_not_slip_in_a_broken_config_under_any_preset(make):
+    repo = make(config="preset: observe\n")
+    repo.stray().land("Theirs")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "--no-commit", "cart")
+    assert repo.staged("Merge").outcome == ("merge",)
+    assert repo.write({".onplan.yaml": "preset: lax\n"}).staged("Merge").outcome == ("merge", "plan .onplan.yaml")

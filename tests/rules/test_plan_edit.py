@@ -17,3 +17,9 @@ def test_the_first_commit_with_its_own_plan(empty):
     result = empty.staged("Begin")
     assert result.outcome == ("task", "plan-edit docs/plans/a.md", "scope b.py")
     assert "git rm --cached" in result.out
+
+
+def test_a_commit_that_rewrites_a_known_task_is_not_read_by_its_own_version(make):
+    repo = make(config="rules: {plan-edit: warn}\n")
+    repo.write({PLAN_PATH: front_matter("stock: count", modify="src/stock.py")}).stray()
+    assert repo.staged("stock: count").outcome == ("unplanned", "subject")

@@ -144,3 +144,30 @@ def test_a_waived_stray_does_not_hide_the_widening_for_another_path(make):
     repo.do_task().stray().write({"b.py": "b\n"}).land(f"{SUBJECT}\n\nPlan-Waive: scope b.py -- it moved")
     assert repo.check("HEAD").outcome == ("task",)
     assert repo.check("main..").outcome == ("planning", "task", *WIDENED)
+
+
+def test_a_plan_that_the_branch_has_since_merged_a_tighter_version_of_is_no_excuse(make):
+    repo = make(WIDER_PLAN)
+    repo.write({"docs/plans/notes.md": "n\n"}).land("Notes")
+    repo.git("switch", "-q", "main")
+    repo.write({PLAN_PATH: PLAN}).land("Tighten")
+    repo.git("switch", "-q", "cart")
+    repo.git("merge", "-q", "--no-edit", "main")
+    repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen again")
+    repo.do_task().stray().land()
+    assert repo.check("main..").outcome == ("planning", "merge", "planning", "task", *WIDENED)
+
+
+def test_there_is_no_finding_where_the_broken_rule_is_off(make):
+    repo = make(config="rules: {scope: off}\n")
+    repo.write({PLAN_PATH: WIDER_PLAN}).land("Widen")
+    repo.do_task().stray().land()
+    result = repo.check("main..")
+    assert (result.outcome, result.findings) == (("planning", "task"), [])
+
+
+def test_rewording_the_subject_on_the_way_is_a_loosening_by_itself(repo):
+    repo.write({PLAN_PATH: PLAN.replace(SUBJECT, "other words")}).land("Reword")
+    repo.do_task().land("other words")
+    assert repo.check("HEAD").outcome == ("task",)
+    assert repo.check("main..").outcome == ("planning", "task", *WIDENED)

@@ -43,3 +43,11 @@ def test_a_file_that_a_step_allows_is_no_stray_to_a_waiver_or_the_stat(make):
     assert waived.found("warning") == ["scope src/rates.py"]
     stat = repo.write({"src/totals.py": None}).staged().json["commits"][0]["stat"]
     assert [(row["planned"], row["agrees"]) for row in stat if row["path"] == "src/rates.py"] == [("allowed", True)]
+
+
+def test_a_merge_may_change_what_the_config_allows(make):
+    repo = make(config="allow: [NEWS]\n")
+    repo.stray().land("Theirs")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "--no-commit", "cart")
+    assert repo.write({"NEWS": "n\n", "OLDS": "o\n"}).staged("Merge").outcome == ("merge", "scope OLDS")
