@@ -46,6 +46,17 @@ class Exemption(NamedTuple):
     line: int
 
 
+class LimitOverride(NamedTuple):
+    """One entry of `line_limit.overrides`. `paths` has a pattern for each expansion of the entry's braces."""
+
+    paths: Patterns
+    limit: int
+
+    def longest_match(self, path: str) -> int:
+        """Return the length of the longest of its patterns that matches the path. One of them must."""
+        return max(len(pattern) for pattern in self.paths.included if path in Patterns([pattern], is_config=True))
+
+
 class Config:
     def __init__(self) -> None:
         self.exists = False
@@ -57,7 +68,7 @@ class Config:
         self.required_columns: list[str] = []
         self.max_lines = 500
         self.limit_excludes = Patterns([])
-        self.limit_overrides: list[tuple[Patterns, int]] = []
+        self.limit_overrides: list[LimitOverride] = []
         self.max_changed: int | None = None
         self.already_over: RuleLevel = "error"
         self.tolerance = 0
@@ -80,7 +91,7 @@ class Config:
 
     def line_limit(self, path: str) -> int:
         """Of the overrides that match, the one with the longest pattern wins."""
-        matching = [(len(paths.patterns[0]), limit) for paths, limit in self.limit_overrides if path in paths]
+        matching = [(one.longest_match(path), one.limit) for one in self.limit_overrides if path in one.paths]
         return max(matching)[1] if matching else self.max_lines
 
     def for_project(self, project: str, exists: Callable[[str], object]) -> "Config":
@@ -163,16 +174,20 @@ class _Reader:
         if "already_over" in fields:
             levels = ("error", "warn", "warning")
             self.config.already_over = _LEVELS[fields["already_over"].choice("line_limit.already_over", levels)]
-        overrides = fields["overrides"].mapping("line_limit.overrides") if "overrides" in fields else {}
-        for pattern, limit in overrides.items():
+        self.config.limit_overrides = self._overrides(fields["overrides"]) if "overrides" in fields else []
+
+    def _overrides(self, node: Node) -> list[LimitOverride]:
+        written = node.mapping("line_limit.overrides")
+        for pattern, limit in written.items():
             if pattern.startswith("!"):
                 raise InputError(
                     f"an override cannot start with `!`; give {pattern[1:]} a limit of its own", limit.line
                 )
-        self.config.limit_overrides = [
-            (self._patterns(Node(pattern, limit.line), "an override"), limit.number(f"the limit for {pattern}", 1))
-            for pattern, limit in overrides.items()
-        ]
+        overrides = []
+        for pattern, limit in written.items():
+            paths = self._patterns(Node(pattern, limit.line), "an override")
+            overrides.append(LimitOverride(paths, limit.number(f"the limit for {pattern}", 1)))
+        return overrides
 
     def diff_stat(self, node: Node) -> None:
         for tolerance in node.fields("diff_stat", SECTIONS["diff_stat"]).values():

@@ -92,3 +92,17 @@ def test_an_exclamation_mark_takes_paths_out_of_those_before_it():
     assert [path in config.allow for path in ("a.py", "src/a.py", "src/gen/a.py")] == [True, False, True]
     assert [config.is_plan_file(f"docs/{name}.md") for name in ("a", "c", "guide/c")] == [False, True, False]
     assert config.plan_folders == ["docs/"]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "path", "limit"),
+    [
+        ("{'src/**': 800, '{a,src/core}/**': 10}", "src/core/x.py", 10),
+        ("{'src/**': 800, '{a,src/core}/**': 10}", "src/x.py", 800),
+        ("{'{a/long/folder,src}/**': 800, 'src/core/**': 10}", "src/core/x.py", 10),
+        ("{'{src,src/core/deep}/**': 10, 'src/core/**': 800}", "src/core/deep/x.py", 10),
+        ("{'{a,src/core}/**': 10}", "b/x.py", 500),
+    ],
+)
+def test_an_override_is_as_long_as_the_expansion_that_matched(overrides, path, limit):
+    assert parse_config(f"line_limit: {{overrides: {overrides}}}".encode()).line_limit(path) == limit
