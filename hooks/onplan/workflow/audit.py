@@ -1,7 +1,5 @@
 """Judges history by every rule, for `audit` and `init`."""
 
-import copy
-
 from onplan.base.paths import Patterns
 from onplan.base.text import counted
 from onplan.change import Commits
@@ -17,23 +15,34 @@ from onplan.workflow.adherence import Audit
 
 
 def audit_commits(repository: Repository, commits: Commits, config: Config, progress: Progress, tables: bool) -> Audit:
-    """One config judges the whole range, so that the figures say what that config would do."""
-    strict = copy.copy(config)
-    strict.waivable = frozenset(rule for rule in RULES if config.can_waive(rule))
-    strict.preset, strict.plans_from = "strict", Patterns([])
-    strict.exists = False  # so that commits from before there were plans are left out
-    strict.levels = {rule: level for rule, level in config.levels.items() if level == "off"}
-    whole = [(oid, parents) for oid, parents in commits if parents or not repository.objects.commit(oid).parents]
-    options = Options(
-        frozenset(RULES) - {"plan-widened", *(("once", "order") if repository.is_shallow else ())}, tables=tables
-    )
+    """Judge the commits and return the figures. One config judges them all, to show what that config would do."""
+    whole = without_shallow_cut(repository, commits)
+    rules = frozenset(RULES) - {"plan-widened"}
+    notes = []
+    if repository.is_shallow:
+        rules -= {"once", "order"}
+        notes.append("this clone is shallow: older commits, and the rules once and order, are left out")
+    options, strict = Options(rules, tables=tables), _made_strict(config)
     verdicts = RangeCheck(repository, Range(whole, local_branches(repository, None)), Overrides(strict)).verdicts(
         options
     )
-    notes = []
-    if repository.is_shallow:
-        notes.append("this clone is shallow: older commits, and the rules once and order, are left out")
     judged = list(progress(verdicts, len(whole)))
     if incomplete := sum(not verdict.is_complete for verdict in judged):
         notes.append(f"left out {counted(incomplete, 'commit')} with missing git objects")
     return Audit([verdict for verdict in judged if verdict.is_complete], config, notes)
+
+
+def without_shallow_cut(repository: Repository, commits: Commits) -> Commits:
+    """Return the commits without those whose parents a shallow clone lacks, which git lists as roots."""
+    return [(oid, parents) for oid, parents in commits if parents or not repository.objects.commit(oid).parents]
+
+
+def _made_strict(config: Config) -> Config:
+    """Return the config with every rule an error, except those that it turns off. What may be waived stays so."""
+    return config.replace(
+        preset="strict",
+        levels={rule: level for rule, level in config.levels.items() if level == "off"},
+        waivable=frozenset(rule for rule in RULES if config.can_waive(rule)),
+        plans_from=Patterns([]),
+        exists=False,  # so that commits from before there were plans are left out
+    )

@@ -1,25 +1,18 @@
-"""`.onplan.yaml`: its defaults, and reading it strictly."""
+"""Reads `.onplan.yaml` strictly: an unknown key or a bad value is an error that names its line."""
 
 import re
 from collections.abc import Callable
-from typing import Literal, NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.errors import InputError, OnplanError
-from onplan.base.paths import Patterns, expand_braces, fixed_folder, is_single_path
+from onplan.base.paths import Patterns, expand_braces, is_single_path
 from onplan.base.text import did_you_mean
+from onplan.config.values import CONFIG_PATH, PRESET_ERRORS, Config, Exemption, LimitOverride, RuleLevel, is_markdown
 from onplan.syntax.safe_yaml import Node, load
 from onplan.verdict import RULES
 
-CONFIG_PATH = ".onplan.yaml"
-PRESET_ERRORS = {
-    "strict": frozenset(RULES),
-    "relaxed": frozenset({"scope", "line-limit", "gate"}),
-    "observe": frozenset[str](),
-}
-DEFAULT_PLANS = ("docs/plans/", "docs/superpowers/", ".planning/", "specs/*/*.md")
-RuleLevel = Literal["error", "warning", "off"]
+_MOST_FAULTS = 20
 _LEVELS: dict[str, RuleLevel] = {
     "error": "error",
     "warn": "warning",
@@ -29,115 +22,47 @@ _LEVELS: dict[str, RuleLevel] = {
 }
 
 
-def is_markdown(path: str) -> bool:
-    return path.lower().endswith((".md", ".markdown"))
-
-
 class ConfigError(OnplanError):
+    """A config that cannot be used, with the faults that were found in it."""
+
     def __init__(self, name: str, faults: list[InputError]) -> None:
         super().__init__("; ".join(f"{name}:{fault.line}: {fault.reason}" for fault in faults))
         self.faults = faults
 
 
-class Exemption(NamedTuple):
-    paths: Patterns
-    subject: re.Pattern[str] | None
-    author: re.Pattern[str] | None
-    line: int
-
-
-class LimitOverride(NamedTuple):
-    """One entry of `line_limit.overrides`. `paths` has a pattern for each expansion of the entry's braces."""
-
-    paths: Patterns
-    limit: int
-
-    def longest_match(self, path: str) -> int:
-        """Return the length of the longest of its patterns that matches the path. One of them must."""
-        return max(len(pattern) for pattern in self.paths.included if path in Patterns([pattern], is_config=True))
-
-
-class Config:
-    def __init__(self) -> None:
-        self.exists = False
-        self.preset = "strict"
-        self.plans = Patterns(DEFAULT_PLANS, is_config=True)
-        self.allow = Patterns([])
-        self.log_path = "docs/implementer-log.md"
-        self.log_column = "Task"
-        self.required_columns: list[str] = []
-        self.max_lines = 500
-        self.limit_excludes = Patterns([])
-        self.limit_overrides: list[LimitOverride] = []
-        self.max_changed: int | None = None
-        self.already_over: RuleLevel = "error"
-        self.tolerance = 0
-        self.levels: dict[str, RuleLevel] = {}
-        self.exempt: list[Exemption] = []
-        self.follow_ups = True
-        self.waivable: frozenset[str] | None = None
-        self.gate_command: str | list[str] | None = None
-        self.gate_pattern: re.Pattern[str] | None = None
-        self.gate_offset = 0
-        self.requires_gate = False
-        self.plans_from = Patterns([])
-        self.topic_branches = Patterns([])
-
-    def level(self, rule: str) -> RuleLevel:
-        return self.levels.get(rule) or ("error" if rule in PRESET_ERRORS[self.preset] else "warning")
-
-    def can_waive(self, rule: str) -> bool:
-        return self.preset != "strict" if self.waivable is None else rule in self.waivable
-
-    def line_limit(self, path: str) -> int:
-        """Of the overrides that match, the one with the longest pattern wins."""
-        matching = [(one.longest_match(path), one.limit) for one in self.limit_overrides if path in one.paths]
-        return max(matching)[1] if matching else self.max_lines
-
-    def for_project(self, project: str, exists: Callable[[str], object]) -> "Config":
-        """The same, but for the log of a subproject that keeps its own."""
-        if not project or not exists(project + self.log_path):
-            return self
-        config = Config()
-        vars(config).update(vars(self), log_path=project + self.log_path)
-        return config
-
-    def is_plan_file(self, path: str) -> bool:
-        return is_markdown(path) and path != self.log_path and path in self.plans
-
-    @property
-    def plan_folders(self) -> list[str]:
-        return list(dict.fromkeys(fixed_folder(pattern) for pattern in self.plans.included))
-
-
 def parse_config(data: bytes, name: str = CONFIG_PATH, load_yaml: Callable[[str], Node] = load) -> Config:
-    """Raises ConfigError with the faults of all top-level keys at once."""
-    config, faults = Config(), []
-    config.exists = True
+    """Return the config that the file holds, or raise a ConfigError that has the first fault of each top-level key."""
     try:
         if len(data) > limits.CONFIG_BYTES:
             raise InputError(limits.too_large("the config", limits.CONFIG_BYTES))
         settings = load_yaml(decode(data)).mapping("the config")
     except InputError as fault:
         raise ConfigError(name, [fault]) from None
-    reader = _Reader(config)
+    reader, faults = _Reader(), []
     for key, node in settings.items():
         try:
-            for word, value in Node({key: node}, node.line).fields("the config", KEYS).items():
-                KEYS[word](reader, value)
+            reader.read_key(key, node)
         except InputError as fault:
             faults.append(fault)
-            if len(faults) == 20:
+            if len(faults) == _MOST_FAULTS:
                 break
     if faults:
         raise ConfigError(name, faults)
-    return config
+    return reader.config
 
 
 class _Reader:
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    """Builds a `Config` key by key. It has a method for each top-level key, which raises InputError at a fault."""
+
+    def __init__(self) -> None:
+        self.config = Config()
+        self.config.exists = True
         self.pattern_count = 0
+
+    def read_key(self, key: str, node: Node) -> None:
+        """Read one top-level key. `fields` gives it its usual spelling, and refuses one that is unknown."""
+        for known_key, value in Node({key: node}, node.line).fields("the config", KEYS).items():
+            KEYS[known_key](self, value)
 
     def version(self, node: Node) -> None:
         if node.number("version") != 1:
@@ -190,8 +115,9 @@ class _Reader:
         return overrides
 
     def diff_stat(self, node: Node) -> None:
-        for tolerance in node.fields("diff_stat", SECTIONS["diff_stat"]).values():
-            self.config.tolerance = tolerance.number("diff_stat.tolerance")
+        fields = node.fields("diff_stat", SECTIONS["diff_stat"])
+        if "tolerance" in fields:
+            self.config.tolerance = fields["tolerance"].number("diff_stat.tolerance")
 
     def rules(self, node: Node) -> None:
         for rule, level in node.fields("rules", RULES).items():
@@ -252,6 +178,7 @@ class _Reader:
         return patterns
 
     def _patterns(self, node: Node, name: str) -> Patterns:
+        """Return the node's patterns with their braces expanded, counting them towards the limit."""
         found: list[str] = []
         for item in node.items():
             expanded = expand_braces(_repository_path(item, name), item.line)
@@ -263,6 +190,7 @@ class _Reader:
 
 
 def _repository_path(node: Node, name: str) -> str:
+    """Return the path or pattern as git would name it, from the root. A leading `!` is kept."""
     text = node.text(name)
     sign = "!" if text.startswith("!") and name != "log.path" else ""
     path = sign + (text.removeprefix(sign).replace("\\", "/").removeprefix("./").lstrip("/") or "**")
@@ -272,7 +200,8 @@ def _repository_path(node: Node, name: str) -> str:
 
 
 def _expression(node: Node, name: str) -> re.Pattern[str]:
-    node.text(name)
+    """Return the node's text as a compiled regular expression."""
+    node.text(name)  # refuses anything but text
     try:
         return re.compile(str(node.value))
     except (re.error, RecursionError, OverflowError) as error:
@@ -280,12 +209,15 @@ def _expression(node: Node, name: str) -> re.Pattern[str]:
 
 
 def parse_rule_ids(names: str) -> frozenset[str]:
+    """Return the rule ids in a comma-separated list, such as the value of `--only`."""
     rules = frozenset(name.strip().lower() for name in names.split(","))
-    for rule in sorted(rules - RULES.keys()):
+    if unknown := rules - RULES.keys():
+        rule = min(unknown)
         raise OnplanError(f"unknown rule {rule!r}{did_you_mean(rule, RULES)}; the rules are {', '.join(RULES)}")
     return rules
 
 
+# Each top-level key with the method that reads it, and the keys inside each section.
 KEYS: dict[str, Callable[[_Reader, Node], None]] = {
     "version": _Reader.version,
     "preset": _Reader.preset,
