@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 def main(argv: "Sequence[str] | None" = None) -> int:
     """Runs one command line, without the program's name, and returns its exit code."""
-    from onplan.cli.boundary import exit_code_of
+    from onplan.cli.boundary import exit_code_of  # not before `run` handles signals
 
     return exit_code_of(list(sys.argv[1:] if argv is None else argv))
 
@@ -18,7 +18,7 @@ def main(argv: "Sequence[str] | None" = None) -> int:
 def run() -> None:
     """The console script, which installed hooks also call. It ends the process with the exit code."""
     try:
-        from onplan.base.signals import end_at_signals
+        from onplan.base.signals import end_at_signals  # here, to catch a Ctrl-C during the import
 
         end_at_signals()
     except KeyboardInterrupt:

@@ -16,9 +16,8 @@ def exit_code_of(argv: list[str]) -> int:
     except BrokenPipeError:
         return _fail("error: the output was closed before the report was written", COULD_NOT_CHECK)
     except OSError as error:
-        return _fail(
-            f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", COULD_NOT_CHECK
-        )
+        where = f"{error.filename}: " if error.filename else ""
+        return _fail(f"error: {where}{error.strerror or error}", COULD_NOT_CHECK)
     except MemoryError:
         return _fail("error: out of memory", COULD_NOT_CHECK)
     except KeyboardInterrupt:
@@ -34,19 +33,19 @@ def _dispatch(argv: list[str]) -> int:
     start = 0
     while argv[start:] and argv[start].startswith("-C"):
         start += 2 if argv[start] == "-C" else 1
-    name = "".join(argv[start : start + 1])
+    name = argv[start] if start < len(argv) else None
     if name == "hook":  # hooks skip argparse: it is slow to load, and its exit 2 blocks an agent
         from onplan.cli import hooks
 
         return hooks.main(argv[:start] + argv[start + 1 :])
-    from onplan.cli.parser import run_command
+    from onplan.cli.parser import run_command  # loads argparse
 
     return run_command(name, argv)
 
 
 def _fail(message: str, status: int) -> int:
     """What the command printed before it failed is sent on first."""
-    from onplan.base.text import printable
+    from onplan.base.text import printable  # it loads `typing`, which the agent hook mostly does without
 
     for stream, text in ((sys.stdout, ""), (sys.stderr, f"onplan: {printable(message)}\n")):
         try:

@@ -59,9 +59,9 @@ def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def run_command(name: str, argv: list[str]) -> int:
+def run_command(name: str | None, argv: list[str]) -> int:
     """`name` is the word of `argv` that stands where the command should."""
-    parser = build_parser([name] if name in COMMANDS else [])
+    parser = build_parser([name] if name and name in COMMANDS else [])
     try:
         args, extra = parser.parse_known_args(argv or ["--help"])
         operands = next((key for key in ("revisions", "files") if hasattr(args, key)), None)

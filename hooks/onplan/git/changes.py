@@ -1,6 +1,6 @@
 """The index and stored commits, each as a `Change`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError, ShallowError
@@ -18,7 +18,7 @@ _DIFF = ("-r", "-z", "--raw", "--numstat", "--no-abbrev", "-M", "-l1000", "--dif
 _NAMES_ONLY = ("-r", "-z", "--raw", "--no-abbrev", "-M100%")
 _PLAIN = ("--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
 _INDEX_DIFF = (*_SMALL_FILES_ONLY, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN)
-# What a check of the index nearly always asks.
+# The git commands that a check of the index nearly always needs. The commit hook starts them ahead of time.
 FOR_THE_INDEX = (SETTINGS, REFS, OBJECTS, (*_INDEX_DIFF, "HEAD", "--"), MESSAGES)
 
 
@@ -38,6 +38,7 @@ def next_parents(repository: Repository, amend: bool) -> list[str]:
 def staged_change(repository: Repository, message: Message, parents: list[str], origin: Origin = "index") -> Change:
     """The index against its parents. Unlike `write-tree`, this writes nothing, not even to the index."""
     parents = [repository.require(parent) for parent in parents] if len(parents) > 1 else parents
+    # By the name HEAD, the command is the one in FOR_THE_INDEX, which may be running already.
     base = "HEAD" if parents[:1] == [repository.head] else next(iter(parents), repository.empty_tree)
     fields = iter(repository.git.run(*_INDEX_DIFF, base, "--").split(b"\0")[:-1])
     files: dict[str, FileChange] = {}
@@ -56,7 +57,7 @@ def squashed_change(repository: Repository, base: str, tip: str, message: Messag
     """The commit that a forge would make of all that the tip adds to the base."""
     [files] = _diffs(repository, [(tip, [base])])
     store = repository.objects
-    return Change("commit", message, [base], [store.tree(base)], files, store.commit(tip).author.__str__)
+    return Change("commit", message, [base], [store.tree(base)], files, _known(store.commit(tip).author))
 
 
 def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]:
@@ -73,8 +74,13 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
         commit = store.commit(oid)
         trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
         merge = repository.replayer.compare_merge(parents, files) if len(parents) > 1 else None
-        yield Change("commit", commit.message, parents, trees, files, commit.author.__str__, commit, merge)
+        yield Change("commit", commit.message, parents, trees, files, _known(commit.author), commit, merge)
         store.tree(oid).follow(trees[0], files)
+
+
+def _known(author: str) -> Callable[[], str]:
+    """Return a function that gives the author. `Change` takes one, since finding the index's author starts git."""
+    return lambda: author
 
 
 def _to_be_read(change: tuple[tuple[str, list[str]], dict[str, FileChange]]) -> list[str]:
@@ -130,7 +136,10 @@ def _read_record(field: bytes, fields: Iterator[bytes], files: dict[str, FileCha
 
     if not field.startswith(b":"):
         added, removed, name = field.split(b"\t", 2)
-        path = from_git(name) if name else (next_path(), next_path())[1]
+        if name:
+            path = from_git(name)
+        else:  # a rename, whose counts belong to the new path
+            _old_path, path = next_path(), next_path()
         if added != b"-" and path in files:
             files[path].counts = (int(added), int(removed))
         return

@@ -53,8 +53,10 @@ def first_misfit(patch: bytes, content_of: Callable[[str], bytes | None]) -> str
     for file in files:
         path = file.source_file.removeprefix("a/")
         content = content_of(path)
-        for hunk in file if content is not None else ():
-            if to_git("".join(line.value for line in hunk.source_lines())).rstrip(b"\n") not in (content or b""):
+        if content is None:
+            continue
+        for hunk in file:
+            if to_git("".join(line.value for line in hunk.source_lines())).rstrip(b"\n") not in content:
                 line = (hunk[0].diff_line_no or 1) - 1
                 return f"its hunk at line {line} expects other text at {path}:{hunk.source_start}"
     return None

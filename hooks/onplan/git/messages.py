@@ -12,6 +12,7 @@ from onplan.syntax.git_argv import GitCall
 
 _SCISSORS = b" ------------------------ >8 ------------------------"
 _AUTO_COMMENT_CHARS = b"#;@!$%^&|:"
+_NO_COMMENTS = b"\0"  # a prefix that starts no line
 _COMMENT_STRING_SINCE = (2, 45)
 
 
@@ -62,7 +63,9 @@ def _comment_prefix(repository: Repository, lines: list[bytes], edited: bool) ->
         prefix = repository.settings["core.commentstring"]
     if prefix.lower() != "auto":
         return prefix.encode()
+    if not edited:
+        return _NO_COMMENTS
     # Git chose a character that starts no line of the message; its template has a line with that one alone.
     alone = (line for line in reversed(lines) if len(line) == 1 and line in _AUTO_COMMENT_CHARS)
     cut = (line[:1] for line in lines if line[1:] == _SCISSORS)
-    return next(cut, next(alone, b"\0")) if edited else b"\0"
+    return next(cut, next(alone, _NO_COMMENTS))

@@ -28,7 +28,7 @@ class ObjectStore:
         self.commit = lru_cache(256)(self._commit)
         self.tree: Callable[[str | None], GitTree] = lru_cache(64)(partial(GitTree, self))
         # One commit's new log is the next one's old log.
-        self._read = lru_cache(4)(lambda oid, limit: self._start(oid, limit + 1))
+        self._read = lru_cache(4)(lambda oid, limit: self._read_start(oid, limit + 1))
         self._listings: dict[str | None, dict[str, Entry]] = {}
         self._listed_entries = 0
         self._records = lru_cache(64)(self._read_records)
@@ -43,7 +43,7 @@ class ObjectStore:
         """The id of the object that a revision name stands for."""
         header = None if "\n" in name else self._ask(name)
         if header:
-            self._keep(header[2], 0)
+            self._take_start(header[2], 0)
         return header[0] if header else None
 
     def is_missing(self, oid: str) -> bool:
@@ -60,15 +60,17 @@ class ObjectStore:
             batch.append(item)
             oids += oids_of(item)
             if len(oids) >= _BATCH // 2:
-                yield from self._while_fetched(batch, oids)
+                yield from self._with_fetched(batch, oids)
                 batch, oids = [], []
-        yield from self._while_fetched(batch, oids)
+        yield from self._with_fetched(batch, oids)
 
-    def _while_fetched(self, batch: list[_Item], oids: list[str]) -> Iterator[_Item]:
+    def _with_fetched(self, batch: list[_Item], oids: list[str]) -> Iterator[_Item]:
         if oids := [oid for oid in oids[:_BATCH] if oid not in self._ahead]:
             self._send(oids)
         for oid in oids:
-            if (header := self._next_header()) and len(content := self._keep(header[2], _AHEAD_BYTES)) == header[2]:
+            if (header := self._next_header()) and len(content := self._take_start(header[2], _AHEAD_BYTES)) == header[
+                2
+            ]:
                 self._ahead[oid] = content
         yield from batch
         for oid in oids:
@@ -81,17 +83,17 @@ class ObjectStore:
         import hashlib
 
         digest = hashlib.sha256()
-        for chunk in self._chunks(self._size(oid)):
+        for chunk in self._chunks(self._request(oid)):
             digest.update(chunk)
         return digest.hexdigest()
 
     def hunks(self, old: str, new: str) -> list[Hunk]:
-        from onplan.git.hunks import between_blobs
+        from onplan.git.hunks import between_blobs  # most commits need no hunks
 
         return between_blobs(self.git, old, new)
 
     def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-        from onplan.git.hunks import between_texts
+        from onplan.git.hunks import between_texts  # most commits need no hunks
 
         return between_texts(old, new)
 
@@ -147,15 +149,15 @@ class ObjectStore:
             raise child.failure()
         return fields[0].decode(), fields[1].decode(), int(fields[2])
 
-    def _size(self, oid: str) -> int:
+    def _request(self, oid: str) -> int:
         """Asks for an object; its content must be taken next."""
         header = self._ask(oid)
         if not header:
             raise MissingObjectError(oid)
         return header[2]
 
-    def _start(self, oid: str, count: int) -> bytes:
-        return self._ahead[oid][:count] if oid in self._ahead else self._keep(self._size(oid), count)
+    def _read_start(self, oid: str, count: int) -> bytes:
+        return self._ahead[oid][:count] if oid in self._ahead else self._take_start(self._request(oid), count)
 
     def _take(self, count: int) -> bytes:
         assert self._child
@@ -169,7 +171,7 @@ class ObjectStore:
             yield self._take(min(CHUNK_BYTES, size - start))
         self._take(1)
 
-    def _keep(self, size: int, most: int) -> bytes:
+    def _take_start(self, size: int, most: int) -> bytes:
         if size <= min(most, CHUNK_BYTES):
             return self._take(size + 1)[:-1]
         kept = self._take(min(size, most))
@@ -180,7 +182,7 @@ class ObjectStore:
     def _measure(self, oid: str) -> Measure:
         newlines = returns = size = 0
         first_nul, last = None, b"\n"
-        for chunk in [self._ahead[oid]] if self._ahead.get(oid) else self._chunks(self._size(oid)):
+        for chunk in [self._ahead[oid]] if self._ahead.get(oid) else self._chunks(self._request(oid)):
             newlines += chunk.count(b"\n")
             if b"\r" in chunk or last == b"\r":
                 returns += chunk.count(b"\r") - (last + chunk).count(b"\r\n")
@@ -190,7 +192,7 @@ class ObjectStore:
         return Measure(newlines + returns + (last not in b"\r\n"), newlines + (last != b"\n"), newlines, first_nul)
 
     def _commit(self, oid: str) -> Commit:
-        head, _, body = self._start(oid, _COMMIT_BYTES).partition(b"\n\n")
+        head, _, body = self._read_start(oid, _COMMIT_BYTES).partition(b"\n\n")
         pairs = [line.partition(" ") for line in head.decode("utf-8", "replace").split("\n")]
         fields = {key: value for key, _, value in pairs}
         if "tree" not in fields:
@@ -209,8 +211,8 @@ class ObjectStore:
         """A tree's entries as they are stored. Two versions of a large folder are compared far faster so."""
         if oid is None:
             return set()
-        size = self._size(oid)
-        return set(re.findall(rb"\d+ [^\0]+\0.{%d}" % (len(oid) // 2), self._keep(size, size), re.DOTALL))
+        size = self._request(oid)
+        return set(re.findall(rb"\d+ [^\0]+\0.{%d}" % (len(oid) // 2), self._take_start(size, size), re.DOTALL))
 
 
 def _entries(records: set[bytes]) -> dict[str, Entry]:

@@ -35,7 +35,12 @@ class GitError(OnplanError):
         name = next(word for word in args if not word.startswith("-") and "=" not in word)
         self.was_killed = status < 0
         self.said = squeeze(from_git(stderr))[-600:]
-        outcome = f"was killed by signal {-status}" if status < 0 else "failed" if status else "stopped early"
+        if self.was_killed:
+            outcome = f"was killed by signal {-status}"
+        elif status:
+            outcome = "failed"
+        else:
+            outcome = "stopped early"
         super().__init__(f"git {name} {outcome}" + (f": {self.said}" if self.said else ""))
 
     @property
@@ -86,9 +91,9 @@ class Git:
         except (OSError, ValueError) as error:
             raise OnplanError(f"cannot start git: {error}") from error
 
-    def start(self, questions: Iterable[tuple[str, ...]]) -> None:
+    def start(self, commands: Iterable[tuple[str, ...]]) -> None:
         """Has git begin on commands that will be asked for later."""
-        for args in questions:
+        for args in commands:
             self._started[args] = self.spawn(args)
 
     def close(self) -> None:

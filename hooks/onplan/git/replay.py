@@ -5,8 +5,10 @@ there, and nothing is written to the real repository.
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import takewhile
+from typing import Protocol
 
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import from_git
@@ -14,7 +16,6 @@ from onplan.base.errors import MissingObjectError
 from onplan.change import FileChange, ReplayDiff, Step
 from onplan.git.objects import ObjectStore
 from onplan.git.process import IDENTITY, Git, GitError
-from onplan.git.repository import Repository
 
 _BATCHED_MERGE_TREE = (2, 39)
 _CONFIG = "[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = {}\n"
@@ -23,8 +24,27 @@ Files = Mapping[str, FileChange]
 Result = tuple[str, frozenset[str]]  # a tree, and the paths with conflicts
 
 
+class Lender(Protocol):
+    """What the replayer needs of the real repository, whose objects it borrows."""
+
+    objects: ObjectStore
+    object_format: str
+    empty_tree: str
+    common_dir: str
+
+    @property
+    def version(self) -> tuple[int, ...]: ...
+
+    @property
+    def alternates(self) -> str: ...
+
+    def temporary_folder(self) -> str: ...
+
+    def at_close(self, tidy: Callable[[], object]) -> None: ...
+
+
 class Replayer:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Lender) -> None:
         self._repository = repository
         self._store = repository.objects
         self._merges: dict[tuple[str, str], Result] = {}
@@ -45,7 +65,7 @@ class Replayer:
         for merged in range(2, len(parents)):  # an octopus is merged one parent at a time
             [(tree, more)] = self._merge([(self._commit(tree, *parents[:merged]), parents[merged])])
             conflicts |= more
-        return ReplayDiff(_differing(self._objects.diff_trees(self._tree(parents[0]), tree), files), conflicts)
+        return ReplayDiff(_differing(self._scratch_store.diff_trees(self._tree(parents[0]), tree), files), conflicts)
 
     def compare_steps(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         if self._repository.version < _BATCHED_MERGE_TREE:
@@ -59,7 +79,7 @@ class Replayer:
                 [self._steps[trees]] = self._merge([(self._commit(trees[1], base), self._commit(trees[2], base))])
             tree, more = self._steps[trees]
             conflicts |= more
-        return ReplayDiff(_differing(self._objects.diff_trees(self._tree(parent), tree), files), conflicts)
+        return ReplayDiff(_differing(self._scratch_store.diff_trees(self._tree(parent), tree), files), conflicts)
 
     def _compare_whole_files(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         """Where git cannot merge off to the side, a file that has changed since counts as a conflict."""
@@ -71,31 +91,35 @@ class Replayer:
         return self._store.tree(commit).oid or self._repository.empty_tree
 
     def _commit(self, tree: str, *parents: str) -> str:
-        return self._git.line("commit-tree", "-m", "replay", *(word for oid in parents for word in ("-p", oid)), tree)
+        return self._scratch_git.line(
+            "commit-tree", "-m", "replay", *(word for oid in parents for word in ("-p", oid)), tree
+        )
 
     def _merge(self, pairs: Sequence[tuple[str, str]]) -> list[Result]:
         request = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
         command = ("merge-tree", "--stdin", "-z", "--name-only", "--allow-unrelated-histories")
         while True:
             try:
-                fields = iter(from_git(self._git.run(*command, stdin=request)).split("\0"))
+                fields = iter(from_git(self._scratch_git.run(*command, stdin=request)).split("\0"))
                 return [_read_result(fields) for _ in pairs]
             except GitError as error:
-                if error.was_killed or not (missing := list(filter(self._objects.is_missing, error.object_ids))):
+                if error.was_killed or not (missing := list(filter(self._scratch_store.is_missing, error.object_ids))):
                     raise
                 # A partial clone fetches an object when it is asked for it, which this repository cannot do.
-                if not self._store.identify(missing[0]) or self._objects.is_missing(missing[0]):
+                if not self._store.identify(missing[0]) or self._scratch_store.is_missing(missing[0]):
                     raise MissingObjectError(missing[0]) from None
             except StopIteration:
                 raise GitError(command, 0, b"") from None
 
     @cached_property
-    def _git(self) -> Git:
+    def _scratch_git(self) -> Git:
         repository = self._repository
         folder = repository.temporary_folder()
         shallow = read_if_present(os.path.join(repository.common_dir, "shallow"))
         files = {"HEAD": b"ref: refs/heads/none\n", "config": _CONFIG.format(repository.object_format).encode()}
-        for name, data in (files | ({"shallow": shallow} if shallow else {})).items():
+        if shallow:
+            files["shallow"] = shallow
+        for name, data in files.items():
             write_file(os.path.join(folder, name), data)
         for name in ("objects", "refs"):
             os.mkdir(os.path.join(folder, name))
@@ -104,20 +128,21 @@ class Replayer:
         )
 
     @cached_property
-    def _objects(self) -> ObjectStore:
-        store = ObjectStore(self._git)
+    def _scratch_store(self) -> ObjectStore:
+        store = ObjectStore(self._scratch_git)
         self._repository.at_close(store.close)
         return store
 
 
 def _read_result(fields: Iterator[str]) -> Result:
     is_clean, tree = next(fields) == "1", next(fields)
-    conflicts = set(iter(fields.__next__, ""))
+    conflicts = set(takewhile(bool, fields))  # an empty field ends the list
     # A file that git has moved is in conflict under both its names, and only the messages give the other one.
     while not is_clean and (count := next(fields)):
         paths = [next(fields) for _ in range(int(count))]
         kind, _ = next(fields), next(fields)
-        conflicts.update(paths if kind.startswith("CONFLICT") else ())
+        if kind.startswith("CONFLICT"):
+            conflicts.update(paths)
     return tree, frozenset(conflicts)
 
 

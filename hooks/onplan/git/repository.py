@@ -1,20 +1,17 @@
 """A repository: where it is, its settings, its branches."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from onplan.base.disk import read_if_present, temporary_folder
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
 from onplan.git.objects import ObjectStore
 from onplan.git.process import Git, GitError
+from onplan.git.replay import Replayer
 from onplan.git.trees import GitTree
-
-if TYPE_CHECKING:
-    from onplan.git.replay import Replayer
 
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
@@ -39,7 +36,6 @@ class Repository:
     ) -> None:
         """Git starts on the commands in `ahead` at once, and works while onplan does something else."""
         self._closing = ExitStack()
-        self.at_close = self._closing.callback
         git = Git(folder, extra_env)
         self.at_close(git.close)
         git.start([_PLACE, *ahead])
@@ -71,6 +67,10 @@ class Repository:
 
     def __exit__(self, *_: object) -> None:
         self._closing.close()
+
+    def at_close(self, tidy: Callable[[], object]) -> None:
+        """Have `tidy` called when the repository is closed."""
+        self._closing.callback(tidy)
 
     def temporary_folder(self) -> str:
         """A new folder, which is removed when the repository is closed."""
@@ -122,9 +122,7 @@ class Repository:
         return self.objects.tree(self.head)
 
     @cached_property
-    def replayer(self) -> "Replayer":
-        from onplan.git.replay import Replayer
-
+    def replayer(self) -> Replayer:
         return Replayer(self)
 
     @cached_property

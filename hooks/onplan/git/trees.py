@@ -1,20 +1,26 @@
 """A commit's tree, path by path."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from onplan.base.paths import folders_above
-from onplan.change import Entry, FileChange
+from onplan.change import Blobs, Commit, Entry, FileChange
 
-if TYPE_CHECKING:
-    from onplan.git.objects import ObjectStore
+
+class TreeSource(Blobs, Protocol):
+    """What a tree needs of the object store."""
+
+    @property
+    def commit(self) -> Callable[[str], Commit]: ...
+
+    def listing(self, oid: str | None) -> dict[str, Entry]: ...
 
 
 class GitTree:
     """The tree of a commit, read folder by folder as it is asked for. With no commit it is empty."""
 
-    def __init__(self, store: "ObjectStore", commit: str | None) -> None:
+    def __init__(self, store: TreeSource, commit: str | None) -> None:
         self.blobs = store
         self.commit = commit
         self._asked: dict[str, Entry | None] = {}

@@ -36,7 +36,7 @@ def main(argv: list[str]) -> int:
         if faults:
             raise OnplanError(f"{faults[0]}; {_USAGE}")
         if "-C" in options:
-            from onplan.base.disk import enter
+            from onplan.base.disk import enter  # the agent hook mostly does without it
 
             enter(options["-C"])
         hook = getattr(import_module(f"{__name__}.{module}"), function)

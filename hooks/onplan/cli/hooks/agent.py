@@ -5,12 +5,19 @@ import sys
 
 from onplan.integrations.agent.events import ToolCall
 
+_LONGEST_REASON = 9000
+
 
 def agent(arguments: list[str], only: str) -> int:
-    """To allow a call it prints nothing: an explicit "allow" would skip the user's own permission prompt."""
+    """Block the tool call that standard input describes, if it skips the hooks or makes an edit that is not allowed.
+
+    To allow a call it prints nothing: an explicit "allow" would skip the user's own permission prompt.
+    """
     call = ToolCall(sys.stdin.buffer.read())
-    if not call.may_matter or not (reason := _reason_to_block(call)[:9000]):
+    reason = _reason_to_block(call) if call.may_matter else None
+    if not reason:
         return 0
+    reason = reason[:_LONGEST_REASON]
     status, output = call.refusal(reason)
     if status:
         print(reason, file=sys.stderr, flush=True)
@@ -19,15 +26,13 @@ def agent(arguments: list[str], only: str) -> int:
     return status
 
 
-def _reason_to_block(call: ToolCall) -> str:
-    from onplan.integrations.agent.edits import edits_of
-    from onplan.integrations.agent.hook_skipping import hook_skips
-    from onplan.integrations.agent.shell_calls import calls_in
+def _reason_to_block(call: ToolCall) -> str | None:
+    from onplan.integrations.agent import edits, hook_skipping, shell_calls  # most calls need no shell splitter
 
-    programs = [] if call.is_an_edit else list(calls_in(call.command, [call.shell_folder]))
-    skips, edits = list(hook_skips(programs)), list(edits_of(call, programs))
-    if not skips and not edits:
-        return ""
-    from onplan.integrations.agent.guard import reason_to_block
+    programs = [] if call.is_an_edit else list(shell_calls.calls_in(call.command, [call.shell_folder]))
+    skips, file_edits = list(hook_skipping.hook_skips(programs)), list(edits.edits_of(call, programs))
+    if not skips and not file_edits:
+        return None
+    from onplan.integrations.agent.guard import reason_to_block  # loads most of onplan
 
-    return reason_to_block(skips, edits)
+    return reason_to_block(skips, file_edits) or None

@@ -1,10 +1,10 @@
 """commit-msg."""
 
 import os
-import sys
 
 from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
+from onplan.config import parse_rule_ids
 from onplan.git.changes import FOR_THE_INDEX
 from onplan.git.invocation import calling_git
 from onplan.git.messages import cleaned_message, encoded_message, read_message_file, uses_editor
@@ -15,20 +15,17 @@ from onplan.verdict import Report
 
 
 def commit_msg(arguments: list[str], only: str) -> int:
+    """Judge the commit being made. If it passes as the started task's, add that task's trailer to its message."""
     with Repository(ahead=FOR_THE_INDEX) as repository:
-        # Git works while these are loaded.
-        from onplan.config import parse_rule_ids
+        # These load most of onplan. Git works on FOR_THE_INDEX meanwhile.
         from onplan.jobs.staged import check_new_commit
         from onplan.judge import Options
 
         options, call = Options(parse_rule_ids(only) if only else None), calling_git()
-        # pre-commit passes no file when the config's top-level `files` does not match it.
-        name = "MERGE_MSG" if call and call.subcommand == "merge" else "COMMIT_EDITMSG"
-        path = arguments[0] if arguments else os.path.join(repository.git_dir, name)
-        cleanup = call.values.get("cleanup", [""])[-1] if call else ""
-        message = cleaned_message(repository, read_message_file(path), uses_editor(call), cleanup)
-        if not message.subject and call and call.subcommand == "commit" and not call.flags.get("allow-empty-message"):
-            return 0  # git is about to abort
+        path = arguments[0] if arguments else _usual_message_file(repository, call)
+        message = cleaned_message(repository, read_message_file(path), uses_editor(call), _cleanup_mode(call))
+        if _git_will_abort(message, call):
+            return 0
         try:
             report = check_new_commit(repository, message, options, call)
         except OnplanError:
@@ -42,13 +39,25 @@ def commit_msg(arguments: list[str], only: str) -> int:
         return report.exit_code
 
 
-def _tell(repository: Repository, message: Message, call: GitCall | None, report: Report | None) -> None:
-    """There is no report when the commit could not be checked. A clean commit never loads these modules."""
-    from onplan.cli.console import print_report
-    from onplan.cli.hooks.retry import offer_retry
+def _usual_message_file(repository: Repository, call: GitCall | None) -> str:
+    """Return git's own message file. pre-commit names none when its config's top-level `files` does not match it."""
+    name = "MERGE_MSG" if call and call.subcommand == "merge" else "COMMIT_EDITMSG"
+    return os.path.join(repository.git_dir, name)
 
-    if report:
-        print_report(report, sys.stderr)
-    if not report or not report.ok:
-        findings = [finding for _, finding in report.findings] if report else []
-        offer_retry(repository, message, call, [f for f in findings if f.severity == "error" or f.is_unstaged])
+
+def _cleanup_mode(call: GitCall | None) -> str | None:
+    """Return the value of git's `--cleanup` option, if it was given."""
+    return call.values["cleanup"][-1] if call and "cleanup" in call.values else None
+
+
+def _git_will_abort(message: Message, call: GitCall | None) -> bool:
+    """Return True if the message is empty, and git is about to refuse the commit for that."""
+    if message.subject or not call:
+        return False
+    return call.subcommand == "commit" and not call.flags.get("allow-empty-message")
+
+
+def _tell(repository: Repository, message: Message, call: GitCall | None, report: Report | None) -> None:
+    from onplan.cli.hooks.retry import report_and_offer_retry  # a clean commit does without the reports' modules
+
+    report_and_offer_retry(repository, message, call, report)
