@@ -44,6 +44,13 @@ def without_forge_marks(subject: str) -> str:
     return _FORGE_MARKS.sub("", subject) if subject.endswith(")") or subject.startswith(("Merged", "Pull")) else subject
 
 
+def _unquoted(text: str) -> str:
+    """Return what stands between an opening quote and the last one, or all of the text if it is not quoted."""
+    if text.startswith('"') and text.count('"') > 1:
+        return text[1 : text.rindex('"')]
+    return text
+
+
 def _with_reason(text: str) -> tuple[str, str]:
     target, _, reason = text.replace(" — ", " -- ", 1).partition(" -- ")
     return target.strip(), reason.strip()
@@ -92,8 +99,9 @@ class Message:
         if not said and not lines:
             return None
         rest = (said[2] or "") if said else ""
-        title = rest[rest.index('"') + 1 : rest.rindex('"')] if rest.count('"') > 1 and rest[0] == '"' else rest
-        title = f'Revert "{title}"' if said and said[1].lower() == "reapply" else title
+        title = _unquoted(rest)
+        if said and said[1].lower() == "reapply":  # git's word for the revert of a revert
+            title = f'Revert "{title}"'
         pointers = " ".join([*lines, rest, *self._trailers("refs:")])
         return Nomination(_COMMIT_ID.findall(pointers), [title] if title else [], _REQUEST_NUMBER.findall(pointers))
 
@@ -135,10 +143,11 @@ class Message:
 
     @property
     def waivers(self) -> list[Waiver]:
-        pairs = (
-            (*target.partition(" "), reason) for target, reason in map(_with_reason, self._trailers("plan-waive:"))
-        )
-        return [Waiver(rule.lower(), path.strip().strip("`") or None, reason) for rule, _, path, reason in pairs]
+        waivers = []
+        for target, reason in map(_with_reason, self._trailers("plan-waive:")):
+            rule, _, path = target.partition(" ")
+            waivers.append(Waiver(rule.lower(), path.strip().strip("`") or None, reason))
+        return waivers
 
     def with_trailer(self, trailer: str) -> str:
         """The text, with one more line among its trailers."""

@@ -75,10 +75,17 @@ def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: i
     starts = [len(whole) - len(whole.lstrip("\ufeff")), *(found.end() for found in ends)]
     at = starts[line] + column if line < len(starts) else len(whole.rstrip("\x1a"))
     end = at + replacing if replacing is not None else next(iter(starts[line + 1 :]), len(whole))
-    text = ("\n" * (line >= len(starts)) + text).replace("\n", ends[0][0] if ends else "\n")
-    if encoding == "utf-8" and not data.isascii() and data.decode(errors="ignore").isascii():
+    if line >= len(starts):  # the file's last line has no line end yet
+        text = "\n" + text
+    text = text.replace("\n", ends[0][0] if ends else "\n")
+    if encoding == "utf-8" and _is_windows_1252(data):
         text = from_git(text.encode("cp1252", "xmlcharrefreplace"))
     return (whole[:at] + text + whole[end:]).encode(encoding, errors)
+
+
+def _is_windows_1252(data: bytes) -> bool:
+    """Return True if there are bytes beyond ASCII, and none of them is UTF-8."""
+    return not data.isascii() and data.decode(errors="ignore").isascii()
 
 
 def appended(data: bytes, text: str) -> bytes:

@@ -22,11 +22,11 @@ def coverage(audit: Audit) -> str:
     return f"{share(len(audit.planned), audit.work)} work commits belong to a task{guessed}."
 
 
-def suggestion_yaml(audit: Audit) -> str:
+def suggestion_yaml(audit: Audit) -> str | None:
     import yaml
 
     suggestion = audit.suggestion()
-    return yaml.safe_dump(suggestion, sort_keys=False, allow_unicode=True, width=1000) if suggestion else ""
+    return yaml.safe_dump(suggestion, sort_keys=False, allow_unicode=True, width=1000) if suggestion else None
 
 
 def preset_rows(audit: Audit) -> list[tuple[str, str]]:
@@ -35,7 +35,7 @@ def preset_rows(audit: Audit) -> list[tuple[str, str]]:
 
 def sections(audit: Audit) -> dict[str, list[tuple[str, ...]]]:
     """Each table by its title, worst first."""
-    plans = sorted(audit.by_plan.items(), key=lambda item: item[1][1] - item[1][0])
+    plans = sorted(audit.by_plan.items(), key=lambda item: item[1].kept - item[1].commits)
     return {
         "Commits each preset would refuse": list(preset_rows(audit)),
         "Commits that break each rule": [(rule, str(count)) for rule, count in audit.by_rule.most_common()],
@@ -57,9 +57,11 @@ def as_text(audit: Audit) -> str:
     kinds = ", ".join(f"{count} {kind}" for kind, count in audit.kinds.most_common())
     lines += [f"{counted(len(audit.verdicts), 'commit')}: {kinds}.", coverage(audit), headline(audit)]
     for title, rows in sections(audit).items():
+        if not rows:
+            continue
         shown = rows if title == "Waivers" or "rule" in title else rows[:_ROWS]
         more = [f"  (and {len(rows) - len(shown)} more)"] if len(rows) > len(shown) else []
-        lines += ["", f"{title}:", *(f"  - {line}" for line in aligned(shown)), *more] if rows else []
+        lines += ["", f"{title}:", *(f"  - {line}" for line in aligned(shown)), *more]
     if suggestion := suggestion_yaml(audit):
         lines += [
             "",

@@ -27,7 +27,9 @@ def _date(seconds: int) -> str:
 
 
 def _outcome(verdict: Verdict) -> str:
-    return "unplanned" if verdict.kind == "unplanned" else "departed" if departures(verdict) else "kept"
+    if verdict.kind == "unplanned":
+        return "unplanned"
+    return "departed" if departures(verdict) else "kept"
 
 
 def _table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:

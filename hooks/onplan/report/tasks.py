@@ -6,12 +6,13 @@ from onplan.base.paths import has_tail, name_of
 from onplan.base.text import printable
 from onplan.catalog.consistency import task_faults
 from onplan.config import Config
-from onplan.plan.model import Fault, Number
+from onplan.plan.model import Contract, Fault, Listed, Number, Task
 from onplan.plan.parts.gate import Expectation
 from onplan.plan.parts.unheld import unheld
 from onplan.report.formats.text import aligned
 from onplan.scope.scope import Scope
 
+_Fact = tuple[int | None, str, str]  # the plan's line, a label, and what that line says
 _PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}
 
 
@@ -65,46 +66,82 @@ def task_text(scope: Scope, config: Config) -> str:
     return "\n".join([*map(printable, head), *(f"  {line}" for line in aligned(rows))]) + "\n"
 
 
-def _facts(scope: Scope, config: Config) -> Iterator[tuple[int | None, str, str]]:
-    task, contract = scope.task, scope.contract
+def _facts(scope: Scope, config: Config) -> Iterator[_Fact]:
+    """Yield the rows of the task's table, in the order in which they are printed."""
+    task = scope.task
+    yield from _commit_facts(task)
+    yield from (_listed_fact(listed) for listed in scope.files)
+    yield from _unlisted_files(scope)
+    yield from _forbidden_files(scope.contract)
+    yield from _content_facts(scope)
+    yield from _conditions(task)
+    yield from ((line, "not held", text) for line, text in unheld(task))
+    yield from (
+        (fault.line, "PROBLEM", fault.message) for fault in [*task_faults(task, config), *scope.contract.unread]
+    )
+
+
+def _commit_facts(task: Task) -> Iterator[_Fact]:
+    """Yield how a commit is tied to the task, how far its file list binds, and its branch and log row."""
     yield from ((line, "subject", subject) for subject, line in task.subjects.items())
     if not task.subjects or task.dialect.open_ended:
         yield task.line, "subject", f"free; name the task with {task.dialect.how_to_name(task)}"
     if task.dialect.is_hint:
-        yield contract.list_line, "list", "only a hint or a record, so a file outside it only warns"
+        yield task.contract.list_line, "list", "only a hint or a record, so a file outside it only warns"
     if task.branch:
         yield task.branch_line, "branch", task.branch
     if task.log_row:
         yield task.log_row_line, "log row", task.log_row
-    for listed in scope.files:
-        notes = [*([] if listed.required else ["optional"]), *([f"a copy of {listed.given}"] if listed.given else [])]
-        notes += [f"moved from {listed.moved_from}"] if listed.moved_from else []
-        yield listed.line, listed.action.replace("any", "change"), listed.path + "".join(f" ({note})" for note in notes)
+
+
+def _listed_fact(listed: Listed) -> _Fact:
+    text = listed.path
+    if not listed.required:
+        text += " (optional)"
+    if listed.given:
+        text += f" (a copy of {listed.given})"
+    if listed.moved_from:
+        text += f" (moved from {listed.moved_from})"
+    return listed.line, "change" if listed.action == "any" else listed.action, text
+
+
+def _unlisted_files(scope: Scope) -> Iterator[_Fact]:
+    """Yield the files that are not on the list, but that a `git add` or another step allows."""
+    contract = scope.contract
     for listed in contract.staged:
         if "." in name_of(listed.path) and not scope.lists(listed.path) and scope.grants(listed.path):
             yield listed.line, "change", f"{listed.path} (optional, from `git add`)"
-    named = {listed.path for listed in contract.staged}
-    for listed in () if contract.is_closed else {listed.path: listed for listed in task.step_files}.values():
-        if listed.path not in named and not any(has_tail(own.path, listed.path) for own in scope.files):
-            yield listed.line, "change", f"{listed.path} (optional, from a step)"
+    if contract.is_closed:
+        return
+    staged = {listed.path for listed in contract.staged}
+    for path, listed in {listed.path: listed for listed in scope.task.step_files}.items():
+        if path not in staged and not any(has_tail(own.path, path) for own in scope.files):
+            yield listed.line, "change", f"{path} (optional, from a step)"
+
+
+def _forbidden_files(contract: Contract) -> Iterator[_Fact]:
     yield from ((listed.line, "forbid", listed.path) for listed in contract.forbidden)
     if contract.is_closed:
         yield contract.list_line, "forbid", "any other source file" if contract.admits_lock_files else "any other file"
+
+
+def _content_facts(scope: Scope) -> Iterator[_Fact]:
+    """Yield what the plan says of the files' contents: numbers, blocks, searches and exact edits."""
     for number in scope.numbers:
-        value = "at most " * number.is_ceiling + str(number.value)
+        value = f"at most {number.value}" if number.is_ceiling else str(number.value)
         yield number.line, "number", f"{number.path or 'the commit'}: {number.what} {value}"
     yield from ((line, "content", text) for line, _, text in _content(scope))
-    yield from (
-        (edits[0].line, "edits", f"{path}: {', '.join(e.label for e in edits)}") for path, edits in scope.edits.items()
-    )
+    for path, edits in scope.edits.items():
+        yield edits[0].line, "edits", f"{path}: {', '.join(edit.label for edit in edits)}"
+
+
+def _conditions(task: Task) -> Iterator[_Fact]:
+    """Yield the task's own line limit, the tasks that it depends on, and what it expects of the gate."""
+    contract = task.contract
     if contract.max_lines:
         yield contract.limit_line, "line limit", str(contract.max_lines)
     yield from ((line, "depends on", name) for name, line in contract.depends_on.items())
-    if (gate := Expectation(task.section)).last_line:
-        yield (
-            gate.line,
-            "gate",
-            f'ends with "{gate.last_line}"' + (f", {gate.tests} tests" if gate.tests is not None else ""),
-        )
-    yield from ((line, "not held", text) for line, text in unheld(task))
-    yield from ((fault.line, "PROBLEM", fault.message) for fault in [*task_faults(task, config), *contract.unread])
+    gate = Expectation(task.section)
+    if gate.last_line:
+        tests = f", {gate.tests} tests" if gate.tests is not None else ""
+        yield gate.line, "gate", f'ends with "{gate.last_line}"{tests}'

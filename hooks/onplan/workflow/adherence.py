@@ -1,6 +1,7 @@
 """How well history kept to its plans, and the config that would quiet the noise."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from onplan.config import PRESET_ERRORS, Config
 from onplan.scope.file_kinds import is_bookkeeping, tool_pattern
@@ -16,6 +17,29 @@ def departures(verdict: Verdict) -> list[Finding]:
     return [finding for finding in verdict.findings if finding.severity == "error"]
 
 
+def _broken_rules(verdict: Verdict) -> list[str]:
+    return list(dict.fromkeys(finding.rule for finding in departures(verdict)))
+
+
+def _stray_paths(verdict: Verdict) -> list[str]:
+    """Return the paths that the commit changed outside its task's list. For a guessed task, warnings count too."""
+    findings = verdict.findings if verdict.is_guess else departures(verdict)
+    return [finding.path for finding in findings if finding.rule == "scope" and finding.path]
+
+
+class PlanCount(NamedTuple):
+    """How many commits a plan's tasks have, and how many of those kept to it."""
+
+    commits: int
+    kept: int
+
+
+def _counts_by_plan(planned: list[Verdict]) -> dict[str, PlanCount]:
+    commits = Counter(verdict.tasks[0].plan for verdict in planned)
+    kept = Counter(verdict.tasks[0].plan for verdict in planned if not departures(verdict))
+    return {plan: PlanCount(count, kept[plan]) for plan, count in commits.items()}
+
+
 class Audit:
     def __init__(self, verdicts: list[Verdict], config: Config, notes: list[str]) -> None:
         self._config = config
@@ -26,22 +50,14 @@ class Audit:
         self.kept = sum(not departures(verdict) for verdict in self.planned)
         self.guessed = sum(verdict.is_guess for verdict in self.planned)
         self.kinds = Counter(verdict.kind for verdict in self.verdicts)
-        self.by_rule = Counter(rule for v in self.verdicts for rule in dict.fromkeys(f.rule for f in departures(v)))
-        self.by_plan: dict[str, list[int]] = {}  # commits, and those that kept to it
-        self.strays: Counter[str] = Counter()
-        self._straying_tasks: dict[str, set[str]] = {}
-        for verdict in self.planned:
-            counts = self.by_plan.setdefault(verdict.tasks[0].plan, [0, 0])
-            counts[0] += 1
-            counts[1] += not departures(verdict)
-            for path in (
-                f.path
-                for f in verdict.findings
-                if f.rule == "scope" and f.path and (verdict.is_guess or f.severity == "error")
-            ):
-                self.strays[path] += 1
-                self._straying_tasks.setdefault(path, set()).add(verdict.tasks[0].id)
-        self.waivers = [(v, f) for v in self.verdicts for f in v.findings if f.severity == "waived"]
+        self.by_rule = Counter(rule for verdict in self.verdicts for rule in _broken_rules(verdict))
+        self.by_plan = _counts_by_plan(self.planned)
+        self._strays = [(path, verdict.tasks[0].id) for verdict in self.planned for path in _stray_paths(verdict)]
+        self.strays = Counter(path for path, _ in self._strays)
+
+    @property
+    def waivers(self) -> list[tuple[Verdict, Finding]]:
+        return [(v, finding) for v in self.verdicts for finding in v.findings if finding.severity == "waived"]
 
     @property
     def work(self) -> int:
@@ -53,31 +69,50 @@ class Audit:
         return {path: tasks for path, tasks in self._frequent_strays().items() if not is_bookkeeping(path)}
 
     def _frequent_strays(self) -> dict[str, int]:
-        counts = Counter({path: len(tasks) for path, tasks in self._straying_tasks.items()})
+        counts = Counter(path for path, _task in dict.fromkeys(self._strays))
         return {path: tasks for path, tasks in counts.most_common() if tasks >= _NOISY_TASKS}
 
     def refused_by(self, preset: str) -> int:
         return sum(any(f.rule in PRESET_ERRORS[preset] for f in departures(verdict)) for verdict in self.verdicts)
 
     def suggestion(self) -> dict[str, object]:
-        """Config keys to consider, for the rules that refuse under the team's own config."""
-        refusing = {rule for rule in self.by_rule if self._config.level(rule) == "error"}
-        least = max(_NOISY_TASKS, _NOISY_SHARE * self.work)
-        noisy = [rule for rule, count in self.by_rule.most_common() if count >= least and rule in refusing - {"scope"}]
+        """Return config keys that would quiet the most frequent refusals under the team's own config."""
         config: dict[str, object] = {}
         allow = list(filter(is_bookkeeping, self._frequent_strays()))[:_MOST_PATHS]
-        if allow and "scope" in refusing:
+        if allow and self._refuses("scope"):
             config["allow"] = [*self._config.allow.patterns, *allow]
-        long_files = [f for v in self.verdicts for f in departures(v) if f.rule == "line-limit" and f.path]
-        kinds = {f: f.path if is_bookkeeping(f.path or "") else tool_pattern(f.path or "") for f in long_files}
-        limit: dict[str, object] = {}
-        if exclude := sorted(set(filter(None, kinds.values()))):
-            limit["exclude"] = [*self._config.limit_excludes.patterns, *exclude]
-        sources = [finding for finding in long_files if not kinds[finding]]
-        if sum(finding.was_over for finding in sources) >= _NOISY_TASKS:
-            limit["already_over"] = "warn"
-            sources = [finding for finding in sources if not finding.was_over]
-        if limit and "line-limit" in refusing:
-            config["line_limit"] = limit
-        noisy = [rule for rule in noisy if rule != "line-limit" or len(sources) >= least]
-        return config | ({"rules": dict.fromkeys(noisy, "warn")} if noisy else {})
+        line_limit, still_too_long = self._suggested_line_limit()
+        if line_limit and self._refuses("line-limit"):
+            config["line_limit"] = line_limit
+        if noisy := self._noisy_rules(still_too_long):
+            config["rules"] = dict.fromkeys(noisy, "warn")
+        return config
+
+    def _refuses(self, rule: str) -> bool:
+        """Return True if some commit broke the rule, and the team's config makes that an error."""
+        return rule in self.by_rule and self._config.level(rule) == "error"
+
+    def _suggested_line_limit(self) -> tuple[dict[str, object], int]:
+        """Return keys for `line_limit`, and how many findings of a file that is too long they would leave."""
+        patterns, sources = set(), []
+        for finding in (finding for verdict in self.verdicts for finding in departures(verdict)):
+            if finding.rule != "line-limit" or not finding.path:
+                continue
+            if pattern := finding.path if is_bookkeeping(finding.path) else tool_pattern(finding.path):
+                patterns.add(pattern)
+            else:
+                sources.append(finding)
+        keys: dict[str, object] = {}
+        if patterns:
+            keys["exclude"] = [*self._config.limit_excludes.patterns, *sorted(patterns)]
+        already_over = sum(finding.was_over for finding in sources)
+        if already_over < _NOISY_TASKS:
+            return keys, len(sources)
+        return keys | {"already_over": "warn"}, len(sources) - already_over
+
+    def _noisy_rules(self, still_too_long: int) -> list[str]:
+        """Return the rules that refuse so often that they might only warn. `scope` is never one of them."""
+        least = max(_NOISY_TASKS, _NOISY_SHARE * self.work)
+        noisy = [rule for rule, count in self.by_rule.most_common() if count >= least and self._refuses(rule)]
+        spared = {"scope"} if still_too_long >= least else {"scope", "line-limit"}
+        return [rule for rule in noisy if rule not in spared]

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
@@ -37,7 +38,11 @@ class Tally:
     def __init__(self, pattern: re.Pattern[str] | None) -> None:
         self._patterns = {"gate.pattern": pattern} if pattern else _SUMMARIES
         self.last_line = ""
-        self.passed: dict[str, int] = {}
+        self.passed: dict[str, int] = {}  # by test runner
+
+    @property
+    def total(self) -> int:
+        return sum(self.passed.values())
 
     def read(self, line: str) -> None:
         text = _ESCAPES.sub("", line).rstrip().rpartition("\r")[2]
@@ -56,32 +61,46 @@ class Outcome(NamedTuple):
 
 
 def run_gate(repository: Repository, config: Config, task: Task | None, may_have_more_tests: bool) -> Outcome:
+    """Run the gate's command and compare it with the task's plan. If the config requires it, record a pass."""
     assert config.gate_command
     before = _files_on_disk(repository, task) if task and config.requires_gate else None
     if before:
-        write_receipt(repository, None)
+        write_receipt(repository, None)  # an earlier pass must not outlive a failure
     tally = Tally(config.gate_pattern)
     status = _stream(config.gate_command, repository.root, tally)
-    expected = Expectation(task.section) if task else None
-    last_line, tests = (expected.last_line, expected.tests) if expected else (None, None)
     problems = [f"it exited with status {status}"] if status else []
-    if last_line is not None and tally.last_line != last_line:
-        problems.append(f'its last line is "{tally.last_line[:300]}", but the plan expects "{last_line}"')
-    count = sum(tally.passed.values()) + config.gate_offset
-    if tests is not None and not tally.passed and not problems:
-        raise OnplanError(f"the plan expects {tests} tests, but no test summary was found; set gate.pattern")
-    if tests is not None and tally.passed and (count < tests or (count > tests and not may_have_more_tests)):
-        offset = f" (with the offset of {config.gate_offset})" if config.gate_offset else ""
-        problems.append(f"it counts {count} tests{offset}, but the plan expects {tests}")
-    facts = [f'last line "{last_line}"' if last_line else "the plan expects no last line or count"] if task else []
-    facts += [f"{count} tests"] if tally.passed else []
+    counts = [f"{tally.total + config.gate_offset} tests"] if tally.passed else []
+    if not task:
+        return Outcome(problems, counts, None, [])
+    expected = Expectation(task.section)
+    problems += _departures(tally, expected, config.gate_offset, may_have_more_tests)
+    if expected.tests is not None and not tally.passed and not problems:
+        raise OnplanError(f"the plan expects {expected.tests} tests, but no test summary was found; set gate.pattern")
     rewritten = []
-    if task and before and not problems:
+    if before and not problems:
         write_receipt(repository, before)
-        after = _files_on_disk(repository, task)
-        paths = before.entries.keys() | (after.entries.keys() - after.untracked)
-        rewritten = sorted(path for path in paths if before.entries.get(path, ()) != after.entries.get(path, ()))
-    return Outcome(problems, facts, expected.line if expected else None, rewritten)
+        rewritten = _rewritten(before, _files_on_disk(repository, task))
+    last_line = f'last line "{expected.last_line}"' if expected.last_line else "the plan expects no last line or count"
+    return Outcome(problems, [last_line, *counts], expected.line, rewritten)
+
+
+def _departures(tally: Tally, expected: Expectation, offset: int, may_have_more_tests: bool) -> Iterator[str]:
+    """Yield each way in which the gate's output differs from what the plan expects."""
+    if expected.last_line is not None and tally.last_line != expected.last_line:
+        yield f'its last line is "{tally.last_line[:300]}", but the plan expects "{expected.last_line}"'
+    if expected.tests is None or not tally.passed:
+        return
+    count = tally.total + offset
+    if count < expected.tests or (count > expected.tests and not may_have_more_tests):
+        with_offset = f" (with the offset of {offset})" if offset else ""
+        yield f"it counts {count} tests{with_offset}, but the plan expects {expected.tests}"
+
+
+def _rewritten(before: Receipt, after: Receipt) -> list[str]:
+    """Return the paths that changed while the gate ran, apart from the untracked files that it created."""
+    paths = before.entries.keys() | (after.entries.keys() - after.untracked)
+    unchanged = object()  # None would not do: it stands for a deleted file
+    return sorted(path for path in paths if before.entries.get(path, unchanged) != after.entries.get(path, unchanged))
 
 
 def _files_on_disk(repository: Repository, task: Task) -> Receipt:

@@ -86,31 +86,51 @@ def report_text(title: str, base: str, changes: Mapping[str, str], task_id: str 
 
 
 def renewed_report(data: bytes, base: str, changes: Mapping[str, str]) -> bytes:
-    """An earlier round's report with this round's base and files. Its prose stays, and so do notes in the table."""
+    """Return an earlier round's report with this round's base and files. Its prose and its notes in the table stay."""
     report, lines = PacketReport(data), decode(data).split("\n")
-    rows: dict[int, list[str]] = {}
-    for path, line in report.files.items():
-        rows.setdefault(line - 1, []).append(path)
-    edits: dict[int, list[str]] = {}  # the lines that take the place of a line
-    for index, paths in rows.items():
-        is_new = changes.get(paths[-1], "").startswith("new")
-        if not all(path in changes for path in paths):
-            edits[index] = []
-        elif _MADE_NOTE.search(lines[index]):
-            edits[index] = [_MADE_NOTE.sub(changes[paths[-1]], lines[index], 1)]
-        elif paths[-1] in report.new_files and not is_new:
-            edits[index] = []
-    kept = {path for index, paths in rows.items() if edits.get(index) != [] for path in paths}
-    last, is_tabbed = max(rows), "|" not in lines[max(rows)].partition("\t")[0]
-    form = "`{}`\t{}" if is_tabbed else "| `{}` | {} |"
-    added = [form.format(_path_cell(path), change) for path, change in changes.items() if path not in kept]
-    edits[last] = [*edits.get(last, [lines[last]]), *added]
+    edits = _table_edits(report, lines, changes)
+    rows = {line - 1 for line in report.files.values()}
     for index, text in enumerate(lines):  # the base may be named more than once
         if report.base in text and index not in rows:
             edits[index] = [text.replace(report.base, base[: len(report.base)])]
     for index in sorted(edits, reverse=True):
         data = insert_text(data, index, "".join(line + "\n" for line in edits[index]), replacing=None)
     return data
+
+
+def _table_edits(report: PacketReport, lines: list[str], changes: Mapping[str, str]) -> dict[int, list[str]]:
+    """Return the lines that replace each row of the Files table that changes, by its index. New rows go last."""
+    rows: dict[int, list[str]] = {}
+    for path, line in report.files.items():
+        rows.setdefault(line - 1, []).append(path)
+    edits: dict[int, list[str]] = {}
+    kept: set[str] = set()
+    for index, paths in rows.items():
+        row = _renewed_row(lines[index], paths, report, changes)
+        if row is None:
+            edits[index] = []
+            continue
+        kept.update(paths)
+        if _MADE_NOTE.search(lines[index]):
+            edits[index] = [row]
+    last = max(rows)
+    is_tabbed = "|" not in lines[last].partition("\t")[0]
+    form = "`{}`\t{}" if is_tabbed else "| `{}` | {} |"
+    added = [form.format(_path_cell(path), change) for path, change in changes.items() if path not in kept]
+    edits[last] = [*edits.get(last, [lines[last]]), *added]
+    return edits
+
+
+def _renewed_row(row: str, paths: list[str], report: PacketReport, changes: Mapping[str, str]) -> str | None:
+    """Return the row with this round's change in it, or None if it is no longer true. A move's row has two paths."""
+    if not all(path in changes for path in paths):
+        return None
+    change = changes[paths[-1]]
+    if _MADE_NOTE.search(row):
+        return _MADE_NOTE.sub(change, row, 1)
+    if paths[-1] in report.new_files and not change.startswith("new"):
+        return None
+    return row
 
 
 def _path_cell(path: str) -> str:

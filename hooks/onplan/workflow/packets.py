@@ -48,13 +48,9 @@ def packet_contents(
         word = {"create": "new", "modify": "modified", "delete": "deleted"}[file.action]
         changes[path] = f"{word}, moved" if file.moved_from or file.moved_to else f"{word}, +{added} -{removed}"
     digests = {path: candidate.objects.sha256(entry.oid) for path, entry in sorted(present.items())}
-    return {
-        PATCH: make_patch(candidate, base),
-        MANIFEST: to_git(manifest_text(digests)),
-        REPORT: renewed_report(earlier, base, changes)
-        if earlier
-        else to_git(report_text(title, base, changes, task_id)),
-    }
+    patch = make_patch(candidate, base)
+    report = renewed_report(earlier, base, changes) if earlier else to_git(report_text(title, base, changes, task_id))
+    return {PATCH: patch, MANIFEST: to_git(manifest_text(digests)), REPORT: report}
 
 
 def verify_packet(repository: Repository, folder: str) -> Report:

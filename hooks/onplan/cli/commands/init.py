@@ -16,13 +16,13 @@ from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.git.workspace import remote_hosts
 from onplan.integrations.setup import ci_files, init_files
-from onplan.integrations.setup.find_plans import Discovery, ignored_plans
+from onplan.integrations.setup.find_plans import Discovery, discover_plans, ignored_plans
 from onplan.integrations.setup.fit import Fit, refusals
 from onplan.integrations.setup.installing import install_in_clone
 from onplan.integrations.setup.pre_commit import configured_hooks
 from onplan.integrations.setup.routine import find_routines
 from onplan.report.audit import coverage, headline
-from onplan.workflow.audit import audit_commits
+from onplan.workflow.audit import audit_commits, without_shallow_cut
 from onplan.workflow.drafts import config_on_disk
 
 _RECENT_COMMITS = 300
@@ -55,22 +55,23 @@ def run(args: argparse.Namespace) -> int:
         configured_hooks(repository)  # a broken file stops init before anything is written
         recent = _recent_commits(repository)
         changes = list(stored_changes(repository, [commit for commit in recent if len(commit[1]) < 2]))
-        found = Discovery(repository, config, changes)
-        config.plans, config.log_path = Patterns(found.patterns, is_config=True), found.log_path
+        found = discover_plans(repository, config, changes)
+        config = config.replace(plans=Patterns(found.patterns, is_config=True), log_path=found.log_path)
         _describe(repository, config, found)
         if config.exists:
             done = [f"kept {CONFIG_PATH} as it is (preset {config.preset})"]
         else:
             preset, text = _fitted_config(repository, config, found, recent, changes, args)
             done = [f"{init_files.add_config(repository, text)} (preset {preset})"]
-        done += init_files.add_log(repository, config) if args.log else []
+        if args.log:
+            done += init_files.add_log(repository, config)
         if args.ci:
             done += ci_files.add_ci(
                 repository, _provider(repository, args.ci), args.source or ci_files.installed_from()
             )
         done += [init_files.add_agent(repository, agent) for agent in args.agent or ()]
         done += _offer_agents_md(repository, args) + install_in_clone(repository, through_pre_commit=True)
-        say("", *(line[0].upper() + line[1:] if line.split()[0].rstrip(":").isalpha() else line for line in done))
+        say("", *map(_capitalised, done))
     say(
         "",
         f"Next: commit {CONFIG_PATH} and the other new files, on their own, and land them before other work.",
@@ -79,9 +80,14 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _capitalised(line: str) -> str:
+    """Return the line with a capital first letter, unless it starts with a path or a command."""
+    return line[0].upper() + line[1:] if line.split()[0].rstrip(":").isalpha() else line
+
+
 def _recent_commits(repository: Repository) -> Commits:
     commits = walk(repository, [repository.head], (), f"--max-count={_RECENT_COMMITS}") if repository.head else []
-    return [(oid, parents) for oid, parents in commits if parents or not repository.objects.commit(oid).parents]
+    return without_shallow_cut(repository, commits)
 
 
 def _describe(repository: Repository, config: Config, found: Discovery) -> None:
@@ -94,13 +100,12 @@ def _describe(repository: Repository, config: Config, found: Discovery) -> None:
         return
     names = Counter(dialect.name for dialect in found.dialects.elements())
     dialects = ", ".join(f"{count} {name}" for name, count in names.most_common())
-    held = (
-        [f"{counted(found.tasks, 'task')} in {counted(found.dialects.total() - found.deleted, 'plan')}"]
-        if found.tasks
-        else []
-    )
-    deleted = [f"{counted(found.deleted, 'deleted plan')} in history"] if found.deleted else []
-    say(f"Found {', and '.join(held + deleted)} under {', '.join(found.folders)} (dialect: {dialects}).")
+    amounts = []
+    if found.tasks:
+        amounts.append(f"{counted(found.tasks, 'task')} in {counted(found.dialects.total() - found.deleted, 'plan')}")
+    if found.deleted:
+        amounts.append(f"{counted(found.deleted, 'deleted plan')} in history")
+    say(f"Found {', and '.join(amounts)} under {', '.join(found.folders)} (dialect: {dialects}).")
 
 
 def _fitted_config(
@@ -115,7 +120,8 @@ def _fitted_config(
     usual = max(found.dialects, key=lambda dialect: (dialect.governs, found.dialects[dialect]), default=None)
     is_exact = usual.has_exact_lists if usual else len(recent) < _NEW_REPOSITORY
     preset = _choose_preset(args, "strict" if is_exact else "relaxed")
-    fit = Fit(repository, config, changes, preset, is_free=preset == "relaxed" and not (is_exact and found.dialects))
+    may_loosen = preset == "relaxed" and not (is_exact and found.dialects)
+    fit = Fit(repository, config, changes, preset, may_loosen)
     fit.add_routines(find_routines(changes))
 
     def as_config() -> Config:

@@ -14,14 +14,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    args.server |= args.gitlab
+    is_server = args.server or args.gitlab
     with Repository() as repository:
-        if args.server == repository.has_work_tree:
-            raise OnplanError(
-                "--server is for the bare repository that people push to, and this one has a work tree"
-                if args.server
-                else "this repository has no work tree; for a bare one, run `onplan install --server`"
-            )
-        done = install_on_server(repository, args.gitlab) if args.server else install_in_clone(repository)
+        if is_server and repository.has_work_tree:
+            raise OnplanError("--server is for the bare repository that people push to, and this one has a work tree")
+        if not is_server and not repository.has_work_tree:
+            raise OnplanError("this repository has no work tree; for a bare one, run `onplan install --server`")
+        done = install_on_server(repository, args.gitlab) if is_server else install_in_clone(repository)
     say(*(f"onplan: {line}" for line in done))
     return 0

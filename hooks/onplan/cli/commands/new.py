@@ -44,7 +44,8 @@ def run(args: argparse.Namespace) -> int:
             _add_staged(repository, config, files)
         log_row = task_id if os.path.exists(repository.path(config.log_path)) else None
     is_template = not any(files.values())
-    files["create"] += [_PLACEHOLDER] if is_template else []
+    if is_template:
+        files["create"].append(_PLACEHOLDER)
     subject = (
         squeeze(args.subject or "")
         or f"{task_id}: {name_of(task_id).lstrip('0123456789-_').replace('-', ' ') or 'do the task'}"

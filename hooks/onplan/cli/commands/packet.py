@@ -40,21 +40,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with Repository() as repository:
-        if args.action == "verify":
+    if args.action == "verify":
+        with Repository() as repository:
             return finish(verify_packet(repository, args.folder), args)
-        commit = repository.objects.commit(repository.require(args.commit)) if args.commit else None
-        base = repository.require(args.base or (f"{commit.oid}^" if commit else "HEAD"), "base")
-        earlier = read_if_present(os.path.join(args.folder, REPORT), limits.PLAN_BYTES)
-        for path in (os.path.join(args.folder, name) for name in (PATCH, MANIFEST) if not earlier):
-            if os.path.lexists(path):
-                raise OnplanError(f"{path} exists, with no {REPORT} beside it; choose another folder, or remove it")
-        title = args.title or (commit.message.subject if commit else "Review packet")
-        task_id = _task_id(repository, args.task, commit.oid if commit else None, base)
-        source, candidate = _candidate(repository, commit.oid if commit else None)
+    return _make(args)
+
+
+def _make(args: argparse.Namespace) -> int:
+    with Repository() as repository:
+        commit = repository.require(args.commit) if args.commit else None
+        base = repository.require(args.base or (f"{commit}^" if commit else "HEAD"), "base")
+        earlier = _earlier_report(args.folder)
+        title = args.title or (repository.objects.commit(commit).message.subject if commit else "Review packet")
+        task_id = _task_id(repository, args.task, commit, base)
+        source, candidate = _candidate(repository, commit)
         with candidate as aside:
-            if folder := repository.relative(os.path.join(args.folder, REPORT)):  # a packet does not pack itself
-                reset_paths(aside, base, [folder_of(folder) + name for name in PACKET_FILES])
+            if report := repository.relative(os.path.join(args.folder, REPORT)):  # a packet does not pack itself
+                reset_paths(aside, base, [folder_of(report) + name for name in PACKET_FILES])
             contents = packet_contents(aside, base, title, task_id, earlier)
     for name, data in contents.items():
         write_file(os.path.join(args.folder, name), data)
@@ -62,6 +64,16 @@ def run(args: argparse.Namespace) -> int:
     if earlier:
         say(f"{REPORT} keeps its text; its base and its Files table are renewed.")
     return 0
+
+
+def _earlier_report(folder: str) -> bytes | None:
+    """Return the report of the packet that is in the folder already. Refuse to overwrite files that are no packet's."""
+    if report := read_if_present(os.path.join(folder, REPORT), limits.PLAN_BYTES):
+        return report
+    for name in (PATCH, MANIFEST):
+        if os.path.lexists(path := os.path.join(folder, name)):
+            raise OnplanError(f"{path} exists, with no {REPORT} beside it; choose another folder, or remove it")
+    return None
 
 
 def _task_id(repository: Repository, named: str | None, commit: str | None, base: str) -> str | None:

@@ -39,10 +39,8 @@ def run(args: argparse.Namespace) -> int:
         else:
             problems = [f"{plan.path}:{fault.line}: {fault.message}. {fault.fix}" for fault in plan.faults]
             say(*problems or [f"{plan.path} holds no task, so it is not a plan. {ADD_A_LIST}"])
-    for fault in [
-        *plan.faults,
-        *(fault for task in plan.tasks if task.contract.is_broken for fault in task.contract.faults),
-    ]:
+    unreadable = [fault for task in plan.tasks if task.contract.is_broken for fault in task.contract.faults]
+    for fault in [*plan.faults, *unreadable]:
         if fault.level == "error":
             raise OnplanError(f"{plan.path}:{fault.line}: {fault.message}")
     return 0
@@ -53,11 +51,10 @@ def _find(repository: Repository | None, config: Config, target: str) -> Plan:
     if repository and not os.path.isfile(target):
         committed = GoverningByCommit(repository).catalog_at(repository.head, config)
         catalog = committed if committed.by_id(target) else catalog_on_disk(repository, config)[0]
-        if catalog.by_id(target) or not is_markdown(target):
-            tasks = catalog.by_id(target)
-            is_whole_plan = tasks and all(task.plan == tasks[0].plan for task in tasks)
-            return Plan(
-                tasks[0].plan if tasks else target, tasks if is_whole_plan else [require_task(catalog, target)], []
-            )
+        tasks = catalog.by_id(target)
+        if len({task.plan for task in tasks}) == 1:
+            return Plan(tasks[0].plan, tasks, [])
+        if tasks or not is_markdown(target):
+            return Plan(tasks[0].plan if tasks else target, [require_task(catalog, target)], [])
     catalog, [path] = catalog_on_disk(repository, config, [target])
     return catalog.plan(path)

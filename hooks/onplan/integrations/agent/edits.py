@@ -46,10 +46,13 @@ def _named_edits(call: ToolCall, given: dict[str, Any]) -> Iterator[Edit]:
 
 def _patch_edits(patch: str, folder: str) -> Iterator[Edit]:
     """Only an update in place has lines to compare: any other section replaces or removes the whole file."""
-    _, *parts = _PATCH_HEADER.split(patch) if "*** " in patch else [""]
+    if "*** " not in patch:
+        return
+    _, *parts = _PATCH_HEADER.split(patch)
     kinds = parts[::3]
-    for kind, next_kind, path, body in zip(kinds, [*kinds[1:], ""], parts[1::3], parts[2::3], strict=False):
+    for kind, next_kind, path, body in zip(kinds, [*kinds[1:], None], parts[1::3], parts[2::3], strict=False):
         lines = body.partition("*** End Patch")[0].split("\n")
         old, new = ("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+")
+        file = os.path.join(folder, path.strip())
         is_in_place = kind == "Update File" and next_kind != "Move to"
-        yield Edit(os.path.join(folder, path.strip()), old if is_in_place else None, new if is_in_place else "")
+        yield Edit(file, old, new) if is_in_place else Edit(file)

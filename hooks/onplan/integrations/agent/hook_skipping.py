@@ -2,42 +2,61 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from onplan.integrations.agent.shell_calls import Call, moved
 from onplan.syntax.git_argv import GitCall
 
 _RUN_HOOKS = ("commit", "merge", "push", "pull", "rebase", "am", "cherry-pick", "revert")
+_HOOK_INSTALLERS = ("onplan", "pre-commit", "prek", "lefthook")
 _HOOKS_PATH = "core.hookspath"
 
 
 class Skip(NamedTuple):
-    words: str  # those that do it
+    words: str  # the words of the command that skip them
     folder: str  # in the repository whose hooks it skips
 
 
 def hook_skips(calls: Iterable[Call]) -> Iterator[Skip]:
-    created: list[str] = []  # scratch repositories, which the command makes on its way
+    """Yield each way in which the calls skip or remove hooks, except in repositories that they create themselves."""
+    created: list[str] = []
     for call in calls:
-        folders = call.folders
         if call.program == "git":
             git = GitCall(call.words)
-            for target in git.folders:
-                folders = moved(folders, target)
-            if git.subcommand in ("init", "clone"):
-                created += moved(folders, git.operands[-1]) + folders if git.operands else folders
-            how = _in_git_call(git, call.words, next(filter(_turns_hooks_off, call.variables), None))
-        elif call.program in ("onplan", "pre-commit", "prek", "lefthook"):
-            how = f"{call.program} uninstall" if call.words[1:2] == ["uninstall"] else None
+            folders = reduce(moved, git.folders, call.folders)
+            created += _created_by(git, folders)
+            how = _skip_by_git(git, call)
+        elif call.program in _HOOK_INSTALLERS:
+            how, folders = _uninstall(call), call.folders
+        elif path := _hook_file_in(call):
+            how, folders = f"{call.words[0]} {path}", moved(call.folders, path.partition(".git")[0])
         else:
-            paths = (word for word in call.words if "/.git/hooks/" in f"/{word.rstrip('*')}/".replace("\\", "/"))
-            path = next(paths, None) if "+x" not in call.words else None
-            how, folders = path and f"{call.words[0]} {path}", moved(folders, (path or "").partition(".git")[0])
-        if not how:
             continue
-        for folder in folders:
-            if folder not in created or os.path.exists(os.path.join(folder, ".git")):
-                yield Skip(how, folder)
+        if how:
+            yield from (Skip(how, folder) for folder in folders if not _is_scratch(folder, created))
+
+
+def _created_by(git: GitCall, folders: list[str]) -> list[str]:
+    """Return the folders in which this git command may create a repository."""
+    if git.subcommand not in ("init", "clone"):
+        return []
+    return moved(folders, git.operands[-1]) + folders if git.operands else folders
+
+
+def _is_scratch(folder: str, created: list[str]) -> bool:
+    return folder in created and not os.path.exists(os.path.join(folder, ".git"))
+
+
+def _uninstall(call: Call) -> str | None:
+    return f"{call.program} uninstall" if call.words[1:2] == ["uninstall"] else None
+
+
+def _hook_file_in(call: Call) -> str | None:
+    """Return the path in `.git/hooks` that a program such as `rm` is given. `chmod +x` does no harm."""
+    if "+x" in call.words:
+        return None
+    return next((word for word in call.words if "/.git/hooks/" in f"/{word.rstrip('*')}/".replace("\\", "/")), None)
 
 
 def _turns_hooks_off(variable: str) -> bool:
@@ -48,17 +67,28 @@ def _turns_hooks_off(variable: str) -> bool:
     return is_skip or (name.startswith("git_config") and _HOOKS_PATH in value)
 
 
-def _in_git_call(call: GitCall, words: list[str], setting: str | None) -> str | None:
-    if call.subcommand == "config":
-        names = [word.lower() for word in call.operands if word not in ("set", "get", "unset")]
-        is_unset = any(word.lstrip("-").startswith("unset") for word in words)
-        is_read = any(word.lstrip("-").startswith("get") for word in words)
-        written = (
-            name for name in (_HOOKS_PATH, "onplan.enabled") if name in names and (is_unset or names[-1] != name)
-        )
-        return next((f"git config {name.replace('hookspath', 'hooksPath')}" for name in written if not is_read), None)
-    if call.subcommand not in _RUN_HOOKS:
+def _skip_by_git(git: GitCall, call: Call) -> str | None:
+    """Return the words by which this git command skips the hooks, if it does."""
+    if git.subcommand == "config":
+        return _hook_setting_written(git, call.words)
+    if git.subcommand not in _RUN_HOOKS:
         return None
-    if call.flags.get("verify") is False:
-        return f"git {call.subcommand} --no-verify" + (" (or -n)" if call.subcommand == "commit" else "")
-    return next((f"-c {value}" for value in call.settings if value.lower().startswith(_HOOKS_PATH)), setting)
+    if git.flags.get("verify") is False:
+        return f"git {git.subcommand} --no-verify" + (" (or -n)" if git.subcommand == "commit" else "")
+    for setting in git.settings:
+        if setting.lower().startswith(_HOOKS_PATH):
+            return f"-c {setting}"
+    return next(filter(_turns_hooks_off, call.variables), None)
+
+
+def _hook_setting_written(git: GitCall, words: list[str]) -> str | None:
+    """Return `git config NAME` if this command sets or unsets a setting that decides whether hooks run."""
+    if any(word.lstrip("-").startswith("get") for word in words):
+        return None
+    operands = [word.lower() for word in git.operands if word not in ("set", "get", "unset")]
+    is_unset = any(word.lstrip("-").startswith("unset") for word in words)
+    for name in ("core.hooksPath", "onplan.enabled"):
+        # With no value after the name, git only prints the setting.
+        if name.lower() in operands and (is_unset or operands[-1] != name.lower()):
+            return f"git config {name}"
+    return None

@@ -28,33 +28,79 @@ class Call(NamedTuple):
     stdin: str | None
 
 
+class _Parts(NamedTuple):
+    """A simple command, cut at the first program that this module knows: `CI=1`, `sudo` and `git push`."""
+
+    variables: list[str]  # the NAME=VALUE words before the program
+    wrappers: list[str]  # the other words before it
+    words: list[str]  # the program and its arguments; empty if the command names no known program
+
+    @property
+    def program(self) -> str | None:
+        return _name(self.words[0]) if self.words else None
+
+    @property
+    def only_sets_variables(self) -> bool:
+        return not self.words and (not self.wrappers or self.wrappers[0] in _EXPORTS)
+
+    @property
+    def changes_folder(self) -> bool:
+        """True for `cd` and its like, unless it is only an argument of some other program."""
+        is_argument = any(word.isalpha() and word not in ("then", "do", "else") for word in self.wrappers)
+        return self.program in _MOVES and not is_argument
+
+
 def calls_in(text: str, folders: list[str], exported: tuple[str, ...] = (), depth: int = 0) -> Iterator[Call]:
-    """Only the calls of the programs that bear on hooks and edits."""
+    """Yield the script's calls of the programs that bear on hooks and edits, those in nested shells included.
+
+    The script starts in one of `folders`, with the `exported` variables set.
+    """
+    if depth >= _MOST_NESTING:
+        return
     if "$env:" in text.lower():
         text = _SPACED_ASSIGNMENT.sub(r"\1=", text)
-    start, came_back = folders, False
-    for command in commands(text.replace(" `\n", " ")) if depth < _MOST_NESTING else ():
-        at = next((n for n, word in enumerate(command.words) if _is_known(word)), len(command.words))
-        at += command.words[at + 1 : at + 2] == ["git"] and command.words[at] == "git"  # as in `sudo -u git git`
-        lead, words = command.words[:at], command.words[at:]
-        variables = [word for word in lead if _ASSIGNMENT.match(word)]
-        program, plain = _name(words[0]) if words else "", [word for word in lead if word not in variables]
-        if not words and next(iter(plain), "") in _EXPORTS:
-            exported = (*exported, *variables)
-        elif program in _MOVES and not any(word.isalpha() and word not in ("then", "do", "else") for word in plain):
-            # After a subshell, a `popd` or a failed `cd`, it may be back where it was.
-            came_back |= "(" in text[max(command.offset - 1, 0) : command.offset] or "popd" in text
-            target = next((word for word in words[1:] if not word.startswith("-")), "$OLDPWD")
-            folders = list(dict.fromkeys([*moved(folders, target), *(start if came_back else ())]))
-        elif program in _SHELLS:
-            for script in [" ".join(words[1:])] if program in ("eval", "cmd") else [*words[1:], command.stdin or ""]:
-                yield from calls_in(script, folders, (*exported, *variables), depth + 1)
-            if program in ("pwsh", "powershell"):  # these join the words after -Command
-                yield from calls_in(" ".join(words[1:]), folders, (*exported, *variables), depth + 1)
-        elif program in _WATCHED:
-            yield Call(program, words, [*exported, *variables], folders, command.stdin)
+    start, may_come_back = folders, False
+    for command in commands(text.replace(" `\n", " ")):
+        parts = _parts_of(command.words)
+        variables = (*exported, *parts.variables)
+        if parts.only_sets_variables:
+            exported = variables
+        elif parts.changes_folder:
+            # After a subshell or a `popd`, the script may be back where it started.
+            may_come_back |= "(" in text[max(command.offset - 1, 0) : command.offset] or "popd" in text
+            folders = _after_cd(parts.words, folders, start if may_come_back else [])
+        elif parts.program in _SHELLS:
+            for script in _scripts_of(parts, command.stdin):
+                yield from calls_in(script, folders, variables, depth + 1)
+        elif parts.program in _WATCHED:
+            yield Call(parts.program, parts.words, list(variables), folders, command.stdin)
         for script in command.substitutions:
             yield from calls_in(script, folders, exported, depth + 1)
+
+
+def _parts_of(words: list[str]) -> _Parts:
+    at = next((n for n, word in enumerate(words) if _is_known(word)), len(words))
+    if words[at : at + 2] == ["git", "git"]:  # the first is a user's name, as in `sudo -u git git`
+        at += 1
+    variables = [word for word in words[:at] if _ASSIGNMENT.match(word)]
+    return _Parts(variables, [word for word in words[:at] if word not in variables], words[at:])
+
+
+def _after_cd(words: list[str], folders: list[str], also: list[str]) -> list[str]:
+    """Return the folders that a script may be in after this `cd`, with those in `also`."""
+    target = next((word for word in words[1:] if not word.startswith("-")), "$OLDPWD")
+    return list(dict.fromkeys([*moved(folders, target), *also]))
+
+
+def _scripts_of(shell: _Parts, stdin: str | None) -> list[str]:
+    """Return each text that the shell might run. Its options are not read, so any argument may be the script."""
+    arguments = shell.words[1:]
+    if shell.program in ("eval", "cmd"):
+        return [" ".join(arguments)]
+    scripts = [*arguments, stdin] if stdin else arguments
+    if shell.program in ("pwsh", "powershell"):  # these join the words after -Command
+        return [*scripts, " ".join(arguments)]
+    return scripts
 
 
 def moved(folders: list[str], target: str) -> list[str]:

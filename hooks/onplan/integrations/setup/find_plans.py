@@ -3,7 +3,8 @@
 import contextlib
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.disk import read_start
@@ -24,47 +25,84 @@ _TOOL_FOLDERS = (".planning", ".gsd", "backlog", "conductor")  # they hold a too
 _NOT_THE_TEAMS = ("template", "fixture", "example", "sample", "test", "testdata", "testing", "vendor", "skill")
 
 
-class Discovery:
-    """`changes` are the latest commits. A team may delete each plan when it is done, so these are searched too."""
+class Discovery(NamedTuple):
+    """What `init` found out about a repository's plans."""
 
-    def __init__(self, repository: Repository, config: Config, changes: Sequence[Change]) -> None:
-        self.dialects: Counter[Dialect] = Counter()  # of plans
-        self.deleted = 0  # plans that only history has
+    patterns: list[str]  # for the config's `plans`
+    folders: list[str]  # those of the patterns that match a plan with tasks
+    log_path: str
+    tasks: int  # in the checkout's plans
+    dialects: Counter[Dialect]  # how many plans are in each, deleted plans included
+    deleted: int  # how many plans only history has
+    unenforceable: list[Plan]  # the checkout's plans that have faults
 
-        def may_be_a_plan(path: str) -> bool:
-            is_in_place = path in config.plans or (not config.exists and _may_hold_plans(path))
-            return is_markdown(path) and path != config.log_path and is_in_place
 
-        paths = list(filter(may_be_a_plan, repository.checkout_paths([""])))
-        plans = list(filter(None, (_on_disk(repository, path) for path in paths)))
-        self.unenforceable = [plan for plan in plans if plan.faults]
-        self.tasks = sum(len(plan.tasks) for plan in plans)
-        gone = {
-            path: file.old
-            for c in changes
-            for path, file in c.files.items()
-            if file.old and not (file.new or file.moved_to)
-        }
-        for path in sorted(filter(may_be_a_plan, gone.keys() - set(paths))):
+def discover_plans(repository: Repository, config: Config, changes: Sequence[Change]) -> Discovery:
+    """Search the checkout for plans, and the latest commits too, since a team may delete each plan once it is done."""
+    paths = [path for path in repository.checkout_paths([""]) if _may_be_a_plan(path, config)]
+    present = list(filter(None, (_on_disk(repository, path) for path in paths)))
+    deleted = list(_deleted_plans(repository, config, changes, set(paths)))
+    with_tasks = [plan for plan in present + deleted if plan.tasks]
+    patterns = _patterns_for(present + deleted, config)
+    return Discovery(
+        patterns=patterns,
+        folders=[pattern for pattern in patterns if _matches_any(pattern, with_tasks)],
+        log_path=_log_path(repository, config, with_tasks),
+        tasks=sum(len(plan.tasks) for plan in present),
+        dialects=Counter(plan.tasks[0].dialect for plan in with_tasks),
+        deleted=sum(bool(plan.tasks) for plan in deleted),
+        unenforceable=[plan for plan in present if plan.faults],
+    )
+
+
+def _may_be_a_plan(path: str, config: Config) -> bool:
+    is_in_place = path in config.plans or (not config.exists and _may_hold_plans(path))
+    return is_markdown(path) and path != config.log_path and is_in_place
+
+
+def _deleted_plans(
+    repository: Repository, config: Config, changes: Sequence[Change], present: set[str]
+) -> Iterator[Plan]:
+    """Yield the plans that the changes deleted and the checkout lacks, as they were when deleted."""
+    gone = {
+        path: file.old
+        for change in changes
+        for path, file in change.files.items()
+        if file.old and not (file.new or file.moved_to)
+    }
+    for path in sorted(gone.keys() - present):
+        if _may_be_a_plan(path, config):
             with contextlib.suppress(OnplanError):  # a partial clone may lack it
-                plans.append(read_plan(path, repository.objects.read(gone[path].oid, limits.PLAN_BYTES), []))
-                self.deleted += bool(plans[-1].tasks)
-        self.dialects.update(plan.tasks[0].dialect for plan in plans if plan.tasks)
-        found = [plan.path for plan in plans if plan.tasks]
-        elsewhere = sorted({_plans_folder(path) for path in found if path not in config.plans})
-        in_use = [pattern for pattern in DEFAULT_PLANS if any(plan.path in Patterns([pattern]) for plan in plans)]
-        self.patterns = [*in_use, *elsewhere] if elsewhere else list(config.plans.patterns)
-        logs = {project_of(path) + config.log_path for path in found} if not config.exists else set()
-        logs = {log for log in logs if os.path.isfile(repository.path(log))}
-        self.log_path = logs.pop() if len(logs) == 1 else config.log_path  # that of the only project with one
-        self.folders = [pattern for pattern in self.patterns if any(path in Patterns([pattern]) for path in found)]
+                yield read_plan(path, repository.objects.read(gone[path].oid, limits.PLAN_BYTES), [])
+
+
+def _patterns_for(plans: list[Plan], config: Config) -> list[str]:
+    """Return the config's patterns if they cover every plan; else the defaults in use, and the other plans' folders."""
+    elsewhere = sorted({_plans_folder(plan.path) for plan in plans if plan.tasks and plan.path not in config.plans})
+    if not elsewhere:
+        return list(config.plans.patterns)
+    return [pattern for pattern in DEFAULT_PLANS if _matches_any(pattern, plans)] + elsewhere
+
+
+def _matches_any(pattern: str, plans: list[Plan]) -> bool:
+    paths = Patterns([pattern])
+    return any(plan.path in paths for plan in plans)
+
+
+def _log_path(repository: Repository, config: Config, plans: list[Plan]) -> str:
+    """Return the config's log path. With no config, and a log in just one of the plans' projects, return that log's."""
+    if config.exists:
+        return config.log_path
+    candidates = {project_of(plan.path) + config.log_path for plan in plans}
+    logs = [log for log in candidates if os.path.isfile(repository.path(log))]
+    return logs[0] if len(logs) == 1 else config.log_path
 
 
 def ignored_plans(repository: Repository, config: Config) -> tuple[str, str] | None:
     """Where git ignores plans, the problem and its fix."""
-    paths = filter(
-        config.is_plan_file, repository.ignored_files(config.plan_folders) if repository.has_work_tree else ()
-    )
+    if not repository.has_work_tree:
+        return None
+    paths = filter(config.is_plan_file, repository.ignored_files(config.plan_folders))
     for plan in filter(None, (_on_disk(repository, path) for path in paths)):
         if plan.tasks and (rule := repository.ignore_rule(plan.path)):
             return (
@@ -90,7 +128,8 @@ def _may_hold_plans(path: str) -> bool:
 def _plans_folder(path: str) -> str:
     """A tool's own folder, else up to the last one that is named for plans. Without one, the file by its name."""
     parts = folder_of(path).split("/")
-    own = [n for n, part in enumerate(parts) if part in _TOOL_FOLDERS][:1]
-    if named := own or [n for n, part in enumerate(parts) if is_named_for(_PLAN_WORDS, part)]:
+    if tools := [n for n, part in enumerate(parts) if part in _TOOL_FOLDERS]:
+        return "/".join(parts[: tools[0] + 1]) + "/"
+    if named := [n for n, part in enumerate(parts) if is_named_for(_PLAN_WORDS, part)]:
         return "/".join(parts[: named[-1] + 1]) + "/"
     return f"{parts[0]}/**/{name_of(path)}" if parts[0] else path

@@ -28,7 +28,7 @@ _MEASURED_FILES = 5_000
 class Growth(NamedTuple):
     """A text file that a commit made longer."""
 
-    commit: str
+    commit: str | None
     path: str
     before: int
     after: int
@@ -38,7 +38,7 @@ class Fit:
     """The config's values, and a line on each choice. A strict start keeps 500 lines and every rule."""
 
     def __init__(
-        self, repository: Repository, config: Config, changes: list[Change], preset: str, is_free: bool
+        self, repository: Repository, config: Config, changes: list[Change], preset: str, may_loosen: bool
     ) -> None:
         self._repository = repository
         self._config = config
@@ -48,21 +48,28 @@ class Fit:
         self.rules: dict[str, str] = {}
         self.exempt: list[Routine] = []
         self.reasons: list[str] = []
+        self._fit_line_limit(changes, may_loosen)
+
+    def _fit_line_limit(self, changes: list[Change], may_loosen: bool) -> None:
+        """Choose the files to exclude, then the limit for the rest, then what happens to files already over it."""
         sizes = dict(self._sizes())
         growths = [growth for change in changes if not change.merge for growth in self._growths(change)]
-        self._exclude([path for path, lines in sizes.items() if lines > _LIMITS[0]], growths, is_free)
+        self._exclude([path for path, lines in sizes.items() if lines > _LIMITS[0]], growths, may_loosen)
         excluded = Patterns(self.line_limit["exclude"], is_config=True)
         sizes = {path: lines for path, lines in sizes.items() if path not in excluded}
         growths = [growth for growth in growths if growth.path not in excluded]
-        if is_free:
+        if may_loosen:
             self._choose_limit(sizes, growths)
-        over = [path for path, lines in sizes.items() if lines > self.line_limit["max"]]
-        has_grown = any(growth.before > self.line_limit["max"] for growth in growths)
-        if "line-limit" not in self.rules and (has_grown or (is_free and (over or self._commits >= _EVIDENCE))):
+        if "line-limit" not in self.rules:
+            self._choose_already_over(sizes, growths, may_loosen)
+
+    def _choose_already_over(self, sizes: dict[str, int], growths: list[Growth], may_loosen: bool) -> None:
+        limit = self.line_limit["max"]
+        over = sum(lines > limit for lines in sizes.values())
+        has_grown = any(growth.before > limit for growth in growths)
+        if has_grown or (may_loosen and (over or self._commits >= _EVIDENCE)):
             self.line_limit["already_over"] = "warn"
-            self.reasons.append(
-                f"line_limit.already_over: files over the limit ({len(over)} now) only warn as they grow"
-            )
+            self.reasons.append(f"line_limit.already_over: files over the limit ({over} now) only warn as they grow")
 
     def add_routines(self, routines: list[Routine]) -> None:
         self.exempt = routines
@@ -78,13 +85,14 @@ class Fit:
         if tightened := [rule for rule, level in self.rules.items() if level == "error"]:
             self.reasons.append(f"rules: {', '.join(tightened)} also refuse, since no recent commit broke them")
 
-    def _exclude(self, long_files: list[str], growths: list[Growth], is_free: bool) -> None:
+    def _exclude(self, long_files: list[str], growths: list[Growth], may_loosen: bool) -> None:
         grown = [growth.path for growth in growths if growth.after > _LIMITS[0]]
         patterns = list(self._generated_patterns())
         for path in sorted({*long_files, *grown}):
-            if path not in Patterns(patterns, is_config=True):
-                patterns += filter(None, [path if is_changelog(path) else tool_pattern(path)])
-        if is_free and any(is_markdown(path) and not is_changelog(path) for path in [*long_files, *grown]):
+            pattern = path if is_changelog(path) else tool_pattern(path)
+            if pattern and path not in Patterns(patterns, is_config=True):
+                patterns.append(pattern)
+        if may_loosen and any(is_markdown(path) and not is_changelog(path) for path in [*long_files, *grown]):
             patterns.append("**/*.md")
         self.line_limit["exclude"] = patterns
         if patterns:
@@ -141,7 +149,8 @@ class Fit:
             after = self._lines(path, file.new.oid if file.new and file.new.is_file else None)
             if after > _LIMITS[0]:
                 before = self._lines(path, file.baseline.oid if file.baseline and file.baseline.is_file else None)
-                yield from [Growth(change.commit or "", path, before, after)] if after > before else ()
+                if after > before:
+                    yield Growth(change.commit, path, before, after)
 
 
 def refusals(audit: Audit, config: Config) -> Counter[str]:

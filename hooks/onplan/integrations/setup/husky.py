@@ -51,6 +51,9 @@ def remove(repository: Repository) -> list[str]:
     for name in LOCAL_HOOKS:
         data = read_if_present(path := repository.path(f".husky/{name}")) or b""
         if (rest := data.replace(_BEFORE_OTHERS[name].encode(), b"").replace(_LINES[name].encode(), b"")) != data:
-            write_file(path, rest) if rest else remove_file(path)
+            if rest:
+                write_file(path, rest)
+            else:
+                remove_file(path)
             done.append(f"removed onplan from .husky/{name}")
     return done

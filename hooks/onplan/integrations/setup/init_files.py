@@ -105,8 +105,9 @@ def add_agent(repository: Repository, agent: str) -> str:
         return f"kept {path} as it is" + (f"; to do: add {'|'.join(lacking)} to onplan's matcher" if lacking else "")
     hook = {"command": _AGENT_COMMAND, "timeout": timeout}
     entry = {"matcher": tools} | (hook if agent == "cursor" else {"hooks": [{"type": "command"} | hook]})
+    new_settings = {"version": 1} if agent == "cursor" else {}
     try:
-        settings: Any = json.loads(existing) if existing.strip() else {"version": 1} if agent == "cursor" else {}
+        settings: Any = json.loads(existing) if existing.strip() else new_settings
         settings.setdefault("hooks", {}).setdefault(event, []).append(entry)
     except (ValueError, AttributeError):
         return f"to do: {path} is not the JSON expected, so add this to hooks.{event} yourself: {json.dumps(entry)}"
@@ -122,5 +123,5 @@ def add_daily_loop(repository: Repository) -> str:
     if has_daily_loop(repository):
         return "kept AGENTS.md as it is"
     existing = read_if_present(path := repository.path("AGENTS.md")) or b""
-    write_file(path, appended(existing, "\n" * bool(existing) + _DAILY_LOOP))
+    write_file(path, appended(existing, "\n" + _DAILY_LOOP if existing else _DAILY_LOOP))
     return "added the daily loop to AGENTS.md"

@@ -72,7 +72,9 @@ def _install_native(repository: Repository, place: Place, names: tuple[str, ...]
             "core.hooksPath gives all your repositories that folder, but these hooks act only in those where "
             "`onplan install` has been run"
         )
-    return done + ["that folder is tracked, so the hooks call the onplan on PATH"] * place.is_tracked
+    if place.is_tracked:
+        done.append("that folder is tracked, so the hooks call the onplan on PATH")
+    return done
 
 
 def uninstall(repository: Repository) -> list[str]:

@@ -97,11 +97,22 @@ def _install_one(place: Place, name: str) -> str:
     path, kept = own or place.path(name), place.path(name) + KEPT_SUFFIX
     is_taken = not own and os.path.lexists(path)
     script = _script(place, name, path if is_taken else kept)
-    # Whatever has overwritten our script is the repository's own hook now. The one before it is not lost.
-    older = next(f"{kept}.{n}" for n in count(1) if not os.path.lexists(f"{kept}.{n}"))
-    moves = [(kept, older)] if is_taken and os.path.lexists(kept) and hook_text(kept) != hook_text(path) else []
-    note = f"; the one that it had replaced is now {os.path.basename(older)}, and does not run" if moves else ""
-    moves += [(path, kept)] if is_taken else []
+    moves, notes = [], []
+    if is_taken and os.path.lexists(kept) and hook_text(kept) != hook_text(path):
+        # Whatever has overwritten our script is the repository's own hook now. The one before it is not lost.
+        older = next(f"{kept}.{n}" for n in count(1) if not os.path.lexists(f"{kept}.{n}"))
+        moves.append((kept, older))
+        notes.append(f"the one that it had replaced is now {os.path.basename(older)}, and does not run")
+    if is_taken:
+        moves.append((path, kept))
+    _move_and_write(moves, path, script)
+    if os.path.lexists(kept):
+        notes.insert(0, f"the earlier hook is kept as {name}{KEPT_SUFFIX} and runs first")
+    return "; ".join([f"{'updated' if own else 'installed'} {path}", *notes])
+
+
+def _move_and_write(moves: list[tuple[str, str]], path: str, script: str) -> None:
+    """Rename the files and write the script. If it cannot be written, the files get their names back."""
     for source, target in moves:
         os.replace(source, target)
     try:
@@ -110,8 +121,6 @@ def _install_one(place: Place, name: str) -> str:
         for source, target in reversed(moves):
             os.replace(target, source)
         raise
-    chained = f"; the earlier hook is kept as {name}{KEPT_SUFFIX} and runs first" if os.path.lexists(kept) else ""
-    return f"{'updated' if own else 'installed'} {path}{chained}{note}"
 
 
 def uninstall(place: Place) -> list[str]:
@@ -132,6 +141,9 @@ def uninstall(place: Place) -> list[str]:
 def _script(place: Place, name: str, earlier_hook: str) -> str:
     has_input = name in ("pre-push", "pre-receive")
     python, package = ("", "") if place.is_tracked else (sys.executable, os.path.dirname(onplan.__file__))
+    early_exits = [_ONLY_WHERE_ENABLED] if place.is_shared else []
+    if name == "prepare-commit-msg":
+        early_exits.append(_ONLY_FOR_A_STARTED_TASK)
     return _SCRIPT.format(
         marker=MARKER,
         name=name,
@@ -142,7 +154,7 @@ def _script(place: Place, name: str, earlier_hook: str) -> str:
         read_input='input=$(cat)\nfeed() { [ -z "$input" ] || printf \'%s\\n\' "$input"; }\n' if has_input else "",
         feed="feed | " if has_input else "",
         run_kept=_how_to_run(earlier_hook),
-        shortcut=_ONLY_WHERE_ENABLED * place.is_shared + _ONLY_FOR_A_STARTED_TASK * (name == "prepare-commit-msg"),
+        shortcut="".join(early_exits),
         missing_status=0 if name == "prepare-commit-msg" else 1,
     )
 

@@ -52,7 +52,10 @@ def config_of(repository: Repository) -> str | None:
 def configured_hooks(repository: Repository) -> dict[str, dict[str, Any]]:
     """The hooks of the config, by id."""
     name = config_of(repository)
-    return _hooks((_read_toml if name == PREK_CONFIG else _read)(read_file(repository.path(name)))) if name else {}
+    if not name:
+        return {}
+    data = read_file(repository.path(name))
+    return _hooks(_read_toml(data) if name == PREK_CONFIG else _read_yaml(data))
 
 
 def _read_toml(data: bytes) -> dict[str, Any]:
@@ -62,7 +65,7 @@ def _read_toml(data: bytes) -> dict[str, Any]:
         raise OnplanError(f"{PREK_CONFIG}: {error}") from None
 
 
-def _read(data: bytes) -> dict[str, Any]:
+def _read_yaml(data: bytes) -> dict[str, Any]:
     try:
         top = load_foreign(decode(data)) or {}
     except InputError as error:
@@ -89,7 +92,7 @@ def add_to_pre_commit(repository: Repository) -> bool:
             after = _hooks(_read_toml(data))
         else:
             data = _with_stages(data if "onplan" in before else _with_repo(data))
-            after = _hooks(_read(data))
+            after = _hooks(_read_yaml(data))
     except OnplanError:
         return False
     if "onplan" not in after or any(after.get(name) != hook for name, hook in before.items() if name != "onplan-push"):
@@ -118,7 +121,7 @@ def _with_repo(data: bytes) -> bytes:
 
 def _with_stages(data: bytes) -> bytes:
     """Without these, `pre-commit install` leaves the commit-msg stage out and says nothing."""
-    lines, types = decode(data).split("\n"), _read(data).get(_TYPES_KEY) or []
+    lines, types = decode(data).split("\n"), _read_yaml(data).get(_TYPES_KEY) or []
     if (at := _line_of(_TYPES_KEY, lines)) is None:
         at = _line_of("repos", lines) or 0
         while at and lines[at - 1].startswith("#"):  # a comment stays above the key it is about

@@ -22,7 +22,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]
 
 def render(report: Report) -> str:
     lines = [f"## onplan: {escape(outcome(report))}", ""]
-    lines += [*(f"- {escape(note)}" for note in report.notes), ""] if report.notes else []
+    if report.notes:
+        lines += [*(f"- {escape(note)}" for note in report.notes), ""]
     for verdict in report.verdicts:
         if verdict.findings:
             lines += _verdict(verdict, report.unit)

@@ -8,13 +8,27 @@ from onplan.verdict import Finding, Report, Unit, Verdict
 
 
 def heading_of(verdict: Verdict, unit: Unit) -> str:
+    """Return the words that name what was judged: a plan, a packet, or a commit with its subject, kind and tasks."""
     if unit in ("plan", "packet"):
         return f"{unit} {verdict.subject}"
-    what = f"commit {verdict.commit[:10]}" if verdict.commit else "the patch" if unit == "patch" else "the commit"
-    tasks = ", ".join(task.id for task in verdict.tasks[:5]) + (", ..." if verdict.tasks[5:] else "")
-    kind = f"{verdict.kind}{' of' if verdict.kind == 'follow-up' and tasks else ''} {tasks}".strip()
-    kind += ", at a guess" if verdict.is_guess else ", the started one" if verdict.is_by_start else ""
+    if verdict.commit:
+        what = f"commit {verdict.commit[:10]}"
+    elif unit == "patch":
+        what = "the patch"
+    else:
+        what = "the commit"
+    kind = _kind_and_tasks(verdict)
     return f'{what} "{verdict.subject[:200]}" ({kind})' if verdict.subject else f"{what} ({kind})"
+
+
+def _kind_and_tasks(verdict: Verdict) -> str:
+    tasks = ", ".join(task.id for task in verdict.tasks[:5]) + (", ..." if verdict.tasks[5:] else "")
+    words = f"{verdict.kind}{' of' if verdict.kind == 'follow-up' and tasks else ''} {tasks}".strip()
+    if verdict.is_guess:
+        return f"{words}, at a guess"
+    if verdict.is_by_start:
+        return f"{words}, the started one"
+    return words
 
 
 def plan_place(finding: Finding) -> str:
@@ -49,30 +63,36 @@ def fingerprint(verdict: Verdict, finding: Finding) -> str:
 
 
 def outcome(report: Report) -> str:
+    """Return the report's last line: what passed or was refused, and how many findings there were."""
     if not report.verdicts:
         return "nothing to check: " + ("the range is empty" if report.unit == "commit" else "no plan was found")
     counts = Counter(finding.severity for _, finding in report.findings)
     tally = [counted(counts[name], name) for name in ("error", "warning") if counts[name]]
-    tally += [f"{counts['waived']} waived"] if counts["waived"] else []
+    if counts["waived"]:
+        tally.append(f"{counts['waived']} waived")
     if incomplete := sum(not verdict.is_complete for verdict in report.verdicts):
         tally.append(f"{counted(incomplete, 'commit')} could not be fully checked")
+    return _result(report) + (f" ({', '.join(tally)})" if tally else "")
+
+
+def _result(report: Report) -> str:
     refused = sum(not verdict.ok for verdict in report.verdicts)
-    if report.unit in ("commit", "plan"):
-        whole = counted(len(report.verdicts), report.unit)
-        head = (
-            f"{'refused' if report.unit == 'commit' else 'faults in'} {refused} of {whole}"
-            if refused
-            else f"ok: {whole} checked"
-        )
-    else:
-        head = "refused" if refused else f"ok: {heading_of(report.verdicts[-1], report.unit)}"
-    return head + (f" ({', '.join(tally)})" if tally else "")
+    if report.unit not in ("commit", "plan"):
+        return "refused" if refused else f"ok: {heading_of(report.verdicts[-1], report.unit)}"
+    whole = counted(len(report.verdicts), report.unit)
+    if not refused:
+        return f"ok: {whole} checked"
+    if report.unit == "commit":
+        return f"refused {refused} of {whole}"
+    return f"faults in {refused} of {whole}"
 
 
 def for_review(report: Report) -> dict[str, list[str]]:
     """What a range does that passes, but that a reviewer should see."""
+    if report.unit != "commit":
+        return {}
     found: dict[str, list[str]] = {"Follow-ups": [], "Waivers": [], "Plan changes": [], "Config changes": []}
-    for verdict in report.verdicts if report.unit == "commit" else ():
+    for verdict in report.verdicts:
         commit = f'{(verdict.commit or "")[:10]} "{verdict.subject[:100]}"'
         if verdict.kind == "follow-up" and not verdict.is_guess:
             found["Follow-ups"].append(f"{commit}: {', '.join(task.id for task in verdict.tasks)}")

@@ -1,0 +1,167 @@
+"""Checks a task against the tree that it is to be carried out on, before any work on it begins."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from onplan.base import limits
+from onplan.base.disk import read_start
+from onplan.base.encoding import decode
+from onplan.base.paths import is_absolute, is_single_path, leaves_repository
+from onplan.base.text import counted, did_you_mean, natural_order
+from onplan.catalog.catalog import Catalog
+from onplan.change import Tree
+from onplan.git.repository import Repository
+from onplan.history.commits import TaskCommits
+from onplan.plan.model import Edit, Fault, Level, Listed, Task
+from onplan.rules.apply_edits import apply_edits
+from onplan.rules.line_limit import is_excluded
+from onplan.scope.scope import Scope
+from onplan.verdict import TaskKey
+
+
+class Listings:
+    """Which tasks list a path. Plans are checked together, so that each list is read once."""
+
+    def __init__(self, catalog: Catalog, tree: Tree) -> None:
+        self._catalog, self._tree = catalog, tree
+
+    @cached_property
+    def _by_path(self) -> dict[tuple[str | None, str], list[Scope]]:
+        """By path and action. Folders and globs stand under the empty path."""
+        found: dict[tuple[str | None, str], list[Scope]] = {}
+        for scope in (Scope(task, self._tree, ()) for task in self._catalog.governing_tasks()):
+            for key in {(e.path, e.action) if is_single_path(e.path) else (None, "any") for e in scope.files}:
+                found.setdefault(key, []).append(scope)
+        return found
+
+    def doing(self, path: str, actions: Sequence[str]) -> list[Scope]:
+        named = [scope for action in actions for scope in self._by_path.get((path, action), ())]
+        covering = (scope for scope in self._by_path.get((None, "any"), ()) if "any" in actions and scope.lists(path))
+        return sorted({*named, *covering}, key=lambda scope: (scope.task.plan, scope.task.line))
+
+
+class TreeCheck:
+    """A task against HEAD, allowing for what the open tasks before it will do."""
+
+    def __init__(
+        self, repository: Repository, task_commits: TaskCommits, task: Task, listings: Listings | None = None
+    ) -> None:
+        self._listings = listings or Listings(task_commits.catalog, repository.head_tree)
+        self.repository = repository
+        self.task_commits = task_commits
+        self.config = task_commits.config
+        self.task = task
+        self.tree = repository.head_tree
+        self.scope = Scope(task, self.tree, None)
+
+    def faults(self) -> Iterator[Fault]:
+        if self.task.dialect.is_hint:
+            return
+        for listed in self.scope.files:
+            if leaves_repository(listed.path):
+                continue  # a fault of the plan in itself
+            if is_absolute(listed.path):
+                fix = "Give the path from the repository's root."
+                yield Fault(f"{listed.path} is outside the repository", fix, listed.line)
+            elif is_single_path(listed.path) and listed.path != self.config.log_path:
+                yield from self._check_entry(listed)
+        for path, edits in self.scope.edits.items():
+            yield from self._check_edits(path, edits)
+
+    @cached_property
+    def _needed(self) -> set[TaskKey]:
+        """The tasks that this one depends on, directly or not."""
+        found, pending = set[TaskKey](), [self.task.key]
+        while pending:
+            fresh = set(self.task_commits.catalog.dependencies(pending.pop())) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def _earlier_tasks(self, path: str, *actions: str) -> Iterator[Scope]:
+        """The open tasks that sort before this one, or that it depends on, and do one of these things to the path."""
+        place = (natural_order(self.task.plan), self.task.line)
+        for scope in self._listings.doing(path, actions):
+            task = scope.task
+            is_earlier = (natural_order(task.plan), task.line) < place or task.key in self._needed
+            if is_earlier and task.key != self.task.key and not self.task_commits.is_done(task):
+                yield scope
+
+    def _content(self, path: str) -> bytes | None:
+        """From HEAD, or from disk for a file that is yet to be committed with the plan."""
+        entry = self.tree.entry(path)
+        if entry:
+            return self.tree.blobs.read(entry.oid, limits.EDITED_FILE_BYTES) if entry.is_file else b""
+        on_disk = self.repository.path(path)
+        is_inside = not leaves_repository(path) and os.path.isfile(on_disk) and not os.path.islink(on_disk)
+        return read_start(on_disk, limits.EDITED_FILE_BYTES) if is_inside else None
+
+    def _check_entry(self, listed: Listed) -> Iterator[Fault]:
+        content = self._content(listed.path)
+        yield from self._check_existence(listed, exists=content is not None)
+        yield from self._check_given_file(listed)
+        yield from self._check_numbers(listed, content)
+
+    def _check_existence(self, listed: Listed, exists: bool) -> Iterator[Fault]:
+        """A file to create must not be at HEAD, and one to modify or delete must exist, once earlier tasks are done."""
+        path, line = listed.path, listed.line
+        level: Level = "error" if listed.required else "warning"
+        if listed.action == "create" and self.tree.entry(path) and not any(self._earlier_tasks(path, "delete")):
+            yield Fault(f"{path} is to be created, but it already exists", "List it under Modify.", line, level)
+        if listed.action in ("modify", "delete") and not exists and not any(self._earlier_tasks(path, "create", "any")):
+            problem = f"{path} does not exist, and no earlier task creates it{did_you_mean(path, self.tree.files())}"
+            yield Fault(problem, "Correct the path, or list it under Create.", line, level)
+
+    def _check_given_file(self, listed: Listed) -> Iterator[Fault]:
+        """A file that the task is to copy must exist, and the copy must fit the line limit."""
+        if not listed.given:
+            return
+        given = self._content(listed.given) if is_single_path(listed.given) else None
+        if given is None:
+            yield Fault(f"the given file {listed.given} does not exist", "Commit it with the plan.", listed.line)
+        elif given and b"\0" not in given:
+            yield from self._check_size(listed.path, _lines(decode(given)), listed.line)
+
+    def _check_numbers(self, listed: Listed, content: bytes | None) -> Iterator[Fault]:
+        """The size that the plan's numbers give the file must fit the line limit."""
+        path = listed.path
+        numbers = {n.what: n for n in self.scope.numbers if n.path == path and not n.is_ceiling}
+        if "lines" in numbers:
+            yield from self._check_size(path, numbers["lines"].value, numbers["lines"].line)
+        elif "added" in numbers and (listed.action == "create" or "removed" in numbers):
+            growth = numbers["added"].value - (numbers["removed"].value if "removed" in numbers else 0)
+            now = 0 if listed.action == "create" else _lines(decode(content or b""))
+            yield from self._check_size(path, now + growth, numbers["added"].line)
+
+    def _check_size(self, path: str, planned: int, line: int) -> Iterator[Fault]:
+        limit = self.task.contract.max_lines or self.config.line_limit(path)
+        entry = self.tree.entry(path)
+        now = self.tree.blobs.measure(entry.oid).lines if entry and entry.is_file else 0
+        if (
+            planned > max(limit, now)
+            and not is_excluded(path, self.config)
+            and self.config.level("line-limit") != "off"
+            and (now <= limit or self.config.already_over == "error")
+        ):
+            yield Fault(f"{path} is planned at {planned} lines; the limit is {limit}", "Plan to split it.", line)
+
+    def _check_edits(self, path: str, edits: list[Edit]) -> Iterator[Fault]:
+        source = next((e.given or e.moved_from for e in self.scope.files if e.path == path), None)
+        text = decode(self._content(source or path) or b"")
+        earlier = list(self._earlier_tasks(path, "create", "modify", "any"))
+        for scope in earlier:
+            text = apply_edits(text, scope.edits.get(path, [])).text
+        is_certain = all(path in scope.edits for scope in earlier)
+        outcome = apply_edits(text, edits)
+        for edit, places in outcome.failed.items():
+            problem = f"the before block of {edit.label} occurs {counted(places, 'time')} in {path}, not once"
+            fix = "Quote the file as it is, with enough lines to be unique."
+            unsure = "" if is_certain else f" (task {earlier[-1].task.id} may yet change that)"
+            yield Fault(problem + unsure, fix, edit.line, "error" if is_certain else "warning")
+        if not outcome.failed and not any(number.path == path for number in self.scope.numbers):
+            yield from self._check_size(path, _lines(outcome.text), edits[0].line)
+
+
+def _lines(text: str) -> int:
+    return text.count("\n") + (bool(text) and not text.endswith("\n"))
