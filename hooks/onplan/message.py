@@ -24,7 +24,7 @@ _LONGEST_SUBJECT = 500
 
 
 class Waiver(NamedTuple):
-    """`Plan-Waive: RULE [PATH] -- REASON`"""
+    """One trailer of the form `Plan-Waive: RULE [PATH] -- REASON`."""
 
     rule: str
     path: str | None
@@ -32,7 +32,10 @@ class Waiver(NamedTuple):
 
 
 class Nomination(NamedTuple):
-    """How a message points at other commits. It proves nothing: git's replay decides."""
+    """The ids, titles and request numbers by which a message points at other commits.
+
+    They are only candidates: git's replay decides whether the commit really reverts or copies one.
+    """
 
     ids: list[str]
     titles: list[str]
@@ -40,7 +43,7 @@ class Nomination(NamedTuple):
 
 
 def without_forge_marks(subject: str) -> str:
-    """Less what a forge puts around a title when it squashes, such as ` (#12)` or `Merged PR 12: `."""
+    """Return the subject without what a forge adds when it squashes, such as ` (#12)` or `Merged PR 12: `."""
     return _FORGE_MARKS.sub("", subject) if subject.endswith(")") or subject.startswith(("Merged", "Pull")) else subject
 
 
@@ -52,11 +55,14 @@ def _unquoted(text: str) -> str:
 
 
 def _with_reason(text: str) -> tuple[str, str]:
+    """Split `TARGET -- REASON` into its two parts."""
     target, _, reason = text.replace(" — ", " -- ", 1).partition(" -- ")
     return target.strip(), reason.strip()
 
 
 class Message:
+    """A commit message. `subject` is its first paragraph, and `title` is the subject without a forge's marks."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         lines = [line.rstrip() for line in text.split("\n")]
@@ -68,13 +74,13 @@ class Message:
 
     @property
     def fixes_up(self) -> str | None:
-        """The subject that a `fixup!`, `squash!` or `amend!` commit is to be folded into."""
+        """Return the subject that a `fixup!`, `squash!` or `amend!` commit is to be folded into, or None."""
         prefix = "! " in self.subject and _AUTOSQUASH.match(self.subject)
         return self.subject[prefix.end() :] if prefix else None
 
     @property
     def applies_suggestions(self) -> bool:
-        """Whether it is what a forge writes for a reviewer's suggested change."""
+        """Return True if this is what a forge writes when a reviewer's suggestion is applied."""
         is_one_file = self.subject.startswith("Update ") and self.subject.count(" ") == 1
         return bool(self.subject.startswith("Apply") and _SUGGESTION.match(self.subject)) or (
             is_one_file and bool(self._trailers("co-authored-by:"))
@@ -82,7 +88,7 @@ class Message:
 
     @property
     def merged_request(self) -> Nomination:
-        """The pull or merge request that it says it merges or squashes."""
+        """Return the pull or merge request that the message says it merges or squashes."""
         if not self.subject.startswith("Merge"):
             return Nomination([], [], _REQUEST_NUMBER.findall(self.subject) if self.title != self.subject else [])
         titles = [*_MERGED_TITLE.findall(self.subject), *map(canonical, self.body[:1])]
@@ -92,7 +98,7 @@ class Message:
 
     @cached_property
     def reverts(self) -> Nomination | None:
-        """None unless it says that it reverts something."""
+        """Return the commits that the message says it reverts, or None if it claims no revert."""
         if "evert" not in self.text and "eapply" not in self.subject:
             return None
         said, lines = _REVERT_SUBJECT.match(self.title), _REVERT_LINE.findall(self.text)
@@ -107,7 +113,10 @@ class Message:
 
     @property
     def copies(self) -> Nomination:
-        """A cherry-pick keeps its subject, so every message nominates the commits that share it."""
+        """Return the commits that this one may be a cherry-pick of.
+
+        A cherry-pick keeps its subject, so every message nominates the commits that share its title.
+        """
         titles = [self.title]
         if self.title.startswith(("[", "backport", "Backport")) or self.title.endswith(")"):
             titles.append(without_forge_marks(_BACKPORT_TAG.sub("", self.title)))
@@ -116,7 +125,7 @@ class Message:
 
     @cached_property
     def listed_subjects(self) -> list[str]:
-        """Lines of the body that could be the subjects of squashed commits: list items and lines that stand alone."""
+        """Return the body's lines that could be squashed commits' subjects: list items and lone lines."""
         found = []
         for above, line, below in zip(["", *self.body], self.body, [*self.body[1:], ""], strict=False):
             text = line.lstrip()
@@ -128,17 +137,18 @@ class Message:
 
     @property
     def itemised_subjects(self) -> list[str]:
-        """Those of them that stand as a forge or `git merge --squash` lists commits: after a bullet, or indented."""
+        """Return the `listed_subjects` that are bulleted or indented, as a squash lists commits."""
         items = {canonical(line.lstrip(" *-")) for line in self.body if line.startswith(("* ", "- ", " "))}
         return [subject for subject in self.listed_subjects if subject in items]
 
     @cached_property
     def task_ids(self) -> list[str]:
+        """Return the id in each `Plan-Task` trailer."""
         return self._trailers("plan-task:")
 
     @property
     def stops(self) -> list[tuple[str, str]]:
-        """The id and the reason of each `Plan-Stop: ID -- REASON`."""
+        """Return the id and the reason of each `Plan-Stop: ID -- REASON`."""
         return [_with_reason(text) for text in self._trailers("plan-stop:")]
 
     @property
@@ -150,12 +160,13 @@ class Message:
         return waivers
 
     def with_trailer(self, trailer: str) -> str:
-        """The text, with one more line among its trailers."""
+        """Return the message's text with this line added to its trailers."""
         last_paragraph = "\n".join(self.body).strip().rpartition("\n\n")[2]
         has_trailers = all(map(_TRAILER.match, last_paragraph.split("\n")))
         return self.text.rstrip() + ("\n" if has_trailers else "\n\n") + trailer
 
     def _trailers(self, key: str) -> list[str]:
+        """Return the distinct values of the lines that start with `key`, which is given in lower case."""
         # Anywhere in the body, and indented too, since a squash leaves the trailers of its commits that way.
         lines = (line.removeprefix("    ") for line in self.body)
         values = (line[len(key) :].strip() for line in lines if line[: len(key)].lower() == key)

@@ -9,6 +9,7 @@ from onplan.base.errors import OnplanError
 
 
 def read_start(path: str, count: int) -> bytes:
+    """Return the first `count` bytes of the file, or all of it if `count` is -1."""
     try:
         with open(path, "rb") as file:
             return file.read(count)
@@ -17,6 +18,7 @@ def read_start(path: str, count: int) -> bytes:
 
 
 def read_file(path: str, limit: int | None = None) -> bytes:
+    """Return the whole file. It is an error if it has more than `limit` bytes."""
     data = read_start(path, -1 if limit is None else limit + 1)
     if limit is not None and len(data) > limit:
         raise OnplanError(limits.too_large(path, limit))
@@ -28,7 +30,7 @@ def read_if_present(path: str, limit: int | None = None) -> bytes | None:
 
 
 def write_file(path: str, data: bytes, executable: bool = False) -> None:
-    """Write all of it or nothing. A symbolic link is followed and an existing file keeps its mode."""
+    """Write the file whole or not at all. A symbolic link is followed, and an existing file keeps its mode."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device cannot be replaced
             with open(path, "wb") as file:
@@ -43,6 +45,7 @@ def write_file(path: str, data: bytes, executable: bool = False) -> None:
 
 
 def _replace(target: str, data: bytes, executable: bool) -> None:
+    """Write a temporary file beside the target, then rename it over the target."""
     temporary = f"{target}.{os.getpid()}.tmp"
     try:
         with open(temporary, "wb") as file:
@@ -57,6 +60,7 @@ def _replace(target: str, data: bytes, executable: bool) -> None:
 
 @contextlib.contextmanager
 def temporary_folder() -> Iterator[str]:
+    """Yield a new folder, which is removed at the end of the block or at a signal."""
     import tempfile
 
     with signals.held:
@@ -76,7 +80,7 @@ def remove_file(path: str) -> None:
 
 
 def enter(folders: Iterable[str]) -> None:
-    """Changes to each folder in turn, as git does for its `-C` options."""
+    """Change to each folder in turn, as git does for its `-C` options."""
     for folder in folders:
         try:
             os.chdir(folder or ".")

@@ -10,6 +10,8 @@ from onplan.base.errors import OnplanError
 
 
 def _register_stray_bytes_as(encoding: str) -> None:
+    """Register the error handler `onplan-ENCODING`, which reads undecodable bytes in that encoding."""
+
     def read(error: UnicodeError) -> tuple[str, int]:
         assert isinstance(error, UnicodeDecodeError)
         return error.object[error.start : error.end].decode(encoding, "replace"), error.end
@@ -22,6 +24,7 @@ _register_stray_bytes_as("latin-1")
 
 
 def detect_encoding(data: bytes) -> str:
+    """Return the name of the Unicode encoding that the data's first bytes point to."""
     if data[:4].isascii() and b"\0" not in data[:4]:  # as nearly every file starts, which spares the import
         return "utf-8"
     import json
@@ -30,13 +33,16 @@ def detect_encoding(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
-    """A file that someone saved as UTF-8, UTF-16 or Windows-1252, or added to in another, with plain line feeds."""
+    """Return a file's text, with every line end as a line feed.
+
+    It may have been saved as UTF-8, UTF-16 or Windows-1252, or have been added to in a second encoding.
+    """
     text = data.decode(detect_encoding(data), "onplan-cp1252").lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def decode_message(data: bytes, encoding: str | None = None) -> str:
-    """A commit message as git reads it: in its stated encoding, else in UTF-8 with stray bytes as Latin-1."""
+    """Return a commit message as git reads it: in its stated encoding, else UTF-8 with stray bytes as Latin-1."""
     try:
         return data.decode(encoding or "utf-8", "onplan-latin-1")
     except (LookupError, ValueError):  # git stores any name as the encoding
@@ -44,13 +50,13 @@ def decode_message(data: bytes, encoding: str | None = None) -> str:
 
 
 def for_git(data: bytes) -> bytes:
-    """A patch, manifest or message file that a shell or editor may have saved as UTF-16. Other bytes stay."""
+    """Return a patch, manifest or message file as UTF-8, in case it was saved as UTF-16. Other bytes stay."""
     encoding = detect_encoding(data)
     return to_git(data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace"))
 
 
 def from_git(data: bytes) -> str:
-    """A path or ref name. Bytes that are not UTF-8 survive the way back."""
+    """Return git's bytes, such as a path or a ref, as text. `to_git` restores even those that are not UTF-8."""
     return data.decode("utf-8", "surrogateescape")
 
 
@@ -59,9 +65,10 @@ def to_git(text: str) -> bytes:
 
 
 def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: int | None = 0) -> bytes:
-    """The file with text put in at a line and column, both from 0, in the file's own encoding and line ends.
+    """Return the file with text put in at a line and column, in the file's own encoding and line ends.
 
-    Every other byte stays, but for the `replacing` characters at that place; None replaces the line and its end.
+    Both count from 0. The text takes the place of `replacing` characters, or with None of the rest of the line and its
+    end. Every other byte stays as it is.
     """
     encoding = detect_encoding(data).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):  # these two would write a mark of their own
@@ -89,6 +96,6 @@ def _is_windows_1252(data: bytes) -> bool:
 
 
 def appended(data: bytes, text: str) -> bytes:
-    """The file with whole lines added at its end."""
+    """Return the file with whole lines added at its end."""
     lines = decode(data).split("\n")
     return insert_text(data, len(lines) - (not lines[-1]), text)

@@ -17,6 +17,8 @@ class InputError(OnplanError):
 
 
 class ShallowError(OnplanError):
+    """The check needs a commit that this shallow clone does not have."""
+
     def __init__(self, needed: str) -> None:
         super().__init__(
             f"this clone is too shallow: {needed}. Run `git fetch --unshallow`; "
@@ -25,5 +27,7 @@ class ShallowError(OnplanError):
 
 
 class MissingObjectError(OnplanError):
+    """The repository lacks an object that a commit or tree names."""
+
     def __init__(self, oid: str) -> None:
         super().__init__(f"git object {oid} is missing: fetch again, or run `git fsck` to see what is damaged")

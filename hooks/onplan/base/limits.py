@@ -22,5 +22,6 @@ TASKS_IN_A_PLAN = 2_000
 
 
 def too_large(name: str, limit: int) -> str:
+    """Return the message for an input that is over its size limit."""
     size = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // KIB} KiB"
     return f"{name} is too large: the size limit is {size}"

@@ -18,16 +18,17 @@ _SYSTEM_FOLDERS = ("/etc/", "/proc/", "/sys/", "/usr/bin/", "/usr/local/bin/", "
 
 
 def is_absolute(path: str) -> bool:
+    """Return True if the path starts at `/`, at `~/` or at a Windows drive."""
     return path.startswith(("/", "~/")) or path[1:3] == ":/"
 
 
 def leaves_repository(path: str) -> bool:
-    """Whether no checkout, wherever it stood, could hold the path."""
+    """Return True if the path cannot be in any checkout: it has a `..`, or is in a system folder."""
     return path.startswith(_SYSTEM_FOLDERS) or (".." in path and ".." in path.split("/"))
 
 
 def folder_of(path: str) -> str:
-    """With its slash; empty at the root."""
+    """Return the folder that holds the path, with its final slash. At the root that is the empty string."""
     return path[: path.rstrip("/").rfind("/") + 1]
 
 
@@ -36,12 +37,12 @@ def name_of(path: str) -> str:
 
 
 def has_tail(path: str, tail: str) -> bool:
-    """Whether the tail is the path itself, or the path as given from one of its folders."""
+    """Return True if the path ends with `tail` in whole names: `src/a.py` has the tail `a.py`, but not `.py`."""
     return f"/{path}".endswith("/" + tail)
 
 
 class PathsByEnd:
-    """Paths, found by their name or by as much of their end as is given."""
+    """An index of paths, for finding those that end in a given name or names."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
@@ -49,14 +50,16 @@ class PathsByEnd:
             self._by_name.setdefault(name_of(path), []).append(path)
 
     def with_tail(self, tail: str) -> list[str]:
+        """Return the paths that end with `tail`, including one that equals it."""
         return [path for path in self._by_name.get(name_of(tail), ()) if has_tail(path, tail)]
 
     def longer_than(self, tail: str) -> list[str]:
+        """Return the paths that end with `tail` and have more folders before it."""
         return [path for path in self.with_tail(tail) if path != tail]
 
 
 def folders_above(paths: Iterable[str]) -> set[str]:
-    """Without their slashes; the root is the empty one."""
+    """Return every folder that holds one of the paths, without final slashes. The root is the empty string."""
     found = {""}
     for folder in paths:
         while (folder := folder.rpartition("/")[0]) not in found:
@@ -69,17 +72,21 @@ def is_glob(pattern: str) -> bool:
 
 
 def is_single_path(pattern: str) -> bool:
+    """Return True if the pattern names one file, and so is neither a glob nor a folder."""
     return not (is_glob(pattern) or pattern.endswith("/"))
 
 
 def fixed_folder(pattern: str) -> str:
-    """The folder, with its slash, that holds everything the pattern can match."""
+    """Return the deepest folder, with its slash, that holds everything the pattern can match."""
     first_wildcard = min((pattern.index(char) for char in "*?[" if char in pattern), default=len(pattern))
     return pattern[: pattern.rfind("/", 0, first_wildcard) + 1]
 
 
 def expand_braces(pattern: str, line: int) -> list[str]:
-    """`a.{c,h}` as two names. Braces that hold no comma belong to the name."""
+    """Return the patterns that the braces stand for: `a.{c,h}` gives `a.c` and `a.h`.
+
+    Braces with no comma or range in them are part of the name. `line` is for the error at a limit.
+    """
     if len(pattern) > limits.PATH_LENGTH:
         raise InputError(f"a path is over the limit of {limits.PATH_LENGTH} characters", line)
     if "{" not in pattern or not ("," in pattern or ".." in pattern):
@@ -93,9 +100,10 @@ def expand_braces(pattern: str, line: int) -> list[str]:
 
 
 class Patterns:
-    """A list of patterns. In plans every character but `*` and `?` is literal, as in `app/[id]/page.tsx`.
+    """A list of patterns; `path in patterns` says whether they match a path.
 
-    In the config, brackets are also classes, and a pattern that starts with `!` takes paths out of those before it.
+    In plans every character but `*` and `?` is literal, as in `app/[id]/page.tsx`. In the config, brackets are also
+    classes, and a pattern that starts with `!` takes paths out of those before it.
     """
 
     def __init__(self, patterns: Iterable[str], is_config: bool = False) -> None:
@@ -112,7 +120,7 @@ class Patterns:
 
 
 class _Run:
-    """Patterns that stand together and all add paths, or all take them out."""
+    """Consecutive patterns that all add paths, or all take them out."""
 
     def __init__(self, patterns: list[str], has_classes: bool) -> None:
         self._names = set(patterns)
@@ -130,13 +138,13 @@ class _Run:
 
 
 def _fixed_part(pattern: str) -> str:
-    """Some text that every match holds."""
+    """Return some text that every matching path contains, which rules most paths out cheaply."""
     names = (name for name in pattern.split("/") if not is_glob(name) and "[" not in name)
     return fixed_folder(pattern) or max(names, key=len, default="")
 
 
 def _segments(pattern: str) -> list[str]:
-    """The pattern's parts, with `**` always a whole one: `src/**.py` is `src/**/*.py`."""
+    """Split the pattern at its slashes, with `**` always a segment of its own: `src/**.py` is `src/**/*.py`."""
     segments: list[str] = []
     for segment in (pattern + "**" if pattern.endswith("/") else pattern).split("/"):
         segments += ["**", segment[1:]] if segment.startswith("**") and segment != "**" else [segment]
@@ -146,6 +154,7 @@ def _segments(pattern: str) -> list[str]:
 
 
 def _match(segments: list[str], names: list[str]) -> bool:
+    """Return True if a pattern's segments match a path's names."""
     from fnmatch import fnmatchcase
 
     reached = {0}  # how many names the segments so far can have used; a set keeps `**/**/...` linear
@@ -161,26 +170,31 @@ def _match(segments: list[str], names: list[str]) -> bool:
 
 
 def is_in_folder(path: str, *names: str) -> bool:
-    """Whether a folder on the way to the path, at any depth, has one of the lower-case names."""
+    """Return True if any folder above the path has one of the names, which must be given in lower case."""
     return any(folder in names for folder in path.lower().split("/")[:-1])
 
 
 def is_archived(path: str) -> bool:
+    """Return True if the path is below a folder for finished work, such as `archive/` or `done/`."""
     return is_in_folder(path, *_ARCHIVES)
 
 
 def words_of(path: str) -> list[str]:
-    """The lower-case words in a path's names: `docs/Task_lists` has docs, task and lists."""
+    """Return the words in a path, in lower case: `docs/Task_lists` has docs, task and lists."""
     return _WORD.findall(_INNER_CAPITAL.sub(" ", path).lower())
 
 
 def is_named_for(words: tuple[str, ...], path: str) -> bool:
-    """Whether the path has one of the words, or its plural."""
+    """Return True if the path has one of the words, or its plural."""
     return any(word in words or word.removesuffix("s") in words for word in words_of(path))
 
 
 def project_of(path: str) -> str:
-    """What stands before the folder of a project's documents, or of a tool's files: `api/` of `api/docs/a`."""
+    """Return the folder of the subproject that a document belongs to: `api/` for `api/docs/a.md`.
+
+    That is whatever comes before the first folder of documents or hidden folder. The root project's is the empty
+    string.
+    """
     folders = [] if is_absolute(path) else path.split("/")[:-1]
     depth = next((n for n, name in enumerate(folders) if name.startswith(".") or name.lower() in _DOCUMENT_FOLDERS), 0)
     return "".join(name + "/" for name in folders[:depth])

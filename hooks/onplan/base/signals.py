@@ -14,7 +14,7 @@ _tidying: dict[object, Callable[[], object]] = {}
 
 
 class _Held:
-    """Within it a signal waits, so that steps which belong together are all taken."""
+    """`with held:` makes a signal wait until the block ends, so that steps which belong together are all taken."""
 
     depth = 0
     is_pending = False
@@ -32,16 +32,20 @@ held = _Held()
 
 
 def at_signal(thing: object, tidy: Callable[[], object]) -> None:
-    """Make the thing and call this while signals are `held`."""
+    """Have `tidy` called if a signal ends the program, until `forget(thing)`.
+
+    Create the thing and call this in one `with held:` block, so that no signal comes between the two.
+    """
     _tidying[thing] = tidy
 
 
 def forget(thing: object) -> None:
+    """Cancel the tidying that `at_signal` registered for the thing."""
     _tidying.pop(thing, None)
 
 
 def end_at_signals() -> None:
-    """One that the caller ignores, as `nohup` does, stays ignored."""
+    """Install the signal handlers. A signal that our parent ignores, as `nohup` does, stays ignored."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _end)
@@ -52,6 +56,7 @@ def _say_so() -> None:
 
 
 def _end(*_: object) -> None:
+    """Tidy up and exit. While signals are held, only note that one has come."""
     held.is_pending = True
     if held.depth:
         return

@@ -6,6 +6,8 @@ from typing import Any, cast
 
 
 class _LazyPattern:
+    """Stands in for a compiled pattern, and compiles it when one of its methods is first asked for."""
+
     def __init__(self, source: str) -> None:
         self._source = source
 
@@ -16,7 +18,7 @@ class _LazyPattern:
 
 
 def regex(source: str) -> re.Pattern[str]:
-    """A pattern compiled at first use, so that a run pays only for the patterns it needs."""
+    """Return a pattern that is compiled at first use, so that a run pays only for the patterns it needs."""
     return cast("re.Pattern[str]", _LazyPattern(source))
 
 
@@ -24,7 +26,7 @@ _DIGITS = regex(r"(\d{1,18})")
 
 
 def canonical(text: str) -> str:
-    """One spelling for text that looks the same: composed accents, plain spaces, nothing of zero width."""
+    """Return one spelling for texts that look the same: composed accents, plain spaces, nothing of zero width."""
     if text.isascii():
         return text
     import unicodedata
@@ -35,34 +37,39 @@ def canonical(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
+    """Return the text with each run of white space as one space, and none at its ends."""
     return " ".join(text.split())
 
 
 def printable(text: str) -> str:
-    """One line with no control character, and no `##[`, which GitHub's runner obeys anywhere in a line."""
+    """Return the text as one line that is safe to print.
+
+    Control characters are escaped, and so is `##[`, which GitHub's runner obeys anywhere in a line.
+    """
     if not text.isprintable():
         text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
     return text.replace("##[", "##\\[")
 
 
 def quoted(word: str) -> str:
-    """For a command that someone is to run."""
+    """Return the word quoted for a shell, to print in a command that someone is to run."""
     import shlex
 
     return shlex.quote(word)
 
 
 def counted(number: int, noun: str) -> str:
+    """Return the number with its noun: "1 file", "2 files"."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def natural_order(text: str) -> list[str]:
-    """A sort key that puts task 2 before task 10."""
+    """Return a sort key that puts task 2 before task 10."""
     return [part.zfill(18) if part.isdigit() else part for part in _DIGITS.split(text)]
 
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
-    """A hint to append to a message; empty when nothing is near."""
+    """Return " (did you mean X?)" to append to a message, or the empty string if no known word is near."""
     from rapidfuzz import fuzz, process
 
     found = process.extractOne(word, list(known), scorer=fuzz.ratio, score_cutoff=cutoff * 100)
@@ -70,4 +77,5 @@ def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
 
 
 def first_few(names: Sequence[str], most: int = 5) -> str:
+    """Return the first names joined by commas, with "and N more" for the rest."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

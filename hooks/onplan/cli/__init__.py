@@ -9,14 +9,14 @@ if TYPE_CHECKING:
 
 
 def main(argv: "Sequence[str] | None" = None) -> int:
-    """Runs one command line, without the program's name, and returns its exit code."""
+    """Run one command line, given without the program's name, and return its exit code."""
     from onplan.cli.boundary import exit_code_of  # not before `run` handles signals
 
     return exit_code_of(list(sys.argv[1:] if argv is None else argv))
 
 
 def run() -> None:
-    """The console script, which installed hooks also call. It ends the process with the exit code."""
+    """Run the command line and end the process with its exit code. The console script and installed hooks call this."""
     try:
         from onplan.base.signals import end_at_signals  # here, to catch a Ctrl-C during the import
 

@@ -7,6 +7,7 @@ from onplan.base.errors import COULD_NOT_CHECK, INTERRUPTED, OUR_BUG, OnplanErro
 
 
 def exit_code_of(argv: list[str]) -> int:
+    """Run the command line and return its exit code. An error is printed as one line, and has its own code."""
     try:
         status = _dispatch(argv)
         sys.stdout.flush()
@@ -30,6 +31,7 @@ def exit_code_of(argv: list[str]) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
+    """Run the hook or the command that the first word after any `-C DIR` names."""
     start = 0
     while argv[start:] and argv[start].startswith("-C"):
         start += 2 if argv[start] == "-C" else 1
@@ -44,7 +46,7 @@ def _dispatch(argv: list[str]) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    """What the command printed before it failed is sent on first."""
+    """Print the message, after whatever output is still buffered, and return `status`."""
     from onplan.base.text import printable  # it loads `typing`, which the agent hook mostly does without
 
     for stream, text in ((sys.stdout, ""), (sys.stderr, f"onplan: {printable(message)}\n")):

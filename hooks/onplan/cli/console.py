@@ -14,23 +14,26 @@ _PROGRESS_STEP = 25
 
 
 def say(*lines: str) -> None:
+    """Print the lines, with control characters escaped."""
     print(*map(printable, lines), sep="\n", flush=True)
 
 
 def has_colour(stream: TextIO) -> bool:
+    """Return True if output to the stream should be coloured."""
     if os.environ.get("NO_COLOR"):
         return False
     return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
 
 
 def print_report(report: Report, stream: TextIO) -> int:
+    """Print the report as text, and return its exit code."""
     stream.write(render(report, has_colour(stream)))
     stream.flush()
     return report.exit_code
 
 
 def progress(verdicts: Iterator[Verdict], total: int) -> Iterator[Verdict]:
-    """On a terminal, counts the commits of a long range on one line, which is wiped at the end."""
+    """Pass the verdicts on. For a long range on a terminal, count them on one line, which is wiped at the end."""
     if total < _LONG_RANGE or not sys.stderr.isatty():
         yield from verdicts
         return

@@ -22,6 +22,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_judging_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options of the commands that judge commits, the report's among them."""
     add_report_options(parser)
     parser.add_argument("--only", metavar="RULE,...", action="append", help="run only these rules")
     parser.add_argument("--config", metavar="FILE", help="judge by this config file")
@@ -30,23 +31,28 @@ def add_judging_options(parser: argparse.ArgumentParser) -> None:
 
 
 def options_from(args: argparse.Namespace, on_screen: str = "text") -> Options:
+    """Return the judge's options. `on_screen` is the format that is printed unless another is asked for."""
     only = parse_rule_ids(",".join(args.only)) if args.only else None
     return Options(only, locate=_file_format(args) in ANNOTATING or on_screen in ANNOTATING)
 
 
 def config_option(args: argparse.Namespace) -> Config | None:
+    """Return the config that `--config` names, or None without that option."""
     return parse_config(read_file(args.config, limits.CONFIG_BYTES), args.config) if args.config else None
 
 
 def overrides_from(args: argparse.Namespace, repository: Repository) -> Overrides:
+    """Return what `--config` and `--plans-from` put in place of each commit's own config and plans."""
     return Overrides(config_option(args), repository.require(args.plans_from) if args.plans_from else None)
 
 
 def _file_format(args: argparse.Namespace) -> str:
+    """Return the format that `--format` names, else the one that the extension of `--output` implies."""
     return args.format or _BY_EXTENSION.get((args.output or "").rpartition(".")[2], "text")
 
 
 def finish(report: Report, args: argparse.Namespace, on_screen: str = "text") -> int:
+    """Print the report, write it to `--output` if that is given, and return its exit code."""
     if args.output and args.output != "-":
         write_file(args.output, render(report, _file_format(args)).encode("utf-8", "backslashreplace"))
     elif args.format:

@@ -40,6 +40,7 @@ def add_folder_option(parser: argparse.ArgumentParser, name: str) -> None:
 
 
 def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
+    """Return the parser. Only the commands in `detailed` get their options, since that imports their modules."""
     parser = argparse.ArgumentParser(
         prog="onplan",
         description="Holds each git commit to its Markdown plan.",
@@ -60,7 +61,10 @@ def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
 
 
 def run_command(name: str | None, argv: list[str]) -> int:
-    """`name` is the word of `argv` that stands where the command should."""
+    """Parse the command line, run its command and return the exit code.
+
+    `name` is the word of `argv` that stands where the command should, if there is one.
+    """
     parser = build_parser([name] if name and name in COMMANDS else [])
     try:
         args, extra = parser.parse_known_args(argv or ["--help"])

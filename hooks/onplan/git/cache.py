@@ -14,12 +14,14 @@ from onplan.git.repository import Repository
 
 
 class Cache:
+    """One cache file in the worktree's git folder. It holds one value, with the key that it was made for."""
+
     def __init__(self, repository: Repository, name: str) -> None:
         self._path = repository.state_file(name + ".cache")
         self._is_trusted = repository.has_work_tree and not os.environ.get("CI")
 
     def load(self) -> tuple[str | None, bytes]:
-        """The key and the data."""
+        """Return the key and the data, or None and no data if the file is absent, damaged or another version's."""
         with contextlib.suppress(OnplanError):
             header, _, data = ((self._is_trusted and read_if_present(self._path)) or b"").partition(b"\n")
             key = header.partition(b" ")[0].decode("latin-1")

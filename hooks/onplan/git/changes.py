@@ -23,7 +23,7 @@ FOR_THE_INDEX = (SETTINGS, REFS, OBJECTS, (*_INDEX_DIFF, "HEAD", "--"), MESSAGES
 
 
 def next_parents(repository: Repository, amend: bool) -> list[str]:
-    """The parents that the commit being made will have."""
+    """Return the parents that the commit being made will have."""
     head = repository.head
     if not amend:
         return [head, *(repository.git_file("MERGE_HEAD") or "").split()] if head else []
@@ -36,7 +36,7 @@ def next_parents(repository: Repository, amend: bool) -> list[str]:
 
 
 def staged_change(repository: Repository, message: Message, parents: list[str], origin: Origin = "index") -> Change:
-    """The index against its parents. Unlike `write-tree`, this writes nothing, not even to the index."""
+    """Return the change from the parents to the index. Unlike `write-tree`, this writes nothing."""
     parents = [repository.require(parent) for parent in parents] if len(parents) > 1 else parents
     # By the name HEAD, the command is the one in FOR_THE_INDEX, which may be running already.
     base = "HEAD" if parents[:1] == [repository.head] else next(iter(parents), repository.empty_tree)
@@ -54,14 +54,14 @@ def staged_change(repository: Repository, message: Message, parents: list[str], 
 
 
 def squashed_change(repository: Repository, base: str, tip: str, message: Message) -> Change:
-    """The commit that a forge would make of all that the tip adds to the base."""
+    """Return the change of the one commit that a forge would make by squashing the tip onto the base."""
     [files] = _diffs(repository, [(tip, [base])])
     store = repository.objects
     return Change("commit", message, [base], [store.tree(base)], files, _known(store.commit(tip).author))
 
 
 def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]:
-    """Each commit against its first parent, in the order given, from a fixed number of git processes."""
+    """Yield each commit's change against its first parent, in order, from a fixed number of git processes."""
     if not commits:
         return
     store = repository.objects
@@ -84,13 +84,17 @@ def _known(author: str) -> Callable[[], str]:
 
 
 def _to_be_read(change: tuple[tuple[str, list[str]], dict[str, FileChange]]) -> list[str]:
-    """The commit, and those of its new blobs that git found to be text and of moderate size."""
+    """Return the ids worth fetching ahead: the commit, and its new blobs that are text of moderate size."""
     (oid, _), files = change
     return [oid, *(file.new.oid for file in files.values() if file.counts and file.new and file.new.is_file)]
 
 
 def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileChange]]:
-    """Git gives up at a blob it cannot read. That commit is then listed without its contents, and the rest go on."""
+    """Yield each commit's changed files.
+
+    Git gives up at a blob that it cannot read. That commit's files then come without line counts, and a new git process
+    takes the rest.
+    """
     done = 0
     while done < len(commits):
         try:
@@ -109,6 +113,7 @@ def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileC
 
 
 def _stream_diffs(repository: Repository, commits: Commits, options: Sequence[str]) -> Iterator[dict[str, FileChange]]:
+    """Yield each commit's changed files from one `git diff-tree`, as its output comes."""
     request = "".join(" ".join([oid, *parents[:1]]) + "\n" for oid, parents in commits).encode()
     command = (*_SMALL_FILES_ONLY, "diff-tree", "--stdin", "--always", "--root", *options, *_PLAIN)
     fields = repository.git.stream(*command, stdin=request)
@@ -127,7 +132,7 @@ def _stream_diffs(repository: Repository, commits: Commits, options: Sequence[st
 
 
 def _read_record(field: bytes, fields: Iterator[bytes], files: dict[str, FileChange]) -> None:
-    """One `--raw` or `--numstat` record; its paths are the fields that follow."""
+    """Add one `--raw` or `--numstat` record to `files`, taking its paths from the fields that follow."""
 
     def next_path() -> str:
         if not (path := next(fields, b"")):

@@ -15,10 +15,12 @@ _PLAIN = (
 
 
 def between_blobs(git: Git, old: str, new: str) -> list[Hunk]:
+    """Return the hunks that turn one blob into the other, without lines of context."""
     return _read(git.run("diff", *_PLAIN, old, new))
 
 
 def between_texts(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    """Return the hunks that turn one list of lines into the other, without lines of context."""
     with temporary_folder() as folder:
         for name, lines in (("old", old), ("new", new)):
             with open(os.path.join(folder, name), "wb") as file:
@@ -27,6 +29,7 @@ def between_texts(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
 
 
 def _read(patch: bytes) -> list[Hunk]:
+    """Return the hunks of a diff, with lines counted from 0."""
     from unidiff.patch import PatchSet
 
     return [
@@ -42,7 +45,7 @@ def _read(patch: bytes) -> list[Hunk]:
 
 
 def first_misfit(patch: bytes, content_of: Callable[[str], bytes | None]) -> str | None:
-    """Says which hunk of a patch expects text that its file does not hold; None if that cannot be told."""
+    """Return words on the patch's first hunk that expects text its file lacks, or None if none is found."""
     from unidiff.errors import UnidiffParseError
     from unidiff.patch import PatchSet
 

@@ -10,7 +10,10 @@ _MOST_ANCESTORS = 12
 
 
 def calling_git() -> GitCall | None:
-    """The nearest git above this process. None if none is seen: a shell between may have cut the chain."""
+    """Return the command line of the nearest git among this process's ancestors, or None if none is seen.
+
+    A shell in between may have cut the chain.
+    """
     for ancestors in (_from_proc, _from_psutil):
         try:
             return next((GitCall(argv) for argv in ancestors() if argv and is_git(argv[0])), None)
@@ -20,7 +23,7 @@ def calling_git() -> GitCall | None:
 
 
 def _from_proc() -> Iterator[list[str]]:
-    """Linux has a way that spares the import of psutil."""
+    """Yield each ancestor's command line from Linux's /proc, which spares the import of psutil."""
     pid = os.getppid()
     for _ in range(_MOST_ANCESTORS):
         with open(f"/proc/{pid}/cmdline", "rb") as cmdline:
@@ -32,6 +35,7 @@ def _from_proc() -> Iterator[list[str]]:
 
 
 def _from_psutil() -> Iterator[list[str]]:
+    """Yield each ancestor's command line, on a system without /proc."""
     import psutil
 
     try:

@@ -21,13 +21,18 @@ def read_message_file(path: str) -> bytes:
 
 
 def within_limit(data: bytes) -> bytes:
-    """Below a scissors line `commit -v` puts a diff of any size, which is no part of the message."""
+    """Return the message's bytes, or raise if they are over the size limit.
+
+    A file with a scissors line is let through: below it `commit -v` puts a diff of any size, which is no part of the
+    message.
+    """
     if len(data) > limits.MESSAGE_BYTES and _SCISSORS not in data:
         raise OnplanError(limits.too_large("the commit message", limits.MESSAGE_BYTES))
     return data
 
 
 def uses_editor(call: GitCall | None) -> bool:
+    """Return True if git opened an editor for the message, which decides whether it strips comments."""
     if not call or call.subcommand != "commit":
         return os.environ.get("GIT_EDITOR") != ":"
     is_plain_fixup = any(not value.startswith(("amend", "reword")) for value in call.values.get("fixup", []))
@@ -36,6 +41,7 @@ def uses_editor(call: GitCall | None) -> bool:
 
 
 def cleaned_message(repository: Repository, data: bytes, edited: bool, cleanup: str | None = None) -> Message:
+    """Return the message that git will store, without the comments and the diff that it will strip."""
     settings = repository.settings
     mode = cleanup or settings.get("commit.cleanup", "default")
     lines = data.split(b"\n")
@@ -49,7 +55,7 @@ def cleaned_message(repository: Repository, data: bytes, edited: bool, cleanup: 
 
 
 def encoded_message(repository: Repository, text: str) -> bytes:
-    """As git expects to find it in a message file."""
+    """Return the text as the bytes that git expects in a message file."""
     encoding = repository.settings.get("i18n.commitencoding", "utf-8")
     try:
         return (text.strip("\n") + "\n").encode(encoding)
@@ -58,6 +64,7 @@ def encoded_message(repository: Repository, text: str) -> bytes:
 
 
 def _comment_prefix(repository: Repository, lines: list[bytes], edited: bool) -> bytes:
+    """Return what starts a comment line in this message."""
     prefix = repository.settings.get("core.commentchar", "#")
     if "core.commentstring" in repository.settings and repository.version >= _COMMENT_STRING_SINCE:
         prefix = repository.settings["core.commentstring"]

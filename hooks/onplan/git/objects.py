@@ -22,6 +22,12 @@ _COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come befo
 
 
 class ObjectStore:
+    """Reads a repository's objects, and caches the latest.
+
+    `commit(oid)` returns a commit, and `tree(oid)` the tree of a commit. Git answers each request with a header and
+    then the content, all of which must be taken from the pipe before the next answer.
+    """
+
     def __init__(self, git: Git) -> None:
         self.git = git
         self._child: Child | None = None
@@ -40,7 +46,7 @@ class ObjectStore:
             self._child.close()
 
     def identify(self, name: str) -> str | None:
-        """The id of the object that a revision name stands for."""
+        """Return the id of the object that a revision name stands for, or None if there is none."""
         header = None if "\n" in name else self._ask(name)
         if header:
             self._take_start(header[2], 0)
@@ -50,10 +56,11 @@ class ObjectStore:
         return not self.identify(oid)
 
     def read(self, oid: str, limit: int) -> bytes:
+        """Return an object's content, cut at `limit + 1` bytes so that the caller can tell that it is too large."""
         return self._read(oid, limit)
 
     def expecting(self, items: Iterable[_Item], oids_of: Callable[[_Item], Iterable[str]]) -> Iterator[_Item]:
-        """The items, with their objects fetched ahead in batches: waiting for git once each would cost more."""
+        """Yield the items, with their objects fetched ahead in batches, which beats waiting for each."""
         batch: list[_Item] = []
         oids: list[str] = []
         for item in items:
@@ -65,6 +72,7 @@ class ObjectStore:
         yield from self._with_fetched(batch, oids)
 
     def _with_fetched(self, batch: list[_Item], oids: list[str]) -> Iterator[_Item]:
+        """Fetch the objects, yield the batch while the small ones are in memory, then drop them."""
         if oids := [oid for oid in oids[:_BATCH] if oid not in self._ahead]:
             self._send(oids)
         for oid in oids:
@@ -77,6 +85,7 @@ class ObjectStore:
             self._ahead.pop(oid, None)
 
     def measure(self, oid: str) -> Measure:
+        """Return a blob's line counts and the place of its first NUL, without holding it in memory."""
         return self._measured(oid)
 
     def sha256(self, oid: str) -> str:
@@ -98,6 +107,7 @@ class ObjectStore:
         return between_texts(old, new)
 
     def listing(self, oid: str | None) -> dict[str, Entry]:
+        """Return the entries of one tree object, by name. None is the empty tree."""
         if oid not in self._listings:
             if self._listed_entries > _KEPT_ENTRIES:
                 self._listings, self._listed_entries = {}, 0
@@ -106,10 +116,11 @@ class ObjectStore:
         return self._listings[oid]
 
     def diff(self, old: str | None, new: str | None) -> dict[str, FileChange]:
-        """What changed between two commits, without renames or line counts, and without another process."""
+        """Return the files that differ between two commits, without renames or line counts. It starts no git."""
         return self.diff_trees(self.tree(old).oid, self.tree(new).oid)
 
     def diff_trees(self, old: str | None, new: str | None, folder: str = "") -> dict[str, FileChange]:
+        """Return the files that differ between two tree objects, with `folder` put before each path."""
         found: dict[str, FileChange] = {}
         pending = [(folder, old, new)] if old != new else []
         while pending:
@@ -127,6 +138,7 @@ class ObjectStore:
         return found
 
     def _ask(self, name: str) -> tuple[str, str, int] | None:
+        """Request one object, and return its header."""
         self._send([name])
         return self._next_header()
 
@@ -139,6 +151,7 @@ class ObjectStore:
             raise child.failure() from None
 
     def _next_header(self) -> tuple[str, str, int] | None:
+        """Return the id, type and size from git's next answer, or None if it has no such object."""
         child = self._child
         assert child
         line = child.stdout.readline()
@@ -150,16 +163,18 @@ class ObjectStore:
         return fields[0].decode(), fields[1].decode(), int(fields[2])
 
     def _request(self, oid: str) -> int:
-        """Asks for an object; its content must be taken next."""
+        """Request an object and return its size. The caller must take its content next."""
         header = self._ask(oid)
         if not header:
             raise MissingObjectError(oid)
         return header[2]
 
     def _read_start(self, oid: str, count: int) -> bytes:
+        """Return the first `count` bytes of an object."""
         return self._ahead[oid][:count] if oid in self._ahead else self._take_start(self._request(oid), count)
 
     def _take(self, count: int) -> bytes:
+        """Return exactly `count` bytes from the pipe."""
         assert self._child
         data = self._child.stdout.read(count)
         if len(data) != count:
@@ -167,11 +182,13 @@ class ObjectStore:
         return data
 
     def _chunks(self, size: int) -> Iterator[bytes]:
+        """Yield the next `size` bytes in pieces, then take the line feed that ends the answer."""
         for start in range(0, size, CHUNK_BYTES):
             yield self._take(min(CHUNK_BYTES, size - start))
         self._take(1)
 
     def _take_start(self, size: int, most: int) -> bytes:
+        """Take a content of `size` bytes from the pipe, and return no more than the first `most`."""
         if size <= min(most, CHUNK_BYTES):
             return self._take(size + 1)[:-1]
         kept = self._take(min(size, most))
@@ -208,7 +225,7 @@ class ObjectStore:
         )
 
     def _read_records(self, oid: str | None) -> set[bytes]:
-        """A tree's entries as they are stored. Two versions of a large folder are compared far faster so."""
+        """Return a tree's entries unparsed, since large folders are compared far faster that way."""
         if oid is None:
             return set()
         size = self._request(oid)
@@ -216,6 +233,7 @@ class ObjectStore:
 
 
 def _entries(records: set[bytes]) -> dict[str, Entry]:
+    """Parse a tree's records into its entries, by name."""
     found = {}
     for record in sorted(records):
         head, _, oid = record.partition(b"\0")

@@ -19,7 +19,7 @@ WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", 
 
 @contextmanager
 def applied(repository: Repository, patch: bytes, base: str | None, name: str) -> Iterator[Repository]:
-    """The repository with a scratch index that holds the base and the patch."""
+    """Yield the repository with a scratch index that holds the base and the patch. `name` is for errors."""
     patch = for_git(patch)
     if patch.partition(b"\n")[0].endswith(b"\r"):  # git ends no header that way, so an editor changed every line
         patch = patch.replace(b"\r\n", b"\n")
@@ -41,7 +41,7 @@ def applied(repository: Repository, patch: bytes, base: str | None, name: str) -
 
 @contextmanager
 def index_copy(repository: Repository, add: str | None = None) -> Iterator[Repository]:
-    """The repository with a copy of its index. `add` is the option of `git add` that brings in the work tree."""
+    """Yield the repository with a copy of its index. `add` is an option of `git add` to run on it, as `--all`."""
     index = os.path.join(repository.root, repository.git.line("rev-parse", "--git-path", "index"))
     with repository.scratch() as aside:
         if os.path.exists(index):
@@ -58,13 +58,14 @@ def index_entries(repository: Repository) -> dict[str, Entry]:
 
 @contextmanager
 def index_of(repository: Repository, commit: str | None) -> Iterator[Repository]:
+    """Yield the repository with a scratch index that holds the commit's tree."""
     with repository.scratch() as aside:
         aside.git.run(*WHOLE_INDEX, "-c", "core.sparseCheckout=false", "read-tree", commit or "--empty")
         yield aside
 
 
 def reset_paths(aside: Repository, base: str, paths: list[str]) -> None:
-    """Puts the paths in a scratch index back as the base has them."""
+    """Put the paths in a scratch index back as the base has them."""
     absent = Entry("0", "0" * len(aside.empty_tree))
     entries = ((aside.objects.tree(base).entry(path) or absent, path) for path in paths)
     request = "".join(f"{entry.mode} {entry.oid}\t{path}\0" for entry, path in entries)
@@ -72,7 +73,7 @@ def reset_paths(aside: Repository, base: str, paths: list[str]) -> None:
 
 
 def make_patch(repository: Repository, base: str) -> bytes:
-    """The index against the base, in the form that `git apply` takes whatever the files hold."""
+    """Return the patch from the base to the index, in a form that `git apply` takes whatever the files hold."""
     options = ("--cached", "--ita-invisible-in-index", "--binary", "--full-index", "--no-renames", "-p")
     plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
     return repository.git.run("diff-index", *options, *plain, "--ignore-submodules=none", base, "--")

@@ -31,6 +31,8 @@ _running: "list[subprocess.Popen[bytes]]" = []
 
 
 class GitError(OnplanError):
+    """A git command that failed. `said` is the end of what it wrote to standard error."""
+
     def __init__(self, args: Sequence[str], status: int, stderr: bytes) -> None:
         name = next(word for word in args if not word.startswith("-") and "=" not in word)
         self.was_killed = status < 0
@@ -45,11 +47,12 @@ class GitError(OnplanError):
 
     @property
     def object_ids(self) -> list[str]:
+        """Return the object ids in git's error message."""
         return re.findall(r"\b[0-9a-f]{40,64}\b", self.said)
 
 
 def start_process(command: str | list[str], **options: Any) -> "subprocess.Popen[bytes]":
-    """A signal ends it too, and gently, so that git removes its locks."""
+    """Start a process that a signal to onplan ends too. It is ended gently, so that git removes its locks."""
 
     def stop() -> None:
         process.terminate()
@@ -65,6 +68,8 @@ def start_process(command: str | list[str], **options: Any) -> "subprocess.Popen
 
 
 class Git:
+    """Runs git commands in one folder, with one environment."""
+
     def __init__(self, folder: str, extra_env: Mapping[str, str] | None = None) -> None:
         self.folder = folder
         self.extra_env = dict(extra_env or {})
@@ -74,13 +79,14 @@ class Git:
 
     @classmethod
     def sealed(cls, folder: str, extra_env: Mapping[str, str] | None = None) -> "Git":
-        """A git that sees neither the user's settings and attributes nor the repository of a running hook."""
+        """Return a git that sees neither the user's settings and attributes nor the repository of a running hook."""
         git = cls(folder)
         git.env = {key: value for key, value in git.env.items() if not key.startswith("GIT_") or key == "GIT_EXEC_PATH"}
         git.env |= _SET | _NO_SETTINGS | {"HOME": folder, "XDG_CONFIG_HOME": folder} | dict(extra_env or {})
         return git
 
     def spawn(self, args: Sequence[str]) -> "subprocess.Popen[bytes]":
+        """Return the process for this command: the one that `start` began, else a new one."""
         if started := self._started.pop(tuple(args), None):
             return started
         pipe = subprocess.PIPE
@@ -92,16 +98,18 @@ class Git:
             raise OnplanError(f"cannot start git: {error}") from error
 
     def start(self, commands: Iterable[tuple[str, ...]]) -> None:
-        """Has git begin on commands that will be asked for later."""
+        """Start commands whose output will be asked for later, so that git works in the meantime."""
         for args in commands:
             self._started[args] = self.spawn(args)
 
     def close(self) -> None:
+        """Kill the commands that were started ahead and never asked for."""
         while self._started:
             with self._started.popitem()[1] as process:
                 process.kill()
 
     def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
+        """Run a command, and return its status, output and errors. It raises only if git was killed or is absent."""
         with self.spawn(args) as process:
             try:
                 stdout, stderr = process.communicate(stdin)
@@ -113,20 +121,22 @@ class Git:
         return process.returncode, stdout, stderr
 
     def run(self, *args: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
+        """Run a command and return its output. Raise GitError unless its status is one of `accept`."""
         status, stdout, stderr = self.attempt(*args, stdin=stdin)
         if status not in accept:
             raise GitError(args, status, stderr)
         return stdout
 
     def line(self, *args: str, accept: Sequence[int] = (0,)) -> str:
+        """Run a command and return its output as text, without the final line feed."""
         return from_git(self.run(*args, accept=accept)).rstrip("\n")
 
     def rows(self, *args: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> list[str]:
-        """Only a line feed ends a row: a ref's name may hold any other line separator."""
+        """Run a command and return its lines. Only a line feed ends one: a ref's name may hold other separators."""
         return from_git(self.run(*args, stdin=stdin, accept=accept)).split("\n")[:-1]
 
     def stream(self, *args: str, stdin: bytes = b"") -> Generator[bytes, None, None]:
-        """The NUL-ended fields of git's output as they come. Raises at the end unless git finished well."""
+        """Yield the NUL-ended fields of a command's output as they come. Raise at the end if git failed."""
         child = Child(self, args)
         try:
             threading.Thread(target=child.send_last, args=(stdin,), daemon=True).start()
@@ -141,7 +151,7 @@ class Git:
 
 
 class Child:
-    """A git that runs beside us. Its errors are read as they come, so that it never waits on a full pipe."""
+    """A git process that we talk to while it runs. A thread reads its errors, so that it never waits on a full pipe."""
 
     def __init__(self, git: Git, args: Sequence[str]) -> None:
         self.args = args
@@ -158,10 +168,12 @@ class Child:
                 self._errors = (self._errors + chunk)[-4096:]
 
     def send_last(self, data: bytes) -> None:
+        """Write the data to git's input, and close it."""
         with contextlib.suppress(OSError, ValueError), self.stdin:  # the reader reports a git that has died
             self.stdin.write(data)
 
     def failure(self) -> GitError:
+        """Wait for git to end, and return the error to raise."""
         self.send_last(b"")
         self.stdout.close()
         status = self.process.wait()

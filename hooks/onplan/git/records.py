@@ -19,6 +19,7 @@ _UNDER_WAY = {
 
 
 def need_no_operation(repository: Repository) -> None:
+    """Raise if a merge, cherry-pick, revert or rebase is under way."""
     for name, operation in _UNDER_WAY.items():
         if os.path.exists(os.path.join(repository.git_dir, name)):
             raise OnplanError(f"a {operation} is under way: finish it, or run `git {operation} --abort`, first")
@@ -30,13 +31,18 @@ def staged_entry(repository: Repository, path: str) -> Entry | None:
 
 
 def stored(repository: Repository, mode: str, data: bytes) -> Entry:
+    """Write the data as a blob, and return a tree entry for it."""
     return Entry(mode, repository.git.run("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip())
 
 
 def commit_record(
     repository: Repository, message: str, path: str, committed: Entry | None, staged: Entry | None
 ) -> str:
-    """The commit holds `committed` at the path, and the index gets `staged`; None leaves either as it is."""
+    """Make a commit on HEAD that changes at most one path, and return its id.
+
+    No commit hook runs. The commit holds `committed` at the path, and the index gets `staged`; None leaves either as it
+    is.
+    """
     head = repository.require("HEAD")
     aside = Git(repository.root, {"GIT_INDEX_FILE": os.path.join(repository.temporary_folder(), "index")})
     aside.run(*WHOLE_INDEX, "-c", "core.sparseCheckout=false", "read-tree", head)

@@ -44,6 +44,8 @@ class Lender(Protocol):
 
 
 class Replayer:
+    """Compares a change with what git itself makes of the same merge, revert or cherry-pick."""
+
     def __init__(self, repository: Lender) -> None:
         self._repository = repository
         self._store = repository.objects
@@ -51,12 +53,13 @@ class Replayer:
         self._steps: dict[tuple[str, str, str], Result] = {}
 
     def expect_merges(self, merges: Sequence[Sequence[str]]) -> None:
-        """Redoes many merges in one process, ahead of their reviews."""
+        """Redo many merges in one process, and keep the results for `compare_merge`."""
         if self._repository.version >= _BATCHED_MERGE_TREE:
             pairs = [(parents[0], parents[1]) for parents in merges]
             self._merges |= zip(pairs, self._merge(pairs), strict=True)
 
     def compare_merge(self, parents: Sequence[str], files: Files) -> ReplayDiff:
+        """Return how a merge commit's files differ from git's own merge of its parents."""
         if self._repository.version < _BATCHED_MERGE_TREE:
             sides = [_differing(self._store.diff(parents[0], parent), files) for parent in parents]
             return ReplayDiff(sorted(set(sides[0]).intersection(*sides[1:])), frozenset(), False)
@@ -68,6 +71,7 @@ class Replayer:
         return ReplayDiff(_differing(self._scratch_store.diff_trees(self._tree(parents[0]), tree), files), conflicts)
 
     def compare_steps(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
+        """Return how a commit's files differ from the result of applying the steps to its parent."""
         if self._repository.version < _BATCHED_MERGE_TREE:
             return self._compare_whole_files(parent, steps, files)
         tree, conflicts = self._tree(parent), frozenset[str]()
@@ -82,7 +86,7 @@ class Replayer:
         return ReplayDiff(_differing(self._scratch_store.diff_trees(self._tree(parent), tree), files), conflicts)
 
     def _compare_whole_files(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
-        """Where git cannot merge off to the side, a file that has changed since counts as a conflict."""
+        """Compare for a git too old to redo the steps. A file that has changed since counts as a conflict."""
         expected = {path: file for step in steps for path, file in self._store.diff(*step).items()}
         conflicts = (path for path, file in expected.items() if self._store.tree(parent).entry(path) != file.old)
         return ReplayDiff(_differing(expected, files), frozenset(conflicts))
@@ -91,11 +95,13 @@ class Replayer:
         return self._store.tree(commit).oid or self._repository.empty_tree
 
     def _commit(self, tree: str, *parents: str) -> str:
+        """Make a commit in the scratch repository, and return its id."""
         return self._scratch_git.line(
             "commit-tree", "-m", "replay", *(word for oid in parents for word in ("-p", oid)), tree
         )
 
     def _merge(self, pairs: Sequence[tuple[str, str]]) -> list[Result]:
+        """Merge each pair of commits in the scratch repository."""
         request = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
         command = ("merge-tree", "--stdin", "-z", "--name-only", "--allow-unrelated-histories")
         while True:
@@ -113,6 +119,7 @@ class Replayer:
 
     @cached_property
     def _scratch_git(self) -> Git:
+        """Create the scratch repository, and return the git that runs in it."""
         repository = self._repository
         folder = repository.temporary_folder()
         shallow = read_if_present(os.path.join(repository.common_dir, "shallow"))
@@ -135,6 +142,7 @@ class Replayer:
 
 
 def _read_result(fields: Iterator[str]) -> Result:
+    """Read one merge's result from the output of `git merge-tree --stdin -z`."""
     is_clean, tree = next(fields) == "1", next(fields)
     conflicts = set(takewhile(bool, fields))  # an empty field ends the list
     # A file that git has moved is in conflict under both its names, and only the messages give the other one.
@@ -147,6 +155,6 @@ def _read_result(fields: Iterator[str]) -> Result:
 
 
 def _differing(expected: Files, actual: Files) -> list[str]:
-    """The paths that two changes to one tree leave different."""
+    """Return the paths that two changes to the same tree leave different."""
     paths = expected.keys() | actual.keys()
     return sorted(p for p in paths if p not in expected or p not in actual or expected[p].new != actual[p].new)

@@ -27,14 +27,16 @@ REFS = ("for-each-ref", "--format=%(refname) %(objectname) %(symref) %(HEAD)", "
 
 
 class NotARepositoryError(OnplanError):
-    pass
+    """The folder is in no git repository that can be used."""
 
 
 class Repository:
+    """The repository that holds a folder. Use it in a `with` block, which ends its git processes."""
+
     def __init__(
         self, folder: str = ".", extra_env: Mapping[str, str] | None = None, ahead: Iterable[tuple[str, ...]] = ()
     ) -> None:
-        """Git starts on the commands in `ahead` at once, and works while onplan does something else."""
+        """Open the repository. The git commands in `ahead` start at once, to run while onplan loads."""
         self._closing = ExitStack()
         git = Git(folder, extra_env)
         self.at_close(git.close)
@@ -73,7 +75,7 @@ class Repository:
         self._closing.callback(tidy)
 
     def temporary_folder(self) -> str:
-        """A new folder, which is removed when the repository is closed."""
+        """Return a new folder, which is removed when the repository is closed."""
         return self._closing.enter_context(temporary_folder())
 
     def need_work_tree(self, purpose: str) -> None:
@@ -81,29 +83,32 @@ class Repository:
             raise OnplanError(f"{purpose} needs a work tree, and {self.root} is a bare repository or a git folder")
 
     def path(self, relative: str) -> str:
+        """Return the path on disk for a path as git names it."""
         return os.path.join(self.root, *relative.split("/"))
 
     def relative(self, path: str) -> str | None:
-        """A path on disk as git names it; None when it is outside. A final symbolic link is not followed."""
+        """Return a path on disk as git names it, or None if it is outside. A final symlink is not followed."""
         folder, name = os.path.split(os.path.abspath(path))
         real, root = os.path.join(os.path.realpath(folder), name), os.path.join(self.root, "")
         is_inside = os.path.normcase(real).startswith(os.path.normcase(root))
         return real[len(root) :].replace(os.sep, "/") if is_inside else None
 
     def state_file(self, name: str) -> str:
-        """Where onplan keeps something for this worktree."""
+        """Return the path of a file that onplan keeps for this worktree, in its git folder."""
         return os.path.join(self.git_dir, "onplan", name)
 
     def git_file(self, name: str) -> str | None:
+        """Return the text of a file in the git folder, such as MERGE_HEAD, or None if it is absent."""
         data = read_if_present(os.path.join(self.git_dir, name))
         return None if data is None else from_git(data).strip()
 
     def resolve(self, name: str) -> str | None:
-        """The commit that a name stands for, tags peeled."""
+        """Return the id of the commit that a name or tag stands for, or None if there is none."""
         oid = self.objects.identify(name)
         return oid and self.objects.identify(oid + "^{commit}")
 
     def require(self, name: str, role: str = "revision") -> str:
+        """Return the id of the commit that a name stands for, or raise. `role` is the error's word for it."""
         if oid := self.resolve(name):
             return oid
         hint = "; this clone is shallow, so `git fetch --unshallow` may bring it" if self.is_shallow else ""
@@ -111,7 +116,7 @@ class Repository:
 
     @cached_property
     def head(self) -> str | None:
-        """None before the first commit."""
+        """Return the id of HEAD's commit, or None before the first commit."""
         oid = self.objects.identify("HEAD")
         if not oid and (lost := self.git.line("rev-parse", "-q", "--verify", "HEAD", accept=(0, 1))):
             raise OnplanError(f"git object {lost}, which HEAD names, is missing: run `git fsck`")
@@ -127,51 +132,54 @@ class Repository:
 
     @cached_property
     def settings(self) -> dict[str, str]:
+        """Return git's config. Section and key names are in lower case."""
         pairs = (from_git(item).partition("\n") for item in self.git.run(*SETTINGS).split(b"\0"))
         return {key: value for key, _, value in pairs}
 
     @cached_property
     def version(self) -> tuple[int, ...]:
+        """Return git's major and minor version."""
         return tuple(int(part) for part in self.git.line("version").split()[2].split(".")[:2])
 
     @cached_property
     def branch(self) -> str | None:
-        """The branch that a commit would land on: during a rebase, the one being rebased."""
+        """Return the branch that a commit would land on, if any. During a rebase, that is the one rebased."""
         ref = self._listed_refs[1] or self.git.line("symbolic-ref", "-q", "HEAD", accept=(0, 1))
         return branch_name(ref or self.git_file("rebase-merge/head-name") or self.git_file("rebase-apply/head-name"))
 
     @property
     def refs(self) -> dict[str, tuple[str, str]]:
-        """Each branch and remote-tracking ref, with its commit and, if it is symbolic, its target."""
+        """Return each branch and remote-tracking ref, with its commit and, if it is symbolic, its target."""
         return self._listed_refs[0]
 
     @cached_property
     def _listed_refs(self) -> tuple[dict[str, tuple[str, str]], str | None]:
-        """And the one that HEAD names, unless it is detached or has no commit yet."""
+        """Return all refs, and the current branch's ref or None."""
         rows = [row.split(" ", 3) for row in self.git.rows(*REFS)]
         current = next((ref for ref, _, _, mark in rows if mark == "*"), None)
         return {ref: (oid, target) for ref, oid, target, _ in rows}, current
 
     def branch_tips(self, name: str) -> list[str]:
-        """Where the branch stands, on each remote and then here."""
+        """Return the branch's tip on each remote, origin first, and then its local tip."""
         remote = [ref for ref in self.refs if ref.startswith("refs/remotes/") and ref.split("/", 3)[3:] == [name]]
         remote.sort(key=lambda ref: not ref.startswith("refs/remotes/origin/"))
         return [self.refs[ref][0] for ref in [*remote, f"refs/heads/{name}"] if ref in self.refs]
 
     def branches(self, remote: str | None) -> dict[str, str]:
-        """Each branch of a remote, as last fetched, with its tip. With no remote, this repository's own."""
+        """Return each branch of a remote, as last fetched, with its tip. For None, the local branches."""
         prefix = f"refs/remotes/{remote}/" if remote else "refs/heads/"
         return {
             ref[len(prefix) :]: oid for ref, (oid, link) in self.refs.items() if ref.startswith(prefix) and not link
         }
 
     def shared_branches(self) -> dict[str, str]:
-        """The team's branches: those of the remotes, with origin's winning. With no remote branch, the local ones."""
+        """Return the remotes' branches with their tips, preferring origin's; with none, the local ones."""
         remotes = {ref.split("/")[2] for ref in self.refs if ref.startswith("refs/remotes/")}
         ordered = sorted(remotes, key=lambda remote: (remote == "origin", remote))
         return {name: tip for remote in ordered for name, tip in self.branches(remote).items()} or self.branches(None)
 
     def default_branch(self, remote: str = "origin") -> str | None:
+        """Return the default branch's name: the one that is declared, else a usual name that exists."""
         prefix = f"refs/remotes/{remote}/"
         declared = self.refs.get(prefix + "HEAD", ("", ""))[1].removeprefix(prefix)
         own = None if self.has_work_tree else self.branch
@@ -183,13 +191,13 @@ class Repository:
         return os.path.normpath(os.path.join(self.root, self.git.line("rev-parse", "--git-path", "hooks")))
 
     def checkout_paths(self, folders: Iterable[str]) -> list[str]:
-        """The tracked files below the folders, and the untracked ones that are not ignored."""
+        """Return the tracked files below the folders, and the untracked ones that are not ignored."""
         places = [folder or "." for folder in folders]
         listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *places)
         return sorted(set(filter(None, from_git(listing).split("\0")))) if places else []
 
     def unstaged_paths(self, paths: Collection[str]) -> set[str]:
-        """Those of the paths whose file on disk is not what the index has."""
+        """Return those of the paths whose file on disk differs from the index."""
         options = ("-z", "--modified", "--others", "--exclude-standard", "--", *sorted(paths)[:MOST_PATHS])
         return set(from_git(self.git.run("ls-files", *options)).split("\0")[:-1]) if paths else set()
 
@@ -198,7 +206,7 @@ class Repository:
         return from_git(self.git.run("ls-files", *options)).split("\0")[:-1]
 
     def ignore_rule(self, path: str) -> str | None:
-        """The pattern that ignores a path, with its file and line."""
+        """Return the pattern that makes git ignore the path, with its file and line, or None."""
         git = Git(self.root, {"GIT_LITERAL_PATHSPECS": "0"})  # check-ignore refuses every kind of pathspec magic
         status, output, _errors = git.attempt("check-ignore", "-v", "-z", "--stdin", stdin=to_git(f"./{path}\0"))
         source, line, pattern, *_ = [*from_git(output).split("\0"), "", ""]
@@ -206,7 +214,7 @@ class Repository:
 
     @property
     def alternates(self) -> str:
-        """The value of GIT_ALTERNATE_OBJECT_DIRECTORIES that lets another git read all of these objects."""
+        """Return the GIT_ALTERNATE_OBJECT_DIRECTORIES that lets another git read all of these objects."""
         env = self.git.env
         objects = os.path.join(self.root, env.get("GIT_OBJECT_DIRECTORY") or os.path.join(self.common_dir, "objects"))
         quoted = '"' + objects.replace("\\", "\\\\").replace('"', '\\"') + '"'
@@ -214,7 +222,7 @@ class Repository:
 
     @contextmanager
     def scratch(self) -> Iterator["Repository"]:
-        """The same repository with a temporary index and object folder: what git writes there is thrown away."""
+        """Yield this repository with a temporary index and object folder, so that git's writes are dropped."""
         folder = self.temporary_folder()
         aside = {
             "GIT_INDEX_FILE": os.path.join(folder, "index"),
@@ -226,12 +234,13 @@ class Repository:
 
 
 def branch_name(ref: str | None) -> str | None:
+    """Return the branch's name for a ref under `refs/heads/`, and None for any other."""
     return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
 
 
 @contextmanager
 def repository_if_any() -> Iterator[Repository | None]:
-    """For commands that can also work on a file outside any repository."""
+    """Yield the current repository, or None outside one, for commands that can work on a lone file."""
     try:
         repository = Repository()
     except NotARepositoryError:

@@ -31,12 +31,16 @@ class GitTree:
         return self.blobs.commit(self.commit).tree if self.commit else None
 
     def entry(self, path: str) -> Entry | None:
+        """Return the file or folder at the path, or None if the tree has none."""
         if path not in self._asked:
             self._asked[path] = self._inherited[path] if path in self._inherited else self._find(path)
         return self._asked[path]
 
     def follow(self, parent: "GitTree", files: Mapping[str, FileChange]) -> None:
-        """Takes over the answers that a change leaves true, since the next commit asks much the same."""
+        """Reuse the lookups made in the parent's tree, updated by the commit's changed files.
+
+        In a range, each commit looks up much the same paths as the one before.
+        """
         folders = folders_above(files)
         for path, entry in parent._asked.items():
             if "//" not in path and (name := path.strip("/")) not in folders:
@@ -49,6 +53,7 @@ class GitTree:
         return found
 
     def files(self, folder: str = "") -> dict[str, Entry]:
+        """Return every file below the folder, by its full path. Give the folder with its final slash."""
         top = self.entry(folder)
         pending = [(folder, top.oid)] if top and top.is_folder else []
         found = {}

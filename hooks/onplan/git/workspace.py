@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def _opened(repository: Repository) -> "Iterator[git.Repo]":
+    """Yield GitPython's view of the checkout, and turn its errors into ours."""
     import git
 
     try:
@@ -27,7 +28,7 @@ def _opened(repository: Repository) -> "Iterator[git.Repo]":
 
 
 def uncommitted_paths(repository: Repository) -> list[str]:
-    """Staged, unstaged and untracked paths."""
+    """Return the staged, unstaged and untracked paths."""
     with _opened(repository) as checkout:
         status = checkout.git.status(porcelain=True, z=True, no_renames=True, untracked_files="all")
     return [row[3:] for row in status.split("\0") if row]
@@ -40,14 +41,14 @@ def remote_hosts(repository: Repository) -> list[str]:
 
 
 def scope_of_setting(repository: Repository, name: str) -> str | None:
-    """Where the value in force is set: system, global, local, worktree or command."""
+    """Return where the setting's value comes from: system, global, local, worktree or command. None if unset."""
     with _opened(repository) as checkout:
         found: str = checkout.git.config(name, show_scope=True, get=True, with_exceptions=False)
     return found.partition("\t")[0] or None
 
 
 def worktrees(repository: Repository) -> dict[str, str | None]:
-    """The folder of each worktree, with the branch that it has checked out."""
+    """Return the folder of each worktree, with the branch that it has checked out."""
     with _opened(repository) as checkout:
         blocks = checkout.git.worktree("list", "--porcelain").split("\n\n")
     records = ({key: value for key, _, value in (row.partition(" ") for row in block.split("\n"))} for block in blocks)
@@ -55,5 +56,6 @@ def worktrees(repository: Repository) -> dict[str, str | None]:
 
 
 def set_locally(repository: Repository, name: str, value: str) -> None:
+    """Set a value in this repository's own git config."""
     with _opened(repository) as checkout:
         checkout.git.config(name, value, local=True)

@@ -10,19 +10,23 @@ _ROWS = 10
 
 
 def share(part: int, whole: int) -> str:
+    """Return words such as "3 of 4 (75%)"."""
     return f"{part} of {whole} ({round(100 * part / whole)}%)" if whole else "0 of 0"
 
 
 def headline(audit: Audit) -> str:
+    """Return the sentence on how many planned commits kept to their plan."""
     return f"{share(audit.kept, len(audit.planned))} planned commits kept to their plan."
 
 
 def coverage(audit: Audit) -> str:
+    """Return the sentence on how many commits belong to a task."""
     guessed = f", {audit.guessed} of them at a guess" if audit.guessed else ""
     return f"{share(len(audit.planned), audit.work)} work commits belong to a task{guessed}."
 
 
 def suggestion_yaml(audit: Audit) -> str | None:
+    """Return the config that the audit suggests, as YAML, or None if it suggests nothing."""
     import yaml
 
     suggestion = audit.suggestion()
@@ -30,11 +34,12 @@ def suggestion_yaml(audit: Audit) -> str | None:
 
 
 def preset_rows(audit: Audit) -> list[tuple[str, str]]:
+    """Return each preset with the share of commits that it would refuse."""
     return [(preset, share(audit.refused_by(preset), len(audit.verdicts))) for preset in PRESET_ERRORS]
 
 
 def sections(audit: Audit) -> dict[str, list[tuple[str, ...]]]:
-    """Each table by its title, worst first."""
+    """Return the rows of each table, worst first, by the table's title."""
     plans = sorted(audit.by_plan.items(), key=lambda item: item[1].kept - item[1].commits)
     return {
         "Commits each preset would refuse": list(preset_rows(audit)),

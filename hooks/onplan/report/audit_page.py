@@ -19,6 +19,7 @@ _STAT_ROWS = 200
 
 
 def _text(value: str) -> str:
+    """Return the value escaped for HTML."""
     return html.escape(printable(value))
 
 
@@ -42,6 +43,7 @@ def _table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:
 
 
 def render(audit: Audit, name: str) -> str:
+    """Return the whole page. `name` is the repository's."""
     style, script = (files(__package__).joinpath(f"audit_page.{kind}").read_text("utf-8") for kind in ("css", "js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
@@ -76,6 +78,7 @@ def render(audit: Audit, name: str) -> str:
 
 
 def _row(verdict: Verdict) -> str:
+    """Return the commit's row in the table, with its findings folded under its subject."""
     outcome, rules = _outcome(verdict), dict.fromkeys(finding.rule for finding in departures(verdict))
     findings = "".join(
         f"<li><b>{f.rule}</b> {_text(f.message + (f' (waived: {f.waiver})' if f.waiver else ''))}</li>"
@@ -96,6 +99,7 @@ def _row(verdict: Verdict) -> str:
 
 
 def _chart(audit: Audit) -> str:
+    """Return a bar chart in SVG of the work commits over time, stacked by outcome."""
     work = [verdict for verdict in audit.verdicts if verdict.tasks or verdict.kind == "unplanned"]
     if not work:
         return '<p class="dim">No work commit in this range.</p>'

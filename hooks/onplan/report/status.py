@@ -14,11 +14,13 @@ _LISTED = 40
 
 
 def _tally(status: Status) -> str:
+    """Return how many tasks are in each state, in words."""
     states = [*_STATES, *filter(status.in_state, _RARE_STATES)]
     return ", ".join(f"{len(status.in_state(state))} {state}" for state in states)
 
 
 def _remark(standing: Standing, most: int = 3) -> str:
+    """Return the note beside a task: why it stopped, its commits, or what it lacks. It names up to `most` of them."""
     if standing.state == "stopped":
         return standing.reason or "no reason was given"
     if standing.state == "done":
@@ -33,6 +35,7 @@ def _remark(standing: Standing, most: int = 3) -> str:
 
 
 def as_text(status: Status, everything: bool) -> str:
+    """Return the table of tasks. Unless `everything` is asked for, a long one shows only the work at hand."""
     if not status.standings:
         return "No committed plan has a task. `onplan new ID` writes one.\n"
     shown, lines = status.standings, []

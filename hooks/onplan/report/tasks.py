@@ -17,6 +17,7 @@ _PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": 
 
 
 def task_data(scope: Scope, config: Config) -> dict[str, object]:
+    """Return the task as `show --format json` prints it."""
     task, contract = scope.task, scope.contract
     gate = Expectation(task.section)
     file_keys = ("path", "action", "required", "line", "given", "moved_from")
@@ -49,6 +50,7 @@ def _number_data(number: Number) -> dict[str, object]:
 
 
 def _content(scope: Scope) -> Iterator[tuple[int, str | None, str]]:
+    """Yield the line, the path and a description of each block and search that the task is held to."""
     for block in scope.contract.blocks:
         path = scope.path_of(block.path)
         yield block.line, path, f"{path} {_PLACES[block.place]} the block"
@@ -60,6 +62,7 @@ def fault_data(fault: Fault) -> dict[str, object]:
 
 
 def task_text(scope: Scope, config: Config) -> str:
+    """Return the task as a heading and a table of what was read, each row with its line in the plan."""
     task = scope.task
     rows = [(f"line {line}", what, value) for line, what, value in _facts(scope, config)]
     head = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.dialect.name} dialect)"]

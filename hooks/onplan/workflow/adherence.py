@@ -13,7 +13,7 @@ _MOST_PATHS = 8
 
 
 def departures(verdict: Verdict) -> list[Finding]:
-    """What the strict preset would refuse. An audit judges by that preset, whatever the team's own is."""
+    """Return the findings that the strict preset refuses. An audit judges by that preset, whatever the team's is."""
     return [finding for finding in verdict.findings if finding.severity == "error"]
 
 
@@ -41,6 +41,8 @@ def _counts_by_plan(planned: list[Verdict]) -> dict[str, PlanCount]:
 
 
 class Audit:
+    """The figures for a range of judged commits. Those made before there was any plan are only counted."""
+
     def __init__(self, verdicts: list[Verdict], config: Config, notes: list[str]) -> None:
         self._config = config
         self.notes = notes
@@ -61,18 +63,20 @@ class Audit:
 
     @property
     def work(self) -> int:
-        """The commits that are a task's, or could have been."""
+        """Return the number of commits that are a task's, or could have been."""
         return len(self.planned) + self.kinds["unplanned"]
 
     def often_missed(self) -> dict[str, int]:
-        """Source files that stray in several tasks, with the number of those tasks. The plans should list them."""
+        """Return the source files that stray in several tasks, and in how many. The plans should list them."""
         return {path: tasks for path, tasks in self._frequent_strays().items() if not is_bookkeeping(path)}
 
     def _frequent_strays(self) -> dict[str, int]:
+        """Return the paths that stray in several tasks, and in how many, most frequent first."""
         counts = Counter(path for path, _task in dict.fromkeys(self._strays))
         return {path: tasks for path, tasks in counts.most_common() if tasks >= _NOISY_TASKS}
 
     def refused_by(self, preset: str) -> int:
+        """Return the number of commits that the preset would refuse."""
         return sum(any(f.rule in PRESET_ERRORS[preset] for f in departures(verdict)) for verdict in self.verdicts)
 
     def suggestion(self) -> dict[str, object]:

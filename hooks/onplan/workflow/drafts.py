@@ -31,6 +31,7 @@ class _Files:
 
 
 def config_on_disk(repository: Repository | None) -> Config:
+    """Return the work tree's config, else HEAD's, else the defaults."""
     if not repository:
         return Config()
     data = read_if_present(repository.path(CONFIG_PATH), limits.CONFIG_BYTES) if repository.has_work_tree else None
@@ -42,7 +43,7 @@ def config_on_disk(repository: Repository | None) -> Config:
 def catalog_on_disk(
     repository: Repository | None, config: Config, files: Sequence[str] = ()
 ) -> tuple[Catalog, list[str]]:
-    """The checkout's plans and the named files, and the name under which the catalog has each of those."""
+    """Return a catalog of the checkout's plans and the named files, and each named file's path in it."""
     index = PlanIndex(config, _Files(repository))
     plans = {}
     if repository and repository.has_work_tree:
@@ -60,7 +61,7 @@ def catalog_on_disk(
 
 
 def _outside_name(file: str, config: Config) -> str:
-    """A file outside any repository is named from its plans folder, if it is in one."""
+    """Return the path to use for a file outside the repository: from its plans folder on, if it is in one."""
     path = os.path.abspath(file).replace(os.sep, "/")
     folder = next((folder for folder in config.plan_folders if folder and "/" + folder in path), None)
     return path[path.rindex("/" + folder) + 1 :] if folder else file.replace(os.sep, "/")

@@ -54,6 +54,8 @@ class Tally:
 
 
 class Outcome(NamedTuple):
+    """The result of one run of the gate. `problems` say why it failed, and `facts` what was compared."""
+
     problems: list[str]
     facts: list[str]
     line: int | None  # of the plan's expectation
@@ -104,7 +106,7 @@ def _rewritten(before: Receipt, after: Receipt) -> list[str]:
 
 
 def _files_on_disk(repository: Repository, task: Task) -> Receipt:
-    """The work tree as `git add --all` would stage it."""
+    """Return a receipt for the work tree, as `git add --all` would stage it."""
     with index_copy(repository, "--all") as aside:
         files = staged_change(aside, Message(""), [repository.head] if repository.head else []).files
     tracked = index_entries(repository)
@@ -113,6 +115,7 @@ def _files_on_disk(repository: Repository, task: Task) -> Receipt:
 
 
 def _stream(command: str | list[str], folder: str, tally: Tally) -> int:
+    """Run the command, pass its output on to the screen and to the tally, and return its exit status."""
     is_shell, ends_line = isinstance(command, str), True
     with start_process(command, shell=is_shell, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as gate:
         assert gate.stdout

@@ -1,4 +1,4 @@
-"""What is wrong with plans: in themselves, and against the tree that they are to be carried out on."""
+"""`onplan lint`: reports the faults of plans in themselves, and those that `tree_check` finds."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,10 @@ __all__ = ["TreeCheck", "lint_plans"]
 def lint_plans(
     repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], against_tree: Severity | None
 ) -> Report:
-    """`against_tree` is the severity of what the tree shows; None leaves the tree out."""
+    """Return a report with a verdict for each plan.
+
+    `against_tree` is the severity of the faults that the tree shows; with None the tree is not looked at.
+    """
     task_commits = commits_with(repository, catalog=catalog) if repository else None
     is_logged = task_commits.is_met_by_row if task_commits else lambda task_id: False
     listings = Listings(catalog, repository.head_tree) if repository else None

@@ -12,19 +12,20 @@ _REASON_COLUMNS = ("reason", "notes", "note", "comment", "comments", "remarks", 
 
 
 def task_table(data: bytes, config: Config) -> Table | None:
-    """The last table that has the Task column."""
+    """Return the log's last table that has the Task column, or None."""
     tables = reversed(read_tables(decode(data)))
     return next((table for table in tables if column_name(config.log_column) in table.columns), None)
 
 
 def row_text(table: Table, config: Config, task_cell: str, values: Mapping[str, str]) -> str:
+    """Return a row for the table, with today's date, the task's cell, and `values` by column."""
     cells = {"date": time.strftime("%Y-%m-%d"), **values, column_name(config.log_column): task_cell}
     texts = [squeeze(cells.get(column, "")).replace("|", "\\|").replace("<!--", "&lt;!--") for column in table.columns]
     return f"| {' | '.join(texts)} |"
 
 
 def stop_values(table: Table, config: Config, reason: str) -> dict[str, str] | None:
-    """The cells that say a task is stopped, and why. None if the table has no column for that."""
+    """Return the cells that say a task is stopped and why, or None if the table has no column for that."""
     free = [name for name in table.columns[1:] if name not in ("date", column_name(config.log_column))]
     why = next((name for name in _REASON_COLUMNS if name in table.columns), None)
     result = next((name for name in RESULT_COLUMNS if name in table.columns), why or next(reversed(free), None))
@@ -34,4 +35,5 @@ def stop_values(table: Table, config: Config, reason: str) -> dict[str, str] | N
 
 
 def with_row(data: bytes, table: Table, row: str) -> bytes:
+    """Return the log with the row added at the end of the table."""
     return insert_text(data, table.last_line, row + "\n")

@@ -24,6 +24,8 @@ _ARROW = regex(r" (?:→|->|=>) ")
 
 
 class PacketReport:
+    """What a packet's report states: its base, its task, its title and the rows of its Files table."""
+
     def __init__(self, data: bytes) -> None:
         document = Document(REPORT, decode(data))
         base = _BASE.search(document.prose)
@@ -41,6 +43,7 @@ class PacketReport:
             raise OnplanError(f"{REPORT} has no Files table: it needs a `Files` heading and a row for each path")
 
     def _read_table(self, document: Document, start: int) -> None:
+        """Read the paths of the table that begins at this line. Pipes or tabs divide its cells."""
         has_header = False
         for index in range(start, len(document.lines)):
             line = document.raw[index].strip()
@@ -59,6 +62,7 @@ class PacketReport:
 
 
 def _cell_path(cell: str) -> str:
+    """Return the path in a table's cell, which may be in backticks or a JSON string."""
     text = cell.split("`")[1] if cell.count("`") > 1 else cell.strip("*")
     if len(text) > 1 and text[0] == text[-1] == '"':
         try:
@@ -69,12 +73,14 @@ def _cell_path(cell: str) -> str:
 
 
 def _inside(path: str, where: str) -> str:
+    """Return the path without a leading `./`, or raise if it leaves the repository."""
     if is_absolute(path) or ".." in path.split("/"):
         raise OnplanError(f"{where}: the path {path} leaves the repository")
     return path.removeprefix("./")
 
 
 def report_text(title: str, base: str, changes: Mapping[str, str], task_id: str | None) -> str:
+    """Return a new packet's report. `changes` has each path with the words for its change."""
     rows = "".join(f"| `{_path_cell(path)}` | {change} |\n" for path, change in changes.items())
     heading = "".join("\\" + char if char in "\\`*_[]<>#&" else char for char in printable(title))
     return (
@@ -134,14 +140,14 @@ def _renewed_row(row: str, paths: list[str], report: PacketReport, changes: Mapp
 
 
 def _path_cell(path: str) -> str:
-    """A name that a table cell cannot hold as it is goes in as a JSON string."""
+    """Return the path for a table's cell: as it is, or as a JSON string if a cell could not hold it."""
     if path.isprintable() and path == path.strip() and not any(c in path for c in '`|\\"') and not _ARROW.search(path):
         return path
     return json.dumps(path).replace("`", "\\u0060").replace("|", "\\u007c")
 
 
 def read_manifest(data: bytes) -> dict[str, str]:
-    """Each path with its SHA-256, from the format of `sha256sum`."""
+    """Return each path with its SHA-256, from the format of `sha256sum`."""
     text = from_git(for_git(data))
     digests: dict[str, str] = {}
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
@@ -160,6 +166,7 @@ def read_manifest(data: bytes) -> dict[str, str]:
 
 
 def manifest_text(digests: Mapping[str, str]) -> str:
+    """Return the paths and their sums in the format of `sha256sum`."""
     lines = []
     for path, digest in digests.items():
         escaped = path.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r")

@@ -35,7 +35,10 @@ _REMAKE = "Make the packet again from the change."
 def packet_contents(
     candidate: Repository, base: str, title: str, task_id: str | None, earlier: bytes | None
 ) -> dict[str, bytes]:
-    """The three files, for the change from the base to the candidate's index. `earlier` is the last round's report."""
+    """Return the packet's three files by name, for the change from the base to the candidate's index.
+
+    `earlier` is the last round's report, if there is one.
+    """
     change = staged_change(candidate, Message(""), [base])
     if not change.files:
         raise OnplanError(f"there is no change against {base[:10]} to make a packet from")
@@ -54,6 +57,7 @@ def packet_contents(
 
 
 def verify_packet(repository: Repository, folder: str) -> Report:
+    """Check that the packet's patch applies, agrees with its manifest and report, and keeps to its task."""
     report = PacketReport(read_file(os.path.join(folder, REPORT), limits.PLAN_BYTES))
     digests = read_manifest(read_file(os.path.join(folder, MANIFEST), limits.LOG_BYTES))
     base = repository.require(report.base, "base")
@@ -79,7 +83,10 @@ def verify_packet(repository: Repository, folder: str) -> Report:
 
 
 def _judged(aside: Repository, change: Change, report: PacketReport) -> tuple[Verdict, str]:
-    """The patch as the commit of the task that the report names, by its id or by its subject as the title."""
+    """Judge the patch as the commit of the report's task, and return the verdict with a note on how it was judged.
+
+    The report names the task by its id, or by having its subject as the title.
+    """
     by_commit = GoverningByCommit(aside)
     catalog = by_commit.catalog_at(change.parents[0], by_commit.config_at(change.parents[0]))
     titled = catalog.with_subjects([report.title]).get(report.title, [])
@@ -97,6 +104,7 @@ def _judged(aside: Repository, change: Change, report: PacketReport) -> tuple[Ve
 
 
 def _check_digests(aside: Repository, change: Change, digests: dict[str, str]) -> Iterator[Finding]:
+    """Yield a finding for each file in the manifest that is absent, or has another sum, after the patch."""
     for path, digest in digests.items():
         entry = change.new_entry(path)
         if not entry or not entry.is_file:
@@ -108,6 +116,7 @@ def _check_digests(aside: Repository, change: Change, digests: dict[str, str]) -
 
 
 def _check_coverage(change: Change, digests: dict[str, str], report: PacketReport) -> Iterator[Finding]:
+    """Yield a finding for each path on which the patch disagrees with the manifest or the Files table."""
     for path, file in change.files.items():
         if file.new and file.new.is_file and path not in digests:
             yield Finding("packet", f"{path} is in the patch, but not in the manifest", _REMAKE, path)

@@ -12,7 +12,10 @@ from onplan.workflow.log_rows import row_text, stop_values, task_table, with_row
 
 
 def record_stop(repository: Repository, config: Config, task: Task, reason: str) -> str:
-    """Commits the trailer, and a row where there is a log. The index and the disk get that row beside their own."""
+    """Commit a `Plan-Stop` trailer, with a row if there is a log, and return the commit's id.
+
+    The log in the index and on disk gets that row too, and keeps its uncommitted changes.
+    """
     need_no_operation(repository)
     path = config.log_path
 

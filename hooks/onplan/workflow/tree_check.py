@@ -21,14 +21,14 @@ from onplan.verdict import TaskKey
 
 
 class Listings:
-    """Which tasks list a path. Plans are checked together, so that each list is read once."""
+    """An index of which tasks list each path. Share one between checks, so that each file list is read once."""
 
     def __init__(self, catalog: Catalog, tree: Tree) -> None:
         self._catalog, self._tree = catalog, tree
 
     @cached_property
     def _by_path(self) -> dict[tuple[str | None, str], list[Scope]]:
-        """By path and action. Folders and globs stand under the empty path."""
+        """Return the tasks' scopes by path and action. Those with a folder or a glob are under None."""
         found: dict[tuple[str | None, str], list[Scope]] = {}
         for scope in (Scope(task, self._tree, ()) for task in self._catalog.governing_tasks()):
             for key in {(e.path, e.action) if is_single_path(e.path) else (None, "any") for e in scope.files}:
@@ -36,13 +36,14 @@ class Listings:
         return found
 
     def doing(self, path: str, actions: Sequence[str]) -> list[Scope]:
+        """Return the scopes of the tasks that list the path for one of the actions, in the plans' order."""
         named = [scope for action in actions for scope in self._by_path.get((path, action), ())]
         covering = (scope for scope in self._by_path.get((None, "any"), ()) if "any" in actions and scope.lists(path))
         return sorted({*named, *covering}, key=lambda scope: (scope.task.plan, scope.task.line))
 
 
 class TreeCheck:
-    """A task against HEAD, allowing for what the open tasks before it will do."""
+    """Checks a task against HEAD, allowing for what the open tasks before it will do."""
 
     def __init__(
         self, repository: Repository, task_commits: TaskCommits, task: Task, listings: Listings | None = None
@@ -56,6 +57,7 @@ class TreeCheck:
         self.scope = Scope(task, self.tree, None)
 
     def faults(self) -> Iterator[Fault]:
+        """Yield each reason why the task could not be done on this tree as it is written."""
         if self.task.dialect.is_hint:
             return
         for listed in self.scope.files:
@@ -71,7 +73,7 @@ class TreeCheck:
 
     @cached_property
     def _needed(self) -> set[TaskKey]:
-        """The tasks that this one depends on, directly or not."""
+        """Return the tasks that this one depends on, directly or not."""
         found, pending = set[TaskKey](), [self.task.key]
         while pending:
             fresh = set(self.task_commits.catalog.dependencies(pending.pop())) - found
@@ -80,7 +82,10 @@ class TreeCheck:
         return found
 
     def _earlier_tasks(self, path: str, *actions: str) -> Iterator[Scope]:
-        """The open tasks that sort before this one, or that it depends on, and do one of these things to the path."""
+        """Yield the scopes of the open tasks that come first and do one of these things to the path.
+
+        A task comes first if it sorts before this one, or if this one depends on it.
+        """
         place = (natural_order(self.task.plan), self.task.line)
         for scope in self._listings.doing(path, actions):
             task = scope.task
@@ -89,7 +94,7 @@ class TreeCheck:
                 yield scope
 
     def _content(self, path: str) -> bytes | None:
-        """From HEAD, or from disk for a file that is yet to be committed with the plan."""
+        """Return the file from HEAD, else from disk, as it may be committed with the plan; else None."""
         entry = self.tree.entry(path)
         if entry:
             return self.tree.blobs.read(entry.oid, limits.EDITED_FILE_BYTES) if entry.is_file else b""
@@ -135,6 +140,7 @@ class TreeCheck:
             yield from self._check_size(path, now + growth, numbers["added"].line)
 
     def _check_size(self, path: str, planned: int, line: int) -> Iterator[Fault]:
+        """Yield a fault if the line limit would refuse the file at its planned number of lines."""
         limit = self.task.contract.max_lines or self.config.line_limit(path)
         entry = self.tree.entry(path)
         now = self.tree.blobs.measure(entry.oid).lines if entry and entry.is_file else 0
@@ -147,6 +153,7 @@ class TreeCheck:
             yield Fault(f"{path} is planned at {planned} lines; the limit is {limit}", "Plan to split it.", line)
 
     def _check_edits(self, path: str, edits: list[Edit]) -> Iterator[Fault]:
+        """Each edit's before block must occur once in the file, and the result must fit the line limit."""
         source = next((e.given or e.moved_from for e in self.scope.files if e.path == path), None)
         text = decode(self._content(source or path) or b"")
         earlier = list(self._earlier_tasks(path, "create", "modify", "any"))

@@ -69,6 +69,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _scratch_repository(folder: str, colour: bool) -> Git:
+    """Create a repository in the folder, with the plan committed and the commit-msg hook installed."""
     identity = {f"GIT_{role}_{part}": "demo" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
     git = Git(folder)
     # None of the user's git settings applies, nor the repository of a hook that the demo may be run from.
@@ -82,6 +83,7 @@ def _scratch_repository(folder: str, colour: bool) -> Git:
 
 
 def _stage(git: Git, files: dict[str, str]) -> None:
+    """Write the files and stage them."""
     for path, text in files.items():
         write_file(os.path.join(git.folder, path), text.encode())
     git.run("add", "--force", "--all")

@@ -91,6 +91,7 @@ def _recent_commits(repository: Repository) -> Commits:
 
 
 def _describe(repository: Repository, config: Config, found: Discovery) -> None:
+    """Print which plans were found, and what would keep any of them from being enforced."""
     for plan in found.unenforceable[:3]:
         say(f"{plan.path}: {plan.faults[0].message}. {plan.faults[0].fix}")
     if ignored := ignored_plans(repository, config):
@@ -116,7 +117,7 @@ def _fitted_config(
     changes: list[Change],
     args: argparse.Namespace,
 ) -> tuple[str, str]:
-    """The preset and the config's text. It prints what it chose, and what that would have refused."""
+    """Return the preset and the text of a first config. Print what was chosen, and what it would have refused."""
     usual = max(found.dialects, key=lambda dialect: (dialect.governs, found.dialects[dialect]), default=None)
     is_exact = usual.has_exact_lists if usual else len(recent) < _NEW_REPOSITORY
     preset = _choose_preset(args, "strict" if is_exact else "relaxed")
@@ -142,6 +143,7 @@ def _fitted_config(
 
 
 def _choose_preset(args: argparse.Namespace, fitting: str) -> str:
+    """Return the preset of `--preset`, else the user's answer on a terminal, else `fitting`."""
     default = args.preset or fitting
     while _can_ask(args) and not args.preset:
         print(f"Preset ({', '.join(PRESET_ERRORS)}) [{default}]: ", end="", flush=True)
@@ -152,6 +154,7 @@ def _choose_preset(args: argparse.Namespace, fitting: str) -> str:
 
 
 def _provider(repository: Repository, choice: str) -> str:
+    """Return the CI provider. For `auto` that is GitLab if the files or the remotes point to it, else GitHub."""
     if choice != "auto":
         return choice
     is_gitlab = os.path.exists(repository.path(".gitlab-ci.yml")) or any(
@@ -161,6 +164,7 @@ def _provider(repository: Repository, choice: str) -> str:
 
 
 def _offer_agents_md(repository: Repository, args: argparse.Namespace) -> list[str]:
+    """Add the daily loop to AGENTS.md if that is wanted, and return the lines to print about it."""
     is_wanted = args.agents_md
     if not is_wanted and (not args.agent or init_files.has_daily_loop(repository)):
         return []

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _place(config: Config, text: str) -> tuple[str, str]:
-    """The plan's path and the task's id."""
+    """Return the new plan's path and its task's id, for the id as it was typed."""
     name = text.replace("\\", "/").removesuffix(".md")
     if not name.isprintable() or "#" in name or "`" in name or {"", ".", ".."} & set(name.split("/")):
         raise OnplanError(f"{text!r} cannot be a task's id: use a path below the plans folder, such as M1/01-tabs")
@@ -72,6 +72,7 @@ def _place(config: Config, text: str) -> tuple[str, str]:
 
 
 def _add_staged(repository: Repository, config: Config, files: dict[str, list[str]]) -> None:
+    """Add the staged files to `files`, each under its action. Plans, the log and the config are left out."""
     changed = index_change(repository, None, amend=False).files.values()
     work = [
         file for file in changed if file.path not in (CONFIG_PATH, config.log_path) and file.path not in config.plans
@@ -95,7 +96,7 @@ def _as_markdown(
 
 
 def _reads_back(text: str, subject: str, branch: str | None, files: dict[str, list[str]]) -> bool:
-    """Some names and subjects cannot stand in backticks; front matter takes anything."""
+    """Return True if reading the plan gives this subject, branch and files. Some cannot stand in backticks."""
     return any(
         (list(task.subjects), task.branch) == ([subject], branch)
         and [listed.path for listed in task.contract.files] == [path for paths in files.values() for path in paths]
@@ -106,6 +107,7 @@ def _reads_back(text: str, subject: str, branch: str | None, files: dict[str, li
 def _as_front_matter(
     task_id: str, subject: str, branch: str | None, log_row: str | None, files: dict[str, list[str]]
 ) -> str:
+    """Return the plan with its fields in YAML front matter, which can hold any name or subject."""
     keys = {"subject": subject, "branch": branch, "log_row": log_row, **files}
     lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items() if value)
     return f"---\n{lines}---\n\n# {task_id}\n\n{_GOAL}{_STEPS}"

@@ -77,7 +77,7 @@ def _earlier_report(folder: str) -> bytes | None:
 
 
 def _task_id(repository: Repository, named: str | None, commit: str | None, base: str) -> str | None:
-    """The named task, else that of the one commit being packed, else the started one."""
+    """Return the id of the named task, else that of the one commit being packed, else that of the started task."""
     commits = commits_at_head(repository)
     if named:
         return require_task(commits.catalog, named).id
@@ -90,6 +90,7 @@ def _task_id(repository: Repository, named: str | None, commit: str | None, base
 
 
 def _candidate(repository: Repository, commit: str | None) -> tuple[str, AbstractContextManager[Repository]]:
+    """Return what is to be packed: its name in words, and the repository with a scratch index that holds it."""
     if commit:
         return f"commit {commit[:10]}", index_of(repository, commit)
     repository.need_work_tree("packing without --commit")

@@ -47,7 +47,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _find(repository: Repository | None, config: Config, target: str) -> Plan:
-    """A task is looked for in the committed plans, which are the ones that bind, and then on disk."""
+    """Return the plan that `target` names, or a plan that holds only the task that it names.
+
+    A task is looked for in the committed plans, which are the ones that bind, and then on disk.
+    """
     if repository and not os.path.isfile(target):
         committed = GoverningByCommit(repository).catalog_at(repository.head, config)
         catalog = committed if committed.by_id(target) else catalog_on_disk(repository, config)[0]

@@ -1,6 +1,6 @@
 """onplan hook NAME: what git, pre-commit and coding agents call.
 
-Each hook takes its arguments and the value of --only, and returns its exit code.
+Each hook takes its arguments and the value of --only or None, and returns its exit code.
 """
 
 import os
@@ -25,6 +25,7 @@ _USAGE = f"usage: onplan hook {{{','.join(HOOKS)}}} [-C DIR] [--only RULE,...] [
 
 
 def main(argv: list[str]) -> int:
+    """Run the hook that the first operand names, and return its exit code."""
     options, operands, faults = _read_arguments(argv)
     if "--help" in options:
         print(_USAGE)
@@ -40,7 +41,7 @@ def main(argv: list[str]) -> int:
 
             enter(options["-C"])
         hook = getattr(import_module(f"{__name__}.{module}"), function)
-        return int(hook(operands[1:], ",".join(options.get("--only", []))))
+        return int(hook(operands[1:], ",".join(options.get("--only", [])) or None))
     except Exception as error:
         if operands[0] not in _HELPERS:
             raise
@@ -49,7 +50,7 @@ def main(argv: list[str]) -> int:
 
 
 def _read_arguments(argv: list[str]) -> tuple[dict[str, list[str]], list[str], list[str]]:
-    """Each option's values, the operands, and what is wrong."""
+    """Return each option's values, the operands, and a message for each word that is wrong."""
     options: dict[str, list[str]] = {}
     operands: list[str] = []
     faults = []

@@ -8,7 +8,7 @@ from onplan.integrations.agent.events import ToolCall
 _LONGEST_REASON = 9000
 
 
-def agent(arguments: list[str], only: str) -> int:
+def agent(arguments: list[str], only: str | None) -> int:
     """Block the tool call that standard input describes, if it skips the hooks or makes an edit that is not allowed.
 
     To allow a call it prints nothing: an explicit "allow" would skip the user's own permission prompt.

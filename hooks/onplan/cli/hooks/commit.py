@@ -1,4 +1,4 @@
-"""commit-msg."""
+"""The commit-msg hook, which judges each commit as it is made."""
 
 import os
 
@@ -14,7 +14,7 @@ from onplan.syntax.git_argv import GitCall
 from onplan.verdict import Report
 
 
-def commit_msg(arguments: list[str], only: str) -> int:
+def commit_msg(arguments: list[str], only: str | None) -> int:
     """Judge the commit being made. If it passes as the started task's, add that task's trailer to its message."""
     with Repository(ahead=FOR_THE_INDEX) as repository:
         # These load most of onplan. Git works on FOR_THE_INDEX meanwhile.

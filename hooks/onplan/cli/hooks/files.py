@@ -14,7 +14,8 @@ from onplan.workflow.drafts import catalog_on_disk, config_on_disk
 from onplan.workflow.lint import lint_plans
 
 
-def line_limit(arguments: list[str], only: str) -> int:
+def line_limit(arguments: list[str], only: str | None) -> int:
+    """Check the line limit alone: of the commit being made, or of the checkout if git is making none."""
     with Repository() as repository:
         if len(arguments) == 1 and os.path.samefile(os.path.dirname(arguments[0]) or ".", repository.git_dir):
             return commit_msg(arguments, "line-limit")
@@ -26,11 +27,11 @@ def line_limit(arguments: list[str], only: str) -> int:
     return print_report(report, sys.stderr) if report.findings else 0
 
 
-def lint(arguments: list[str], only: str) -> int:
-    """The plans among the files, in themselves: a task may build on one that is not done yet."""
+def lint(arguments: list[str], only: str | None) -> int:
+    """Lint the plans among the files. The tree is left out, since a task may build on one that is not done yet."""
     with Repository() as repository:
         config = config_on_disk(repository)
-        files = [file for file in arguments if config.is_plan_file(repository.relative(file) or "")]
+        files = [file for file in arguments if (path := repository.relative(file)) and config.is_plan_file(path)]
         if not files or config.level("plan") == "off":
             return 0
         catalog, paths = catalog_on_disk(repository, config, files)

@@ -1,4 +1,4 @@
-"""pre-push and pre-receive."""
+"""The pre-push and pre-receive hooks, which judge the commits that a push brings."""
 
 import io
 import os
@@ -15,7 +15,8 @@ from onplan.jobs.pushes import Update, check_push, read_updates
 from onplan.judge import Options
 
 
-def pre_push(arguments: list[str], only: str) -> int:
+def pre_push(arguments: list[str], only: str | None) -> int:
+    """Judge the commits about to be pushed, as git or pre-commit describes them."""
     env = os.environ
     if arguments or not env.get("PRE_COMMIT"):
         return _check(read_updates(from_git(sys.stdin.buffer.read()), False), next(iter(arguments), "origin"), only)
@@ -25,7 +26,8 @@ def pre_push(arguments: list[str], only: str) -> int:
     return _check([update], env.get("PRE_COMMIT_REMOTE_NAME") or "origin", only)
 
 
-def pre_receive(arguments: list[str], only: str) -> int:
+def pre_receive(arguments: list[str], only: str | None) -> int:
+    """Judge the commits that a server has been sent."""
     text = from_git(sys.stdin.buffer.read())
     if "GL_PROTOCOL" not in os.environ:
         return _check(read_updates(text, True), None, only)
@@ -41,7 +43,8 @@ def pre_receive(arguments: list[str], only: str) -> int:
     return status
 
 
-def _check(updates: list[Update], remote: str | None, only: str) -> int:
+def _check(updates: list[Update], remote: str | None, only: str | None) -> int:
+    """Judge the updates and print the report. `remote` is None on a server."""
     with Repository() as repository:
         report = check_push(repository, updates, remote, Options(parse_rule_ids(only) if only else None), progress)
     return print_report(report, sys.stderr) if report.verdicts else 0

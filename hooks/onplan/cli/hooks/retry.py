@@ -31,6 +31,7 @@ def report_and_offer_retry(
 
 
 def _offer_retry(repository: Repository, message: Message, call: GitCall | None, errors: list[Finding]) -> None:
+    """Save the message, and print the command that commits with it again."""
     path = repository.state_file("refused-message")
     try:
         write_file(path, encoded_message(repository, message.text))

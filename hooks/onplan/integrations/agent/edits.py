@@ -15,6 +15,8 @@ _PATCH_HEADER = regex(r"(?m)^[ \t]{0,8}\*\*\* (Add File|Update File|Delete File|
 
 
 class Edit(NamedTuple):
+    """A change that a tool call would make to one file."""
+
     path: str  # absolute
     old: str | None = None  # the text that it takes out; None for all of the file
     new: str = ""
@@ -22,7 +24,7 @@ class Edit(NamedTuple):
 
 
 def edits_of(call: ToolCall, programs: Sequence[Call]) -> Iterator[Edit]:
-    """`programs` are those that its shell command would start."""
+    """Yield the edits that the tool call would make. `programs` are those that its shell command would start."""
     if call.is_an_edit:
         yield from _named_edits(call, call.input)
         patch = f"{call.command}\n{call.input.get('input', '')}\n{call.input.get('patch', '')}"
@@ -33,6 +35,7 @@ def edits_of(call: ToolCall, programs: Sequence[Call]) -> Iterator[Edit]:
 
 
 def _named_edits(call: ToolCall, given: dict[str, Any]) -> Iterator[Edit]:
+    """Yield the edits of a tool that takes a path and texts as arguments, under any agent's names for them."""
     for part in given.get("edits") or given.get("replacements") or [{}]:
         fields = given | part
         path, old, new = (
@@ -45,7 +48,10 @@ def _named_edits(call: ToolCall, given: dict[str, Any]) -> Iterator[Edit]:
 
 
 def _patch_edits(patch: str, folder: str) -> Iterator[Edit]:
-    """Only an update in place has lines to compare: any other section replaces or removes the whole file."""
+    """Yield the edits in the text of an `apply_patch` call.
+
+    Only an update in place has lines to compare: any other section replaces or removes the whole file.
+    """
     if "*** " not in patch:
         return
     _, *parts = _PATCH_HEADER.split(patch)

@@ -19,6 +19,8 @@ _BLOCK = 2
 
 
 class ToolCall:
+    """One use of a tool, in the same shape whichever agent's event it was read from."""
+
     def __init__(self, data: bytes) -> None:
         event = self._event = json.loads(data)  # takes a byte order mark, which Cursor may send
         given = event.get("tool_input") or event.get("toolArgs") or event
@@ -38,12 +40,15 @@ class ToolCall:
 
     @property
     def may_matter(self) -> bool:
-        """False for a command that cannot bear on hooks or edits, however its words are quoted."""
+        """Return False for a command that cannot bear on hooks or edits, however its words are quoted."""
         letters = "".join(filter(str.isalpha, self.command.lower()))
         return self.is_an_edit or any(name in letters for name in _TELLING_NAMES)
 
     def refusal(self, reason: str) -> tuple[int, dict[str, str] | None]:
-        """The status and the output. Gemini CLI takes 2 for a failed hook, and Copilot CLI only warns of one."""
+        """Return the exit status and the JSON, if any, that make this agent block the call.
+
+        Status 2 does not suit all: Gemini CLI takes it for a failed hook, and Copilot CLI only warns.
+        """
         name = self._event.get("hook_event_name")
         if name == "BeforeTool":
             return 0, {"decision": "deny", "reason": reason}

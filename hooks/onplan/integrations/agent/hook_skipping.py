@@ -1,4 +1,4 @@
-"""Finds the shell commands that would pass the git hooks by. A message that only mentions one is no such command."""
+"""Finds the shell commands that would skip the git hooks. A message that only mentions one is no such command."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -14,6 +14,8 @@ _HOOKS_PATH = "core.hookspath"
 
 
 class Skip(NamedTuple):
+    """A command that would skip or remove a repository's hooks."""
+
     words: str  # the words of the command that skip them
     folder: str  # in the repository whose hooks it skips
 
@@ -60,6 +62,7 @@ def _hook_file_in(call: Call) -> str | None:
 
 
 def _turns_hooks_off(variable: str) -> bool:
+    """Return True if this NAME=VALUE makes git or a hook runner skip hooks."""
     name, _, value = variable.lower().removeprefix("$env:").partition("=")
     if name in ("husky", "lefthook"):
         return value in ("0", "false")

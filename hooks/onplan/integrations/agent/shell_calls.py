@@ -21,6 +21,8 @@ _MOST_NESTING = 5
 
 
 class Call(NamedTuple):
+    """One program that a shell command would start."""
+
     program: str  # its lower-case name
     words: list[str]  # from the program's own on
     variables: list[str]  # each NAME=VALUE that is set for it
@@ -104,13 +106,17 @@ def _scripts_of(shell: _Parts, stdin: str | None) -> list[str]:
 
 
 def moved(folders: list[str], target: str) -> list[str]:
-    """A target that only the shell can work out may be anywhere, so the folders stay as they are."""
+    """Return the folders after a `cd` to the target.
+
+    They stay as they are if only the shell can work the target out.
+    """
     if "$" in target or not target:
         return folders
     return [os.path.normpath(os.path.join(folder, os.path.expanduser(target))) for folder in folders]
 
 
 def _name(word: str) -> str:
+    """Return the program that a word names, in lower case and without its folder or `.exe`."""
     return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
 

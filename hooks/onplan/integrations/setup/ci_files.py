@@ -60,7 +60,7 @@ _FOR_REQUESTS = regex(
 
 
 def installed_from() -> str | None:
-    """What pip would need to install this onplan elsewhere: known only if it came from a public git URL."""
+    """Return what pip needs to install this onplan elsewhere, or None unless it came from a public git URL."""
     try:
         origin = json.loads(distribution("onplan").read_text("direct_url.json") or "{}")
     except PackageNotFoundError:
@@ -71,6 +71,7 @@ def installed_from() -> str | None:
 
 
 def add_ci(repository: Repository, provider: str, source: str | None) -> list[str]:
+    """Write the provider's CI job, and return what was done. `source` is what the job gives pip to install onplan."""
     if source and "$" in source:
         raise OnplanError(f"the source {shlex.quote(source)} holds `$`, which CI would expand; use a CI variable")
     if provider == "github":
@@ -83,8 +84,10 @@ def add_ci(repository: Repository, provider: str, source: str | None) -> list[st
 
 
 def _add_gitlab(repository: Repository, source: str) -> list[str]:
-    """Only the merge request pipeline decides a merge, and a job with no rules is not in it. So a job that made one
-    by itself would hide the project's failing tests.
+    """Write the GitLab job: as the whole CI file if there is none, else as a file to include.
+
+    The job joins merge request pipelines only if the project has them already. That pipeline alone decides a merge, and
+    jobs with no rules are not in it, so one that held only our job would hide the project's failing tests.
     """
     text = decode(read_if_present(repository.path(".gitlab-ci.yml")) or b"")
     if not text.strip() or "onplan ci" in text:
@@ -100,7 +103,10 @@ def _add_gitlab(repository: Repository, source: str) -> list[str]:
 
 
 def _stage(text: str) -> str | None:
-    """None for `test`, the default. Naming a stage that the project lacks would make its whole file invalid."""
+    """Return the stage for our job, or None for the default, `test`.
+
+    It must be one that the project has, or its whole CI file would be invalid.
+    """
     if not (declared := _STAGES.search(text)):
         return ".pre" if "\ninclude:" in "\n" + text else None  # every project has this one
     try:

@@ -21,6 +21,7 @@ _GIT_THAT_MERGES = (2, 39)
 
 
 def examine(repository: Repository) -> Iterator[Check]:
+    """Yield the result of each check: of git's version, the hooks, the config and the plans."""
     version = ".".join(map(str, repository.version))
     if repository.version < _GIT_THAT_MERGES:
         state: State = "error" if repository.version < _OLDEST_GIT else "warning"

@@ -99,7 +99,7 @@ def _log_path(repository: Repository, config: Config, plans: list[Plan]) -> str:
 
 
 def ignored_plans(repository: Repository, config: Config) -> tuple[str, str] | None:
-    """Where git ignores plans, the problem and its fix."""
+    """Return the problem and its fix if git ignores a plan, else None."""
     if not repository.has_work_tree:
         return None
     paths = filter(config.is_plan_file, repository.ignored_files(config.plan_folders))
@@ -120,13 +120,17 @@ def _on_disk(repository: Repository, path: str) -> Plan | None:
 
 
 def _may_hold_plans(path: str) -> bool:
+    """Return True if the file or its folder is named for plans, and is not among templates, tests and the like."""
     folder = folder_of(path)
     is_named = is_named_for(_PLAN_WORDS, folder) or name_of(path).lower().startswith(_PLAN_NAMES)
     return is_named and not is_named_for(_NOT_THE_TEAMS, folder.replace("node_modules", "vendor"))
 
 
 def _plans_folder(path: str) -> str:
-    """A tool's own folder, else up to the last one that is named for plans. Without one, the file by its name."""
+    """Return a `plans` pattern that covers this plan.
+
+    That is a planning tool's own folder, else the deepest folder that is named for plans, else the file's name.
+    """
     parts = folder_of(path).split("/")
     if tools := [n for n, part in enumerate(parts) if part in _TOOL_FOLDERS]:
         return "/".join(parts[: tools[0] + 1]) + "/"

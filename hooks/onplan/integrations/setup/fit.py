@@ -35,7 +35,10 @@ class Growth(NamedTuple):
 
 
 class Fit:
-    """The config's values, and a line on each choice. A strict start keeps 500 lines and every rule."""
+    """The values for a first config, fitted to the tree and its recent changes, with a reason for each choice.
+
+    Unless `may_loosen` is set, the limit stays at 500 lines and no rule is lowered.
+    """
 
     def __init__(
         self, repository: Repository, config: Config, changes: list[Change], preset: str, may_loosen: bool
@@ -72,12 +75,13 @@ class Fit:
             self.reasons.append(f"line_limit.already_over: files over the limit ({over} now) only warn as they grow")
 
     def add_routines(self, routines: list[Routine]) -> None:
+        """Exempt these kinds of routine commit."""
         self.exempt = routines
         if routines:
             self.reasons.append(f"exempt: routine work, from {', '.join(counted(r.commits, r.name) for r in routines)}")
 
     def tighten(self, audit: Audit) -> None:
-        """Makes an error of each rule that this team has long kept to without being asked."""
+        """Make an error of each rule that this team has long kept to without being asked."""
         for rule in _MAY_TIGHTEN:
             applied = audit.work if rule == "subject" else len(audit.planned) - audit.guessed
             if applied >= _EVIDENCE and not audit.by_rule[rule]:
@@ -86,6 +90,7 @@ class Fit:
             self.reasons.append(f"rules: {', '.join(tightened)} also refuse, since no recent commit broke them")
 
     def _exclude(self, long_files: list[str], growths: list[Growth], may_loosen: bool) -> None:
+        """Exclude from the line limit what is generated, and the long files that are data or prose."""
         grown = [growth.path for growth in growths if growth.after > _LIMITS[0]]
         patterns = list(self._generated_patterns())
         for path in sorted({*long_files, *grown}):
@@ -99,7 +104,7 @@ class Fit:
             self.reasons.append(f"line_limit.exclude: generated files, data and prose ({first_few(patterns, 4)})")
 
     def _generated_patterns(self) -> Iterator[str]:
-        """The patterns that `.gitattributes` files mark as generated or vendored, as the config writes them."""
+        """Yield the patterns that `.gitattributes` marks as generated or vendored, in the config's syntax."""
         repository = self._repository
         for file in (path for path in repository.checkout_paths([""]) if f"/{path}".endswith("/.gitattributes")):
             for line in decode(read_if_present(repository.path(file)) or b"").split("\n"):
@@ -111,6 +116,8 @@ class Fit:
                     )
 
     def _choose_limit(self, sizes: dict[str, int], growths: list[Growth]) -> None:
+        """Choose the lowest limit that would rarely have refused a commit. If there is none, only warn."""
+
         def crossings(limit: int) -> int:
             return len({growth.commit for growth in growths if growth.before <= limit < growth.after})
 
@@ -130,7 +137,7 @@ class Fit:
             self.reasons.append(f"line_limit.max: {limit}, since {why}")
 
     def _lines(self, path: str, oid: str | None) -> int:
-        """0 for a file that the limit does not apply to."""
+        """Return the file's number of lines, or 0 if the limit does not apply to it."""
         try:
             measure = self._repository.objects.measure(oid) if oid and not is_excluded(path, self._config) else None
         except MissingObjectError:
@@ -138,6 +145,7 @@ class Fit:
         return measure.lines if measure and not measure.is_binary else 0
 
     def _sizes(self) -> Iterator[tuple[str, int]]:
+        """Yield each text file at HEAD with its number of lines. In a large tree, only a sample."""
         files = [
             (path, entry.oid) for path, entry in sorted(self._repository.head_tree.files().items()) if entry.is_file
         ]
@@ -145,6 +153,7 @@ class Fit:
         return ((path, lines) for path, oid in sample if (lines := self._lines(path, oid)))
 
     def _growths(self, change: Change) -> Iterator[Growth]:
+        """Yield the files that the change made longer and left over the lowest limit."""
         for path, file in change.files.items():
             after = self._lines(path, file.new.oid if file.new and file.new.is_file else None)
             if after > _LIMITS[0]:
@@ -154,6 +163,6 @@ class Fit:
 
 
 def refusals(audit: Audit, config: Config) -> Counter[str]:
-    """The audited commits that the config refuses: "scope" for a stray file, and "other"."""
+    """Count the audited commits that the config would refuse: under "scope" for a stray file, else under "other"."""
     broken = ({f.rule for f in departures(verdict) if config.level(f.rule) == "error"} for verdict in audit.verdicts)
     return Counter("scope" if "scope" in rules else "other" for rules in broken if rules)

@@ -23,6 +23,8 @@ State = Literal["ok", "warning", "error"]
 
 
 class Check(NamedTuple):
+    """One line of `onplan doctor`: how something stands, and the fix if that is wrong."""
+
     state: State
     message: str
     fix: str | None = None
@@ -88,7 +90,7 @@ def _how_to_install(repository: Repository) -> str:
 
 
 def _runner(repository: Repository, name: str, text: str, is_in_pre_commit: bool) -> str | None:
-    """What the hook's script hands over to, if that goes on to onplan."""
+    """Return the name of what the hook's script hands over to, if that goes on to run onplan."""
     if is_in_pre_commit and "hook-impl" in text:
         return "pre-commit"
     if text and husky.is_active(repository) and husky.runs_onplan(repository, name):
@@ -116,5 +118,6 @@ def _why_absent(repository: Repository, name: str, is_in_pre_commit: bool, forge
 
 
 def _is_still_there(script: str) -> bool:
+    """Return True if the Python and the package that our script names still exist."""
     lines = (line.partition("=") for line in hook_text(script).split("\n"))
     return all(os.path.exists(shlex.split(value)[0]) for key, _, value in lines if key in ("python", "package"))

@@ -1,4 +1,4 @@
-"""husky rewrites `.husky/_` at every `npm install`, so only lines in `.husky/NAME` last."""
+"""Hooks under husky. It rewrites `.husky/_` at every `npm install`, so only lines in `.husky/NAME` last."""
 
 import os
 
@@ -21,10 +21,12 @@ ONPLAN
 
 
 def is_used(repository: Repository) -> bool:
+    """Return True if the project uses husky, whether or not it is set up in this clone."""
     return os.path.isdir(repository.path(".husky"))
 
 
 def is_active(repository: Repository) -> bool:
+    """Return True if git takes its hooks from husky's folder."""
     folder = repository.hooks_folder
     return repository.relative(folder) in (".husky", ".husky/_") and os.path.isdir(folder)
 
@@ -34,7 +36,7 @@ def runs_onplan(repository: Repository, name: str) -> bool:
 
 
 def add(repository: Repository) -> list[str]:
-    """Ours go first, since a later line may exit or read the input."""
+    """Add onplan to husky's hooks, and return what was done. It goes first: a later line may exit or read the input."""
     done = []
     for name in (name for name in LOCAL_HOOKS if not runs_onplan(repository, name)):
         data = read_if_present(path := repository.path(f".husky/{name}")) or b""
@@ -47,6 +49,7 @@ def add(repository: Repository) -> list[str]:
 
 
 def remove(repository: Repository) -> list[str]:
+    """Take onplan's lines out of husky's hooks, and return what was done."""
     done = []
     for name in LOCAL_HOOKS:
         data = read_if_present(path := repository.path(f".husky/{name}")) or b""

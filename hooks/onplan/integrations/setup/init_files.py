@@ -57,6 +57,7 @@ AGENTS = {
 
 
 def add_new(repository: Repository, path: str, text: str) -> str:
+    """Write the file, unless it exists."""
     if os.path.lexists(repository.path(path)):
         return f"kept {path} as it is"
     write_file(repository.path(path), to_git(text))
@@ -87,6 +88,7 @@ def add_config(repository: Repository, text: str) -> str:
 
 
 def add_log(repository: Repository, config: Config) -> list[str]:
+    """Write an empty log, and have git merge it by keeping both sides' rows."""
     done = [add_new(repository, config.log_path, new_log(config.log_column, config.required_columns))]
     pattern = json.dumps("/" + config.log_path, ensure_ascii=False) if " " in config.log_path else config.log_path
     line, path = f"{pattern} merge=union", repository.path(".gitattributes")
@@ -98,6 +100,7 @@ def add_log(repository: Repository, config: Config) -> list[str]:
 
 
 def add_agent(repository: Repository, agent: str) -> str:
+    """Add onplan's hook to the coding agent's settings."""
     path, event, tools, timeout = AGENTS[agent]
     existing = read_if_present(repository.path(path)) or b""
     if _AGENT_COMMAND.encode() in existing:
@@ -116,6 +119,7 @@ def add_agent(repository: Repository, agent: str) -> str:
 
 
 def has_daily_loop(repository: Repository) -> bool:
+    """Return True if AGENTS.md already tells agents how to work with onplan."""
     return "onplan start" in decode(read_if_present(repository.path("AGENTS.md")) or b"")
 
 

@@ -9,7 +9,7 @@ from onplan.integrations.setup.native_hooks import LOCAL_HOOKS, SERVER_HOOKS, SW
 
 
 def hooks_place(repository: Repository) -> Place:
-    """The folder that git itself takes hooks from."""
+    """Return the folder that git itself takes hooks from."""
     folder = repository.hooks_folder
     is_shared = os.path.isabs(os.path.expanduser(repository.settings.get("core.hookspath", ""))) and (
         scope_of_setting(repository, "core.hooksPath") in ("global", "system")
@@ -20,7 +20,10 @@ def hooks_place(repository: Repository) -> Place:
 
 
 def forge_place(repository: Repository, is_gitlab: bool = False) -> Place | None:
-    """Gitea and Forgejo rewrite `pre-receive`, which runs each file of a folder. GitLab never runs `hooks/`."""
+    """Return the folder where this server's forge keeps custom hooks, or None if no forge runs it.
+
+    Gitea and Forgejo rewrite `pre-receive`, which runs each file of a folder. GitLab never runs `hooks/`.
+    """
     custom, dispatcher = (os.path.join(repository.git_dir, name) for name in ("custom_hooks", "hooks/pre-receive"))
     if (
         is_gitlab
@@ -35,6 +38,7 @@ def forge_place(repository: Repository, is_gitlab: bool = False) -> Place | None
 
 
 def install_on_server(repository: Repository, is_gitlab: bool) -> list[str]:
+    """Install the pre-receive hook, and return what was done."""
     own = hooks_place(repository)
     if not (place := forge_place(repository, is_gitlab)):
         return _install_native(repository, own, SERVER_HOOKS)
@@ -42,6 +46,7 @@ def install_on_server(repository: Repository, is_gitlab: bool) -> list[str]:
 
 
 def install_in_clone(repository: Repository, through_pre_commit: bool = False) -> list[str]:
+    """Install the local hooks, through the project's hook runner if it has one, and return what was done."""
     done = []
     if husky.is_used(repository) and (husky.is_active(repository) or "core.hookspath" not in repository.settings):
         done = husky.add(repository)
@@ -65,6 +70,7 @@ def install_in_clone(repository: Repository, through_pre_commit: bool = False) -
 
 
 def _install_native(repository: Repository, place: Place, names: tuple[str, ...]) -> list[str]:
+    """Install git's own hook scripts. In a folder that other repositories share, switch them on for this one."""
     done = native_hooks.install(place, names)
     if place.is_shared:
         set_locally(repository, SWITCH, "true")
@@ -78,6 +84,7 @@ def _install_native(repository: Repository, place: Place, names: tuple[str, ...]
 
 
 def uninstall(repository: Repository) -> list[str]:
+    """Remove onplan's hooks, or switch them off if other repositories share them, and return what was done."""
     place, forge = hooks_place(repository), None if repository.has_work_tree else forge_place(repository)
     if place.is_shared and any(SWITCH in hook_text(place.path(name)) for name in (*LOCAL_HOOKS, *SERVER_HOOKS)):
         set_locally(repository, SWITCH, "false")

@@ -1,4 +1,4 @@
-"""lefthook skips a pre-push command when it finds no file to push. It never skips a script, so ours is one."""
+"""Hooks under lefthook. Our pre-push is a script, since lefthook skips a command when it finds no file to push."""
 
 import json
 import os
@@ -24,12 +24,13 @@ _SCRIPT = '#!/bin/sh\nexec onplan hook pre-push "$@"\n'
 
 
 def config_of(repository: Repository, suffix: str = "") -> str | None:
+    """Return the name of lefthook's config file, or None. The suffix `-local` asks for the user's own."""
     names = (f"{stem}{suffix}.{ending}" for ending in _ENDINGS for stem in _STEMS)
     return next((name for name in names if os.path.isfile(repository.path(name))), None)
 
 
 def _parsed(name: str, data: bytes) -> dict[str, Any] | None:
-    """JSON is YAML too, once the whole-line comments of JSONC are gone."""
+    """Return the config's settings, or None if it cannot be read. JSON is read as YAML, less its comment lines."""
     text = "\n".join(line for line in decode(data).split("\n") if not line.lstrip().startswith("//"))
     try:
         top = tomllib.loads(text) if name.endswith("toml") else load_foreign(text.expandtabs(2)) or {}
@@ -43,7 +44,7 @@ def _script_path(repository: Repository, settings: dict[str, Any]) -> str:
 
 
 def runs_onplan(repository: Repository, hook: str) -> str | None:
-    """As a `script` or as a `command`; None if no config has it."""
+    """Return how lefthook runs onplan at this hook: as a "script", as a "command", or None for not at all."""
     for name in filter(None, (config_of(repository), config_of(repository, "-local"))):
         settings = _parsed(name, read_file(repository.path(name))) or {}
         entries = str(settings.get(hook))
@@ -55,7 +56,10 @@ def runs_onplan(repository: Repository, hook: str) -> str | None:
 
 
 def add(repository: Repository) -> list[str]:
-    """Only inserts text, and keeps the result only if it reads as the old settings with ours."""
+    """Add onplan's entries to lefthook's config, and return what was done.
+
+    It only inserts text, and keeps the result only if that reads as the old settings plus ours.
+    """
     name = config_of(repository) or "lefthook.yml"
     data = read_file(path := repository.path(name))
     script = _script_path(repository, _parsed(name, data) or {})
@@ -75,7 +79,7 @@ def add(repository: Repository) -> list[str]:
 
 
 def _with_entry(node: object, keys: list[str], value: object) -> dict[str, Any] | None:
-    """None where something that is no mapping stands in the way."""
+    """Return a copy of the settings with the value set under the nested keys, or None if one is no mapping."""
     if not isinstance(node, dict):
         return None
     inner = _with_entry(node.get(keys[0]) or {}, keys[1:], value) if keys[1:] else value
@@ -83,6 +87,7 @@ def _with_entry(node: object, keys: list[str], value: object) -> dict[str, Any] 
 
 
 def _inserted(name: str, data: bytes, hook: str, wanted: dict[str, Any]) -> bytes:
+    """Return the config file with our entry for the hook. JSON is written anew from `wanted`, the whole settings."""
     section, key, settings = _ENTRIES[hook]
     if name.endswith("json"):
         return (json.dumps(wanted, indent=2, ensure_ascii=False) + "\n").encode()
@@ -104,7 +109,7 @@ def _inserted(name: str, data: bytes, hook: str, wanted: dict[str, Any]) -> byte
 
 
 def activate(repository: Repository) -> bool:
-    """Has lefthook write its hooks. False when it is not to be found, or refuses."""
+    """Run `lefthook install`. Return False if lefthook is not found, or fails."""
     places = os.pathsep.join([os.environ.get("PATH", ""), repository.path("node_modules/.bin")])
     program = shutil.which("lefthook", path=places)
     return bool(

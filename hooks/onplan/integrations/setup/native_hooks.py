@@ -71,23 +71,27 @@ class Place(NamedTuple):
 
 
 def hook_text(path: str) -> str:
+    """Return a script's text, which is empty if there is no such file."""
     return from_git(read_if_present(path) or b"")
 
 
 def calls_onplan(script: str, name: str) -> bool:
-    """Whether someone's shell script runs the hook, other than in a comment."""
+    """Return True if someone's shell script runs `onplan hook NAME`, other than in a comment."""
     return any(f"onplan hook {name}" in line.partition("#")[0] for line in script.split("\n"))
 
 
 def our_script(place: Place, name: str) -> str | None:
-    """One that git runs: in its place, or moved aside by a runner that goes on to call it."""
+    """Return the path of our script for this hook, or None if git would not reach one.
+
+    pre-commit may have moved it aside, and then calls it there.
+    """
     path = place.path(name)
     paths = [path, path + _MOVED_BY_PRE_COMMIT] if "hook-impl" in hook_text(path) else [path]
     return next((path for path in paths if MARKER in hook_text(path)), None)
 
 
 def install(place: Place, names: tuple[str, ...]) -> list[str]:
-    """Returns what was done, a line for each hook."""
+    """Install our script for each hook, and return a line on each."""
     with signals.held:  # someone's hook may be on its way to another name
         return [_install_one(place, name) for name in names]
 
@@ -124,6 +128,7 @@ def _move_and_write(moves: list[tuple[str, str]], path: str, script: str) -> Non
 
 
 def uninstall(place: Place) -> list[str]:
+    """Remove our scripts, put back the hooks that they replaced, and return what was done."""
     done = []
     for name in (*LOCAL_HOOKS, *SERVER_HOOKS):
         if path := our_script(place, name):
@@ -139,6 +144,7 @@ def uninstall(place: Place) -> list[str]:
 
 
 def _script(place: Place, name: str, earlier_hook: str) -> str:
+    """Return the text of our script for this hook. `earlier_hook` is the path of the hook that it is to run first."""
     has_input = name in ("pre-push", "pre-receive")
     python, package = ("", "") if place.is_tracked else (sys.executable, os.path.dirname(onplan.__file__))
     early_exits = [_ONLY_WHERE_ENABLED] if place.is_shared else []
@@ -160,7 +166,10 @@ def _script(place: Place, name: str, earlier_hook: str) -> str:
 
 
 def _how_to_run(hook: str) -> str:
-    """A shell script that acts on its own file name is sourced, so that it still sees the name it had."""
+    """Return the shell words that run the earlier hook.
+
+    A shell script that acts on its own file name is sourced, so that it still sees the name it had.
+    """
     text = hook_text(hook)
     shebang = _SHELL_SHEBANG.match(text)
     reads_its_name = any(mark in text for mark in ("basename", "${0##", "husky", '/h"'))

@@ -45,12 +45,12 @@ _TOML_REPO = (
 
 
 def config_of(repository: Repository) -> str | None:
-    """prek prefers its own file."""
+    """Return the name of the config file, or None. If there are two, prek reads its own."""
     return next((name for name in (PREK_CONFIG, PRE_COMMIT_CONFIG) if os.path.exists(repository.path(name))), None)
 
 
 def configured_hooks(repository: Repository) -> dict[str, dict[str, Any]]:
-    """The hooks of the config, by id."""
+    """Return the hooks in the config, by id."""
     name = config_of(repository)
     if not name:
         return {}
@@ -83,7 +83,10 @@ def _hooks(top: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def add_to_pre_commit(repository: Repository) -> bool:
-    """Only inserts text, so that comments and layout stay. False if the layout defeats that."""
+    """Add onplan's hooks to the config, and return False if its layout does not allow that.
+
+    It only inserts text, so that comments and layout stay.
+    """
     name = config_of(repository) or PRE_COMMIT_CONFIG
     data, before = read_file(path := repository.path(name)), configured_hooks(repository)
     try:
@@ -102,10 +105,12 @@ def add_to_pre_commit(repository: Repository) -> bool:
 
 
 def _line_of(key: str, lines: list[str]) -> int | None:
+    """Return the index of the line that has this YAML key, or None."""
     return next((n for n, line in enumerate(lines) if line.partition(":")[0].strip("\"' ") == key), None)
 
 
 def _with_repo(data: bytes) -> bytes:
+    """Return the YAML config with a local repo that has onplan's hooks, as the first under `repos`."""
     lines = decode(data).split("\n")
     if (at := _line_of("repos", lines)) is None:
         at = len(lines) - (not lines[-1])
@@ -120,7 +125,10 @@ def _with_repo(data: bytes) -> bytes:
 
 
 def _with_stages(data: bytes) -> bytes:
-    """Without these, `pre-commit install` leaves the commit-msg stage out and says nothing."""
+    """Return the YAML config with our stages in `default_install_hook_types`.
+
+    Without them, `pre-commit install` leaves the commit-msg stage out and says nothing.
+    """
     lines, types = decode(data).split("\n"), _read_yaml(data).get(_TYPES_KEY) or []
     if (at := _line_of(_TYPES_KEY, lines)) is None:
         at = _line_of("repos", lines) or 0
@@ -136,7 +144,7 @@ def _with_stages(data: bytes) -> bytes:
 
 
 def install_stages(repository: Repository) -> bool:
-    """Has pre-commit, or prek, install its hooks. False when neither is on PATH, or it refuses."""
+    """Have pre-commit or prek install its hooks. Return False if neither is on PATH, or it fails."""
     is_preks = config_of(repository) == PREK_CONFIG or "prek" in hook_text(f"{repository.hooks_folder}/pre-commit")
     program = shutil.which("prek") if is_preks else shutil.which("pre-commit") or shutil.which("prek")
     stages = [word for stage in _STAGES for word in ("-t", stage)]

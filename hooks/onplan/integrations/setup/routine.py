@@ -21,12 +21,16 @@ _MOST_VERSION_LINES = 4
 
 
 class Kind(NamedTuple):
+    """A kind of routine commit, known by its subject and by the files that it changes."""
+
     name: str
     subject: str | None  # a regular expression
     is_its_file: Callable[[Change, str], bool]
 
 
 class Routine(NamedTuple):
+    """The commits of one kind in a history: how many there are, and the paths that they changed."""
+
     name: str
     commits: int
     paths: list[str]
@@ -70,7 +74,10 @@ _KINDS = (
 
 
 def find_routines(changes: Iterable[Change]) -> list[Routine]:
-    """An entry allows only the files that such commits have really changed. One that changed others is not routine."""
+    """Return each kind of routine commit that is among the changes.
+
+    A commit is routine only if all of its files are of that kind.
+    """
     found: dict[Kind, list[Change]] = {kind: [] for kind in _KINDS}
     for change in (change for change in changes if change.files and len(change.parents) == 1):
         for kind in _KINDS:

@@ -18,4 +18,5 @@ ANNOTATING = ("github", "sarif", "gitlab")
 
 
 def render(report: Report, name: str) -> str:
+    """Return the report in the named format."""
     return str(import_module(f"{__name__}.{FORMATS[name]}").render(report))

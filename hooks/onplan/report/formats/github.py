@@ -18,8 +18,10 @@ def render(report: Report) -> str:
 
 
 def _data(value: str) -> str:
+    """Return the value escaped as the message of a workflow command."""
     return printable(value.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
 def _property(value: str) -> str:
+    """Return the value escaped as a property of a workflow command."""
     return _data(value).replace(":", "%3A").replace(",", "%2C")

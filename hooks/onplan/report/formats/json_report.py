@@ -13,6 +13,7 @@ def render(report: Report) -> str:
 
 
 def dumps(data: object) -> str:
+    """Return the data as one line of JSON that is safe to print in a CI log."""
     # A `##[` in a log is a command to GitHub's runner, wherever it stands.
     return json.dumps(data).replace("##[", "##\\u005b") + "\n"
 

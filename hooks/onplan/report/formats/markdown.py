@@ -10,10 +10,12 @@ _ESCAPES = str.maketrans({char: "\\" + char for char in "\\`*_[]|~#!$@:"} | {"<"
 
 
 def escape(text: str) -> str:
+    """Return the text escaped so that it makes no markup, link or mention."""
     return printable(text).translate(_ESCAPES).replace("www.", "www\\.")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    """Yield the lines of a table and a blank one. The rows are escaped; the header is not."""
     yield f"| {' | '.join(header)} |"
     yield "|---" * len(header) + "|"
     yield from (f"| {' | '.join(map(escape, row))} |" for row in rows)

@@ -11,6 +11,8 @@ _AGREEING_ROWS = 20
 
 
 class Painter:
+    """`paint(text, style)` returns the text safe to print, and coloured if colour is on."""
+
     def __init__(self, colour: bool) -> None:
         self._colour = colour
 
@@ -36,7 +38,7 @@ def render(report: Report, colour: bool = False) -> str:
 
 
 def _in_short(unplanned: list[Verdict]) -> str:
-    """Most commits in most histories have no plan, so where that is allowed they share one line."""
+    """Return one line for all the unplanned commits. Most commits in most histories have no plan."""
     first = unplanned[0]
     if first.commit:
         commits = [(verdict.commit or "")[:10] for verdict in unplanned]
@@ -45,6 +47,7 @@ def _in_short(unplanned: list[Verdict]) -> str:
 
 
 def _verdict(verdict: Verdict, unit: Unit, paint: Painter) -> Iterator[str]:
+    """Yield a verdict's heading and findings, and its table of line counts if those are at fault."""
     yield f"onplan: {paint(heading_of(verdict, unit), 'bold')}"
     for finding in verdict.findings:
         yield from finding_lines(finding, paint)
@@ -67,6 +70,7 @@ def finding_lines(finding: Finding, paint: Painter) -> Iterator[str]:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return each row as a line, padded so that the columns line up."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [min(max(map(len, column)), 70) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

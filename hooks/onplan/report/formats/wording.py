@@ -32,24 +32,26 @@ def _kind_and_tasks(verdict: Verdict) -> str:
 
 
 def plan_place(finding: Finding) -> str:
+    """Return `PLAN:LINE` for the plan's line that the finding cites, or an empty cell if it cites none."""
     return f"{finding.plan}:{finding.plan_line or 1}" if finding.plan else ""
 
 
 def place(finding: Finding) -> tuple[str, int]:
-    """Where to pin a finding: its file, else its plan, else the config that asks for plans."""
+    """Return the path and line to pin a finding to: in its file, else in its plan, else in the config."""
     if finding.path:
         return finding.path, finding.line or finding.anchor or 1
     return finding.plan or CONFIG_PATH, finding.plan_line or 1
 
 
 def in_full(verdict: Verdict, finding: Finding, unit: Unit) -> str:
-    """A finding in one line that stands alone."""
+    """Return the finding as one line that stands alone, with its next step, its plan and its commit."""
     step = f"Waived: {finding.waiver}" if finding.waiver else finding.help
     plan = f" Plan: {plan_place(finding)}." if finding.plan else ""
     return printable(f"{finding.message}. {step}{plan} In {heading_of(verdict, unit)}.")
 
 
 def fingerprint(verdict: Verdict, finding: Finding) -> str:
+    """Return an id by which a forge knows the same finding in a later run."""
     import hashlib
 
     parts = (
@@ -88,7 +90,7 @@ def _result(report: Report) -> str:
 
 
 def for_review(report: Report) -> dict[str, list[str]]:
-    """What a range does that passes, but that a reviewer should see."""
+    """Return what a range does that passes but that a reviewer should see, as lines under each title."""
     if report.unit != "commit":
         return {}
     found: dict[str, list[str]] = {"Follow-ups": [], "Waivers": [], "Plan changes": [], "Config changes": []}
