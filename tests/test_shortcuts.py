@@ -11,13 +11,14 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from rapidfuzz import fuzz
 
-from onplan.catalog.keys import keys_of_message, subject_key
+from onplan.catalog.keys import subject_key
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.git.trees import GitTree
 from onplan.history.likeness import most_alike
+from onplan.history.message_keys import keys_of_message
 from onplan.log import table as log
 from onplan.plan.reader import read_plan
 from onplan.syntax.markdown import plain
@@ -118,12 +119,11 @@ def test_a_stretch_of_history_answers_as_git_does(repo, branch):
         assert not history.is_whole
         for depth in range(1, 120, 8):
             floor, subject = history.below(tip, depth), f"step {chance.randrange(40)}"
-            history.reach(floor)
             rows = repo.git("log", "--format=%H %s", tip, *([f"^{floor}"] if floor else [])).split("\n")
             wanted = {row.partition(" ")[0] for row in rows if row.endswith(" " + subject)}
-            found = history.find(subject_key(subject), keys_of_message)
+            found = history.load(floor).find(subject_key(subject), keys_of_message)
             assert {oid for oid in wanted - set(found) if not history.is_ancestor(oid, floor)} == set()
-            for older in chance.sample(commits, 2) + chance.sample(list(history.messages()), 2):
+            for older in chance.sample(commits, 2) + chance.sample(list(history.loaded_so_far().messages), 2):
                 newer = tip if depth < 60 else chance.choice(commits)
                 is_ancestor = not repo.run("git", "merge-base", "--is-ancestor", older, newer).code
                 assert history.is_ancestor(older, newer) == is_ancestor

@@ -1,4 +1,4 @@
-"""The one shape that a staged commit, a stored commit and a patch all take, and the views of git that rules get."""
+"""The one shape that a staged commit, a stored commit and a patch all take, and the git objects behind it."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
@@ -8,21 +8,21 @@ from onplan.message import Message
 _SUBMODULE = "160000"
 _SNIFFED_BYTES = 8000  # git calls a file binary for a NUL byte among these
 
-RECENT_HISTORY = 300  # commits that every search goes back, along first parents
-
 Commits = list[tuple[str, list[str]]]  # each with its parents, oldest first
-KeysOf = Callable[[Message], Iterable[str]]
+# "index", "amend" and "squash" (after `git merge --squash`) are commits being made. "commit" is a stored one.
 Origin = Literal["index", "amend", "squash", "commit", "patch"]
 FileAction = Literal["create", "modify", "delete"]
 
 
 class Entry(NamedTuple):
+    """What a tree or the index has at one path."""
+
     mode: str
     oid: str
 
     @property
     def is_file(self) -> bool:
-        """Neither a folder, a link nor a submodule."""
+        """Whether it is a regular file: not a folder, a link or a submodule."""
         return self.mode.startswith("100")
 
     @property
@@ -61,23 +61,27 @@ class Hunk(NamedTuple):
 
 
 class Contents(Protocol):
+    """Reads blobs."""
+
     def read(self, oid: str, limit: int) -> bytes:
-        """At most `limit + 1` bytes, so that the caller can tell an oversized blob."""
+        """Return at most `limit + 1` bytes of a blob, so that the caller can tell an oversized blob."""
 
     def expecting(self, items: Sequence[str], oids_of: Callable[[str], Iterable[str]]) -> Iterable[str]:
-        """The items, with notice that the blobs of each are about to be read."""
+        """Yield the items. The blobs of each are fetched ahead, since the caller is about to read them."""
 
 
 class Blobs(Contents, Protocol):
+    """Reads, measures and compares git's objects."""
+
     def diff_trees(self, old: str | None, new: str | None, folder: str = "") -> "dict[str, FileChange]": ...
 
     def measure(self, oid: str) -> Measure: ...
 
     def hunks(self, old: str, new: str) -> list[Hunk]:
-        """Between two blobs, whatever the file's attributes say."""
+        """Return the hunks between two blobs, whatever the file's attributes say."""
 
     def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-        """Between two lists of lines."""
+        """Return the hunks between two lists of lines."""
 
 
 class CacheFile(Protocol):
@@ -89,6 +93,8 @@ class CacheFile(Protocol):
 
 
 class Tree(Hashable, Protocol):
+    """The files of a commit, by path."""
+
     @property
     def blobs(self) -> Blobs: ...
 
@@ -116,7 +122,7 @@ class FileChange:
 
     @property
     def baseline(self) -> Entry | None:
-        """What the file was, under whichever name."""
+        """The file's earlier version: for a renamed file, the one at its old path."""
         return self.moved_from.old if self.moved_from else self.old
 
 
@@ -130,7 +136,7 @@ class Commit(NamedTuple):
 
 
 def first_of(parents: Sequence[str]) -> str | None:
-    """None for a root commit."""
+    """Return the first parent, or None for a root commit."""
     return parents[0] if parents else None
 
 
@@ -149,15 +155,6 @@ class Step(NamedTuple):
     result: str | None
 
 
-class Branches(NamedTuple):
-    """The branch that a change is on, and the others as far as the check can rely on them."""
-
-    name: str | None
-    default: Callable[[], str | None]
-    tips: Callable[[str], list[str]]
-    into: str | None = None  # the target of its pull request
-
-
 class Receipt(NamedTuple):
     """The files that the gate last passed on, as their difference from a commit."""
 
@@ -168,6 +165,11 @@ class Receipt(NamedTuple):
 
 
 class Change:
+    """A commit, made or not: its message, its parents, and each path that differs from its first parent.
+
+    `author` is a function, since for a commit that is being made git has to be asked, and few checks need it.
+    """
+
     def __init__(
         self,
         origin: Origin,
@@ -188,7 +190,14 @@ class Change:
         self.parent_trees = trees
         self.files = files
         self.author = author
-        self.merge = merge
+        self.merge = merge  # for a merge, how it differs from git's own
+        self._stored = stored
+
+    def with_message(self, message: Message) -> "Change":
+        """Return the same change under another message."""
+        return Change(
+            self.origin, message, self.parents, self.parent_trees, self.files, self.author, self._stored, self.merge
+        )
 
     @property
     def is_final(self) -> bool:
@@ -202,69 +211,19 @@ class Change:
         return self.files[path].new if path in self.files else self.before.entry(path)
 
     def line_counts(self, file: FileChange) -> tuple[int, int]:
-        """Added and removed lines, as git counts them when no attribute or setting applies."""
+        """Return a file's added and removed lines, as git counts them when no attribute or setting applies."""
         blobs = self.before.blobs
-        old, new = (entry.oid if entry and entry.mode != _SUBMODULE else None for entry in (file.baseline, file.new))
-        if _SUBMODULE in (e.mode for e in (file.old, file.new) if e) and file.counts:
+        old, new = (entry.oid if entry and not entry.is_submodule else None for entry in (file.baseline, file.new))
+        is_submodule = any(entry and entry.is_submodule for entry in (file.old, file.new))
+        if is_submodule and file.counts:
             return file.counts
         if file.moved_to or old == new or any(blobs.measure(oid).is_binary_to_git for oid in (old, new) if oid):
             return 0, 0
-        if not (old and new):
-            return blobs.measure(new).git_lines if new else 0, blobs.measure(old).git_lines if old else 0
-        if file.counts is None:
-            hunks = blobs.hunks(old, new)
-            file.counts = sum(hunk.added for hunk in hunks), sum(hunk.removed for hunk in hunks)
+        if old and new:
+            return file.counts or self._count_hunks(file, old, new)
+        return blobs.measure(new).git_lines if new else 0, blobs.measure(old).git_lines if old else 0
+
+    def _count_hunks(self, file: FileChange, old: str, new: str) -> tuple[int, int]:
+        hunks = self.before.blobs.hunks(old, new)
+        file.counts = sum(hunk.added for hunk in hunks), sum(hunk.removed for hunk in hunks)
         return file.counts
-
-
-class History(Protocol):
-    """The commits below those being judged, and those of any other branch that is asked about."""
-
-    @property
-    def cut_points(self) -> list[str]:
-        """The commits of a shallow clone whose parents are missing."""
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether all of it has been read."""
-
-    def include(self, tip: str) -> None: ...
-
-    def below(self, oid: str, steps: int) -> str | None:
-        """The commit that many first parents down, if there is one."""
-
-    def reach(self, floor: str | None) -> None:
-        """Has `find` and `messages` cover every commit that the floor lacks; with none, every commit."""
-
-    def find(self, key: str, keys_of: KeysOf) -> list[str]:
-        """The commits read so far whose messages have the key, parents first."""
-
-    def find_after(self, oid: str, key: str, keys_of: KeysOf) -> list[str]:
-        """All that have the key and descend from the commit."""
-
-    def messages(self) -> dict[str, Message]:
-        """Of the commits read so far."""
-
-    def with_prefix(self, start: str) -> list[str]: ...
-
-    def changing(
-        self, paths: Iterable[str], tips: Sequence[str], most: int | None = None, floor: str | None = None
-    ) -> list[str]:
-        """The commits at or below the tips that change one of the paths, or with none anything; newest first."""
-
-    def is_ancestor(self, older: str, newer: str) -> bool:
-        """A commit is its own ancestor."""
-
-    def merge_bases(self, commits: Sequence[str]) -> list[str]: ...
-
-    def commit(self, oid: str) -> Commit: ...
-
-    def tree(self, oid: str | None) -> Tree: ...
-
-    def diff(self, old: str | None, new: str | None) -> dict[str, FileChange]: ...
-
-    def change(self, oid: str) -> Change:
-        """Without renames or a merge's review, which no commit's kind depends on."""
-
-    def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
-        """The change, against what git gives for those steps on its parent."""

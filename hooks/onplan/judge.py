@@ -1,4 +1,4 @@
-"""The one judge: a change, its task, the rules, a verdict."""
+"""The one judge: it runs the rules on a case, and grades what they find by the config and the commit's waivers."""
 
 from collections.abc import Iterator
 
@@ -7,12 +7,16 @@ from onplan.base.text import did_you_mean
 from onplan.change import Change
 from onplan.config import CONFIG_PATH, Config
 from onplan.message import Waiver
-from onplan.rules import TABLE, diff_stat, plan
+from onplan.rules import TABLE
 from onplan.rules.case import REPLAYED, Case
-from onplan.verdict import RULES, Finding, TaskKey, Verdict
+from onplan.rules.plan import config_findings
+from onplan.rules.stat_table import stat_table
+from onplan.verdict import RULES, Finding, Verdict
 
 
 class Options:
+    """Which rules to run, and what to add to a verdict for the report's sake."""
+
     def __init__(self, only: frozenset[str] | None = None, locate: bool = False, tables: bool = False) -> None:
         self.rules = only or frozenset(RULES)
         self.locate = locate  # find the line to annotate for findings about a whole file
@@ -25,90 +29,121 @@ class Options:
 
 
 def judge(case: Case, options: Options) -> Verdict:
-    change, config = case.change, case.config
-    tasks = [task.key for task in case.tasks] or [TaskKey(*tie[:3]) for tie in case.identity.copied]
-    verdict = Verdict(change.commit, change.message.subject, case.kind, tasks)
-    verdict.time, verdict.is_by_start = change.time, case.identity.is_by_start
-    verdict.is_unnamed = case.kind == "unplanned"
-    verdict.is_governed = case.governing.is_governed or case.kind != "unplanned"
-    findings: list[Finding] = []
-    unchecked = []
-    for name, rule in TABLE.items():
-        try:
-            findings += rule.check(case) if case.kind in rule.kinds and options.runs(name, config) else ()
-        except MissingObjectError as error:  # the rest of a long range is still worth its report
-            unchecked.append(could_not_check(name, error))
-    if (options.runs("subject", config) or options.runs("scope", config)) and not unchecked:
-        findings += _add_guess(case, verdict, options)
-    if not verdict.is_governed and "subject" in options.rules:
-        findings, unchecked = [finding._replace(severity="warning") for finding in findings + unchecked], []
-    verdict.is_complete = not unchecked
-    verdict.findings = graded(findings, config, change.message.waivers) + unchecked
+    """Return the verdict on one change."""
+    findings, unchecked = _run_rules(case, options)
+    wants_a_guess = options.runs("subject", case.config) or options.runs("scope", case.config)
+    guessed = case.guessed if wants_a_guess and not unchecked else None
+    if guessed and options.runs("scope", case.config):
+        findings += _strays_at_a_guess(guessed)
+    verdict = _blank_verdict(case, guessed)
+    if not verdict.is_governed and "subject" in options.rules:  # nobody has asked for rules here, so nothing refuses
+        findings = [_lowered(finding) for finding in [*findings, *could_not_check(unchecked)]]
+        unchecked = {}
+    verdict.unchecked = unchecked
+    verdict.findings = [*graded(findings, case.config, case.change.message.waivers), *could_not_check(unchecked)]
     verdict.findings += _idle_waivers(case, verdict.findings, options)
     if "plan" in options.rules:
-        verdict.findings += plan.config_findings(case)
-    if case.tasks and not unchecked and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
-        verdict.stat = diff_stat.table(case, findings)
-    if options.locate and not unchecked:
-        verdict.findings = [_located(change, finding) for finding in verdict.findings]
+        verdict.findings += config_findings(case)
+    if not unchecked:
+        _add_detail(verdict, case, findings, options)
+    return verdict
+
+
+def _run_rules(case: Case, options: Options) -> tuple[list[Finding], dict[str, MissingObjectError]]:
+    """Return what the rules find, and each rule that could not read a git object which it needs."""
+    findings: list[Finding] = []
+    unchecked = {}
+    for name, rule in TABLE.items():
+        if case.kind in rule.kinds and options.runs(name, case.config):
+            try:
+                findings += rule.check(case)
+            except MissingObjectError as error:  # the rest of a long range is still worth its report
+                unchecked[name] = error
+    return findings, unchecked
+
+
+def could_not_check(unchecked: dict[str, MissingObjectError]) -> list[Finding]:
+    """Return a finding for each rule that could not be run."""
+    step = "Check again once the object is there."
+    return [Finding(rule, f"could not be checked: {error}", step) for rule, error in unchecked.items()]
+
+
+def _strays_at_a_guess(guessed: Case) -> list[Finding]:
+    """Return warnings of the files that the guessed task does not list. The commit is still judged as unplanned."""
+    step = "If the commit is that task's, leave this file out."
+    strays = [finding for finding in TABLE["scope"].check(guessed) if not finding.is_granted]
+    return [finding._replace(severity="warning", help=step) for finding in strays]
+
+
+def _blank_verdict(case: Case, guessed: Case | None) -> Verdict:
+    """Return a verdict that says what the commit is, with no findings yet."""
+    change, shown = case.change, guessed or case
+    tasks = [task.key for task in shown.tasks] or [tie.key for tie in case.identity.copied]
+    verdict = Verdict(change.commit, change.message.subject, shown.kind, tasks)
+    verdict.time = change.time
+    verdict.is_by_start = case.identity.is_by_start
+    verdict.is_unnamed = case.kind == "unplanned"
+    verdict.is_governed = case.governing.is_governed or case.kind != "unplanned"
     if not change.merge:
-        verdict.changed_plans = [path for path in change.files if config.is_plan_file(path)]
+        verdict.changed_plans = [path for path in change.files if case.config.is_plan_file(path)]
         verdict.changes_config = CONFIG_PATH in change.files
     return verdict
 
 
-def _add_guess(case: Case, verdict: Verdict, options: Options) -> list[Finding]:
-    """The commit is still judged as unplanned. The guess gives it a task, and warnings of what that does not list."""
-    if not (guessed := case.as_guessed()):
-        return []
-    verdict.kind, verdict.tasks = guessed.kind, [task.key for task in guessed.tasks]
-    step = "If the commit is that task's, leave this file out."
-    strays = TABLE["scope"].check(guessed) if options.runs("scope", case.config) else ()
-    return [finding._replace(severity="warning", help=step) for finding in strays if not finding.is_granted]
+def graded(findings: list[Finding], config: Config, waivers: list[Waiver]) -> list[Finding]:
+    """Return the findings at the severity that the config gives their rule, with those that a waiver covers waived."""
+    findings = [_lowered(finding) if config.level(finding.rule) == "warning" else finding for finding in findings]
+    for waiver in waivers:
+        if waiver.reason and config.can_waive(waiver.rule) and (n := _waived_by(waiver, findings)) is not None:
+            findings[n] = findings[n]._replace(severity="waived", waiver=waiver.reason)
+    return findings
 
 
-def could_not_check(rule: str, error: MissingObjectError) -> Finding:
-    return Finding(rule, f"could not be checked: {error}", "Check again once the object is there.")
+def _lowered(finding: Finding) -> Finding:
+    return finding._replace(severity="warning", is_lowered=True) if finding.severity == "error" else finding
+
+
+def _waived_by(waiver: Waiver, findings: list[Finding]) -> int | None:
+    """Return the place of the one finding that a waiver covers: the first with its path, or its rule's only one."""
+    of_rule = [n for n, f in enumerate(findings) if f.rule == waiver.rule and not f.waiver and not f.is_granted]
+    if with_path := [n for n in of_rule if findings[n].path == waiver.path]:
+        return with_path[0]
+    return of_rule[0] if not waiver.path and len(of_rule) == 1 else None
 
 
 def _idle_waivers(case: Case, findings: list[Finding], options: Options) -> Iterator[Finding]:
-    """Whoever wrote a waiver is told when it does nothing. A copied message's waivers were for the original."""
-    elsewhere = "gate" if case.change.is_final else "plan-widened"  # the rule that only another layer applies
+    """Yield a warning for each waiver that does nothing."""
+    if case.kind in (*REPLAYED, "merge"):
+        return  # a copied message's waivers were for the original
+    rule_of_another_layer = "gate" if case.change.is_final else "plan-widened"
     used = {(f.rule, path, f.waiver) for f in findings if f.waiver for path in (None, f.path)}
-    for rule, path, reason in () if case.kind in (*REPLAYED, "merge") else case.change.message.waivers:
-        if (
-            (rule, path, reason) in used
-            or rule == elsewhere
-            or (rule if rule in RULES else "subject") not in options.rules
-        ):
-            continue
-        if rule not in RULES:
-            why = f"there is no such rule{did_you_mean(rule, RULES)}"
-        elif not case.config.can_waive(rule):
-            why = "the config does not let that rule be waived"
-        else:
-            why = "it matches no single finding" if reason else "it gives no reason after ` -- `"
-        message = f"the waiver of {' '.join(filter(None, (rule, path)))} has no effect: {why}"
-        yield Finding(rule if rule in RULES else "subject", message, "Take it out of the message.", severity="warning")
+    for waiver in case.change.message.waivers:
+        reported_as = waiver.rule if waiver.rule in RULES else "subject"
+        if waiver not in used and waiver.rule != rule_of_another_layer and reported_as in options.rules:
+            what = f"{waiver.rule} {waiver.path}" if waiver.path else waiver.rule
+            message = f"the waiver of {what} has no effect: {_why_idle(waiver, case.config)}"
+            yield Finding(reported_as, message, "Take it out of the message.", severity="warning")
 
 
-def graded(findings: list[Finding], config: Config, waivers: list[Waiver]) -> list[Finding]:
-    """The findings at the severity that the config gives their rule, less those that a waiver covers."""
-    found = [f._replace(severity="warning") if config.level(f.rule) == "warning" else f for f in findings]
-    for waiver in waivers:
-        if not waiver.reason or not config.can_waive(waiver.rule):
-            continue
-        of_rule = [n for n, f in enumerate(found) if f.rule == waiver.rule and not f.waiver and not f.is_granted]
-        matching = [n for n in of_rule if found[n].path == waiver.path]
-        if not matching and not waiver.path and len(of_rule) == 1:
-            matching = of_rule
-        for n in matching[:1]:
-            found[n] = found[n]._replace(severity="waived", waiver=waiver.reason)
-    return found
+def _why_idle(waiver: Waiver, config: Config) -> str:
+    if waiver.rule not in RULES:
+        return f"there is no such rule{did_you_mean(waiver.rule, RULES)}"
+    if not config.can_waive(waiver.rule):
+        return "the config does not let that rule be waived"
+    return "it matches no single finding" if waiver.reason else "it gives no reason after ` -- `"
+
+
+def _add_detail(verdict: Verdict, case: Case, findings: list[Finding], options: Options) -> None:
+    """Add what only a report needs: the table of planned against actual, and a line for each annotation."""
+    if case.tasks and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
+        verdict.stat = stat_table(case, findings)
+    if options.locate:
+        verdict.findings = [_located(case.change, finding) for finding in verdict.findings]
 
 
 def _located(change: Change, finding: Finding) -> Finding:
-    file = change.files.get(finding.path or "")
+    """Return a finding about a whole modified file with its `anchor` set to the first changed line."""
+    file = change.files.get(finding.path) if finding.path else None
     if finding.line or not (file and file.old and file.new and file.old.is_file and file.new.is_file):
         return finding
     blobs = change.before.blobs

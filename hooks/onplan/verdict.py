@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from onplan.base.errors import COULD_NOT_CHECK, MissingObjectError
+
 Kind = Literal["merge", "revert", "backport", "task", "follow-up", "planning", "exempt", "unplanned"]
 Severity = Literal["error", "warning", "waived"]
 Unit = Literal["staged", "patch", "commit", "plan", "packet"]  # what each verdict of a report is about
@@ -27,6 +29,8 @@ RULES = {
 
 
 class Finding(NamedTuple):
+    """One way in which a commit departs from its plan: where, the plan's line that says so, and what to do."""
+
     rule: str
     message: str
     help: str
@@ -37,6 +41,7 @@ class Finding(NamedTuple):
     severity: Severity = "error"  # a rule gives the most it can be; config and waivers may lower it
     detail: tuple[str, ...] = ()  # lines to quote
     waiver: str | None = None  # the reason given
+    is_lowered: bool = False  # the rule gave an error, which the config makes a warning
     was_over: bool = False  # of line-limit: the file was over the limit before
     is_unstaged: bool = False  # the change that it asks for is on disk
     is_granted: bool = False  # of scope: the path is allowed, and only shown to a reviewer
@@ -59,6 +64,8 @@ class StatRow(NamedTuple):
 
 
 class Verdict:
+    """What one commit is, and all that was found in it."""
+
     def __init__(self, commit: str | None, subject: str, kind: Kind, tasks: list[TaskKey]) -> None:
         self.commit = commit
         self.subject = subject
@@ -69,10 +76,14 @@ class Verdict:
         self.changed_plans: list[str] = []
         self.changes_config = False
         self.is_governed = True  # False with neither config nor plans
-        self.is_complete = True  # False when a rule could not read what it needs
+        self.unchecked: dict[str, MissingObjectError] = {}  # each rule that could not read what it needs
         self.is_unnamed = False  # nothing in it names a task; if it has one, that is a guess
         self.is_by_start = False  # it is the started task's, though its message does not say so
         self.time = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.unchecked
 
     @property
     def is_guess(self) -> bool:
@@ -80,7 +91,7 @@ class Verdict:
 
     @property
     def is_ordinary(self) -> bool:
-        """It has no task of its own, and the config lets it pass with a warning of that alone."""
+        """Whether it names no task, and its only finding is the warning that says so."""
         return self.is_unnamed and [(f.rule, f.severity) for f in self.findings] == [("subject", "warning")]
 
     @property
@@ -102,7 +113,9 @@ class Report:
 
     @property
     def exit_code(self) -> int:
-        return 2 if not all(verdict.is_complete for verdict in self.verdicts) else int(not self.ok)
+        if not all(verdict.is_complete for verdict in self.verdicts):
+            return COULD_NOT_CHECK
+        return 0 if self.ok else 1
 
     @property
     def findings(self) -> list[tuple[Verdict, Finding]]:

@@ -69,3 +69,27 @@ def test_edits_to_a_given_file_start_from_the_given_text(make):
     repo = make(plan, "rules: {given-files: off}\n", {"docs/plans/files/src/lib.rs": BEFORE, LOG: None})
     assert repo.write({"src/lib.rs": AFTER}).staged().outcome == ("task",)
     assert repo.write({"src/lib.rs": AFTER.replace("RATE", "0")}).staged().outcome == ("task", "exact-edits src/lib.rs")
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("if line.startswith('#'):", ""),
+        ("if line == '(':", "if line == ')':\n    pass\n"),
+        ('"""Steps (see below."""\n"""\nMore (text\n"""\nif line:', ""),
+    ],
+    ids=["a quoted hash", "quoted brackets", "a stray bracket in a docstring"],
+)
+def test_text_that_looks_like_code_does_not_hide_indentation(make, above, below):
+    plan = f"Commit subject: {SUBJECT}\n\nFiles: `a.py`\n\nIn `a.py`:\n```\n    go()\n```\n"
+    plan += "After:\n```\n    go()\n    stop()\n```\n"
+    repo = make(plan, files={"a.py": f"{above}\n    go()\n{below}", LOG: None})
+    assert repo.write({"a.py": f"{above}\n    go( )\n    stop()\n{below}"}).staged().findings == []
+    assert repo.write({"a.py": f"{above}\n    go()\nstop()\n{below}"}).staged().found() == ["exact-edits a.py"]
+
+
+def test_a_quoted_address_is_no_comment(make):
+    plan = f"Commit subject: {SUBJECT}\n\nFiles: `a.js`\n\nIn `a.js`:\n```\nget();\n```\n"
+    plan += "After:\n```\nget('https://a', 1);\n```\n"
+    repo = make(plan, files={"a.js": "get();\n", LOG: None})
+    assert repo.write({"a.js": "get(\n  'https://a',\n  1,\n);\n"}).staged().findings == []

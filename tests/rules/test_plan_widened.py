@@ -171,3 +171,11 @@ def test_rewording_the_subject_on_the_way_is_a_loosening_by_itself(repo):
     repo.do_task().land("other words")
     assert repo.check("HEAD").outcome == ("task",)
     assert repo.check("main..").outcome == ("planning", "task", *WIDENED)
+
+
+@pytest.mark.parametrize(("waivable", "found"), [("[scope]", []), ("[]", [f"plan-widened {PLAN_PATH}"])])
+def test_a_stray_that_the_earlier_plan_would_have_waived_is_no_widening(make, waivable, found):
+    repo = make(config=f"waivable: {waivable}\n")
+    repo.write({PLAN_PATH: WIDER_PLAN}).land("Amend the plan")
+    repo.do_task().stray().land(f"{SUBJECT}\n\nPlan-Waive: scope src/stock.py -- the import moved")
+    assert repo.check("main..").found() == found

@@ -6,8 +6,8 @@ import json
 from onplan.base.encoding import decode, decode_message
 from onplan.base.text import printable
 from onplan.catalog.consistency import task_faults
-from onplan.catalog.keys import keys_of_message, names_in_message
 from onplan.config import Config, ConfigError, parse_config
+from onplan.history.message_keys import keys_of_message, names_in_message
 from onplan.integrations.agent.events import ToolCall
 from onplan.integrations.agent.hook_skipping import hook_skips
 from onplan.integrations.agent.shell_calls import calls_in

@@ -1,7 +1,9 @@
-"""The plans of one tree, and the ways to the tasks in them. Every lookup goes through the index of all of them."""
+"""The plans of one tree, and the ways to look up their tasks."""
 
+from binascii import crc32
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, is_archived, name_of
@@ -9,40 +11,24 @@ from onplan.base.text import did_you_mean
 from onplan.catalog.index import FAULTY, GOVERNS, HAS_TASKS, PlanIndex
 from onplan.catalog.keys import answers_to, id_key, is_short_for, subject_key
 from onplan.change import FileChange, Tree
+from onplan.log.location import is_log
 from onplan.plan.model import Plan, Task
 from onplan.verdict import TaskKey
 
 _KEPT_CATALOGS = 32
 
 
-def catalog_of(index: PlanIndex, tree: Tree) -> "Catalog":
-    entries = (item for folder in index.folders for item in tree.files(folder).items())
-    is_plan_file = index.config.is_plan_file
-    return Catalog(index, {path: entry.oid for path, entry in entries if entry.is_file and is_plan_file(path)})
+class UncommittedPlan(NamedTuple):
+    """A plan that git does not hold, as it was when it was started. Editing the file later does not widen it."""
 
-
-class CatalogsByTree:
-    """The catalog of each tree, made from the last one asked for, so that only what differs between them is read."""
-
-    def __init__(self, index: PlanIndex) -> None:
-        self.index = index
-        self._kept: dict[tuple[str | None, ...], Catalog] = {}  # by the trees of the plan folders, the latest last
-
-    def at(self, tree: Tree) -> "Catalog":
-        entries = map(tree.entry, self.index.folders)
-        key = tuple(entry.oid if entry and entry.is_folder else None for entry in entries)
-        catalog = self._kept.pop(key, None)
-        if not catalog and self._kept:
-            last, catalog = next(reversed(self._kept.items()))
-            for old, new, folder in zip(last, key, self.index.folders, strict=True):
-                catalog = catalog.after(tree.blobs.diff_trees(old, new, folder).values())
-        self._kept[key] = catalog or catalog_of(self.index, tree)
-        if len(self._kept) > _KEPT_CATALOGS:
-            del self._kept[next(iter(self._kept))]
-        return self._kept[key]
+    path: str
+    since: str | None  # HEAD at that time; neither that commit nor an ancestor of it is the plan's
+    data: bytes
 
 
 class Catalog:
+    """A set of plans, each in one version. It holds only their blob ids: the shared `PlanIndex` reads them."""
+
     def __init__(self, index: PlanIndex, plans: dict[str, str], unread: dict[str, str] | None = None) -> None:
         self.index = index
         self.plans = plans  # each path's blob
@@ -51,7 +37,7 @@ class Catalog:
         self._dependencies: dict[TaskKey, list[TaskKey]] = {}
 
     def after(self, files: Iterable[FileChange]) -> "Catalog":
-        """The plans once a change is made."""
+        """Return the catalog as it is once these changes are made; this very one if they touch no plan."""
         changed = {file.path: file.new for file in files if self.index.config.is_plan_file(file.path)}
         if not changed:
             return self
@@ -62,21 +48,29 @@ class Catalog:
             unread.pop(path, None)
         return Catalog(self.index, plans, unread)
 
-    def with_uncommitted(self, path: str, name: str, data: bytes) -> "Catalog":
-        self.index.add_uncommitted(path, name, data)
-        unread = {other: oid for other, oid in self._unread.items() if other != path}
-        return Catalog(self.index, self.plans | {path: name}, unread)
+    def with_uncommitted(self, plan: UncommittedPlan) -> "Catalog":
+        """Return the catalog with one more plan, in place of any at the same path."""
+        name = f"started {len(plan.data)} {crc32(plan.data)}"
+        self.index.add_uncommitted(plan.path, name, plan.data)
+        unread = {path: oid for path, oid in self._unread.items() if path != plan.path}
+        return Catalog(self.index, self.plans | {plan.path: name}, unread)
 
     def under(self, other: "Catalog") -> "Catalog":
-        """The plans of both, in the other's version where they differ."""
+        """Return a catalog of the plans of both, in the other's version where they differ."""
         unread = {path: oid for path, oid in self._unread.items() if path not in other.plans}
         return Catalog(self.index, self.plans | other.plans, unread | other._unread)
 
     def only(self, paths: Iterable[str]) -> "Catalog":
+        """Return a catalog of just these plans."""
         return Catalog(self.index, {path: self.plans[path] for path in paths if path in self.plans})
 
     def plan(self, path: str) -> Plan:
+        """Return the plan at the path. If there is none, it has no tasks."""
         return self.index.plan(path, self.plans[path]) if path in self.plans else Plan(path, [], [])
+
+    def is_log(self, path: str) -> bool:
+        """Return True for the root's log, and for that of any subproject with a plan here."""
+        return is_log(path, self.index.config, self.plans)
 
     def keep_contract(self, task: Task) -> None:
         """Cache the task's contract for the next hook, if this run uses caches and the task is from this catalog."""
@@ -84,87 +78,99 @@ class Catalog:
             self.index.contracts.keep(self.plans[task.plan], task)
 
     def reads_the_same(self, path: str, other: "Catalog") -> bool:
-        """Whether the two have one version of the plan, ticks aside."""
+        """Return True if both catalogs have the same version of the plan, ticks aside."""
         return self.plans.get(path) == other.plans.get(path) or self.plan(path).tasks is other.plan(path).tasks
 
     def tasks(self) -> Iterator[Task]:
         return (task for path in self._paths_with(HAS_TASKS) for task in self.plan(path).tasks)
 
     def governing_tasks(self) -> Iterator[Task]:
-        """Less those of plain plans, which bear on no commit until it names them."""
+        """Yield all tasks but those of plain plans, which bear on no commit until it names them."""
         return (task for path in self._paths_with(GOVERNS) for task in self.plan(path).tasks)
 
     def unreadable_plans(self) -> list[Plan]:
-        """Those with a fault in place of tasks."""
+        """Return the plans that have a fault in place of tasks."""
         return [self.plan(path) for path in self._paths_with(FAULTY)]
 
     @cached_property
     def has_tasks(self) -> bool:
-        """Whether any governs."""
+        """Whether `governing_tasks` would yield any."""
         self._read_all()
         return any(self.plans.get(path) == oid for path, oid in reversed(self.index.by_key.get(GOVERNS, [])))
 
     @cached_property
     def subjects(self) -> list[str]:
+        """Every planned subject, once."""
         self._read_all()
         summaries = self.index.summaries
         return list(dict.fromkeys(s for version in sorted(self.plans.items()) for s in summaries[version].subjects))
 
+    def with_subject(self, subject: str) -> list[Task]:
+        """Return the tasks that plan the subject."""
+        return [task for task in self.lookup(subject_key(subject)) if task.planned_subject(subject)]
+
     def with_subjects(self, subjects: Sequence[str]) -> dict[str, list[Task]]:
-        """The tasks that plan each subject."""
-        return {
-            subject: tasks
-            for subject in dict.fromkeys(subjects)
-            if (tasks := [task for task in self.lookup(subject_key(subject)) if task.planned_subject(subject)])
-        }
+        """Return those of the subjects that are planned, each with the tasks that plan it."""
+        return {subject: tasks for subject in dict.fromkeys(subjects) if (tasks := self.with_subject(subject))}
 
     def named(self, names: Sequence[str]) -> dict[str, list[Task]]:
+        """Return those of the dialects' names (`Task.names`) that tasks have, each with its tasks."""
         return {name: tasks for name in names if (tasks := self.lookup(name))}
 
     def by_id(self, text: str, near: Task | None = None) -> list[Task]:
-        """The tasks that an id may mean. A full id wins over a shortened one, and one beside `near` over others."""
+        """Return the tasks that an id may mean.
+
+        A full id wins over a shortened one, a task in the folder of `near` over others, and a live over an archived.
+        """
         found = [task for task in self.lookup(id_key(text)) if answers_to(task, text)]
         found = [task for task in found if task.dialect.governs or task.plan == text] or found
+        exact = [task for task in found if task.id == text]
         beside = [task for task in found if near and folder_of(task.plan) == folder_of(near.plan)]
         live = [task for task in found if not is_archived(task.plan)]
-        return [task for task in found if task.id == text] or beside or live or found
+        return exact or beside or live or found
 
     def depended_on(self, name: str, task: Task) -> list[Task]:
-        """A number or a short name means a plan beside the task's own, or in the milestone that it gives."""
-        is_loose = name in task.contract.loosely_named
-        found = [] if is_loose and name[0].isdigit() and name.isalnum() else self.by_id(name, task)
-        if found or not is_loose:
-            return found
+        """Return the tasks that a name in the task's `depends_on` may mean."""
+        if name not in task.contract.loosely_named:
+            return self.by_id(name, task)
+        is_a_number = name[0].isdigit() and name.isalnum()
+        return ([] if is_a_number else self.by_id(name, task)) or self._by_short_name(name, task)
+
+    def _by_short_name(self, name: str, task: Task) -> list[Task]:
+        """A number or a short name means a plan beside the task's own, or in the milestone that it gives: `M2/3`."""
         milestone, _, short = name.rpartition("/")
         own = folder_of(task.plan)
         folder = (folder_of(own) + milestone + "/" if milestone else own).lower()
         paths = (p for p in sorted(self.plans) if folder_of(p).lower() == folder and is_short_for(short, name_of(p)))
         return [other for path in paths if path != task.plan for other in self.plan(path).tasks]
 
-    def dependencies(self, ref: TaskKey) -> list[TaskKey]:
-        if ref not in self._dependencies:
-            task = next(task for task in self.plan(ref.plan).tasks if task.key == ref)
+    def dependencies(self, key: TaskKey) -> list[TaskKey]:
+        """Return the tasks that a task depends on directly."""
+        if key not in self._dependencies:
+            task = next(task for task in self.plan(key.plan).tasks if task.key == key)
             named = (self.depended_on(name, task) for name in task.contract.depends_on)
-            self._dependencies[ref] = [found[0].key for found in named if found]
-        return self._dependencies[ref]
+            self._dependencies[key] = [found[0].key for found in named if found]
+        return self._dependencies[key]
 
-    def leads_to_a_circle(self, ref: TaskKey) -> bool:
-        """Through its dependencies. Each task is walked once, however many are asked about."""
-        known, pending = self._circling, [ref] if ref not in self._circling else []
-        while pending:
-            task = pending[-1]
-            known[task] = True  # while it is being walked, to reach it again is to close a circle
-            if unseen := next((other for other in self.dependencies(task) if other not in known), None):
-                pending.append(unseen)
+    def leads_to_a_circle(self, key: TaskKey) -> bool:
+        """Return True if following the task's dependencies leads into a circle. No task is walked twice."""
+        known = self._circling
+        stack = [] if key in known else [key]
+        while stack:
+            known[stack[-1]] = True  # while it is being walked, to reach it again is to close a circle
+            if unseen := next((other for other in self.dependencies(stack[-1]) if other not in known), None):
+                stack.append(unseen)
             else:
-                known[task] = any(known[other] for other in self.dependencies(pending.pop()))
-        return known[ref]
+                walked = stack.pop()
+                known[walked] = any(known[other] for other in self.dependencies(walked))
+        return known[key]
 
     def lookup(self, key: str) -> list[Task]:
-        return [task for path in self._paths_with(key) for task in self.plan(path).by_key.get(key, ())]
+        """Return the tasks that have one of the keys of `catalog/keys.py`."""
+        return [task for path in self._paths_with(key) for task in self.index.tasks_with(key, path, self.plans[path])]
 
     def has_key(self, key: str) -> bool:
-        """As `lookup`, without reading a plan again."""
+        """Return True if `lookup` would find a task. Unlike that, this parses no plan again."""
         return bool(self._paths_with(key))
 
     def _paths_with(self, key: str) -> list[str]:
@@ -178,11 +184,46 @@ class Catalog:
             self.index.store(self.plans)
 
 
+def catalog_of(index: PlanIndex, tree: Tree) -> Catalog:
+    """Return the catalog of the plans in a tree."""
+    entries = (item for folder in index.folders for item in tree.files(folder).items())
+    is_plan_file = index.config.is_plan_file
+    return Catalog(index, {path: entry.oid for path, entry in entries if entry.is_file and is_plan_file(path)})
+
+
+class CatalogsByTree:
+    """Gives the catalog of any tree. Each is made from the last one asked for, so only what differs is read."""
+
+    def __init__(self, index: PlanIndex) -> None:
+        self.index = index
+        self._kept: dict[tuple[str | None, ...], Catalog] = {}  # by the tree ids of the plan folders, the latest last
+
+    def at(self, tree: Tree) -> Catalog:
+        entries = map(tree.entry, self.index.folders)
+        folder_ids = tuple(entry.oid if entry and entry.is_folder else None for entry in entries)
+        catalog = self._kept.pop(folder_ids, None) or self._make(tree, folder_ids)
+        self._kept[folder_ids] = catalog
+        if len(self._kept) > _KEPT_CATALOGS:
+            del self._kept[next(iter(self._kept))]
+        return catalog
+
+    def _make(self, tree: Tree, folder_ids: tuple[str | None, ...]) -> Catalog:
+        if not self._kept:
+            return catalog_of(self.index, tree)
+        last_ids, catalog = next(reversed(self._kept.items()))
+        for old, new, folder in zip(last_ids, folder_ids, self.index.folders, strict=True):
+            catalog = catalog.after(tree.blobs.diff_trees(old, new, folder).values())
+        return catalog
+
+
 def require_task(catalog: Catalog, task_id: str) -> Task:
-    # On the command line, the date or number that starts a plan's name may be left out.
+    """Return the one task that an id on the command line means, or raise an error that helps to find it."""
+    # There, the date or number that starts a plan's name may be left out.
     tasks = catalog.by_id(task_id) or [task for task in catalog.tasks() if task.id.endswith("-" + task_id)]
     if len(tasks) > 1:
-        raise OnplanError(f"{task_id} could mean any of: {', '.join(task.id for task in tasks[:8])}")
+        ids = [task.id for task in tasks[:8]]
+        names = (f"{task.id} ({task.plan}:{task.line})" if ids.count(task.id) > 1 else task.id for task in tasks[:8])
+        raise OnplanError(f"{task_id} could mean any of: {', '.join(names)}")
     if not tasks:
         hint = did_you_mean(task_id, (task.id for task in catalog.tasks()), 0.5)
         raise OnplanError(f"no committed plan has the task {task_id}{hint}; `onplan status` lists the tasks")

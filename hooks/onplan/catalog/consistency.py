@@ -1,104 +1,154 @@
 """What is wrong with a plan in itself, without looking at any tree."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from onplan.base.paths import Patterns, is_absolute, is_single_path, leaves_repository
 from onplan.catalog.catalog import Catalog
 from onplan.config import Config
-from onplan.plan.model import Fault, Level, Task
+from onplan.log.location import project_log
+from onplan.plan.model import Fault, Level, Number, Plan, Task
 from onplan.scope.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 from onplan.verdict import TaskKey
 
+# Tells whether the log has a row for a task's dependency, by its name. That will do once its plan is removed.
+HasRow = Callable[[str, Task], bool]
+
+_ADD_A_LIST = "Add a `Files` list with entries such as: Modify: `src/a.py`. If it changes nothing, write `Files: none`."
+_MAKE_THEM_AGREE = "Make the stat and the file list agree."
+_USE_THE_ID = "Use the id that `onplan status` shows."
+_MOST_SHARERS = 3  # of a subject, to report
+
+
+def plan_faults(plan: Plan, catalog: Catalog, config: Config, has_row: HasRow) -> Iterator[Fault]:
+    """Yield every fault of a plan and of its tasks, alone and among the catalog's other tasks."""
+    yield from plan.faults
+    sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects])
+    for task in plan.tasks:
+        yield from task_faults(task, config)
+        yield from task.contract.unread
+        yield from _shared_subjects(task, sharing)
+        yield from _bad_dependencies(task, catalog, has_row)
+
 
 def task_faults(task: Task, config: Config) -> Iterator[Fault]:
+    """Yield the faults that a task has by itself."""
     contract = task.contract
     yield from contract.faults
     if contract.is_broken:
         return
     if not contract.is_readable:
-        problem = "has no file list" if contract.list_line is None else "has no path that can be read in its file list"
-        fix = "Add a `Files` list with entries such as: Modify: `src/a.py`. If it changes nothing, write `Files: none`."
-        is_carried_out = task.subjects or not task.dialect.has_steps_without_commits
-        line = contract.list_line or task.line
-        yield Fault(f"task {task.id} {problem}", fix, line, "error" if is_carried_out else "lint")
-    forbidden = {listed.path: listed for listed in contract.forbidden}
-    for listed in contract.files:
-        for path in filter(leaves_repository, (listed.path, listed.given or "")):
-            level: Level = "error" if task.dialect.has_exact_lists else "lint"
-            yield Fault(
-                f"{path} is outside the repository", "Give the path from the repository's root.", listed.line, level
-            )
+        yield _no_list(task)
+    yield from _impossible_paths(task)
+    if contract.is_readable and (contract.numbers or contract.edits):
+        file_list = _WrittenList(task, config)
+        yield from file_list.unlisted_paths()
+        yield from file_list.wrong_file_counts()
+
+
+def _level_of_slip(task: Task) -> Level:
+    """A plan that was written for onplan is held to more than another tool's, where only `lint` minds."""
+    return "error" if task.dialect.has_exact_lists else "lint"
+
+
+def _no_list(task: Task) -> Fault:
+    list_line = task.contract.list_line
+    problem = "has no file list" if list_line is None else "has no path that can be read in its file list"
+    leaves_a_commit = task.subjects or not task.dialect.has_steps_without_commits
+    level: Level = "error" if leaves_a_commit else "lint"
+    return Fault(f"task {task.id} {problem}", _ADD_A_LIST, list_line or task.line, level)
+
+
+def _impossible_paths(task: Task) -> Iterator[Fault]:
+    forbidden = {listed.path: listed for listed in task.contract.forbidden}
+    for listed in task.contract.files:
+        for path in (listed.path, listed.given):
+            if path and leaves_repository(path):
+                fix = "Give the path from the repository's root."
+                yield Fault(f"{path} is outside the repository", fix, listed.line, _level_of_slip(task))
         if listed.path in forbidden:
             problem = f"{listed.path} is both allowed here and forbidden on line {forbidden[listed.path].line}"
             yield Fault(problem, "Take it off one of the two lists.", listed.line)
-    if contract.is_readable:
-        yield from _contradictions(task, config)
 
 
-def _contradictions(task: Task, config: Config) -> Iterator[Fault]:
-    contract = task.contract
-    if not contract.numbers and not contract.edits:
-        return
-    names = [listed.path for listed in contract.files + contract.staged]
-    patterns = Patterns(names)
-    fix = "Make the stat and the file list agree."
+class _WrittenList:
+    """A task's file list as it is written, to compare with the task's stat and its edits."""
 
-    def is_listed(path: str) -> bool:
-        tail = path[3:] if path.startswith("...") else "/" + path
-        if path in patterns or path == config.log_path or path in config.allow:
+    def __init__(self, task: Task, config: Config) -> None:
+        self._contract = contract = task.contract
+        self._config = config
+        self._logs = (config.log_path, project_log(task, config))
+        self._names = [listed.path for listed in contract.files + contract.staged]
+        self._patterns = Patterns(self._names)
+        self._stat_lines = {n.path: n.line for n in contract.numbers if n.path and n.what != "lines"}
+
+    def unlisted_paths(self) -> Iterator[Fault]:
+        """Yield a fault for each path of the stat, and each edited file, that the list does not have."""
+        contract = self._contract
+        may_have_lock_files = contract.admits_lock_files or not contract.is_closed
+        for path, line in self._stat_lines.items():
+            if not self._may_list(path) and not (may_have_lock_files and is_lock_file(path)):
+                yield Fault(f"the stat has {path}, which the file list does not", _MAKE_THEM_AGREE, line)
+        for edit in contract.edits:
+            if not self._may_list(edit.path):
+                problem = f"{edit.label} changes {edit.path}, which the file list does not name"
+                yield Fault(problem, "Add the file to the list.", edit.line)
+
+    def wrong_file_counts(self) -> Iterator[Fault]:
+        """Yield a fault for each count of changed files that no commit within the list could have."""
+        for total in self._contract.numbers:
+            if total.what == "files" and (total.value < self._fewest_files() or self._is_too_many(total)):
+                problem = f"the stat counts {total.value} changed files, but the list requires {self._required_count}"
+                yield Fault(problem, _MAKE_THEM_AGREE, total.line)
+
+    def _may_list(self, path: str) -> bool:
+        """Return True if the path could be one of the list. With no tree to go by, any end of a path will do."""
+        if path in self._patterns or path in self._logs or path in self._config.allow:
             return True
-        return any(name.endswith(tail) or path.endswith("/" + name) or is_absolute(name) for name in names)
+        tail = path[3:] if path.startswith("...") else "/" + path
+        return any(name.endswith(tail) or path.endswith("/" + name) or is_absolute(name) for name in self._names)
 
-    stated = {number.path: number.line for number in contract.numbers if number.path and number.what != "lines"}
-    for path, line in stated.items():
-        if not is_listed(path) and not (is_lock_file(path) and (contract.admits_lock_files or not contract.is_closed)):
-            yield Fault(f"the stat has {path}, which the file list does not", fix, line)
-    for edit in contract.edits:
-        if not is_listed(edit.path):
-            problem = f"{edit.label} changes {edit.path}, which the file list does not name"
-            yield Fault(problem, "Add the file to the list.", edit.line)
-    if not (totals := [number for number in contract.numbers if number.what == "files"]):
-        return
-    required = {listed.path for listed in contract.files if listed.required}
-    # Git counts a rename as one file, and any deletion and creation may turn out to be one.
-    moves = min(sum(e.action == action and e.required for e in contract.files) for action in ("create", "delete"))
-    is_bounded = all(map(is_single_path, names)) and not config.allow.patterns
-    locks = sum(any(is_manifest_of(lock, name) for lock in MANIFESTS) for name in names)
-    most = len({*names, config.log_path, *stated}) + locks
-    for total in totals:
-        if total.value < len(required) - moves or (is_bounded and total.value > most and not total.is_ceiling):
-            problem = f"the stat counts {total.value} changed files, but the list requires {len(required)}"
-            yield Fault(problem, fix, total.line)
+    @property
+    def _required_count(self) -> int:
+        return len({listed.path for listed in self._contract.files if listed.required})
+
+    def _fewest_files(self) -> int:
+        # Git counts a rename as one file, and any deletion and creation may turn out to be one.
+        actions = [listed.action for listed in self._contract.files if listed.required]
+        return self._required_count - min(actions.count("create"), actions.count("delete"))
+
+    def _is_too_many(self, total: Number) -> bool:
+        has_no_upper_bound = self._config.allow.patterns or not all(map(is_single_path, self._names))
+        if total.is_ceiling or has_no_upper_bound:
+            return False
+        lock_files = sum(any(is_manifest_of(lock, name) for lock in MANIFESTS) for name in self._names)
+        return total.value > len({*self._names, self._config.log_path, *self._stat_lines}) + lock_files
 
 
-def relation_faults(
-    task: Task, catalog: Catalog, sharing: Mapping[str, list[Task]], is_logged: Callable[[str], bool]
-) -> Iterator[Fault]:
-    """Subjects that other tasks share, and dependencies that lead nowhere or in a circle.
-
-    `is_logged` tells whether the log has the row of a task whose plan is gone.
-    """
+def _shared_subjects(task: Task, sharing: dict[str, list[Task]]) -> Iterator[Fault]:
     for subject, line in task.subjects.items():
-        for other in [other for other in sharing.get(subject, ()) if other.key != task.key][:3]:
+        for other in [other for other in sharing.get(subject, ()) if other.key != task.key][:_MOST_SHARERS]:
             is_told_apart = task.branch and other.branch and task.branch != other.branch
             problem = f'the subject "{subject}" is shared by tasks {task.id} and {other.id}'
             yield Fault(problem, "Give each task a subject of its own.", line, "warning" if is_told_apart else "lint")
+
+
+def _bad_dependencies(task: Task, catalog: Catalog, has_row: HasRow) -> Iterator[Fault]:
+    """Yield a fault for each dependency that leads nowhere, or back to the task."""
     for name, line in task.contract.depends_on.items():
-        found = catalog.depended_on(name, task)
-        if not found and name in task.contract.loosely_named:
+        if found := catalog.depended_on(name, task):
+            first = found[0].key
+            if catalog.leads_to_a_circle(first) and (circle := _path_to(task.key, first, catalog)):
+                problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
+                yield Fault(problem, "Remove one of these dependencies.", line)
+        elif name in task.contract.loosely_named:
             problem = f"it depends on {name}, which is no plan beside it, so that is not held"
-            yield Fault(problem, "Use the id that `onplan status` shows.", line, "warning")
-        elif not found and not is_logged(name):
-            level: Level = "error" if task.dialect.has_exact_lists else "lint"
-            yield Fault(f"it depends on the unknown task {name}", "Use the id that `onplan status` shows.", line, level)
-        elif (
-            found and catalog.leads_to_a_circle(found[0].key) and (circle := _path_to(task.key, found[0].key, catalog))
-        ):
-            problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
-            yield Fault(problem, "Remove one of these dependencies.", line)
+            yield Fault(problem, _USE_THE_ID, line, "warning")
+        elif not has_row(name, task):
+            yield Fault(f"it depends on the unknown task {name}", _USE_THE_ID, line, _level_of_slip(task))
 
 
 def _path_to(goal: TaskKey, start: TaskKey, catalog: Catalog) -> list[str] | None:
+    """Return the ids along a chain of dependencies from one task to another, if there is one."""
     reached_from: dict[TaskKey, TaskKey | None] = {start: None}
     pending = [start]
     while pending:

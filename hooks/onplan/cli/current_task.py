@@ -4,20 +4,20 @@ from onplan.base.errors import OnplanError
 from onplan.catalog.catalog import require_task
 from onplan.git.repository import Repository
 from onplan.history.commits import TaskCommits
+from onplan.history.state import is_done, may_be_done_on
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
-from onplan.rules.branch import may_be_done_on
 
 
 def current_task(repository: Repository, task_commits: TaskCommits, task_id: str | None) -> Task:
-    """The named task, else the started one, else the only open one that could be on this branch."""
+    """Return the named task, else the started one, else the only open one that could be on this branch."""
     if task_id:
         return require_task(task_commits.catalog, task_id)
     if task := started_task(repository, task_commits.catalog):
         return task
     tasks = task_commits.catalog.governing_tasks()
     here = [task for task in tasks if may_be_done_on(task, repository.branch, task_commits.config)]
-    candidates = [task for task in here if not task_commits.is_done(task)] or here
+    candidates = [task for task in here if not is_done(task, task_commits)] or here
     if len(candidates) != 1:
         raise OnplanError("no task is started: name one, or run `onplan start TASK` (`onplan status` lists them)")
     return candidates[0]

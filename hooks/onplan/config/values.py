@@ -1,7 +1,6 @@
 """The settings of `.onplan.yaml` as a value, with their defaults."""
 
 import re
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from onplan.base.paths import Patterns, fixed_folder
@@ -83,14 +82,6 @@ class Config:
         """Return the most lines that the file may have. Of the overrides, the longest matching pattern wins."""
         matching = [(one.longest_match(path), one.limit) for one in self.limit_overrides if path in one.paths]
         return max(matching)[1] if matching else self.max_lines
-
-    def for_project(self, project: str, exists: Callable[[str], object]) -> "Config":
-        """The same, but for the log of a subproject that keeps its own."""
-        if not project or not exists(project + self.log_path):
-            return self
-        config = Config()
-        vars(config).update(vars(self), log_path=project + self.log_path)
-        return config
 
     def replace(self, **changes: object) -> "Config":
         """Return a copy in which the named settings have other values."""

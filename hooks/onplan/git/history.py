@@ -1,20 +1,20 @@
-"""Finds commits by what their messages claim, and tells which descend from which.
+"""Git's side of `commit_graph.History`: it finds commits by their messages, and tells which descend from which.
 
-It reads the commits that the tips have and one commit, the floor, lacks. The floor is lowered when a question needs
-it, so a check costs what its own stretch of history costs. It only nominates commits; the classifier reads each.
+It loads the commits that the tips have and one commit, the floor, lacks. The floor is lowered when a question needs
+it, so a check pays only for the history that it uses.
 """
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from onplan.change import RECENT_HISTORY, Change, KeysOf, ReplayDiff, Step, first_of
+from onplan.change import Change, ReplayDiff, Step, first_of
+from onplan.commit_graph import RECENT_HISTORY, KeysOf
 from onplan.git.repository import MOST_PATHS, Repository
 from onplan.git.stretch import Stretch
-from onplan.message import Message
 
 
 class GitHistory:
-    """`base` is the oldest commit that is to be built on. The first reading goes some way below it."""
+    """The history of some tips. `base` is the parent of the oldest change to judge; the first floor is below it."""
 
     def __init__(self, repository: Repository, tips: Sequence[str], base: str | None) -> None:
         self._repository = repository
@@ -35,31 +35,26 @@ class GitHistory:
     def is_whole(self) -> bool:
         return self._read().floor is None
 
-    def include(self, tip: str) -> None:
-        is_known = self._stretch and (tip in self._stretch.graph or tip == self._stretch.floor)
-        if not is_known and tip not in self._tips:
-            self._tips.append(tip)
-
     def below(self, oid: str, steps: int) -> str | None:
         return self._repository.objects.identify(f"{oid}~{steps}")
 
-    def reach(self, floor: str | None) -> None:
+    def load(self, floor: str | None, other_tips: Sequence[str] = ()) -> Stretch:
+        for tip in other_tips:
+            self._include(tip)
         stretch = self._read()
-        if stretch.floor and floor not in stretch.above_floor:
-            common = self.merge_bases([stretch.floor, floor]) if floor else []
-            # Going as far again keeps the sum of all readings linear.
-            self._stretch = Stretch(self.below(common[0], len(stretch.graph)) if common else None)
+        if not stretch.floor or floor in stretch.above_floor:
+            return stretch
+        common = self.merge_bases([stretch.floor, floor]) if floor else []
+        # Going as far again keeps the sum of all readings linear.
+        self._stretch = Stretch(self.below(common[0], len(stretch.graph)) if common else None)
+        return self._read()
 
-    def find(self, key: str, keys_of: KeysOf) -> list[str]:
-        return self._read().table(keys_of).get(key, [])
+    def loaded_so_far(self) -> Stretch:
+        return self._read()
 
     def find_after(self, oid: str, key: str, keys_of: KeysOf) -> list[str]:
-        if oid not in self._read().graph:
-            self.reach(oid)
-        return [later for later in self.find(key, keys_of) if later != oid and self.is_ancestor(oid, later)]
-
-    def messages(self) -> dict[str, Message]:
-        return self._read().messages
+        stretch = self._read() if oid in self._read().graph else self.load(oid)
+        return [later for later in stretch.find(key, keys_of) if later != oid and self.is_ancestor(oid, later)]
 
     def with_prefix(self, start: str) -> list[str]:
         return [oid for oid in self._ask("rev-parse", f"--disambiguate={start}") if self._is_commit(oid)]
@@ -72,9 +67,9 @@ class GitHistory:
         return self._ask("rev-list", *arguments) if tips else []
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        self.include(newer)
+        self._include(newer)
         stretch = self._read()
-        if older == newer or stretch.leads_to(older, newer):
+        if older == newer or stretch.is_ancestor(older, newer):
             return True
         if not stretch.floor or older in stretch.above_floor:  # then every commit between the two has been read
             return False
@@ -86,15 +81,20 @@ class GitHistory:
     def change(self, oid: str) -> Change:
         commit = self.commit(oid)
         if oid in self.cut_points:  # what it changed is unknown, so only its message can tell
-            return Change("commit", commit.message, [], [self.tree(oid)], {}, commit.author.__str__, commit)
-        first = first_of(commit.parents)
-        trees = [self.tree(parent) for parent in commit.parents] or [self.tree(None)]
-        return Change(
-            "commit", commit.message, commit.parents, trees, self.diff(first, oid), commit.author.__str__, commit
-        )
+            parents, trees, files = [], [self.tree(oid)], {}
+        else:
+            parents, files = commit.parents, self.diff(first_of(commit.parents), oid)
+            trees = [self.tree(parent) for parent in parents] or [self.tree(None)]
+        return Change("commit", commit.message, parents, trees, files, lambda: commit.author, commit)
 
     def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
         return self._repository.replayer.compare_steps(change.parents[0], steps, change.files)
+
+    def _include(self, tip: str) -> None:
+        """Have the next reading cover one more commit and its ancestors."""
+        is_known = self._stretch and (tip in self._stretch.graph or tip == self._stretch.floor)
+        if not is_known and tip not in self._tips:
+            self._tips.append(tip)
 
     def _is_commit(self, oid: str) -> bool:
         return self._repository.resolve(oid) == oid
@@ -105,9 +105,10 @@ class GitHistory:
         return self._answers[command]
 
     def _read(self) -> Stretch:
+        """Return the loaded commits, after reading those of any tip that is new."""
         if not self._stretch:
-            is_bounded = self._base and not self._repository.is_shallow
-            self._stretch = Stretch(self.below(self._base or "", RECENT_HISTORY) if is_bounded else None)
+            base = None if self._repository.is_shallow else self._base  # a shallow clone is read down to its cut
+            self._stretch = Stretch(self.below(base, RECENT_HISTORY) if base else None)
         stretch = self._stretch
         if len(stretch.tips) < len(self._tips):
             stretch.read(self._repository.git, self._tips[len(stretch.tips) :])

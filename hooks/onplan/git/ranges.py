@@ -12,14 +12,17 @@ JUDGED_REFS = ("refs/heads/", "refs/tags/")
 
 
 def walk(repository: Repository, tips: Iterable[str], known: Iterable[str] = (), *options: str) -> Commits:
-    """The commits that the tips have and the known commits lack."""
+    """Return the commits that the tips have and the known commits lack."""
     request = "".join(f"{name}\n" for name in [*tips, *(f"^{oid}" for oid in known)])
     rows = repository.git.rows("rev-list", "--parents", "--topo-order", "--stdin", *options, stdin=to_git(request))
     return [(ids[0], ids[1:]) for ids in map(str.split, reversed(rows))]
 
 
 def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
-    """As for `git show`: a name is one commit, `A..B` is a range, and `^A` makes the names tips of a range."""
+    """Return the commits that the revisions name.
+
+    As for `git show`, a name is one commit, `A..B` is a range, and `^A` makes the names tips of a range.
+    """
     singles: list[str] = []
     ranges: list[list[str]] = []
     for revision in revisions:
@@ -37,7 +40,7 @@ def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
 
 
 def named_base(revisions: Sequence[str]) -> str | None:
-    """The A of a lone `A..B`, or of `B ^A`."""
+    """Return the A of a lone `A..B`, or of `B ^A`."""
     excluded = [revision[1:] for revision in revisions if revision.startswith("^")]
     if len(revisions) == 1 and ".." in revisions[0] and "..." not in revisions[0] and not revisions[0].startswith(":/"):
         excluded = [revisions[0].partition("..")[0] or "HEAD"]
@@ -45,6 +48,7 @@ def named_base(revisions: Sequence[str]) -> str | None:
 
 
 def _range_ends(repository: Repository, revision: str) -> list[str]:
+    """Return a range as the ids that `rev-list` takes, with `^` before each one to leave out."""
     for end in revision.replace("...", "..").removeprefix("^").split(".."):
         repository.require(end.removesuffix("^!").removesuffix("^@").removesuffix("^-") or "HEAD")
     if revision.startswith("-"):
@@ -62,7 +66,7 @@ def branches_and_tags(repository: Repository) -> dict[str, str]:
 
 
 def refs_on_remote(repository: Repository, remote: str) -> dict[str, str]:
-    """A remote's branches as last fetched. Where none was, its own word on its branches and tags."""
+    """Return a remote's branches as last fetched, by ref. If none ever was, ask it for its branches and tags."""
     if tracked := repository.branches(remote):
         return {f"refs/heads/{name}": oid for name, oid in tracked.items()}
     rows = repository.git.rows("ls-remote", "--heads", "--tags", "--", remote, accept=(0, 128))

@@ -7,7 +7,7 @@ from itertools import islice
 
 from onplan.base.encoding import decode_message
 from onplan.base.errors import OnplanError
-from onplan.change import KeysOf
+from onplan.commit_graph import KeysOf
 from onplan.git.process import Git
 from onplan.message import Message
 
@@ -15,7 +15,7 @@ MESSAGES = ("rev-list", "--stdin", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
 
 
 class Stretch:
-    """It may also hold a few commits that the floor has, where the two were reached by different ways."""
+    """The commits above a floor. A few ancestors of the floor may be among them, if they were reached another way."""
 
     def __init__(self, floor: str | None) -> None:
         self.floor = floor
@@ -27,7 +27,7 @@ class Stretch:
         self._last_descendant: dict[str, str] = {}
 
     def read(self, git: Git, tips: Sequence[str]) -> None:
-        """Adds what these tips have."""
+        """Load these tips and their ancestors, down to the floor."""
         walk = _Walk(tips, self.floor, self.graph)
         floor = self.floor if self.tips else None  # the first tips lead to it
         request = "".join(f"{oid}\n" for oid in [*tips, floor] if oid).encode()
@@ -45,17 +45,18 @@ class Stretch:
                 self.above_floor.add(oid)
         self.tips += tips
 
-    def table(self, keys_of: KeysOf) -> dict[str, list[str]]:
+    def find(self, key: str, keys_of: KeysOf) -> list[str]:
+        """Return the commits whose message has the key, parents before children."""
         table, done = self._tables.get(keys_of) or ({}, 0)
         if done < len(self.messages):
             for oid, message in islice(self.messages.items(), done, None):
-                for key in set(keys_of(message)):
-                    table.setdefault(key, []).append(oid)
+                for own_key in set(keys_of(message)):
+                    table.setdefault(own_key, []).append(oid)
             self._tables[keys_of] = table, len(self.messages)
-        return table
+        return table.get(key, [])
 
-    def leads_to(self, older: str, newer: str) -> bool:
-        """By way of these commits alone."""
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """Return True if `older` is an ancestor of `newer` among the loaded commits."""
         if older == self.floor or older not in self.graph:
             return older == self.floor and newer in self.above_floor
         if newer == self.tips[0]:
@@ -98,6 +99,7 @@ class _Walk:
         self._reach(list(tips))
 
     def take(self, oid: str, parents: list[str], text: bytes) -> None:
+        """Take in the next commit that git lists."""
         self.parents[oid], self.texts[oid] = parents, text
         if oid in self._below:
             self._rule_out(parents.copy())
@@ -106,6 +108,7 @@ class _Walk:
             self._reach(parents.copy())
 
     def parents_first(self) -> Iterator[str]:
+        """Yield the commits that were found above the floor, each after its parents."""
         left, pending = self._reached - self._below, [(tip, False) for tip in reversed(self._tips)]
         while pending:
             oid, is_ready = pending.pop()
@@ -117,6 +120,7 @@ class _Walk:
                 pending += [(parent, False) for parent in reversed(self.parents[oid])]
 
     def _reach(self, pending: list[str]) -> None:
+        """Mark these commits and their listed ancestors as wanted, and await those that git has yet to list."""
         while pending:
             oid = pending.pop()
             if oid not in self._reached and oid not in self._below and oid not in self._known:
@@ -127,6 +131,7 @@ class _Walk:
                     self.awaited.add(oid)
 
     def _rule_out(self, pending: list[str]) -> None:
+        """Mark these commits and their listed ancestors as ancestors of the floor."""
         while pending:
             if (oid := pending.pop()) not in self._below:
                 self._below.add(oid)

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from onplan.base.text import regex
+from onplan.catalog.catalog import Catalog
+from onplan.plan.model import Task
 
 NEAR_MISS = 0.8
+LONGEST_COMPARED = 1_000  # characters of a subject
 _TYPE_PREFIX = regex(r"^\w{1,12}(?:\([^()]{0,60}\))?!?: ")
 _WORD = regex(r"([a-z0-9]{2,})|[^\W\x00-\u2e7f]+|([^\W\x00-\x7f]{2,})")
 _COMMON = frozenset(["the", "an", "and", "of", "to", "for", "in", "on", "with"])
@@ -13,12 +17,24 @@ _MOST_SCREENED = 1_500  # texts in one run; screening more takes longer than imp
 _screened = 0
 
 
+class NearTask(NamedTuple):
+    task: Task
+    subject: str  # the planned one
+    score: float
+
+
+def nearest_tasks(catalog: Catalog, subject: str, least: float, most: int) -> list[NearTask]:
+    """Return the tasks whose planned subjects are most like this one, the closest first."""
+    alike = most_alike(subject, catalog.subjects, least, most)
+    return [NearTask(task, planned, score) for planned, score in alike for task in catalog.with_subject(planned)]
+
+
 def most_alike(subject: str, texts: Sequence[str], least: float, most: int | None = None) -> list[tuple[str, float]]:
-    """The texts that are at least that alike, the closest first.
+    """Return the texts that are at least that much like the subject, each with its score, the closest first.
 
     Likeness is twice the longest common subsequence over the two lengths, whatever the letter case.
     """
-    subject = subject[:1000]
+    subject = subject[:LONGEST_COMPARED]
     global _screened
     _screened += len(texts)
     if not texts or (_screened < _MOST_SCREENED and not _any_alike(subject.lower(), texts, least)):
@@ -32,7 +48,7 @@ def most_alike(subject: str, texts: Sequence[str], least: float, most: int | Non
 
 
 def _any_alike(subject: str, texts: Sequence[str], least: float) -> bool:
-    """Most commits resemble no earlier one, and this spares them the import."""
+    """Return True if `most_alike` would find any. Most commits resemble none, and this spares them rapidfuzz."""
     places: dict[str, int] = {}
     for n, char in enumerate(subject):
         places[char] = places.get(char, 0) | 1 << n
@@ -50,13 +66,20 @@ def _any_alike(subject: str, texts: Sequence[str], least: float) -> bool:
 
 
 def shared_words(one: str, other: str) -> float:
-    """Dice's coefficient, from 0 to 1. A `feat(x):` prefix is left out, and CJK text counts in pairs of characters."""
+    """Return the share of words that two subjects have in common, from 0 to 1 (Dice's coefficient).
+
+    A `feat(x):` prefix is left out, and CJK text counts in pairs of characters.
+    """
     words, others = _words(one), _words(other)
     return 2 * len(words & others) / (len(words) + len(others)) if words and others else 0
 
 
 def _words(text: str) -> set[str]:
     found: set[str] = set()
-    for word in _WORD.finditer(_TYPE_PREFIX.sub("", text[:1000].lower())):
-        found.update([word[0].removesuffix("s")] if word.lastindex else map("".join, pairwise(word[0])))
+    for word in _WORD.finditer(_TYPE_PREFIX.sub("", text[:LONGEST_COMPARED].lower())):
+        is_unspaced_script = not word.lastindex
+        if is_unspaced_script:
+            found.update(map("".join, pairwise(word[0])))
+        else:
+            found.add(word[0].removesuffix("s"))
     return found - _COMMON

@@ -1,4 +1,4 @@
-"""What a CI job should check, from what its provider says: the range, the branch, and where it is headed."""
+"""Reads what a CI provider says about a job: its commits, its branch, and where it is headed."""
 
 import json
 import shlex
@@ -7,57 +7,14 @@ from typing import Any
 
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError, ShallowError
-from onplan.change import Branches
-from onplan.git.ranges import merge_base, walk
+from onplan.commit_graph import Placement
+from onplan.git.ranges import merge_base
 from onplan.git.repository import Repository, branch_name
-from onplan.jobs.trust import Range, Target
-
-
-class Job:
-    def __init__(self, provider: str, default: str | None, branch: str | None = None) -> None:
-        self.provider = provider
-        self.default = default
-        self.branch = branch
-        self.tip: str | None = None  # None when there is nothing to check
-        self.known: list[str] = []  # what bounds the range
-        self.base: str | None = None  # the config's source where the default branch cannot be
-        self.moved: dict[str, str | None] = {}  # the branch that the push moved, with where it stood
-        self.into: str | None = None  # of a pull request, as the next two
-        self.title: str | None = None
-        self.merge_result: str | None = None
-        self.remark = ""
-
-    @property
-    def note(self) -> str:
-        if not self.tip:
-            return f"{self.provider}: the ref was deleted, or names no commit"
-        span = f"{self.known[0][:10]}..{self.tip[:10]}" if self.known else f"all history up to {self.tip[:10]}"
-        less = "".join(f", less {oid[:10]}" for oid in self.known[1:])
-        return (
-            f"{self.provider}: range {span}{less}" + (f", on branch {self.branch}" if self.branch else "") + self.remark
-        )
-
-    def as_range(self, repository: Repository) -> Range:
-        own_default = {name: tip for name, tip in repository.branches(None).items() if name == self.default}
-        now = own_default | repository.shared_branches()
-        # A branch that the push created held nothing before it; the default branch stands in, so it is not missing.
-        stand_in = None if self.default in self.moved else now.get(self.default or "")
-        moved = {name: tip or stand_in for name, tip in self.moved.items()}
-        before = {name: tip for name, tip in (now | moved).items() if tip}
-        targets = [Target(name, before[name]) for name in (self.default, self.into) if name and name in before]
-        if self.base:
-            targets.insert(self.default in before, Target("the base", self.base))
-
-        def tips(name: str) -> list[str]:
-            return [refs[name] for refs in (before, now) if name in refs]
-
-        commits = walk(repository, [self.tip], self.known) if self.tip else []
-        return Range(
-            commits, Branches(self.branch, lambda: self.default, tips, self.into), targets, lambda: before, True
-        )
+from onplan.jobs.ranges import Job
 
 
 def find_job(repository: Repository, env: Mapping[str, str], base: str | None, branch: str | None) -> Job:
+    """Return the job that the environment describes. `base` and `branch` are the user's, and win over it."""
     finder = _Finder(repository, env)
     if not base and env.get("GITHUB_ACTIONS") == "true":
         job = finder.github()
@@ -65,142 +22,164 @@ def find_job(repository: Repository, env: Mapping[str, str], base: str | None, b
         job = finder.gitlab()
     else:
         job = finder.generic(base or env.get("PRE_COMMIT_FROM_REF"), branch or repository.branch)
-    job.branch = branch or job.branch
-    return job
+    return job._replace(placement=Placement(branch or job.placement.branch, job.placement.into))
+
+
+def describe(job: Job) -> str:
+    """Return the line of the report that says which commits the job judges."""
+    if not job.tip:
+        return f"{job.provider}: the ref was deleted, or names no commit"
+    span = f"{job.known[0][:10]}..{job.tip[:10]}" if job.known else f"all history up to {job.tip[:10]}"
+    less = "".join(f", less {oid[:10]}" for oid in job.known[1:])
+    on_branch = f", on branch {job.placement.branch}" if job.placement.branch else ""
+    return f"{job.provider}: range {span}{less}{on_branch}{job.remark}"
 
 
 class _Finder:
+    """Each public method reads one provider's job. The private ones add a job's commits, by its kind."""
+
     def __init__(self, repository: Repository, env: Mapping[str, str]) -> None:
-        self.repository = repository
-        self.env = env
+        self._repository = repository
+        self._env = env
 
     def github(self) -> Job:
-        name, event = self.env.get("GITHUB_EVENT_NAME", ""), self._event()
-        default = _text(event, "repository", "default_branch") or self.repository.default_branch()
-        job = Job(f"GitHub {name}", default)
+        env, name, event = self._env, self._env.get("GITHUB_EVENT_NAME", ""), self._github_event()
+        default = _text(event, "repository", "default_branch") or self._repository.default_branch()
+        provider = f"GitHub {name}"
         if name in ("pull_request", "pull_request_target", "pull_request_review"):
-            job.branch = _text(event, "pull_request", "head", "ref") or self.env.get("GITHUB_HEAD_REF")
-            job.into = _text(event, "pull_request", "base", "ref") or self.env.get("GITHUB_BASE_REF")
-            job.title = _text(event, "pull_request", "title")
-            base, head = (_text(event, "pull_request", end, "sha") for end in ("base", "head"))
-            number = str(event.get("number", ""))
-            if head and number.isdecimal() and not self.repository.is_shallow and not self.repository.resolve(head):
-                # Under pull_request_target the checkout is the base's, and a fork's head is on no branch here.
-                fetch = f"git fetch origin refs/pull/{number}/head"
-                raise OnplanError(f"the pull request's head {head} is not in this clone: run `{fetch}`")
-            self._request(job, base, head, self.env.get("GITHUB_SHA"))
-        elif name == "merge_group":
+            return self._github_request(provider, default, event)
+        if name == "merge_group":
             base, head, into = (_text(event, "merge_group", key) for key in ("base_sha", "head_sha", "base_ref"))
-            job.into = branch_name(into)
-            self._request(job, base, head, None)
-        else:
-            pushed = _text(event, "ref") if name == "push" else None
-            job.branch = branch_name(pushed) or branch_name(self.env.get("GITHUB_REF"))
-            after = _text(event, "after") or self.env.get("GITHUB_SHA") or "HEAD"
-            if event.get("deleted") is not True and after.strip("0"):
-                self._push(job, _text(event, "before"), after, name == "push", event.get("forced") is True)
-        return job
+            return self._request(Job(provider, default, Placement(into=branch_name(into))), base, head, None)
+        pushed = _text(event, "ref") if name == "push" else None
+        job = Job(provider, default, Placement(branch_name(pushed) or branch_name(env.get("GITHUB_REF"))))
+        after = _text(event, "after") or env.get("GITHUB_SHA") or "HEAD"
+        if event.get("deleted") is True or not after.strip("0"):
+            return job
+        is_forced = event.get("forced") is True
+        return self._push(job, _text(event, "before"), after, is_push=name == "push", is_forced=is_forced)
 
     def gitlab(self) -> Job:
-        env = self.env
-        default = env.get("CI_DEFAULT_BRANCH") or self.repository.default_branch()
+        env = self._env
+        default = env.get("CI_DEFAULT_BRANCH") or self._repository.default_branch()
         tip = env.get("CI_COMMIT_SHA") or "HEAD"
-        if base := env.get("CI_MERGE_REQUEST_DIFF_BASE_SHA"):
-            is_queue = env.get("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train"
-            job = Job(
-                "GitLab merge request", default, None if is_queue else env.get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
-            )
-            job.into, job.title = env.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), env.get("CI_MERGE_REQUEST_TITLE")
-            self._request(job, base, env.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or tip, tip)
-            # The diff base may be long past.
-            job.base = self.repository.resolve(env.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") or base) or job.base
-            return job
-        job = Job("GitLab pipeline", default, env.get("CI_COMMIT_BRANCH"))
-        is_push = env.get("CI_PIPELINE_SOURCE", "push") == "push"
-        self._push(
-            job, env.get("CI_COMMIT_BEFORE_SHA"), tip, is_push, False, env.get("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA")
-        )
-        return job
+        if not (base := env.get("CI_MERGE_REQUEST_DIFF_BASE_SHA")):
+            job = Job("GitLab pipeline", default, Placement(env.get("CI_COMMIT_BRANCH")))
+            is_push = env.get("CI_PIPELINE_SOURCE", "push") == "push"
+            fork_point = env.get("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA")
+            return self._push(job, env.get("CI_COMMIT_BEFORE_SHA"), tip, is_push=is_push, fork_point=fork_point)
+        is_train = env.get("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train"
+        branch = None if is_train else env.get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
+        placement = Placement(branch, env.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"))
+        job = Job("GitLab merge request", default, placement, title=env.get("CI_MERGE_REQUEST_TITLE"))
+        job = self._request(job, base, env.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or tip, tip)
+        # The diff base may be long past.
+        target_tip = self._repository.resolve(env.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") or base)
+        return job._replace(base=target_tip or job.base)
 
     def generic(self, base: str | None, branch: str | None) -> Job:
-        repository = self.repository
-        job = Job("given base" if base else "no CI provider", repository.default_branch(), branch)
-        job.tip = repository.require(self.env.get("PRE_COMMIT_TO_REF") or "HEAD")
-        start = job.base = self._need(base, "base") if base else self._default_tip(job)
-        fork_point = start and merge_base(repository, start, job.tip)
-        if repository.is_shallow and (not fork_point or (fork_point == job.tip and not base)):
+        """Return the job of any other CI: the commits since `base`, or else since the default branch."""
+        repository, default = self._repository, self._repository.default_branch()
+        tip = repository.require(self._env.get("PRE_COMMIT_TO_REF") or "HEAD")
+        start = self._need(base, "base") if base else self._tip_of(default)
+        fork_point = merge_base(repository, start, tip) if start else None
+        if repository.is_shallow and (not fork_point or (fork_point == tip and not base)):
             raise ShallowError("it does not show where this branch left the default branch")
         if not start:
             raise OnplanError("cannot tell the range: no default branch was found. Pass --base REV.")
-        is_by_default = not base or base.rpartition("/")[2] == job.default
-        if fork_point == job.tip and (branch is None or (branch == job.default and is_by_default)):
-            raise OnplanError(
-                f"cannot tell the range: {base or job.default} already holds this commit, so it does not show what was "
-                "pushed. Pass --base with the commit that the branch stood at before, such as the last one built."
-            )
-        job.known = [fork_point, start] if fork_point and fork_point != start else [start]
-        job.moved = {branch: start} if branch and branch == job.default else {}
+        if fork_point == tip:
+            _require_own_branch(branch, base, default)
+        known = [fork_point, start] if fork_point and fork_point != start else [start]
+        moved = {branch: start} if branch and branch == default else {}
+        return Job("given base" if base else "no CI provider", default, Placement(branch), tip, known, start, moved)
+
+    def _github_request(self, provider: str, default: str | None, event: dict[str, Any]) -> Job:
+        env, repository = self._env, self._repository
+        branch = _text(event, "pull_request", "head", "ref") or env.get("GITHUB_HEAD_REF")
+        into = _text(event, "pull_request", "base", "ref") or env.get("GITHUB_BASE_REF")
+        base, head = (_text(event, "pull_request", end, "sha") for end in ("base", "head"))
+        number = str(event.get("number", ""))
+        if head and number.isdecimal() and not repository.is_shallow and not repository.resolve(head):
+            # Under pull_request_target the checkout is the base's, and a fork's head is on no branch here.
+            fetch = f"git fetch origin refs/pull/{number}/head"
+            raise OnplanError(f"the pull request's head {head} is not in this clone: run `{fetch}`")
+        job = Job(provider, default, Placement(branch, into), title=_text(event, "pull_request", "title"))
+        return self._request(job, base, head, env.get("GITHUB_SHA"))
+
+    def _request(self, job: Job, base: str | None, head: str | None, checked_out: str | None) -> Job:
+        """Add the commits of a pull request. What is checked out may be the provider's trial merge of it."""
+        base, tip = self._need(base, "base"), self._need(head, "head")
+        job = job._replace(base=base, tip=tip, known=[base])
+        merge = self._repository.resolve(checked_out) if checked_out else None
+        parents = self._repository.objects.commit(merge).parents if merge else []
+        if parents[1:] == [tip] and all(map(self._repository.resolve, parents)):
+            return job._replace(merge_result=merge, known=list(dict.fromkeys([base, parents[0]])))
         return job
 
-    def _request(self, job: Job, base: str | None, head: str | None, merged: str | None) -> None:
-        job.base, job.tip = self._need(base, "base"), self._need(head, "head")
-        job.known = [job.base]
-        result = merged and self.repository.resolve(merged)
-        parents = self.repository.objects.commit(result).parents if result else []
-        if parents[1:] == [job.tip] and all(map(self.repository.resolve, parents)):
-            job.merge_result = result
-            job.known = list(dict.fromkeys([job.base, parents[0]]))
-
     def _push(
-        self, job: Job, before: str | None, after: str, is_push: bool, forced: bool, fork_point: str | None = None
-    ) -> None:
-        repository = self.repository
+        self,
+        job: Job,
+        before: str | None,
+        after: str,
+        *,
+        is_push: bool,
+        is_forced: bool = False,
+        fork_point: str | None = None,
+    ) -> Job:
+        """Add the commits of a push or, without `is_push`, of a scheduled or manual run."""
+        repository, branch = self._repository, job.placement.branch
         if not repository.objects.identify(after):
             self._need(after, "pushed commit")
-        job.tip = repository.resolve(after)
-        if not job.tip:
-            return
+        if not (tip := repository.resolve(after)):
+            return job
         before = before if before and before.strip("0") else None
-        if job.branch and job.branch == job.default:
-            # The default branch already holds the push, so only its earlier tip can bound it.
-            earlier = [before] if before else [] if is_push else repository.objects.commit(job.tip).parents[:1]
-            job.known = [self._need(oid, "previous tip") for oid in earlier]
-            job.moved = {job.branch: next(iter(job.known), None)}
-            return
+        if branch and branch == job.default:
+            return self._push_to_default(job._replace(tip=tip), branch, before, is_push)
         previous = repository.resolve(before) if before else None
-        job.moved = {job.branch: previous} if job.branch and is_push else {}
         if before and not previous:
-            job.remark = f" (its previous tip is not in this clone; `git fetch origin {shlex.quote(before)}` brings it)"
-        job.base = self._default_tip(job) or (fork_point and repository.resolve(fork_point)) or None
-        if not job.base and repository.is_shallow:
-            raise ShallowError(f"the default branch {job.default or ''} is not in it")
-        if not job.base:
-            fetch = shlex.quote(f"+refs/heads/{job.default}:refs/remotes/origin/{job.default}")
-            raise OnplanError(
-                f"the default branch {job.default} is not in this clone: run `git fetch origin {fetch}`"
-                if job.default
-                else "no default branch was found in this clone: fetch it, or pass --base REV"
-            )
-        job.known = list(dict.fromkeys([*([previous] if previous and not forced else []), job.base]))
+            fetch = f"git fetch origin {shlex.quote(before)}"
+            job = job._replace(remark=f" (its previous tip is not in this clone; `{fetch}` brings it)")
+        base = self._need_default(job.default, fork_point)
+        known = [previous, base] if previous and previous != base and not is_forced else [base]
+        return job._replace(tip=tip, known=known, base=base, moved={branch: previous} if branch and is_push else {})
 
-    def _default_tip(self, job: Job) -> str | None:
-        return next(iter(self.repository.branch_tips(job.default or "")), None)
+    def _push_to_default(self, job: Job, branch: str, before: str | None, is_push: bool) -> Job:
+        """The default branch already holds the push, so only its earlier tip can bound it."""
+        if not before and not is_push and job.tip:  # such a run takes the last commit
+            before = next(iter(self._repository.objects.commit(job.tip).parents), None)
+        previous = self._need(before, "previous tip") if before else None
+        return job._replace(known=[previous] if previous else [], moved={branch: previous})
+
+    def _tip_of(self, branch: str | None) -> str | None:
+        return next(iter(self._repository.branch_tips(branch)), None) if branch else None
+
+    def _need_default(self, default: str | None, fork_point: str | None) -> str:
+        """Return the default branch's tip, else the commit where the job's branch left it, or say what to fetch."""
+        if found := self._tip_of(default) or (self._repository.resolve(fork_point) if fork_point else None):
+            return found
+        if self._repository.is_shallow:
+            raise ShallowError(f"the default branch {default or ''} is not in it")
+        if not default:
+            raise OnplanError("no default branch was found in this clone: fetch it, or pass --base REV")
+        refspec = shlex.quote(f"+refs/heads/{default}:refs/remotes/origin/{default}")
+        raise OnplanError(f"the default branch {default} is not in this clone: run `git fetch origin {refspec}`")
 
     def _need(self, name: str | None, role: str) -> str:
+        """Return the commit of that name, or raise an error that says how to get it."""
         if not name:
             raise OnplanError(f"the CI event does not give its {role} commit; pass --base REV")
-        if oid := self.repository.resolve(name):
+        if oid := self._repository.resolve(name):
             return oid
+        if self._repository.is_shallow:
+            raise ShallowError(f"the {role} {name} is not in it")
         branch = name.removeprefix("origin/")
         wanted = shlex.quote(f"+refs/heads/{branch}:refs/remotes/{name}" if branch != name else name)
-        if self.repository.is_shallow:
-            raise ShallowError(f"the {role} {name} is not in it")
         raise OnplanError(
             f"unknown {role} {name!r}: it is not in this clone. Run `git fetch origin {wanted}`, or pass --base REV."
         )
 
-    def _event(self) -> dict[str, Any]:
-        path = self.env.get("GITHUB_EVENT_PATH")
+    def _github_event(self) -> dict[str, Any]:
+        path = self._env.get("GITHUB_EVENT_PATH")
         if not path:
             raise OnplanError("GITHUB_EVENT_PATH is not set, so the range is unknown; pass --base REV")
         try:
@@ -212,7 +191,18 @@ class _Finder:
         return event
 
 
+def _require_own_branch(branch: str | None, base: str | None, default: str | None) -> None:
+    """An empty range is fine for a branch with no commits of its own. Anywhere else it may hide what was pushed."""
+    is_since_default = not base or base.rpartition("/")[2] == default
+    if branch is None or (branch == default and is_since_default):
+        raise OnplanError(
+            f"cannot tell the range: {base or default} already holds this commit, so it does not show what was "
+            "pushed. Pass --base with the commit that the branch stood at before, such as the last one built."
+        )
+
+
 def _text(data: object, *keys: str) -> str | None:
+    """Return the text at that path in a JSON value, or None if there is none."""
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data if isinstance(data, str) and data else None

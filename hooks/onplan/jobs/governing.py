@@ -19,24 +19,26 @@ from onplan.syntax.safe_yaml import Node, load
 
 
 class Overrides(NamedTuple):
-    """What the command line fixes."""
+    """What the command line gives in place of what a check would find by itself."""
 
     config: Config | None = None
-    plans_from: str | None = None
+    plans_from: str | None = None  # the one commit whose plans count
 
 
-class GoverningByCommit:
-    def __init__(self, repository: Repository, cached: bool = False) -> None:
-        self._config_cache = Cache(repository, "config") if cached else None
-        self._index_cache = Cache(repository, "plans") if cached else None
-        self._contract_cache = Cache(repository, "contract") if cached else None
+class CommittedPlans:
+    """Reads the config and the plans of any commit, and each version of them only once."""
+
+    def __init__(self, repository: Repository, uses_caches: bool = False) -> None:
+        self._config_cache = Cache(repository, "config") if uses_caches else None
+        self._index_cache = Cache(repository, "plans") if uses_caches else None
+        self._contract_cache = Cache(repository, "contract") if uses_caches else None
         self._store = repository.objects
         self._configs: dict[str | None, Config] = {None: Config()}
         self._catalogs: dict[tuple[str, ...], CatalogsByTree] = {}
         self._merged = lru_cache(4)(_merged)
 
     def config_at(self, commit: str | None) -> Config:
-        """The defaults where it has none. Raises ConfigError."""
+        """Return a commit's config, or the defaults if it has none. A broken one raises ConfigError."""
         entry = self._store.tree(commit).entry(CONFIG_PATH)
         oid = entry.oid if entry and not entry.is_folder else None
         if oid and oid not in self._configs:
@@ -45,14 +47,18 @@ class GoverningByCommit:
         return self._configs[oid]
 
     def catalog_at(self, commit: str | None, config: Config) -> Catalog:
+        """Return the plans of a commit, in the places that the config gives."""
+        return self.catalogs(config).at(self._store.tree(commit))
+
+    def catalogs(self, config: Config) -> CatalogsByTree:
         key = (config.log_path, *config.plans.patterns)
         if key not in self._catalogs:
             contracts = ContractCache(self._contract_cache, config.log_path) if self._contract_cache else None
             self._catalogs[key] = CatalogsByTree(PlanIndex(config, self._store, self._index_cache, contracts))
-        return self._catalogs[key].at(self._store.tree(commit))
+        return self._catalogs[key]
 
-    def at(self, commit: str | None, config: Config, reviewed: Sequence[str] | None = None) -> Governing:
-        """What governs a child of the commit. With `reviewed`, only plans that one of those commits holds count."""
+    def governing(self, commit: str | None, config: Config, reviewed: Sequence[str] | None = None) -> Governing:
+        """Return what a child of the commit is held to. With `reviewed`, only the plans of those commits count."""
         tree, own = self._store.tree(commit), self.catalog_at(commit, config)
         if reviewed is None:
             return Governing(config, own, tree, config.exists or own.has_tasks)
@@ -61,7 +67,7 @@ class GoverningByCommit:
         return Governing(config, catalog, given, config.exists or catalog.has_tasks, tuple(reviewed), own)
 
     def _load_yaml(self, oid: str, text: str) -> Node:
-        """Importing PyYAML is a quarter of a commit's check, so the local hooks keep what it read."""
+        """Parse a config, through the cache: importing PyYAML would be a quarter of a commit's check."""
         stored_for, stored = self._config_cache.load() if self._config_cache else (None, b"")
         if stored_for == oid:
             return Node.from_data(*marshal.loads(stored))
@@ -72,29 +78,27 @@ class GoverningByCommit:
 
 
 def reviewed_tips(config: Config, branches: Mapping[str, str], default: str | None) -> dict[str, str]:
-    """The branches that `plans_from` names, the default one first."""
+    """Return the branches that `plans_from` names, with their tips, the default one first."""
     names = sorted((name for name in branches if name in config.plans_from), key=lambda name: (name != default, name))
     return {name: branches[name] for name in names}
 
 
 def config_while_broken(change: Change, error: ConfigError) -> Config:
-    """A broken config blocks every commit but one that changes it, which is judged by the defaults."""
+    """Return the defaults, to judge a commit that changes a broken config. Any other commit is an error."""
     if CONFIG_PATH not in change.files:
         raise OnplanError(f"the committed config is broken: {error}. Commit its repair first.") from None
-    config = Config()
-    config.exists = True
-    return config
+    return Config().replace(exists=True)
 
 
 def _merged(own: Catalog, *reviewed: Catalog) -> Catalog:
-    """Of each plan, the commit's own version if one of the reviewed catalogs has it, else the first one's."""
+    """Return the reviewed plans, each in the commit's own version if that is a reviewed one, else in the first."""
     plans = {path: oid for catalog in reversed(reviewed) for path, oid in catalog.plans.items()}
     plans |= (version for catalog in reviewed for version in own.plans.items() & catalog.plans.items())
     return Catalog(own.index, plans)
 
 
 class _ReviewedTree:
-    """The same choice, for given files."""
+    """The files of the reviewed branches, each in the version that `_merged` would choose for a plan."""
 
     def __init__(self, own: Tree, reviewed: Sequence[Tree]) -> None:
         self.blobs = own.blobs

@@ -1,7 +1,5 @@
 """The receipt that `onplan gate` leaves for a worktree when it passes."""
 
-import json
-
 from onplan.base.disk import read_if_present, remove_file, write_file
 from onplan.change import Entry, Receipt
 from onplan.git.repository import Repository
@@ -10,6 +8,9 @@ _FILE_NAME = "gate"
 
 
 def write_receipt(repository: Repository, receipt: Receipt | None) -> None:
+    """Store the receipt, or with None remove it."""
+    import json
+
     path = repository.state_file(_FILE_NAME)
     if receipt:
         write_file(path, json.dumps(receipt._asdict() | {"untracked": sorted(receipt.untracked)}).encode())
@@ -18,7 +19,9 @@ def write_receipt(repository: Repository, receipt: Receipt | None) -> None:
 
 
 def read_receipt(repository: Repository) -> Receipt | None:
-    """A damaged one, or one whose commit is gone, is none: the gate is simply run again."""
+    """Return the stored receipt. A damaged one, or one whose commit is gone, is none: the gate is simply run again."""
+    import json  # most commits need no receipt
+
     try:
         data = json.loads(read_if_present(repository.state_file(_FILE_NAME)) or b"")
         entries = {path: entry and Entry(*entry) for path, entry in data["entries"].items()}

@@ -14,7 +14,7 @@ _TITLES_TRIED = 10
 
 
 def trial_merge_verdicts(repository: Repository, check: RangeCheck, merge: str) -> list[Verdict]:
-    """Two branches that each fit the line limit can pass it together."""
+    """Hold the provider's trial merge to the line limit: two branches that each fit it can pass it together."""
     [change] = stored_changes(repository, [(merge, repository.objects.commit(merge).parents)])
     verdict = check.verdict_on(change, Options(frozenset({"line-limit"})))
     return [verdict] if verdict.findings else []
@@ -23,15 +23,18 @@ def trial_merge_verdicts(repository: Repository, check: RangeCheck, merge: str) 
 def squash_warning(
     repository: Repository, check: RangeCheck, base: str, title: str, verdicts: Sequence[Verdict], options: Options
 ) -> Finding | None:
-    """Some forges keep only the title when they squash, and that commit is judged after the request has merged."""
-    tip = verdicts[-1].commit or ""
-    if not (fork_point := merge_base(repository, base, tip)):
+    """Return a warning if a squash of the request under its title alone would be refused.
+
+    Some forges keep only the title when they squash, and that commit is judged after the request has merged.
+    """
+    tip = verdicts[-1].commit
+    if not tip or not (fork_point := merge_base(repository, base, tip)):
         return None
     change = squashed_change(repository, fork_point, tip, Message(""))
 
     def errors_under(subject: str) -> list[Finding]:
-        change.message = Message(subject)
-        return [finding for finding in check.verdict_on(change, options).findings if finding.severity == "error"]
+        verdict = check.verdict_on(change.with_message(Message(subject)), options)
+        return [finding for finding in verdict.findings if finding.severity == "error"]
 
     if not (errors := errors_under(title)):
         return None

@@ -2,41 +2,45 @@
 
 from onplan.catalog.catalog import require_task
 from onplan.change import Change, Origin, first_of
+from onplan.commit_graph import Placement
 from onplan.config import ConfigError
 from onplan.git.changes import next_parents, staged_change
 from onplan.git.repository import Repository
-from onplan.history.classify import Classifier
-from onplan.history.identity import Identity
-from onplan.jobs.cases import Cases, local_branches
+from onplan.history.state import started_task_applies
+from onplan.jobs.cases import CaseBuilder
 from onplan.jobs.governing import Overrides, config_while_broken, reviewed_tips
-from onplan.jobs.started import started_copy, started_task
+from onplan.jobs.started import started_plan, started_task
 from onplan.judge import Options, judge
 from onplan.message import Message
 from onplan.plan.model import Task
-from onplan.rules.branch import may_be_done_on
-from onplan.rules.case import pathspec
+from onplan.rules.case import Case, Governing, pathspec
 from onplan.syntax.git_argv import GitCall
 from onplan.verdict import Finding, Report
 
-_ASK_FOR_A_CHANGE = ("diff-stat", "log-row", "given-files", "exact-edits", "content")
+_ASK_FOR_A_CHANGE = ("diff-stat", "log-row", "given-files", "exact-edits", "content")  # the rules that do
 
 
 def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:
+    """Return what is staged, as the commit that it would be."""
     repository.need_work_tree("checking the index (name a commit or a range instead)")
-    origin: Origin = "amend" if amend else "index" if repository.git_file("SQUASH_MSG") is None else "squash"
+    origin: Origin = "index"
+    if amend:
+        origin = "amend"
+    elif repository.git_file("SQUASH_MSG") is not None:
+        origin = "squash"
     return staged_change(repository, message or Message(""), next_parents(repository, amend), origin)
 
 
 def check_new_commit(repository: Repository, message: Message | None, options: Options, call: GitCall | None) -> Report:
-    """The commit that git is making. `call` is its command line, if that can be seen."""
+    """Judge the commit that git is making. `call` is git's command line, if that can be seen."""
 
     def check(amend: bool) -> Report:
         return check_change(repository, index_change(repository, message, amend), options, has_message=bool(message))
 
-    report = check(bool(call and call.flags.get("amend")))
+    report = check(amend=bool(call and call.flags.get("amend")))
     if call is None and not report.ok and repository.head:
         # Nothing else tells an amend from a new commit, so either reading may pass; the range check decides.
-        as_amend = check(True)
+        as_amend = check(amend=True)
         return as_amend if as_amend.ok else report
     return report
 
@@ -50,73 +54,105 @@ def check_change(
     task_id: str | None = None,
     has_message: bool = True,
 ) -> Report:
-    is_patch, parent = change.origin == "patch", first_of(change.parents)
-    fixed, plans_from = overrides or Overrides()
-    branches = local_branches(repository, branch or (None if is_patch else repository.branch))
-    copy = None if is_patch or plans_from else started_copy(repository)
-    cases = Cases(repository, change.parents, parent, branches, cached=not is_patch, copy=copy)
-    try:
-        config = fixed or cases.by_commit.config_at(plans_from or parent)
-    except ConfigError as error:
-        config = config_while_broken(change, error)
-    notes = []
-
-    def identify(classifier: Classifier) -> Identity:
-        task = require_task(classifier.catalog, task_id) if task_id else None
-        if has_message:
-            return (
-                classifier.as_task(task)
-                if task
-                else classifier.identify(_holding_task(repository, classifier, branches.name))
-            )
-        identity, note = _without_message(repository, classifier, task)
-        notes.append(note)
-        return identity
-
-    governing = cases.with_started_plan(cases.by_commit.at(parent, config, [plans_from] if plans_from else None))
-    verdict = judge(cases.case(change, governing, branches, identify), options)
-    if (
-        config.plans_from.patterns
-        and not plans_from
-        and change.message.subject
-        and verdict.tasks
-        and not verdict.is_guess
-    ):
-        tips = reviewed_tips(config, repository.shared_branches(), branches.default())
-        at_push = judge(
-            cases.case(
-                change,
-                cases.by_commit.at(parent, config, list(tips.values())),
-                branches,
-                identify if has_message and not task_id else Classifier.identify,
-            ),
-            options,
-        )
-        verdict.findings += _warnings_of_push(at_push.findings, verdict.findings)
-    if not is_patch:
-        verdict.findings = _with_unstaged_work(repository, change, verdict.findings)
-    return Report("patch" if is_patch else "staged", [verdict], notes)
+    """Judge a staged change or a patch. `branch` and `task_id` are what the user says it is on, and is for."""
+    check = _StagedCheck(repository, change, overrides or Overrides(), branch)
+    named = require_task(check.governing.catalog, task_id) if task_id else None
+    case, notes = (check.case_by_message(named), []) if has_message else check.case_without_message(named)
+    for task in case.tasks[:1]:
+        case.catalog.keep_contract(task)
+    verdict = judge(case, options)
+    if verdict.tasks and not verdict.is_guess and case.change.message.subject:
+        at_push = check.case_at_push(case.change, may_be_by_start=has_message and not named)
+        verdict.findings += _warnings_of_push(judge(at_push, options).findings, verdict.findings) if at_push else []
+    if change.origin == "patch":
+        return Report("patch", [verdict], notes)
+    verdict.findings = _with_unstaged_work(repository, change, verdict.findings)
+    return Report("staged", [verdict], notes)
 
 
-def _holding_task(repository: Repository, classifier: Classifier, branch: str | None) -> Task | None:
-    """The started task, while it is open and this is a branch for it."""
-    change, commits = classifier.change, classifier.task_commits
-    task = None if change.is_final else started_task(repository, commits.catalog)
-    if not task or not may_be_done_on(task, branch, commits.config) or not commits.takes_commits(task):
-        return None
-    if task.dialect.is_shown_done(task, commits.catalog.plans):
-        return None
-    if change.origin == "amend" and repository.head:  # giving an older commit new words does not make it the task's
-        commits.history.include(repository.head)
-        before = {path: file.new for path, file in commits.history.change(repository.head).files.items()}
-        is_only_reworded = before == {path: file.new for path, file in change.files.items()}
-        if is_only_reworded and task.key not in (own.key for own in commits.tasks_of(repository.head)):
+class _StagedCheck:
+    """Finds the config, the plans and the task of one change that is not stored yet."""
+
+    def __init__(self, repository: Repository, change: Change, overrides: Overrides, branch: str | None) -> None:
+        self._repository = repository
+        self._change = change
+        self._plans_from = plans_from = overrides.plans_from
+        is_in_checkout = change.origin != "patch"  # a patch has no branch, started plan or cache of its own
+        self._placement = Placement(branch or (repository.branch if is_in_checkout else None))
+        started = started_plan(repository) if is_in_checkout and not plans_from else None
+        self._builder = builder = CaseBuilder.for_next_commit(repository, change.parents, started, is_in_checkout)
+        parent = first_of(change.parents)
+        try:
+            config = overrides.config or builder.committed.config_at(plans_from or parent)
+        except ConfigError as error:
+            config = config_while_broken(change, error)
+        reviewed = [plans_from] if plans_from else None
+        self.governing = builder.with_started_plan(builder.committed.governing(parent, config, reviewed))
+
+    def case_by_message(self, named: Task | None) -> Case:
+        classifier = self._builder.classifier(self._change, self.governing, self._placement)
+        identity = classifier.as_task(named) if named else classifier.identify(self._holding_task(self.governing))
+        return self._builder.case(self._change, identity, self.governing, self._placement)
+
+    def case_without_message(self, named: Task | None) -> tuple[Case, list[str]]:
+        """Return the case as the named task's, else the started one's, else the best fit's, and a note on which."""
+        change, classifier = self._change, self._builder.classifier(self._change, self.governing, self._placement)
+        if not named and (identity := classifier.by_files_alone()):
+            note = "no message given: judged by what it changes"
+        else:
+            task, how = (named, "task") if named else self._likely_task()
+            if task:
+                identity = classifier.as_next_commit_of(task)
+                note = f"no message given: judged as {how} {task.id}; the subject is not checked"
+            else:
+                identity = classifier.identify()
+                note = "no message given, no task started, and no task lists these files"
+        if identity.claims and identity.claims[0].subjects:
+            change = change.with_message(Message(identity.claims[0].subjects[0]))
+        return self._builder.case(change, identity, self.governing, self._placement), [note]
+
+    def case_at_push(self, change: Change, may_be_by_start: bool) -> Case | None:
+        """Return the case that the push will judge, if `plans_from` gives that other plans than this commit has."""
+        config, repository = self.governing.config, self._repository
+        if not config.plans_from.patterns or self._plans_from:
             return None
-    return task
+        tips = reviewed_tips(config, repository.shared_branches(), repository.default_branch())
+        governing = self._builder.committed.governing(first_of(change.parents), config, list(tips.values()))
+        started = self._holding_task(governing) if may_be_by_start else None
+        identity = self._builder.classifier(change, governing, self._placement).identify(started)
+        return self._builder.case(change, identity, governing, self._placement)
+
+    def _likely_task(self) -> tuple[Task | None, str]:
+        """Return the task that a change with no message is most likely for, and how to introduce it in a note."""
+        started = started_task(self._repository, self.governing.catalog)
+        commits = self._builder.task_commits(self.governing, self._change.parents)
+        if not started or not started_task_applies(started, self._placement.branch, commits):
+            best = self._builder.classifier(self._change, self.governing, self._placement).best_fit()
+            if best and (not started or best.key != started.key):
+                return best, "the best fit, task"
+        return started, "the started task,"
+
+    def _holding_task(self, governing: Governing) -> Task | None:
+        """Return the started task, if it applies to this commit."""
+        task = None if self._change.is_final else started_task(self._repository, governing.catalog)
+        if not task:
+            return None
+        commits = self._builder.task_commits(governing, self._change.parents)
+        if not started_task_applies(task, self._placement.branch, commits):
+            return None
+        head = self._repository.head
+        if head and self._change.origin == "amend" and _has_same_files(self._change, commits.history.change(head)):
+            # Giving an older commit new words does not make it the task's.
+            return task if task.key in (own.key for own in commits.tasks_of(head)) else None
+        return task
+
+
+def _has_same_files(one: Change, other: Change) -> bool:
+    return {path: file.new for path, file in one.files.items()} == {path: f.new for path, f in other.files.items()}
 
 
 def _with_unstaged_work(repository: Repository, change: Change, findings: list[Finding]) -> list[Finding]:
-    """Rewords the findings about a file that the commit lacks, where the work tree has it changed."""
+    """Reword the findings about a file that the commit lacks, where the work tree has it changed."""
     lacking = {f.path for f in findings if f.rule in _ASK_FOR_A_CHANGE and f.path and f.path not in change.files}
     on_disk = repository.unstaged_paths(lacking)
     gravest: dict[str, Finding] = {}  # one finding a path: a file that is not staged lacks all that is asked of it
@@ -134,7 +170,7 @@ def _with_unstaged_work(repository: Repository, change: Change, findings: list[F
 
 
 def _warnings_of_push(at_push: list[Finding], now: list[Finding]) -> list[Finding]:
-    """With `plans_from`, the commit is judged by its own branch's plans, and its push by the reviewed ones."""
+    """Return a warning for each error that the push will have and the commit has not."""
     known = {(finding.rule, finding.path) for finding in now}
     step = "Have the plan, as this branch has it, land on a reviewed branch before you push."
     return [
@@ -142,22 +178,3 @@ def _warnings_of_push(at_push: list[Finding], now: list[Finding]) -> list[Findin
         for finding in at_push
         if finding.severity == "error" and (finding.rule, finding.path) not in known
     ]
-
-
-def _without_message(repository: Repository, classifier: Classifier, task: Task | None) -> tuple[Identity, str]:
-    """The change as the commit of the named task, else the started one, else the best fit."""
-    change, task_commits, how = classifier.change, classifier.task_commits, "task"
-    if not task and (len(change.parents) > 1 or classifier.is_planning):
-        return Identity("merge" if change.merge else "planning"), "no message given: judged by what it changes"
-    if not task:
-        started = started_task(repository, task_commits.catalog)
-        task = started if started and task_commits.takes_commits(started) else classifier.best_fit() or started
-        how = "the started task," if task is started else "the best fit, task"
-    if not task:
-        return classifier.identify(), "no message given, no task started, and no task lists these files"
-    subject = task_commits.unused_subject(task)
-    identity = Identity("task" if subject or not task.subjects else "follow-up")
-    identity.add(task, *([subject] if subject else []))
-    if subject:
-        change.message = Message(subject)
-    return identity, f"no message given: judged as {how} {task.id}; the subject is not checked"

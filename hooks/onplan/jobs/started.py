@@ -1,59 +1,67 @@
-"""What `onplan start` remembers for a worktree: the task's id on one line, and a copy of a plan that git lacks."""
-
-from binascii import crc32
-from typing import NamedTuple
+"""What `onplan start` remembers for a worktree: which task is started, and a copy of its plan if git lacks that."""
 
 from onplan.base import signals
 from onplan.base.disk import read_if_present, remove_file, write_file
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
-from onplan.catalog.catalog import Catalog
+from onplan.catalog.catalog import Catalog, UncommittedPlan
 from onplan.git.repository import Repository
 from onplan.plan.model import Task
 
+# One line: the task's id. Where ids repeat, it goes on with tabs: the plan, and the place among that id's tasks there.
 FILE_NAME = "task"
-_COPY_NAME = "task-plan"  # the fields of a `Copy`, with a NUL between them
+_PLAN_FILE_NAME = "task-plan"  # the fields of an `UncommittedPlan`, with a NUL between them
 
 
-class Copy(NamedTuple):
-    """A plan as it was when it was started, so that editing the file does not widen it."""
-
-    path: str
-    since: str  # HEAD at that time, or empty; no commit up to that one is the plan's
-    data: bytes
-
-    def added_to(self, catalog: Catalog) -> Catalog:
-        return catalog.with_uncommitted(self.path, f"started {len(self.data)} {crc32(self.data)}", self.data)
-
-
-def started_copy(repository: Repository) -> Copy | None:
-    if (stored := read_if_present(path := repository.state_file(_COPY_NAME))) is None:
+def started_plan(repository: Repository) -> UncommittedPlan | None:
+    """Return the copy of the started plan, if that plan was not committed."""
+    file = repository.state_file(_PLAN_FILE_NAME)
+    if (stored := read_if_present(file)) is None:
         return None
     if stored.count(b"\0") < 2:
-        raise OnplanError(f"{path} is damaged: run `onplan start --clear`, then start the plan again")
-    name, since, data = stored.split(b"\0", 2)
-    return Copy(from_git(name), from_git(since), data)
+        raise OnplanError(f"{file} is damaged: run `onplan start --clear`, then start the plan again")
+    path, since, data = stored.split(b"\0", 2)
+    return UncommittedPlan(from_git(path), from_git(since) or None, data)
 
 
 def started_task(repository: Repository, catalog: Catalog) -> Task | None:
-    task_id = from_git(read_if_present(repository.state_file(FILE_NAME)) or b"").strip()
-    copy = started_copy(repository) if task_id else None
-    own = [task for task in catalog.plan(copy.path).tasks if task.id == task_id] if copy else []
-    task = next(iter(own or catalog.by_id(task_id)), None) if task_id else None
+    """Return the started task as the catalog has it, or None if none is started or the catalog lacks it."""
+    line = from_git(read_if_present(repository.state_file(FILE_NAME)) or b"").strip()
+    if not line:
+        return None
+    task_id, *place = line.split("\t")
+    if len(place) == 2 and place[1].isdecimal():
+        found = _with_id(task_id, place[0], catalog)[int(place[1]) :]
+    else:
+        copy = started_plan(repository)
+        found = _with_id(task_id, copy.path, catalog) if copy else []
+    task = next(iter(found or catalog.by_id(task_id)), None)
     if task:
         catalog.keep_contract(task)
     return task
 
 
-def remember(repository: Repository, task: Task, copy: Copy | None = None) -> None:
+def remember(repository: Repository, task: Task, catalog: Catalog, copy: UncommittedPlan | None) -> None:
+    """Make the task the started one."""
+    line = task.id
+    if len(catalog.by_id(task.id)) > 1:
+        place = [other.key for other in _with_id(task.id, task.plan, catalog)].index(task.key)
+        line += f"\t{task.plan}\t{place}"
     with signals.held:
         if copy:
-            write_file(repository.state_file(_COPY_NAME), to_git(f"{copy.path}\0{copy.since}\0") + copy.data)
+            header = f"{copy.path}\0{copy.since or ''}\0"
+            write_file(repository.state_file(_PLAN_FILE_NAME), to_git(header) + copy.data)
         else:
-            remove_file(repository.state_file(_COPY_NAME))
-        write_file(repository.state_file(FILE_NAME), to_git(task.id + "\n"))
+            remove_file(repository.state_file(_PLAN_FILE_NAME))
+        write_file(repository.state_file(FILE_NAME), to_git(line + "\n"))
+    catalog.keep_contract(task)
 
 
 def forget(repository: Repository) -> None:
-    for name in (FILE_NAME, _COPY_NAME):
+    """Have no task started."""
+    for name in (FILE_NAME, _PLAN_FILE_NAME):
         remove_file(repository.state_file(name))
+
+
+def _with_id(task_id: str, plan: str, catalog: Catalog) -> list[Task]:
+    return [task for task in catalog.plan(plan).tasks if task.id == task_id]

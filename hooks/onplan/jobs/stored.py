@@ -5,26 +5,34 @@ from collections.abc import Callable, Iterable, Iterator
 from onplan.base.errors import MissingObjectError
 from onplan.change import Change, first_of
 from onplan.git.changes import stored_changes
+from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
-from onplan.jobs.cases import Cases
+from onplan.jobs.cases import CaseBuilder
 from onplan.jobs.governing import Overrides
-from onplan.jobs.trust import Range, Trust
+from onplan.jobs.ranges import Range
+from onplan.jobs.trust import Trust
+from onplan.jobs.widening import find_widening
 from onplan.judge import Options, could_not_check, judge
+from onplan.rules import TABLE
+from onplan.rules.case import Case
 from onplan.verdict import Verdict
 
+# Passes the verdicts through, while it may show how many of the total are done.
 Progress = Callable[[Iterator[Verdict], int], Iterable[Verdict]]
 
 
 class RangeCheck:
+    """Judges the commits of one range, oldest first."""
+
     def __init__(self, repository: Repository, span: Range, overrides: Overrides | None = None) -> None:
         self._repository = repository
         self._span = span
-        inner = {parent for _, parents in span.commits for parent in parents}
         self._pending = {oid for oid, _ in span.commits}
-        tips = [oid for oid, _ in span.commits if oid not in inner]
-        base = first_of(span.commits[0][1]) if span.commits else None
-        self._cases = Cases(repository, tips, base, span.branches, cached=False, pending=self._pending)
-        self._trust = Trust(repository, span, overrides or Overrides(), self._cases.by_commit, self._cases.history)
+        parents = {parent for _, parents in span.commits for parent in parents}
+        tips = [oid for oid, _ in span.commits if oid not in parents]
+        history = GitHistory(repository, tips, first_of(span.commits[0][1]) if span.commits else None)
+        self._builder = CaseBuilder(repository, history, span.branches, pending=self._pending)
+        self._trust = Trust(repository, span, overrides or Overrides(), self._builder.committed, history)
 
     @property
     def notes(self) -> list[str]:
@@ -34,16 +42,30 @@ class RangeCheck:
     def verdicts(self, options: Options) -> Iterator[Verdict]:
         for change in stored_changes(self._repository, self._span.commits):
             yield self.verdict_on(change, options)
-            self._pending.discard(change.commit or "")
+            self._pending.discard(change.commit)
 
     def verdict_on(self, change: Change, options: Options) -> Verdict:
-        """For a commit of the range, or one that would be made on top of it or in its place."""
-        governing, branches = self._trust.governing(change), self._span.branches
-        branches = branches._replace(name=self._span.pushed_to.get(change.commit or "", branches.name))
+        """Judge a commit of the range, or one that would be made on top of it or in its place."""
+        governing = self._trust.governing(change)
+        # Where git lacks an object, the rest of a long range is still worth its report.
         try:
-            case = self._cases.case(change, governing, branches, earlier=lambda: self._trust.earlier(change, governing))
-        except MissingObjectError as error:  # the rest of a long range is still worth its report
-            verdict = Verdict(change.commit, change.message.subject, "unplanned", [])
-            verdict.findings, verdict.is_complete = [could_not_check("subject", error)], False
-            return verdict
+            case = self._builder.classified_case(change, governing, self._span.placement_of(change.commit))
+        except MissingObjectError as error:
+            return _with_unchecked(Verdict(change.commit, change.message.subject, "unplanned", []), "subject", error)
+        try:
+            case = self._with_widening(case, options)
+        except MissingObjectError as error:
+            return _with_unchecked(judge(case, options), "plan-widened", error)
         return judge(case, options)
+
+    def _with_widening(self, case: Case, options: Options) -> Case:
+        if case.kind not in TABLE["plan-widened"].kinds or not options.runs("plan-widened", case.config):
+            return case
+        widening = find_widening(case, self._trust.earlier(case.change, case.governing), self._builder)
+        return case.with_widening(widening) if widening else case
+
+
+def _with_unchecked(verdict: Verdict, rule: str, error: MissingObjectError) -> Verdict:
+    verdict.unchecked[rule] = error
+    verdict.findings += could_not_check({rule: error})
+    return verdict

@@ -1,82 +1,77 @@
 """What a range may rely on: its config, whether it is governed, the plans as they stood, and the reviewed branches.
 
-All of it is settled here, from outside the range, for `check`, pre-push, pre-receive and `ci` alike. A layer only says
-what it knows, as a `Range`.
+All of it is settled here, from outside the range, so that a range cannot loosen its own rules. That is the same for
+`check`, pre-push, pre-receive and `ci`.
 """
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_single_path
-from onplan.change import Branches, Change, Commits, History, first_of
+from onplan.change import Change, first_of
+from onplan.commit_graph import History
 from onplan.config import CONFIG_PATH, Config, ConfigError
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
-from onplan.jobs.governing import GoverningByCommit, Overrides, config_while_broken, reviewed_tips
+from onplan.jobs.governing import CommittedPlans, Overrides, config_while_broken, reviewed_tips
+from onplan.jobs.ranges import Range, Target
 from onplan.rules.case import Governing
 
 
-class Target(NamedTuple):
-    name: str
-    tip: str
-
-
-class Range(NamedTuple):
-    commits: Commits
-    branches: Branches
-    targets: Sequence[Target] = ()  # where it is headed; the first that holds none of it gives the config
-    before: Callable[[], Mapping[str, str]] = dict  # the team's branches as they stood before the push or job
-    is_clone: bool = False  # then a branch that `before` lacks may only be unfetched
-    pushed_to: Mapping[str, str | None] = {}  # each commit's branch, where that is not `branches.name`
-
-
 class Trust:
+    """Chooses the config and the plans for each commit of a range. Ask about the commits oldest first."""
+
     def __init__(
-        self, repository: Repository, span: Range, overrides: Overrides, by_commit: GoverningByCommit, history: History
+        self, repository: Repository, span: Range, overrides: Overrides, committed: CommittedPlans, history: History
     ) -> None:
         self._repository = repository
         self._span = span
         self._overrides = overrides
-        self._by_commit = by_commit
+        self._committed = committed
         self._history = history
-        self._bases: dict[str, tuple[str, ...]] = {}  # for each commit of the range, its newest ancestors outside it
-        self._own_configs: dict[str, Config] = {}
+        self._bases: dict[str, tuple[str, ...]] = {}
+        self._own_configs: dict[str | None, Config] = {}
         self._holding: dict[str, bool] = {}
-        self.note = ""  # says whose config was used
+        self.note: str | None = None  # says whose config judged the first commit
 
     def governing(self, change: Change) -> Governing:
+        """Return the config and the plans that a commit of the range is held to."""
         parent, bases = first_of(change.parents), self._bases_of(change)
-        fixed, plans_from = self._overrides
-        config = fixed or (self._by_commit.config_at(plans_from) if plans_from else self._outside_config(bases))
-        if not config:  # nothing outside governs, so the range adopts onplan or repairs its config
-            return self._by_commit.at(parent, self._own_config(change))
-        reviewed = [plans_from] if plans_from else self._reviewed(config, bases) if config.plans_from.patterns else None
-        governing = self._by_commit.at(parent, config, reviewed)
-        return governing if fixed or plans_from else governing._replace(is_governed=True)
+        fixed_config, plans_from = self._overrides
+        if plans_from:
+            config = fixed_config or self._committed.config_at(plans_from)
+            return self._committed.governing(parent, config, [plans_from])
+        if fixed_config:
+            return self._committed.governing(parent, fixed_config, self._reviewed(fixed_config, bases))
+        if outside := self._outside_config(bases):
+            return self._committed.governing(parent, outside, self._reviewed(outside, bases))._replace(is_governed=True)
+        # Nothing outside governs, so the range adopts onplan or repairs its config.
+        return self._committed.governing(parent, self._own_config(change))
 
     def earlier(self, change: Change, governing: Governing) -> Iterator[Governing]:
-        """The plans where the commit's line left the judged commits, then on its targets as they are now."""
+        """Yield the plans as they were where the commit's line joins older history, then as its targets have them."""
         if governing.reviewed is None:
             for oid in dict.fromkeys([*self._bases_of(change), *(target.tip for target in self._targets)]):
-                yield self._by_commit.at(oid, governing.config)
+                yield self._committed.governing(oid, governing.config)
 
     @cached_property
     def _targets(self) -> list[Target]:
+        """The range's targets, less those that already have some of its commits, and so cannot vouch for them."""
         return [target for target in self._span.targets if not self._holds_range(target.tip)]
 
     def _holds_range(self, tip: str) -> bool:
-        """A branch that already has some of the commits cannot vouch for them."""
+        """Return True if the tip has any commit of the range."""
         if tip not in self._holding:
             inside = {oid for oid, _ in self._span.commits}
-            first = {oid: parents for oid, parents in self._span.commits if inside.isdisjoint(parents)}
-            lacking = {oid for oid, _ in walk(self._repository, first, [tip])} if first else set()
-            self._holding[tip] = not lacking >= first.keys()
+            oldest = {oid for oid, parents in self._span.commits if inside.isdisjoint(parents)}
+            lacking = {oid for oid, _ in walk(self._repository, oldest, [tip])} if oldest else set()
+            self._holding[tip] = not oldest <= lacking
         return self._holding[tip]
 
     def _bases_of(self, change: Change) -> tuple[str, ...]:
+        """Return the commit's newest ancestors outside the range."""
         found = dict.fromkeys(base for parent in change.parents for base in self._bases.get(parent, (parent,)))
         is_ancestor = self._history.is_ancestor
         bases = tuple(base for base in found if not any(base != other and is_ancestor(base, other) for other in found))
@@ -85,66 +80,73 @@ class Trust:
         return bases
 
     def _outside_config(self, bases: Sequence[str]) -> Config | None:
-        """The target's config, else the base's, else the defaults if either has plans."""
+        """Return the target's config, else the base's, else the defaults if either has plans, else None."""
         outside = [*self._targets[:1], *(Target("the base", base) for base in bases[:1])]
         for name, tip in outside:
             try:
-                config = self._by_commit.config_at(tip)
+                config = self._committed.config_at(tip)
             except ConfigError as error:
                 if not self._is_repaired(tip):
                     raise OnplanError(f"the config on {name} is broken: {error}. Push its repair first.") from None
-                self.note = self.note or f"config: broken on {name} and changed here, so each commit's parent gives it"
+                self._say(f"broken on {name} and changed here, so each commit's parent gives it")
                 return None
             if config.exists:
-                self.note = self.note or f"config: from {name} at {tip[:10]}"
+                self._say(f"from {name} at {tip[:10]}")
                 return config
-        defaults = self._by_commit.config_at(None)
+        defaults = self._committed.config_at(None)
         for name, tip in outside:
-            if self._by_commit.catalog_at(tip, defaults).has_tasks:
-                self.note = (
-                    self.note or f"config: {name} has plans but no config, so the defaults apply until one lands there"
-                )
+            if self._committed.catalog_at(tip, defaults).has_tasks:
+                self._say(f"{name} has plans but no config, so the defaults apply until one lands there")
                 return defaults
-        self.note = (
-            self.note or "config: nothing before these commits has a config or plans, so each commit's parent gives it"
-        )
+        self._say("nothing before these commits has a config or plans, so each commit's parent gives it")
         return None
 
+    def _say(self, whose_config: str) -> None:
+        self.note = self.note or f"config: {whose_config}"
+
     def _is_repaired(self, tip: str) -> bool:
+        """Return True if a commit of the range changes the very config that is broken at the tip."""
         tree = self._repository.objects.tree
         broken = tree(tip).entry(CONFIG_PATH)
         pairs = ((tree(parents[0]), tree(oid)) for oid, parents in self._span.commits if parents)
         return any(old.entry(CONFIG_PATH) == broken != new.entry(CONFIG_PATH) for old, new in pairs)
 
     def _own_config(self, change: Change) -> Config:
+        """Return the config of the commit's parent."""
         parent = first_of(change.parents)
         try:
-            config = self._by_commit.config_at(parent)
+            config = self._committed.config_at(parent)
         except ConfigError as error:
             # The commit that broke it is refused; those after it are still judged, by the config before it.
-            config = self._own_configs.get(parent or "") or config_while_broken(change, error)
-        self._own_configs[change.commit or ""] = config
+            config = self._own_configs.get(parent) or config_while_broken(change, error)
+        self._own_configs[change.commit] = config
         return config
 
-    def _reviewed(self, config: Config, bases: Sequence[str]) -> list[str]:
-        default = self._span.branches.default()
-        tips = reviewed_tips(config, self._before, default)
-        named = [name for name in config.plans_from.included if is_single_path(name) and "[" not in name]
-        missing = [name for name in named if name in config.plans_from and name not in self._before]
-        if self._span.is_clone and (missing or not tips):
-            name = (missing or config.plans_from.included)[0]
-            refspec = (
-                f"+refs/heads/{name}:refs/remotes/origin/{name}" if missing else "+refs/heads/*:refs/remotes/origin/*"
-            )
-            raise OnplanError(
-                f"plans_from names {name}, but this clone has no such branch. "
-                f"Run `git fetch origin {shlex.quote(refspec)}`; if the branch is gone, take it out of the config."
-            )
+    def _reviewed(self, config: Config, bases: Sequence[str]) -> list[str] | None:
+        """Return the commits whose plans count under `plans_from`, or None if the config does not set that."""
+        if not config.plans_from.patterns:
+            return None
+        default = self._span.branches.default
+        tips = reviewed_tips(config, self._span.before, default)
+        if self._span.is_clone:
+            self._require_fetched(config, has_any=bool(tips))
         if default in tips and self._holds_range(tips[default]):
+            # The range is on the default branch already, so the commit before it stands in for that branch.
             del tips[default]
-            return [*([target.tip for target in self._targets] or bases)[:1], *tips.values()]
+            stand_in = [target.tip for target in self._targets] or bases
+            return [*stand_in[:1], *tips.values()]
         return list(tips.values())
 
-    @cached_property
-    def _before(self) -> Mapping[str, str]:
-        return self._span.before()
+    def _require_fetched(self, config: Config, has_any: bool) -> None:
+        """Raise an error if this clone lacks a branch that `plans_from` names, or has none that its patterns match."""
+        named = [name for name in config.plans_from.included if is_single_path(name) and "[" not in name]
+        if missing := [name for name in named if name in config.plans_from and name not in self._span.before]:
+            name, refspec = missing[0], f"+refs/heads/{missing[0]}:refs/remotes/origin/{missing[0]}"
+        elif not has_any:
+            name, refspec = config.plans_from.included[0], "+refs/heads/*:refs/remotes/origin/*"
+        else:
+            return
+        raise OnplanError(
+            f"plans_from names {name}, but this clone has no such branch. "
+            f"Run `git fetch origin {shlex.quote(refspec)}`; if the branch is gone, take it out of the config."
+        )

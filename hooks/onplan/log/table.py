@@ -14,16 +14,19 @@ _WORDLESS_LINE = regex(r"\n[^\w\n]*\n")  # every delimiter row is one
 
 
 class Row(NamedTuple):
+    """One row of a table, with its table's columns."""
+
     columns: list[str]  # as `column_name` spells them
     cells: list[str]
     line: int
 
     def cell(self, column: str) -> str | None:
-        """None when the row's table has no such column."""
+        """Return the plain text of the row's cell in that column, or None if its table has no such column."""
         name = column_name(column)
         if name not in self.columns:
             return None
-        return plain("".join(self.cells[self.columns.index(name) :][:1]))
+        position = self.columns.index(name)
+        return plain(self.cells[position]) if position < len(self.cells) else ""
 
     @property
     def is_stopped(self) -> bool:
@@ -34,20 +37,28 @@ class Row(NamedTuple):
         return any(map(_DONE.match, self._results))
 
     def remarks(self, task_column: str) -> str:
-        """What the row says besides its task, its date and the bare word that it stopped."""
+        """Return what the row says besides its task, its date and the bare word that it stopped."""
         named = zip(self.columns, map(plain, self.cells), strict=False)
         texts = (text for name, text in named if name not in (column_name(task_column), "date"))
-        return "; ".join(
-            filter(None, (_STOPPED.sub("", text, 1).lstrip(" :-—") if _STOPPED.match(text) else text for text in texts))
-        )
+        return "; ".join(filter(None, map(_without_stop_word, texts)))
 
     @property
     def _results(self) -> list[str]:
-        """The cell that says how the task went; where no column is named for that, any cell but the first may."""
-        return [self.cell(name) or "" for name in RESULT_COLUMNS if name in self.columns][:1] or self.cells[1:]
+        """The cell that says how the task went. Where no column is named for that, any cell but the first may."""
+        for name in RESULT_COLUMNS:
+            if (result := self.cell(name)) is not None:
+                return [result]
+        return self.cells[1:]
+
+
+def _without_stop_word(text: str) -> str:
+    word = _STOPPED.match(text)
+    return text[word.end() :].lstrip(" :-—") if word else text
 
 
 class Table:
+    """A table's header, and its rows as text. A row is split into cells only when it is needed."""
+
     def __init__(self, header: str, line: int) -> None:
         self.header = header
         self.titles = [plain(cell) for cell in cells(header)]
@@ -65,11 +76,12 @@ class Table:
 
 @lru_cache(64)
 def column_name(title: str) -> str:
+    """Return a column's title in the one spelling that columns are compared by."""
     return squeeze(title).casefold().rstrip(":")
 
 
 def read_tables(text: str, first_line: int = 1) -> list[Table]:
-    """Rows that follow a blank line still belong to the table above: people add them that way."""
+    """Return a log's tables. Rows after a blank line still belong to the table above, as people add them that way."""
     lines = Document("", text).lines if _may_hide_rows(text) else canonical(text).split("\n")
     tables: list[Table] = []
     is_adjacent = False
@@ -78,7 +90,7 @@ def read_tables(text: str, first_line: int = 1) -> list[Table]:
             is_adjacent = False
         elif index and "|" in lines[index - 1] and is_delimiter_row(line):
             if tables and tables[-1].rows and tables[-1].rows[-1][1] == first_line + index - 1:
-                tables[-1].rows.pop()
+                tables[-1].rows.pop()  # it was the header of this new table
             tables.append(Table(lines[index - 1], first_line + index - 1))
             is_adjacent = True
         elif tables and (is_adjacent or line.lstrip().startswith("|")) and line.strip("| \t"):
@@ -108,7 +120,7 @@ class LogChange:
         self.gained = unmatched(gained, lost, same_columns)
 
     def line_of(self, row: Row) -> int:
-        """Where a gained row stands in the new log."""
+        """Return the line of a gained row in the new log."""
         return row.line + self._old.count("\n") - 2 if self._head else row.line
 
     def has_column(self, title: str) -> bool:
@@ -116,12 +128,15 @@ class LogChange:
         return any(name in table.columns for table in self._after) or name in map(column_name, self.titles())
 
     def titles(self) -> list[str]:
-        """The column titles of all tables in the new log."""
+        """Return the column titles of all tables in the new log."""
         return [title for table in read_tables(self._new) for title in table.titles]
 
 
 def _head_of_appended(old: str, new: str, head: str | None) -> str | None:
-    """When rows were only added to a log whose last block is one table: its two header lines, if not known yet."""
+    """Return the two header lines of the log's last table, if all that the new text does is add rows to it.
+
+    Then those lines and the new rows are all that has to be parsed. `head` is the answer for the old text, if known.
+    """
     if not old.endswith("|\n") or not new.startswith(old):
         return None
     added = new[len(old) :]
@@ -142,11 +157,13 @@ def _head_of_appended(old: str, new: str, head: str | None) -> str | None:
 
 
 def _may_hide_rows(text: str) -> bool:
+    """Return True if the text may have a fence or a comment, inside which a row does not count."""
     # One character is found far faster than a word, and most logs have neither of these.
     return ("`" in text and "```" in text) or ("<" in text and "<!--" in text)
 
 
 def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:
+    """Return the rows whose exact text the other tables lack, or have fewer times."""
     remaining = Counter(text for table in others for text, _ in table.rows)
     found = []
     for table in tables:
@@ -158,7 +175,7 @@ def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:
 
 
 def unmatched(rows: list[Row], others: list[Row], by_position: bool) -> list[Row]:
-    """The rows that have no twin among the others. Empty cells count only by position."""
+    """Return the rows that have no twin among the others. Empty cells count only if `by_position` is set."""
 
     def content(row: Row) -> str:  # a new column leaves an empty cell in the earlier rows
         texts = (cell.replace("\\", "") for cell in row.cells if cell or by_position)
@@ -174,5 +191,6 @@ def unmatched(rows: list[Row], others: list[Row], by_position: bool) -> list[Row
 
 
 def new_log(task_column: str, required: list[str]) -> str:
+    """Return the text of a log with no rows yet."""
     columns = list(dict.fromkeys([task_column, "Date", *(required or ["Result", "Notes"])]))
     return f"# Implementer log\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|\n"

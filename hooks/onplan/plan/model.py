@@ -170,6 +170,11 @@ class Task:
         return TaskKey(self.id, self.plan, self.line)
 
     @property
+    def has_fixed_subjects(self) -> bool:
+        """Whether its commits must have the subjects that it plans. In some dialects those are only examples."""
+        return bool(self.subjects) and not self.dialect.open_ended
+
+    @property
     def takes_several_commits(self) -> bool:
         return self.dialect.open_ended or len(self.subjects) > 1
 

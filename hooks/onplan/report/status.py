@@ -3,10 +3,11 @@
 import shlex
 
 from onplan.base.text import first_few, printable
+from onplan.history.standing import Standing, State
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.markdown import escape, table
 from onplan.report.formats.text import aligned
-from onplan.workflow.status import Standing, State, Status
+from onplan.workflow.status import Status
 
 _STATES: tuple[State, ...] = ("done", "under way", "open")
 _RARE_STATES: tuple[State, ...] = ("stopped", "idle")

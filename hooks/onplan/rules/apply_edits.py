@@ -3,7 +3,7 @@
 from onplan.plan.model import Edit
 
 
-class Outcome:
+class EditedText:
     """A text after edits, with where each edit's new text stands and which edits found no single place."""
 
     def __init__(self, text: str) -> None:
@@ -12,6 +12,7 @@ class Outcome:
         self.failed: dict[Edit, int] = {}  # with the number of places where the before block occurs
 
     def make(self, edit: Edit) -> None:
+        """Make one edit, or note that it failed."""
         places = _places(self.text, edit.before)
         if len(places) != 1:
             self.failed[edit] = len(places)
@@ -27,15 +28,16 @@ class Outcome:
         self.text = self.text[:start] + after + self.text[end:]
 
 
-def apply_edits(text: str, edits: list[Edit]) -> Outcome:
-    outcome = Outcome(text if text.endswith("\n") else text + "\n")
+def apply_edits(text: str, edits: list[Edit]) -> EditedText:
+    """Return the text with the edits made, in order."""
+    outcome = EditedText(text if text.endswith("\n") else text + "\n")
     for edit in edits:
         outcome.make(edit)
     return outcome
 
 
 def _places(text: str, block: str) -> list[tuple[int, int]]:
-    """Where a block occurs: as whole lines, else within a line, else with other white space."""
+    """Return each span where a block occurs: as whole lines, else within a line, else with other white space."""
     if not block.strip():
         return []
     for haystack, needle, skip in (("\n" + text, "\n" + block, 1), (text, block.strip(), 0)):
@@ -46,6 +48,7 @@ def _places(text: str, block: str) -> list[tuple[int, int]]:
             at = haystack.find(needle, at + 1)
         if starts:
             return [(start, start + len(needle) - skip) for start in starts]
+    # Only a single place is ever used, so for several their number is enough.
     offsets = [n for n, char in enumerate(text) if not char.isspace()]
     dense, needle = "".join(text.split()), "".join(block.split())
     at = dense.find(needle)

@@ -1,24 +1,23 @@
-"""Everything that a rule may look at."""
+"""A `Case` is everything that a rule may look at: one change, its tasks, its config and plans, and what came before."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.errors import OnplanError
 from onplan.base.text import quoted
 from onplan.catalog.catalog import Catalog
-from onplan.change import Branches, Change, Entry, Receipt, Tree
+from onplan.change import Change, Entry, Receipt, Tree
+from onplan.commit_graph import Placement
 from onplan.config import Config
-from onplan.history.commits import TaskCommits
-from onplan.history.identity import Identity
+from onplan.history.classify.identity import Identity
+from onplan.log.location import log_of
 from onplan.log.table import LogChange
 from onplan.plan.model import Task
+from onplan.rules.past import Past
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, Kind
-
-if TYPE_CHECKING:
-    from onplan.history.guesses import Guess
 
 WORK: tuple[Kind, ...] = ("task", "follow-up")
 REPLAYED: tuple[Kind, ...] = ("revert", "backport")
@@ -33,70 +32,79 @@ class Governing(NamedTuple):
     given: Tree  # the tree that the plans, and the files they hand over, come from
     is_governed: bool  # False with neither config nor plans
     reviewed: tuple[str, ...] | None = None  # the only commits whose plans count, if there is such a limit
-    unreviewed: Catalog | None = None  # then, the plans of the commit's own parent
+    unreviewed: Catalog | None = None  # with such a limit, the plans of the commit's own parent
 
 
-def stop_step(task: Task | None) -> str:
-    """How a sentence that says to stop ends."""
-    if not task:
-        return "report that to whoever plans the work."
-    return f"stop and report: `onplan stop {quoted(task.id)} -m REASON`."
+class Widening(NamedTuple):
+    """What a task's plan would have refused in a commit, before the commit's own range loosened it."""
+
+    task: Task
+    findings: list[Finding]
 
 
 class Case:
+    """One change, ready to be judged. `receipt` is the gate's, for a commit that is being made."""
+
     def __init__(
         self,
         change: Change,
         identity: Identity,
         governing: Governing,
-        task_commits: TaskCommits,
-        branches: Branches,
-        earlier: Callable[[], Iterable[Governing]] = tuple,
-        receipt: Callable[[], Receipt | None] = lambda: None,
+        past: Past,
+        placement: Placement,
+        receipt: Receipt | None = None,
+        widening: Widening | None = None,
     ) -> None:
         self.change = change
         self.identity = identity
         self.governing = governing
-        self.config = governing.config.for_project(
-            identity.tasks[0].project if identity.tasks else "", change.before.entry
-        )
-        self.catalog, self.given = governing.catalog, governing.given
-        self.task_commits = task_commits
-        self.branches = branches
-        self.earlier = earlier  # the plans as they stand outside the commit's range
+        self.past = past
+        self.placement = placement
         self.receipt = receipt
-        self.kind = identity.kind
-        self.tasks = identity.tasks
+        self.widening = widening
+        self.config, self.catalog, self.given = governing.config, governing.catalog, governing.given
+        self.kind, self.tasks = identity.kind, identity.tasks
         self.scopes = [Scope(task, change.before, change.files) for task in self.tasks]
+        # With those of the finished tasks whose follow-ups a squash also holds.
         self.all_scopes = [*self.scopes, *(Scope(task, change.before, change.files) for task in identity.followed)]
 
-    @cached_property
-    def guess(self) -> "Guess | None":
-        if self.kind != "unplanned" or not self.catalog.has_tasks:
-            return None
-        from onplan.history.guesses import guess_task
-
-        return guess_task(self.change, self.task_commits)
-
-    def as_guessed(self) -> "Case | None":
-        if not self.guess:
-            return None
-        identity = Identity("follow-up" if self.guess.is_follow_up else "task", [self.guess.task])
-        return Case(self.change, identity, self.governing, self.task_commits, self.branches)
+    def with_widening(self, widening: Widening) -> "Case":
+        return Case(self.change, self.identity, self.governing, self.past, self.placement, self.receipt, widening)
 
     @cached_property
-    def log_change(self) -> LogChange:
-        path = self.config.log_path
-        return self.task_commits.logs.between(self.change.old_entry(path), self.change.new_entry(path))
+    def guessed(self) -> "Case | None":
+        """For an unplanned commit, the same change as that of the task which it seems to be for."""
+        identity = self.past.guess() if self.kind == "unplanned" and self.catalog.has_tasks else None
+        return Case(self.change, identity, self.governing, self.past, self.placement) if identity else None
+
+    def log_of(self, task: Task) -> str:
+        """Return the path of the log that the task writes to."""
+        return log_of(task, self.config, self.change.before)
+
+    def is_log(self, path: str) -> bool:
+        return self.catalog.is_log(path) or path in self._logs_of_tasks
+
+    @cached_property
+    def _logs_of_tasks(self) -> set[str]:
+        """The catalog does not know the subproject of a plan that first appears in this commit."""
+        return set(map(self.log_of, self.tasks))
+
+    def log_change(self, log: str) -> LogChange:
+        """Return the rows that the change adds to a log and takes from it."""
+        return self.past.log_change(log, self.change.old_entry(log), self.change.new_entry(log))
 
     def read(self, entry: Entry | None, path: str, limit: int) -> bytes:
+        """Return a file's content, or nothing if it is absent. One past the limit is an error that names `path`."""
         data = self.change.before.blobs.read(entry.oid, limit) if entry and entry.is_file else b""
         if len(data) > limit:
             raise OnplanError(limits.too_large(path, limit))
         return data
 
     def holds_tasks(self, path: str) -> bool:
-        """Whether a changed file is a plan, before the change or after it. A plain plan counts for its own commits."""
+        """Return True if a changed file is a plan, before the change or after it.
+
+        A plain plan counts as one only in the commits of its own task.
+        """
         if any(task.plan == path and not task.dialect.governs and not task.dialect.is_hint for task in self.tasks):
             return True
         file = self.change.files[path]
@@ -104,26 +112,29 @@ class Case:
         return self.config.is_plan_file(path) and any(self.catalog.index.plan(path, e.oid).governs for e in entries)
 
     def is_shared(self, path: str, own: Scope) -> bool:
-        """Whether another task of a squash also lists the path, so that no one task says how it ends."""
+        """Return True if another task of a squash also lists the path, so that no one task says how it ends."""
         return len(self.all_scopes) > 1 and any(scope is not own for scope in self.listing(path))
 
     def listing(self, path: str) -> list[Scope]:
-        """The scopes that list the path."""
+        """Return the scopes that list the path."""
         if len(self.all_scopes) < 2:
             return [scope for scope in self.all_scopes if scope.lists(path)]
-        return [*self._by_path.get(path, ()), *(scope for scope in self._by_path.get(None, ()) if scope.lists(path))]
+        by_file, with_patterns = self._scopes_by_file
+        return [*by_file.get(path, ()), *(scope for scope in with_patterns if scope.lists(path))]
 
     @cached_property
-    def _by_path(self) -> dict[str | None, list[Scope]]:
-        """One that lists a folder or a glob stands under None."""
-        found: dict[str | None, list[Scope]] = {}
+    def _scopes_by_file(self) -> tuple[dict[str, list[Scope]], list[Scope]]:
+        """The scopes that list only files, by each file; and those with a folder or a glob, which must be asked."""
+        by_file: dict[str, list[Scope]] = {}
         for scope in self.all_scopes:
-            for path in [listed.path for listed in scope.files] if scope.lists_only_files else [None]:
-                found.setdefault(path, []).append(scope)
-        return found
+            if scope.lists_only_files:
+                for listed in scope.files:
+                    by_file.setdefault(listed.path, []).append(scope)
+        return by_file, [scope for scope in self.all_scopes if not scope.lists_only_files]
 
     @property
     def stop(self) -> str:
+        """The end of a sentence that tells whoever commits to stop and report."""
         return stop_step(self.tasks[0] if self.tasks and self.kind == "task" else None)
 
     @property
@@ -132,22 +143,35 @@ class Case:
         return f"This is not yours to mend, so {self.stop}"
 
     def leave_out(self, path: str) -> str:
-        """The next step for a path that should not be in the change."""
+        """Return the next step for a path that should not be in the change."""
         origin, then = self.change.origin, f"If the task cannot be done without it, {self.stop}"
         if self.change.is_final:
             return f"Redo the {origin} without this change. {then}"
-        source = " --source=HEAD~1" if origin == "amend" and self.change.parents else ""
-        command = f"git restore --staged{source}" if self.change.parents else "git rm --cached -f"
+        if not self.change.parents:
+            command = "git rm --cached -f"
+        elif origin == "amend":
+            command = "git restore --staged --source=HEAD~1"
+        else:
+            command = "git restore --staged"
         return f"Unstage it: `{command} -- {pathspec(path)}`. {then}"
 
 
+def stop_step(task: Task | None) -> str:
+    """Return the end of a sentence that tells whoever works on the task to stop and report."""
+    if not task:
+        return "report that to whoever plans the work."
+    return f"stop and report: `onplan stop {quoted(task.id)} -m REASON`."
+
+
 def pathspec(path: str) -> str:
-    """A path as a word of a git command that someone is to run."""
+    """Return a path as a word of a git command that someone is to run."""
     is_special = path.startswith(":") or any(char in path for char in "*?[\\")
     return quoted(":(literal)" + path if is_special else path)
 
 
 class Rule(NamedTuple):
+    """What each module of `rules/` gives as its `RULE`."""
+
     check: Callable[[Case], Iterator[Finding]]
     kinds: tuple[Kind, ...]  # of the commits that it applies to
-    needs_a_list: bool = False  # it must not pass a task for want of a readable file list
+    needs_a_list: bool = False  # it reads the file list, so the rule `plan` must run too and refuse an unreadable one

@@ -4,103 +4,135 @@ Making E1 as written passes, reformatted or not; altering E1, or changing one mo
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
+from onplan.change import Entry
 from onplan.plan.model import Edit, Task
-from onplan.rules.apply_edits import Outcome, apply_edits
+from onplan.rules.apply_edits import apply_edits
 from onplan.rules.case import Case, Rule
 from onplan.rules.formatting import essence, with_imports_as_in
 from onplan.verdict import Finding
 
 _MOST_HUNKS = 5
-_MOST_QUOTED = 12
+_MOST_QUOTED = 12  # lines of each side of a hunk
+_LONGEST_QUOTE = 200  # characters of a line
+
+
+class _Difference(NamedTuple):
+    """A hunk between the expected text and the committed one, which is more than formatting."""
+
+    edits: list[Edit]  # those that it overlaps
+    line: int | None
+    quote: tuple[str, ...]
 
 
 def check(case: Case) -> Iterator[Finding]:
-    edits: dict[str, dict[Edit, Task]] = {}
+    by_path: dict[str, dict[Edit, Task]] = {}
     for scope in case.scopes:
-        for path, own in scope.edits.items():
-            edits.setdefault(path, {}).update(dict.fromkeys(own, scope.task))
-    for path, owners in edits.items():
-        listing = case.listing(path)
-        if any(
-            scope.task.takes_several_commits or scope not in case.scopes or path not in scope.edits for scope in listing
-        ):
-            continue  # other changes than these blocks are planned for the file
-        is_whole = not any(path in scope.contract.partly_edited for scope in case.scopes)
-        yield from _check_file(case, path, owners, is_whole)
+        for path, edits in scope.edits.items():
+            by_path.setdefault(path, {}).update(dict.fromkeys(edits, scope.task))
+    for path, owners in by_path.items():
+        if not _has_other_planned_changes(case, path):
+            yield from _FileCheck(case, path, owners).findings()
 
 
-def _check_file(case: Case, path: str, owners: dict[Edit, Task], is_whole: bool) -> Iterator[Finding]:
-    change = case.change
-    file = change.files.get(path)
-    listed = next((e for scope in case.scopes for e in scope.files if e.path == path), None)
+def _has_other_planned_changes(case: Case, path: str) -> bool:
+    """Return True if the file may also be changed by another commit of its task, or by another part of a squash."""
+    return any(
+        scope.task.takes_several_commits or scope not in case.scopes or path not in scope.edits
+        for scope in case.listing(path)
+    )
+
+
+def _starting_version(case: Case, path: str) -> Entry | None:
+    """Return the file that the edits are made in: the given file, the one it is moved from, or its earlier self."""
+    listed = next((listed for scope in case.scopes for listed in scope.files if listed.path == path), None)
     if listed and listed.given:
-        old = case.given.entry(listed.given)
-    elif listed and listed.moved_from:
-        old = change.before.entry(listed.moved_from)
-    else:
-        old = file.baseline if file else change.before.entry(path)
-    before, actual = (decode(case.read(e, path, limits.EDITED_FILE_BYTES)) for e in (old, change.new_entry(path)))
-    expected = apply_edits(before, list(owners))
-
-    def finding(edit: Edit, message: str, step: str, line: int | None = None, quote: tuple[str, ...] = ()) -> Finding:
-        return Finding("exact-edits", message, step, path, line, owners[edit].plan, edit.line, detail=quote)
-
-    for edit, places in expected.failed.items():
-        yield finding(
-            edit, f"{edit.label} cannot be made: its before block occurs {places} times in {path}", case.only_stop
-        )
-    if expected.failed or expected.text == actual:
-        return
-    actual = with_imports_as_in(actual, expected.text)
-    if (goal := essence(expected.text, path)) == (has := essence(actual, path)):
-        return
-    departures = list(_departures(case, path, expected, actual))
-    named: set[Edit] = set()
-    unaccounted = []
-    for edits, line, quote in departures:
-        broken = [edit for edit in edits if _is_broken(edit, path, goal, has)]
-        for edit in (edit for edit in broken if edit not in named):
-            named.add(edit)
-            was, becomes = (essence(block, path, True) for block in (edit.before, edit.after))
-            is_missing = was in has and (becomes not in has or becomes in was)
-            problem = f"{edit.label} is {'missing from' if is_missing else 'altered in'} {path}"
-            yield finding(
-                edit, problem, f"Make the edit exactly as written. If it cannot work, {case.stop}", line, quote
-            )
-        if not broken:
-            unaccounted.append((line, quote))
-    if not departures:
-        unaccounted.append((1, ()))
-    for line, quote in unaccounted[:_MOST_HUNKS] if is_whole else ():
-        message = f"{path} has a change at line {line} that no edit accounts for"
-        yield finding(next(iter(owners)), message, f"Undo it. If the task needs it, {case.stop}", line, quote)
+        return case.given.entry(listed.given)
+    if listed and listed.moved_from:
+        return case.change.before.entry(listed.moved_from)
+    file = case.change.files.get(path)
+    return file.baseline if file else case.change.before.entry(path)
 
 
-def _is_broken(edit: Edit, path: str, goal: str, has: str) -> bool:
-    after, before = essence(edit.after, path, True), essence(edit.before, path, True)
-    return (bool(edit.after) and has.count(after) < goal.count(after)) or has.count(before) > goal.count(before)
+class _FileCheck:
+    """Compares one committed file with what its edits give. `owners` has the edits in order, each with its task."""
+
+    def __init__(self, case: Case, path: str, owners: dict[Edit, Task]) -> None:
+        self._case = case
+        self._path = path
+        self._owners = owners
+        self._expected = apply_edits(self._text(_starting_version(case, path)), list(owners))
+
+    def findings(self) -> Iterator[Finding]:
+        actual = self._text(self._case.change.new_entry(self._path))
+        for edit, places in self._expected.failed.items():
+            message = f"{edit.label} cannot be made: its before block occurs {places} times in {self._path}"
+            yield self._finding(edit, message, self._case.only_stop, _Difference([], None, ()))
+        if not self._expected.failed and self._expected.text != actual:
+            yield from self._explain(with_imports_as_in(actual, self._expected.text))
+
+    def _explain(self, actual: str) -> Iterator[Finding]:
+        """Name each edit that is missing or altered, and then each change that belongs to no edit."""
+        path, stop = self._path, self._case.stop
+        wanted, found = essence(self._expected.text, path), essence(actual, path)
+        if wanted == found:
+            return
+        named: set[Edit] = set()
+        unaccounted = []
+        for difference in list(self._differences(actual)) or [_Difference([], 1, ())]:
+            faults = {edit: fault for edit in difference.edits if (fault := _fault_of(edit, path, wanted, found))}
+            if not faults:
+                unaccounted.append(difference)
+            for edit in [edit for edit in faults if edit not in named]:
+                named.add(edit)
+                step = f"Make the edit exactly as written. If it cannot work, {stop}"
+                yield self._finding(edit, f"{edit.label} is {faults[edit]} {path}", step, difference)
+        if any(path in scope.contract.partly_edited for scope in self._case.scopes):
+            return  # the plan asks for more changes than its blocks spell out
+        for difference in unaccounted[:_MOST_HUNKS]:
+            message = f"{path} has a change at line {difference.line} that no edit accounts for"
+            yield self._finding(next(iter(self._owners)), message, f"Undo it. If the task needs it, {stop}", difference)
+
+    def _differences(self, actual: str) -> Iterator[_Difference]:
+        path, expected = self._path, self._expected.text
+        wanted, found = expected.split("\n"), actual.split("\n")
+        edit_lines = {
+            edit: (expected.count("\n", 0, start), expected.count("\n", 0, end))
+            for edit, (start, end) in self._expected.spans.items()
+        }
+        wanted_essence, found_essence = ([essence(line, path) for line in lines] for lines in (wanted, found))
+        for hunk in self._case.change.before.blobs.text_hunks(wanted_essence, found_essence):
+            start, end = hunk.old_start, hunk.old_start + hunk.removed
+            missing, extra = wanted[start:end], found[hunk.new_start : hunk.new_start + hunk.added]
+            if essence("\n".join(missing), path) != essence("\n".join(extra), path):
+                edits = [edit for edit, (first, last) in edit_lines.items() if first <= end and start <= last]
+                line = min(hunk.new_start + 1, max(len(found) - 1, 1))
+                yield _Difference(edits, line, (*_quoted("-", missing), *_quoted("+", extra)))
+
+    def _text(self, entry: Entry | None) -> str:
+        return decode(self._case.read(entry, self._path, limits.EDITED_FILE_BYTES))
+
+    def _finding(self, edit: Edit, message: str, step: str, where: _Difference) -> Finding:
+        plan = self._owners[edit].plan
+        return Finding("exact-edits", message, step, self._path, where.line, plan, edit.line, detail=where.quote)
 
 
-def _departures(
-    case: Case, path: str, expected: Outcome, actual: str
-) -> Iterator[tuple[list[Edit], int, tuple[str, ...]]]:
-    """Each hunk that is more than formatting: the edits it overlaps, its line, and its lines to quote."""
-    want, have = expected.text.split("\n"), actual.split("\n")
-    lines_of = {
-        edit: (expected.text.count("\n", 0, start), expected.text.count("\n", 0, end))
-        for edit, (start, end) in expected.spans.items()
-    }
-    keys = [[essence(line, path) for line in lines] for lines in (want, have)]
-    for hunk in case.change.before.blobs.text_hunks(keys[0], keys[1]):
-        start, end = hunk.old_start, hunk.old_start + hunk.removed
-        gone, come = want[start:end], have[hunk.new_start : hunk.new_start + hunk.added]
-        if essence("\n".join(gone), path) != essence("\n".join(come), path):
-            edits = [edit for edit, (first, last) in lines_of.items() if first <= end and start <= last]
-            quote = [*(f"- {line}" for line in gone[:_MOST_QUOTED]), *(f"+ {line}" for line in come[:_MOST_QUOTED])]
-            yield edits, min(hunk.new_start + 1, max(len(have) - 1, 1)), tuple(line[:200] for line in quote)
+def _fault_of(edit: Edit, path: str, wanted: str, found: str) -> str | None:
+    """Return "missing from" or "altered in" for an edit that was not made as written. The texts are essences."""
+    before, after = (essence(block, path, is_fragment=True) for block in (edit.before, edit.after))
+    lacks_new_text = bool(edit.after) and found.count(after) < wanted.count(after)
+    keeps_old_text = found.count(before) > wanted.count(before)
+    if not lacks_new_text and not keeps_old_text:
+        return None
+    is_untouched = before in found and (after not in found or after in before)
+    return "missing from" if is_untouched else "altered in"
+
+
+def _quoted(sign: str, lines: list[str]) -> list[str]:
+    return [f"{sign} {line}"[:_LONGEST_QUOTE] for line in lines[:_MOST_QUOTED]]
 
 
 RULE = Rule(check, ("task",), needs_a_list=True)

@@ -3,7 +3,9 @@
 from onplan.base.paths import name_of
 from onplan.base.text import regex
 
-_TOKEN = regex(r'"(?:[^"\\\n]|\\.){0,2000}+"|\w+|//|\S')
+_TOKENS = r'"(?:[^"\\\n]|\\.){0,2000}+"|\w+|//|\S'
+_TOKEN = regex(_TOKENS)
+_TOKEN_OR_SINGLE_QUOTED = regex(r"'(?:[^'\\\n]|\\.){0,2000}+'|" + _TOKENS)
 _ONE_IMPORT = (
     r"(?:[ \t]*#\[[^\n]*\]\n){0,3}+[ \t]*(?:"  # an attribute travels with its item
     r"(?:pub(?:\([\w :]{1,60}\))? )?(?:use|mod|extern crate|using) [\w:.*{}, \n\\=#]{1,2000};"
@@ -15,45 +17,105 @@ _IMPORT = regex(rf"(?m)^{_ONE_IMPORT}")
 _IMPORTS = regex(rf"(?m)^{_ONE_IMPORT}(?:\n{{0,2}}{_ONE_IMPORT})++")
 _INDENTED = (".py", ".pyi", ".yaml", ".yml", ".mk", "makefile", ".hs", ".nim", ".coffee", ".pug", ".sass", ".gd", ".fs")
 _HASH_COMMENTS = (".py", ".pyi", ".yaml", ".yml", ".toml", ".sh", ".bash", ".rb", ".mk", "makefile", ".gd", ".nim")
+_SINGLE_QUOTED_STRINGS = (*_HASH_COMMENTS, ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".php", ".dart", ".coffee")
 _PROSE = (".md", ".txt", ".rst", ".html", ".xml")
+_OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
 
 
 def essence(text: str, path: str, is_fragment: bool = False) -> str:
-    """The text's tokens, each closed by NUL, without white space and trailing commas.
+    """Return the text's tokens, each closed by NUL, without white space and trailing commas.
 
-    Kept: white space in a string, the line end that closes a comment, and the indentation of a statement in a
-    language that gives it meaning. A fragment is to be found within a whole, so its last comma and line end go too.
+    These are kept: white space in double quotes, the line end that closes a comment, and the indentation of a statement
+    where the language gives it meaning. A fragment is to be found within a whole, so its last comma and line end go.
     """
     name = name_of(path).lower()
+    comment_mark = _comment_mark(name)
+    pattern = _TOKEN_OR_SINGLE_QUOTED if name.endswith(_SINGLE_QUOTED_STRINGS) else _TOKEN
     has_indentation = name.endswith(_INDENTED)
-    comment = "" if name.endswith(_PROSE) else "#" if name.endswith(_HASH_COMMENTS) else "//"
-    kept: list[str] = []
-    depth = 0
+    kept = _KeptTokens()
     for line in text.split("\n"):
-        found = _TOKEN.findall(line)
-        if has_indentation and found and not depth and (kept or not is_fragment):
-            kept.append("\n" + line[: len(line) - len(line.lstrip())])
-        code = found[: found.index(comment)] if comment in found else found
-        for token in code:
-            if token in ")]}>":
-                depth = max(depth - (token != ">"), 0)
-                if kept and kept[-1] == ",":
-                    kept.pop()
-            elif token in "([{":
-                depth += 1
-            kept.append(token)
-        if code is not found:
-            kept += [*found[len(code) :], "\n"]
-    while is_fragment and kept and kept[-1] in (",", "\n"):
-        kept.pop()
-    return "\0" + "".join(token + "\0" for token in kept)
+        tokens = pattern.findall(line)
+        if tokens and has_indentation and (kept.tokens or not is_fragment):
+            kept.add_indentation(line[: len(line) - len(line.lstrip())])
+        end_of_code = tokens.index(comment_mark) if comment_mark in tokens else len(tokens)
+        kept.add_code(tokens[:end_of_code])
+        if end_of_code < len(tokens):
+            kept.add_comment(tokens[end_of_code:])
+    if is_fragment:
+        kept.end_fragment()
+    return "\0" + "".join(token + "\0" for token in kept.tokens if token)
+
+
+def _comment_mark(file_name: str) -> str | None:
+    if file_name.endswith(_PROSE):
+        return None
+    return "#" if file_name.endswith(_HASH_COMMENTS) else "//"
+
+
+class _KeptTokens:
+    """The tokens of an essence so far. One that is taken back becomes None.
+
+    Indentation means nothing between brackets, but it is taken back only once they close. So a stray opening bracket,
+    as in a docstring, cannot hide the indentation of all that follows it.
+    """
+
+    def __init__(self) -> None:
+        self.tokens: list[str | None] = []
+        self._indentations: list[int] = []  # their places in `tokens`
+        self._open_brackets: list[int] = []  # for each, how many indentations came before it
+
+    def add_indentation(self, margin: str) -> None:
+        self._indentations.append(len(self.tokens))
+        self.tokens.append("\n" + margin)
+
+    def add_code(self, tokens: list[str]) -> None:
+        for token in tokens:
+            if token in _OPENERS:
+                self._open_brackets.append(len(self._indentations))
+            elif token in _CLOSERS or token == ">":
+                if token != ">" and self._open_brackets:
+                    self._close_bracket()
+                self._drop_last(",")
+            self._add(token)
+
+    def add_comment(self, tokens: list[str]) -> None:
+        for token in [*tokens, "\n"]:
+            self._add(token)
+
+    def end_fragment(self) -> None:
+        """A fragment's open brackets close beyond its end, where its last comma and line end may be gone too."""
+        while self._open_brackets:
+            self._close_bracket()
+        while self._drop_last(",", "\n"):
+            pass
+
+    def _add(self, token: str) -> None:
+        if len(token) > 1 and token[0] == "'":  # its brackets and comment marks are only text
+            self.tokens += _TOKEN.findall(token)
+        else:
+            self.tokens.append(token)
+
+    def _close_bracket(self) -> None:
+        first_inside = self._open_brackets.pop()
+        for place in self._indentations[first_inside:]:
+            self.tokens[place] = None
+        del self._indentations[first_inside:]
+
+    def _drop_last(self, *unwanted: str) -> bool:
+        """Drop the last token if it is one of these, and return whether it was."""
+        while self.tokens and self.tokens[-1] is None:
+            self.tokens.pop()
+        is_unwanted = bool(self.tokens) and self.tokens[-1] in unwanted
+        if is_unwanted:
+            self.tokens.pop()
+        return is_unwanted
 
 
 def with_imports_as_in(text: str, model: str) -> str:
-    """The text, with each run of import or module lines that only a sort sets apart from the model's put back."""
-    orders = {_as_set(run[0]): run[0] for run in _IMPORTS.finditer(model)}
-    return _IMPORTS.sub(lambda run: orders.get(_as_set(run[0]), run[0]), text) if orders else text
+    """Return the text with each run of import or module lines in the model's order, if the model has the same lines."""
+    orders = {_sorted_imports(run[0]): run[0] for run in _IMPORTS.finditer(model)}
+    return _IMPORTS.sub(lambda run: orders.get(_sorted_imports(run[0]), run[0]), text) if orders else text
 
 
-def _as_set(run: str) -> tuple[str, ...]:
+def _sorted_imports(run: str) -> tuple[str, ...]:
     return tuple(sorted(essence(item, "") for item in _IMPORT.findall(run)))

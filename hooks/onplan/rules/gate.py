@@ -6,7 +6,7 @@
 from collections.abc import Iterator
 
 from onplan.base.text import first_few, quoted
-from onplan.change import Receipt, first_of
+from onplan.change import Receipt
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
 
@@ -14,7 +14,7 @@ from onplan.verdict import Finding
 def check(case: Case) -> Iterator[Finding]:
     if not case.config.requires_gate or case.change.is_final or not case.tasks:
         return
-    task, receipt = case.tasks[0], case.receipt()
+    task, receipt = case.tasks[0], case.receipt
     run = f"`onplan gate {quoted(task.id)}`"
     if not receipt or receipt.task not in (task.id for task in case.tasks):
         message = f"the gate has not passed for task {task.id}"
@@ -36,15 +36,13 @@ def check(case: Case) -> Iterator[Finding]:
 
 
 def _differing(case: Case, receipt: Receipt) -> list[str]:
-    change, config, history = case.change, case.config, case.task_commits.history
-    base = history.tree(receipt.base)
-    paths = {*receipt.entries, *change.files, *history.diff(receipt.base, first_of(change.parents))}
-    tested = ((path, receipt.entries[path] if path in receipt.entries else base.entry(path)) for path in sorted(paths))
-    return [
-        path
-        for path, entry in tested
-        if path != config.log_path and not config.is_plan_file(path) and entry != change.new_entry(path)
-    ]
+    """Return the paths where the commit is not what the gate ran on, the logs and the plans aside."""
+    differing = []
+    for path in sorted({*receipt.entries, *case.change.files, *case.past.paths_changed_since(receipt.base)}):
+        tested = receipt.entries[path] if path in receipt.entries else case.past.entry_at(receipt.base, path)
+        if not case.is_log(path) and not case.config.is_plan_file(path) and tested != case.change.new_entry(path):
+            differing.append(path)
+    return differing
 
 
 RULE = Rule(check, WORK)

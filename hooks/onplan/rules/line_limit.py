@@ -3,61 +3,86 @@
 At a limit of 500, 500 lines pass and 501 fail; going from 700 to 650 passes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from onplan.change import FileChange
 from onplan.config import Config
+from onplan.log.location import is_log
 from onplan.rules.case import REPLAYED, WORK, Case, Rule
 from onplan.scope.lock_files import is_lock_file
 from onplan.verdict import Finding
 
 
-def is_excluded(path: str, config: Config) -> bool:
-    return path == config.log_path or path in config.plans or is_lock_file(path) or path in config.limit_excludes
+class _Limit(NamedTuple):
+    lines: int
+    plan: str | None = None  # with the next, where a plan sets it; None for the config's
+    plan_line: int | None = None
+
+
+def is_excluded(path: str, config: Config, plans: Iterable[str]) -> bool:
+    """Return True for a path with no limit: a log, a plan, a lock file, or one that the config excludes."""
+    return is_log(path, config, plans) or path in config.plans or is_lock_file(path) or path in config.limit_excludes
 
 
 def check(case: Case) -> Iterator[Finding]:
-    files = [file for file in case.change.files.values() if not is_excluded(file.path, case.config)]
+    plans = case.catalog.plans
+    files = [file for file in case.change.files.values() if not is_excluded(file.path, case.config, plans)]
     if case.kind in REPLAYED and case.identity.replayed:  # the rest is git's own doing
         files = [file for file in files if file.path in case.identity.replayed.conflicts]
     written = {file.path: file.new.oid for file in files if file.new and file.new.is_file}
+    plans_limit = _limit_of_plans(case)
     for path in case.change.before.blobs.expecting(list(written), lambda path: [written[path]]):
-        yield from _check_file(case, case.change.files[path], written[path])
-    most = case.config.max_changed
-    if most is not None and not case.change.merge and case.kind not in REPLAYED:
-        most *= max(len(case.tasks), 1)  # a squash has the room of the commits it replaces
-        changed = sum(sum(case.change.line_counts(file)) for file in files)
-        if changed > most:
-            message = f"the commit adds and removes {changed} lines; the limit (max_changed) is {most}"
-            yield Finding("line-limit", message, f"Make the change smaller. If the task needs all of it, {case.stop}")
+        limit = plans_limit or _Limit(case.config.line_limit(path))
+        yield from _check_file(case, case.change.files[path], written[path], limit)
+    if not case.change.merge and case.kind not in REPLAYED:
+        yield from _check_total(case, files)
 
 
-def _check_file(case: Case, file: FileChange, oid: str) -> Iterator[Finding]:
-    own = [(s.contract.max_lines, s.task.plan, s.contract.limit_line) for s in case.scopes if s.contract.max_lines]
-    limit, plan, plan_line = max(own) if own else (case.config.line_limit(file.path), None, None)
-    was = file.baseline
-    blobs = case.change.before.blobs
-    now = blobs.measure(oid)
-    if now.is_binary or now.lines <= limit:
+def _limit_of_plans(case: Case) -> _Limit | None:
+    """Return the highest limit that a task of the commit sets for itself."""
+    contracts = ((task.plan, task.contract) for task in case.tasks)
+    return max((_Limit(c.max_lines, plan, c.limit_line) for plan, c in contracts if c.max_lines), default=None)
+
+
+def _check_file(case: Case, file: FileChange, oid: str, limit: _Limit) -> Iterator[Finding]:
+    path, size = file.path, case.change.before.blobs.measure(oid)
+    if size.is_binary or size.lines <= limit.lines:
         return
-    earlier = [was, *(tree.entry(file.path) for tree in case.change.parent_trees[1:])]
-    measures = [blobs.measure(entry.oid) for entry in earlier if entry and entry.is_file]
-    before = max((measure.lines for measure in measures if not measure.is_binary), default=0)
-    if now.lines <= before:
+    now, before = size.lines, _lines_before(case, file)
+    if now <= before:
         return
-    if before > limit:
-        message = f"{file.path} grows from {before} to {now.lines} lines; over the limit of {limit}, it may only shrink"
+    allowed, was_over = max(limit.lines, before), before > limit.lines
+    step = f"Bring it down to {allowed} lines."
+    if case.tasks:
+        step += f" If that needs a file the task does not list, {case.stop}"
+    message = f"{path} has {now} lines; the limit is {limit.lines}"
+    finding = Finding("line-limit", message, step, path, allowed + 1, limit.plan, limit.plan_line, was_over=was_over)
+    growth = f"{path} grows from {before} to {now} lines"
+    if not was_over:
+        yield finding
+    elif case.config.already_over == "warning" and not limit.plan:
+        message = f"{growth}, over the limit of {limit.lines}"
+        yield finding._replace(message=message, help="Split it when you can.", severity="warning")
     else:
-        message = f"{file.path} has {now.lines} lines; the limit is {limit}"
-    allowed = max(limit, before)
-    step = f"Bring it down to {allowed} lines." + (
-        f" If that needs a file the task does not list, {case.stop}" if case.tasks else ""
-    )
-    finding = Finding("line-limit", message, step, file.path, allowed + 1, plan, plan_line, was_over=before > limit)
-    if before > limit and not plan and case.config.already_over == "warning":
-        message = f"{file.path} grows from {before} to {now.lines} lines, over the limit of {limit}"
-        finding = finding._replace(message=message, help="Split it when you can.", severity="warning")
-    yield finding
+        yield finding._replace(message=f"{growth}; over the limit of {limit.lines}, it may only shrink")
+
+
+def _lines_before(case: Case, file: FileChange) -> int:
+    """Return the length that a text file had before the change; in a merge, on its longest side."""
+    earlier = [file.baseline, *(tree.entry(file.path) for tree in case.change.parent_trees[1:])]
+    sizes = [case.change.before.blobs.measure(entry.oid) for entry in earlier if entry and entry.is_file]
+    return max((size.lines for size in sizes if not size.is_binary), default=0)
+
+
+def _check_total(case: Case, files: list[FileChange]) -> Iterator[Finding]:
+    if case.config.max_changed is None:
+        return
+    most = case.config.max_changed * max(len(case.tasks), 1)  # a squash has the room of the commits it replaces
+    changed = sum(sum(case.change.line_counts(file)) for file in files)
+    if changed > most:
+        message = f"the commit adds and removes {changed} lines; the limit (max_changed) is {most}"
+        yield Finding("line-limit", message, f"Make the change smaller. If the task needs all of it, {case.stop}")
 
 
 RULE = Rule(check, (*WORK, *REPLAYED, "merge", "exempt", "unplanned"))

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from onplan.catalog.keys import row_key
 from onplan.change import ReplayDiff
-from onplan.history.best_fit import listed_changes
+from onplan.history.classify.identity import Claim
+from onplan.history.overlap import touches
 from onplan.log.table import LogChange, Row, unmatched
 from onplan.plan.model import Task
 from onplan.rules.case import REPLAYED, WORK, Case, Rule, stop_step
@@ -15,140 +16,174 @@ from onplan.verdict import Finding
 
 
 def check(case: Case) -> Iterator[Finding]:
-    path = case.config.log_path
-    if case.change.merge:
-        yield from _check_merge(case, case.change.merge)
+    if merge := case.change.merge:
+        for log in _logs_of_merge(case, merge):
+            yield from _check_merged_log(case, log)
         return
-    if path in case.change.files:
-        replayed = _replayed_changes(case)
-        lost = _without(case.log_change.lost, [row for change in replayed for row in change.lost])
-        yield from _lost(case, lost, "Restore the row as it was; the log is only added to.")
-        if case.kind not in ("task", "backport"):
-            yield from _done_without_work(
-                case, _without(case.log_change.gained, [r for c in replayed for r in c.gained])
-            )
-    if case.kind != "task" or not case.tasks:
-        return
-    is_asked_for = any(scope.task.log_row or any(e.path == path for e in scope.files) for scope in case.scopes)
-    if is_asked_for or case.change.new_entry(path) or case.change.old_entry(path):
-        yield from _check_new_rows(case)
+    for log in filter(case.is_log, case.change.files):
+        yield from _check_changed_log(case, log)
+    if case.kind == "task":
+        claims_by_log: dict[str, list[Claim]] = {}
+        for claim in case.identity.claims:
+            claims_by_log.setdefault(case.log_of(claim.task), []).append(claim)
+        for log, claims in claims_by_log.items():
+            if _is_in_use(case, log, claims):
+                yield from _NewRowsCheck(case, log, claims).findings()
 
 
-def _between(case: Case, old: str | None, new: str | None) -> LogChange:
-    commits = case.task_commits
-    return commits.logs.between(*(commits.history.tree(oid).entry(case.config.log_path) for oid in (old, new)))
+def _is_in_use(case: Case, log: str, claims: list[Claim]) -> bool:
+    """Return True if the log exists, or a task names its row or lists the log."""
+    if case.change.new_entry(log) or case.change.old_entry(log) or any(claim.task.log_row for claim in claims):
+        return True
+    return any(listed.path == log for scope in case.scopes for listed in scope.files)
 
 
-def _replayed_changes(case: Case) -> list[LogChange]:
-    """What a revert or a backport does to the log by repeating its steps."""
-    return [_between(case, *step) for step in case.identity.replayed.steps] if case.identity.replayed else []
+def _check_changed_log(case: Case, log: str) -> Iterator[Finding]:
+    """No commit loses rows, or logs a task that has no work. A revert or a backport may repeat what its steps do."""
+    steps = case.identity.replayed.steps if case.identity.replayed else ()
+    replayed = [_between(case, log, *step) for step in steps]
+    lost = _without(case.log_change(log).lost, [row for change in replayed for row in change.lost])
+    yield from _lost_rows(log, lost, "Restore the row as it was; the log is only added to.")
+    if case.kind not in ("task", "backport"):
+        gained = _without(case.log_change(log).gained, [row for change in replayed for row in change.gained])
+        yield from _done_without_work(case, log, gained)
+
+
+def _logs_of_merge(case: Case, merge: ReplayDiff) -> list[str]:
+    """Return the logs that may not be as git's own merge has them."""
+    if merge.is_certain:
+        return list(filter(case.is_log, merge.differing))
+    on_any_side = (path for parent in case.change.parents for path in case.past.paths_changed_since(parent))
+    return sorted(filter(case.is_log, {*case.change.files, *on_any_side}))
+
+
+def _check_merged_log(case: Case, log: str) -> Iterator[Finding]:
+    """The merged log has the rows of every side, less those that a side has dropped since they parted."""
+    change = case.change
+    sides = [case.past.log_change(log, tree.entry(log), change.new_entry(log)) for tree in change.parent_trees]
+    if lost := list({tuple(row.cells): row for side in sides for row in side.lost}.values()):
+        since_parting = (_between(case, log, base, side) for base in case.past.merge_bases() for side in change.parents)
+        dropped = [row for side in since_parting for row in side.lost]
+        yield from _lost_rows(log, _without(lost, dropped), "Keep the rows of both sides of the merge.")
+    in_no_side = [row for row in sides[0].gained if not any(_without([row], side.gained) for side in sides)]
+    yield from _done_without_work(case, log, in_no_side)
+
+
+def _between(case: Case, log: str, old_commit: str | None, new_commit: str | None) -> LogChange:
+    return case.past.log_change(log, case.past.entry_at(old_commit, log), case.past.entry_at(new_commit, log))
 
 
 def _without(rows: list[Row], others: list[Row]) -> list[Row]:
     return unmatched(rows, others, by_position=False)
 
 
-def _lost(case: Case, rows: list[Row], step: str) -> Iterator[Finding]:
+def _lost_rows(log: str, rows: list[Row], step: str) -> Iterator[Finding]:
     for row in rows:
         message = f"an earlier row of the log was changed or removed: | {' | '.join(row.cells)} |"
-        yield Finding("log-row", message, step, case.config.log_path, row.line)
+        yield Finding("log-row", message, step, log, row.line)
 
 
-def _done_without_work(case: Case, rows: list[Row]) -> Iterator[Finding]:
-    commits = case.task_commits
-    for row in (row for row in rows if row.says_done):
-        tasks = case.catalog.lookup(row_key(row.cell(case.config.log_column) or ""))
-        # A task that plans no change leaves no commit, only its row.
-        owed = [task for task in tasks if task.subjects or any(e.required for e in task.contract.files)]
-        if case.kind == "unplanned" and any(
-            listed_changes(t, case.change.before, case.change.files, case.config) for t in tasks
-        ):
-            continue  # the work is here, under a subject that the subject rule speaks of
-        if owed and not any(
-            task in case.tasks or commits.commits_of(task) or commits.may_be_cut_off(task) for task in tasks
-        ):
-            message = f"the log's new row says that task {owed[0].id} is done, but it has no commit"
-            step = f"Commit the row with the task's work. If the task cannot be done, {stop_step(owed[0])}"
-            yield Finding(
-                "log-row", message, step, case.config.log_path, case.log_change.line_of(row), owed[0].plan, owed[0].line
-            )
+def _done_without_work(case: Case, log: str, new_rows: list[Row]) -> Iterator[Finding]:
+    for row in new_rows:
+        if row.says_done and (task := _task_without_work(case, log, row)):
+            message = f"the log's new row says that task {task.id} is done, but it has no commit"
+            step = f"Commit the row with the task's work. If the task cannot be done, {stop_step(task)}"
+            yield Finding("log-row", message, step, log, case.log_change(log).line_of(row), task.plan, task.line)
 
 
-def _check_merge(case: Case, review: ReplayDiff) -> Iterator[Finding]:
-    """The merged log has the rows of every side, less those that a side has dropped since they parted."""
-    path, change, commits = case.config.log_path, case.change, case.task_commits
-    if review.is_certain and path not in review.differing:
-        return
-    sides = [commits.logs.between(tree.entry(path), change.new_entry(path)) for tree in change.parent_trees]
-    lost = list({tuple(row.cells): row for side in sides for row in side.lost}.values())
-    bases = commits.history.merge_bases(change.parents) if lost else []
-    dropped = [row for base in bases for parent in change.parents for row in _between(case, base, parent).lost]
-    yield from _lost(case, _without(lost, dropped), "Keep the rows of both sides of the merge.")
-    own = [row for row in case.log_change.gained if not any(_without([row], side.gained) for side in sides)]
-    yield from _done_without_work(case, own)
+def _task_without_work(case: Case, log: str, row: Row) -> Task | None:
+    """Return the task that a row is for, if it is to have a commit and has none."""
+    cell = row.cell(case.config.log_column)
+    tasks = [task for task in case.catalog.lookup(row_key(cell)) if case.log_of(task) == log] if cell else []
+    # A task that plans no change leaves no commit, only its row.
+    owing = [task for task in tasks if task.subjects or any(listed.required for listed in task.contract.files)]
+    if not owing:
+        return None
+    if case.kind == "unplanned" and any(touches(case.change, task, case.catalog) for task in tasks):
+        return None  # the work is here, under a subject that the rule `subject` speaks of
+    own = {task.key for task in case.tasks}
+    if any(task.key in own or case.past.has_commit(task) or case.past.may_be_cut_off(task) for task in tasks):
+        return None
+    return owing[0]
 
 
-def _check_new_rows(case: Case) -> Iterator[Finding]:
-    config, first = case.config, case.tasks[0]
-    column = config.log_column
+class _NewRowsCheck:
+    """Matches the rows that one log gains with the tasks of the commit that write to it."""
 
-    def finding(task: Task, message: str, step: str, row: Row | None = None) -> Finding:
-        line = case.log_change.line_of(row) if row else None
-        return Finding("log-row", message, step, config.log_path, line, task.plan, task.log_row_line or task.line)
+    def __init__(self, case: Case, log: str, claims: list[Claim]) -> None:
+        self._case = case
+        self._log = log
+        self._claims = claims
+        self._column = case.config.log_column
+        self._change = case.log_change(log)
 
-    if not case.change.new_entry(config.log_path):
-        yield finding(first, f"the log {config.log_path} is missing", "Create it with `onplan log`, and stage it.")
-        return
-    if not case.log_change.has_column(column):
-        found = ", ".join(case.log_change.titles()) or "no table"
-        yield finding(first, f"the log {config.log_path} has no {column} column (found: {found})", case.only_stop)
-        return
-    # A rewritten row is reported as lost; it is not a new row as well.
-    rewritten = {row.cell(column) for row in case.log_change.lost} - {task.log_cell for task in case.tasks}
-    gained = [row for row in case.log_change.gained if row.cell(column) not in (None, *rewritten)]
-    # A squash also holds the rows of the stops and the follow-ups that it replaces.
-    known = {scope.task.log_cell for scope in case.all_scopes}
-    foreign = [row for row in gained if row.cell(column) not in known and not row.is_stopped]
-    by_cell: dict[str | None, list[Row]] = {}
-    for row in gained:
-        by_cell.setdefault(row.cell(column), []).append(row)
-    for task in case.tasks:
-        rows = by_cell.get(task.log_cell, [])
-        rows = [row for row in rows if not row.is_stopped] or rows[-1:]
-        if not rows and foreign:
-            row = foreign.pop(0)
-            message = (
-                f'the new log row has "{row.cell(column)}" in its {column} cell, but the plan says "{task.log_cell}"'
-            )
-            yield finding(task, message, f'Write "{task.log_cell}" in that cell.', row)
-        elif not rows and _owes_a_row(case, task):
-            message = f'{config.log_path} gains no row whose {column} cell is "{task.log_cell}"'
-            yield finding(task, message, "Add the row (`onplan log` does it) and stage the log.")
-        elif len(rows) > _times_done(case):
-            yield finding(task, f'the log gains {len(rows)} rows for "{task.log_cell}"', "Keep one.", rows[1])
-        for row in rows[:1]:
-            for name in config.required_columns:
-                if row.cell(name) is None:
-                    yield finding(task, f"the log has no {name} column, which the config requires", case.only_stop, row)
-                elif not row.cell(name):
-                    yield finding(task, f"the new log row has an empty {name} cell", "Fill it in.", row)
-    for row in foreign:
-        yield finding(first, f'the log also gains a row for "{row.cell(column)}"', "Remove that row.", row)
+    def findings(self) -> Iterator[Finding]:
+        first, log, column = self._claims[0].task, self._log, self._column
+        if not self._case.change.new_entry(log):
+            yield self._finding(first, f"the log {log} is missing", "Create it with `onplan log`, and stage it.")
+        elif not self._change.has_column(column):
+            found = ", ".join(self._change.titles()) or "no table"
+            yield self._finding(first, f"the log {log} has no {column} column (found: {found})", self._case.only_stop)
+        else:
+            yield from self._match_rows()
 
+    def _match_rows(self) -> Iterator[Finding]:
+        new_rows = self._new_rows()
+        # A squash also holds the rows of the stops and the follow-ups that it replaces.
+        own_cells = {scope.task.log_cell for scope in self._case.all_scopes}
+        foreign = [row for row in new_rows if row.cell(self._column) not in own_cells and not row.is_stopped]
+        by_cell: dict[str | None, list[Row]] = {}
+        for row in new_rows:
+            by_cell.setdefault(row.cell(self._column), []).append(row)
+        for claim in self._claims:
+            if rows := by_cell.get(claim.task.log_cell):
+                yield from self._check_own_rows(claim.task, [row for row in rows if not row.is_stopped] or rows[-1:])
+            elif foreign:
+                yield self._wrong_cell(claim.task, foreign.pop(0))
+            elif self._owes_a_row(claim):
+                message = f'{self._log} gains no row whose {self._column} cell is "{claim.task.log_cell}"'
+                yield self._finding(claim.task, message, "Add the row (`onplan log` does it) and stage the log.")
+        for row in foreign:
+            message = f'the log also gains a row for "{row.cell(self._column)}"'
+            yield self._finding(self._claims[0].task, message, "Remove that row.", row)
 
-def _times_done(case: Case) -> int:
-    """A squash may hold a task, its revert and its redoing. A union merge leaves the first row in the log."""
-    listed = case.change.message.itemised_subjects if case.identity.is_squash else ()
-    return 1 + sum(subject.lower().startswith("revert") for subject in listed)
+    def _new_rows(self) -> list[Row]:
+        """Return the gained rows that have a Task cell. Another task's rewritten row is reported as lost instead."""
+        rewritten = {row.cell(self._column) for row in self._change.lost} - {c.task.log_cell for c in self._claims}
+        return [row for row in self._change.gained if row.cell(self._column) not in (None, *rewritten)]
 
+    def _wrong_cell(self, task: Task, row: Row) -> Finding:
+        cell, column = task.log_cell, self._column
+        message = f'the new log row has "{row.cell(column)}" in its {column} cell, but the plan says "{cell}"'
+        return self._finding(task, message, f'Write "{cell}" in that cell.', row)
 
-def _owes_a_row(case: Case, task: Task) -> bool:
-    """A task of several commits may log itself in any of them, at the latest with its last planned subject."""
-    if not task.takes_several_commits:
-        return True
-    if not task.subjects or list(task.subjects)[-1] not in case.identity.subjects.get(task.id, ()):
-        return False
-    return not case.task_commits.is_logged(task.log_cell)
+    def _check_own_rows(self, task: Task, rows: list[Row]) -> Iterator[Finding]:
+        if len(rows) > 1 and len(rows) > self._most_rows():
+            yield self._finding(task, f'the log gains {len(rows)} rows for "{task.log_cell}"', "Keep one.", rows[1])
+        for name in self._case.config.required_columns:
+            if rows[0].cell(name) is None:
+                message = f"the log has no {name} column, which the config requires"
+                yield self._finding(task, message, self._case.only_stop, rows[0])
+            elif not rows[0].cell(name):
+                yield self._finding(task, f"the new log row has an empty {name} cell", "Fill it in.", rows[0])
+
+    def _most_rows(self) -> int:
+        """A squash may hold a task, its revert and its redoing, and a union merge leaves the first row in the log."""
+        if not self._case.identity.is_squash:
+            return 1
+        return 1 + sum(subject.lower().startswith("revert") for subject in self._case.change.message.itemised_subjects)
+
+    def _owes_a_row(self, claim: Claim) -> bool:
+        """A task of several commits may log itself in any of them, at the latest with its last planned subject."""
+        task = claim.task
+        if not task.takes_several_commits:
+            return True
+        is_last_commit = bool(task.subjects) and list(task.subjects)[-1] in claim.subjects
+        return is_last_commit and not self._case.past.is_logged(task)
+
+    def _finding(self, task: Task, message: str, step: str, row: Row | None = None) -> Finding:
+        line = self._change.line_of(row) if row else None
+        return Finding("log-row", message, step, self._log, line, task.plan, task.log_row_line or task.line)
 
 
 RULE = Rule(check, (*WORK, *REPLAYED, "merge", "planning", "exempt", "unplanned"))

@@ -3,39 +3,71 @@
 A task with a file list passes; one without, or with a path both allowed and forbidden, fails.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from onplan.base import limits
 from onplan.catalog.catalog import Catalog
-from onplan.catalog.consistency import relation_faults, task_faults
-from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
-from onplan.plan.model import Fault, Plan
+from onplan.catalog.consistency import plan_faults, task_faults
+from onplan.change import FileChange
+from onplan.config import CONFIG_PATH, ConfigError, parse_config
+from onplan.plan.model import Fault, Task
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding, Severity
 
 
 def check(case: Case) -> Iterator[Finding]:
     if case.kind in ("planning", "exempt"):
-        yield from _check_touched_plans(case)
+        yield from _check_changed_plans(case)
     elif case.kind == "unplanned":
-        unreadable = (plan for plan in case.catalog.unreadable_plans() if plan.faults[0].level == "error")
-        for plan in unreadable:  # its task might have been this commit's
-            yield as_finding(plan.faults[0], plan.path, "warning")._replace(help=case.only_stop)
-    for scope in case.scopes:
-        task, contract = scope.task, scope.contract
-        for fault in task_faults(task, case.config):
-            if fault.level == "error" or not contract.is_readable:
-                step = "The commit cannot be held to this plan as it stands. " + case.only_stop
-                yield as_finding(fault, task.plan)._replace(help=step, severity="error")
-        # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
-        if task.dialect.has_exact_lists or not contract.is_readable:
-            yield from (
-                as_finding(fault, task.plan, "warning")._replace(help=case.only_stop) for fault in contract.unread
-            )
+        for plan in case.catalog.unreadable_plans():
+            if plan.faults[0].level == "error":  # its task might have been this commit's
+                yield as_finding(plan.faults[0], plan.path, "warning")._replace(help=case.only_stop)
+    for task in case.tasks:
+        yield from _check_task(case, task)
+
+
+def _check_task(case: Case, task: Task) -> Iterator[Finding]:
+    """Report the faults that keep a commit from being held to its task."""
+    contract = task.contract
+    for fault in task_faults(task, case.config):
+        if fault.level == "error" or not contract.is_readable:
+            step = "The commit cannot be held to this plan as it stands. " + case.only_stop
+            yield as_finding(fault, task.plan)._replace(help=step, severity="error")
+    # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
+    if task.dialect.has_exact_lists or not contract.is_readable:
+        for fault in contract.unread:
+            yield as_finding(fault, task.plan, "warning")._replace(help=case.only_stop)
+
+
+def _check_changed_plans(case: Case) -> Iterator[Finding]:
+    after = case.catalog.after(case.change.files.values())
+    if all(case.catalog.reads_the_same(path, after) for path in case.change.files):
+        return
+    for file in case.change.files.values():
+        for fault in _new_faults(case, file, after):
+            yield as_finding(fault, file.path, "error" if fault.level == "error" else "warning")
+
+
+def _new_faults(case: Case, file: FileChange, after: Catalog) -> list[Fault]:
+    """Return the faults that the commit brings into a plan. An old one must not block ticking a box."""
+    plan, source = after.plan(file.path), file.moved_from
+    is_plain_plan = plan.tasks and not plan.governs
+    is_only_moved = source and source.old == file.new
+    if is_plain_plan or is_only_moved:
+        return []
+    faults = [f for f in plan_faults(plan, after, case.config, case.past.is_met_by_row) if f.level != "advice"]
+    if not faults:
+        return []
+    earlier = case.catalog.plan(source.path if source else file.path)
+    known = {fault.message for fault in plan_faults(earlier, case.catalog, case.config, case.past.is_met_by_row)}
+    return [fault for fault in faults if fault.message not in known]
 
 
 def config_findings(case: Case) -> Iterator[Finding]:
-    """Errors under every preset: a broken config stops all later checks, and a removed one drops the team's rules."""
+    """Yield the errors of a commit that breaks or removes the config. No preset or waiver softens these.
+
+    A broken config stops all later checks, and a removed one drops the team's rules.
+    """
     change, file = case.change, case.change.files.get(CONFIG_PATH)
     if not file or (change.merge and CONFIG_PATH not in change.merge.differing):
         return
@@ -50,35 +82,8 @@ def config_findings(case: Case) -> Iterator[Finding]:
             yield Finding("plan", message, "Correct the config and stage it again.", CONFIG_PATH, fault.line)
 
 
-def _check_touched_plans(case: Case) -> Iterator[Finding]:
-    """Only the faults that the commit brings in, so that an old one does not block ticking a box."""
-    is_logged = case.task_commits.is_met_by_row
-    after = case.catalog.after(case.change.files.values())
-    if all(case.catalog.reads_the_same(path, after) for path in case.change.files):
-        return
-    for path, file in case.change.files.items():
-        plan = after.plan(path)
-        found = plan_faults(plan, after, case.config, is_logged) if plan.governs or not plan.tasks else ()
-        if faults := [fault for fault in found if fault.level != "advice"]:
-            earlier = case.catalog.plan(file.moved_from.path if file.moved_from else path)
-            known = [fault.message for fault in plan_faults(earlier, case.catalog, case.config, is_logged)]
-            if file.moved_from and file.moved_from.old == file.new:
-                continue
-            for fault in (fault for fault in faults if fault.message not in known):
-                yield as_finding(fault, path, "error" if fault.level == "error" else "warning")
-
-
-def plan_faults(plan: Plan, catalog: Catalog, config: Config, is_logged: Callable[[str], bool]) -> Iterator[Fault]:
-    yield from plan.faults
-    sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects])
-    for task in plan.tasks:
-        yield from task_faults(task, config)
-        yield from task.contract.unread
-        yield from relation_faults(task, catalog, sharing, is_logged)
-
-
 def as_finding(fault: Fault, plan: str, severity: Severity = "error") -> Finding:
-    """`severity` is the most it can be: a fault that is only a warning stays one."""
+    """Return a plan's fault as a finding. `severity` is the most it can be: a fault that only warns stays a warning."""
     severity = "warning" if fault.level in ("warning", "advice") else severity
     return Finding("plan", fault.message, fault.fix, plan, fault.line, plan, fault.line, severity)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.paths import folder_of
+from onplan.change import FileChange
 from onplan.config import CONFIG_PATH
 from onplan.rules.case import WORK, Case, Rule
 from onplan.syntax.markdown import only_ticks_differ
@@ -19,24 +20,30 @@ def check(case: Case) -> Iterator[Finding]:
         return
     task = case.tasks[0]
     for path, file in case.change.files.items():
-        if path == CONFIG_PATH:
-            what = "the config"
-        elif _is_given(case, path):
-            what = "a file that a plan hands over"
-        elif case.holds_tasks(path):
-            read = case.change.before.blobs.read
-            texts = [decode(read(e.oid, limits.PLAN_BYTES)) for e in (file.old, file.new) if e and e.is_file]
-            if len(texts) == 2 and only_ticks_differ(*texts):
-                continue
-            what = "a plan that first appears in this commit" if file.action == "create" else "a plan"
-        else:
-            continue
-        message = f"{path} is {what}, which a task's commit may not change"
-        yield Finding("plan-edit", message, case.leave_out(path), path, None, task.plan, task.line)
+        if what := _protected_as(case, file):
+            message = f"{path} is {what}, which a task's commit may not change"
+            yield Finding("plan-edit", message, case.leave_out(path), path, None, task.plan, task.line)
+
+
+def _protected_as(case: Case, file: FileChange) -> str | None:
+    """Return what a changed file is, in words, if it sets the rules for the work."""
+    if file.path == CONFIG_PATH:
+        return "the config"
+    if _is_given(case, file.path):
+        return "a file that a plan hands over"
+    if not case.holds_tasks(file.path) or _is_only_ticked(case, file):
+        return None
+    return "a plan that first appears in this commit" if file.action == "create" else "a plan"
+
+
+def _is_only_ticked(case: Case, file: FileChange) -> bool:
+    read = case.change.before.blobs.read
+    texts = [decode(read(entry.oid, limits.PLAN_BYTES)) for entry in (file.old, file.new) if entry and entry.is_file]
+    return len(texts) == 2 and only_ticks_differ(*texts)
 
 
 def _is_given(case: Case, path: str) -> bool:
-    """By this task, or by another whose plan is in a folder above the file."""
+    """Return True if the commit's task hands the file over, or another whose plan is in a folder above the file."""
     if any(task.hands_over(path) for task in case.tasks):
         return True
     if path not in case.config.plans or not case.tasks[0].dialect.has_exact_lists:

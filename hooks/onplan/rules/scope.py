@@ -22,30 +22,41 @@ def check(case: Case) -> Iterator[Finding]:
             yield Finding("scope", f"{path} had a conflict", step, path, severity="warning")
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
         return  # the plan rule says why there is no list to hold the commit to
+    for file in case.change.files.values():
+        yield from _check_file(case, file)
+
+
+def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
+    path = file.path
+    if any(scope.allows(path, case.config) for scope in case.listing(path)):
+        return
+    if _is_lost_record(case, file):
+        problem = "records may only be added, changed or moved"
+    elif allowing := [scope for scope in case.all_scopes if scope.allows(path, case.config)]:
+        yield from _check_grant(case, path, allowing)
+        return
+    else:
+        problem = "is not on the task's file list"
+    if not case.holds_tasks(path):  # a changed plan is for plan-edit to judge
+        yield _stray(case, file, problem)
+
+
+def _stray(case: Case, file: FileChange, problem: str) -> Finding:
+    """Return the finding for a path that no task allows. It points at the line that forbids it, or else at the list."""
     first = case.scopes[0]
+    plan, line = first.task.plan, first.contract.list_line
+    for scope in case.scopes:
+        if forbidden := scope.forbids(file.path):
+            plan, line, problem = scope.task.plan, forbidden.line, "the plan says not to touch it"
+    message = f"{file.path} is {_how(file)}, but {problem}"
+    if unread := ", ".join(str(fault.line) for fault in first.contract.unread[:5]):
+        message += f" (the list's entry on line {unread} could not be understood)"
     severity: Severity = "warning" if first.task.dialect.is_hint else "error"
-    for path, file in case.change.files.items():
-        if any(scope.allows(path, case.config) for scope in case.listing(path)):
-            continue
-        is_lost_record = _is_lost_record(case, file)
-        if not is_lost_record and (allowing := [s for s in case.all_scopes if s.allows(path, case.config)]):
-            yield from _check_grant(case, path, allowing)
-            continue
-        if case.holds_tasks(path):
-            continue  # a changed plan is for plan-edit to judge
-        task, line = first.task, first.contract.list_line
-        problem = "records may only be added, changed or moved" if is_lost_record else "is not on the task's file list"
-        for scope in case.scopes:
-            if forbidden := scope.forbids(path):
-                task, line, problem = scope.task, forbidden.line, "the plan says not to touch it"
-        message = f"{path} is {_how(file)}, but {problem}"
-        if unread := ", ".join(str(fault.line) for fault in first.contract.unread[:5]):
-            message += f" (the list's entry on line {unread} could not be understood)"
-        yield Finding("scope", message, case.leave_out(path), path, None, task.plan, line, severity)
+    return Finding("scope", message, case.leave_out(file.path), file.path, None, plan, line, severity)
 
 
 def _check_grant(case: Case, path: str, allowing: list[Scope]) -> Iterator[Finding]:
-    """Reading a file out of a sentence is a guess, so a reviewer is shown where it was read."""
+    """Warn of a path that only a step's sentence allows. Reading it there is a guess, which a reviewer should see."""
     if all(steps := [scope.sole_step(path, case.config) for scope in allowing]) and steps[0]:
         message = f"{path} is not on the task's file list; it passes because the task's text says to change it"
         step = "Keep it, if that is what the plan's line means."
@@ -55,9 +66,10 @@ def _check_grant(case: Case, path: str, allowing: list[Scope]) -> Iterator[Findi
 
 
 def _is_lost_record(case: Case, file: FileChange) -> bool:
-    """Bookkeeping that is deleted, unplanned, and nowhere else under its name. A hidden file is a tool's scratch."""
+    """Return True for a tool's record that is deleted though no task lists it, and not just moved elsewhere."""
     path, name = file.path, name_of(file.path)
-    if file.new or name.startswith(".") or path in case.config.allow:
+    is_scratch_file = name.startswith(".")
+    if file.new or is_scratch_file or path in case.config.allow:
         return False
     if not any(s.is_bookkeeping(path) for s in case.all_scopes) or case.listing(path):
         return False
@@ -65,6 +77,7 @@ def _is_lost_record(case: Case, file: FileChange) -> bool:
 
 
 def _how(file: FileChange) -> str:
+    """Return what happened to the file, to follow "PATH is"."""
     if file.moved_to:
         return f"renamed to {file.moved_to}"
     if file.moved_from:
@@ -74,15 +87,16 @@ def _how(file: FileChange) -> str:
     return PAST_TENSE[file.action]
 
 
-def _check_merge(case: Case, review: ReplayDiff) -> Iterator[Finding]:
-    for path in review.differing:
-        if path == case.config.log_path or path in case.config.allow:
+def _check_merge(case: Case, merge: ReplayDiff) -> Iterator[Finding]:
+    """A merge may hold only what git's own merge does, except where git had a conflict."""
+    for path in merge.differing:
+        if case.is_log(path) or path in case.config.allow:
             continue
-        if review.is_certain and path not in review.conflicts:
+        if merge.is_certain and path not in merge.conflicts:
             step = "Redo the merge without this change; it belongs in a task's commit."
             yield Finding("scope", f"{path} differs from git's own merge of the parents", step, path)
         else:
-            why = "had a conflict" if review.is_certain else "differs from every parent; git 2.39 could say more"
+            why = "had a conflict" if merge.is_certain else "differs from every parent; git 2.39 could say more"
             step = "Check that it holds the two sides' changes and nothing else."
             yield Finding("scope", f"{path} {why}", step, path, severity="warning")
 

@@ -23,7 +23,7 @@ _RECORDS = regex(
 
 
 def tool_pattern(path: str) -> str | None:
-    """For a file that is generated or is data, the pattern of its kind."""
+    """Return a pattern that covers the file and its like, if it is generated or is data."""
     folders = path.split("/")[:-1]
     if is_in_folder(path, *_TOOL_FOLDERS):
         end = next(n for n, folder in enumerate(folders) if folder.lower() in _TOOL_FOLDERS)
@@ -36,6 +36,6 @@ def is_changelog(path: str) -> bool:
 
 
 def is_bookkeeping(path: str) -> bool:
-    """A file that records work or that a tool rewrites, which no plan should have to list."""
+    """Return True for a file that records work or that a tool rewrites, which no plan should have to list."""
     is_rewritten = is_lock_file(path) or path.endswith((".snap", ".ambr")) or name_of(path) == ".gitignore"
     return is_rewritten or is_changelog(path) or bool(_RECORDS.fullmatch(name_of(path)))

@@ -1,44 +1,40 @@
-"""Which path of a tree a plan means by the path that it writes."""
+"""Which path of a tree a plan means by the path that it writes.
+
+Plans write paths from a subproject's folder, from the folder of the path before, from their author's disk, or only in
+part. Each of those readings is taken only where the tree or the change bears it out.
+"""
 
 import posixpath
 from collections.abc import Collection
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from onplan.base.paths import (
-    PathsByEnd,
-    folder_of,
-    folders_above,
-    is_absolute,
-    is_single_path,
-    leaves_repository,
-)
+from onplan.base.paths import PathsByEnd, folder_of, folders_above, is_absolute, is_single_path, leaves_repository
 from onplan.base.text import canonical
 from onplan.change import Tree
 from onplan.plan.model import Listed, Task
 
 
 class Locator:
-    """`touched` holds the paths being changed; None when the plan is looked at by itself."""
+    """Resolves one task's paths. `touched` holds the paths being changed; None when the plan is looked at by itself."""
 
     def __init__(self, task: Task, tree: Tree, touched: Collection[str] | None) -> None:
         self._task = task
         self._files = task.contract.files
         self._tree = tree
-        self._touched = touched
-        self.found: dict[str, str] = {}  # for each path of the list, as written
+        self._has_change = touched is not None
+        self._touched = touched or ()
+        self.found: dict[str, str] = {}  # for each path of the list as written, the path that it means
         # A list that spells out the subproject's folder gives its paths from the repository's root.
         self.project = "" if any(listed.path.startswith(task.project) for listed in self._files) else task.project
 
-    def note(self, listed: Listed) -> str:
-        """Locates a path of the list. Later ones may be relative to it."""
+    def locate_entry(self, listed: Listed) -> str:
+        """Locate an entry of the list and remember it, since later ones may be relative to it."""
         self.found[listed.path] = self.locate(listed)
         return self.found[listed.path]
 
-    def _exists(self, path: str, listed: Listed) -> bool:
-        is_new = listed.action != "modify" and self._touched is not None and path in self._touched
-        return is_new or self._tree.entry(path) is not None
-
     def locate(self, listed: Listed) -> str:
+        """Return the file, folder (with its slash) or glob that an entry means, from the repository's root."""
         path = self.from_project(listed.path)
         if listed.written and listed.beside and not is_absolute(listed.written):
             path = self._from_neighbour(listed, listed.written, self.found.get(listed.beside, listed.beside))
@@ -48,88 +44,113 @@ class Locator:
             path = self.from_absolute(path)
         if submodule := self.submodule_of(path):
             return submodule
-        if path.endswith("/*") and is_single_path(path[:-2]) and not self._tree.entry(path[:-2]):
-            return path[:-1]  # "Create: `web/*`" means all of a new folder, however deep
-        if not is_single_path(path) or (self._touched is not None and path in self._touched):
+        if not is_single_path(path):
+            return self._as_pattern(path)
+        if existing := self._as_it_exists(path):
+            return existing
+        if listed.given:
+            return path
+        return self._from_tail(listed, path.removeprefix(self.project)) or path
+
+    def from_project(self, path: str) -> str:
+        """Return a subproject's path from the root. It is inside that subproject, unless only the root fits it."""
+        if not self.project or is_absolute(path) or path.startswith(self.project):
+            return path
+        inside = posixpath.normpath(self.project + path) + ("/" if path.endswith("/") else "")
+        if self._tree.entry(inside) or inside in self._touched or ".." in path.split("/"):
+            return inside
+        if self._tree.entry(path):
+            return path
+        top = path.partition("/")[0]
+        fits_root = path in self._touched or self._tree.entry(top)
+        return path if fits_root and not self._tree.entry(self.project + top) else inside
+
+    def from_absolute(self, path: str) -> str:
+        """Return the longest end of an absolute path that fits this tree, since its writer's checkout is unknown."""
+        parts = path.split("/")
+        tails = ["/".join(parts[n:]) for n in range(1, len(parts)) if parts[n]]
+        for tail in tails:
+            if self._tree.entry(folder_of(tail) or tail) or tail in self._touched:
+                return tail
+        return next((tail for tail in tails if "/" in tail and self._tree.entry(tail.partition("/")[0])), path)
+
+    def submodule_of(self, path: str) -> str | None:
+        """Return the submodule that holds the path, if one does. A commit has only the submodule's pointer."""
+        if not self._tree.entry(".gitmodules"):
+            return None
+        folder = folder_of(path)
+        while folder:
+            if entry := self._tree.entry(folder):
+                return folder.rstrip("/") if entry.is_submodule else None
+            folder = folder_of(folder)
+        return None
+
+    def _as_pattern(self, pattern: str) -> str:
+        """Return what a glob means. `web/*`, for a folder that is not there yet, is all of it, however deep."""
+        folder = pattern.removesuffix("/*")
+        is_new_folder = folder != pattern and is_single_path(folder) and not self._tree.entry(folder)
+        return folder + "/" if is_new_folder else pattern
+
+    def _as_it_exists(self, path: str) -> str | None:
+        """Return the path as the change or the tree has it, with a slash if it is a folder; None if neither has it."""
+        if path in self._touched:
             return path
         if entry := self._tree.entry(path):
             return path + "/" if entry.is_folder else path
-        if self._touched is not None:
-            if path and path in self._touched_folders:
-                return path + "/"
-            if not path.isascii() and (same := [name for name in self._touched if canonical(name) == path]):
-                return same[0]
-        if listed.given:
-            return path
-        own = path.removeprefix(self.project)
-        return whole if (whole := self._from_tail(listed, own)) != own else path
+        if path and path in self._touched_folders:
+            return path + "/"
+        if not path.isascii():  # its accents may be composed differently
+            return next((name for name in self._touched if canonical(name) == path), None)
+        return None
 
-    def from_project(self, path: str) -> str:
-        """In a subproject's plan a path is from that subproject, unless only the repository's root fits it."""
-        if not self.project or is_absolute(path) or path.startswith(self.project):
-            return path
-        inside = posixpath.normpath(self.project + path) + "/" * path.endswith("/")
-        if self._tree.entry(inside) or ".." in path.split("/"):
-            return inside
-        touched, first = self._touched or (), path.partition("/")[0]
-        fits_root = (path in touched or self._tree.entry(first)) and not self._tree.entry(self.project + first)
-        return path if inside not in touched and (fits_root or self._tree.entry(path)) else inside
-
-    def submodule_of(self, path: str) -> str | None:
-        """A commit holds only a submodule's pointer, so a path inside one stands for that."""
-        folder = folder_of(path) if self._tree.entry(".gitmodules") else ""
-        while folder and not (entry := self._tree.entry(folder)):
-            folder = folder_of(folder)
-        return folder.rstrip("/") if folder and entry and entry.is_submodule else None
+    def _exists(self, path: str, listed: Listed) -> bool:
+        is_new = listed.action != "modify" and path in self._touched
+        return is_new or self._tree.entry(path) is not None
 
     def _from_neighbour(self, listed: Listed, written: str, beside: str) -> str:
-        """A later path of an entry. A bare name is a sibling, unless only the root has it.
+        """Return what the second or a later path of one entry means.
 
-        A longer path is from the root, unless only a folder above the earlier path has it, or its first folder.
+        A bare name is beside the earlier path, unless only the root has it. A longer path is from the root, unless
+        only a folder above the earlier path has it, or has its first folder.
         """
         folder, rooted = folder_of(beside), self.from_project(written)
         if "/" not in written:
             is_at_root = not self._exists(folder + written, listed) and self._exists(rooted, listed)
             return rooted if is_at_root else folder + written
-        if rooted in (self._touched or ()):
+        if rooted in self._touched:
             return rooted
         folders = list(dict.fromkeys([self.project, ""]))
         while folder:
             folders.append(folder)
             folder = folder_of(folder)
-        holding = (folder for folder in folders if self._exists(folder + written, listed))
-        fitting = (folder for folder in folders if self._tree.entry(folder + written.partition("/")[0]))
-        return (found if (found := next(holding, None)) is not None else next(fitting, self.project)) + written
+        for folder in folders:
+            if self._exists(folder + written, listed):
+                return folder + written
+        top = written.partition("/")[0]
+        return next((folder for folder in folders if self._tree.entry(folder + top)), self.project) + written
 
-    def from_absolute(self, path: str) -> str:
-        """The writer's own checkout is unknown, so the longest tail that fits this tree is taken."""
-        parts = path.split("/")
-        tails = ["/".join(parts[n:]) for n in range(1, len(parts)) if parts[n]]
-        for tail in tails:
-            is_known = self._tree.entry(folder_of(tail) or tail) is not None
-            if is_known or tail in (self._touched or ()):
-                return tail
-        return next((tail for tail in tails if "/" in tail and self._tree.entry(tail.partition("/")[0])), path)
+    def _from_tail(self, listed: Listed, tail: str) -> str | None:
+        """Return the whole path for one that is given from some folder, if the list or the tree leaves one reading."""
+        if not listed.required and len(in_list := self._written.longer_than(tail)) == 1:
+            return in_list[0]
+        if self._has_change and not self._touched_by_end.longer_than(tail):
+            return None
+        if listed.action != "create" and len(in_tree := self._own(_paths_in(self._tree).by_end.longer_than(tail))) == 1:
+            return in_tree[0]
+        return None if listed.action in ("modify", "delete") else self._new_file_from_tail(tail)
 
-    def _from_tail(self, listed: Listed, path: str) -> str:
-        """A path given from some folder, where the list or the tree leaves only one reading."""
-        if not listed.required and len(fuller := self._written.longer_than(path)) == 1:
-            return fuller[0]
-        if self._touched is not None and not self._touched_by_end.longer_than(path):
-            return path
-        if listed.action != "create" and len(found := self._own(_paths_in(self._tree)[0].longer_than(path))) == 1:
-            return found[0]
-        folder = folder_of(path)
-        if listed.action in ("modify", "delete") or not folder or self._tree.entry(path.partition("/")[0]):
-            return path
-        holding = (
-            name for name, paths in _paths_in(self._tree)[1].items() if "/" + folder in name and self._own(paths)
-        )
+    def _new_file_from_tail(self, tail: str) -> str | None:
+        """Return the whole path of a new file, if its folder is not at the root but is in just one other place."""
+        folder = folder_of(tail)
+        if not folder or self._tree.entry(tail.partition("/")[0]):
+            return None
+        by_folder = _paths_in(self._tree).by_folder
+        holding = (name for name, paths in by_folder.items() if "/" + folder in name and self._own(paths))
         roots = {name[: name.index("/" + folder) + 1] for name in holding}
-        return roots.pop() + path if len(roots) == 1 else path
+        return roots.pop() + tail if len(roots) == 1 else None
 
     def _own(self, paths: list[str]) -> list[str]:
-        """A given file has the path of its copy at its end, but is not what the plan means."""
+        """Leave out the given files: each ends with the path of its copy, but is not what the plan means by that."""
         return [path for path in paths if not self._task.hands_over(path)]
 
     @cached_property
@@ -138,17 +159,21 @@ class Locator:
 
     @cached_property
     def _touched_by_end(self) -> PathsByEnd:
-        return PathsByEnd(self._touched or ())
+        return PathsByEnd(self._touched)
 
     @cached_property
     def _touched_folders(self) -> set[str]:
-        return folders_above(self._touched or ())
+        return folders_above(self._touched)
+
+
+class _TreePaths(NamedTuple):
+    by_end: PathsByEnd
+    by_folder: dict[str, list[str]]
 
 
 @lru_cache(1)  # `status` and `lint` ask for each task
-def _paths_in(tree: Tree) -> tuple[PathsByEnd, dict[str, list[str]]]:
-    """By their ends, and by their folders."""
+def _paths_in(tree: Tree) -> _TreePaths:
     paths, by_folder = tree.files(), dict[str, list[str]]()
     for path in paths:
         by_folder.setdefault(folder_of(path), []).append(path)
-    return PathsByEnd(paths), by_folder
+    return _TreePaths(PathsByEnd(paths), by_folder)

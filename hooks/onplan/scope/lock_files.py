@@ -34,7 +34,7 @@ MANIFESTS = {
 
 
 def is_manifest_of(lock_name: str, path: str) -> bool:
-    """A manifest is known by its whole name, or by its extension where the table gives only that."""
+    """Return True if the lock file follows that manifest, which is known by its name or else by its extension."""
     name = name_of(path)
     return any(
         name == known or (known.startswith(".") and name.endswith(known)) for known in MANIFESTS.get(lock_name, ())

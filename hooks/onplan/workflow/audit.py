@@ -5,10 +5,10 @@ from onplan.base.text import counted
 from onplan.change import Commits
 from onplan.config import Config
 from onplan.git.repository import Repository
-from onplan.jobs.cases import local_branches
+from onplan.jobs.branches import LocalBranches
 from onplan.jobs.governing import Overrides
+from onplan.jobs.ranges import Range
 from onplan.jobs.stored import Progress, RangeCheck
-from onplan.jobs.trust import Range
 from onplan.judge import Options
 from onplan.verdict import RULES
 from onplan.workflow.adherence import Audit
@@ -23,9 +23,7 @@ def audit_commits(repository: Repository, commits: Commits, config: Config, prog
         rules -= {"once", "order"}
         notes.append("this clone is shallow: older commits, and the rules once and order, are left out")
     options, strict = Options(rules, tables=tables), _made_strict(config)
-    verdicts = RangeCheck(repository, Range(whole, local_branches(repository, None)), Overrides(strict)).verdicts(
-        options
-    )
+    verdicts = RangeCheck(repository, Range(whole, LocalBranches(repository)), Overrides(strict)).verdicts(options)
     judged = list(progress(verdicts, len(whole)))
     if incomplete := sum(not verdict.is_complete for verdict in judged):
         notes.append(f"left out {counted(incomplete, 'commit')} with missing git objects")

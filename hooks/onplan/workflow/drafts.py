@@ -10,7 +10,7 @@ from onplan.catalog.catalog import Catalog, catalog_of
 from onplan.catalog.index import PlanIndex
 from onplan.config import CONFIG_PATH, Config, parse_config
 from onplan.git.repository import Repository
-from onplan.jobs.governing import GoverningByCommit
+from onplan.jobs.governing import CommittedPlans
 
 _ON_DISK = "file:"
 
@@ -37,7 +37,7 @@ def config_on_disk(repository: Repository | None) -> Config:
     data = read_if_present(repository.path(CONFIG_PATH), limits.CONFIG_BYTES) if repository.has_work_tree else None
     if data is not None:
         return parse_config(data)
-    return GoverningByCommit(repository).config_at(repository.head)
+    return CommittedPlans(repository).config_at(repository.head)
 
 
 def catalog_on_disk(

@@ -7,7 +7,7 @@ from onplan.base.encoding import decode, for_git, from_git, insert_text
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_absolute
 from onplan.base.text import printable, regex
-from onplan.history.planning import PACKET_FILES
+from onplan.history.classify.planning import PACKET_FILES
 from onplan.plan.file_list.labels import read_note
 from onplan.plan.file_list.starts import find_file_lists
 from onplan.syntax.markdown import Document, cells, is_delimiter_row, plain

@@ -13,7 +13,7 @@ from onplan.git.changes import staged_change
 from onplan.git.patches import applied, index_entries, make_patch
 from onplan.git.repository import Repository
 from onplan.jobs.checkout import ONLY_LINE_LIMIT
-from onplan.jobs.governing import GoverningByCommit
+from onplan.jobs.governing import CommittedPlans
 from onplan.jobs.staged import check_change
 from onplan.judge import Options
 from onplan.message import Message
@@ -87,9 +87,9 @@ def _judged(aside: Repository, change: Change, report: PacketReport) -> tuple[Ve
 
     The report names the task by its id, or by having its subject as the title.
     """
-    by_commit = GoverningByCommit(aside)
-    catalog = by_commit.catalog_at(change.parents[0], by_commit.config_at(change.parents[0]))
-    titled = catalog.with_subjects([report.title]).get(report.title, [])
+    committed = CommittedPlans(aside)
+    catalog = committed.catalog_at(change.parents[0], committed.config_at(change.parents[0]))
+    titled = catalog.with_subject(report.title)
     task_id = report.task_id or (titled[0].id if len(titled) == 1 else None)
     is_known = bool(task_id and catalog.by_id(task_id))
     options = Options() if is_known else ONLY_LINE_LIMIT

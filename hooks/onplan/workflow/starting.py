@@ -1,45 +1,78 @@
-"""Finds the task that `onplan start` is given: by its id, or in a plan file that need not be committed."""
+"""Finds the task that `onplan start` is given, by its id or in a plan file, and what stands in its way."""
 
 import os
+import shlex
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError
-from onplan.catalog.catalog import require_task
+from onplan.base.text import first_few
+from onplan.catalog.catalog import UncommittedPlan, require_task
+from onplan.catalog.consistency import task_faults
 from onplan.config import is_markdown
 from onplan.git.repository import Repository
+from onplan.git.workspace import uncommitted_paths, worktrees
 from onplan.history.commits import TaskCommits
+from onplan.history.state import is_done, may_be_done_on, takes_commits, unmet_dependencies
+from onplan.history.stops import was_stopped
 from onplan.jobs.cases import commits_with
-from onplan.jobs.started import Copy, started_copy
+from onplan.jobs.started import started_plan, started_task
+from onplan.judge import graded
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan, Task
+from onplan.rules.plan import as_finding
+from onplan.verdict import Finding
+from onplan.workflow.tree_check import TreeCheck
 
 
 class Start(NamedTuple):
+    """A task that is about to be started."""
+
     task: Task
     commits: TaskCommits
-    copy: Copy | None  # of its plan, if that is not committed
+    copy: UncommittedPlan | None  # of its plan, if that is not committed
 
 
 def task_to_start(repository: Repository, target: str) -> Start:
-    """`FILE#2` is the second task of a file; `FILE` alone, the first that has no commit."""
+    """Return the task of an id or a file. `FILE#2` is a file's task 2; `FILE` alone, its first that has no commit."""
     file, number = (target, "") if os.path.isfile(target) else target.rpartition("#")[::2]
-    kept = started_copy(repository)
+    kept = started_plan(repository)
     commits = commits_with(repository, kept)
-    if not os.path.isfile(file) or (not is_markdown(file) and commits.catalog.by_id(target)):
-        if is_markdown(target) and not commits.catalog.by_id(target):
-            raise OnplanError(f"cannot read {target}: no such file, and no committed plan has that path")
-        task = require_task(commits.catalog, target)
-        return Start(task, commits, kept if kept and kept.path == task.plan else None)
-    path, copy = repository.relative(file) or os.path.abspath(file).replace(os.sep, "/"), None
+    is_an_id = bool(commits.catalog.by_id(target))
+    if os.path.isfile(file) and (is_markdown(file) or not is_an_id):
+        path = repository.relative(file) or os.path.abspath(file).replace(os.sep, "/")
+        copy = None if _is_committed(repository, path, commits) else _copy_of(repository, file, path, kept)
+        if copy != kept:
+            commits = commits_with(repository, copy)
+        return Start(_task_in(commits.catalog.plan(path), number, commits), commits, copy)
+    if is_markdown(target) and not is_an_id:
+        raise OnplanError(f"cannot read {target}: no such file, and no committed plan has that path")
+    task = require_task(commits.catalog, target)
+    return Start(task, commits, kept if kept and kept.path == task.plan else None)
+
+
+def obstacles(repository: Repository, start: Start) -> list[Finding]:
+    """Return what the task's commit would be refused for, or warned of, that can be seen before the work begins."""
+    task, commits, _ = start
+    config = commits.config
+    found = [*_wrong_branch(repository, task, commits), *_plan_obstacles(repository, task, commits)]
+    found = graded([finding for finding in found if config.level(finding.rule) != "off"], config, [])
+    if dirty := _paths_in_the_way(repository, start):
+        found.append(Finding("scope", f"the work tree is not clean: {first_few(dirty)}", "Commit or stash that first."))
+    return found
+
+
+def _is_committed(repository: Repository, path: str, commits: TaskCommits) -> bool:
     entry = repository.head_tree.entry(path) if commits.config.is_plan_file(path) else None
-    if not (entry and entry.is_file):
-        copy = Copy(path, repository.head or "", read_file(file, limits.PLAN_BYTES))
-        copy = kept if kept and (kept.path, kept.data) == (path, copy.data) else copy
-    if copy != kept:
-        commits = commits_with(repository, copy)
-    return Start(_task_in(commits.catalog.plan(path), number, commits), commits, copy)
+    return bool(entry and entry.is_file)
+
+
+def _copy_of(repository: Repository, file: str, path: str, kept: UncommittedPlan | None) -> UncommittedPlan:
+    """Return a copy of the plan. If it is unchanged since it was last started, it keeps the commits made since then."""
+    data = read_file(file, limits.PLAN_BYTES)
+    return kept if kept and (kept.path, kept.data) == (path, data) else UncommittedPlan(path, repository.head, data)
 
 
 def _task_in(plan: Plan, number: str, commits: TaskCommits) -> Task:
@@ -49,4 +82,41 @@ def _task_in(plan: Plan, number: str, commits: TaskCommits) -> Task:
     tasks = [task for task in plan.tasks if not number or (task.number or "").lower() == number.lower()]
     if not tasks:
         raise OnplanError(f"{plan.path} has no task {number}; `onplan show` lists its tasks")
-    return next((task for task in tasks if task.contract.files and not commits.is_done(task)), tasks[0])
+    return next((task for task in tasks if task.contract.files and not is_done(task, commits)), tasks[0])
+
+
+def _wrong_branch(repository: Repository, task: Task, commits: TaskCommits) -> Iterator[Finding]:
+    if not task.branch or may_be_done_on(task, repository.branch, commits.config):
+        return
+    if elsewhere := [folder for folder, branch in worktrees(repository).items() if branch == task.branch]:
+        command = ["cd", elsewhere[0]]  # git would refuse to switch to it
+    elif repository.branch_tips(task.branch):
+        command = ["git", "switch", task.branch]
+    else:
+        command = ["git", "switch", "-c", task.branch]
+    message = f"this is {repository.branch or 'a detached HEAD'}, but the plan's branch is {task.branch}"
+    yield Finding("branch", message, f"Run `{shlex.join(command)}`.", plan=task.plan, plan_line=task.branch_line)
+
+
+def _plan_obstacles(repository: Repository, task: Task, commits: TaskCommits) -> Iterator[Finding]:
+    """Yield the tasks that must come first, the faults of the plan, and a warning if the task is done already."""
+    for name, line, _ in unmet_dependencies(task, commits):
+        message = f"it depends on {name}, which has no commit"
+        yield Finding("order", message, "Do that first.", plan=task.plan, plan_line=line)
+    faults = [*task_faults(task, commits.config), *task.contract.unread]
+    own = commits.commits_of(task)
+    if task.dialect.governs and not own:  # nobody wrote a plain plan to be checked against the tree
+        faults += TreeCheck(repository, commits, task).faults()
+    yield from (as_finding(fault, task.plan) for fault in faults)
+    if not takes_commits(task, commits):
+        step = f"More work on it is a follow-up: use a subject of its own and the trailer `Plan-Task: {task.id}`."
+        yield Finding("once", f"task {task.id} already has its commit, {own[0][:10]}", step, severity="warning")
+
+
+def _paths_in_the_way(repository: Repository, start: Start) -> list[str]:
+    """Return the uncommitted paths, unless the task is being taken up again and they may be its own work."""
+    task, commits, copy = start
+    current = started_task(repository, commits.catalog)
+    if (current and current.key == task.key) or was_stopped(task, commits):
+        return []
+    return [path for path in uncommitted_paths(repository) if not copy or path != copy.path]

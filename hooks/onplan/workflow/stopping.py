@@ -7,6 +7,7 @@ from onplan.change import Entry
 from onplan.config import Config
 from onplan.git.records import commit_record, need_no_operation, staged_entry, stored
 from onplan.git.repository import Repository
+from onplan.log.location import log_of
 from onplan.plan.model import Task
 from onplan.workflow.log_rows import row_text, stop_values, task_table, with_row
 
@@ -17,7 +18,7 @@ def record_stop(repository: Repository, config: Config, task: Task, reason: str)
     The log in the index and on disk gets that row too, and keeps its uncommitted changes.
     """
     need_no_operation(repository)
-    path = config.log_path
+    path = log_of(task, config, repository.head_tree)
 
     def with_stop(data: bytes) -> bytes | None:
         if len(data) > limits.LOG_BYTES:

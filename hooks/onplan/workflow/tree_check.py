@@ -13,6 +13,7 @@ from onplan.catalog.catalog import Catalog
 from onplan.change import Tree
 from onplan.git.repository import Repository
 from onplan.history.commits import TaskCommits
+from onplan.history.state import is_done
 from onplan.plan.model import Edit, Fault, Level, Listed, Task
 from onplan.rules.apply_edits import apply_edits
 from onplan.rules.line_limit import is_excluded
@@ -66,7 +67,7 @@ class TreeCheck:
             if is_absolute(listed.path):
                 fix = "Give the path from the repository's root."
                 yield Fault(f"{listed.path} is outside the repository", fix, listed.line)
-            elif is_single_path(listed.path) and listed.path != self.config.log_path:
+            elif is_single_path(listed.path) and not self.task_commits.catalog.is_log(listed.path):
                 yield from self._check_entry(listed)
         for path, edits in self.scope.edits.items():
             yield from self._check_edits(path, edits)
@@ -90,7 +91,7 @@ class TreeCheck:
         for scope in self._listings.doing(path, actions):
             task = scope.task
             is_earlier = (natural_order(task.plan), task.line) < place or task.key in self._needed
-            if is_earlier and task.key != self.task.key and not self.task_commits.is_done(task):
+            if is_earlier and task.key != self.task.key and not is_done(task, self.task_commits):
                 yield scope
 
     def _content(self, path: str) -> bytes | None:
@@ -146,7 +147,7 @@ class TreeCheck:
         now = self.tree.blobs.measure(entry.oid).lines if entry and entry.is_file else 0
         if (
             planned > max(limit, now)
-            and not is_excluded(path, self.config)
+            and not is_excluded(path, self.config, self.task_commits.catalog.plans)
             and self.config.level("line-limit") != "off"
             and (now <= limit or self.config.already_over == "error")
         ):

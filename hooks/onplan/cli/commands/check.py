@@ -13,9 +13,7 @@ from onplan.cli.options import add_judging_options, finish, options_from, overri
 from onplan.git.changes import FOR_THE_INDEX, staged_change
 from onplan.git.messages import cleaned_message, read_message_file, within_limit
 from onplan.git.repository import Repository
-from onplan.jobs.cases import local_branches
 from onplan.jobs.staged import check_change, index_change
-from onplan.jobs.trust import Range, Target
 from onplan.message import Message
 from onplan.verdict import Report
 
@@ -38,20 +36,25 @@ def run(args: argparse.Namespace) -> int:
     if (args.base and not args.patch) or (args.amend and args.patch):
         raise OnplanError("--base goes with --patch, and --amend does not")
     with Repository(ahead=() if args.revisions or args.patch else FOR_THE_INDEX) as repository:
-        check = _check_stored if args.revisions else _check_patch if args.patch else _check_index
-        return finish(check(repository, args), args)
+        if args.revisions:
+            report = _check_stored(repository, args)
+        elif args.patch:
+            report = _check_patch(repository, args)
+        else:
+            report = _check_index(repository, args)
+        return finish(report, args)
 
 
 def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
-    from onplan.git.ranges import named_base, named_commits
+    # The check of the index, which is the one that people wait for, needs neither.
+    from onplan.jobs.ranges import named_range
     from onplan.jobs.stored import RangeCheck
 
     options, overrides = options_from(args), overrides_from(args, repository)
-    commits, base = named_commits(repository, args.revisions), named_base(args.revisions)
-    targets = [Target(base, repository.require(base))] if base else []
-    span = Range(commits, local_branches(repository, args.branch), targets, repository.shared_branches, is_clone=True)
+    span = named_range(repository, args.revisions, args.branch)
     check = RangeCheck(repository, span, overrides)
-    verdicts = list(progress(check.verdicts(options), len(commits)))
+    verdicts = list(progress(check.verdicts(options), len(span.commits)))
+    # Whose config was used is worth saying only if a commit changed it for those after it.
     is_surprising = any(verdict.changes_config for verdict in verdicts[:-1])
     return Report("commit", verdicts, check.notes if is_surprising else [])
 
@@ -81,6 +84,7 @@ def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
 
 
 def _message(repository: Repository, args: argparse.Namespace) -> Message | None:
+    """Return the message of -m or -F as git would store it, or None if neither is given."""
     if args.message:
         return cleaned_message(repository, within_limit(b"\n\n".join(map(os.fsencode, args.message))), edited=False)
     if not args.file:

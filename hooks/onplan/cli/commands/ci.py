@@ -7,7 +7,8 @@ from onplan.base import limits
 from onplan.cli.console import progress
 from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
 from onplan.git.repository import Repository
-from onplan.integrations.ci import Job, find_job
+from onplan.integrations.ci import describe, find_job
+from onplan.jobs.ranges import Job, job_range
 from onplan.jobs.requests import squash_warning, trial_merge_verdicts
 from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
@@ -36,11 +37,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check(repository: Repository, job: Job, args: argparse.Namespace, options: Options) -> Report:
-    span = job.as_range(repository)
+    """Judge the job's commits and, for a pull request, what the forge would make of them."""
+    span = job_range(repository, job)
     check = RangeCheck(repository, span, overrides_from(args, repository))
     verdicts = list(progress(check.verdicts(options), len(span.commits)))
     given = args.config or args.plans_from
-    notes = [job.note, *([f"config: from {given}"] if given else check.notes)]
+    notes = [describe(job), *([f"config: from {given}"] if given else check.notes)]
     if job.title and verdicts and all(verdict.ok for verdict in verdicts) and "subject" in options.rules:
         warning = squash_warning(repository, check, job.known[-1], job.title, verdicts, options)
         verdicts[-1].findings += [warning] if warning else []
@@ -51,6 +53,7 @@ def _check(repository: Repository, job: Job, args: argparse.Namespace, options: 
 
 
 def _add_summary(path: str, report: Report) -> None:
+    """Append the report to GitHub's step summary."""
     summary = render(report, "markdown").encode("utf-8", "backslashreplace")
     if len(summary) > _SUMMARY_BYTES:  # GitHub drops a larger summary whole
         summary = (

@@ -12,11 +12,12 @@ from onplan.config import CONFIG_PATH
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths
 from onplan.history.commits import TaskCommits
+from onplan.history.state import takes_commits
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.case import stop_step
-from onplan.workflow.gate import run_gate
+from onplan.workflow.gate import Outcome, run_gate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +37,14 @@ def run(args: argparse.Namespace) -> int:
         is_clean = bool(os.environ.get("CI")) or not uncommitted_paths(repository)
         task = _task(repository, commits, args.task, is_clean)
         # Work after the task's own commit may add tests to those that its plan counts.
-        is_done = task is not None and not commits.takes_commits(task)
+        is_done = task is not None and not takes_commits(task, commits)
         is_own = task and is_clean and repository.head in commits.commits_of(task) and len(_tasks_of_head(commits)) == 1
         outcome = run_gate(repository, commits.config, task, may_have_more_tests=is_done and not is_own)
+    return _report(outcome, task, is_done)
+
+
+def _report(outcome: Outcome, task: Task | None, is_done: bool) -> int:
+    """Print how the gate went, and return the exit code."""
     name = f"the gate of task {task.id}" if task else "the gate (HEAD is no task's commit)"
     if outcome.problems:
         place = f" ({task.plan}:{outcome.line or task.line})" if task else ""
@@ -52,7 +58,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _task(repository: Repository, commits: TaskCommits, task_id: str | None, is_clean: bool) -> Task | None:
-    """With no work in progress, it is HEAD that is being tested."""
+    """Return the task whose gate is run, if there is one.
+
+    In CI, or when the work tree is clean and no task is started, that is the task of the last commit.
+    """
     if is_clean and not task_id and not started_task(repository, commits.catalog):
         tasks = _tasks_of_head(commits)
         if tasks or os.environ.get("CI"):
@@ -61,7 +70,7 @@ def _task(repository: Repository, commits: TaskCommits, task_id: str | None, is_
 
 
 def _tasks_of_head(commits: TaskCommits) -> list[Task]:
-    """For a merge, such as a forge's trial of a pull request, those of the commit that it merges."""
+    """Return HEAD's tasks. For a merge, such as a forge's trial of a request, return those of the merged commit."""
     if not (head := first_of(commits.parents)):
         return []
     parents = commits.history.commit(head).parents

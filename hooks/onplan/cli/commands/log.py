@@ -12,6 +12,7 @@ from onplan.cli.current_task import current_task
 from onplan.config import Config
 from onplan.git.repository import Repository
 from onplan.jobs.cases import commits_at_head
+from onplan.log.location import log_of
 from onplan.log.table import RESULT_COLUMNS, LogChange, Table, column_name, new_log
 from onplan.log.versions import LogVersions
 from onplan.workflow.log_rows import row_text, task_table, with_row
@@ -27,26 +28,27 @@ def run(args: argparse.Namespace) -> int:
         repository.need_work_tree("adding to the log")
         task_commits = commits_at_head(repository)
         task = current_task(repository, task_commits, args.task)
-        config, cell = task_commits.config.for_project(task.project, repository.head_tree.entry), task.log_cell
-        path = repository.path(config.log_path)
-        committed = LogVersions(config, repository.objects).text(repository.head_tree)
+        config, cell = task_commits.config, task.log_cell
+        log = log_of(task, config, repository.head_tree)
+        path, committed = repository.path(log), LogVersions(config, repository.objects).text(log, repository.head_tree)
     data = read_if_present(path, limits.LOG_BYTES)
     if data is None and committed:
-        raise OnplanError(f"{config.log_path} is committed but not on disk: restore it with `git restore` first")
+        raise OnplanError(f"{log} is committed but not on disk: restore it with `git restore` first")
     data = data or new_log(config.log_column, config.required_columns).encode()
     gained = LogChange(committed, decode(data)).gained
     if any(row.cell(config.log_column) == cell and not row.is_stopped for row in gained):
-        say(f"{config.log_path} already has a new row for {cell}; edit it there.")
+        say(f"{log} already has a new row for {cell}; edit it there.")
         return 0
     if not (table := task_table(data, config)):
-        raise OnplanError(f"{config.log_path} has no table with a {config.log_column} column")
+        raise OnplanError(f"{log} has no table with a {config.log_column} column")
     row = row_text(table, config, cell, _values(table, config, args.set))
     write_file(path, with_row(data, table, row))
-    say(f"Added to {config.log_path} (stage it with the task):", f"  {row}")
+    say(f"Added to {log} (stage it with the task):", f"  {row}")
     return 0
 
 
 def _values(table: Table, config: Config, settings: list[str]) -> dict[str, str]:
+    """Return the new row's cells by column: "done" as its result, and whatever --set gives."""
     values = dict.fromkeys(RESULT_COLUMNS, "done")
     for setting in settings:
         name, equals, value = setting.partition("=")

@@ -8,12 +8,13 @@ import shlex
 from onplan.base.disk import write_file
 from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
-from onplan.base.paths import name_of
+from onplan.base.paths import name_of, project_of
 from onplan.base.text import squeeze
 from onplan.cli.console import say
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.jobs.staged import index_change
+from onplan.log.location import log_in
 from onplan.plan.reader import read_plan
 from onplan.workflow.drafts import config_on_disk
 
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         files = {action: [repository.relative(name) or name for name in getattr(args, action)] for action in _ACTIONS}
         if args.staged:
             _add_staged(repository, config, files)
-        log_row = task_id if os.path.exists(repository.path(config.log_path)) else None
+        log_row = task_id if _has_log(repository, config, path) else None
     is_template = not any(files.values())
     if is_template:
         files["create"].append(_PLACEHOLDER)
@@ -69,6 +70,15 @@ def _place(config: Config, text: str) -> tuple[str, str]:
         if config.is_plan_file(path := f"{folder}{name.removeprefix(folder)}.md"):
             return path, name.removeprefix(folder)
     raise OnplanError(f"no `plans` pattern of the config would take a plan named {name}.md")
+
+
+def _has_log(repository: Repository, config: Config, plan: str) -> bool:
+    """Return True if the log that a plan at this path would write to is on disk."""
+
+    def is_on_disk(path: str) -> bool:
+        return os.path.exists(repository.path(path))
+
+    return is_on_disk(log_in(project_of(plan), config, is_on_disk))
 
 
 def _add_staged(repository: Repository, config: Config, files: dict[str, list[str]]) -> None:

@@ -11,7 +11,7 @@ from onplan.config import Config, is_markdown
 from onplan.git.objects import ObjectStore
 from onplan.git.process import Git
 from onplan.git.repository import Repository, repository_if_any
-from onplan.jobs.governing import GoverningByCommit
+from onplan.jobs.governing import CommittedPlans
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan
 from onplan.report.formats.json_report import dumps
@@ -52,7 +52,7 @@ def _find(repository: Repository | None, config: Config, target: str) -> Plan:
     A task is looked for in the committed plans, which are the ones that bind, and then on disk.
     """
     if repository and not os.path.isfile(target):
-        committed = GoverningByCommit(repository).catalog_at(repository.head, config)
+        committed = CommittedPlans(repository).catalog_at(repository.head, config)
         catalog = committed if committed.by_id(target) else catalog_on_disk(repository, config)[0]
         tasks = catalog.by_id(target)
         if len({task.plan for task in tasks}) == 1:

@@ -7,6 +7,7 @@ from onplan.base.text import squeeze
 from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
 from onplan.git.repository import Repository
+from onplan.history.state import takes_commits
 from onplan.jobs import started
 from onplan.jobs.cases import commits_at_head
 from onplan.workflow.stopping import record_stop
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         task = require_task(commits.catalog, args.task) if args.task else current
         if not task:
             raise OnplanError("no task is started: name the one to stop (`onplan status` lists them)")
-        if not commits.takes_commits(task):
+        if not takes_commits(task, commits):
             own = commits.commits_of(task)[-1][:10]
             raise OnplanError(
                 f"task {task.id} has its commit, {own}. Take that back first: `git reset --soft {own}~` "

@@ -1,27 +1,26 @@
-"""prepare-commit-msg."""
+"""The prepare-commit-msg hook."""
 
 import os
 
 from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import to_git
 from onplan.git.repository import Repository
+from onplan.history.state import started_task_applies, unused_subject
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 
 
-def prepare_commit_msg(arguments: list[str], only: str) -> int:
-    """Fills in the started task's subject, where the user has given no message."""
+def prepare_commit_msg(arguments: list[str], only: str | None) -> int:
+    """Fill in the started task's subject, where the user has given no message."""
     source = arguments[1] if len(arguments) > 1 else os.environ.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
     if source not in ("", "template"):
         return 0
     with Repository() as repository:
         task_commits = commits_at_head(repository)
         task = started_task(repository, task_commits.catalog)
-        if not task:
+        if not task or not started_task_applies(task, repository.branch, task_commits):
             return 0
-        subject = None if task.dialect.open_ended else task_commits.unused_subject(task)
-        if not task_commits.takes_commits(task):
-            return 0
+        subject = unused_subject(task, task_commits) if task.has_fixed_subjects else None
         template = read_file(arguments[0])
         text = subject or f"{task.title}\n\nPlan-Task: {task.id}"
         write_file(arguments[0], to_git(text) + (b"\n" if template.startswith(b"\n") else b"\n\n") + template)

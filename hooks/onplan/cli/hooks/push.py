@@ -22,7 +22,7 @@ def pre_push(arguments: list[str], only: str | None) -> int:
         return _check(read_updates(from_git(sys.stdin.buffer.read()), False), next(iter(arguments), "origin"), only)
     # pre-commit keeps git's input and describes one ref. It gives no ids when the push holds the root commit.
     tip = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
-    update = Update(env.get("PRE_COMMIT_REMOTE_BRANCH", ""), env.get("PRE_COMMIT_FROM_REF", ""), tip)
+    update = Update(env.get("PRE_COMMIT_REMOTE_BRANCH", ""), env.get("PRE_COMMIT_FROM_REF"), tip)
     return _check([update], env.get("PRE_COMMIT_REMOTE_NAME") or "origin", only)
 
 

@@ -11,13 +11,13 @@ from onplan.base.text import printable
 from onplan.config import CONFIG_PATH
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.commits import TaskCommits
-from onplan.history.signs import Signs
+from onplan.history.idle import IdlePlans
+from onplan.history.state import sign_of_done, started_task_applies, takes_commits
 from onplan.integrations.agent.edits import Edit
 from onplan.integrations.agent.hook_skipping import Skip
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
-from onplan.rules.branch import may_be_done_on
 from onplan.rules.case import stop_step
 from onplan.scope.scope import Scope
 from onplan.syntax.markdown import only_ticks_differ
@@ -26,7 +26,10 @@ _LISTED = 15
 
 
 def reason_to_block(skips: list[Skip], edits: list[Edit]) -> str:
-    """Empty to allow it. Each path is judged by the worktree that holds it, and a command by the one it acts on."""
+    """Return why a tool call must be blocked; the text is empty if it may go ahead.
+
+    Each path is judged by the worktree that holds it, and a command by the one that it acts on.
+    """
     with ExitStack() as opened:
         by_root: dict[str, _Guard] = {}
 
@@ -51,7 +54,7 @@ def reason_to_block(skips: list[Skip], edits: list[Edit]) -> str:
 
 
 def _outside_git(folder: str) -> str:
-    """The nearest folder that exists, and is not within a `.git`."""
+    """Return the nearest folder that exists, and is not within a `.git`."""
     folder = (os.path.abspath(folder) + os.sep).partition(f"{os.sep}.git{os.sep}")[0] or os.sep
     while not os.path.isdir(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
@@ -59,48 +62,48 @@ def _outside_git(folder: str) -> str:
 
 
 class _Guard:
+    """Judges an agent's edits in one worktree."""
+
     def __init__(self, repository: Repository, task_commits: TaskCommits) -> None:
         self.repository = repository
         self.task_commits = task_commits
         self.config = task_commits.config
         self.catalog = task_commits.catalog
-        self.signs = Signs(task_commits)
+        self.idle_plans = IdlePlans(task_commits)
         self.tree = repository.head_tree
         self.started = started_task(repository, self.catalog)
 
     @property
     def is_enforcing(self) -> bool:
+        """Whether the hooks could refuse a commit here at all."""
         has_errors = self.config.preset != "observe" or "error" in self.config.levels.values()
         return has_errors and (self.config.exists or self.catalog.has_tasks or bool(self.started))
 
     def _path_of(self, edit: Edit) -> str | None:
+        """Return the edited path from the repository's root, or None if it is outside."""
         if edit.tail and edit.old and not os.path.lexists(edit.path):
             found = [path for path in self.repository.checkout_paths([""]) if path.endswith("/" + edit.tail)]
             return found[0] if len(found) == 1 else None  # else the agent's own tool will refuse
         return self.repository.relative(edit.path)
 
     def objection(self, edit: Edit) -> str | None:
+        """Return why the edit must not be made, or None to allow it."""
         if not (path := self._path_of(edit)):
             return None
         if path.startswith(".git/"):
             is_setting = path.startswith((".git/hooks/", ".git/onplan/task")) or path == ".git/config"
-            return (
-                f"{path} decides what the hooks hold. Leave it as it is." if is_setting and self.is_enforcing else None
-            )
+            if is_setting and self.is_enforcing:
+                return f"{path} decides what the hooks hold. Leave it as it is."
+            return None
         task = self.started
-        if (
-            task
-            and self.config.level("subject") != "error"
-            and not may_be_done_on(task, self.repository.branch, self.config)
-        ):
-            task = None  # on another branch it does not hold commits
-        reason = self._outside_task(task, path, edit) if task else None
-        # A task that has its commit is over, though its files stay open for a follow-up.
-        if not task or (reason and not self.task_commits.takes_commits(task)):
+        reason = self._outside_task(task, path, edit) if task else self._outside_open_tasks(path)
+        # A started task that no longer applies holds nothing, though its files stay open for a follow-up.
+        if reason and task and not started_task_applies(task, self.repository.branch, self.task_commits):
             reason = self._outside_open_tasks(path)
         return reason if reason and not self.repository.ignore_rule(path) else None
 
     def _outside_task(self, task: Task, path: str, edit: Edit) -> str | None:
+        """Return why the task may not make the edit, or None if it may."""
         scope = Scope(task, self.tree, [path])
         stop = f"If the task cannot be done without it, {stop_step(task)}"
         is_plan = self.catalog.plan(path).governs or (path == task.plan and not task.dialect.is_hint)
@@ -121,10 +124,11 @@ class _Guard:
         return only_ticks_differ(current if edit.old is None else edit.old, edit.new)
 
     def _outside_open_tasks(self, path: str) -> str | None:
+        """Return why the path is out of bounds with no task started, or None if some commit could change it."""
         config = self.config
         is_free = path in config.plans or path in config.allow or any(path in entry.paths for entry in config.exempt)
         # Where a commit needs no task, the commit hook would accept any file.
-        if is_free or path == config.log_path or not config.level("scope") == config.level("subject") == "error":
+        if is_free or self.catalog.is_log(path) or not config.level("scope") == config.level("subject") == "error":
             return None
         if path == CONFIG_PATH and not config.exists and os.path.exists(self.repository.path(path)):
             return None  # onplan is still being set up
@@ -136,9 +140,8 @@ class _Guard:
         )
 
     def _is_open_for(self, task: Task, path: str) -> bool:
-        is_allowed = task.dialect.is_hint or Scope(task, self.tree, [path]).allows(path, self.config)
-        return (
-            is_allowed
-            and self.task_commits.takes_commits(task)
-            and not (self.signs.why_done(task) or self.signs.is_idle(task))
-        )
+        """Return True if the task allows the path, and is still to be worked on."""
+        if not task.dialect.is_hint and not Scope(task, self.tree, [path]).allows(path, self.config):
+            return False
+        commits = self.task_commits
+        return takes_commits(task, commits) and not sign_of_done(task, commits) and not self.idle_plans.is_idle(task)

@@ -12,7 +12,7 @@ from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.integrations.setup.find_plans import ignored_plans
 from onplan.integrations.setup.hook_checks import Check, State, check_hook
-from onplan.jobs.governing import GoverningByCommit
+from onplan.jobs.governing import CommittedPlans
 from onplan.log.table import column_name, read_tables
 from onplan.workflow.drafts import catalog_on_disk, config_on_disk
 
@@ -65,7 +65,7 @@ def _check_plans(repository: Repository, config: Config) -> Iterator[Check]:
         return
     plans = {task.plan for task in tasks}
     yield Check("ok", f"{counted(len(tasks), 'task')} in {counted(len(plans), 'plan')}")
-    if uncommitted := sorted(plans - GoverningByCommit(repository).catalog_at(repository.head, config).plans.keys()):
+    if uncommitted := sorted(plans - CommittedPlans(repository).catalog_at(repository.head, config).plans.keys()):
         yield Check(
             "warning", f"{uncommitted[0]} is not committed, so it governs nothing yet", "Commit plans on their own."
         )

@@ -45,6 +45,7 @@ class Fit:
     ) -> None:
         self._repository = repository
         self._config = config
+        self._plans = list(filter(config.is_plan_file, repository.checkout_paths(config.plan_folders)))
         self._commits = len(changes)
         self.preset = preset
         self.line_limit: dict[str, Any] = {"max": _LIMITS[0], "exclude": []}
@@ -138,11 +139,13 @@ class Fit:
 
     def _lines(self, path: str, oid: str | None) -> int:
         """Return the file's number of lines, or 0 if the limit does not apply to it."""
+        if not oid or is_excluded(path, self._config, self._plans):
+            return 0
         try:
-            measure = self._repository.objects.measure(oid) if oid and not is_excluded(path, self._config) else None
+            measure = self._repository.objects.measure(oid)
         except MissingObjectError:
             return 0
-        return measure.lines if measure and not measure.is_binary else 0
+        return 0 if measure.is_binary else measure.lines
 
     def _sizes(self) -> Iterator[tuple[str, int]]:
         """Yield each text file at HEAD with its number of lines. In a large tree, only a sample."""

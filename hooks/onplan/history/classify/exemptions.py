@@ -8,12 +8,12 @@ from onplan.config import Config, Exemption
 
 
 def is_exempt(change: Change, work: Collection[str], config: Config) -> bool:
-    """`work` holds the changed paths that are not planning."""
+    """Return True if the change meets every condition of one entry. `work` holds its paths that are not planning."""
     return any(not any(_misses(entry, change, work)) for entry in config.exempt)
 
 
 def nearest_exemption(change: Change, work: Collection[str], config: Config) -> str | None:
-    """Says what keeps the change from the entry that it misses by one condition."""
+    """Return a sentence on the entry that the change misses by only one condition, if there is one."""
     for entry in config.exempt:
         misses = list(_misses(entry, change, work))
         is_meant = entry.subject or entry.author or any(path in entry.paths for path in work)
@@ -23,6 +23,7 @@ def nearest_exemption(change: Change, work: Collection[str], config: Config) -> 
 
 
 def _misses(entry: Exemption, change: Change, work: Collection[str]) -> Iterator[str]:
+    """Yield, in words, each condition of the entry that the change does not meet."""
     if outside := [path for path in work if path not in entry.paths]:
         yield f"its paths leave out {first_few(outside)}"
     subjects = (change.message.subject[:1000], change.message.title[:1000])

@@ -24,27 +24,33 @@ _NOTE_WORDS = (
 )
 
 
-class PlanningPaths:
+def work_paths(change: Change, config: Config, catalog: Catalog) -> list[str]:
+    """Return the changed paths that are not planning."""
+    planning = _PlanningPaths(change, config, catalog)
+    return [path for path in change.files if path not in planning]
+
+
+class _PlanningPaths:
     def __init__(self, change: Change, config: Config, catalog: Catalog) -> None:
         self._change = change
         self._config = config
         self._catalog = catalog
 
     def __contains__(self, path: str) -> bool:
-        if path in (CONFIG_PATH, self._config.log_path) or path in self._config.plans:
+        if path == CONFIG_PATH or self._catalog.is_log(path) or path in self._config.plans:
             return True
         file = self._change.files[path]
         return self._is_set_up(path) or self._is_archived_plan(file) or self._is_packet(path) or self._is_note(file)
 
     def _is_set_up(self, path: str) -> bool:
-        """The commit that adopts onplan may carry what `init` writes. There is only one such commit."""
+        """Return True for a file that `init` writes, in the one commit that first adds the config."""
         config_file = self._change.files.get(CONFIG_PATH)
         if not config_file or config_file.old or self._config.exists:
             return False
+        if path in Patterns(_ADOPTION_FILES):
+            return True
         adopted = self._adopted_config
-        return path in Patterns(_ADOPTION_FILES) or (
-            is_markdown(path) and (path == adopted.log_path or path in adopted.plans)
-        )
+        return is_markdown(path) and (path == adopted.log_path or path in adopted.plans)
 
     @cached_property
     def _adopted_config(self) -> Config:
@@ -56,18 +62,19 @@ class PlanningPaths:
             return self._config
 
     def _is_archived_plan(self, file: FileChange) -> bool:
-        """Moved from the plans to an archive. Any file but Markdown stays as it is, and out of the source."""
-        sources = (
-            self._removed_plan_paths.get(name_of(file.path), []) if not file.old and is_archived(file.path) else []
-        )
+        """Return True for a file that the change moves from the plans to an archive folder."""
+        if file.old or not is_archived(file.path):
+            return False
+        sources = self._removed_plan_paths.get(name_of(file.path), [])
+        if is_markdown(file.path):
+            return bool(sources)
+        # Any other file must stay as it is, and must not end up among the source.
         top = file.path.partition("/")[0] + "/"
-        return any(
-            is_markdown(file.path) or (source.old == file.new and (source.path.startswith(top) or is_archived(top)))
-            for source in sources
-        )
+        return any(source.old == file.new and (source.path.startswith(top) or is_archived(top)) for source in sources)
 
     @cached_property
     def _removed_plan_paths(self) -> dict[str, list[FileChange]]:
+        """The files that the change removes from the plan folders, by name."""
         by_name: dict[str, list[FileChange]] = {}
         for file in self._change.files.values():
             if not file.new and file.path in self._config.plans:
@@ -75,23 +82,25 @@ class PlanningPaths:
         return by_name
 
     def _is_packet(self, path: str) -> bool:
+        """Return True for a file of a review packet whose folder has all three, before the change or after it."""
         files = [folder_of(path) + name for name in PACKET_FILES]
         return path in files and (all(map(self._change.new_entry, files)) or all(map(self._change.old_entry, files)))
 
     def _is_note(self, file: FileChange) -> bool:
-        """Markdown beside a new or changed plan: named as a spec or notes, or new and named in the plan."""
+        """Return True for Markdown that comes with a plan: it is named as a spec or notes, or is new and linked."""
         if not file.new or not is_markdown(file.path) or not self._planned_tasks:
             return False
         if any(Scope(task, self._change.before, [file.path]).lists(file.path) for task in self._planned_tasks):
             return False  # it is the work
-        is_named = not file.old and any(
-            name_of(file.path) in task.section.document.prose for task in self._planned_tasks
-        )
-        return is_named or is_named_for(_NOTE_WORDS, file.path)
+        if is_named_for(_NOTE_WORDS, file.path):
+            return True
+        return not file.old and any(name_of(file.path) in task.section.document.prose for task in self._planned_tasks)
 
     @cached_property
     def _planned_tasks(self) -> list[Task]:
+        """The tasks of the plans that the change adds or amends."""
         files = self._change.files
         after = self._catalog.after(files.values())
-        plans = map(after.plan, files if after is not self._catalog else ())
-        return [task for plan in plans if plan.governs for task in plan.tasks]
+        if after is self._catalog:
+            return []
+        return [task for plan in map(after.plan, files) if plan.governs for task in plan.tasks]

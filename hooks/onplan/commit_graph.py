@@ -1,0 +1,96 @@
+"""A repository's commits and branches, as the code that may not start git sees them. `git/` implements these."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from onplan.change import Change, Commit, FileChange, ReplayDiff, Step, Tree
+from onplan.message import Message
+
+RECENT_HISTORY = 300  # commits that every search goes back, along first parents
+
+KeysOf = Callable[[Message], Iterable[str]]  # gives the keys that a commit can be looked up by
+
+
+class LoadedCommits(Protocol):
+    """The messages of a part of history."""
+
+    @property
+    def messages(self) -> Mapping[str, Message]:
+        """Each commit's message, parents before children."""
+
+    def find(self, key: str, keys_of: KeysOf) -> list[str]:
+        """Return the commits whose message has the key, parents before children."""
+
+
+class History(Protocol):
+    """The ancestors of the commits being judged, and those of any other branch that is asked about."""
+
+    @property
+    def cut_points(self) -> list[str]:
+        """The commits of a shallow clone whose parents are missing."""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every commit has been loaded already."""
+
+    def load(self, floor: str | None, other_tips: Sequence[str] = ()) -> LoadedCommits:
+        """Return at least every commit that is not an ancestor of `floor`; with no floor, every commit.
+
+        `other_tips` are branches to cover as well. The result may hold more, so filter what is found in it.
+        """
+
+    def loaded_so_far(self) -> LoadedCommits:
+        """Return the commits that are at hand. They are good for a first try, but never for a final "not found"."""
+
+    def find_after(self, oid: str, key: str, keys_of: KeysOf) -> list[str]:
+        """Return the descendants of a commit whose message has the key, parents before children."""
+
+    def below(self, oid: str, steps: int) -> str | None:
+        """Return the commit that many first parents down, if there is one."""
+
+    def with_prefix(self, start: str) -> list[str]:
+        """Return the commits whose id starts that way."""
+
+    def changing(
+        self, paths: Iterable[str], tips: Sequence[str], most: int | None = None, floor: str | None = None
+    ) -> list[str]:
+        """Return the tips and their ancestors that change one of the paths, newest first and without merges.
+
+        With no paths, any commit counts.
+        """
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """Return True if `older` is `newer` or one of its ancestors."""
+
+    def merge_bases(self, commits: Sequence[str]) -> list[str]: ...
+
+    def commit(self, oid: str) -> Commit: ...
+
+    def tree(self, oid: str | None) -> Tree:
+        """Return a commit's tree, or the empty tree for None."""
+
+    def diff(self, old: str | None, new: str | None) -> dict[str, FileChange]: ...
+
+    def change(self, oid: str) -> Change:
+        """Return a commit as a `Change`, with what classifying needs: it has no renames, and no replay of a merge."""
+
+    def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
+        """Have git make the steps on the change's parent, and return how the change differs from that."""
+
+
+class Branches(Protocol):
+    """The team's branches, as far as a check can rely on them."""
+
+    @property
+    def default(self) -> str | None:
+        """The name of the default branch."""
+
+    def tips(self, name: str) -> list[str]:
+        """Return each commit that the branch is known to stand at, such as on a remote and here."""
+
+
+class Placement(NamedTuple):
+    """Which branch a commit is on and, in a pull request, which one it is headed for."""
+
+    branch: str | None = None
+    into: str | None = None

@@ -1,0 +1,291 @@
+"""The one classifier, for the commit in hand and for every earlier one.
+
+`identify` tries each way of knowing a commit in turn. Their order is that of the table in docs/rules.md.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from onplan.catalog.catalog import Catalog
+from onplan.change import Change
+from onplan.history.classify.exemptions import is_exempt
+from onplan.history.classify.identity import Claim, Doubt, Identity, claim_by_subject, claims_on, merged
+from onplan.history.classify.planning import work_paths
+from onplan.history.classify.replays import find_backport, find_revert
+from onplan.history.classify.rivals import Chooser
+from onplan.history.classify.squashes import SquashReader
+from onplan.history.commits import TaskCommits
+from onplan.history.likeness import NEAR_MISS, nearest_tasks, shared_words
+from onplan.history.overlap import covering, touches
+from onplan.history.state import is_done, takes_commits, unused_subject, unused_subjects
+from onplan.plan.dialects import commit_names
+from onplan.plan.model import Task
+
+_NEAREST = 50  # subjects that are tried as near misses
+
+
+class Classifier:
+    """Works out the `Identity` of one change.
+
+    `branch` is the one that the change is on, where that is known. `may_self_plan` is False where only reviewed plans
+    count. `may_be_backport` is False for the source of a backport, since two copies could each point at the other.
+    """
+
+    def __init__(
+        self,
+        change: Change,
+        commits: TaskCommits,
+        branch: str | None = None,
+        *,
+        may_self_plan: bool = True,
+        may_be_backport: bool = True,
+    ) -> None:
+        self._change = change
+        self._message = change.message
+        self._commits = commits
+        self._config = commits.config
+        self._catalog = commits.catalog
+        self._chooser = Chooser(change, commits, branch)
+        self._may_self_plan = may_self_plan
+        self._may_be_backport = may_be_backport
+        # A person who types a forge's marks, such as ` (#12)`, has not used the planned subject.
+        self._may_be_squash = change.is_final or change.origin == "squash"
+        self._title = self._message.title if self._may_be_squash else self._message.subject
+
+    def identify(self, started: Task | None = None) -> Identity:
+        """Return what the change is. `started` is the task that `onplan start` began, if that applies to it."""
+        return (
+            self._merge()
+            or self._revert()
+            or self._backport()
+            or self._by_subject(self._catalog)
+            or self._by_trailer_or_fixup()
+            or self._planning()
+            or self._by_name(self._catalog)
+            or self._by_own_plan()
+            or self._suggestion()
+            or self._exempt()
+            or self._near_miss_or_started(started)
+            or Identity("unplanned", doubt="unplanned")
+        )
+
+    def by_message_alone(self) -> Identity | None:
+        """Return what the message says outright, by a planned subject, a trailer or a dialect's id."""
+        return self._by_subject(self._catalog) or self._by_trailer_or_fixup() or self._by_name(self._catalog)
+
+    def by_files_alone(self) -> Identity | None:
+        """Return the identity of a merge or a planning commit, which need no message to be known."""
+        return self._merge() or self._planning()
+
+    def as_task(self, task: Task) -> Identity:
+        """Return the identity of the change as the commit of a task that the user named."""
+        found = self._by_subject(self._catalog.only([task.plan]), task) or self._by_trailer_or_fixup()
+        if found and task.key in (other.key for other in found.tasks):
+            return found
+        return Identity("task", claims_on([task]), "near miss" if task.has_fixed_subjects else None)
+
+    def as_next_commit_of(self, task: Task) -> Identity:
+        """Return the identity that a change with no message will have once it gets the task's next subject."""
+        if subject := unused_subject(task, self._commits):
+            return Identity("task", (Claim(task, (subject,)),))
+        return Identity("follow-up" if task.subjects else "task", claims_on([task]))
+
+    def best_fit(self) -> Task | None:
+        """Return the task that lists most of a change with no message, an open one before a finished one."""
+        if all(map(self._catalog.is_log, self._change.files)):
+            return None
+        touched = [task for task in self._catalog.governing_tasks() if touches(self._change, task, self._catalog)]
+        still_open = [task for task in touched if not is_done(task, self._commits)]
+        return next(iter(self._chooser.best(still_open or touched)), None)
+
+    @cached_property
+    def _work(self) -> list[str]:
+        return work_paths(self._change, self._config, self._catalog)
+
+    def _merge(self) -> Identity | None:
+        return Identity("merge") if len(self._change.parents) > 1 else None
+
+    def _revert(self) -> Identity | None:
+        replayed = find_revert(self._change, self._commits.history, self._catalog.is_log)
+        if not replayed:
+            return None
+        is_asked_for = any(takes_commits(task, self._commits) for task in self._catalog.with_subject(self._title))
+        if is_asked_for and (planned := self._by_subject(self._catalog)):
+            return planned._replace(replayed=replayed)
+        return Identity("revert", replayed=replayed)
+
+    def _backport(self) -> Identity | None:
+        records = self._commits.records
+        if not self._may_be_backport or not records.branches.default:
+            return None
+        default_tips = records.branches.tips(records.branches.default)
+        replayed = find_backport(self._change, records.history, default_tips, self._catalog.is_log)
+        if not replayed or not (source := replayed.steps[0].result):
+            return None
+        original = records.of_original(source)
+        return Identity("backport", replayed=replayed, copied=original.ties if original.kind == "task" else ())
+
+    def _by_subject(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
+        """The commit has a task's subject, or is a squash of tasks, or both."""
+        subject = self._message.subject
+        if self._title != subject and not catalog.with_subject(subject):
+            subject = self._title
+        planning = catalog.with_subject(subject)
+        best = self._chooser.best([task for task in planning if not only or task.key == only.key])
+        if len(best) > 1:
+            return _draw(best)
+        own = [claim_by_subject(task, subject) for task in best]
+        has_forge_marks = bool(planning) and subject != self._message.subject
+        identity = self._squash(own, has_forge_marks, catalog) or Identity("task", tuple(own))
+        return identity if identity.claims else None
+
+    def _squash(self, own: list[Claim], has_forge_marks: bool, catalog: Catalog) -> Identity | None:
+        """`own` holds the claim that the commit's title makes, if it makes one."""
+        reader = SquashReader(self._change, self._commits, self._chooser, catalog)
+        listed = reader.listed(own[0].task if own else None)
+        logged = reader.logged() if self._may_be_squash and self._work else []
+        if listed is None and not logged and not has_forge_marks:
+            return None
+        named = [best[0] for best in self._named_in_trailers(catalog) if len(best) == 1]
+        claims, followed = reader.contents(own + (listed or []), logged, named)
+        return Identity("task", merged(claims), followed=tuple(followed), is_squash=True)
+
+    def _by_trailer_or_fixup(self) -> Identity | None:
+        return self._fixup() or self._by_trailer()
+
+    def _fixup(self) -> Identity | None:
+        """The subject is `fixup! SUBJECT`, for a subject that a task plans."""
+        subject = self._message.fixes_up
+        if not subject or not (tasks := self._catalog.with_subject(subject)):
+            return None
+        done = [task for task in tasks if self._commits.commit_for(task, task.planned_subject(subject) or subject)]
+        claims = claims_on(self._chooser.best(done or tasks)[:1])
+        if self._change.commit:
+            return Identity("follow-up", claims, "stored fixup")
+        if not done:
+            return Identity("follow-up", claims, "not done")
+        return Identity("follow-up", claims, self._follow_up_doubt)
+
+    def _by_trailer(self) -> Identity | None:
+        """The message has `Plan-Task: ID`. An open task that plans no subject is left to `_by_name`."""
+        named = self._named_in_trailers(self._catalog)
+        if not named:
+            return None
+        if len(named[0]) > 1:
+            return _draw(named[0])
+        tasks = [best[0] for best in named]
+        still_open = [task for task in tasks if not is_done(task, self._commits)]
+        if not still_open:
+            return self._follow_up_of(tasks)
+        planning_a_subject = [task for task in still_open if task.has_fixed_subjects]
+        if not planning_a_subject:
+            return None
+        if self._message.fixes_up:
+            return Identity("follow-up", claims_on(planning_a_subject), "not done")
+        return self._in_other_words(planning_a_subject)
+
+    def _follow_up_of(self, finished: list[Task]) -> Identity:
+        if self._message.fixes_up and self._change.commit:
+            return Identity("follow-up", claims_on(finished), "stored fixup")
+        if all(task.dialect.open_ended for task in finished):
+            return Identity("follow-up", claims_on(finished))  # more commits are normal for such a task
+        return Identity("follow-up", claims_on(finished), self._follow_up_doubt)
+
+    def _in_other_words(self, tasks: list[Task]) -> Identity:
+        """Return the commit of open tasks under a subject of its own. It stands for the closest one each has left."""
+        claims = []
+        for task in tasks:
+            left = list(unused_subjects(task, self._commits)) if task.has_fixed_subjects else []
+            closest = max(left, key=lambda subject: shared_words(subject, self._title), default=None)
+            claims.append(Claim(task, (closest,) if closest else ()))
+        return Identity("task", merged(claims), "reworded" if any(claim.subjects for claim in claims) else None)
+
+    @property
+    def _follow_up_doubt(self) -> Doubt | None:
+        return None if self._config.follow_ups else "no follow-ups"
+
+    def _named_in_trailers(self, catalog: Catalog) -> list[list[Task]]:
+        """Return, for each `Plan-Task` trailer that names a task, the best of those that it may mean."""
+        meanings = map(catalog.by_id, self._message.task_ids)
+        return [self._chooser.best(tasks, catalog) for tasks in meanings if tasks]
+
+    def _planning(self) -> Identity | None:
+        """The commit changes nothing but plans and what goes with them, or it records a stop."""
+        is_planning = not self._work and (self._change.files or self._message.stops)
+        return Identity("planning") if is_planning else None
+
+    def _by_name(self, catalog: Catalog) -> Identity | None:
+        """The message names a task by its dialect's own id, such as GSD's `feat(03-02):`, or else by a trailer."""
+        by_dialect = map(catalog.named, commit_names(self._message.title, self._message.body))
+        meanings = list(next(filter(None, by_dialect), {}).values())  # for each name, the tasks that have it
+        if meanings and meanings[0][0].dialect.numbers_restart:
+            return self._within_one_plan([task for tasks in meanings for task in tasks], catalog)
+        named = [self._chooser.best(tasks, catalog) for tasks in meanings] or self._named_in_trailers(catalog)
+        for best in named:
+            if len(best) > 1 and best[0].dialect.governs:
+                return _draw(best)
+        return Identity("task", claims_on(task for best in named for task in best)) if named else None
+
+    def _within_one_plan(self, tasks: list[Task], catalog: Catalog) -> Identity:
+        """Where every plan has the same task numbers, all those that a commit names are in one plan."""
+        best_by_plan = {task.plan: task for task in self._chooser.best_by_branch_and_files(tasks, catalog)}
+        if len(best_by_plan) > 1:
+            return _draw(list(best_by_plan.values()))
+        return Identity("task", claims_on(task for task in tasks if task.plan in best_by_plan))
+
+    def _by_own_plan(self) -> Identity | None:
+        """The task's plan first appears in this very commit, so it is read from there."""
+        files = self._change.files
+        written = [path for path, file in files.items() if file.new and self._config.is_plan_file(path)]
+        if not self._may_self_plan or not written:
+            return None
+        own_plans = self._catalog.after(files.values()).only(written)
+        identity = self._by_subject(own_plans) or self._by_name(own_plans)
+        # A task whose id the plan had before is only reworded, and the commit is held to the earlier words.
+        earlier_ids = {task.id for path in written for task in self._catalog.plan(path).tasks}
+        if not identity or any(task.id in earlier_ids for task in identity.tasks):
+            return None
+        return identity._replace(is_self_planned=True)
+
+    def _suggestion(self) -> Identity | None:
+        """A forge has committed a reviewer's suggestion under words of its own, with no way to name the task."""
+        if not (self._change.is_final and self._message.applies_suggestions):
+            return None
+        tasks = recently_finished_covering(self._change, self._commits)
+        return Identity("follow-up", claims_on(tasks), self._follow_up_doubt) if tasks else None
+
+    def _exempt(self) -> Identity | None:
+        """An `exempt` entry of the config covers the change, or it is empty and names no task."""
+        if not self._change.files:
+            return None if self._message.task_ids else Identity("exempt")
+        return Identity("exempt") if is_exempt(self._change, self._work, self._config) else None
+
+    def _near_miss_or_started(self, started: Task | None) -> Identity | None:
+        near = self._near_miss()
+        if not started or self._message.task_ids:
+            return near
+        if near and near.tasks[0].key != started.key and takes_commits(near.tasks[0], self._commits):
+            return near  # it is more likely a slip in another open task's subject
+        return self._in_other_words([started])._replace(is_by_start=True)
+
+    def _near_miss(self) -> Identity | None:
+        """The subject is nearly a task's, and the commit changes one of that task's files."""
+        if self._message.reverts:  # it resembles the subject that it quotes
+            return None
+        alike = nearest_tasks(self._catalog, self._title, NEAR_MISS, _NEAREST)
+        near = [found for found in alike if touches(self._change, found.task, self._catalog)]
+        if not near:
+            return None
+        task = self._chooser.best([found.task for found in near if found.score == near[0].score])[0]
+        subject = next(found.subject for found in near if found.task.key == task.key)
+        return Identity("task", (claim_by_subject(task, subject),), "near miss")
+
+
+def recently_finished_covering(change: Change, commits: TaskCommits) -> list[Task]:
+    """Return the lately finished tasks that allow all of the change between them, which it may thus follow up."""
+    finished = (task for task in commits.recent_tasks() if is_done(task, commits))
+    return covering(finished, change, commits.catalog)
+
+
+def _draw(rivals: Sequence[Task]) -> Identity:
+    return Identity("task", doubt="draw", rivals=tuple(rivals))

@@ -1,0 +1,69 @@
+"""Guesses the task of a commit that names none. A guess adds warnings to that commit, and nothing to any other."""
+
+from collections.abc import Iterator
+
+from onplan.change import Change
+from onplan.history.classify.identity import Identity, claims_on
+from onplan.history.commits import TaskCommits
+from onplan.history.likeness import shared_words
+from onplan.history.overlap import covering, touches
+from onplan.history.records import Record
+from onplan.history.state import takes_commits
+from onplan.plan.model import Task
+from onplan.scope.scope import Scope
+
+RECENT_WORK = 20  # work commits
+_LOOKED_AT = 3 * RECENT_WORK
+_SHARED_WORDS = 0.4
+
+
+def guess_identity(change: Change, commits: TaskCommits) -> Identity | None:
+    """Return the commit as that of an open task which it resembles, else as a follow-up of the last commit's task."""
+    if change.message.reverts or change.message.task_ids:
+        return None
+    latest = list(commits.latest_records(_LOOKED_AT))
+    recent = [record for record, distance in latest if distance < RECENT_WORK]
+    plans = {plan for record, _ in latest for plan in record.plans}
+    if scored := list(_resembled_tasks(change, commits, plans, recent)):
+        # Among equals, the last plan by name and the first task in it.
+        _, task = max(scored, key=lambda pair: (pair[0], pair[1].plan, -pair[1].line))
+        return Identity("task", claims_on([task]))
+    last_work = next((record for record in recent if record.is_work), None)
+    if not last_work or last_work.kind != "task":
+        return None
+    followed = covering(commits.tasks_of(last_work.oid), change, commits.catalog)
+    return Identity("follow-up", claims_on(followed[:1])) if followed else None
+
+
+def _resembled_tasks(
+    change: Change, commits: TaskCommits, plans: set[str], recent: list[Record]
+) -> Iterator[tuple[float, Task]]:
+    """Yield each open task of a live plan that the change resembles, with its score."""
+    for plan in plans:
+        scored = ((_resemblance(task, change, commits), task) for task in commits.catalog.plan(plan).tasks)
+        alike = [(score, task) for score, task in scored if score and takes_commits(task, commits)]
+        if alike and _is_live(plan, commits, recent):
+            yield from alike
+
+
+def _is_live(plan: str, commits: TaskCommits, recent: list[Record]) -> bool:
+    """Return True if a recent commit wrote the plan, was for one of its tasks, or seems to have been."""
+    if any(plan in record.plans for record in recent):
+        return True
+    tasks = commits.catalog.plan(plan).tasks
+    unplanned = (commits.history.change(record.oid) for record in recent if record.kind == "unplanned")
+    return any(_resemblance(task, change, commits) for change in unplanned for task in tasks)
+
+
+def _resemblance(task: Task, change: Change, commits: TaskCommits) -> float:
+    """Return the share of words that the two have in common, plus the share of the task's new files that are added.
+
+    It is 0 unless the change has a listed file, and either adds a new one or shares enough words.
+    """
+    if task.dialect.is_hint or not task.dialect.governs or not touches(change, task, commits.catalog):
+        return 0
+    words = max(shared_words(change.message.title, text) for text in [task.title, *task.subjects])
+    to_create = Scope(task, change.before, change.files).to_create
+    if created := sum(path in change.files and not change.files[path].old for path in to_create):
+        return words + created / len(to_create)
+    return words if words >= _SHARED_WORDS else 0

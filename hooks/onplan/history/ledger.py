@@ -1,0 +1,154 @@
+"""The ledger classifies stored commits as they are asked about, and remembers each answer.
+
+Classifying one commit can depend on earlier ones: whether its task is done already, say. Those may depend on earlier
+ones again, thousands deep. So the classifier never starts another classification. When it needs a record that is not
+there, the ledger interrupts it, classifies the needed commit first, and then runs it again from the start.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from onplan.catalog.catalog import Catalog, CatalogsByTree, UncommittedPlan
+from onplan.change import CacheFile, Change, first_of
+from onplan.commit_graph import Branches, History
+from onplan.config import Config
+from onplan.history.candidates import CandidateSearch
+from onplan.history.classify.classifier import Classifier
+from onplan.history.classify.identity import Identity
+from onplan.history.commits import TaskCommits
+from onplan.history.records import Record
+from onplan.history.ties import tie_to
+from onplan.log.versions import LogVersions
+
+
+class PlanSources(NamedTuple):
+    """Where the plans of earlier commits come from."""
+
+    committed: CatalogsByTree
+    reviewed: Sequence[str] = ()  # the tips of the branches in `plans_from`
+    started: UncommittedPlan | None = None
+
+
+class _Question(NamedTuple):
+    oid: str
+    may_be_backport: bool = True
+
+
+class _NeededFirstError(Exception):
+    """Interrupts the classifier, which needs records that are not there yet. It never leaves the ledger."""
+
+    def __init__(self, questions: list[_Question]) -> None:
+        self.questions = questions
+
+
+class Ledger:
+    """The records of stored commits. All are classified by one config, and each by the plans of its own parent."""
+
+    def __init__(
+        self,
+        history: History,
+        branches: Branches,
+        config: Config,
+        plans: PlanSources,
+        pending: Collection[str] = (),
+        search_cache: CacheFile | None = None,
+    ) -> None:
+        self.history = history
+        self.branches = branches
+        self.config = config
+        self.plans = plans
+        self.logs = LogVersions(config, history.tree(None).blobs)
+        self.candidates = CandidateSearch(config, pending, search_cache)
+        self._records: dict[str, Record] = {}
+        self._originals: dict[str, Record] = {}  # of backports' sources
+        self._classified_stretches: set[tuple[str | None, ...]] = set()
+        self._begun: set[_Question] = set()  # the one being classified, and those that were interrupted
+
+    def of(self, oid: str) -> Record:
+        """Return a stored commit's record."""
+        return self._records.get(oid) or self._answer(_Question(oid))
+
+    def of_original(self, oid: str) -> Record:
+        """Return the record of a backport's source, which is never itself taken for a backport."""
+        return self._answer(_Question(oid, may_be_backport=False))
+
+    def classify_changes_to(self, log: str, tips: Sequence[str], floor: str | None) -> None:
+        """Classify each commit between the floor and the tips that changes a log, so that `candidates` has its ties."""
+        if (log, floor, *tips) not in self._classified_stretches:
+            newest_first = self.history.changing([log], tips, floor=floor)
+            self._settle([_Question(oid) for oid in reversed(newest_first) if oid not in self._records])
+            self._classified_stretches.add((log, floor, *tips))
+
+    def add(self, change: Change, identity: Identity) -> None:
+        """Remember a stored commit that has been classified, so that the commits after it need not do that again."""
+        record = self._record(change, identity)
+        self._records[record.oid] = record
+        self.candidates.note_ties(record.oid, record.ties)
+
+    def catalog_for(self, oid: str) -> Catalog:
+        """Return the plans that a stored commit was made under."""
+        committed, reviewed_tips, started = self.plans
+        # At the cut of a shallow clone the parent is missing, so the commit's own plans stand in.
+        source = oid if oid in self.history.cut_points else first_of(self.history.commit(oid).parents)
+        catalog = committed.at(self.history.tree(source))
+        for tip in reviewed_tips:  # work under reviewed plans may be on a branch that does not hold them
+            reviewed = committed.at(self.history.tree(tip))
+            if not reviewed.plans.keys() <= catalog.plans.keys() and not self.history.is_ancestor(oid, tip):
+                catalog = reviewed.under(catalog)
+        if started and not (started.since and self.history.is_ancestor(oid, started.since)):
+            catalog = catalog.with_uncommitted(started)
+        return catalog
+
+    def _answer(self, question: _Question) -> Record:
+        self._settle([question])
+        # Backports on two lines can each depend on the other. The one that is waiting then counts as no task's.
+        return self._known(question) or Record(question.oid, "unplanned")
+
+    def _known(self, question: _Question) -> Record | None:
+        return (self._records if question.may_be_backport else self._originals).get(question.oid)
+
+    def _settle(self, questions: list[_Question]) -> None:
+        """Classify the commits, and before each one all that it turns out to need."""
+        missing = [question for question in questions if not self._known(question) and question not in self._begun]
+        if not missing:
+            return
+        if self._begun:
+            raise _NeededFirstError(missing)
+        stack = missing[::-1]
+        try:
+            while stack:
+                question = stack[-1]
+                self._begun.add(question)
+                try:
+                    self._classify(question)
+                except _NeededFirstError as needed:
+                    stack += reversed(needed.questions)
+                else:
+                    self._begun.remove(stack.pop())
+        finally:
+            self._begun.clear()
+
+    def _classify(self, question: _Question) -> None:
+        if self._known(question):
+            return
+        change = self.history.change(question.oid)
+        classifier = Classifier(change, TaskCommits.before(change, self), may_be_backport=question.may_be_backport)
+        if question.may_be_backport:
+            self.add(change, classifier.identify())
+        else:
+            self._originals[question.oid] = self._record(change, classifier.identify())
+
+    def _record(self, change: Change, identity: Identity) -> Record:
+        assert change.commit
+        ties = identity.copied or tuple(tie_to(task, subjects) for task, subjects in identity.claims)
+        written = [path for path, file in change.files.items() if file.new and self.config.is_plan_file(path)]
+        return Record(
+            change.commit,
+            identity.kind,
+            ties,
+            undone=identity.replayed.steps if identity.replayed and identity.kind != "backport" else (),
+            near_title=change.message.title if identity.doubt == "near miss" else None,
+            plans=frozenset([*written, *(tie.key.plan for tie in ties)]),
+            time=change.time,
+            first_parent=first_of(change.parents),
+        )

@@ -1,0 +1,110 @@
+"""The one word that `status` gives each task. It adds stops, signs and guesses to what `state` proves."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from onplan.change import first_of
+from onplan.history.classify.guesses import guess_identity
+from onplan.history.commits import TaskCommits
+from onplan.history.idle import IdlePlans
+from onplan.history.state import Dependency, sign_of_done, takes_commits, unmet_dependencies
+from onplan.history.stops import standing_stop
+from onplan.history.ties import current_tasks, tie_to
+from onplan.plan.model import Task
+from onplan.scope.scope import Scope
+from onplan.verdict import TaskKey
+
+State = Literal["done", "under way", "stopped", "idle", "open"]
+_GUESSED_COMMITS = 2_000  # the latest; a task from before those is idle
+_AT_A_GUESS = "at a guess"
+
+
+class Standing(NamedTuple):
+    """Where one task stands."""
+
+    task: Task
+    state: State
+    commits: list[str]
+    untouched: Sequence[str] = ()  # required paths that nothing has changed yet
+    unmet: Sequence[Dependency] = ()
+    reason: str | None = None  # why it is stopped, or why it is taken to be done
+
+    @property
+    def waits_for(self) -> list[str]:
+        """The ids of the tasks that must come first."""
+        return [dependency.task.id if dependency.task else dependency.name for dependency in self.unmet]
+
+
+class Standings:
+    """Works out each task's `Standing`. `uncommitted` holds the paths changed in the work tree for the started task."""
+
+    def __init__(self, commits: TaskCommits, started: Task | None, uncommitted: Collection[str]) -> None:
+        self._commits = commits
+        self._started = started.key if started else None
+        self._uncommitted = uncommitted
+        self._idle = IdlePlans(commits)
+
+    def of(self, task: Task) -> Standing:
+        own = self._commits.commits_of(task)
+        if not takes_commits(task, self._commits):
+            return Standing(task, "done", own)
+        is_started = task.key == self._started
+        uncommitted = self._uncommitted if is_started else ()
+        stop = None if uncommitted else standing_stop(task, self._commits)
+        guessed = [] if stop or is_started else self._guessed.get(task.key, [])
+        untouched = self._untouched(task, own + guessed, uncommitted)
+        if _has_all_its_work(task, own, guessed, is_work_left=bool(untouched or uncommitted)):
+            is_proven = task.dialect.open_ended and own
+            return Standing(task, "done", own + guessed, untouched, reason=None if is_proven else _AT_A_GUESS)
+        if stop:
+            return Standing(task, "stopped", own, untouched, self._unmet(task), stop.reason)
+        if sign := self._sign_of_done(task):
+            return Standing(task, "done", own, untouched, reason=sign)
+        return Standing(task, self._unfinished_state(task, own + guessed), own + guessed, untouched, self._unmet(task))
+
+    def _sign_of_done(self, task: Task) -> str | None:
+        if task.key == self._started and not task.dialect.open_ended:
+            return None  # whoever started it knows better, and its commit will end it
+        return sign_of_done(task, self._commits)
+
+    def _unfinished_state(self, task: Task, oids: list[str]) -> State:
+        if task.key == self._started:
+            return "under way"
+        if self._idle.is_idle(task):
+            return "idle"
+        return "under way" if oids else "open"
+
+    def _unmet(self, task: Task) -> list[Dependency]:
+        return list(unmet_dependencies(task, self._commits))
+
+    def _untouched(self, task: Task, oids: list[str], uncommitted: Collection[str]) -> list[str]:
+        history = self._commits.history
+        touched = {*uncommitted, *(path for oid in oids for path in history.change(oid).files)}
+        scope = Scope(task, history.tree(first_of(self._commits.parents)), touched)
+        return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
+
+    @cached_property
+    def _guessed(self) -> dict[TaskKey, list[str]]:
+        """For each task, the unplanned commits that `check` takes for its own at a guess."""
+        commits, records = self._commits, self._commits.records
+        found: dict[TaskKey, list[str]] = {}
+        for oid in reversed(commits.history.changing([], commits.parents, _GUESSED_COMMITS)):
+            if records.of(oid).kind != "unplanned":
+                continue
+            change = commits.history.change(oid)
+            guess = guess_identity(change, TaskCommits.before(change, records))
+            if guess and guess.kind == "task" and not commits.is_reverted(oid):
+                for task in current_tasks(tie_to(guess.tasks[0]), commits.catalog):
+                    found.setdefault(task.key, []).append(oid)
+        return found
+
+
+def _has_all_its_work(task: Task, own: list[str], guessed: list[str], is_work_left: bool) -> bool:
+    """Return True if a task that still takes commits looks finished by the commits that it has.
+
+    A task of any number of commits is, once they have changed every required file. Any other needs one guessed commit.
+    """
+    if task.dialect.open_ended:
+        return bool(own or guessed) and not is_work_left
+    return bool(guessed)

@@ -1,0 +1,103 @@
+"""Is a task done, and may it be worked on? The rules, the classifier and the daily commands all ask here.
+
+What commits prove comes first. Summaries, ticks and files that exist are only signs: each function that goes by one
+says so, and `is_done` never does.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from onplan.base.errors import ShallowError
+from onplan.catalog.keys import ends_with_id
+from onplan.change import Tree, first_of
+from onplan.config import Config
+from onplan.history.commits import TaskCommits
+from onplan.log.location import log_of
+from onplan.plan.model import Task
+from onplan.scope.scope import Scope
+
+
+def is_done(task: Task, commits: TaskCommits) -> bool:
+    """Return True if each planned subject has its commit or, where subjects are free, the task has any commit."""
+    if task.has_fixed_subjects:
+        return unused_subject(task, commits) is None
+    return commits.has_commit(task)
+
+
+def takes_commits(task: Task, commits: TaskCommits) -> bool:
+    """Return True if more work on the task would be its own commit, and not a follow-up."""
+    return task.dialect.open_ended or not is_done(task, commits)
+
+
+def unused_subjects(task: Task, commits: TaskCommits) -> Iterator[str]:
+    """Yield the planned subjects that have no commit yet, in the plan's order."""
+    return (subject for subject in task.subjects if not commits.commit_for(task, subject))
+
+
+def unused_subject(task: Task, commits: TaskCommits) -> str | None:
+    return next(unused_subjects(task, commits), None)
+
+
+def has_summary(task: Task, commits: TaskCommits) -> bool:
+    """Return True if the plan's tool has written its own record that the task is over, such as GSD's summary."""
+    return task.dialect.is_shown_done(task, commits.catalog.plans)
+
+
+def sign_of_done(task: Task, commits: TaskCommits) -> str | None:
+    """Return why the task looks finished though no commit proves it, or None. No verdict depends on this."""
+    if has_summary(task, commits):
+        return "its summary is written"
+    if commits.catalog.plan(task.plan).is_ticked(task) and not commits.was_reverted(task):
+        return "its boxes are ticked"
+    if task.takes_several_commits and commits.has_commit(task):
+        return None  # its first commit may have made all its new files
+    if new_files_exist([task], commits.history.tree(first_of(commits.parents))):
+        return "its new files exist"
+    return None
+
+
+def new_files_exist(tasks: list[Task], tree: Tree) -> bool:
+    """Return True if the tasks are to create files, and the tree has them all."""
+    paths = [path for task in tasks for path in Scope(task, tree, None).to_create]
+    return bool(paths) and all(map(tree.entry, paths))
+
+
+def may_be_done_on(task: Task, branch: str | None, config: Config) -> bool:
+    """Return True if the branch is the task's own or a topic branch, or the task names none."""
+    return task.branch in (None, branch) or (branch is not None and branch in config.topic_branches)
+
+
+def started_task_applies(task: Task, branch: str | None, commits: TaskCommits) -> bool:
+    """Return True if the task that `onplan start` began still holds the edits and commits made on this branch."""
+    if not may_be_done_on(task, branch, commits.config):
+        return False
+    return takes_commits(task, commits) and not has_summary(task, commits)
+
+
+class Dependency(NamedTuple):
+    name: str  # as the plan writes it
+    line: int
+    task: Task | None  # None if no task has that name
+
+
+def unmet_dependencies(task: Task, commits: TaskCommits) -> Iterator[Dependency]:
+    """Yield each task that this one depends on, and that has neither its commits nor a summary."""
+    for name, line in task.contract.depends_on.items():
+        found = commits.catalog.depended_on(name, task)
+        if not found:
+            # A loose name may be no task at all, which `lint` reports.
+            if name not in task.contract.loosely_named and not is_met_by_row(name, task, commits):
+                yield Dependency(name, line, None)
+        elif not any(is_done(other, commits) or has_summary(other, commits) for other in found):
+            if commits.may_be_cut_off(found[0]):
+                raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
+            yield Dependency(name, line, found[0])
+
+
+def is_met_by_row(name: str, dependent: Task, commits: TaskCommits) -> bool:
+    """Return True if a dependency whose plan has been removed has a row in the dependent's log, or in the root's."""
+    for tree in map(commits.history.tree, commits.parents):
+        for log in {log_of(dependent, commits.config, tree), commits.config.log_path}:
+            if any(ends_with_id(cell, name) for cell in commits.records.logs.logged_cells(log, tree)):
+                return True
+    return False

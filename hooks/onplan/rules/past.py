@@ -1,0 +1,91 @@
+"""The questions that a rule may ask about earlier commits. A rule gets this, and never the history itself."""
+
+from collections.abc import Iterator
+
+from onplan.catalog.keys import subject_key
+from onplan.change import Change, Entry, first_of
+from onplan.history import state
+from onplan.history.classify.classifier import recently_finished_covering
+from onplan.history.classify.guesses import guess_identity
+from onplan.history.classify.identity import Identity
+from onplan.history.commits import TaskCommits
+from onplan.history.message_keys import keys_of_message
+from onplan.log.table import LogChange
+from onplan.plan.model import Task
+
+
+class Past:
+    """What came before one change."""
+
+    def __init__(self, change: Change, commits: TaskCommits) -> None:
+        self._change = change
+        self._commits = commits
+        self._history = commits.history
+
+    def has_commit(self, task: Task) -> bool:
+        return self._commits.has_commit(task)
+
+    def commit_for(self, task: Task, subject: str) -> str | None:
+        """Return the commit that has carried out one planned subject of the task."""
+        return self._commits.commit_for(task, subject)
+
+    def unused_subject(self, task: Task) -> str | None:
+        """Return the task's first planned subject that has no commit."""
+        return state.unused_subject(task, self._commits)
+
+    def is_logged(self, task: Task) -> bool:
+        """Return True if the task's log has a row for it that does not record a stop."""
+        return self._commits.is_logged(task)
+
+    def unmet_dependencies(self, task: Task) -> Iterator[state.Dependency]:
+        return state.unmet_dependencies(task, self._commits)
+
+    def is_met_by_row(self, name: str, dependent: Task) -> bool:
+        """Return True if the log has a row for a dependency whose plan has been removed."""
+        return state.is_met_by_row(name, dependent, self._commits)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether this is a shallow clone, so that older commits cannot be seen."""
+        return bool(self._history.cut_points)
+
+    def may_be_cut_off(self, task: Task) -> bool:
+        """Return True if the task's commit could be among those that a shallow clone lacks."""
+        return self._commits.may_be_cut_off(task)
+
+    def guess(self) -> Identity | None:
+        """Return what a change that names no task seems to be."""
+        return guess_identity(self._change, self._commits)
+
+    def may_follow_up(self) -> list[Task]:
+        """Return the lately finished tasks that allow all of the change between them."""
+        return recently_finished_covering(self._change, self._commits)
+
+    @property
+    def default_branch(self) -> str | None:
+        return self._commits.records.branches.default
+
+    def has_same_title(self, branch: str) -> bool:
+        """Return True if the branch has a commit with the change's title, other than an ancestor of the change."""
+        tips = self._commits.records.branches.tips(branch)
+        if not tips:
+            return False
+        commits = self._history.load(first_of(self._change.parents), tips)
+        namesakes = commits.find(subject_key(self._change.message.title), keys_of_message)
+        elsewhere = (oid for oid in namesakes if not self._commits.is_ancestor(oid))
+        return any(self._history.is_ancestor(oid, tip) for oid in elsewhere for tip in tips)
+
+    def merge_bases(self) -> list[str]:
+        """Return the commits at which the sides of a merge parted."""
+        return self._history.merge_bases(self._change.parents)
+
+    def entry_at(self, commit: str | None, path: str) -> Entry | None:
+        return self._history.tree(commit).entry(path)
+
+    def paths_changed_since(self, commit: str | None) -> list[str]:
+        """Return the paths that differ between a commit and the change's first parent."""
+        return list(self._history.diff(commit, first_of(self._change.parents)))
+
+    def log_change(self, log: str, old: Entry | None, new: Entry | None) -> LogChange:
+        """Return the rows gained and lost from one version of a log to another."""
+        return self._commits.records.logs.between(log, old, new)
