@@ -1,6 +1,6 @@
-"""What a plan says. Lines count from 1."""
+"""What a plan says: its tasks, and the contract that each binds its commit to. Lines count from 1."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -8,6 +8,7 @@ from onplan.base.errors import InputError
 from onplan.base.paths import project_of
 from onplan.base.text import squeeze
 from onplan.syntax.markdown import Document, Section
+from onplan.syntax.safe_yaml import Node
 from onplan.verdict import TaskKey
 
 Action = Literal["create", "modify", "delete", "any"]
@@ -54,7 +55,7 @@ class Absence(NamedTuple):
     """A search that is to find nothing in the finished files."""
 
     command: str
-    expression: str  # a regular one; it has no repetition, so its time is bounded
+    expression: str  # a regular expression; it has no repetition, so its time is bounded
     paths: tuple[str, ...]
     names: tuple[str, ...]  # if any, only the files so named are searched
     skips_binary: bool
@@ -62,6 +63,8 @@ class Absence(NamedTuple):
 
 
 class Edit(NamedTuple):
+    """An exact edit: in the file, the text `before` becomes `after`."""
+
     path: str
     label: str
     before: str
@@ -79,6 +82,7 @@ class Fault(NamedTuple):
 
 
 def fault_from(error: InputError) -> Fault:
+    """Return the fault for an error that stopped the reading of a plan."""
     return Fault(error.reason, "Correct that line of the plan.", error.line)
 
 
@@ -110,42 +114,75 @@ class Contract:
 
     @property
     def is_readable(self) -> bool:
+        """Whether it has a file list, if only an empty one, and nothing stopped its reading."""
         return not self.is_broken and bool(self.files or self.says_none)
+
+
+class Stated(NamedTuple):
+    """A value that a plan states, and its line."""
+
+    text: str
+    line: int
+
+
+class TaskHead(NamedTuple):
+    """What a dialect finds of a task at once: where it stands, and what a commit may know it by."""
+
+    dialect: "Dialect"
+    section: Section
+    title: str
+    line: int
+    read_contract: "ContractReader"
+    number: str | None = None
+    subjects: dict[str, int] | None = None  # each with its line
+    names: Sequence[str] = ()  # what the dialect's commits call it, as `commit_names` spells them
+    aliases: Sequence[str] = ()  # short forms of its id
+    branch: Stated | None = None
+    log_row: Stated | None = None
+    front_keys: dict[str, Node] | None = None  # if our front matter declares the task
+    failure: Fault | None = None  # why it cannot be read any further
 
 
 class Task:
     """One task of a plan. Its contract is read only when asked for, since most tasks are only looked up."""
 
     def __init__(
-        self, dialect: "Dialect", section: Section, title: str, line: int, read: "Callable[[Task, Contract], None]"
+        self,
+        head: TaskHead,
+        task_id: str,
+        aliases: list[str],
+        log_path: str,
+        failure: Fault | None,
+        cached_contract: "CachedContract | None",
     ) -> None:
-        self.dialect = dialect
-        self.section = section
-        self.title = title
-        self.line = line
-        self._read = read
-        self.plan = section.document.path
-        self.id: str = ""  # the reader gives it, from the plan's name and `number`
-        self.log_path = ""  # the reader gives this too: an edit that names no file is never the log's
-        self.number: str | None = None
-        self.subjects: dict[str, int] = {}  # each with its line
-        self.names: list[str] = []  # what the dialect's commits call it, as `commit_names` spells them
-        self.aliases: list[str] = []  # short forms of the id
-        self.branch: str | None = None
-        self.branch_line: int | None = None
-        self.log_row: str | None = None
-        self.log_row_line: int | None = None
-        self.failure: Fault | None = None
-        self.cached_contract: CachedContract | None = None
+        self.head = head
+        self.dialect = head.dialect
+        self.section = head.section
+        self.plan = head.section.document.path
+        self.title = head.title
+        self.line = head.line
+        self.number = head.number
+        self.id = task_id
+        self.aliases = aliases
+        self.names = list(head.names)
+        self.subjects = head.subjects or {}
+        self.branch = head.branch.text if head.branch else None
+        self.branch_line = head.branch.line if head.branch else None
+        self.log_row = head.log_row.text if head.log_row else None
+        self.log_row_line = head.log_row.line if head.log_row else None
+        self.log_path = log_path  # an edit that names no file is never the log's
+        self.failure = failure
+        self._cached_contract = cached_contract
 
     @cached_property
     def contract(self) -> Contract:
-        if self.cached_contract and (cached := self.cached_contract(self)):
+        """What the task binds its commit to. If that cannot be read, the contract is broken and holds the fault."""
+        if self._cached_contract and (cached := self._cached_contract(self)):
             return cached
         contract, failure = Contract(), self.failure
         try:
             if not failure:
-                self._read(self, contract)
+                self.head.read_contract(self, contract)
         except InputError as error:
             failure = fault_from(error)
         if failure:
@@ -155,9 +192,8 @@ class Task:
 
     @cached_property
     def step_files(self) -> list[Listed]:
-        from onplan.plan.parts.step_files import step_files
-
-        return step_files(self) if self.dialect.grants_step_files else []
+        """The files that its heading names or its steps change, in a dialect that allows those beside the list."""
+        return self.dialect.step_files(self)
 
     @cached_property
     def project(self) -> str:
@@ -180,22 +216,25 @@ class Task:
 
     @property
     def log_cell(self) -> str:
+        """The text that the task's row in the log has in its Task column."""
         return self.log_row or self.id
 
     def hands_over(self, path: str) -> bool:
-        files, folders = self._given
+        """Return True if the path is a given file that the task is to copy, or lies in a folder of them."""
+        files, folders = self._given_files_and_folders
         return path in files or path.startswith(folders)
 
     @cached_property
-    def _given(self) -> tuple[set[str], tuple[str, ...]]:
+    def _given_files_and_folders(self) -> tuple[set[str], tuple[str, ...]]:
         sources = {listed.given for listed in self.contract.files if listed.given}
         return sources, tuple(source for source in sources if source.endswith("/"))
 
     def planned_subject(self, subject: str) -> str | None:
-        """The planned subject that this one is. Doubled spaces in a plan may be kept or dropped."""
+        """Return the planned subject that a commit's subject matches, or None. Doubled spaces may be dropped."""
         return next((planned for planned in self.subjects if subject in (planned, squeeze(planned))), None)
 
 
+ContractReader = Callable[[Task, Contract], None]  # fills in the contract, which starts empty
 CachedContract = Callable[[Task], Contract | None]  # gives the contract that an earlier run read for a task, if any
 
 
@@ -203,14 +242,16 @@ class Dialect(NamedTuple):
     """A plan format: how it is read, and all that differs between its tasks and other formats' tasks."""
 
     name: str
-    # Readers give no task for a file that is not theirs. The first goes by a sure sign, and is tried before any second.
-    read_declared: Callable[[Document], list[Task]] = lambda document: []
-    read: Callable[[Document], list[Task]] = lambda document: []
+    # Both give no task for a file of another format. `find_declared` goes by a sure sign, such as the file's name, so
+    # that of every dialect is tried before any `find`.
+    find_declared: Callable[[Document], list[TaskHead]] = lambda document: []
+    find: Callable[[Document], list[TaskHead]] = lambda document: []
+    step_files: Callable[[Task], list[Listed]] = lambda task: []  # allowed beside the list, unless that is closed
     is_record: Callable[[str], bool] = lambda path: False  # a file that quotes tasks, but plans none
     named_in: Callable[[str], list[str]] = lambda subject: []  # the `Task.names` that a commit's subject holds
     trailer: str | None = None  # the lower-case start of a line of the message whose value `named_in` reads too
     how_to_name: Callable[[Task], str] = lambda task: f"the trailer `Plan-Task: {task.id}`"
-    is_shown_done: Callable[[Task, Container[str]], bool] = lambda task, plan_files: False
+    is_shown_done: Callable[[Task, Container[str]], bool] = lambda task, plan_files: False  # by its tool's records
     fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
     bookkeeping: tuple[str, ...] = ()  # folders that are always allowed; "./" is the plan's own
     governs: bool = True  # if not, its plans bear only on the commits that name them
@@ -218,12 +259,11 @@ class Dialect(NamedTuple):
     has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault
     is_hint: bool = False  # its lists are not meant to be complete
     numbers_restart: bool = False  # every plan has the same task numbers, and one commit is in one plan
-    grants_step_files: bool = False  # the files that its steps change are allowed too, unless the list is closed
     has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
 
 
 class Plan:
-    """Versions of a plan that differ only in their ticks share their tasks."""
+    """One version of a plan file. Versions that differ only in their ticks share their tasks."""
 
     def __init__(self, path: str, tasks: list[Task], faults: list[Fault], text: str = "") -> None:
         self.path = path
@@ -234,7 +274,7 @@ class Plan:
         self._text = text
 
     def is_ticked(self, task: Task) -> bool:
-        """It has boxes, and all are ticked."""
+        """Return True if the task has check boxes, and all are ticked in this version."""
         section = Section(self._with_ticks, task.section.start, task.section.end)
         return bool(section.mentions("[x]")) and not section.mentions("[ ]")
 
@@ -244,4 +284,5 @@ class Plan:
 
     @property
     def governs(self) -> bool:
+        """Whether the plan also bears on commits that do not name it."""
         return any(task.dialect.governs for task in self.tasks)

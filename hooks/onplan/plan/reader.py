@@ -1,4 +1,4 @@
-"""From a file's bytes to its tasks."""
+"""From a file's bytes to its tasks. This is the one place that builds a `Task`."""
 
 from collections.abc import Iterable
 
@@ -6,8 +6,8 @@ from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.errors import InputError
 from onplan.base.paths import is_absolute, name_of
-from onplan.plan.dialects import DIALECTS, read_tasks, why_unenforceable
-from onplan.plan.model import CachedContract, Fault, Plan, Task, fault_from
+from onplan.plan.dialects import DIALECTS, find_tasks, why_unenforceable
+from onplan.plan.model import CachedContract, Fault, Plan, Task, TaskHead, fault_from
 from onplan.syntax.markdown import Document, unticked
 
 _SPLIT = "Split it into smaller plans."
@@ -22,44 +22,71 @@ def read_plan(
     earlier: Plan | None = None,
     cached_contract: CachedContract | None = None,
 ) -> Plan:
-    """Never raises for what a plan holds: a fault stays with its plan, where it blocks no other.
+    """Return the plan that a file holds. A file that is not a plan gives one with no tasks.
 
+    Nothing in the file raises an error: a fault stays with its plan, where it blocks no other.
     `earlier` is another version of the file. If only ticks differ, its tasks are used again.
     """
     if any(dialect.is_record(path) for dialect in DIALECTS):
         return Plan(path, [], [])
-    text, failure = decode(data), None
-    if len(data) > limits.PLAN_BYTES:
-        failure = Fault(limits.too_large("the plan", limits.PLAN_BYTES), _SPLIT, 1)
-    elif text.count("\n") > limits.PLAN_LINES:
-        failure = Fault(f"the plan is past the limit of {limits.PLAN_LINES} lines", _SPLIT, 1)
+    text = decode(data)
+    failure = _size_fault(data, text)
     if failure:  # the start is still read, so that the plan's own commit is told why it cannot be judged
         text = text[:_START_LENGTH].rpartition("\n")[0]
-    if earlier and earlier.tasks and not failure and not earlier.tasks[0].failure:
-        known = earlier.tasks[0].section.document
-        if known.text == unticked(text, known.quoted_boxes):
-            return Plan(path, earlier.tasks, [], text)
-    document = Document(path, unticked(text))
-    if document.text != text and document.quoted_boxes:
-        document = Document(path, unticked(text, document.quoted_boxes))
-    tasks: list[Task] = []
+    elif earlier and _has_the_same_tasks(earlier, text):
+        return Plan(path, earlier.tasks, [], text)
+    document = _unticked_document(path, text)
     try:
-        tasks = read_tasks(document)
+        heads = find_tasks(document)
     except InputError as error:
-        failure = fault_from(error)
+        return Plan(path, [], [fault_from(error)])
+    if not heads:
+        fault = failure or why_unenforceable(document)
+        return Plan(path, [], [fault] if fault else [])
     name = plan_name(path, plan_folders)
-    for task in tasks:
-        is_numbered = task.number and (len(tasks) > 1 or task.dialect.numbers_restart)
-        task.id = f"{name}#{task.number}" if is_numbered else name
-        task.aliases += [f"{name}#{task.number}"] if task.number and not is_numbered else []
-        task.log_path, task.cached_contract = log_path, cached_contract
-        task.failure = task.failure or failure
-    fault = None if tasks else failure or why_unenforceable(document)
-    return Plan(path, tasks, [fault] if fault else [], text if tasks else "")
+    tasks = []
+    for head in heads:
+        task_id, aliases = _id_and_aliases(head, name, len(heads))
+        tasks.append(Task(head, task_id, aliases, log_path, head.failure or failure, cached_contract))
+    return Plan(path, tasks, [], text)
 
 
 def plan_name(path: str, plan_folders: Iterable[str]) -> str:
-    """The path below the plans folder, less its extension. Of a file outside the repository, only its name."""
+    """Return the path below the plans folder, less its extension. For a file outside the repository, use its name."""
     path = name_of(path) if is_absolute(path) else path
     folder = max((folder for folder in plan_folders if path.startswith(folder)), key=len, default="")
     return path[len(folder) :].rpartition(".")[0] or path
+
+
+def _size_fault(data: bytes, text: str) -> Fault | None:
+    if len(data) > limits.PLAN_BYTES:
+        return Fault(limits.too_large("the plan", limits.PLAN_BYTES), _SPLIT, 1)
+    if text.count("\n") > limits.PLAN_LINES:
+        return Fault(f"the plan is past the limit of {limits.PLAN_LINES} lines", _SPLIT, 1)
+    return None
+
+
+def _has_the_same_tasks(earlier: Plan, text: str) -> bool:
+    """Return True if the earlier version was read without failure, and the text differs from it only in its ticks."""
+    if not earlier.tasks or earlier.tasks[0].failure:
+        return False
+    known = earlier.tasks[0].section.document
+    return known.text == unticked(text, known.quoted_boxes)
+
+
+def _unticked_document(path: str, text: str) -> Document:
+    """Return the document with its check boxes emptied. A tick in a fenced block is part of the text, and stays."""
+    document = Document(path, unticked(text))
+    if document.text != text and document.quoted_boxes:
+        return Document(path, unticked(text, document.quoted_boxes))
+    return document
+
+
+def _id_and_aliases(head: TaskHead, name: str, tasks_in_plan: int) -> tuple[str, list[str]]:
+    """Return a task's id and its other spellings. A plan's only task needs no number in its id, but answers to one."""
+    if not head.number:
+        return name, [*head.aliases]
+    numbered = f"{name}#{head.number}"
+    if tasks_in_plan > 1 or head.dialect.numbers_restart:
+        return numbered, [*head.aliases]
+    return name, [*head.aliases, numbered]

@@ -11,23 +11,24 @@ _LOOKAHEAD = 100  # fence lines searched for the end of a block that nests other
 
 
 class Fence(NamedTuple):
-    first: int  # indexes of the two fence lines
+    """A fenced block. `first` and `last` are the indexes of its two fence lines."""
+
+    first: int
     last: int
     language: str
 
 
+_Mark = tuple[int, str, str]  # a fence line's index, its run of fence characters, and the language that it names
+
+
 def find_fences(lines: list[str], text: str) -> list[Fence]:
-    """`lines` are the text's, less any that cannot hold a fence."""
-    if "~~~" in text:
-        candidates = [n for n, line in enumerate(lines) if "```" in line or "~~~" in line]
-    else:
-        candidates = [n for n, line in enumerate(lines) if "```" in line] if "```" in text else []
-    marks = [(n, mark) for n in candidates if (mark := _read_mark(lines[n]))]
+    """Return the fenced blocks in order. `lines` are those of `text`, with any front matter blank."""
+    marks = _marks(lines, text)
     fences, position, count = [], 0, len(marks)
     last: int | None
     while position < count:
-        first, (run, language) = marks[position]
-        if position + 1 < count and marks[position + 1][1] == (run, ""):  # nearly every block
+        first, run, language = marks[position]
+        if position + 1 < count and marks[position + 1][1:] == (run, ""):  # nearly every block
             last, position = marks[position + 1][0], position + 2
         else:
             last, position = _fence_end(lines, marks, position)
@@ -36,31 +37,45 @@ def find_fences(lines: list[str], text: str) -> list[Fence]:
     return fences
 
 
+def _marks(lines: list[str], text: str) -> list[_Mark]:
+    """Return every line that could open or close a block."""
+    if "~~~" in text:
+        candidates = [n for n, line in enumerate(lines) if "```" in line or "~~~" in line]
+    elif "```" in text:
+        candidates = [n for n, line in enumerate(lines) if "```" in line]
+    else:
+        return []
+    return [(n, mark[0], mark[1]) for n in candidates if (mark := _read_mark(lines[n]))]
+
+
 @lru_cache(64)  # most are the same few lines
 def _read_mark(line: str) -> tuple[str, str] | None:
-    """The run of fence characters, and the language."""
+    """Return a fence line's run of fence characters and its language, or None for any other line."""
     found = _FENCE.match(line)
     return (found[1], found[2].strip().partition(" ")[0].lower()) if found else None
 
 
-def _fence_end(lines: list[str], marks: list[tuple[int, tuple[str, str]]], opener: int) -> tuple[int | None, int]:
-    """The block's last line, and the first mark after it.
+def _fence_end(lines: list[str], marks: list[_Mark], opener: int) -> tuple[int | None, int]:
+    """Return the last line of the block that `marks[opener]` opens, or None, and the position of the next mark.
 
     Inside a block, a fence that names a language opens a nested one, as its writer meant. If that reading never
     balances, a closing fence was forgotten: the block then ends at the next task, or as CommonMark has it.
     """
-    first, (mark, _) = marks[opener]
-    depth, first_closer, first_nested = 1, None, None
+    first, run, _ = marks[opener]
+    nested: list[int] = []  # positions in `marks`
+    closers: list[int] = []
     for position in range(opener + 1, min(opener + _LOOKAHEAD, len(marks))):
-        index, (other, info) = marks[position]
-        if other.startswith(mark):
-            depth += 1 if info else -1
-            if not depth:
+        index, other_run, language = marks[position]
+        if other_run.startswith(run):
+            (nested if language else closers).append(position)
+            if len(closers) > len(nested):
                 return index, position + 1
-            first_nested = first_nested or (position if info else None)
-            first_closer = first_closer or (None if info else position)
-    if first_nested:
-        task = next((n for n in range(first, marks[first_nested][0]) if _TASK_HEADING.match(lines[n])), None)
-        if task:
-            return task - 1, next(p for p in range(opener, len(marks)) if marks[p][0] > task)
-    return (marks[first_closer][0], first_closer + 1) if first_closer else (None, opener + 1)
+    if nested and (task := _task_heading_between(lines, first, marks[nested[0]][0])):
+        return task - 1, next(position for position in range(opener, len(marks)) if marks[position][0] > task)
+    if closers:
+        return marks[closers[0]][0], closers[0] + 1
+    return None, opener + 1
+
+
+def _task_heading_between(lines: list[str], start: int, end: int) -> int | None:
+    return next((index for index in range(start, end) if _TASK_HEADING.match(lines[index])), None)

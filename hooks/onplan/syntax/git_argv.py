@@ -22,48 +22,60 @@ _FLAGS = ("all", "amend", "edit", "include", "verify", "verbose", "allow-empty",
 
 
 class GitCall:
+    """One git command line, whose first word is git itself. Options that onplan has no use for are dropped."""
+
     def __init__(self, argv: Sequence[str]) -> None:
         self.settings: list[str] = []  # each `-c NAME=VALUE`
         self.folders: list[str] = []  # each `-C`, then any `--git-dir`
-        self.values: dict[str, list[str]] = {}
+        self.values: dict[str, list[str]] = {}  # by the long name of the option
         self.flags: dict[str, bool] = {}  # False for the `--no-` form
         self.operands: list[str] = []
-        self.subcommand = ""
-        words = iter(argv[1:])
-        for word in words:
+        remaining = list(argv[:0:-1])  # reversed, so that the next word is popped off the end
+        self.subcommand = self._take_global_options(remaining)
+        while remaining:
+            self._take(remaining.pop(), remaining)
+
+    def _take_global_options(self, remaining: list[str]) -> str | None:
+        """Read the options before the subcommand, and return the subcommand if there is one."""
+        while remaining:
+            word = remaining.pop()
             if not word.startswith("-"):
-                self.subcommand = word
-                break
+                return word
             name, _, value = word.partition("=")
-            if word in _GLOBAL_WITH_VALUE:
-                value = next(words, "")
+            if word in _GLOBAL_WITH_VALUE and remaining:
+                value = remaining.pop()
             if name in ("-c", "--config-env"):
                 self.settings.append(value)
             elif name in ("-C", "--git-dir"):
                 self.folders.append(value)
-        remaining = list(words)[::-1]
-        while remaining:
-            self._take(remaining.pop(), remaining)
+        return None
 
     def _take(self, word: str, remaining: list[str]) -> None:
+        """Read one word after the subcommand. An option may take its value off `remaining`."""
         if word == "--":
             self.operands += remaining[::-1]
             remaining.clear()
         elif word.startswith("--"):
             name, equals, value = word[2:].partition("=")
             self._set(name, value if equals else None, remaining)
-        elif word.startswith("-") and self.subcommand in ("commit", "merge"):
-            for n, letter in enumerate(word[1:], 2):
-                if letter in "Su":  # the rest of the word is their optional value
-                    break
-                name = _COMMIT_SHORT.get(letter, "") if self.subcommand == "commit" or letter in "meF" else ""
-                self._set(name, word[n:] or None, remaining)
-                if name in _WITH_VALUE:
-                    break
         elif not word.startswith("-"):
             self.operands.append(word)
+        elif self.subcommand in ("commit", "merge"):
+            self._take_short_options(word, remaining)
+
+    def _take_short_options(self, word: str, remaining: list[str]) -> None:
+        """Read a cluster such as `-am`. A merge shares only `-m`, `-e` and `-F` with a commit."""
+        for end, letter in enumerate(word[1:], 2):
+            if letter in "Su":  # the rest of the word is their optional value
+                return
+            name = _COMMIT_SHORT.get(letter)
+            if name and (self.subcommand == "commit" or letter in "meF"):
+                self._set(name, word[end:] or None, remaining)
+                if name in _WITH_VALUE:
+                    return
 
     def _set(self, name: str, value: str | None, remaining: list[str]) -> None:
+        """Record an option by its long name, which may be cut short as long as only one option starts that way."""
         is_negated = name.startswith("no-")
         stem = name.removeprefix("no-")
         known = (*_WITH_VALUE, *_FLAGS)
@@ -73,8 +85,9 @@ class GitCall:
         if matches[0] in _FLAGS:
             self.flags[matches[0]] = not is_negated
         elif not is_negated:
-            given = value if value is not None else remaining.pop() if remaining else ""
-            self.values.setdefault(matches[0], []).append(given)
+            if value is None:
+                value = remaining.pop() if remaining else ""
+            self.values.setdefault(matches[0], []).append(value)
 
 
 def is_git(program: str) -> bool:

@@ -24,23 +24,26 @@ _INLINE = regex(
     | (?<!\w)(?P<bar>_{1,3})(?=[^\s_])(?P<barred>.{1,1000}?)(?<=[^\s\\])(?P=bar)(?!\w)"""
 )
 _TICKED_ITEM = regex(r"(\n[ \t]{0,16}(?:[-*+]|\d{1,3}[.)]) )\[[xX]\](?= )")
-_LEAD_LINES = 11  # the most that `paragraph_above` goes back
 
 
 class Heading(NamedTuple):
-    at: int
+    at: int  # the index of its line
     level: int
     text: str
 
 
 class Document:
-    """`lines` is the prose alone: fenced blocks, comments and front matter are blank there, and whole in `raw`."""
+    """A Markdown file.
+
+    `raw` has its lines as written. `lines` and `prose` have the prose alone: there, fenced blocks, comments and front
+    matter are blank, so that each line keeps its index.
+    """
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
         lines = self.raw.copy()
-        self.front_matter: tuple[int, int] | None = self._find_front_matter() if "---" in text else None
+        self.front_matter: tuple[int, int] | None = _find_front_matter(lines) if "---" in text else None
         if self.front_matter:
             _blank(lines, *self.front_matter)
         self.fences = find_fences(lines, text)
@@ -52,7 +55,7 @@ class Document:
             self.lines = lines
 
     def fold(self) -> None:
-        """Lets go of the lists of lines, which take most of its memory. They are made again when asked for."""
+        """Free the lists of lines, which take most of the memory. They are made again when asked for."""
         for name in ("raw", "lines", "lowered", "lowered_lines"):
             vars(self).pop(name, None)
 
@@ -74,15 +77,17 @@ class Document:
 
     @cached_property
     def quoted_boxes(self) -> list[int]:
-        """The lines with a check box that are not prose. There a tick is part of the text."""
+        """The lines outside the prose that have a check box. There a tick is part of the text."""
         return [index for index in _lines_with(self.text, ("[ ]", "[x]", "[X]")) if not self.lines[index]]
 
     @cached_property
     def fence_at(self) -> dict[int, Fence]:
+        """The fenced blocks, by the index of their opening fence."""
         return {fence.first: fence for fence in self.fences}
 
     @cached_property
     def headings(self) -> dict[int, Heading]:
+        """The headings in order, by the index of their line. They may be marked with `#` or underlined."""
         found = {}
         for n in _lines_with(self.prose, ("#", "===", "---")):
             if marked := _HEADING.match(self.lines[n]):
@@ -100,7 +105,7 @@ class Document:
 
     @property
     def title(self) -> tuple[str, int]:
-        """The first heading or, in a plan without marks, the first line that is not a path; and its line."""
+        """The title and its line: the first heading if it is of level 1, or else the first line of several words."""
         heading = next(iter(self.headings.values()), None)
         if heading and heading.level == 1:
             return heading.text, heading.at + 1
@@ -109,65 +114,48 @@ class Document:
 
     @property
     def front_text(self) -> str:
+        """The text of the front matter, without its marks."""
         return "\n".join(self.raw[self.front_matter[0] + 1 : self.front_matter[1]]) if self.front_matter else ""
 
     def code(self, fence: Fence) -> str:
-        """A block's text, less the indentation of its fence."""
+        """Return a block's text, less the indentation of its fence."""
         opener = self.raw[fence.first]
         indent = opener[: len(opener) - len(opener.lstrip())]
         return "".join(line.removeprefix(indent) + "\n" for line in self.raw[fence.first + 1 : fence.last])
-
-    def first_line_as_span(self, fence: Fence) -> str:
-        return "`` " + self.code(fence).strip().partition("\n")[0] + " ``"
 
     @cached_property
     def _heading_lines(self) -> list[int]:
         return list(self.headings)
 
     def heading_above(self, index: int) -> Heading | None:
+        """Return the nearest heading at or above a line."""
         position = bisect_left(self._heading_lines, index + 1)
         return self.headings[self._heading_lines[position - 1]] if position else None
 
     @cached_property
     def _outlines(self) -> dict[int, list[Heading]]:
+        """For each heading's line, that heading and those that enclose it, nearest first."""
         outlines, outline = {}, list[Heading]()
         for heading in self.headings.values():
             outline = outlines[heading.at] = [heading, *(above for above in outline if above.level < heading.level)]
         return outlines
 
     def outline_above(self, index: int) -> list[str]:
-        """The headings that a line stands under, nearest first, without the title."""
+        """Return the text of the headings that a line stands under, nearest first, without the title."""
         nearest = self.heading_above(index)
         return [heading.text for heading in self._outlines[nearest.at] if heading.level > 1] if nearest else []
 
-    def paragraph_above(self, index: int) -> tuple[str, int]:
-        """The prose that leads up to a line, and the index where it starts."""
-        end = index
-        while end > max(index - 3, 0) and not self.raw[end - 1].strip():
-            end -= 1
-        start = end
-        while start > max(end - 8, 0) and self.lines[start - 1].strip():
-            start -= 1
-            if bullet(self.lines[start]):
-                break
-        return squeeze(" ".join(self.lines[start:end])), start
-
-    def _find_front_matter(self) -> tuple[int, int] | None:
-        """At the top, or below a title that someone put above it."""
-        first = next((n for n, line in enumerate(self.raw[:8]) if line.strip() == "---"), None)
-        if first is None:
-            return None
-        last = next((n for n in range(first + 1, len(self.raw)) if self.raw[n].rstrip() in ("---", "...")), None)
-        body = [line for line in self.raw[first + 1 : last] if line.strip() and not line.lstrip().startswith("#")]
-        if last is None or not body or not _FRONT_KEY.match(body[0].lstrip()):
-            return None
-        is_below_text = any(line.strip() for line in self.raw[:first])
-        is_prose = any(line.lower().startswith("commit subject") for line in body)
-        return None if is_prose or (is_below_text and not _FRONT_KEY.match(self.raw[first + 1])) else (first, last)
+    def end_of_part(self, index: int, level: int | None, limit: int) -> int:
+        """Return the line of the next heading at `level` or above (at any, for None), or `limit` if that is sooner."""
+        for position in range(bisect_left(self._heading_lines, index + 1), len(self._heading_lines)):
+            heading = self.headings[self._heading_lines[position]]
+            if heading.at >= limit or level is None or heading.level <= level:
+                return min(heading.at, limit)
+        return limit
 
 
 class Section:
-    """A run of a document's lines, by index."""
+    """A run of a document's lines, from the index `start` up to but not including `end`."""
 
     def __init__(self, document: Document, start: int, end: int) -> None:
         self.document = document
@@ -176,7 +164,7 @@ class Section:
         self._mentions: dict[tuple[str, ...], list[int]] = {}
 
     def mentions(self, *words: str) -> list[int]:
-        """The prose lines that hold one of the lower-case words: a quick first cut before any pattern is tried."""
+        """Return the lines of prose that hold one of the lower-case words. It is a quick cut before a slow pattern."""
         if words not in self._mentions:
             document = self.document
             is_whole = self.end - self.start == len(document.lines)
@@ -184,29 +172,32 @@ class Section:
             self._mentions[words] = _lines_with(text, words, self.start)
         return self._mentions[words]
 
-    def sentence(self, index: int) -> str:
-        """A line with the lines that it wraps onto."""
-        parts = [self.document.lines[index]]
-        for line in self.document.lines[index + 1 : min(index + 4, self.end)]:
-            if not line.strip() or bullet(line) or line.lstrip().startswith(("#", "**", "|")):
-                break
-            parts.append(line)
-        return squeeze(" ".join(parts)[:2000])
-
-    def fences_after(self, *words: str) -> list[Fence]:
-        """Those whose leading paragraph may hold one of the words: a quick first cut, as `mentions` is."""
-        fences = self.fences
-        lines = self.mentions(*words) if fences else []
-        return [
-            fence
-            for fence in (fences if lines else ())
-            if bisect_left(lines, fence.first - _LEAD_LINES) < bisect_left(lines, fence.first)
-        ]
-
     @property
     def fences(self) -> list[Fence]:
+        """The fenced blocks that open in the section."""
         fences = self.document.fences
         return fences[bisect_left(fences, (self.start,)) : bisect_left(fences, (self.end,))]
+
+
+def _find_front_matter(lines: list[str]) -> tuple[int, int] | None:
+    """Return the indexes of the front matter's two marks. It stands at the top, or below a title put above it."""
+    first = next((n for n, line in enumerate(lines[:8]) if line.strip() == "---"), None)
+    if first is None:
+        return None
+    last = next((n for n in range(first + 1, len(lines)) if lines[n].rstrip() in ("---", "...")), None)
+    if last is None or not _is_yaml(lines[first + 1 : last]):
+        return None
+    is_below_text = any(line.strip() for line in lines[:first])
+    if is_below_text and not _FRONT_KEY.match(lines[first + 1]):
+        return None
+    return first, last
+
+
+def _is_yaml(lines: list[str]) -> bool:
+    """Return True if the lines start with a key, and are not a plan's fields between two horizontal rules."""
+    body = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+    starts_with_key = bool(body and _FRONT_KEY.match(body[0].lstrip()))
+    return starts_with_key and not any(line.lower().startswith("commit subject") for line in body)
 
 
 def _blank(lines: list[str], first: int, last: int) -> None:
@@ -214,6 +205,7 @@ def _blank(lines: list[str], first: int, last: int) -> None:
 
 
 def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list[int]:
+    """Return the sorted indexes of the lines that hold one of the words, counting from `first_index`."""
     found = set()
     for word in filter(text.__contains__, words):
         index, counted_to, at = first_index, 0, text.find(word)
@@ -226,12 +218,13 @@ def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list
 
 
 def bullet(line: str) -> tuple[int, str, bool] | None:
-    """A list item's indentation, its text, and whether it has a check box."""
+    """Return a list item's indentation, its text and whether it has a check box. For any other line, return None."""
     found = None if line[:1].isalpha() or line.startswith(("**", "#")) else _BULLET.match(line)
     return (len(found[1].expandtabs(4)), line[found.end() :].strip(), bool(found[2])) if found else None
 
 
 def cells(line: str) -> list[str]:
+    """Return the cells of a table row, whose outer `|` marks are optional."""
     text = line.strip()
     parts = _CELL_BORDER.split(text) if "\\" in text else text.split("|")
     return [part.strip() for part in parts[text.startswith("|") : len(parts) - (len(parts) > 1 and not parts[-1])]]
@@ -239,21 +232,23 @@ def cells(line: str) -> list[str]:
 
 @lru_cache(16)
 def is_delimiter_row(line: str) -> bool:
+    """Return True for the row below a table's head, such as `|---|:-:|`."""
     return "|" in line and not line.strip(" \t|:-–—=") and any(_DELIMITER_CELL.fullmatch(c) for c in cells(line))
 
 
-def unticked(text: str, but_for: Sequence[int] = ()) -> str:
-    """With the box of each list item empty, but for those on the lines given."""
+def unticked(text: str, except_lines: Sequence[int] = ()) -> str:
+    """Return the text with the check box of each list item emptied, except on the lines with the given indexes."""
     bare = _TICKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if "[x]" in text or "[X]" in text else text
-    if not but_for or bare == text:
+    if not except_lines or bare == text:
         return bare
     lines, own = bare.split("\n"), text.split("\n")
-    for index in but_for:
+    for index in except_lines:
         lines[index : index + 1] = own[index : index + 1]
     return "\n".join(lines)
 
 
 def only_ticks_differ(old: str, new: str) -> bool:
+    """Return True if the texts are the same but for ticks in boxes and white space at the end."""
     return _emptied(old) == _emptied(new)
 
 
@@ -263,11 +258,12 @@ def _emptied(text: str) -> str:
 
 @lru_cache(64)
 def plain(markdown: str) -> str:
-    """Inline text as a reader sees it: without emphasis, code marks, link targets and escapes."""
+    """Return inline text as a reader sees it: without emphasis, code marks, link targets and escapes."""
     return squeeze(_INLINE.sub(_unmarked, markdown[:2_000]) if _MARKUP.search(markdown) else markdown)
 
 
 def _unmarked(found: re.Match[str]) -> str:
+    """Return what a reader sees of one piece of inline markup."""
     if found["entity"]:
         import html
 
@@ -277,6 +273,7 @@ def _unmarked(found: re.Match[str]) -> str:
 
 
 def _without_comments(prose: str) -> str:
+    """Return the prose less its HTML comments, with every line in its place. One in a code span stays."""
     parts, position, start = [], 0, prose.find("<!--")
     while start >= 0 and (end := prose.find("-->", start)) >= 0:
         nearby = prose[max(start - 200, 0) : start].rpartition("\n")[2]

@@ -14,19 +14,24 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 class Node:
+    """A YAML value and its line. Asked for a type that it is not, it raises an `InputError` that calls it `name`."""
+
     def __init__(self, value: "str | list[Node] | dict[str, Node] | None", line: int, size: int = 1) -> None:
         self.value = value
         self.line = line
         self.size = size  # with aliases expanded
 
     def as_data(self) -> tuple[Any, int]:
-        """In plain tuples, lists and dicts, for storing."""
+        """Return the node as plain tuples, lists and dicts, for storing."""
         if isinstance(self.value, dict):
             return {key: node.as_data() for key, node in self.value.items()}, self.line
-        return [node.as_data() for node in self.value] if isinstance(self.value, list) else self.value, self.line
+        if isinstance(self.value, list):
+            return [node.as_data() for node in self.value], self.line
+        return self.value, self.line
 
     @classmethod
     def from_data(cls, value: Any, line: int) -> "Node":
+        """Return the node that `as_data` stored."""
         if isinstance(value, dict):
             return cls({key: cls.from_data(*data) for key, data in value.items()}, line)
         return cls([cls.from_data(*data) for data in value] if isinstance(value, list) else value, line)
@@ -55,7 +60,7 @@ class Node:
         return _TRUTH[self.choice(name, _TRUTH)]
 
     def items(self) -> "list[Node]":
-        """A list's items. A single value counts as a list of one."""
+        """Return a list's items, less the empty ones. A single value counts as a list of one."""
         found = self.value if isinstance(self.value, list) else [self]
         return [item for item in found if item.value is not None]
 
@@ -65,7 +70,7 @@ class Node:
         return self.value or {}
 
     def fields(self, name: str, known: Collection[str]) -> "dict[str, Node]":
-        """A mapping with known keys, in any letter case. Keys without a value are left out."""
+        """Return a mapping by its lower-case keys, all of which must be known. Keys without a value are left out."""
         found: dict[str, Node] = {}
         for key, node in self.mapping(name).items():
             word = key.lower()
@@ -78,6 +83,7 @@ class Node:
 
 
 def load(text: str, first_line: int = 1) -> Node:
+    """Return the YAML text as nodes. `first_line` is the line of its file that the text starts on."""
     import yaml
 
     try:
@@ -88,7 +94,7 @@ def load(text: str, first_line: int = 1) -> Node:
 
 
 def load_foreign(text: str) -> object:
-    """Another tool's file, as that tool's own safe loader reads it. Our limits and strictness do not apply."""
+    """Return another tool's file as that tool's own safe loader reads it, without our limits and strictness."""
     import yaml
 
     try:
@@ -98,6 +104,7 @@ def load_foreign(text: str) -> object:
 
 
 def _input_error(error: Exception, text: str, first_line: int) -> InputError:
+    """Return the parser's error as ours, with its line and a hint for the usual slips."""
     mark = getattr(error, "problem_mark", None)
     problem = getattr(error, "problem", None) or str(error).split("\n")[0]
     line = mark.line if mark else 0
@@ -108,7 +115,7 @@ def _input_error(error: Exception, text: str, first_line: int) -> InputError:
 
 
 class _Builder:
-    """Builds from the safe loader's events, which lets a limit stop the parser before it does the work."""
+    """Builds nodes from the safe loader's events, which lets a limit stop the parser before it does the work."""
 
     def __init__(self, events: Iterator[Any], first_line: int) -> None:
         self.events = events
@@ -158,8 +165,11 @@ class _Builder:
             size += children[-1].size
             if size > limits.YAML_NODES:
                 raise InputError(f"YAML values, aliases expanded, are past the limit of {limits.YAML_NODES}", line)
-        if not is_mapping:
-            return Node(children, line, size)
+        return Node(self.mapping(children) if is_mapping else children, line, size)
+
+    @staticmethod
+    def mapping(children: list[Node]) -> dict[str, Node]:
+        """Return the mapping whose keys and values alternate in `children`, with any `<<` merged in."""
         mapping: dict[str, Node] = {}
         inherited: dict[str, Node] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
@@ -171,4 +181,4 @@ class _Builder:
                     inherited |= merged.mapping("<<")
             else:
                 mapping[name] = Node(value.value, key.line, value.size)
-        return Node(inherited | mapping, line, size)
+        return inherited | mapping

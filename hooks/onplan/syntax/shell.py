@@ -3,6 +3,7 @@
 `shlex` has no here-documents, and a commit message is so often one that its text would be taken for commands.
 """
 
+import re
 from collections.abc import Iterator
 
 from onplan.base.text import regex
@@ -25,6 +26,8 @@ _SUBSTITUTION_END = regex(r'\s*\)"?')
 
 
 class Command:
+    """One simple command. `offset` is where it starts in the text."""
+
     def __init__(self, offset: int) -> None:
         self.offset = offset
         self.words: list[str] = []
@@ -33,41 +36,70 @@ class Command:
 
 
 def commands(text: str, position: int = 0) -> Iterator[Command]:
-    command, word = Command(position), None
-    waiting: list[tuple[str, Command]] = []  # here-documents whose text starts on the next line
-    finished: list[Command] = []
-    while token := _TOKEN.match(text, position):
-        kind, position = token.lastgroup, token.end()
-        if word is None and token[0].startswith("#"):
-            position = _line_end(text, position)
-        elif kind in ("space", "heredoc", "redirect", "end"):
-            if word is not None:
-                command.words.append(word)
-            word = None
-            if kind == "heredoc":
-                waiting.append((token["tag"], command))
+    """Yield the commands in shell text, from `position` on. The text is read no further than is asked for."""
+    return (command for command in _Splitter(text, position).commands() if command.words)
+
+
+class _Splitter:
+    """Reads shell text token by token, building a word from its pieces and a command from its words."""
+
+    def __init__(self, text: str, position: int) -> None:
+        self._text = text
+        self._position = position
+        self._command = Command(position)
+        self._word: str | None = None  # None between words; `""` is a word
+        self._waiting: list[tuple[str, Command]] = []  # here-documents whose text starts on the next line, by tag
+
+    def commands(self) -> Iterator[Command]:
+        """Yield each command, empty ones too. One with a here-document is held back until that has been read."""
+        held: list[Command] = []
+        while token := _TOKEN.match(self._text, self._position):
+            kind, self._position = token.lastgroup, token.end()
+            if self._word is None and token[0].startswith("#"):
+                self._position = _line_end(self._text, self._position)
+            elif kind in ("space", "redirect"):
+                self._end_word()
+            elif kind == "heredoc":
+                self._end_word()
+                self._waiting.append((token["tag"], self._command))
             elif kind == "end":
-                if token[0] == "\n":
-                    for tag, owner in waiting:
-                        owner.stdin, position = _here_document(text, position, tag)
-                    waiting = []
-                finished.append(command)
-                command = Command(position)
-                if not waiting:
-                    yield from (done for done in finished if done.words)
-                    finished = []
-        elif kind == "inlined":
-            body, position = _here_document(text, position, token["inlined_tag"])
-            closing = _SUBSTITUTION_END.match(text, position)
-            word, position = (word or "") + body, closing.end() if closing else position
-        else:
-            part = token[kind or 0]
-            if kind == "double" and "$(" in (live := part.replace("\\$", "")):
-                command.substitutions.append(live.partition("$(")[2].rpartition(")")[0])
-            word = (word or "") + (_ESCAPED_IN_QUOTES.sub(r"\1", part) if kind == "double" else part)
-    if word is not None:
-        command.words.append(word)
-    yield from (done for done in [*finished, command] if done.words)
+                held.append(self._end_command(token[0]))
+                if not self._waiting:
+                    yield from held
+                    held = []
+            else:
+                self._word = (self._word or "") + self._piece_of_word(token)
+        self._end_word()
+        yield from (*held, self._command)
+
+    def _end_word(self) -> None:
+        if self._word is not None:
+            self._command.words.append(self._word)
+            self._word = None
+
+    def _end_command(self, separator: str) -> Command:
+        """Return the command that ends here, and start the next. At a line's end, read the waiting here-documents."""
+        self._end_word()
+        if separator == "\n":
+            for tag, owner in self._waiting:
+                owner.stdin, self._position = _here_document(self._text, self._position, tag)
+            self._waiting = []
+        ended, self._command = self._command, Command(self._position)
+        return ended
+
+    def _piece_of_word(self, token: re.Match[str]) -> str:
+        """Return the text that a token adds to a word, without its quotes."""
+        if token.lastgroup == "inlined":  # "$(cat <<EOF ... EOF)"
+            body, end = _here_document(self._text, self._position, token["inlined_tag"])
+            closing = _SUBSTITUTION_END.match(self._text, end)
+            self._position = closing.end() if closing else end
+            return body
+        piece = token[token.lastgroup or 0]
+        if token.lastgroup != "double":
+            return piece
+        if "$(" in (unescaped := piece.replace("\\$", "")):
+            self._command.substitutions.append(unescaped.partition("$(")[2].rpartition(")")[0])
+        return _ESCAPED_IN_QUOTES.sub(r"\1", piece)
 
 
 def _line_end(text: str, position: int) -> int:
@@ -76,7 +108,7 @@ def _line_end(text: str, position: int) -> int:
 
 
 def _here_document(text: str, start: int, tag: str) -> tuple[str, int]:
-    """The document's text, and the position just past its closing tag."""
+    """Return the text of the here-document at `start`, and the position just past its closing tag."""
     position = start
     while position < len(text):
         end = _line_end(text, position)

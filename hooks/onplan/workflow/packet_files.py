@@ -37,7 +37,7 @@ class PacketReport:
         self.title = plain(document.title[0])
         self.files: dict[str, int] = {}  # each with its line
         self.new_files: set[str] = set()
-        for start, _ in find_file_lists(document.whole):
+        for start in (found.item.at for found in find_file_lists(document.whole)):
             self._read_table(document, start + 1)
         if not self.files:
             raise OnplanError(f"{REPORT} has no Files table: it needs a `Files` heading and a row for each path")

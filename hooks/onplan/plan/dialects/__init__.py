@@ -1,6 +1,6 @@
-"""The dialects, one module each. The first reader that finds a task decides what a file is.
+"""The dialects, one module each. The first that finds a task in a file decides what the file is.
 
-Every commit loads all of them, so each imports the readers of a contract only when it reads one.
+A dialect finds only the heads of tasks. Every commit loads all dialects, so the rest is read through `on_demand`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from onplan.base.paths import is_in_folder, words_of
 from onplan.base.text import regex
 from onplan.plan.dialects import files_affected, gsd, main, plain, spec_kit, superpowers
-from onplan.plan.model import Dialect, Fault, Task
+from onplan.plan.model import Dialect, Fault, TaskHead
 from onplan.syntax.markdown import Document
 
 DIALECTS: list[Dialect] = [module.DIALECT for module in (gsd, superpowers, files_affected, main, spec_kit, plain)]
@@ -20,7 +20,7 @@ _NUMBERED_BOX = regex(r"(?m)^[ \t]{0,8}[-*] \[[ xX-]\]\*? \d{1,3}\.\d{0,3} ")
 
 
 def commit_names(subject: str, body: Sequence[str] = ()) -> Iterator[list[str]]:
-    """For each dialect whose ids a message holds, the tasks that it names, spelled as in `Task.names`."""
+    """Yield the tasks that a commit message names, spelled as in `Task.names`: one list for each dialect with any."""
     for dialect in DIALECTS:
         key = dialect.trailer
         values = [line[len(key) :].strip() for line in body if line[: len(key)].lower() == key] if key else []
@@ -28,24 +28,25 @@ def commit_names(subject: str, body: Sequence[str] = ()) -> Iterator[list[str]]:
             yield names
 
 
-def read_tasks(document: Document) -> list[Task]:
-    readers = [*(dialect.read_declared for dialect in DIALECTS), *(dialect.read for dialect in DIALECTS)]
-    return next(filter(None, (read(document) for read in readers)), [])
+def find_tasks(document: Document) -> list[TaskHead]:
+    """Return the heads of the document's tasks, from the first dialect that finds any."""
+    for find in (*(dialect.find_declared for dialect in DIALECTS), *(dialect.find for dialect in DIALECTS)):
+        if heads := find(document):
+            return heads
+    return []
 
 
 def why_unenforceable(document: Document) -> Fault | None:
-    """For a file that plainly lists tasks, but in a format that has no file list."""
+    """Return the fault of a file that has no task but is plainly a plan, in a format with no file list. Else None."""
+    fix = "Give each task a `### Task N: title` heading, a `**Files:**` list and a `git commit -m` step."
     box = _NUMBERED_BOX.search(document.prose) if "] " in document.prose or "]* " in document.prose else None
     path = document.path.lower()
     is_kiro = "_requirements:" in document.lowered or is_in_folder(path, ".kiro")
     if box and (is_kiro or is_in_folder(path, "openspec") or words_of(path)[-2:] == ["tasks", "md"]):
         kind, line = "Kiro" if is_kiro else "OpenSpec", document.prose.count("\n", 0, box.start()) + 1
-        problem = f"this {kind}-style task list has no list of files, so it cannot be enforced"
-    elif headings := superpowers.task_headings(document):
-        line, problem = headings[0][0] + 1, "no task here has a file list, so the plan cannot be enforced"
-    elif is_in_folder(path, *_PROSE_PLAN_FOLDERS) or _PROSE_PLAN.search(f"{document.front_text}\n{document.lowered}"):
+        return Fault(f"this {kind}-style task list has no list of files, so it cannot be enforced", fix, line, "lint")
+    if starts := superpowers.titled_tasks(document):
+        return Fault("no task here has a file list, so the plan cannot be enforced", fix, starts[0].at + 1, "lint")
+    if is_in_folder(path, *_PROSE_PLAN_FOLDERS) or _PROSE_PLAN.search(f"{document.front_text}\n{document.lowered}"):
         return Fault("this plan has no list of the files it changes, so it holds no commit", ADD_A_LIST, 1, "advice")
-    else:
-        return None
-    fix = "Give each task a `### Task N: title` heading, a `**Files:**` list and a `git commit -m` step."
-    return Fault(problem, fix, line, "lint")
+    return None

@@ -2,12 +2,12 @@
 
 from onplan.base.paths import name_of
 from onplan.base.text import regex
-from onplan.plan.file_list.starts import find_lists
-from onplan.plan.model import Contract, Dialect, Task
+from onplan.plan import on_demand
+from onplan.plan.file_list.starts import find_affected_lists
+from onplan.plan.model import Dialect, Task, TaskHead
 from onplan.plan.parts.fields import find_fields
 from onplan.syntax.markdown import Document
 
-_TITLE = regex(r"(?i)(?:\d{1,2}\. )?files? (?:affected|scope|in scope)(?: ?\([^()]{0,80}\))?")
 _PLAN_IN_SUBJECT = regex(r"(?i)\[plan ?#?(\d{1,9})\]")
 _BRIEF = r"(t\d{1,9}(?:\.\d{1,4}){0,4}|GH[#-]\d{1,9})"
 _BRIEF_IN_SUBJECT = regex(rf"{_BRIEF}:")
@@ -16,7 +16,7 @@ _NUMBER_IN_NAME = regex(r"(?i)(?:plan[-_ ]?#?)?(\d{1,6})(?!-\d\d-\d\d)[-_.: ]")
 
 
 def named_in(subject: str) -> list[str]:
-    if brief := _BRIEF_IN_SUBJECT.match(subject) if subject.startswith(("t", "GH")) else None:
+    if subject.startswith(("t", "GH")) and (brief := _BRIEF_IN_SUBJECT.match(subject)):
         return [_brief_name(brief[1])]
     return [f"plan {int(number)}" for number in _PLAN_IN_SUBJECT.findall(subject)] if "[" in subject else []
 
@@ -25,25 +25,23 @@ def _brief_name(brief: str) -> str:
     return "brief " + brief.replace("-", "#")
 
 
-def read(document: Document) -> list[Task]:
+def find(document: Document) -> list[TaskHead]:
     is_main = "commit subject" in find_fields(document.whole)
-    if is_main or not (lists := find_lists(document.whole, _TITLE, "affected", "scope")):
+    if is_main or not find_affected_lists(document.whole):
         return []
+    title, line = document.title
+    names, aliases = _names_and_aliases(name_of(document.path), title)
+    return [TaskHead(DIALECT, document.whole, title, line, on_demand.read_contract, names=names, aliases=aliases)]
 
-    def read_contract(task: Task, contract: Contract) -> None:
-        from onplan.plan.file_list.lists import read_lists
 
-        read_lists(task.section, contract, lists)
-
-    task = Task(DIALECT, document.whole, *document.title, read_contract)
-    for text in (name_of(document.path), task.title):
+def _names_and_aliases(file_name: str, title: str) -> tuple[list[str], list[str]]:
+    """Return the task's names and aliases, from the id that starts its file's name or else its title."""
+    for text in (file_name, title):
         if brief := _BRIEF_IN_NAME.match(text):
-            task.names, task.aliases = [_brief_name(brief[1])], [brief[1]]
-            break
+            return [_brief_name(brief[1])], [brief[1]]
         if number := _NUMBER_IN_NAME.match(text):
-            task.names, task.aliases = [f"plan {int(number[1])}"], [str(int(number[1]))]
-            break
-    return [task]
+            return [f"plan {int(number[1])}"], [str(int(number[1]))]
+    return [], []
 
 
 def _how_to_name(task: Task) -> str:
@@ -53,4 +51,4 @@ def _how_to_name(task: Task) -> str:
     return f"`[Plan #{alias}]` in the subject" if alias.isdigit() else f"`{alias}:` at the start of the subject"
 
 
-DIALECT = Dialect("files-affected", read=read, named_in=named_in, how_to_name=_how_to_name, open_ended=True)
+DIALECT = Dialect("files-affected", find=find, named_in=named_in, how_to_name=_how_to_name, open_ended=True)

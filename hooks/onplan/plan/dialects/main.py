@@ -3,9 +3,10 @@
 from onplan.base.errors import InputError
 from onplan.base.paths import name_of
 from onplan.base.text import canonical, did_you_mean, regex
-from onplan.plan.file_list.starts import find_file_lists, lists_changes
-from onplan.plan.model import Contract, Dialect, Task, fault_from
-from onplan.plan.parts.fields import find_fields, read_task_fields, subjects_in_steps
+from onplan.plan import on_demand
+from onplan.plan.file_list.starts import find_file_lists, has_change_labels
+from onplan.plan.model import Dialect, Stated, TaskHead, fault_from
+from onplan.plan.parts.fields import Fields, branch_in, find_fields, log_row_in, subjects_in
 from onplan.syntax.markdown import Document
 from onplan.syntax.safe_yaml import Node, load
 
@@ -18,52 +19,63 @@ _CLAIMS_A_TASK = regex(r"(?im)^ {0,4}(?:subject|log[_ -]row|create|modify|delete
 _SUBJECT_LINE = regex(r"(?im)^ {0,4}subject ?:(.*)")
 
 
-def read(document: Document) -> list[Task]:
+def find(document: Document) -> list[TaskHead]:
+    """Return the task of a plan that has a `Commit subject:`, or else has other signs of this dialect."""
     fields = find_fields(document.whole)
-    if "commit subject" not in fields:
-        is_task_like = fields.keys() & {"branch", "log row", "commit message"} or lists_changes(document)
-        if not is_task_like or not find_file_lists(document.whole):
-            return []
-        if name_of(document.path).lower() in _OVERVIEWS and not subjects_in_steps(document.whole):
-            return []  # a milestone's page gives the branch of its tasks, and may speak of their files
-
-    def read_contract(task: Task, contract: Contract) -> None:
-        from onplan.plan.dialects.main_contract import read_from_text
-
-        read_from_text(task, contract, fields)
-
-    task = Task(DIALECT, document.whole, *document.title, read_contract)
-    read_task_fields(task, fields)
-    task.subjects = task.subjects or subjects_in_steps(task.section)
-    return [task]
+    if "commit subject" not in fields and not _resembles_a_task(document, fields):
+        return []
+    subjects = subjects_in(fields) or on_demand.subjects_in_steps(document.whole)
+    return [_head(document, fields, *document.title)._replace(subjects=subjects)]
 
 
-def read_front_matter(document: Document) -> list[Task]:
+def _resembles_a_task(document: Document, fields: Fields) -> bool:
+    """Return True if it has a file list under a standard title, and one of our fields or labels such as `Modify:`."""
+    has_signs = fields.keys() & {"branch", "log row", "commit message"} or has_change_labels(document)
+    if not has_signs or not find_file_lists(document.whole):
+        return False
+    # A milestone's page gives the branch of its tasks, and may speak of their files.
+    return name_of(document.path).lower() not in _OVERVIEWS or bool(on_demand.subjects_in_steps(document.whole))
+
+
+def find_declared(document: Document) -> list[TaskHead]:
+    """Return the task that our front matter declares. A key there replaces the field of the same name."""
     if not document.front_matter or not _CLAIMS_A_TASK.search(document.front_text):
         return []
-    keys: dict[str, Node] = {}
-    fields = find_fields(document.whole)
-
-    def read_contract(task: Task, contract: Contract) -> None:
-        from onplan.plan.dialects.main_contract import read_with_front_matter
-
-        read_with_front_matter(task, contract, fields, keys)
-
+    head = _head(document, find_fields(document.whole), document.title[0], 1)
     first_line = document.front_matter[0] + 2
-    task = Task(DIALECT, document.whole, document.title[0], 1, read_contract)
-    read_task_fields(task, fields)
     try:
-        keys |= _known_keys(load(document.front_text, first_line))
-        _read_head_keys(keys, task)
+        keys = _known_keys(load(document.front_text, first_line))
+        head = head._replace(front_keys=keys)
+        if "subject" in keys:
+            subjects = {canonical(item.text("subject")): item.line for item in keys["subject"].items()}
+            head = head._replace(subjects=subjects)
+        if (branch := keys.get("branch")) and branch.value:
+            head = head._replace(branch=Stated(branch.text("branch"), branch.line))
+        if (row := keys.get("log_row")) and row.value:
+            head = head._replace(log_row=Stated(canonical(row.text("log_row")), row.line))
     except InputError as error:
-        task.failure = fault_from(error)
+        head = head._replace(failure=fault_from(error))
         if subject := _SUBJECT_LINE.search(document.front_text):  # enough to tie its commit to the fault
-            task.subjects = {subject[1].strip().strip("\"'"): first_line}
-    return [task]
+            head = head._replace(subjects={subject[1].strip().strip("\"'"): first_line})
+    return [head]
+
+
+def _head(document: Document, fields: Fields, title: str, line: int) -> TaskHead:
+    """Return the head that the fields in the text give."""
+    return TaskHead(
+        DIALECT,
+        document.whole,
+        title,
+        line,
+        on_demand.read_contract,
+        subjects=subjects_in(fields),
+        branch=branch_in(fields),
+        log_row=log_row_in(fields),
+    )
 
 
 def _known_keys(root: Node) -> dict[str, Node]:
-    """Other keys are the team's own, unless one is so near a key of ours that it must be a slip."""
+    """Return our keys of the front matter. Any other is the team's own, unless it is so near ours as to be a slip."""
     found = {}
     for key, node in root.mapping("the front matter").items():
         name = key.lower().replace("-", "_").replace(" ", "_")
@@ -74,13 +86,4 @@ def _known_keys(root: Node) -> dict[str, Node]:
     return found
 
 
-def _read_head_keys(keys: dict[str, Node], task: Task) -> None:
-    if "subject" in keys:
-        task.subjects = {canonical(item.text("subject")): item.line for item in keys["subject"].items()}
-    if "branch" in keys and keys["branch"].value:
-        task.branch, task.branch_line = keys["branch"].text("branch"), keys["branch"].line
-    if "log_row" in keys and keys["log_row"].value:
-        task.log_row, task.log_row_line = canonical(keys["log_row"].text("log_row")), keys["log_row"].line
-
-
-DIALECT = Dialect("main", read_front_matter, read, grants_step_files=True, has_exact_lists=True)
+DIALECT = Dialect("main", find_declared, find, step_files=on_demand.step_files, has_exact_lists=True)

@@ -2,10 +2,12 @@
 
 from onplan.base import limits
 from onplan.base.errors import InputError
-from onplan.base.paths import expand_braces, folder_of, name_of
+from onplan.base.paths import folder_of, name_of
 from onplan.base.text import regex
-from onplan.plan.model import Contract, Dialect, Listed, Task
-from onplan.syntax.markdown import Document, Section, bullet
+from onplan.plan import on_demand
+from onplan.plan.items import items_mentioning
+from onplan.plan.model import Dialect, Task, TaskHead
+from onplan.syntax.markdown import Document, Section
 
 _LINE = regex(r"\*{0,2}(T(\d{3,4})([a-z]?))\b[*:.]{0,3}\s*(?:\[\w{1,8}\]\s*){0,4}(.*)")
 _IN_SUBJECT = regex(r"\bT(\d{3,4})([a-z]?)(?: ?(?:[-–]|\.\.|to) ?T?(\d{3,4}))?\b")
@@ -13,40 +15,38 @@ _LONGEST_RANGE = 300
 
 
 def named_in(subject: str) -> list[str]:
+    if "T" not in subject:
+        return []
     names: list[str] = []
-    for first, letter, last in _IN_SUBJECT.findall(subject[:500]) if "T" in subject else ():
+    for first, letter, last in _IN_SUBJECT.findall(subject[:500]):
         numbers = range(int(first) + 1, min(int(last or 0), int(first) + _LONGEST_RANGE) + 1)
         names += [f"spec-kit {int(first)}{letter}", *(f"spec-kit {number}" for number in numbers)]
     return names
 
 
-def read(document: Document) -> list[Task]:
-    tasks = []
-    for index in document.whole.mentions("] t", "] **t"):
-        item = bullet(document.lines[index])
-        if item and item[2] and (line := _LINE.match(item[1])):
-            task = Task(DIALECT, Section(document, index, index + 1), line[4], index + 1, _read_contract)
-            task.number, task.aliases, task.names = line[1], [line[1]], [f"spec-kit {int(line[2])}{line[3]}"]
-            tasks.append(task)
-    if len(tasks) > limits.TASKS_IN_A_PLAN:
+def find(document: Document) -> list[TaskHead]:
+    heads = []
+    for item in items_mentioning(document.whole, "] t", "] **t"):
+        if item.has_box and (found := _LINE.match(item.opening)):
+            number, digits, letter, title = found.groups()
+            head = TaskHead(
+                DIALECT,
+                Section(document, item.at, item.at + 1),
+                title,
+                item.line,
+                on_demand.read_contract,
+                number,
+                names=[f"spec-kit {int(digits)}{letter}"],
+                aliases=[number],
+            )
+            heads.append(head)
+    if len(heads) > limits.TASKS_IN_A_PLAN:
         raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
-    return tasks
-
-
-def _read_contract(task: Task, contract: Contract) -> None:
-    from onplan.plan.file_list.entry import path_at
-    from onplan.plan.file_list.tokens import tokens
-
-    contract.list_line, contract.says_none = task.line, True
-    words = tokens(task.title.replace("(", " ").replace(")", " ") if "`" not in task.title else task.title)
-    for n in range(len(words)):
-        path = path_at(words, n, False)
-        if path and not path.startswith("/"):  # a leading slash is a route
-            contract.files += [Listed(name, "any", False, task.line) for name in expand_braces(path, task.line)]
+    return heads
 
 
 def _fits_branch(task: Task, branch: str) -> bool:
-    """A branch is named after its spec's folder, or starts with that folder's number."""
+    """Return True if the branch is named after the folder of the task's spec, or starts with its number."""
     spec, name = name_of(folder_of(task.plan).rstrip("/")), name_of(branch)
     number = spec.partition("-")[0]
     return name == spec or (number.isdigit() and name.partition("-")[0] == number)
@@ -54,7 +54,7 @@ def _fits_branch(task: Task, branch: str) -> bool:
 
 DIALECT = Dialect(
     "spec-kit",
-    read=read,
+    find=find,
     named_in=named_in,
     how_to_name=lambda task: f"`{task.number}` in the subject",
     fits_branch=_fits_branch,

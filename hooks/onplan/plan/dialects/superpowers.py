@@ -1,12 +1,16 @@
 """Superpowers and compound-engineering: a `Task N` or unit section with a `Files` block."""
 
+from typing import NamedTuple
+
 from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.text import regex
-from onplan.plan.file_list.starts import find_file_lists, lists_changes
-from onplan.plan.model import Contract, Dialect, Task
-from onplan.plan.parts.fields import find_fields, read_task_fields, subjects_in_steps
-from onplan.syntax.markdown import Document, Section, bullet
+from onplan.plan import on_demand
+from onplan.plan.file_list.starts import find_file_lists, has_change_labels
+from onplan.plan.items import items_mentioning
+from onplan.plan.model import Dialect, TaskHead
+from onplan.plan.parts.fields import branch_in, find_fields, log_row_in, subjects_in
+from onplan.syntax.markdown import Document, Heading, Section
 
 _TITLE = regex(
     r"(?i)\W{0,4}(?:(?:task|(?:implementation )?unit|任务|任務)\s*#?"
@@ -18,119 +22,177 @@ _ONE_FILE = regex(r"\bfile[*_]{0,2}:")
 _PART = regex(
     r"step|phase|part|stage|change|fix|option|section|issue|bug|problem|file|layer|фаза|шаг|阶段|步骤|ステップ"
 )
-_UNMARKED = 7  # the level of a task that is a bold list item, below any heading
-
-_Start = tuple[int, int, str, str]  # a task's index, level, number and title
 
 
-def task_headings(document: Document) -> list[_Start]:
+class TaskStart(NamedTuple):
+    """The heading or bold line that starts a task."""
+
+    at: int
+    level: int | None  # None for a bold line, which ranks below every heading
+    number: str
+    title: str
+
+
+def find(document: Document) -> list[TaskHead]:
+    starts = _task_starts(document)
+    if len(starts) > limits.TASKS_IN_A_PLAN:
+        raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
+    heads = []
+    for n, start in enumerate(starts):
+        following = starts[n + 1] if n + 1 < len(starts) else None
+        end = document.end_of_part(start.at, start.level, following.at if following else len(document.lines))
+        head = _head(start, Section(document, start.at, end))
+        is_group = following and following.at == end and _ranks_below(following, start)
+        if not is_group or _plans_work(head):
+            heads.append(head)
+    return heads if any(map(_plans_work, heads)) else []
+
+
+def _head(start: TaskStart, section: Section) -> TaskHead:
+    fields = find_fields(section) if section.mentions("commit subject") else {}
+    return TaskHead(
+        DIALECT,
+        section,
+        start.title.strip(),
+        start.at + 1,
+        on_demand.read_contract,
+        start.number,
+        subjects=subjects_in(fields) or on_demand.subjects_in_steps(section),
+        branch=branch_in(fields),
+        log_row=log_row_in(fields),
+    )
+
+
+def _plans_work(head: TaskHead) -> bool:
+    """Return True if the task has a commit or a file list of its own."""
+    return bool(head.subjects or find_file_lists(head.section))
+
+
+def _ranks_below(start: TaskStart, other: TaskStart) -> bool:
+    return start.level is not None and other.level is not None and start.level > other.level
+
+
+def _task_starts(document: Document) -> list[TaskStart]:
+    """Return where the tasks start: by their titles or, if none has one, by what the sections hold."""
+    if starts := titled_tasks(document):
+        starts = _with_siblings(document, starts)
+    else:
+        first_part = next((heading.at for heading in document.headings.values() if heading.level > 1), 0)
+        if not _has_subject_above(document, first_part):
+            starts = _tasks_by_content(document)
+    if starts and _has_subject_above(document, starts[0].at):
+        return []
+    return starts
+
+
+def _has_subject_above(document: Document, index: int) -> bool:
+    """Return True if a `Commit subject:` stands above the line. Then the plan is one task, whatever its steps are."""
+    field = find_fields(document.whole).get("commit subject")
+    return field is not None and field.line <= index
+
+
+def titled_tasks(document: Document) -> list[TaskStart]:
+    """Return the headings such as `Task 3: Totals`. With none, return the bold lines that say the same."""
     found = []
     for heading in document.headings.values():
         if _may_be_a_title(heading.text) and (title := _TITLE.match(heading.text)):
-            found.append((heading.at, heading.level, title[1] or title[2], title[3]))
-    if sum(level == 1 for _, level, _, _ in found) == 1:  # the title of a plan that is one task
-        found = [heading for heading in found if heading[1] > 1]
-    for index in document.whole.mentions("**task ", "**u") if not found else ():
-        item = bullet(document.lines[index])
-        text = item[1] if item and not item[0] else document.lines[index]
-        if text.startswith("**") and _may_be_a_title(text) and (title := _TITLE.match(text)):
-            found.append((index, _UNMARKED, title[1] or title[2], title[3].partition("**")[0]))
+            found.append(TaskStart(heading.at, heading.level, title[1] or title[2], title[3]))
+    if sum(start.level == 1 for start in found) == 1:  # the title of a plan that is one task
+        found = [start for start in found if start.level != 1]
+    return found or _bold_tasks(document)
+
+
+def _bold_tasks(document: Document) -> list[TaskStart]:
+    found = []
+    for item in items_mentioning(document.whole, "**task ", "**u"):
+        is_bold = item.kind != "heading" and not item.indent and item.opening.startswith("**")
+        if is_bold and _may_be_a_title(item.opening) and (title := _TITLE.match(item.opening)):
+            found.append(TaskStart(item.at, None, title[1] or title[2], title[3].partition("**")[0]))
     return found
 
 
 def _may_be_a_title(text: str) -> bool:
-    """Most plans have no such heading, and the pattern is slow to compile."""
+    """Return False for text that `_TITLE` cannot match. Most plans have no such title, and it is slow to compile."""
     word = next((text[n : n + 4] for n, char in enumerate(text[:5]) if char.isalnum()), "")
     return word.lower().startswith(("task", "unit", "impl", "任")) or (word[:1] == "U" and word[1:2].isdigit())
 
 
-def _headings_by_content(document: Document) -> list[_Start]:
-    """Whatever they are called, sections of one level are tasks if several have a commit and a list of their own.
-
-    With lists alone, those must say what happens to each file, under a numbered word that means no part of one task.
-    A plan that labels each single `File:` is a plain one.
-    """
-    lists = [at for at, _ in find_file_lists(document.whole) if not _ONE_FILE.search(document.lowered_lines[at])]
-    for level in (2, 3, 4) if len(lists) > 1 and len(document.headings) <= 2 * limits.TASKS_IN_A_PLAN else ():
-        headings = [heading for heading in document.headings.values() if heading.level == level]
-        sections = {h: Section(document, h.at + 1, _end(document, h.at, level, len(document.lines))) for h in headings}
-        listed = {heading for heading in headings if find_file_lists(sections[heading])}
-        if len(listed) < 2:
+def _with_siblings(document: Document, titled: list[TaskStart]) -> list[TaskStart]:
+    """Return the tasks, and each section of their level that has a list and a commit but a slip in its heading."""
+    found = {start.at: start for start in titled}
+    levels, numbers = {start.level for start in titled}, {start.number for start in titled}
+    for heading in document.headings.values():
+        if heading.level not in levels or heading.at in found:
             continue
-        committing = {heading for heading in headings if subjects_in_steps(sections[heading])}
-        is_committing = len(listed & committing) > 1
-        # One with a commit and no list is a task too, so that it is reported.
-        listing = {h: _NUMBERED.match(h.text) for h in headings if h in listed or (is_committing and h in committing)}
-        words = [(found[1] or "").lower() if found else "" for found in listing.values()]
-        is_series = len(set(words)) == 1 and words[0] and not _PART.fullmatch(words[0])
-        is_series = is_series and lists_changes(document) and len(subjects_in_steps(document.whole)) != 1
-        if is_committing or is_series:
-            numbers = [found[2] if found else "" for found in listing.values()]
-            if "" in numbers or len(set(numbers)) < len(numbers):
-                numbers = [str(n + 1) for n in range(len(numbers))]
-            titles = (found[3] if found else heading.text for heading, found in listing.items())
-            return [(h.at, level, number, title) for h, number, title in zip(listing, numbers, titles, strict=True)]
-    return []
-
-
-def _with_siblings(document: Document, known: list[_Start]) -> list[_Start]:
-    """A section among the tasks that has a list and a commit is one of them, though its heading has a slip in it."""
-    found, levels, numbers = {start[0]: start for start in known}, {s[1] for s in known}, {s[2] for s in known}
-    for heading in [h for h in document.headings.values() if h.level in levels and h.at not in found]:
-        section = Section(document, heading.at + 1, _end(document, heading.at, heading.level, len(document.lines)))
-        holds_tasks = any(index in found for index in range(section.start, section.end))
-        if not holds_tasks and find_file_lists(section) and subjects_in_steps(section):
+        body = _body(document, heading)
+        holds_tasks = any(index in found for index in range(body.start, body.end))
+        if not holds_tasks and find_file_lists(body) and on_demand.subjects_in_steps(body):
             title = _NUMBERED.match(heading.text)
-            numbers.add(number := title[2] if title and title[2] not in numbers else f"x{len(found) + 1}")
-            found[heading.at] = (heading.at, heading.level, number, title[3] if title else heading.text)
+            number = title[2] if title and title[2] not in numbers else f"x{len(found) + 1}"
+            numbers.add(number)
+            found[heading.at] = TaskStart(heading.at, heading.level, number, title[3] if title else heading.text)
     return sorted(found.values())
 
 
-def read(document: Document) -> list[Task]:
-    headings = _with_siblings(document, task_headings(document))
-    first_part = next((heading.at for heading in document.headings.values() if heading.level > 1), 0)
-    if not headings and not _is_one_task(document, first_part):
-        headings = _headings_by_content(document)
-    if not headings or _is_one_task(document, headings[0][0]):
+def _tasks_by_content(document: Document) -> list[TaskStart]:
+    """Return the sections of one level that are tasks by what they hold, whatever they are called."""
+    # A plan that labels each single `File:` is a plain one.
+    titles = (document.lowered_lines[start.item.at] for start in find_file_lists(document.whole))
+    lists = [title for title in titles if not _ONE_FILE.search(title)]
+    if len(lists) < 2 or len(document.headings) > 2 * limits.TASKS_IN_A_PLAN:
         return []
-    if len(headings) > limits.TASKS_IN_A_PLAN:
-        raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
-    tasks = []
-    following = [*headings[1:], (len(document.lines), 0, "", "")]
-    for (index, level, number, title), (next_index, next_level, _, _) in zip(headings, following, strict=True):
-        section = Section(document, index, _end(document, index, level, next_index))
-        task = Task(DIALECT, section, title.strip(), index + 1, _read_contract)
-        task.number = number
-        if section.mentions("commit subject"):
-            read_task_fields(task, find_fields(section))
-        task.subjects = task.subjects or subjects_in_steps(section)
-        is_group = next_level > level and next_index == section.end
-        if not is_group or task.subjects or find_file_lists(section):
-            tasks.append(task)
-    return tasks if any(task.subjects or find_file_lists(task.section) for task in tasks) else []
+    for level in (2, 3, 4):
+        if headings := _task_headings_of_level(document, level):
+            return _numbered(headings)
+    return []
 
 
-def _is_one_task(document: Document, first_step: int) -> bool:
-    """Of the main dialect, whatever its steps are called."""
-    field = find_fields(document.whole).get("commit subject")
-    return field is not None and field[1] <= first_step
+def _task_headings_of_level(document: Document, level: int) -> list[Heading]:
+    """Return the level's task headings. Several must have a list, and either have a commit too or form a series."""
+    bodies = {heading: _body(document, heading) for heading in document.headings.values() if heading.level == level}
+    listing = [heading for heading, body in bodies.items() if find_file_lists(body)]
+    if len(listing) < 2:
+        return []
+    committing = {heading for heading, body in bodies.items() if on_demand.subjects_in_steps(body)}
+    if len(committing.intersection(listing)) > 1:
+        return sorted(committing.union(listing))  # one with a commit and no list is a task too, so that it is reported
+    return listing if _is_a_series_of_tasks(document, listing) else []
 
 
-def _end(document: Document, index: int, level: int, next_task: int) -> int:
-    headings = document.headings
-    return next((n for n in range(index + 1, next_task) if n in headings and headings[n].level <= level), next_task)
+def _is_a_series_of_tasks(document: Document, headings: list[Heading]) -> bool:
+    """Return True if the headings are numbered under one word that does not mean a part of a task, as "Step" does.
+
+    Their lists must also say what happens to each file, and the plan may not end in a single commit.
+    """
+    titles = [_NUMBERED.match(heading.text) for heading in headings]
+    words = {title[1].lower() if title and title[1] else None for title in titles}
+    word = words.pop() if len(words) == 1 else None
+    if not word or _PART.fullmatch(word):
+        return False
+    return has_change_labels(document) and len(on_demand.subjects_in_steps(document.whole)) != 1
 
 
-def _read_contract(task: Task, contract: Contract) -> None:
-    from onplan.plan.file_list.lists import read_task_lists
-    from onplan.plan.parts.git_steps import staged_files
-    from onplan.plan.parts.numbers import read_stats
+def _numbered(headings: list[Heading]) -> list[TaskStart]:
+    """Return a task for each heading. They keep their numbers if all have different ones, and else count from 1."""
+    titles = [_NUMBERED.match(heading.text) for heading in headings]
+    numbers = [title[2] for title in titles if title]
+    if len(set(numbers)) < len(headings):
+        numbers = [str(n + 1) for n in range(len(headings))]
+    return [
+        TaskStart(heading.at, heading.level, number, title[3] if title else heading.text)
+        for heading, number, title in zip(headings, numbers, titles, strict=True)
+    ]
 
-    read_task_lists(task.section, contract)
-    read_stats(task.section, contract)
-    contract.staged = staged_files(task.section)
+
+def _body(document: Document, heading: Heading) -> Section:
+    """Return all that stands under a heading."""
+    return Section(document, heading.at + 1, document.end_of_part(heading.at, heading.level, len(document.lines)))
 
 
 DIALECT = Dialect(
-    "superpowers", read=read, bookkeeping=(".superpowers/",), grants_step_files=True, has_steps_without_commits=True
+    "superpowers",
+    find=find,
+    step_files=on_demand.step_files,
+    bookkeeping=(".superpowers/",),
+    has_steps_without_commits=True,
 )

@@ -52,41 +52,64 @@ _VERB_NOTE = regex(r"(\w+)(?: (?:or|/) (\w+)|/(\w+))?(?: file| test)?\s*(?:$|[,;
 
 
 class Label(NamedTuple):
-    meaning: str | None  # a key of the verb table, "forbid", or None when no word is known
-    is_conditional: bool = False
-    text: str = ""
+    """What a label or a note says will happen to a file."""
+
+    meaning: str | None  # a key of `_VERBS`, "forbid", or None when no word is known
+    is_conditional: bool = False  # it may happen, and need not
+    text: str = ""  # a label's words, in lower case
 
 
 @lru_cache(512)
 def read_label(text: str) -> Label:
+    """Return what a label such as "Create or modify" means."""
     lowered = text.lower().strip(" *_:：—–-")
-    words = _WORD.findall(lowered)
-    if not lowered.isascii():
-        words += sorted((word for word in _UNSPACED if word in lowered), key=lowered.index)
+    words = _words_of(lowered)
     is_conditional = bool(_CONDITIONAL_WORDS.intersection(words)) or _has_condition(lowered)
     if _NEGATIVE.match(lowered.removeprefix("files ").removeprefix("you ")):
-        return Label("read" if is_conditional or "unless" in words else "forbid", text=lowered)
-    condition = next((n for n, word in enumerate(words) if n and word in ("if", "when", "unless")), len(words))
-    meanings = list(dict.fromkeys(_MEANING[word] for word in words[:condition] if word in _MEANING))
+        return Label("read" if is_conditional else "forbid", text=lowered)
+    meanings = _meanings_of(words)
+    if not meanings:
+        return Label(None, is_conditional, lowered)
     writes = [meaning for meaning in meanings if meaning in _WRITES]
-    if not writes or (
-        meanings[0] == "read" and not {"and", "or", "then", "existing"} & {*words} and "/" not in lowered
-    ):
-        return Label("read" if "read" in meanings else next(iter(meanings), None), is_conditional, lowered)
+    # "Review changes" only reads. "Review and update" and "Existing files to change" also write.
+    may_also_write = "/" in lowered or not {"and", "or", "then", "existing"}.isdisjoint(words)
+    if not writes or (meanings[0] == "read" and not may_also_write):
+        return Label("read" if "read" in meanings else meanings[0], is_conditional, lowered)
     is_optional = is_conditional or (meanings[0] in ("read", "test") and "existing" not in words)
-    if writes[0] in ("copy", "move") or len(writes) == 1:
-        is_replacement = "version" in lowered and writes == ["create"]
-        return Label("modify" if is_replacement else writes[0], is_optional, lowered)
-    return Label("any", is_optional, lowered)
+    return Label(_one_meaning(writes, lowered), is_optional, lowered)
+
+
+def _words_of(lowered: str) -> list[str]:
+    """Return a label's English words, and then the known words of languages that are written without spaces."""
+    words: list[str] = _WORD.findall(lowered)
+    if not lowered.isascii():
+        words += sorted((word for word in _UNSPACED if word in lowered), key=lowered.index)
+    return words
+
+
+def _meanings_of(words: list[str]) -> list[str]:
+    """Return what the verbs mean, each once. Those in a condition, as in "Modify if tests fail", do not count."""
+    condition = next((n for n, word in enumerate(words) if n and word in ("if", "when", "unless")), len(words))
+    return list(dict.fromkeys(_MEANING[word] for word in words[:condition] if word in _MEANING))
+
+
+def _one_meaning(writes: list[str], lowered: str) -> str:
+    """Return the one meaning for a label whose verbs have these."""
+    if writes == ["create"] and "version" in lowered:  # a "new version" replaces a file
+        return "modify"
+    if len(writes) == 1 or writes[0] in ("copy", "move"):
+        return writes[0]
+    return "any"
 
 
 def is_verb(word: str) -> bool:
+    """Return True if the word is one that a label may start with."""
     return word.lower().strip("*_") in _MEANING
 
 
 @lru_cache(512)
 def read_note(text: str) -> Label:
-    """A note says what happens to a file only when it says little else: "(new)", but not "(new retry loop)"."""
+    """Return what a note means. It gives an action only if it says little else: "(new)", not "(new retry loop)"."""
     lowered = text.lower().strip(" *_")
     if _FORBIDDEN_NOTE.match(lowered):
         return Label("forbid")

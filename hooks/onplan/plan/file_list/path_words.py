@@ -21,26 +21,50 @@ _NOT_NAMES = frozenset({"e.g", "i.e", "n/a", "and/or", "w/o", "etc", "tbd", "tod
 
 @lru_cache(256)  # an entry's reader asks about each word several times
 def clean(text: str) -> str | None:
-    """The path that the text names, without line or symbol suffix; None if it cannot be a path."""
+    """Return the path that the text names, written our way, or None if it cannot be a path."""
     path = text.strip()
     if len(path) > 8 * limits.PATH_LENGTH:
         return path
-    if ":" in path or "#" in path:
-        suffix = _SUFFIX.search(path, max(len(path) - 120, 2))
-        path = path[: suffix.start()] if suffix else path
-    if "\\" in path:
-        path = (path.replace("\\_", "_").replace("\\*", "*") if "/" in path else path).replace("\\", "/")
-    if "<" in path or "{" in path or "NN" in path or "XX" in path or "YY" in path:
-        path = _PLACEHOLDER.sub("*", path) if "." in path or "/" in path else path
-    if "..." in path or "…" in path:
-        path = "/".join("**" if part in ("...", "…") else part for part in path.split("/")) if "/" in path else ""
+    path = _without_empty_steps(_with_globs(_with_forward_slashes(_without_suffix(path))))
+    if path in ("**", "**/*"):
+        return "**"
+    if not path.strip("./*") or path.lower() in _NOT_NAMES or _NOT_IN_A_PATH.search(path):
+        return None
+    is_phrase = " " in path.replace(", ", ",") and not (has_extension(path) or path.endswith("/"))
+    return None if is_phrase else path
+
+
+def _without_suffix(path: str) -> str:
+    """Drop the lines or the symbol from `a.py:10-20`, `a.py#L3` or `a.py::load`."""
+    suffix = _SUFFIX.search(path, max(len(path) - 120, 2)) if ":" in path or "#" in path else None
+    return path[: suffix.start()] if suffix else path
+
+
+def _with_forward_slashes(path: str) -> str:
+    """Turn Windows' slashes round. In a path that has forward ones, `\\_` and `\\*` are Markdown's escapes."""
+    if "/" in path:
+        path = path.replace("\\_", "_").replace("\\*", "*")
+    return path.replace("\\", "/")
+
+
+def _with_globs(path: str) -> str:
+    """Turn a placeholder such as `<name>` into `*`, and a folder `...` into `**`. A name cut short leaves nothing."""
+    may_hold_placeholder = "<" in path or "{" in path or "NN" in path or "XX" in path or "YY" in path
+    if may_hold_placeholder and ("." in path or "/" in path):
+        path = _PLACEHOLDER.sub("*", path)
+    if "..." not in path and "…" not in path:
+        return path
+    if "/" not in path:
+        return ""
+    return "/".join("**" if part in ("...", "…") else part for part in path.split("/"))
+
+
+def _without_empty_steps(path: str) -> str:
+    """Drop each `./` and doubled slash."""
     while path.startswith("./") or "//" in path[1:].replace("://", "") or "/./" in path:
         path = path.removeprefix("./").replace("/./", "/")
         path = path[:1] + path[1:].replace("//", "/")
-    if not path.strip("./*") or path.lower() in _NOT_NAMES or _NOT_IN_A_PATH.search(path):
-        return "**" if path in ("**", "**/*") else None
-    is_phrase = " " in path.replace(", ", ",") and not (has_extension(path) or path.endswith("/"))
-    return None if is_phrase else path
+    return path
 
 
 def has_extension(path: str) -> bool:
@@ -49,10 +73,10 @@ def has_extension(path: str) -> bool:
 
 @lru_cache(256)
 def looks_like_path(path: str) -> bool:
-    """Whether it would be taken for a path even in the middle of prose."""
+    """Return True if it would be taken for a path even in the middle of prose."""
     return "/" in path or has_extension(path) or path.lower() in _BARE_NAMES
 
 
 def paths_named_in(text: str, paths: PathsByEnd) -> list[str]:
-    """Those of the paths that prose names, whole or by their end, in the order of their mentions."""
+    """Return those of the paths that the text names, whole or by their end, in the order of their mentions."""
     return [path for word in PATH_LIKE.findall(text) for path in paths.with_tail(word)]

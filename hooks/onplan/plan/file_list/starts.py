@@ -1,40 +1,77 @@
-"""Where a task's file lists start. Telling what a file is takes this much of the grammar, and no more."""
+"""Finds the headings and labels that start a list. `titles` says what their words mean."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from onplan.base.text import regex
-from onplan.syntax.markdown import Document, Section, bullet
+from onplan.base.text import regex, squeeze
+from onplan.plan.file_list.titles import FILE_WORDS, Title, read_standard_title, read_title
+from onplan.plan.items import Item, items_mentioning
+from onplan.syntax.markdown import Document, Section
 
-FILES = regex(
-    r"(?i)(?:\d{1,2}[.)] )?(?:(?:the |target |affected |changed |key |allowed )?files?(?:\(s\))?"
-    r"(?: (?:to (?:change|modify|touch|edit|create|delete)(?:(?:/| or | and )\w+)?"
-    r"|changed|touched|affected|scope|list|involved))?"
-    r"|файлы?|dateien|fichiers|archivos|arquivos|ファイル|파일"
-    r"|(?:涉及|修改|相关|相關|变更)?(?:文件|檔案)(?:清单|清單|列表)?)(?: ?[(（][^()]{0,80}[)）])?"
-)
-FILE_WORDS = ("file", "файл", "dateien", "fichiers", "archivos", "arquivos", "ファイル", "対象", "文件", "檔案", "파일")
-_LABEL_LINE = regex(r"[*_]{0,2}([^*:：`]{1,100}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{0,2}$)")
+# A label ends in a colon, or is a whole line in bold. For words that are known in advance, a bare line will do too.
+LABEL = regex(r"[*_]{0,2}([^*:：`|]{1,80}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{2}$)")
+_LABEL_OR_BARE_LINE = regex(r"[*_]{0,2}([^*:：`]{1,100}?)(?:[*_]{0,2} ?[:：][*_]{0,2}|[*_]{0,2}$)")
+_AFFECTED = regex(r"(?i)(?:\d{1,2}\. )?files? (?:affected|scope|in scope)(?: ?\([^()]{0,80}\))?")
 _CHANGE_LABEL = regex(r"(?m)^\W{0,8}(?:create|modify|delete)\W{0,2}:")
 
 
-def find_lists(section: Section, title: re.Pattern[str], *words: str) -> list[tuple[int, str]]:
-    """Each heading or label that has the title: its index, and the text after it on its line."""
-    found, document = [], section.document
-    for index in section.mentions(*words):
-        line = document.lines[index].strip()
-        heading, item = document.headings.get(index) if "#" in line else None, bullet(line)
-        text = heading.text if heading else item[1] if item else line
-        label = _LABEL_LINE.match(text)
-        is_inner = item and not text.startswith(("**", "__")) and title is not FILES
-        if label and not is_inner and title.fullmatch(" ".join(label[1].split())):
-            found.append((index, text[label.end() :].strip()))
-    return found
+class ListStart(NamedTuple):
+    """The heading or label that a list stands under."""
+
+    item: Item
+    rest: str = ""  # the text after the label on its own line, which is the first entry
+    title: Title = "list"
 
 
-def find_file_lists(section: Section) -> list[tuple[int, str]]:
-    return find_lists(section, FILES, *FILE_WORDS)
+def find_titled_lists(section: Section) -> Iterator[ListStart]:
+    """Yield each heading and label that speaks of files to change, or to leave alone, in whatever words."""
+    for item in items_mentioning(section, *FILE_WORDS):
+        text = item.opening[:4000]
+        heading = item.heading if item.kind == "heading" else None
+        if heading and heading.level > 1 and (title := read_title(text.rstrip(":："))):
+            yield ListStart(item, title=title)
+        elif not text.startswith("|"):
+            for part in text.split(" | "):  # as in "Commit: yes | Files: `a.py`"
+                label = LABEL.match(part)
+                # A lower-case `file:` is a key in a sketch of data, where it names what to read.
+                if label and label[1] != "file" and (title := read_title(label[1])):
+                    yield ListStart(item, part[label.end() :].strip(), title)
 
 
-def lists_changes(document: Document) -> bool:
-    """Whether it has entries such as `Modify: a.py`."""
+def find_file_lists(section: Section) -> list[ListStart]:
+    """Return the lists that have a standard title, such as `Files`. Only these are a sign of a task."""
+    return [
+        ListStart(item, rest, title)
+        for item, words, rest in _labels(section, FILE_WORDS)
+        if (title := read_standard_title(words))
+    ]
+
+
+def find_affected_lists(section: Section) -> list[ListStart]:
+    """Return the lists titled `Files Affected` or `Files Scope`, which are the sign of the dialect of that name."""
+    return find_lists(section, _AFFECTED, "affected", "scope")
+
+
+def find_lists(section: Section, title: re.Pattern[str], *words: str) -> list[ListStart]:
+    """Return the lists with a title of a dialect's own, which holds one of the lower-case words.
+
+    A list item is such a title only if it is in bold. Otherwise it is an entry of the list above.
+    """
+    return [
+        ListStart(item, rest)
+        for item, label, rest in _labels(section, words)
+        if (item.kind != "list item" or item.opening.startswith(("**", "__"))) and title.fullmatch(label)
+    ]
+
+
+def _labels(section: Section, words: tuple[str, ...]) -> Iterator[tuple[Item, str, str]]:
+    """Yield each item that mentions one of the words and may be a label, with that label and the text after it."""
+    for item in items_mentioning(section, *words):
+        if label := _LABEL_OR_BARE_LINE.match(item.opening):
+            yield item, squeeze(label[1]), item.opening[label.end() :].strip()
+
+
+def has_change_labels(document: Document) -> bool:
+    """Return True if the document has entries such as `Modify: a.py`."""
     return "modify" in document.lowered and bool(_CHANGE_LABEL.search(document.lowered))

@@ -1,12 +1,25 @@
-"""Tells whether a heading or a label announces files to change, in whatever words a plain plan has it."""
+"""The one grammar for "is this a files heading?". Every dialect asks `read_title`, of headings and labels alike."""
 
+from functools import lru_cache
 from typing import Literal
 
 from onplan.base.text import regex
 from onplan.plan.file_list.labels import read_label
+from onplan.plan.items import Item
 
+# A "list" has the files to change. A "hint" has those that matter most, which need not be all, nor all be changed.
 Title = Literal["list", "hint", "forbidden"]
 
+# A quick first cut: a line without one of these is not tried as a title.
+FILE_WORDS = ("file", "файл", "dateien", "fichiers", "archivos", "arquivos", "ファイル", "対象", "文件", "檔案", "파일")
+
+_STANDARD_WORDING = regex(
+    r"(?i)(?:\d{1,2}[.)] )?(?:(?:the |target |affected |changed |key |allowed )?files?(?:\(s\))?"
+    r"(?: (?:to (?:change|modify|touch|edit|create|delete)(?:(?:/| or | and )\w+)?"
+    r"|changed|touched|affected|scope|list|involved))?"
+    r"|файлы?|dateien|fichiers|archivos|arquivos|ファイル|파일"
+    r"|(?:涉及|修改|相关|相關|变更)?(?:文件|檔案)(?:清单|清單|列表)?)(?: ?[(（][^()]{0,80}[)）])?"
+)
 _FILE_WORD = regex(
     r"\b(?:files?|файлы?|dateien|fichiers|archivos|arquivos|soubory|pliki)\b|ファイル|文件|檔案|파일|(?:変更|修正|実装)対象"
 )
@@ -43,36 +56,64 @@ _READING_PART = regex(
 )
 
 
+@lru_cache(512)  # the headings above an item are asked about again for each item
 def read_title(text: str) -> Title | None:
-    """A hint is a list of the files that matter most, which need not be all, nor all to be changed."""
-    lowered = _NUMBERING.sub("", text.lower())
-    main, _, aside = lowered.replace("（", "(").partition("(")
+    """Return the kind of file list that a heading or label announces. None if it has none, or one only for reading."""
+    main, aside = _main_and_aside(text)
     if len(main) > 70 or "`" in main or not _FILE_WORD.search(main):
         return None
     if _RULED_OUT.search(main):
         return "forbidden"
     words = _WORD.findall(_FILE_WORD.sub(" ", main))
-    writes = [word for word in words if read_label(word).meaning in ("create", "modify", "delete", "move", "any")]
-    if _FOR_READING.search(main.replace("quick reference", "")) or (not writes and _FOR_READING.search(aside)):
+    verbs = [word for word in words if read_label(word).meaning in ("create", "modify", "delete", "move", "any")]
+    if _FOR_READING.search(main.replace("quick reference", "")) or (not verbs and _FOR_READING.search(aside)):
         return None
     if "主要" in main and not _UNSPACED_WORK.search(main):
         return "hint"
     if not main.isascii() and (_UNSPACED_WORK.search(main) or not words):
         return "list" if len(main) < 30 else None
-    others = [word for word in words if word not in writes and not _OF_THE_WORK.fullmatch(word)]
-    if writes or "affected" in words:
-        # "Update file watcher" is a step; "Config files to update" and "New files" are lists.
-        is_step = words[0] in writes and not words[0].endswith(("ed", "new")) and others
-        return "list" if len(others) <= 2 and not is_step else None
-    return "list" if not others else "hint" if _WEAK.issuperset(others) else None
+    return _read_words(words, verbs)
+
+
+def _read_words(words: list[str], verbs: list[str]) -> Title | None:
+    """Return what a title is by its words other than "files". `verbs` are those of them that mean a change."""
+    others = [word for word in words if word not in verbs and not _OF_THE_WORK.fullmatch(word)]
+    if not others:
+        return "list"
+    if not verbs and "affected" not in words:
+        return "hint" if _WEAK.issuperset(others) else None
+    # "Update file watcher" is a step; "Config files to update" and "New config files" are lists.
+    is_step = words[0] in verbs and not words[0].endswith(("ed", "new"))
+    return "list" if len(others) <= 2 and not is_step else None
+
+
+def _main_and_aside(text: str) -> tuple[str, str]:
+    """Return a title in lower case and without its number, cut in two at its first bracket."""
+    main, _, aside = _NUMBERING.sub("", text.lower()).replace("（", "(").partition("(")
+    return main, aside
+
+
+def read_standard_title(text: str) -> Title | None:
+    """Return what `read_title` does, but only for the few wordings that the formats with tasks use, such as `Files`.
+
+    The wording does not change what a list means. It is a sign of the format: it can make a file a plan that governs,
+    or a section a task. With any other wording, a file without a subject stays a plain plan.
+    """
+    return read_title(text) if _STANDARD_WORDING.fullmatch(text) else None
 
 
 def announces_changes(text: str) -> bool:
-    """As "Changes Required" does, which says that much without a word for files."""
-    title = _NUMBERING.sub("", text.lower()).replace("（", "(").partition("(")[0].strip(" *_:：")
-    return bool(_CHANGES.fullmatch(title)) or read_title(text) == "list"
+    """Return True for a files heading, and for one such as "Changes Required", which has no word for files."""
+    return bool(_CHANGES.fullmatch(_main_and_aside(text)[0].strip(" *_:："))) or read_title(text) == "list"
 
 
+@lru_cache(512)
 def is_for_reading(heading: str) -> bool:
-    """Whether the files under a heading are only there to be looked at."""
+    """Return True if the files under a heading, such as "References", are only there to be looked at."""
     return bool(_READING_PART.search(heading)) and "`" not in heading and read_title(heading) != "list"
+
+
+def is_in_ungranted_part(item: Item) -> bool:
+    """Return True if the item is in a part that is only for reading, or that lists files to leave alone."""
+    above = item.outline[1:] if item.kind == "heading" else item.outline
+    return any(is_for_reading(text) or read_title(text) == "forbidden" for text in above)

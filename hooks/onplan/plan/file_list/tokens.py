@@ -1,6 +1,7 @@
 """Cuts one entry of a file list into code spans, words, notes and punctuation."""
 
-from typing import Literal, get_args
+from functools import lru_cache
+from typing import Literal, NamedTuple, get_args
 
 from onplan.base.text import regex
 
@@ -20,21 +21,23 @@ _TOKEN = regex(
 _JOINERS = frozenset({"and", "or", "+", "&", "/", "plus", "also", "和", "及", "与", "與", "以及", "或"})
 
 TokenKind = Literal["span", "word", "note", "join", "stop", "colon", "dash", "arrow"]
-Token = tuple[TokenKind, str]
 _KINDS: dict[str, TokenKind] = {"wide": "span", "quoted": "span", **{kind: kind for kind in get_args(TokenKind)}}
 
 
+class Token(NamedTuple):
+    """A piece of an entry. A "span" is text in code marks or quotes, and a "note" is all that stands in brackets."""
+
+    kind: TokenKind
+    text: str
+
+
+_COMMA = Token("join", ",")
+_FULL_STOP = Token("stop", ".")
+
+
 def tokens(text: str) -> list[Token]:
-    """A span is text in code marks or quotes, and a note is all that stands in brackets."""
-    text = _GLUED_LABEL.sub(r"\1: ", text.replace("\\`", "`"))
-    if text.startswith("`") and text.endswith("`") and _WRAPPED_WHOLE.match(text):
-        text = text[1:-1]
-    if text.startswith("`") and ": " in text[:12]:
-        text = _LABEL_IN_SPAN.sub(r"\1: `", text)
-    if "`" not in text and "/" in text:
-        text = _NAME_WITH_A_SPACE.sub(r"`\1`", text)
-    if "](" in text:
-        text = _LINK.sub(r"\1", text)
+    """Return the pieces of an entry, in order."""
+    text = _normalized(text)
     found: list[Token] = []
     depth = note_start = 0
     for match in _TOKEN.finditer(text):
@@ -43,29 +46,44 @@ def tokens(text: str) -> list[Token]:
             depth, note_start = depth + 1, note_start if depth else match.end()
         elif kind == "close":
             if depth == 1:
-                found.append(("note", text[note_start : match.start()]))
+                found.append(Token("note", text[note_start : match.start()]))
             depth = max(depth - 1, 0)
         elif depth:
             continue
         elif kind == "word":
             found += _word(match[kind])
-        elif kind == "comma":
-            found.append(("join", ","))
         else:
-            found.append((_KINDS[kind], match[kind]))
+            found.append(_COMMA if kind == "comma" else Token(_KINDS[kind], match[kind]))
     if depth:
-        found.append(("note", text[note_start:]))
+        found.append(Token("note", text[note_start:]))
     return found
 
 
-def _word(text: str) -> list[Token]:
+def _normalized(text: str) -> str:
+    """Return the entry with the usual slips in its marks put right, and each link replaced by its text."""
+    text = _GLUED_LABEL.sub(r"\1: ", text.replace("\\`", "`"))
+    if text.startswith("`") and text.endswith("`") and _WRAPPED_WHOLE.match(text):
+        text = text[1:-1]
+    if text.startswith("`") and ": " in text[:12]:
+        text = _LABEL_IN_SPAN.sub(r"\1: `", text)
+    if "`" not in text and "/" in text:
+        text = _NAME_WITH_A_SPACE.sub(r"`\1`", text)
+    return _LINK.sub(r"\1", text) if "](" in text else text
+
+
+@lru_cache(1024)  # most words recur
+def _word(text: str) -> tuple[Token, ...]:
+    """Return a word without its emphasis, and the full stop after it if it ends a sentence."""
     ends_sentence = text.endswith(".") and not text.endswith("..")
-    word = text[:-1] if ends_sentence else text
+    word = _without_emphasis(text[:-1] if ends_sentence else text)
+    found = (Token("join" if word.lower() in _JOINERS else "word", word),) if word.strip("*_") else ()
+    return (*found, _FULL_STOP) if ends_sentence and word.lower() not in ("e.g", "i.e") else found
+
+
+def _without_emphasis(word: str) -> str:
+    """Return the word without the stars or single quotes around it. The stars of a glob stay."""
     if word.startswith("**") and not word.startswith(("**/", "**.")):
         word = word[2:]
     if word.endswith("**") and not word.endswith("/**"):
         word = word[:-2]
-    if len(word) > 2 and word[0] == word[-1] and word[0] in "*'":
-        word = word[1:-1]
-    found: list[Token] = [("join" if word.lower() in _JOINERS else "word", word)] if word.strip("*_") else []
-    return [*found, ("stop", ".")] if ends_sentence and word.lower() not in ("e.g", "i.e") else found
+    return word[1:-1] if len(word) > 2 and word[0] == word[-1] and word[0] in "*'" else word

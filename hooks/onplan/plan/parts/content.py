@@ -1,12 +1,14 @@
 """What a plan says of its finished files: a block that one holds, and a search that finds nothing."""
 
 import re
+from collections.abc import Iterator
 
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import paths_named_in
-from onplan.plan.model import Block, Contract, Place
-from onplan.plan.parts.numbers import NOT_FINAL, is_final
+from onplan.plan.items import FencedBlock, Item, blocks_mentioning, items_mentioning
+from onplan.plan.model import Absence, Block, Contract, Place
+from onplan.plan.parts.finished import NOT_FINAL, is_in_final_part
 from onplan.plan.parts.searches import read_search
 from onplan.syntax.markdown import Section
 
@@ -27,51 +29,74 @@ _ELISION = regex(r"(?m)^\W*(?:\.\.\.|…)")
 
 
 def read_content(section: Section, contract: Contract) -> None:
-    _read_searches(section, contract)
+    """Read the searches and the blocks. The contract must already have its files and its edits."""
+    for item in items_mentioning(section, "grep ", "`rg ")[:200]:
+        _read_searches(item, contract)
     _read_blocks(section, contract)
 
 
-def _read_searches(section: Section, contract: Contract) -> None:
-    document = section.document
-    for index in section.mentions("grep ", "`rg ")[:200]:
-        text = section.sentence(index)
-        for found in _SEARCH.finditer(text):
-            if found.start() >= len(document.lines[index]):
-                break  # the next line's own
-            command, outline = found[1] or found[2], " ".join(document.outline_above(index)[:1])
-            is_done = is_final(section, index, "", False)
-            around = text[: found.start()].rpartition(". ")[2] + text[found.end() :].partition(":")[0][:40]
-            if not is_done and (NOT_FINAL.search(around + outline) or _CONDITION.search(around + outline)):
-                continue
-            if not (absence := read_search(command, index + 1)):
-                contract.inexact_searches[index + 1] = found[0]
-                continue
-            # A search may also show that a name is free, which a later step then uses.
-            later = [line for line in document.raw[index + 1 : section.end] if "grep " not in line]
-            written = [*later, *(edit.after for edit in contract.edits)]
-            if is_done or not any(map(re.compile(absence.expression).search, written)):
-                contract.absences.append(absence)
+def _read_searches(item: Item, contract: Contract) -> None:
+    """Read each "`grep ...` prints nothing" that starts on the item's first line."""
+    for found in _SEARCH.finditer(item.sentence):
+        if found.start() >= len(item.section.document.lines[item.at]):
+            break  # it is read with the next line
+        is_final = is_in_final_part(item)
+        if not is_final and _is_a_precondition(found, item):
+            continue
+        absence = read_search(found[1] or found[2], item.line)
+        if not absence:
+            contract.inexact_searches[item.line] = found[0]
+        elif is_final or not _is_written_later(absence, item, contract):
+            contract.absences.append(absence)
+
+
+def _is_a_precondition(search: re.Match[str], item: Item) -> bool:
+    """Return True if the words around a search, or its heading, say that it is run before the work or on the way."""
+    before = search.string[: search.start()].rpartition(". ")[2]
+    after = search.string[search.end() :].partition(":")[0][:40]
+    around = before + after + "".join(item.outline[:1])
+    return bool(NOT_FINAL.search(around) or _CONDITION.search(around))
+
+
+def _is_written_later(absence: Absence, item: Item, contract: Contract) -> bool:
+    """Return True if a later step or an edit has the text. The search then only shows that a name is free."""
+    later = [line for line in item.section.document.raw[item.at + 1 : item.section.end] if "grep " not in line]
+    return any(map(re.compile(absence.expression).search, [*later, *(edit.after for edit in contract.edits)]))
 
 
 def _read_blocks(section: Section, contract: Contract) -> None:
-    document = section.document
-    listed = {entry.path: entry for entry in contract.files if is_single_path(entry.path) and entry.action != "delete"}
-    paths = PathsByEnd(listed)
-    blocks_of_edits = {block for edit in contract.edits for block in (edit.before, edit.after)}
-    lines_of_edits = {edit.line for edit in contract.edits}
-    for fence in section.fences_after("exactly", "with"):
-        lead, start = document.paragraph_above(fence.first)
-        if not any(words in lead for words in ("exactly", "s with", "start with", "begin with", "end with")):
-            continue
-        text = document.code(fence)
-        is_an_edit = text in blocks_of_edits or start + 1 in lines_of_edits
-        for sentence in () if is_an_edit or not text.strip() or _ELISION.search(text) else _SENTENCE_END.split(lead):
-            named = set(paths_named_in(sentence, paths))
-            place = next((place for place, words in _PLACES.items() if words.search(sentence)), None)
-            if len(named) != 1 or not place or NOT_FINAL.search(sentence) or "output" in sentence:
+    """Read each block that a listed file is to start with, end with, hold or be."""
+    actions = {
+        file.path: file.action for file in contract.files if is_single_path(file.path) and file.action != "delete"
+    }
+    paths = PathsByEnd(actions)
+    for block in _blocks_to_hold(section, contract):
+        for sentence in _SENTENCE_END.split(block.text):
+            if not (statement := _file_and_place(sentence, paths)):
                 continue
-            path = named.pop()
-            # Without the word, it may be how an old file starts today.
-            if "exactly" in sentence or (place != "within" and " with" in sentence and listed[path].action == "create"):
-                contract.blocks.append(Block(path, place, text, start + 1))
+            path, place = statement
+            # Without "exactly", it may be how an old file starts today.
+            if "exactly" in sentence or (place != "within" and " with" in sentence and actions[path] == "create"):
+                contract.blocks.append(Block(path, place, block.code, block.line))
                 break
+
+
+def _blocks_to_hold(section: Section, contract: Contract) -> Iterator[FencedBlock]:
+    """Yield the blocks that are introduced as exact text, that leave nothing out, and that are no part of an edit."""
+    code_of_edits = {code for edit in contract.edits for code in (edit.before, edit.after)}
+    lines_of_edits = {edit.line for edit in contract.edits}
+    for block in blocks_mentioning(section, "exactly", "with"):
+        introduction = block.text
+        if any(words in introduction for words in ("exactly", "s with", "start with", "begin with", "end with")):
+            code = block.code
+            is_an_edit = code in code_of_edits or block.line in lines_of_edits
+            if not is_an_edit and code.strip() and not _ELISION.search(code):
+                yield block
+
+
+def _file_and_place(sentence: str, paths: PathsByEnd) -> tuple[str, Place] | None:
+    """Return the one listed file that a sentence names, and where in the finished file it puts the block."""
+    named = set(paths_named_in(sentence, paths))
+    if len(named) != 1 or NOT_FINAL.search(sentence) or "output" in sentence:
+        return None
+    return next(((named.pop(), place) for place, words in _PLACES.items() if words.search(sentence)), None)

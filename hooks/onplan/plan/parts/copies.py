@@ -1,5 +1,8 @@
 """Given files that a `cp` step names. The step is read as text and never run."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_single_path, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import has_extension
@@ -10,43 +13,74 @@ _CP = regex(r"(?:^|(?<=[`\s]))cp ")
 _MOST_STEPS = 500
 
 
+class _Copy(NamedTuple):
+    """One source of a `cp` step, and the step's target."""
+
+    source: str
+    target: str
+    line: int
+
+
 def read_copies(task: Task, contract: Contract) -> None:
-    """Only a file from among the plans is handed over. Any other is a template, and so is one that is then edited."""
-    home = folder_of(task.plan).removeprefix(task.project)
-    home = folder_of(home) if home.count("/") > 2 else home  # a milestone may use another one's files
-    steps = list(shell_steps(task.section, "cp", _CP, "cp "))[:_MOST_STEPS] if home else []
+    """Mark the listed files that a `cp` step hands over. If its copy is not listed, allow it."""
     edited = {edit.path for edit in contract.edits}
+    for copy in _copies_from_plans(task):
+        if copied := _listed_copies(copy, contract):
+            for position, given in copied.items():
+                listed = contract.files[position]
+                if not listed.given and listed.path not in edited and not _is_changed_later(task, copy, listed.path):
+                    contract.files[position] = listed._replace(given=given, is_given_if_there=given != copy.source)
+        elif contract.files and not contract.is_closed:
+            _allow_copy(task, contract, copy)
 
-    def changed_after(line: int) -> list[str]:
-        return [listed.path for listed in task.step_files if listed.line > line]
 
-    for command, line in steps:
-        words = command.words[command.words.index("cp") + 1 :]
-        *sources, target = [word.removeprefix("./") for word in words if not word.startswith("-")] or [""]
-        for source in (s for s in sources if s.removeprefix(task.project).startswith(home) and "$" not in s + target):
-            is_listed = False
-            # A copy keeps its name, unless the target is a file.
-            name = name_of(source).strip(".") if is_single_path(source) else ""
-            for n, listed in enumerate(contract.files):
-                may_be_copy = name in listed.path or listed.path == target
-                if may_be_copy and (given := _source_of(listed.path, source, target)):
-                    is_listed = True
-                    is_open = not listed.given and listed.path not in edited
-                    if is_open and not any(has_tail(listed.path, path) for path in changed_after(line)):
-                        contract.files[n] = listed._replace(given=given, is_given_if_there=given != source)
-            path = target if has_extension(target) else _as_folder(target) + name_of(source)
-            is_one_file = has_extension(source) and is_single_path(source) and not is_absolute(path)
-            may_be_added = not is_listed and is_one_file and not contract.is_closed and contract.files
-            if may_be_added and path not in changed_after(line):
-                contract.files.append(Listed(path, "any", False, line, given=source))
+def _copies_from_plans(task: Task) -> Iterator[_Copy]:
+    """Yield the copies whose source lies among the plans. Any other source is a template, which binds nothing."""
+    home = folder_of(task.plan).removeprefix(task.project)
+    if home.count("/") > 2:  # a milestone may use another one's files
+        home = folder_of(home)
+    if not home:
+        return
+    for command, line in shell_steps(task.section, "cp", _CP, "cp ")[:_MOST_STEPS]:
+        arguments = command.words[command.words.index("cp") + 1 :]
+        paths = [word.removeprefix("./") for word in arguments if not word.startswith("-")]
+        for source in paths[:-1]:
+            if source.removeprefix(task.project).startswith(home) and "$" not in source + paths[-1]:
+                yield _Copy(source, paths[-1], line)
+
+
+def _listed_copies(copy: _Copy, contract: Contract) -> dict[int, str]:
+    """Return the file that the step copies to each listed file, by that one's position in the list."""
+    # A quick first cut: a copy of one file keeps its name, unless the target is a file.
+    name = name_of(copy.source).strip(".") if is_single_path(copy.source) else ""
+    return {
+        position: given
+        for position, listed in enumerate(contract.files)
+        if (name in listed.path or listed.path == copy.target)
+        and (given := _source_of(listed.path, copy.source, copy.target))
+    }
+
+
+def _is_changed_later(task: Task, copy: _Copy, path: str) -> bool:
+    """Return True if a later step changes the file. The copy is then only a template."""
+    return any(step.line > copy.line and has_tail(path, step.path) for step in task.step_files)
+
+
+def _allow_copy(task: Task, contract: Contract, copy: _Copy) -> None:
+    """Allow the copy of a single file, and hold it to its source, unless a later step names that very path."""
+    path = copy.target if has_extension(copy.target) else _as_folder(copy.target) + name_of(copy.source)
+    is_one_file = has_extension(copy.source) and is_single_path(copy.source) and not is_absolute(path)
+    if is_one_file and not any(step.line > copy.line and step.path == path for step in task.step_files):
+        contract.files.append(Listed(path, "any", False, copy.line, given=copy.source))
 
 
 def _as_folder(target: str) -> str:
+    """Return the target as a prefix for the paths in it, which is empty for the root."""
     return "" if target in (".", "") else target.rstrip("/") + "/"
 
 
 def _source_of(path: str, source: str, target: str) -> str | None:
-    """What `cp SOURCE TARGET` makes the path a copy of."""
+    """Return the file that `cp SOURCE TARGET` copies to the path, or None if it does not write that path."""
     if not is_single_path(path):
         return None
     if path == target:

@@ -3,7 +3,9 @@
 from onplan.base.paths import PathsByEnd, is_single_path, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import clean
+from onplan.plan.items import Item, blocks_in, item_at, items_mentioning, prose_above
 from onplan.plan.model import Contract, Number
+from onplan.plan.parts.finished import NOT_FINAL, is_final, is_of_something_else, is_worked_on_later
 from onplan.syntax.markdown import Section
 
 _OUTPUT_LANGUAGES = ("", "text", "txt", "console", "diffstat", "sh", "bash", "shell", "plain", "diff")
@@ -12,53 +14,65 @@ _NUMSTAT_ROW = regex(r"\s*(\d{1,9})\s+(\d{1,9})\s+(\S.*)")
 _SUMMARY = regex(
     r"(?<![\d~])(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?(?:\(\+\))?)?(?:, (\d{1,9}) deletions?(?:\(-\))?)?"
 )
-_OF_THE_COMMIT = regex(r"HEAD[~^]1?(?![\d~^])|git (?:show|log -1)")
-_OF_SOMETHING_ELSE = regex(r"stat[^`]{0,40} -- \S|HEAD~[2-9]|\b(?:main|master|origin/\w+)\.\.")
-_FINAL_HEADING = regex(r"(?i)done|expected|accept|\bstat\b|diffstat|result|size")
 _LISTS_ONLY = regex(r"(?i)\b(?:lists|shows|names) only\b")
 _WORD_COUNT = regex(
     r"wc -l (?:< ?)?([^\s`]{1,300})`? (?:prints|shows|gives|reports|outputs|says|is|→"
     r"|should (?:print|be|show)|must (?:print|be))"
     r" (?:exactly )?[`*]{0,2}(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?![\d%])([^;]{0,40})"
 )
-NOT_FINAL = regex(
-    r"(?i)\b(?:before|currently|today|so far|for now|at this point|or (?:less|fewer|more)|at the start)\b"
-)
-_NAME = regex(r"[\w.+@-]*\w")
-_LATER_WORK = regex(r"(?i)(?<!git )\b(?:add|append|edit|modify|insert|remove|delete|write|replace|extend|split)\b")
 
 
 def read_stats(section: Section, contract: Contract) -> None:
-    _read_quoted_stats(section, contract)
-    for index in section.mentions("lists", "shows only", "names only"):
-        text = section.sentence(index)
-        if _LISTS_ONLY.search(text) and is_final(section, index, text, False):
+    """Read the quoted stat, any sentence that says the stat lists only some files, and the `wc -l` counts."""
+    contract.numbers += _final_stat(section, contract)
+    _read_closing_sentences(section, contract)
+    contract.numbers += _line_counts(section, contract)
+
+
+def _read_closing_sentences(section: Section, contract: Contract) -> None:
+    """Close the list for "`git diff HEAD~1 --stat` lists only ...". Lock files stay allowed only if it names them."""
+    for item in items_mentioning(section, "lists", "shows only", "names only"):
+        text = item.sentence
+        if _LISTS_ONLY.search(text) and is_final(item, text):
             contract.is_closed = True
             contract.admits_lock_files &= "lock" in text.lower()
-            contract.closing_lines.append(index + 1)
-    _read_word_counts(section, contract)
+            contract.closing_lines.append(item.line)
 
 
-def _read_quoted_stats(section: Section, contract: Contract) -> None:
-    """The last stat that describes the whole commit counts; it may be fenced, indented or in a sentence."""
+def _final_stat(section: Section, contract: Contract) -> list[Number]:
+    """Return the numbers of the last quoted stat that describes the whole commit."""
     document = section.document
-    blocks: list[tuple[int, int]] = []
-    for fence in section.fences:
-        if fence.language in _OUTPUT_LANGUAGES and _may_be_a_stat(document.raw[fence.first + 1 : fence.last]):
-            blocks.append((fence.first, fence.last))
-    for index in section.mentions("file changed", "files changed"):
-        start = index
-        while start > section.start and _stat_row(document.lines[start - 1], 0) is not None:
-            start -= 1
-        blocks.append((start, index + 1))
-    final: list[Number] = []
-    for start, end in sorted(blocks):
-        lead = f"{document.paragraph_above(start)[0]} {document.lines[start]} {document.raw[start + 1 : end][:1]}"
-        numbers, paths = _numbers(document.raw, start, end, "numstat" in lead)
-        required = {name_of(listed.path) for listed in contract.files if listed.required} if numbers else set()
-        if numbers and is_final(section, start, lead, bool(paths) and required <= {name_of(path) for path in paths}):
-            final = numbers
-    contract.numbers += final
+    for item, end in reversed(_quoted_stats(section)):
+        first_lines = f"{document.lines[item.at]} {document.raw[item.at + 1 : end][:1]}"  # may hold the command
+        wording = f"{prose_above(section, item.at).text} {first_lines}"
+        numbers, paths = _numbers(document.raw, item.at, end, "numstat" in wording)
+        if not numbers or is_of_something_else(wording):
+            continue
+        if is_final(item, wording) or (_covers_the_list(paths, contract) and not is_worked_on_later(item)):
+            return numbers
+    return []
+
+
+def _quoted_stats(section: Section) -> list[tuple[Item, int]]:
+    """Return each item that may start a stat, and the index past that stat. It may be fenced, indented or in prose."""
+    document = section.document
+    found: list[tuple[Item, int]] = [
+        (block, block.last)
+        for block in blocks_in(section)
+        if block.fence.language in _OUTPUT_LANGUAGES and _may_be_a_stat(document.raw[block.at + 1 : block.last])
+    ]
+    for summary in section.mentions("file changed", "files changed"):
+        first = summary
+        while first > section.start and _stat_row(document.lines[first - 1], 0) is not None:
+            first -= 1
+        found.append((item_at(section, first), summary + 1))
+    return sorted(found, key=lambda stat: (stat[0].at, stat[1]))
+
+
+def _covers_the_list(paths: list[str], contract: Contract) -> bool:
+    """Return True if a stat has a row for every required file."""
+    required = {name_of(listed.path) for listed in contract.files if listed.required}
+    return bool(paths) and required <= {name_of(path) for path in paths}
 
 
 def _may_be_a_stat(lines: list[str]) -> bool:
@@ -66,6 +80,7 @@ def _may_be_a_stat(lines: list[str]) -> bool:
 
 
 def _numbers(lines: list[str], start: int, end: int, is_numstat: bool) -> tuple[list[Number], list[str]]:
+    """Return the numbers in the lines of a stat, and the paths of its rows."""
     numbers: list[Number] = []
     paths = []
     is_scaled = False
@@ -89,10 +104,13 @@ def _numbers(lines: list[str], start: int, end: int, is_numstat: bool) -> tuple[
 
 
 def _stat_row(line: str, number: int) -> list[Number] | None:
+    """Return the numbers in a row such as `a.py | 3 ++-`. A binary file has none. Any other line gives None."""
     name, bar, tail = line.rstrip().rpartition("|")
     row = _STAT_TAIL.match(tail) if bar and name.strip() and "|" not in name else None
-    if not row or not row[1]:
-        return [] if row else None
+    if not row:
+        return None
+    if not row[1]:
+        return []
     path, total, added, removed = _new_name(name), int(row[1]), len(row[2]), len(row[3])
     numbers = [Number(path, "changed", total, number)]
     if added + removed == total:
@@ -101,7 +119,7 @@ def _stat_row(line: str, number: int) -> list[Number] | None:
 
 
 def _new_name(text: str) -> str:
-    """The path after a rename, from `a => b` or `src/{a => b}/c`."""
+    """Return a row's path. For a rename, `a => b` or `src/{a => b}/c`, that is the new one."""
     text = text.strip().replace("\\", "/")
     if " => " not in text:
         return text
@@ -109,41 +127,16 @@ def _new_name(text: str) -> str:
     return (left.rpartition("{")[0] + right.replace("}", "", 1)).replace("//", "/") if "{" in left else right
 
 
-def is_final(section: Section, index: int, lead: str, covers_the_list: bool) -> bool:
-    if _OF_SOMETHING_ELSE.search(lead) or "example" in lead.lower():
-        return False
-    heading = section.document.heading_above(index)
-    if heading and heading.at > section.start and heading.level > 1 and _FINAL_HEADING.search(heading.text):
-        return True
-    if _OF_THE_COMMIT.search(lead):
-        return True
-    is_under_done = any(
-        line.strip(" *:") == "done when" for line in section.document.lowered_lines[max(index - 12, 0) : index]
-    )
-    return is_under_done or (covers_the_list and not _is_worked_on_later(section, index, None))
-
-
-def _read_word_counts(section: Section, contract: Contract) -> None:
+def _line_counts(section: Section, contract: Contract) -> list[Number]:
+    """Return the last "`wc -l FILE` prints N" for each file, leaving out those that speak of an earlier state."""
     listed = PathsByEnd(entry.path for entry in contract.files if is_single_path(entry.path))
     found: dict[str, Number] = {}
-    for index in section.mentions("wc -l")[-200:]:
-        text = section.sentence(index)
+    for item in items_mentioning(section, "wc -l")[-200:]:
+        text = item.sentence
         for count in _WORD_COUNT.finditer(text):
             path, around = clean(count[1]), text[max(count.start() - 60, 0) : count.start()] + count[3]
-            if path and not NOT_FINAL.search(around) and not _is_worked_on_later(section, index, name_of(path)):
-                path = same[0] if len(same := listed.with_tail(path)) == 1 else path
-                found[path] = Number(path, "lines", int(count[2].replace(",", "")), index + 1)
-    contract.numbers += found.values()
-
-
-def _is_worked_on_later(section: Section, index: int, name: str | None) -> bool:
-    """Whether a later step under the same heading still changes the file, or with no name, any file."""
-    document = section.document
-    for later in range(index + 1, min(index + 200, section.end)):
-        if later in document.headings:
-            break
-        line = document.lines[later]
-        is_named = any(word == name for word in _NAME.findall(line)) if name else "`" in line
-        if is_named and _LATER_WORK.search(line):
-            return True
-    return False
+            if path and not NOT_FINAL.search(around) and not is_worked_on_later(item, name_of(path)):
+                matches = listed.with_tail(path)
+                path = matches[0] if len(matches) == 1 else path
+                found[path] = Number(path, "lines", int(count[2].replace(",", "")), item.line)
+    return list(found.values())

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+from typing import NamedTuple
 
 from onplan.base.paths import is_absolute
 from onplan.base.text import regex
@@ -15,58 +16,93 @@ _PIECE = regex(r"(?s)\\.?|.")
 _LONGEST_PATTERN = 200
 
 
+class _Grep(NamedTuple):
+    """A `grep` command line."""
+
+    flags: set[str]  # as single letters, with "?" for a long option that we do not know
+    operands: list[str]  # the pattern, and then the paths
+    names: list[str]  # of each `--include`
+
+
 def read_search(command: str, line: int) -> Absence | None:
-    """None for a pipe, an unknown option, or a pattern with repetition, a class or a group."""
+    """Return the search. None if it has a pipe, an unknown option, or a pattern with repetition, a class or a group."""
+    grep = _parse(command)
+    has_variable = re.search(r"\$[\w({]", re.sub("'[^']*'", "", command))
+    if not grep or not grep.operands or not grep.flags <= _KNOWN_FLAGS or has_variable:
+        return None
+    pattern, paths = _expression(grep.operands[0], grep.flags), _searched_paths(grep)
+    if not pattern or not paths or not all(map(_is_plain_path, [*paths, *grep.names])):
+        return None
+    return Absence(command, pattern, tuple(paths), tuple(grep.names), "I" in grep.flags, line)
+
+
+def _parse(command: str) -> _Grep | None:
+    """Return the parts of the command, or None for an open quote, several patterns, or `rg`, whose patterns differ."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
         words = list(lexer)
     except ValueError:
         return None
-    is_git = words[:2] == ["git", "grep"]
-    flags = {"r"} if is_git else {"E"} if words[0] == "egrep" else set()
-    operands, names = [], []
-    for word in (word for word in words[1 + is_git :] if word != "--"):
+    if words[0] == "rg" or words.count("-e") > 1:
+        return None
+    if words[:2] == ["git", "grep"]:
+        words = ["grep", "-r", *words[2:]]
+    grep = _Grep({"E"} if words[0] == "egrep" else set(), [], [])
+    for word in words[1:]:
         if word.startswith("--include="):
-            names.append(word.partition("=")[2])
-        elif word.startswith("-"):
-            flags.update(_LONG_FLAGS.get(word[2:], "?") if word.startswith("--") else word[1:])
-        else:
-            operands.append(word)
-    if words[0] == "rg" or not operands or not flags <= _KNOWN_FLAGS or words.count("-e") > 1:
-        return None
-    is_recursive, is_expanded = bool(flags & {"r", "R"}), re.search(r"\$[\w({]", re.sub("'[^']*'", "", command))
-    paths = [posixpath.normpath(path) for path in operands[1:]] or (["."] if is_recursive else [])
-    is_plain = not any(is_absolute(p) or ".." in p or set(p) & set("|&;<>()[{$:") for p in [*paths, *names])
-    pattern = _expression(operands[0], flags)
-    if not (paths and pattern and is_plain) or is_expanded or not (is_recursive or all(map(has_extension, paths))):
-        return None
-    return Absence(command, pattern, tuple(paths), tuple(names), "I" in flags, line)
+            grep.names.append(word.partition("=")[2])
+        elif not word.startswith("-"):
+            grep.operands.append(word)
+        elif word != "--":
+            grep.flags.update(_LONG_FLAGS.get(word[2:], "?") if word.startswith("--") else word[1:])
+    return grep
+
+
+def _searched_paths(grep: _Grep) -> list[str] | None:
+    """Return the files and folders that are searched. Without `-r`, return None unless all are plainly files."""
+    paths = [posixpath.normpath(path) for path in grep.operands[1:]]
+    if grep.flags & {"r", "R"}:
+        return paths or ["."]
+    return paths if all(map(has_extension, paths)) else None
+
+
+def _is_plain_path(path: str) -> bool:
+    """Return True if the path stays in the repository and has none of the shell's own marks."""
+    return not (is_absolute(path) or ".." in path or set(path) & set("|&;<>()[{$:"))
 
 
 def _expression(text: str, flags: set[str]) -> str | None:
-    """Literal text, `.`, `^`, `$`, word boundaries and alternatives."""
-    is_extended = "E" in flags
+    """Return grep's pattern as Python's, if it has only text, `.`, `^`, `$`, word boundaries and alternatives."""
+    if not text or len(text) > _LONGEST_PATTERN:
+        return None
+    source = re.escape(text) if "F" in flags else _alternatives(text, is_extended="E" in flags)
+    if not source:
+        return None
+    if "w" in flags:
+        source = rf"(?<!\w)(?:{source})(?!\w)"
+    return ("(?mi)" if "i" in flags else "(?m)") + source
+
+
+def _alternatives(text: str, is_extended: bool) -> str | None:
+    """Return the pattern as Python's, or None if an alternative is empty or has a piece that we do not hold."""
     branches: list[list[str]] = [[]]
-    for piece in list(text) if "F" in flags else _PIECE.findall(text):
-        if "F" not in flags and piece == ("|" if is_extended else "\\|"):
+    for piece in _PIECE.findall(text):
+        if piece == ("|" if is_extended else "\\|"):
             branches.append([])
         else:
             branches[-1].append(piece)
     sources = []
     for pieces in branches:
-        parts = [
-            re.escape(piece) if "F" in flags else _part(piece, not n, n + 1 == len(pieces), is_extended)
-            for n, piece in enumerate(pieces)
-        ]
+        parts = [_part(piece, n == 0, n + 1 == len(pieces), is_extended) for n, piece in enumerate(pieces)]
         if not parts or None in parts:
             return None
         sources.append("".join(filter(None, parts)))
-    source = rf"(?<!\w)(?:{'|'.join(sources)})(?!\w)" if "w" in flags else "|".join(sources)
-    return ("(?mi)" if "i" in flags else "(?m)") + source if len(text) <= _LONGEST_PATTERN else None
+    return "|".join(sources)
 
 
 def _part(piece: str, is_first: bool, is_last: bool, is_extended: bool) -> str | None:
+    """Return one character or escape of grep's pattern as Python's, or None if it is one that we do not hold."""
     if piece == "." or (piece == "^" and (is_first or is_extended)) or (piece == "$" and (is_last or is_extended)):
         return piece
     if piece in ("\\b", "\\<", "\\>"):

@@ -1,6 +1,7 @@
 """The files that a task's heading names, or that its steps say to create or change. A mention is not enough."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
@@ -36,29 +37,33 @@ _HEADING_WORD = regex(r"[^\s`,;:()（）、*]{1,300}")
 
 
 def step_files(task: Task) -> list[Listed]:
-    """Each is `written` as the plan has it, since a step often leaves out the folder."""
+    """Return those files, as allowed and not required. Each keeps its `written` form, as a step may omit the folder."""
     found = [_listed(word, task.line, None) for word in _HEADING_WORD.findall(task.title[:1000])]
-    for line, names in _orders(task.section):
+    for line, names in chain(_orders(task.section), _dotnet_orders(task.section)):
         found += (_listed(name, line, names[0].strip("`") if n else None) for n, name in enumerate(names))
     return list(filter(None, found))
 
 
 def _orders(section: Section) -> Iterator[tuple[int, list[str]]]:
-    document = section.document
+    """Yield the line of each order to change files, such as "Add the flag to `b.py`", and the paths in it."""
     for index in sorted(set(section.mentions("`", "/")).intersection(section.mentions(*_VERBS))):
-        text = document.lines[index][:2000].strip(" \t-+#").lstrip("0123456789.) ")
+        text = section.document.lines[index][:2000].strip(" \t-+#").lstrip("0123456789.) ")
         for found in (found for form in _FORMS for found in form.finditer(text)):
             words = found.groupdict().get("object") or ""
             if not _ONLY_REFERS.search(words) and not _RULED_OUT.search(text, 0, found.start()):
                 yield index + 1, _NAME.findall(found["paths"])
-    for index in (index for index in range(section.start, section.end) if "dotnet " in document.raw[index]):
-        yield from ((index + 1, [path]) for path in _DOTNET_ADD.findall(document.raw[index]))
+
+
+def _dotnet_orders(section: Section) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line of each `dotnet add` or `dotnet remove`, in prose or in a block, and the project it changes."""
+    for line, text in enumerate(section.document.raw[section.start : section.end], section.start + 1):
+        if "dotnet " in text:
+            yield from ((line, [path]) for path in _DOTNET_ADD.findall(text))
 
 
 def _listed(text: str, line: int, beside: str | None) -> Listed | None:
+    """Return the text as an allowed file, or None if it is not a single file."""
     path = clean(text.strip("`").rstrip("."))
-    return (
-        Listed(path, "any", False, line, path, beside)
-        if path and has_extension(path) and is_single_path(path)
-        else None
-    )
+    if not path or not has_extension(path) or not is_single_path(path):
+        return None
+    return Listed(path, "any", False, line, path, beside)

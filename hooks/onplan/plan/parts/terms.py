@@ -1,33 +1,52 @@
 """The fields that bind a task's commit without helping to find it."""
 
-from onplan.plan.model import Contract, Fault
+from onplan.plan.model import Contract, Fault, Stated
 from onplan.plan.parts.dependencies import dependencies_in
 from onplan.plan.parts.fields import NOTHING, Fields
 
+_EXAMPLES = {
+    "commit subject": "`parser: accept tabs`",
+    "branch": "`m1`",
+    "log row": "`M1/01-tabs`",
+    "line limit": "300",
+    "max lines": "300",
+    "depends on": "`M1/00-setup`",
+}
+
 
 def read_terms(contract: Contract, fields: Fields) -> None:
-    """The task's own line limit and the tasks it depends on. A field that says something else is reported."""
+    """Read the task's own line limit and the tasks it depends on, and warn of any field that cannot be read."""
+    _read_line_limit(contract, fields)
+    _read_dependencies(contract, fields)
+    for name in ("commit subject", "branch", "log row"):
+        if name in fields and not fields[name].text.strip("`* "):
+            _warn(contract, name, fields[name])
 
-    def report(name: str, example: str) -> None:
-        value, line = fields[name]
-        if value.strip("`*_ ").partition(" ")[0].strip(".,;:()").lower() not in (*NOTHING, "no", "default"):
-            problem = f'the field "{name.capitalize()}: {value[:80]}" cannot be read, so it is not held'
-            contract.faults.append(Fault(problem, f"Write it as in: {name.capitalize()}: {example}", line, "warning"))
 
-    for name in sorted(fields.keys() & {"line limit", "max lines"})[:1]:
-        value, line = fields[name]
-        number = value.strip("`* ").partition(" ")[0].strip("`*.").replace(",", "")
-        if number.isdecimal() and len(number) < 10:
-            contract.max_lines, contract.limit_line = int(number), line
-        else:
-            report(name, "300")
-    if "depends on" in fields:
-        value, line = fields["depends on"]
-        found = dependencies_in(value)
-        contract.depends_on |= dict.fromkeys(found, line)
-        contract.loosely_named |= {name for name, is_an_id in found.items() if not is_an_id}
-        if not found:
-            report("depends on", "`M1/00-setup`")
-    for name, example in (("commit subject", "`parser: accept tabs`"), ("branch", "`m1`"), ("log row", "`M1/01-tabs`")):
-        if name in fields and not fields[name][0].strip("`* "):
-            report(name, example)
+def _read_line_limit(contract: Contract, fields: Fields) -> None:
+    name = "line limit" if "line limit" in fields else "max lines"
+    if not (field := fields.get(name)):
+        return
+    number = field.text.strip("`* ").partition(" ")[0].strip("`*.").replace(",", "")
+    if number.isdecimal() and len(number) < 10:
+        contract.max_lines, contract.limit_line = int(number), field.line
+    else:
+        _warn(contract, name, field)
+
+
+def _read_dependencies(contract: Contract, fields: Fields) -> None:
+    if not (field := fields.get("depends on")):
+        return
+    found = dependencies_in(field.text)
+    contract.depends_on |= dict.fromkeys(found, field.line)
+    contract.loosely_named |= {name for name, is_an_id in found.items() if not is_an_id}
+    if not found:
+        _warn(contract, "depends on", field)
+
+
+def _warn(contract: Contract, name: str, field: Stated) -> None:
+    """Warn that a field cannot be read, unless it says "none" or the like."""
+    if field.text.strip("`*_ ").partition(" ")[0].strip(".,;:()").lower() not in (*NOTHING, "no", "default"):
+        problem = f'the field "{name.capitalize()}: {field.text[:80]}" cannot be read, so it is not held'
+        fix = f"Write it as in: {name.capitalize()}: {_EXAMPLES[name]}"
+        contract.faults.append(Fault(problem, fix, field.line, "warning"))

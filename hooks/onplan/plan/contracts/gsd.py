@@ -1,0 +1,28 @@
+"""The contract of a GSD plan: keys of its front matter, `<files>` tags, and in GSD-2 its `Expected Output`."""
+
+from onplan.base.text import regex
+from onplan.plan.file_list.anywhere import FilesAnywhere
+from onplan.plan.file_list.lists import read_lists
+from onplan.plan.file_list.starts import find_lists
+from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys
+from onplan.plan.model import Contract, Task
+from onplan.plan.parts.gsd_ids import PLAN_ID
+
+_OUTPUT = regex(r"(?i)expected outputs?")
+
+
+def read_contract(task: Task, contract: Contract) -> None:
+    document = task.section.document
+    for key in front_keys(document, ("files_modified", "files_deleted", "depends_on")):
+        if key.name == "depends_on":
+            node = key.load()
+            ids = (PLAN_ID.fullmatch(item.value) for item in node.items() if isinstance(item.value, str))
+            contract.depends_on |= {f"{found[1]}-{found[2]}": node.line for found in ids if found}
+        else:
+            add_key(contract, key, "delete" if key.name == "files_deleted" else "any")
+    add_files_tags(contract, document.text)
+    is_second_version = ".gsd/" in task.dialect.bookkeeping
+    if is_second_version:
+        read_lists(contract, find_lists(task.section, _OUTPUT, "expected output"))
+    if contract.list_line is None:  # many quick tasks are loose Markdown
+        FilesAnywhere(document).add_to(contract)

@@ -1,0 +1,227 @@
+"""Reads the paths in an entry's body, with the moves, notes and counts that go with them."""
+
+from onplan.base.paths import expand_braces, folder_of, is_single_path, name_of
+from onplan.base.text import regex
+from onplan.plan.file_list.entry import ListEntry, path_at
+from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note
+from onplan.plan.file_list.path_words import has_extension, looks_like_path
+from onplan.plan.model import Action, Contract, Listed, Number, Quantity
+
+_COUNTS = regex(r"(?<![\w~≈])\+ ?(\d{1,9})[\s,/]{1,3}[-−–] ?(\d{1,9})(?![\w%])")
+_ONE_COUNT = regex(r"(?:\w+, )?([+−-])(\d{1,9})(?: lines?)?\.?")
+_PARTNER_WORDS = ("its", "their", "the", "new", "matching", "unit", "test", "tests", "spec", "header", "file")
+_ACTIONS: dict[str | None, Action] = {"create": "create", "modify": "modify", "delete": "delete"}
+
+
+# The files that one written path stands for. There are several where it has braces.
+_Files = list[Listed]
+
+
+def add_paths(contract: Contract, entry: ListEntry) -> None:
+    """Add the paths of an entry that has at least one."""
+    _PathReader(contract, entry).read()
+
+
+class _PathReader:
+    """Walks an entry's body. Paths joined by commas and "and" belong to the list; prose after them is a note."""
+
+    def __init__(self, contract: Contract, entry: ListEntry) -> None:
+        self.contract = contract
+        self.entry = entry
+        self.body = entry.body
+        self.label = entry.label  # the one in force, since an entry may have several
+        self.paths: list[_Files] = []  # read under that label so far
+        self.prose: list[str] = []  # the words since the last of them
+        self.is_loose = entry.is_note  # its paths are allowed, not required
+        self.expects_path = True
+        self.expects_target = False  # of a move or a copy
+        self.is_in_explanation = False  # past a dash, a colon or a full stop, where only a new label counts
+
+    def read(self) -> None:
+        start = self.entry.first_path or 0
+        self._read_lead(" ".join(text for kind, text in self.body[:start] if kind == "word").lower())
+        for n in range(start, len(self.body)):
+            if self._starts_new_label(n):
+                self._finish_label()
+                self.label = read_label(self.body[n].text)
+                self.expects_path, self.is_in_explanation = True, False
+            elif path := self._listed_path_at(n):
+                self._add(path)
+                self.expects_path = self.expects_target = False
+            else:
+                self._take_other(n)
+        self._finish_label()
+
+    def _listed_path_at(self, n: int) -> str | None:
+        """Return the path that token `n` is, if it stands where the list may go on."""
+        if not self.expects_path or self.is_in_explanation:
+            return None
+        return path_at(self.body, n, is_expected=not self.prose)
+
+    def _take_other(self, n: int) -> None:
+        """Take a token that is no path of the list: a note, a link to the next path, or prose."""
+        kind, text = self.body[n]
+        if kind == "note":
+            self._apply_note(text, self.paths[-1:])
+        elif kind == "arrow" or (text in ("to", "as", "into") and self.label.meaning in ("move", "copy")):
+            self.expects_path = self.expects_target = bool(self.paths) and not self.prose
+        elif kind == "join" or text == ";":
+            self.expects_path = not self.prose or self._resumes_list(n + 1)
+        elif kind in ("dash", "colon", "stop"):
+            self._start_explanation()
+        elif not (self.expects_path and not self.prose and self._introduces_partner(n)):
+            self.prose.append(text)
+            self.expects_path = False
+
+    def _start_explanation(self) -> None:
+        if self.paths:
+            self._apply_note(" ".join(self.prose), self.paths[-1:])
+            self.prose, self.is_in_explanation, self.expects_path = [], True, False
+
+    def _read_lead(self, lead: str) -> None:
+        """Read the words between the label and the first path."""
+        if self.label.meaning == "copy":
+            return
+        is_unknown = self.label.text and not (self.label.meaning or self.label.is_conditional)
+        if is_unknown and "file" not in self.label.text:
+            self.is_loose = True
+            self.contract.unread.append(self.entry.fault("has an unknown label: its paths are allowed, not required"))
+        if self.entry.first_path and self.label.meaning in ("delete", "move") and lead.endswith(("in", "from")):
+            self.label = Label("modify", self.label.is_conditional)  # "Delete the loop in `a.py`"
+        self.is_loose |= lead.count(" ") > 3 or read_note(lead).is_conditional
+
+    def _starts_new_label(self, n: int) -> bool:
+        """Return True for a further label, such as the second verb in "Create: `a`; Modify: `b`"."""
+        body = self.body
+        if not self.paths or body[n].kind != "word" or n + 1 == len(body):
+            return False
+        if body[n - 1].kind not in ("join", "stop") or not is_verb(body[n].text):
+            return False
+        if body[n + 1].kind == "colon":
+            return True
+        is_list_verb = body[n].text.lower() in ("create", "modify", "delete", "test", "new")
+        follows_path = body[n - 2].kind in ("span", "note")
+        return is_list_verb and follows_path and path_at(body, n + 1, is_expected=False) is not None
+
+    def _resumes_list(self, n: int) -> bool:
+        """Return True if token `n` takes the list up again after prose. That needs a comma and a file's whole path."""
+        body = self.body
+        is_after_comma = any(text in (",", ";") for _, text in body[n - 2 : n])
+        is_after_prose_path = n > 1 and body[n - 2].kind == "span"
+        path = path_at(body, n, is_expected=False) if n < len(body) else None
+        return bool(path and "/" in path and has_extension(path) and is_after_comma and not is_after_prose_path)
+
+    def _introduces_partner(self, n: int) -> bool:
+        """Return True for the words before the second path in "`a.py` and its test `tests/test_a.py`"."""
+        body = self.body
+        at = next((k for k in range(n, min(n + 4, len(body))) if body[k].kind != "word"), None)
+        if at is None or body[at].kind != "span" or "/" not in body[at].text or not has_extension(body[at].text):
+            return False
+        return all(text.lower() in _PARTNER_WORDS for _, text in body[n:at])
+
+    def _add(self, written: str) -> None:
+        """Add a path as the plan has written it."""
+        previous = self.paths[-1][-1].path if self.paths else None
+        path, beside = self._resolve(written, previous)
+        action = _ACTIONS.get(self.label.meaning, "any")
+        is_required = self._is_required(written)
+        line, source = self.entry.line, self.entry.source
+        names = expand_braces(path, line)
+        spelled = written if beside and len(names) == 1 else None
+        files = [
+            Listed(name, action, is_required and is_single_path(name), line, spelled, beside, source) for name in names
+        ]
+        if self.expects_target and previous:
+            files = self._move(files)
+        self.paths.append(files)
+
+    def _resolve(self, written: str, previous: str | None) -> tuple[str, str | None]:
+        """Return the whole path, and the previous path if this one may be meant relative to it."""
+        if previous and _is_extension(written, previous):
+            return previous[: previous.rindex(".")] + written, None
+        if folder := self.entry.folder:
+            return folder + written.removeprefix(folder), None
+        if previous and "/" not in written:
+            return folder_of(previous) + written, previous
+        return written, previous
+
+    def _is_required(self, written: str) -> bool:
+        if self.label.is_conditional or self.is_loose or self.label.meaning == "test":
+            return False
+        # After a first path, a bare word in code marks is as likely a symbol as a file.
+        return not self.paths or written.startswith(".") or looks_like_path(written)
+
+    def _move(self, targets: _Files) -> _Files:
+        """Turn the last path into the source of a move or a copy, and return the files to list for the target."""
+        sources = self.paths.pop()
+        if len(targets) == 1 and targets[0].path.endswith("/") and is_single_path(sources[0].path):
+            folder = targets[0]
+            targets = [source._replace(path=folder.path + name_of(source.path), written=None) for source in sources]
+        pairs = list(zip(sources, targets, strict=False))
+        if self.label.meaning == "copy":
+            return [target._replace(given=source.path) for source, target in pairs]
+        if not looks_like_path(targets[0].written or targets[0].path):  # only a symbol is renamed
+            return sources
+        self.paths.append([source._replace(action="delete") for source in sources])
+        return [target._replace(action="create", moved_from=source.path) for source, target in pairs]
+
+    def _apply_note(self, note: str, noted: list[_Files]) -> None:
+        """Apply a note to the last few of `paths`. Its counts are for the very last."""
+        if not note or not noted:
+            return
+        said = read_note(note)
+        self._read_counts(note.replace("`", ""), noted[-1])
+        amended = [self._as_noted(files, said) for files in noted]
+        self.paths[-len(noted) :] = [files for files in amended if files]
+
+    def _as_noted(self, files: _Files, said: Label) -> _Files:
+        """Return the files as a note leaves them. A note may soften a label that names an action, but not undo it."""
+        label_names_action = self.label.meaning not in (None, "any", "copy")
+        is_left_alone = said.meaning in ("read", "forbid")
+        if is_left_alone and not label_names_action:
+            self.contract.says_none = True
+            if said.meaning == "forbid":
+                self.contract.forbidden += files
+            return []
+        if is_left_alone or said.is_conditional:
+            files = [listed._replace(required=False) for listed in files]
+        if said.meaning in _ACTIONS and self.label.meaning not in ("test", "move"):
+            agrees = not label_names_action or said.meaning == self.label.meaning
+            files = [listed._replace(action=_ACTIONS[said.meaning] if agrees else "any") for listed in files]
+        return files
+
+    def _read_counts(self, note: str, files: _Files) -> None:
+        """Read "+12 -3" or "+12 lines" in a note on a single file."""
+        if len(files) != 1 or not any(sign in note for sign in "+-−"):
+            return
+        if both := _COUNTS.search(note.replace(" , ", " ")):
+            counts: dict[Quantity, str] = {"added": both[1], "removed": both[2]}
+        elif one := _ONE_COUNT.fullmatch(note.strip()):
+            counts = {"added" if one[1] == "+" else "removed": one[2]}
+        else:
+            return
+        self.contract.numbers += [Number(files[0].path, what, int(n), self.entry.line) for what, n in counts.items()]
+
+    def _finish_label(self) -> None:
+        """Add the paths that were read under the current label. The prose after them is a note on them all."""
+        self._apply_note(" ".join(self.prose), self.paths)
+        found = [listed for files in self.paths for listed in files]
+        if self.label.meaning == "forbid":
+            self.contract.forbidden += found
+        elif self.label.meaning != "read":
+            is_choice = self._offers_a_choice()
+            self.contract.files += [listed._replace(required=False) for listed in found] if is_choice else found
+        self.paths, self.prose = [], []
+
+    def _offers_a_choice(self) -> bool:
+        """Return True for "`a.py` or `b.py`"."""
+        body = self.body
+        return any(text in ("or", "或") and body[n - 1].kind in ("span", "note") for n, (_, text) in enumerate(body))
+
+
+def _is_extension(written: str, previous: str) -> bool:
+    """Return True for the `.html` in "`box.ts` + `.html`". A dotfile such as `.gitignore` or `.env` is none."""
+    if not written.startswith(".") or written == ".env" or "/" in written:
+        return False
+    is_short = len(written) <= 5 or written.startswith((".spec.", ".test."))
+    return is_short and "." in name_of(previous)[1:]

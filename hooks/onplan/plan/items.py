@@ -1,0 +1,305 @@
+"""The items that a plan's text is made of: list items, paragraphs, table rows and fenced blocks, under headings.
+
+Every reader gets its text from here. One that reads a whole part walks `items_in`. One that looks for certain words
+asks for `items_mentioning` them, which costs nothing for the rest of the plan. Lines are given by index, from 0.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Literal
+
+from onplan.base.text import regex, squeeze
+from onplan.syntax.fences import Fence
+from onplan.syntax.markdown import Heading, Section, bullet, cells, is_delimiter_row
+
+Kind = Literal["heading", "list item", "paragraph", "table head", "row", "block"]
+
+PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径|ファイル|パス")
+
+# These bounds keep reading linear, whatever a plan repeats.
+_ITEM_LINES = 40  # a longer run of lines is cut into several items
+_SENTENCE_LINES = 4
+_SENTENCE_LENGTH = 2000
+_INTRODUCTION_LINES = 8
+_BLANKS_BELOW_INTRODUCTION = 3
+
+
+class Item:
+    """One item of a section. Its end and its text are worked out only when asked for."""
+
+    __slots__ = ("_last", "at", "has_box", "indent", "kind", "opening", "section")
+
+    def __init__(
+        self,
+        section: Section,
+        kind: Kind,
+        at: int,
+        opening: str,
+        indent: int = 0,
+        has_box: bool = False,
+        last: int | None = None,
+    ) -> None:
+        self.section = section
+        self.kind = kind
+        self.at = at  # its first line, or a block's opening fence
+        self.opening = opening  # the text of that line, without a bullet, a check box or a heading's marks
+        self.indent = indent  # in columns, which is how plans show nesting
+        self.has_box = has_box
+        self._last = last
+
+    @property
+    def first(self) -> int:
+        """The index of its first line."""
+        return self.at
+
+    @property
+    def last(self) -> int:
+        """The index of its last line."""
+        if self._last is None:
+            is_one_line = self.kind in ("heading", "row")
+            self._last = self.at if is_one_line else _last_wrapped_line(self.section, self.at, _ITEM_LINES)
+        return self._last
+
+    @property
+    def line(self) -> int:
+        """The number of its first line, counted from 1 as contracts and messages do."""
+        return self.first + 1
+
+    @property
+    def text(self) -> str:
+        """All of its prose as written, joined into one line."""
+        return squeeze(" ".join(self.section.document.lines[self.first : self.last + 1]))
+
+    @property
+    def sentence(self) -> str:
+        """Its first line as written, joined with the next few that it wraps onto.
+
+        A heading takes the lines that touch it, since a value often stands right below "### Commit".
+        """
+        last = _last_wrapped_line(self.section, self.at, _SENTENCE_LINES)
+        return squeeze(" ".join(self.section.document.lines[self.at : last + 1])[:_SENTENCE_LENGTH])
+
+    @property
+    def heading(self) -> Heading | None:
+        """The nearest heading that it stands under. For a heading, that is itself."""
+        return self.section.document.heading_above(self.at)
+
+    @property
+    def outline(self) -> list[str]:
+        """The text of `heading` and of each heading that encloses it, nearest first, without the plan's title."""
+        return self.section.document.outline_above(self.at)
+
+    def line_by_line(self) -> Iterator["Item"]:
+        """Yield the item, and then the rest of it from each further line. Some plans put one entry on each line."""
+        yield self
+        for index in range(self.at + 1, self.last + 1):
+            yield item_at(self.section, index, self.last)
+
+
+class TableRow(Item):
+    """A row of a table whose head is known."""
+
+    __slots__ = ("cells", "columns")
+
+    def __init__(self, section: Section, at: int, row: list[str], columns: list[str]) -> None:
+        super().__init__(section, "row", at, section.document.lines[at].strip(), last=at)
+        self.cells = row
+        self.columns = columns
+
+
+class FencedBlock(Item):
+    """A fenced block with the prose that introduces it. That prose is its `text`, and starts at its `first` line."""
+
+    __slots__ = ("_introduction", "fence")
+
+    def __init__(self, section: Section, fence: Fence) -> None:
+        opener = section.document.raw[fence.first]
+        super().__init__(section, "block", fence.first, "", len(opener) - len(opener.lstrip()), last=fence.last)
+        self.fence = fence
+        self._introduction: Item | None = None
+
+    @property
+    def introduction(self) -> Item:
+        if self._introduction is None:
+            self._introduction = prose_above(self.section, self.at)
+        return self._introduction
+
+    @property
+    def first(self) -> int:
+        return self.introduction.first
+
+    @property
+    def text(self) -> str:
+        return self.introduction.text
+
+    @property
+    def code(self) -> str:
+        """The text between the fences, less their indentation."""
+        return self.section.document.code(self.fence)
+
+    @property
+    def code_lines(self) -> Iterator[tuple[int, str]]:
+        """Each line between the fences, after its index."""
+        return enumerate(self.section.document.raw[self.at + 1 : self.last], self.at + 1)
+
+    @property
+    def as_value(self) -> str:
+        """The first line of its code, written as a code span, for a field whose value is given in a block."""
+        return "`` " + self.code.strip().partition("\n")[0] + " ``"
+
+    def line_by_line(self) -> Iterator[Item]:
+        yield self
+
+
+def item_at(section: Section, index: int, last: int | None = None) -> Item:
+    """Return the item that starts at a line of prose. In the middle of an item, return the rest as a paragraph."""
+    document = section.document
+    line = document.lines[index]
+    if heading := document.headings.get(index):
+        return Item(section, "heading", index, heading.text)
+    if marked := bullet(line):
+        indent, text, has_box = marked
+        return Item(section, "list item", index, text, indent, has_box, last)
+    text = line.lstrip()
+    kind: Kind = "row" if text.startswith("|") else "paragraph"
+    return Item(section, kind, index, text.rstrip(), len(line) - len(text), False, last)
+
+
+def items_mentioning(section: Section, *words: str) -> list[Item]:
+    """Return `item_at` for each line of prose that holds one of the lower-case words."""
+    return [item_at(section, index) for index in section.mentions(*words)]
+
+
+def items_in(section: Section) -> Iterator[Item]:
+    """Yield all the items of a section in order. A block comes after the items that introduce it, and spans them."""
+    document, table = section.document, _Table(section)
+    index = section.start
+    while index < section.end:
+        if fence := document.fence_at.get(index):
+            table.close()
+            item: Item = FencedBlock(section, fence)
+        elif _is_gap(document.lines[index]):
+            table.pass_gap(index)
+            index += 1
+            continue
+        elif table.holds(index):
+            item = table.take(index)
+        else:
+            item = item_at(section, index)
+            row = next(filter(table.holds, range(index + 1, item.last + 1)), None)
+            if row is not None:  # a table needs neither a blank line above it nor a `|` to start its rows
+                item = item_at(section, index, row - 1)
+        yield item
+        index = item.last + 1
+
+
+def blocks_in(section: Section) -> list[FencedBlock]:
+    return [FencedBlock(section, fence) for fence in section.fences]
+
+
+def blocks_mentioning(section: Section, *words: str) -> list[FencedBlock]:
+    """Return the blocks whose introduction may hold one of the lower-case words. It is a quick first cut."""
+    fences = section.fences
+    if not fences or not (lines := section.mentions(*words)):
+        return []
+    reach = _INTRODUCTION_LINES + _BLANKS_BELOW_INTRODUCTION
+    near = (fence for fence in fences if bisect_left(lines, fence.first - reach) < bisect_left(lines, fence.first))
+    return [FencedBlock(section, fence) for fence in near]
+
+
+def item_below(section: Section, index: int, within: int) -> Item | None:
+    """Return the item at the next line that is not blank, if that is at most `within` lines further down."""
+    document = section.document
+    for below in range(index + 1, min(index + 1 + within, section.end)):
+        if fence := document.fence_at.get(below):
+            return FencedBlock(section, fence)
+        if document.raw[below].strip():
+            return item_at(section, below)
+    return None
+
+
+def prose_above(section: Section, index: int) -> Item:
+    """Return the prose that leads up to a line, as one paragraph. With none, the paragraph has no lines.
+
+    It runs back to a blank line or a bullet, so it takes in a heading or a label that stands right above it.
+    """
+    document = section.document
+    end = index
+    while end > max(index - _BLANKS_BELOW_INTRODUCTION, 0) and not document.raw[end - 1].strip():
+        end -= 1
+    first = end
+    while first > max(end - _INTRODUCTION_LINES, 0) and document.lines[first - 1].strip():
+        first -= 1
+        if bullet(document.lines[first]):
+            break
+    return Item(section, "paragraph", first, document.lines[first].strip() if first < end else "", last=end - 1)
+
+
+def _last_wrapped_line(section: Section, first: int, most_lines: int) -> int:
+    """Return the last line before a gap or the next item. A line that starts in bold is a label, and starts an item."""
+    lines = section.document.lines
+    end = min(first + most_lines, section.end)
+    for index in range(first + 1, end):
+        line = lines[index]
+        if _is_gap(line) or line.lstrip().startswith(("#", "**", "|")) or bullet(line):
+            return index - 1
+    return max(end - 1, first)
+
+
+def _is_gap(line: str) -> bool:
+    """Return True for a blank line, a horizontal rule or a heading's underline."""
+    return not line.strip().strip(" \t-=*_")
+
+
+class _Table:
+    """The table that a walk through a section is in, if any.
+
+    Its head is the line above a delimiter row. A table of files that was pasted from a web page has tabs and no
+    delimiter row, so it is known by the name of its first column.
+    """
+
+    def __init__(self, section: Section) -> None:
+        self._section = section
+        self._lines = section.document.lines
+        self._columns: list[str] | None = None
+
+    def holds(self, index: int) -> bool:
+        """Return True if the line is a table's head, its delimiter row or one of its rows."""
+        line = self._lines[index]
+        if ("|" not in line and not _is_tabbed(line)) or index in self._section.document.headings:
+            return False
+        return is_delimiter_row(line) or self._is_head(index) or (self._columns is not None and not bullet(line))
+
+    def take(self, index: int) -> Item:
+        """Return the item for a line that the table `holds`."""
+        line = self._lines[index]
+        if not is_delimiter_row(line):
+            if self._columns is not None and not self._is_head(index):
+                return TableRow(self._section, index, _cells_of(line), self._columns)
+            self._columns = _cells_of(line)
+        return Item(self._section, "table head", index, line.strip(), last=index)
+
+    def pass_gap(self, index: int) -> None:
+        """Close the table, unless the gap is one blank line between two of its rows."""
+        if self._columns is None:
+            return
+        below = self._lines[index + 1 : index + 3]
+        if self._lines[index].strip() or not below or "|" not in below[0] or is_delimiter_row(below[-1]):
+            self.close()
+
+    def close(self) -> None:
+        self._columns = None
+
+    def _is_head(self, index: int) -> bool:
+        line = self._lines[index]
+        if index + 1 < len(self._lines) and is_delimiter_row(self._lines[index + 1]):
+            return True
+        return _is_tabbed(line) and bool(PATH_COLUMN.fullmatch(_cells_of(line)[0].rstrip("sS")))
+
+
+def _is_tabbed(line: str) -> bool:
+    return "\t" in line and "\t" in line.strip() and not bullet(line)
+
+
+def _cells_of(line: str) -> list[str]:
+    return cells(line) if "|" in line else [cell.strip() for cell in line.split("\t")]

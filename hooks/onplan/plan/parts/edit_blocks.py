@@ -1,0 +1,88 @@
+"""Tells which fenced blocks spell out an edit, by the words before them and between them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from onplan.base.text import regex
+from onplan.plan.items import FencedBlock, blocks_in, blocks_mentioning
+from onplan.syntax.markdown import Section
+
+_BECOMES = regex(
+    r"(?i)(?:becomes?|(?:is|are) (?:replaced (?:by|with)|changed to)|(?:replace|change)(?: it| them)? (?:by|with|to)"
+    r"|(?:with|by)(?: this| these)?(?: lines?)?|to|after|new)"
+)
+_SIDE = r"(?:(?:right|just|directly|immediately) )?(after|below|before|above)"
+_LINES = r"(?:this|these|that|those|the)(?: following| existing| \w+)? (?:lines?|block)"
+_ADDS = regex(
+    rf"(?:and |then )?(?:{_SIDE} (?:it|them|{_LINES}),? )?(?:add|insert|put)(?: (?:this|these|the following|{_LINES}))?"
+    rf"(?: {_SIDE} (?:it|them))?"
+)
+_BESIDE = regex(rf"\b{_SIDE}(?: {_LINES}(?: (?:in|of) `[^`]*`)?| this| these)?[*_:,]*$")
+_PLACES = regex(rf"{_SIDE} {_LINES}")
+_ADD = regex(r"\b(?:add|insert|put)\b")
+_QUOTED_LINE = regex(rf"(?i)\b{_SIDE} the line `([^`]{{1,300}})`,? (?:add|insert)(?: {_LINES}| this| these)?:?$")
+_DELETES = regex(rf"(?:^|[.,*] )(?:delete|remove)(?: {_LINES})?(?: (?:from|in) `[^`]*`)?:?$")
+_MOST_LINES_BETWEEN = 8
+_MOST_CHARACTERS_BETWEEN = 59
+
+
+class TextChange(NamedTuple):
+    """The text that an edit finds, and the text that it leaves."""
+
+    before: str
+    after: str
+    replaces: bool = False  # if not, it only adds or deletes lines
+
+
+def changes_in(section: Section) -> Iterator[tuple[FencedBlock, TextChange | None]]:
+    """Yield each block with the change that it starts, or None. The second block of a pair is left out."""
+    blocks = blocks_in(section)
+    may_stand_alone = {block.at for block in blocks_mentioning(section, "delete", "remove", "add", "insert")}
+    position = 0
+    while position < len(blocks):
+        block = blocks[position]
+        if position + 1 < len(blocks) and (change := _change_of_pair(block, blocks[position + 1])):
+            yield block, change
+            position += 2
+        else:
+            yield block, _change_of_one(block) if block.at in may_stand_alone else None
+            position += 1
+
+
+def _change_of_pair(block: FencedBlock, following: FencedBlock) -> TextChange | None:
+    """Return the change for "A becomes B", "After this line A add B" or "Add A before this line B"."""
+    between = _words_between(block, following)
+    if not between:
+        return None
+    if _BECOMES.fullmatch(between):
+        return TextChange(block.code, following.code, replaces=True)
+    if adds := _ADDS.fullmatch(between):
+        beside = _BESIDE.search(block.text.lower())
+        if side := adds[1] or adds[2] or (beside and beside[1]):
+            return _insertion(following.code, side, block.code)
+    place = _PLACES.fullmatch(between)
+    if place and _ADD.search(block.text.lower()):
+        return _insertion(block.code, place[1], following.code)
+    return None
+
+
+def _words_between(block: FencedBlock, following: FencedBlock) -> str | None:
+    """Return the prose between two blocks in lower case, or None if there is too much for them to be a pair."""
+    if following.at - block.last > _MOST_LINES_BETWEEN:
+        return None
+    words = "".join(block.section.document.lines[block.last + 1 : following.at]).strip(" *_:.,")
+    return words.lower() if len(words) <= _MOST_CHARACTERS_BETWEEN else None
+
+
+def _change_of_one(block: FencedBlock) -> TextChange | None:
+    """Return the change for "Delete these lines A" or "After the line `x`, add A"."""
+    introduction = block.text
+    if not introduction.endswith(("line", "lines", ":", "add")):
+        return None
+    if anchor := _QUOTED_LINE.search(introduction):
+        return _insertion(block.code, anchor[1].lower(), anchor[2] + "\n")
+    return TextChange(block.code, "") if _DELETES.search(introduction.lower()) else None
+
+
+def _insertion(new: str, side: str, anchor: str) -> TextChange:
+    return TextChange(anchor, anchor + new if side in ("after", "below") else new + anchor)
