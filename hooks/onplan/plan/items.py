@@ -1,7 +1,7 @@
 """The items that a plan's text is made of: list items, paragraphs, table rows and fenced blocks, under headings.
 
-Every reader gets its text from here. One that reads a whole part walks `items_in`. One that looks for certain words
-asks for `items_mentioning` them, which costs nothing for the rest of the plan. Lines are given by index, from 0.
+A reader of a whole part walks `items_in` or `line_by_line`. One that looks for certain words asks for the
+`items_mentioning` them, so that no item is made for the rest of the plan. Lines are given by index, from 0.
 """
 
 from bisect import bisect_left
@@ -89,12 +89,6 @@ class Item:
         """The text of `heading` and of each heading that encloses it, nearest first, without the plan's title."""
         return self.section.document.outline_above(self.at)
 
-    def line_by_line(self) -> Iterator["Item"]:
-        """Yield the item, and then the rest of it from each further line. Some plans put one entry on each line."""
-        yield self
-        for index in range(self.at + 1, self.last + 1):
-            yield item_at(self.section, index, self.last)
-
 
 class TableRow(Item):
     """A row of a table whose head is known."""
@@ -147,9 +141,6 @@ class FencedBlock(Item):
         """The first line of its code, written as a code span, for a field whose value is given in a block."""
         return "`` " + self.code.strip().partition("\n")[0] + " ``"
 
-    def line_by_line(self) -> Iterator[Item]:
-        yield self
-
 
 def item_at(section: Section, index: int, last: int | None = None) -> Item:
     """Return the item that starts at a line of prose. In the middle of an item, return the rest as a paragraph."""
@@ -172,25 +163,38 @@ def items_mentioning(section: Section, *words: str) -> list[Item]:
 
 def items_in(section: Section) -> Iterator[Item]:
     """Yield all the items of a section in order. A block comes after the items that introduce it, and spans them."""
+    current: Item | None = None
+    for item in line_by_line(section):
+        if current and item.kind == "paragraph" and item.at <= current.last:
+            continue  # a line that the current item wraps onto
+        if current and item.at <= current.last:  # a table needs no blank line above it, nor a `|` to start its rows
+            current = item_at(section, current.at, last=item.at - 1)
+        if current:
+            yield current
+        current = item
+    if current:
+        yield current
+
+
+def line_by_line(section: Section) -> Iterator[Item]:
+    """Yield the items as `items_in` does and, for each line that an item wraps onto, the rest of it as a paragraph.
+
+    This is for a part in which a line with no bullet may be a new entry, which only its words can tell.
+    """
     document, table = section.document, _Table(section)
     index = section.start
     while index < section.end:
         if fence := document.fence_at.get(index):
             table.close()
-            item: Item = FencedBlock(section, fence)
+            yield FencedBlock(section, fence)
+            index = fence.last
         elif _is_gap(document.lines[index]):
             table.pass_gap(index)
-            index += 1
-            continue
         elif table.holds(index):
-            item = table.take(index)
+            yield table.take(index)
         else:
-            item = item_at(section, index)
-            row = next(filter(table.holds, range(index + 1, item.last + 1)), None)
-            if row is not None:  # a table needs neither a blank line above it nor a `|` to start its rows
-                item = item_at(section, index, row - 1)
-        yield item
-        index = item.last + 1
+            yield item_at(section, index)
+        index += 1
 
 
 def blocks_in(section: Section) -> list[FencedBlock]:

@@ -1,10 +1,12 @@
 """Reads the files that a plan of no fixed form says it will change, wherever in it they stand."""
 
+from collections.abc import Iterable
+
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.lists import read_list
 from onplan.plan.file_list.path_words import has_extension, looks_like_path
-from onplan.plan.file_list.shapes import UNCHANGED, find_shapes, path_in_heading
+from onplan.plan.file_list.shapes import UNCHANGED, Found, find_shapes, path_in_heading
 from onplan.plan.file_list.starts import ListStart
 from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, with_link_targets
 from onplan.plan.file_list.titles import FILE_WORDS, is_for_reading, read_title
@@ -44,26 +46,26 @@ class FilesAnywhere:
         for key in self._keys:
             add_key(contract, key)
         add_files_tags(contract, self._document.prose)
-        self._add_shapes(contract)
+        add_shapes(contract, self._found)
         first_line = next((found.line for found in self._found if found.title != "forbidden"), None)
         contract.list_line = contract.list_line or first_line
         contract.files = [entry for entry in contract.files if looks_like_path(entry.path)]  # tables also hold symbols
         listed = {entry.path for entry in contract.files}  # one phase may leave alone what another changes
         contract.forbidden = [entry for entry in contract.forbidden if entry.path not in listed]
 
-    def _add_shapes(self, contract: Contract) -> None:
-        end_of_list = 0
-        for found in self._found:
-            if found.title == "forbidden":
-                if found.entry:
-                    add_entry(contract, ListEntry(f"Do not touch: {found.entry}", found.line))
-            elif found.entry:
-                add_entry(contract, ListEntry(found.entry, found.line))
-            elif found.item.at >= end_of_list:
-                end_of_list = read_loose_list(contract, found.item)
+
+def add_shapes(contract: Contract, shapes: Iterable[Found]) -> None:
+    """Read each entry and each list, in order. A list that lies inside an earlier one has been read with it."""
+    end_of_list = 0
+    for found in shapes:
+        if found.entry:
+            text = f"Do not touch: {found.entry}" if found.title == "forbidden" else found.entry
+            add_entry(contract, ListEntry(text, found.line))
+        elif found.item.at >= end_of_list and found.title != "forbidden":
+            end_of_list = _add_list(contract, found.item)
 
 
-def read_loose_list(contract: Contract, title: Item) -> int:
+def _add_list(contract: Contract, title: Item) -> int:
     """Read the list under a heading or label of any wording, and return the index of the first line past it.
 
     Its entries may be links or a fenced block, and it ends at a subheading that is about something else.

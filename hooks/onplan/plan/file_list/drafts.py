@@ -8,7 +8,7 @@ from onplan.base.text import regex
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.labels import read_label
 from onplan.plan.file_list.starts import ListStart
-from onplan.plan.items import PATH_COLUMN, Item, TableRow, items_in
+from onplan.plan.items import PATH_COLUMN, Item, TableRow, line_by_line
 from onplan.syntax.markdown import Section
 
 Role = Literal["title", "subheading", "label", "entry"]
@@ -45,10 +45,9 @@ def collect_drafts(start: ListStart) -> tuple[list[Draft], int]:
     """
     section = start.item.section
     collector = _Collector(start)
-    for item in items_in(Section(section.document, start.item.at + 1, section.end)):
-        for part in item.line_by_line():
-            if not collector.take(part):
-                return collector.drafts, part.at
+    for item in line_by_line(Section(section.document, start.item.at + 1, section.end)):
+        if not collector.take(item):
+            return collector.drafts, item.at
     return collector.drafts, section.end
 
 

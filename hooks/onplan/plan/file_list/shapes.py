@@ -7,7 +7,7 @@ from onplan.base.text import regex, squeeze
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.labels import read_label
 from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path
-from onplan.plan.file_list.starts import LABEL, ListStart, find_titled_lists
+from onplan.plan.file_list.starts import LABEL, ListStart, titles_of
 from onplan.plan.file_list.tagged import with_link_targets
 from onplan.plan.file_list.titles import (
     FILE_WORDS,
@@ -58,7 +58,8 @@ def find_shapes(document: Document) -> list[Found]:
 
 def _titles(section: Section) -> Iterator[Found]:
     """Find a heading such as "Files to Modify", and a label such as "**File**: `a.py`"."""
-    return map(shape_of_title, find_titled_lists(section))
+    for item in items_mentioning(section, *FILE_WORDS):
+        yield from map(shape_of_title, titles_of(item))
 
 
 def shape_of_title(start: ListStart) -> Found:
@@ -100,10 +101,14 @@ def _path_headings(section: Section) -> Iterator[Found]:
 
 def _paths_under_changes(section: Section) -> Iterator[Found]:
     """Find an item that starts with a path, where the heading or the label above it says that changes follow."""
-    if "`" not in section.document.prose:
+    document = section.document
+    if "`" not in document.prose:
         return
     heading_announces = changes_follow = False
-    for index in sorted({*section.mentions("`", ":", "：", "**", "__"), *section.document.headings}):
+    for index, line in enumerate(document.lines):
+        may_be_label = ":" in line or "：" in line or "**" in line or "__" in line
+        if not (may_be_label or (changes_follow and "`" in line) or index in document.headings):
+            continue
         item = item_at(section, index)
         if item.kind == "heading":
             heading_announces = changes_follow = announces_changes(item.opening)

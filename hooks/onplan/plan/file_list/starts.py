@@ -24,19 +24,18 @@ class ListStart(NamedTuple):
     title: Title = "list"
 
 
-def find_titled_lists(section: Section) -> Iterator[ListStart]:
-    """Yield each heading and label that speaks of files to change, or to leave alone, in whatever words."""
-    for item in items_mentioning(section, *FILE_WORDS):
-        text = item.opening[:4000]
-        heading = item.heading if item.kind == "heading" else None
-        if heading and heading.level > 1 and (title := read_title(text.rstrip(":："))):
-            yield ListStart(item, title=title)
-        elif not text.startswith("|"):
-            for part in text.split(" | "):  # as in "Commit: yes | Files: `a.py`"
-                label = LABEL.match(part)
-                # A lower-case `file:` is a key in a sketch of data, where it names what to read.
-                if label and label[1] != "file" and (title := read_title(label[1])):
-                    yield ListStart(item, part[label.end() :].strip(), title)
+def titles_of(item: Item) -> Iterator[ListStart]:
+    """Yield the heading, or each label on the item's first line, that is a title of files in whatever words."""
+    text = item.opening[:4000]
+    heading = item.heading if item.kind == "heading" else None
+    if heading and heading.level > 1 and (title := read_title(text.rstrip(":："))):
+        yield ListStart(item, title=title)
+    elif not text.startswith("|"):
+        for part in text.split(" | "):  # as in "Commit: yes | Files: `a.py`"
+            label = LABEL.match(part)
+            # A lower-case `file:` is a key in a sketch of data, where it names what to read.
+            if label and label[1] != "file" and (title := read_title(label[1])):
+                yield ListStart(item, part[label.end() :].strip(), title)
 
 
 def find_file_lists(section: Section) -> list[ListStart]:

@@ -1,14 +1,13 @@
 """Decides which of a task's lists say what it changes, and reads them. This serves the dialects with a subject."""
 
 from onplan.base.text import regex
-from onplan.plan.file_list.anywhere import read_loose_list
-from onplan.plan.file_list.entry import ListEntry
-from onplan.plan.file_list.grants import add_entry
+from onplan.plan.file_list.anywhere import add_shapes
 from onplan.plan.file_list.lists import read_lists
 from onplan.plan.file_list.path_words import looks_like_path
 from onplan.plan.file_list.shapes import shape_of_title
-from onplan.plan.file_list.starts import ListStart, find_file_lists, find_lists, find_titled_lists
-from onplan.plan.file_list.titles import Title, is_in_ungranted_part
+from onplan.plan.file_list.starts import ListStart, find_file_lists, find_lists, titles_of
+from onplan.plan.file_list.titles import FILE_WORDS, Title, is_in_ungranted_part
+from onplan.plan.items import item_at
 from onplan.plan.model import Contract
 from onplan.syntax.markdown import Section
 
@@ -18,47 +17,46 @@ _FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:f
 def read_task_lists(section: Section, contract: Contract) -> None:
     """Read the task's file lists. With none, read its hints, such as `Key files`, as allowed and not required."""
     standard = find_file_lists(section)
-    taken = {section.start, *map(_place, standard)}  # a task's own heading may speak of files too
-    others = [
-        start
-        for start in find_titled_lists(section)
-        if _place(start) not in taken and not is_in_ungranted_part(start.item)
-    ]
-    _read(section, contract, _with_title("list", standard), _with_title("list", others))
+    _read(section, contract, "list", standard)
     if contract.list_line is None:
-        _read(section, contract, _with_title("hint", standard), _with_title("hint", others))
+        _read(section, contract, "hint", standard)
         contract.files = [listed._replace(action="any", required=False) for listed in contract.files]
 
 
-def _read(section: Section, contract: Contract, standard: list[ListStart], others: list[ListStart]) -> None:
-    """Read the lists with a standard title, those in other words, and any `Do not touch` part beside them."""
-    standard = _most_prominent(standard)
-    # Beside a standard list, another needs a heading: a step may well start with "Test file:".
-    others = _headed(others) if standard else _most_prominent(others)
-    loose = list(filter(None, map(_read_as_in_plain_plan, others)))
-    if not standard and not loose:
+def _read(section: Section, contract: Contract, title: Title, all_standard: list[ListStart]) -> None:
+    """Read the lists of one kind, under standard titles or in other words, and any `Do not touch` part beside them."""
+    standard = _most_prominent([start for start in all_standard if start.title == title])
+    taken = {section.start, *map(_place, all_standard)}  # a task's own heading may speak of files too
+    lines = [index for index in section.mentions(*FILE_WORDS) if index not in taken]
+    if standard:  # beside such a list, another needs a heading: a step may well start with "Test file:"
+        lines = [index for index in lines if index in section.document.headings]
+    loose = _read_as_in_plain_plan(_titles_at(section, lines, title))
+    if not standard and not loose.files:
         return
     forbidding = find_lists(section, _FORBIDDEN, "not ", "n't", "n’t", "forbidden")
-    contract.list_line = standard[0].item.line if standard else loose[0].list_line
+    contract.list_line = standard[0].item.line if standard else loose.list_line
     read_lists(contract, sorted(standard + forbidding, key=_place))
-    for found in loose:
-        _add_what_is_new(contract, found)
+    if loose.files:  # with no file, a title only happens to speak of files
+        _add_what_is_new(contract, loose)
 
 
-def _read_as_in_plain_plan(start: ListStart) -> Contract | None:
-    """Return what a list says, or None if it has no file. Then the title only happens to speak of files."""
+def _titles_at(section: Section, lines: list[int], title: Title) -> list[ListStart]:
+    """Return the lists of one kind that start at any of the lines, less those in parts that are only to be read."""
+    titles = (start for index in lines for start in titles_of(item_at(section, index)))
+    return _most_prominent([start for start in titles if start.title == title and not is_in_ungranted_part(start.item)])
+
+
+def _read_as_in_plain_plan(lists: list[ListStart]) -> Contract:
+    """Return what lists in other words say. They are read as a plain plan's are, so a subject changes nothing."""
     found = Contract()
-    if entry := shape_of_title(start).entry:
-        add_entry(found, ListEntry(entry, start.item.line))
-    else:
-        read_loose_list(found, start.item)
-    found.list_line = start.item.line
+    found.list_line = lists[0].item.line if lists else None
+    add_shapes(found, map(shape_of_title, lists))
     found.files = [listed for listed in found.files if looks_like_path(listed.path)]
-    return found if found.files else None
+    return found
 
 
 def _add_what_is_new(contract: Contract, found: Contract) -> None:
-    """Add a further list. It may only repeat the first, as a summary does, and then says nothing new of a file."""
+    """Add what further lists say of other files. They often repeat the first list, as a summary does."""
     known = {listed.path for listed in (*contract.files, *contract.forbidden)}
     new = [listed for listed in found.files if listed.path not in known]
     new_paths = {listed.path for listed in new}
@@ -73,15 +71,8 @@ def _add_what_is_new(contract: Contract, found: Contract) -> None:
 
 def _most_prominent(lists: list[ListStart]) -> list[ListStart]:
     """Return the lists under headings. With none, return the first list, and any later one whose label stands out."""
-    return _headed(lists) or lists[:1] + [start for start in lists[1:] if _stands_out(start)]
-
-
-def _with_title(title: Title, lists: list[ListStart]) -> list[ListStart]:
-    return [start for start in lists if start.title == title]
-
-
-def _headed(lists: list[ListStart]) -> list[ListStart]:
-    return [start for start in lists if start.item.kind == "heading"]
+    headed = [start for start in lists if start.item.kind == "heading"]
+    return headed or lists[:1] + [start for start in lists[1:] if _stands_out(start)]
 
 
 def _stands_out(start: ListStart) -> bool:

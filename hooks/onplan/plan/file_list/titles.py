@@ -93,6 +93,7 @@ def _main_and_aside(text: str) -> tuple[str, str]:
     return main, aside
 
 
+@lru_cache(64)
 def read_standard_title(text: str) -> Title | None:
     """Return what `read_title` does, but only for the few wordings that the formats with tasks use, such as `Files`.
 

@@ -16,14 +16,16 @@ _PATHS = rf"(?P<paths>{_PATH}(?:(?:,? and |, |、){_PATH}){{0,40}})(?![’']s)"
 _ORDER = r"(?:^|(?<=[.:;,!>*\]] )|(?<=\*\*)|(?<=>)|(?<=\band )|(?<=\bthen )|(?<=\balso ))"
 _FILLER = r"(?: (?:an?|the|new|empty|each of|both|existing|stub|placeholder|failing|test|module|files?):?){0,5}"
 _OBJECT = r"(?P<object>(?: (?:`[^`]{1,100}`|[^\s`.;]{1,40})){0,12}?)"
+_NOT_TO_A_LIST = r"(?! (?:to|as|into) (?:the )?`?\.?[\w/]*(?:ignore|list))"  # as in "Add `a.log` to `.gitignore`"
+# Each form of an order, after some text that it must hold. Looking for that text first is much quicker.
 _FORMS = (
-    regex(rf"(?i){_ORDER}(?:{_WRITES}){_FILLER}:? {_PATHS}(?! (?:to|as|into) (?:the )?`?\.?[\w/]*(?:ignore|list))"),
-    regex(rf"(?i){_ORDER}(?:{_WRITES}){_OBJECT} (?:in|into|inside) {_PATHS}"),
-    regex(rf"(?i){_ORDER}(?:add|append|write){_OBJECT} to {_PATHS}"),
-    regex(rf"(?i){_ORDER}(?:remove|delete){_OBJECT} from {_PATHS}"),
-    regex(rf"(?i){_ORDER}in {_PATHS}(?: \([^()]{{0,80}}\))?[,:]? (?:{_WRITES})\b"),
-    regex(r"(?:(?<![不勿止需要别])(?:创建|新建|修改|更新|创建文件) ?)" + _PATHS),
-    regex(rf"在 ?{_PATHS} ?[中里] ?(?:添加|新增|追加|加入)"),
+    (" ", regex(rf"(?i){_ORDER}(?:{_WRITES}){_FILLER}:? {_PATHS}{_NOT_TO_A_LIST}")),
+    (" in", regex(rf"(?i){_ORDER}(?:{_WRITES}){_OBJECT} (?:in|into|inside) {_PATHS}")),
+    (" to ", regex(rf"(?i){_ORDER}(?:add|append|write){_OBJECT} to {_PATHS}")),
+    (" from ", regex(rf"(?i){_ORDER}(?:remove|delete){_OBJECT} from {_PATHS}")),
+    ("in ", regex(rf"(?i){_ORDER}in {_PATHS}(?: \([^()]{{0,80}}\))?[,:]? (?:{_WRITES})\b")),
+    ("", regex(r"(?:(?<![不勿止需要别])(?:创建|新建|修改|更新|创建文件) ?)" + _PATHS)),
+    ("在", regex(rf"在 ?{_PATHS} ?[中里] ?(?:添加|新增|追加|加入)")),
 )
 # "Add a test like the one in `a.py`" and "add a link to `b.md`" change neither file.
 _ONLY_REFERS = regex(
@@ -48,7 +50,9 @@ def _orders(section: Section) -> Iterator[tuple[int, list[str]]]:
     """Yield the line of each order to change files, such as "Add the flag to `b.py`", and the paths in it."""
     for index in sorted(set(section.mentions("`", "/")).intersection(section.mentions(*_VERBS))):
         text = section.document.lines[index][:2000].strip(" \t-+#").lstrip("0123456789.) ")
-        for found in (found for form in _FORMS for found in form.finditer(text)):
+        lowered = text.lower()
+        forms = [form for needed, form in _FORMS if needed in lowered]
+        for found in (found for form in forms for found in form.finditer(text)):
             words = found.groupdict().get("object") or ""
             if not _ONLY_REFERS.search(words) and not _RULED_OUT.search(text, 0, found.start()):
                 yield index + 1, _NAME.findall(found["paths"])

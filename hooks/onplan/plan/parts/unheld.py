@@ -1,10 +1,10 @@
 """What a task asks for that no rule and no gate checks, so that a reviewer knows what is left to them."""
 
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from onplan.base.text import regex
-from onplan.plan.items import Item, items_in, items_mentioning
+from onplan.plan.items import Item, items_in, items_mentioning, line_by_line
 from onplan.plan.model import Absence, Block, Number, Task
 from onplan.plan.parts.dependencies import dependencies_in
 from onplan.plan.parts.fields import find_fields
@@ -60,8 +60,7 @@ def _outcomes(section: Section) -> Iterator[Section]:
 def _outcomes_under(title: Item, is_first_on_title: bool) -> list[Section]:
     document, end = title.section.document, title.section.end
     starts = [title.at] if is_first_on_title else []
-    below = items_in(Section(document, title.at + 1, end))
-    for item in chain.from_iterable(whole.line_by_line() for whole in below):
+    for item in line_by_line(Section(document, title.at + 1, end)):
         if _ends_part(title, item) or (starts and _is_next_label(title, item)):
             end = item.at
             break
@@ -88,5 +87,6 @@ def _is_next_label(title: Item, item: Item) -> bool:
 def _starts_an_outcome(item: Item) -> bool:
     """Return True for a list item, and for prose at the margin below a blank line."""
     document = item.section.document
-    is_apart = not document.lines[item.at][0].isspace() and not document.raw[item.at - 1].strip()
-    return item.kind == "list item" or is_apart
+    return item.kind == "list item" or (
+        not document.lines[item.at][0].isspace() and not document.raw[item.at - 1].strip()
+    )
