@@ -114,6 +114,7 @@ class FencedBlock(Item):
 
     @property
     def introduction(self) -> Item:
+        """The prose that leads up to it, which may have no lines."""
         if self._introduction is None:
             self._introduction = prose_above(self.section, self.at)
         return self._introduction
@@ -198,6 +199,7 @@ def line_by_line(section: Section) -> Iterator[Item]:
 
 
 def blocks_in(section: Section) -> list[FencedBlock]:
+    """Return the fenced blocks that open in the section."""
     return [FencedBlock(section, fence) for fence in section.fences]
 
 
@@ -302,6 +304,7 @@ class _Table:
 
 
 def _is_tabbed(line: str) -> bool:
+    """Return True for a line whose cells may be parted by tabs."""
     return "\t" in line and "\t" in line.strip() and not bullet(line)
 
 

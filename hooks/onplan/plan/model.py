@@ -280,6 +280,7 @@ class Plan:
 
     @cached_property
     def _with_ticks(self) -> Document:
+        """The document as written. That of its tasks has every box empty."""
         return Document(self.path, self._text)
 
     @property

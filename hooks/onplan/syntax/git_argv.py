@@ -91,4 +91,5 @@ class GitCall:
 
 
 def is_git(program: str) -> bool:
+    """Return True if the program is git, by any path."""
     return program.replace("\\", "/").rpartition("/")[2].lower() in ("git", "git.exe")

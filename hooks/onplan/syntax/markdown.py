@@ -27,6 +27,8 @@ _TICKED_ITEM = regex(r"(\n[ \t]{0,16}(?:[-*+]|\d{1,3}[.)]) )\[[xX]\](?= )")
 
 
 class Heading(NamedTuple):
+    """A heading, with its text less the marks."""
+
     at: int  # the index of its line
     level: int
     text: str
@@ -101,6 +103,7 @@ class Document:
 
     @cached_property
     def whole(self) -> "Section":
+        """The section that has all its lines."""
         return Section(self, 0, len(self.lines))
 
     @property
@@ -201,6 +204,7 @@ def _is_yaml(lines: list[str]) -> bool:
 
 
 def _blank(lines: list[str], first: int, last: int) -> None:
+    """Empty the lines from `first` to `last`, in place."""
     lines[first : last + 1] = [""] * (last + 1 - first)
 
 
@@ -253,6 +257,7 @@ def only_ticks_differ(old: str, new: str) -> bool:
 
 
 def _emptied(text: str) -> str:
+    """Return the text with every box empty and no white space at its end."""
     return text.replace("[x]", "[ ]").replace("[X]", "[ ]").replace("[✓]", "[ ]").rstrip()
 
 

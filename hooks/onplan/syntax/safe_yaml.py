@@ -51,12 +51,14 @@ class Node:
         return number
 
     def choice(self, name: str, known: Collection[str]) -> str:
+        """Return the value in lower case, which must be one of the known words."""
         word = self.text(name).lower()
         if word not in known:
             raise InputError(f"{name} is {word!r}{did_you_mean(word, known)}; use one of {', '.join(known)}", self.line)
         return word
 
     def truth(self, name: str) -> bool:
+        """Return the value of a word such as `yes` or `off`."""
         return _TRUTH[self.choice(name, _TRUTH)]
 
     def items(self) -> "list[Node]":
@@ -124,6 +126,7 @@ class _Builder:
         self.aliases = 0
 
     def document(self) -> Node:
+        """Return the root of the text's one document. Empty documents do not count."""
         found = Node(None, self.first_line)
         for event in self.events:
             if type(event).__name__ == "DocumentStartEvent":
@@ -134,6 +137,7 @@ class _Builder:
         return found
 
     def node(self, event: Any, depth: int) -> Node:
+        """Return the value that starts with this event."""
         kind, line = type(event).__name__, self.first_line + event.start_mark.line
         if depth > limits.YAML_DEPTH:
             raise InputError(f"YAML nesting is past the limit of {limits.YAML_DEPTH} levels", line)

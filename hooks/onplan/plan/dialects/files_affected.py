@@ -16,6 +16,7 @@ _NUMBER_IN_NAME = regex(r"(?i)(?:plan[-_ ]?#?)?(\d{1,6})(?!-\d\d-\d\d)[-_.: ]")
 
 
 def named_in(subject: str) -> list[str]:
+    """Return the names of the tasks that a subject cites, as `t123:` or `[Plan #12]`."""
     if subject.startswith(("t", "GH")) and (brief := _BRIEF_IN_SUBJECT.match(subject)):
         return [_brief_name(brief[1])]
     return [f"plan {int(number)}" for number in _PLAN_IN_SUBJECT.findall(subject)] if "[" in subject else []
@@ -26,6 +27,7 @@ def _brief_name(brief: str) -> str:
 
 
 def find(document: Document) -> list[TaskHead]:
+    """Return the plan's one task, unless a `Commit subject:` makes it one of the main dialect."""
     is_main = "commit subject" in find_fields(document.whole)
     if is_main or not find_affected_lists(document.whole):
         return []

@@ -27,6 +27,7 @@ def _name(*parts: str) -> str:
 
 
 def named_in(subject: str) -> list[str]:
+    """Return the name of the task that a subject's scope, or the value of the trailer, cites."""
     found = _SCOPE.match(subject) if ")" in subject else None
     scope = found[1] if found else None
     if "/T" in subject and (task := _SLICE_SCOPE.fullmatch(scope or subject)):  # a trailer's value has no scope
@@ -49,6 +50,7 @@ def is_record(path: str) -> bool:
 
 
 def find_declared(document: Document) -> list[TaskHead]:
+    """Return the plan's one task, if the file's path is that of a slice's task, a quick task or a phase's plan."""
     path = document.path
     if not path.lower().endswith("plan.md"):
         return []

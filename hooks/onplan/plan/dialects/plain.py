@@ -19,6 +19,7 @@ _NOT_A_KEY = regex(r"utf|sha|iso|aes|rfc|http|tls|gpt|es|phase|step|part|stage|p
 
 
 def named_in(subject: str) -> list[str]:
+    """Return the names of the issues, tickets and stories that a subject cites."""
     names = [f"issue {int(number)}" for number in _ISSUE_IN_SUBJECT.findall(subject)] if "#" in subject else []
     if any(map(str.isdigit, subject)):
         names += (_ticket(key, number) for key, number in _TICKET_IN_SUBJECT.findall(subject))
@@ -27,10 +28,12 @@ def named_in(subject: str) -> list[str]:
 
 
 def _ticket(key: str, number: str) -> str:
+    """Return the one spelling of a ticket's name, so that `cart-012` and `CART-12` are the same."""
     return f"ticket {key.upper()}-{number.lstrip('0')}"
 
 
 def find(document: Document) -> list[TaskHead]:
+    """Return the plan's one task, if it lists any file."""
     if not (files := on_demand.plain_list(document)):
         return []
     dialect = _HINT if files.is_hint else DIALECT

@@ -15,6 +15,7 @@ _LONGEST_RANGE = 300
 
 
 def named_in(subject: str) -> list[str]:
+    """Return the names of the tasks that a subject cites, as `T012` or `T012-T015`."""
     if "T" not in subject:
         return []
     names: list[str] = []
@@ -25,6 +26,7 @@ def named_in(subject: str) -> list[str]:
 
 
 def find(document: Document) -> list[TaskHead]:
+    """Return a task for each item with a check box that starts with an id such as `T012`."""
     heads = []
     for item in items_mentioning(document.whole, "] t", "] **t"):
         if item.has_box and (found := _LINE.match(item.opening)):

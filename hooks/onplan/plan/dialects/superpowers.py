@@ -34,6 +34,7 @@ class TaskStart(NamedTuple):
 
 
 def find(document: Document) -> list[TaskHead]:
+    """Return the tasks, if any has a commit or a file list. A heading that only groups other tasks is left out."""
     starts = _task_starts(document)
     if len(starts) > limits.TASKS_IN_A_PLAN:
         raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
@@ -69,6 +70,7 @@ def _plans_work(head: TaskHead) -> bool:
 
 
 def _ranks_below(start: TaskStart, other: TaskStart) -> bool:
+    """Return True if both are headings, and the first is of a deeper level."""
     return start.level is not None and other.level is not None and start.level > other.level
 
 
@@ -103,6 +105,7 @@ def titled_tasks(document: Document) -> list[TaskStart]:
 
 
 def _bold_tasks(document: Document) -> list[TaskStart]:
+    """Return the lines and outermost list items that start with a task's title in bold."""
     found = []
     for item in items_mentioning(document.whole, "**task ", "**u"):
         is_bold = item.kind != "heading" and not item.indent and item.opening.startswith("**")

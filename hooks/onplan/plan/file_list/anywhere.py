@@ -33,6 +33,7 @@ class FilesAnywhere:
 
     @property
     def has_a_list(self) -> bool:
+        """Whether it lists anything other than files to leave alone."""
         return self._has_data or any(found.title != "forbidden" for found in self._found)
 
     @property

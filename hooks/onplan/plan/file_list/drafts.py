@@ -65,6 +65,7 @@ class _Collector:
 
     @property
     def _is_empty(self) -> bool:
+        """Whether there is nothing but the title so far."""
         return len(self.drafts) == 1
 
     def take(self, item: Item) -> bool:
@@ -86,6 +87,7 @@ class _Collector:
         return True
 
     def _starts_next_part(self, item: Item) -> bool:
+        """Return True for an item that ends the list whatever its words are, or that starts the steps."""
         if not self._heading:
             return item.kind in ("heading", "block")
         if item.kind == "heading" and item.heading and item.heading.level <= self._heading.level:
@@ -145,6 +147,7 @@ class _Collector:
         return (is_below_bullet and bool(self._heading)) or entry.text[0].islower()
 
     def _extend_entry(self, more: ListEntry) -> None:
+        """Join a wrapped line to the entry above it."""
         above = self.drafts[-1]
         if len(above.text) > limits.ENTRY_LENGTH:
             raise InputError(f"an entry runs on past the limit of {limits.ENTRY_LENGTH} characters", above.line)

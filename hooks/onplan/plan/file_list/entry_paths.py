@@ -74,6 +74,7 @@ class _PathReader:
             self.expects_path = False
 
     def _start_explanation(self) -> None:
+        """End the list of paths at a dash, a colon or a full stop. The prose before it is a note on the last path."""
         if self.paths:
             self._apply_note(" ".join(self.prose), self.paths[-1:])
             self.prose, self.is_in_explanation, self.expects_path = [], True, False

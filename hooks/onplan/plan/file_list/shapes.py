@@ -101,15 +101,10 @@ def _path_headings(section: Section) -> Iterator[Found]:
 
 def _paths_under_changes(section: Section) -> Iterator[Found]:
     """Find an item that starts with a path, where the heading or the label above it says that changes follow."""
-    document = section.document
-    if "`" not in document.prose:
+    if "`" not in section.document.prose:
         return
     heading_announces = changes_follow = False
-    for index, line in enumerate(document.lines):
-        may_be_label = ":" in line or "：" in line or "**" in line or "__" in line
-        if not (may_be_label or (changes_follow and "`" in line) or index in document.headings):
-            continue
-        item = item_at(section, index)
+    for item in _headings_labels_and_spans(section):
         if item.kind == "heading":
             heading_announces = changes_follow = announces_changes(item.opening)
         elif changes_follow and (entry := _entry_led_by_path(item)):
@@ -120,6 +115,14 @@ def _paths_under_changes(section: Section) -> Iterator[Found]:
                 changes_follow = announces_changes(words) or (heading_announces and not is_for_reading(words))
             elif words.lower() in _TARGETS and _starts_with_a_file(rest):
                 yield Found(item, item.line, rest)
+
+
+def _headings_labels_and_spans(section: Section) -> Iterator[Item]:
+    """Yield the item at each line that is a heading, may be a label, or has a code span. It is a quick first cut."""
+    headings = section.document.headings
+    for index, line in enumerate(section.document.lines[section.start : section.end], section.start):
+        if "`" in line or ":" in line or "：" in line or "**" in line or "__" in line or index in headings:
+            yield item_at(section, index)
 
 
 def _entry_led_by_path(item: Item) -> str | None:

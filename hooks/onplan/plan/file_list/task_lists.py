@@ -76,9 +76,11 @@ def _most_prominent(lists: list[ListStart]) -> list[ListStart]:
 
 
 def _stands_out(start: ListStart) -> bool:
+    """Return True for a label that is in bold, starts with "Files to", or has a path right after "File:"."""
     line = start.item.section.document.lowered_lines[start.item.at]
     return line.lstrip(" \t-").startswith(("**", "__", "files to ", "file: `", "files: `"))
 
 
 def _place(start: ListStart) -> int:
+    """Return the index of the list's title."""
     return start.item.at

@@ -85,4 +85,5 @@ def _change_of_one(block: FencedBlock) -> TextChange | None:
 
 
 def _insertion(new: str, side: str, anchor: str) -> TextChange:
+    """Return the change that puts new text on one side of the anchor."""
     return TextChange(anchor, anchor + new if side in ("after", "below") else new + anchor)

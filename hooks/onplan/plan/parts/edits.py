@@ -49,6 +49,7 @@ class _EditReader:
         self._only_modified = modified.pop() if len(modified) == 1 else None
 
     def add_edit(self, block: FencedBlock, change: TextChange) -> None:
+        """Add the change as an edit, or report that its file cannot be told."""
         contract, lead = self._contract, _lead_of(block)
         path = self._file_of(block, lead)
         # A step may say to add or delete some lines, among other work on the file that it gives in words.
@@ -125,4 +126,5 @@ def _label_in(text: str) -> str | None:
 
 
 def _is_under_edits(block: FencedBlock) -> bool:
+    """Return True if the block is in a part such as "Exact edits"."""
     return any("edits" in heading.lower() for heading in block.outline)

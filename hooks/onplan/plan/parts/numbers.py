@@ -76,6 +76,7 @@ def _covers_the_list(paths: list[str], contract: Contract) -> bool:
 
 
 def _may_be_a_stat(lines: list[str]) -> bool:
+    """Return False for a block with no line like a stat's. It is a quick first cut."""
     return any("|" in line or " changed" in line or line.lstrip()[:1].isdigit() for line in lines)
 
 

@@ -58,6 +58,7 @@ def _outcomes(section: Section) -> Iterator[Section]:
 
 
 def _outcomes_under(title: Item, is_first_on_title: bool) -> list[Section]:
+    """Return the outcomes under one title. The first is on its own line in "Done when: the tests pass"."""
     document, end = title.section.document, title.section.end
     starts = [title.at] if is_first_on_title else []
     for item in line_by_line(Section(document, title.at + 1, end)):
