@@ -5,7 +5,7 @@ A reader of a whole part walks `items_in` or `line_by_line`. One that looks for 
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Literal
 
 from onplan.base.text import regex, squeeze
@@ -198,9 +198,9 @@ def line_by_line(section: Section) -> Iterator[Item]:
         index += 1
 
 
-def blocks_in(section: Section) -> list[FencedBlock]:
-    """Return the fenced blocks that open in the section."""
-    return [FencedBlock(section, fence) for fence in section.fences]
+def blocks_in(section: Section, languages: Container[str] | None = None) -> list[FencedBlock]:
+    """Return the fenced blocks that open in the section: all of them, or those in one of the languages."""
+    return [FencedBlock(section, fence) for fence in section.fences if languages is None or fence.language in languages]
 
 
 def blocks_mentioning(section: Section, *words: str) -> list[FencedBlock]:

@@ -125,22 +125,39 @@ class Stated(NamedTuple):
     line: int
 
 
-class TaskHead(NamedTuple):
+class TaskHead:
     """What a dialect finds of a task at once: where it stands, and what a commit may know it by."""
 
-    dialect: "Dialect"
-    section: Section
-    title: str
-    line: int
-    read_contract: "ContractReader"
-    number: str | None = None
-    subjects: dict[str, int] | None = None  # each with its line
-    names: Sequence[str] = ()  # what the dialect's commits call it, as `commit_names` spells them
-    aliases: Sequence[str] = ()  # short forms of its id
-    branch: Stated | None = None
-    log_row: Stated | None = None
-    front_keys: dict[str, Node] | None = None  # if our front matter declares the task
-    failure: Fault | None = None  # why it cannot be read any further
+    def __init__(
+        self,
+        dialect: "Dialect",
+        section: Section,
+        title: str,
+        line: int,
+        read_contract: "ContractReader",
+        number: str | None = None,
+        *,
+        subjects: dict[str, int] | None = None,
+        names: Sequence[str] = (),
+        aliases: Sequence[str] = (),
+        branch: Stated | None = None,
+        log_row: Stated | None = None,
+        front_keys: dict[str, Node] | None = None,
+        failure: Fault | None = None,
+    ) -> None:
+        self.dialect = dialect
+        self.section = section
+        self.title = title
+        self.line = line
+        self.read_contract = read_contract
+        self.number = number
+        self.subjects = subjects or {}  # each with its line
+        self.names = list(names)  # what the dialect's commits call it, as `commit_names` spells them
+        self.aliases = aliases  # short forms of its id
+        self.branch = branch
+        self.log_row = log_row
+        self.front_keys = front_keys  # if our front matter declares the task
+        self.failure = failure  # why it cannot be read any further
 
 
 class Task:
@@ -164,8 +181,8 @@ class Task:
         self.number = head.number
         self.id = task_id
         self.aliases = aliases
-        self.names = list(head.names)
-        self.subjects = head.subjects or {}
+        self.names = head.names
+        self.subjects = head.subjects
         self.branch = head.branch.text if head.branch else None
         self.branch_line = head.branch.line if head.branch else None
         self.log_row = head.log_row.text if head.log_row else None

@@ -25,7 +25,18 @@ def find(document: Document) -> list[TaskHead]:
     if "commit subject" not in fields and not _resembles_a_task(document, fields):
         return []
     subjects = subjects_in(fields) or on_demand.subjects_in_steps(document.whole)
-    return [_head(document, fields, *document.title)._replace(subjects=subjects)]
+    title, line = document.title
+    head = TaskHead(
+        DIALECT,
+        document.whole,
+        title,
+        line,
+        on_demand.read_contract,
+        subjects=subjects,
+        branch=branch_in(fields),
+        log_row=log_row_in(fields),
+    )
+    return [head]
 
 
 def _resembles_a_task(document: Document, fields: Fields) -> bool:
@@ -41,37 +52,35 @@ def find_declared(document: Document) -> list[TaskHead]:
     """Return the task that our front matter declares. A key there replaces the field of the same name."""
     if not document.front_matter or not _CLAIMS_A_TASK.search(document.front_text):
         return []
-    head = _head(document, find_fields(document.whole), document.title[0], 1)
+    fields = find_fields(document.whole)
+    subjects, branch, log_row = subjects_in(fields), branch_in(fields), log_row_in(fields)
     first_line = document.front_matter[0] + 2
+    keys, failure = {}, None
     try:
         keys = _known_keys(load(document.front_text, first_line))
-        head = head._replace(front_keys=keys)
         if "subject" in keys:
             subjects = {canonical(item.text("subject")): item.line for item in keys["subject"].items()}
-            head = head._replace(subjects=subjects)
-        if (branch := keys.get("branch")) and branch.value:
-            head = head._replace(branch=Stated(branch.text("branch"), branch.line))
-        if (row := keys.get("log_row")) and row.value:
-            head = head._replace(log_row=Stated(canonical(row.text("log_row")), row.line))
+        if (node := keys.get("branch")) and node.value:
+            branch = Stated(node.text("branch"), node.line)
+        if (node := keys.get("log_row")) and node.value:
+            log_row = Stated(canonical(node.text("log_row")), node.line)
     except InputError as error:
-        head = head._replace(failure=fault_from(error))
+        failure = fault_from(error)
         if subject := _SUBJECT_LINE.search(document.front_text):  # enough to tie its commit to the fault
-            head = head._replace(subjects={subject[1].strip().strip("\"'"): first_line})
-    return [head]
-
-
-def _head(document: Document, fields: Fields, title: str, line: int) -> TaskHead:
-    """Return the head that the fields in the text give."""
-    return TaskHead(
+            subjects = {subject[1].strip().strip("\"'"): first_line}
+    head = TaskHead(
         DIALECT,
         document.whole,
-        title,
-        line,
+        document.title[0],
+        1,
         on_demand.read_contract,
-        subjects=subjects_in(fields),
-        branch=branch_in(fields),
-        log_row=log_row_in(fields),
+        subjects=subjects,
+        branch=branch,
+        log_row=log_row,
+        front_keys=keys,
+        failure=failure,
     )
+    return [head]
 
 
 def _known_keys(root: Node) -> dict[str, Node]:

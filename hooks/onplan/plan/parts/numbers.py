@@ -58,8 +58,8 @@ def _quoted_stats(section: Section) -> list[tuple[Item, int]]:
     document = section.document
     found: list[tuple[Item, int]] = [
         (block, block.last)
-        for block in blocks_in(section)
-        if block.fence.language in _OUTPUT_LANGUAGES and _may_be_a_stat(document.raw[block.at + 1 : block.last])
+        for block in blocks_in(section, _OUTPUT_LANGUAGES)
+        if _may_be_a_stat(document.raw[block.at + 1 : block.last])
     ]
     for summary in section.mentions("file changed", "files changed"):
         first = summary

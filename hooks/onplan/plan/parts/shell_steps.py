@@ -11,7 +11,7 @@ from onplan.syntax.shell import Command, commands
 
 _SHELLS = (
     *("bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "cmd", "bat", "text", "txt"),
-    *("git", "shell-session"),
+    *("git", "shell-session", ""),
 )
 _SETS_UP_A_FIXTURE = regex(r"(?m)^#!|\bgit (?:-C \S+ )?init\b|^\w[\w-]{0,60} ?\(\) ?\{")
 
@@ -25,11 +25,10 @@ def shell_steps(section: Section, program: str, start: re.Pattern[str], *words: 
     Only blocks and lines that hold one of the words are read. In prose, a command begins where `start` matches.
     """
     steps: list[Step] = []
-    for block in blocks_in(section):
-        if block.fence.language in _SHELLS or not block.fence.language:
-            code = block.code
-            if program in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
-                steps += _steps_in_code(code, block.at + 2)
+    for block in blocks_in(section, _SHELLS):
+        code = block.code
+        if program in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
+            steps += _steps_in_code(code, block.at + 2)
     for index in section.mentions(*words):
         if program + " " in section.document.lines[index]:
             steps += _steps_in_prose(item_at(section, index), start)
