@@ -286,7 +286,6 @@ class Plan:
         self.path = path
         self.tasks = tasks
         self.faults = faults  # of the file as a whole
-        self.by_key: dict[str, list[Task]] = {}  # filled in by the index that holds it
         self.weight = len(text) + 1_000 * (len(tasks) + 1)  # a measure of its memory
         self._text = text
 
