@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("team", "git_work", "readers")
 
 from repos import Repo, planned_repo  # noqa: E402
+from small_team import small_team  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -42,6 +43,12 @@ def make(tmp_path):
 @pytest.fixture
 def repo(make):
     return make()
+
+
+@pytest.fixture
+def team(tmp_path):
+    """Makes a clone on main, whose origin runs the server's hook."""
+    return lambda *args: small_team(tmp_path, *args)
 
 
 @pytest.fixture

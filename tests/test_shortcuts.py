@@ -14,11 +14,13 @@ from rapidfuzz import fuzz
 from onplan.catalog.keys import subject_key
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
+from onplan.git.imports import Imports
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.git.trees import GitTree
 from onplan.history.likeness import most_alike
 from onplan.history.message_keys import keys_of_message
+from onplan.jobs.branches import LocalBranches
 from onplan.log import table as log
 from onplan.plan.reader import read_plan
 from onplan.syntax.markdown import plain
@@ -115,7 +117,7 @@ def test_a_stretch_of_history_answers_as_git_does(repo, branch):
     tangled_history(repo, chance, 900)
     commits, tip = repo.git("rev-list", "--all").split(), repo.git("rev-parse", branch)
     with Repository(str(repo.root)) as repository, patch("onplan.git.history.RECENT_HISTORY", 5):
-        history = GitHistory(repository, [tip], tip)
+        history = GitHistory(repository, [tip], tip, Imports(repository, LocalBranches(repository)))
         assert not history.is_whole
         for depth in range(1, 120, 8):
             floor, subject = history.below(tip, depth), f"step {chance.randrange(40)}"

@@ -1,6 +1,6 @@
 """The one shape that a staged commit, a stored commit and a patch all take, and the git objects behind it."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from onplan.message import Message
@@ -77,6 +77,11 @@ class Blobs(Contents, Protocol):
 
     def measure(self, oid: str) -> Measure: ...
 
+    def sha256(self, oid: str) -> str: ...
+
+    def attributes(self, path: str, files: Mapping[int, bytes]) -> dict[str, str]:
+        """Return a path's attributes. `files` has each `.gitattributes` above it, by the depth of its folder."""
+
     def hunks(self, old: str, new: str) -> list[Hunk]:
         """Return the hunks between two blobs, whatever the file's attributes say."""
 
@@ -146,6 +151,7 @@ class ReplayDiff(NamedTuple):
     differing: list[str]
     conflicts: frozenset[str]
     is_certain: bool = True  # False when git is too old to redo a merge
+    expected_lines: Mapping[str, int] = {}  # in a merge, how long git makes each differing text file
 
 
 class Step(NamedTuple):

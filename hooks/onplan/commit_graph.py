@@ -64,6 +64,15 @@ class History(Protocol):
 
     def merge_bases(self, commits: Sequence[str]) -> list[str]: ...
 
+    def sides(self, one: str, other: str) -> tuple[list[str], list[str]]:
+        """Return the commits that only one tip has, and those that only the other has: oldest first, without merges."""
+
+    def descendants(self, oid: str, tip: str) -> list[str]:
+        """Return the commits that descend from one commit and lead to the tip, oldest first."""
+
+    def renames(self, old: str, new: str) -> dict[str, str]:
+        """Return each path that a merge would take for renamed between two commits, with its new name."""
+
     def commit(self, oid: str) -> Commit: ...
 
     def tree(self, oid: str | None) -> Tree:
@@ -85,12 +94,29 @@ class Branches(Protocol):
     def default(self) -> str | None:
         """The name of the default branch."""
 
+    @property
+    def judged_default(self) -> list[str]:
+        """The tips of the default branch that the team has, and so has judged. Its commits may be backported."""
+
+    def is_left_to_server(self, name: str | None) -> bool:
+        """Return True if a local hook cannot see the branch, which the server may have. None is the default branch."""
+
     def tips(self, name: str) -> list[str]:
         """Return each commit that the branch is known to stand at, such as on a remote and here."""
 
 
+class Target(NamedTuple):
+    """A branch that a range is headed for, as it stood before the range."""
+
+    name: str
+    tip: str
+
+
 class Placement(NamedTuple):
-    """Which branch a commit is on and, in a pull request, which one it is headed for."""
+    """Which branch a commit is on, how it came there, and which one its pull request is for."""
 
     branch: str | None = None
     into: str | None = None
+    is_carried: bool = False  # it was made on another branch, and a merge brought it to this one
+    is_rebasing: bool = False  # it is being made during a rebase
+    target: Target | None = None  # for a commit of a range, where it lands

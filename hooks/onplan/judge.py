@@ -8,6 +8,7 @@ from onplan.change import Change
 from onplan.config import CONFIG_PATH, Config
 from onplan.message import Waiver
 from onplan.rules import TABLE
+from onplan.rules.beside_plans import files_beside_plans
 from onplan.rules.case import REPLAYED, Case
 from onplan.rules.plan import config_findings
 from onplan.rules.stat_table import stat_table
@@ -40,7 +41,7 @@ def judge(case: Case, options: Options) -> Verdict:
         findings = [_lowered(finding) for finding in [*findings, *could_not_check(unchecked)]]
         unchecked = {}
     verdict.unchecked = unchecked
-    verdict.findings = [*graded(findings, case.config, case.change.message.waivers), *could_not_check(unchecked)]
+    verdict.findings = [*graded(findings, case.config, _waivers(case, findings)), *could_not_check(unchecked)]
     verdict.findings += _idle_waivers(case, verdict.findings, options)
     if "plan" in options.rules:
         verdict.findings += config_findings(case)
@@ -86,8 +87,26 @@ def _blank_verdict(case: Case, guessed: Case | None) -> Verdict:
     verdict.is_governed = case.governing.is_governed or case.kind != "unplanned"
     if not change.merge:
         verdict.changed_plans = [path for path in change.files if case.config.is_plan_file(path)]
+        verdict.beside_plans = files_beside_plans(case)
         verdict.changes_config = CONFIG_PATH in change.files
     return verdict
+
+
+def _waivers(case: Case, findings: list[Finding]) -> list[Waiver]:
+    """Return the commit's waivers.
+
+    A waiver needs no path for its rule's only finding. A squash gathers such waivers, so there each is given a path.
+    """
+    waivers = case.change.message.waivers
+    if not case.identity.squash:
+        return waivers
+    named = {(waiver.rule, waiver.path) for waiver in waivers}
+    left = [f for f in findings if f.path and not f.is_granted and (f.rule, f.path) not in named]
+    for n, waiver in enumerate(waivers):
+        if not waiver.path and (finding := next((f for f in left if f.rule == waiver.rule), None)):
+            left.remove(finding)
+            waivers[n] = waiver._replace(path=finding.path)
+    return waivers
 
 
 def graded(findings: list[Finding], config: Config, waivers: list[Waiver]) -> list[Finding]:

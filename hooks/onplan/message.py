@@ -83,8 +83,12 @@ class Message:
         """Return True if this is what a forge writes when a reviewer's suggestion is applied."""
         is_one_file = self.subject.startswith("Update ") and self.subject.count(" ") == 1
         return bool(self.subject.startswith("Apply") and _SUGGESTION.match(self.subject)) or (
-            is_one_file and bool(self._trailers("co-authored-by:"))
+            is_one_file and bool(self.co_authors)
         )
+
+    @property
+    def co_authors(self) -> list[str]:
+        return self._trailers("co-authored-by:")
 
     @property
     def merged_request(self) -> Nomination:
@@ -124,16 +128,22 @@ class Message:
         return Nomination(_PICKED_FROM.findall(self.text) if has_id else [], titles, [])
 
     @cached_property
-    def listed_subjects(self) -> list[str]:
-        """Return the body's lines that could be squashed commits' subjects: list items and lone lines."""
-        found = []
-        for above, line, below in zip(["", *self.body], self.body, [*self.body[1:], ""], strict=False):
+    def listed_lines(self) -> dict[int, str]:
+        """Return the body's lines that could be squashed commits' subjects, by index: list items and lone lines."""
+        found = {}
+        neighbours = zip(["", *self.body], self.body, [*self.body[1:], ""], strict=False)
+        for n, (above, line, below) in enumerate(neighbours):
             text = line.lstrip()
             if text.startswith(("* ", "- ")):
-                found.append(text[2:].lstrip())
+                found[n] = text[2:].lstrip()
             elif text and not above and not below and not _TRAILER.match(text):
-                found.append(text)
-        return [canonical(text) for text in dict.fromkeys(found) if len(text) <= _LONGEST_SUBJECT]
+                found[n] = text
+        return {n: canonical(text) for n, text in found.items() if len(text) <= _LONGEST_SUBJECT}
+
+    @property
+    def listed_subjects(self) -> list[str]:
+        """Return the texts of `listed_lines`, each once."""
+        return list(dict.fromkeys(self.listed_lines.values()))
 
     @property
     def itemised_subjects(self) -> list[str]:

@@ -74,6 +74,7 @@ class Verdict:
         self.findings: list[Finding] = []
         self.stat: list[StatRow] = []
         self.changed_plans: list[str] = []
+        self.beside_plans: list[str] = []  # what it changes as planning, that is neither a plan nor a given file
         self.changes_config = False
         self.is_governed = True  # False with neither config nor plans
         self.unchecked: dict[str, MissingObjectError] = {}  # each rule that could not read what it needs

@@ -133,7 +133,7 @@ def test_spec_kit_commits(under):
     tasks += "- [ ] T003 Think\n"
     repo = under({f"specs/00{n}-{name}/tasks.md": tasks.format(name) for n, name in ((1, "user"), (2, "order"))})
     repo.git("switch", "-q", "-c", "002-order")
-    repo.write({"src/order.py": "a\n", "src/order_api.py": "a\n", "specs/002-order/notes.md": "n\n"}).stray()
+    repo.write({"src/order.py": "a\n", "src/order_api.py": "a\n", "specs/002-order/research.md": "n\n"}).stray()
     result = repo.staged("feat: T001-T003 - orders")
     assert [task["id"] for task in result.json["commits"][0]["tasks"]] == [f"002-order/tasks#T00{n}" for n in (1, 2, 3)]
     assert (result.outcome, result.found("warning")) == (("task",), ["scope src/stock.py"])

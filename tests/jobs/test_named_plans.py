@@ -41,7 +41,7 @@ def test_a_plain_plan_changes_no_other_verdict(make, config, has_tasks):
     repo = make(config=config, files={} if has_tasks else {PLAIN_PATH: None, PLAN_PATH: None})
     outcomes = []
     for text in ("# Totals\n\nWords alone.\n", PLAIN + "- whatever else it takes\n"):
-        found = [repo.write({PLAIN_PATH: text}).staged("Plan the totals").json]
+        found = [repo.write({PLAIN_PATH: text}).staged("Plan the totals").outcome]
         repo.land("Plan the totals")
         found += [repo.append("src/cart.py").staged(words).json for words in ("Add the totals", "CART-123: totals")]
         found += [repo.do_task().append(PLAIN_PATH).staged().json, edit_is_blocked(repo, "src/stock.py")]
@@ -53,7 +53,7 @@ def test_a_plain_plan_changes_no_other_verdict(make, config, has_tasks):
 def test_a_record_only_warns_and_may_be_kept_up(bare_of_plans):
     story = "docs/plans/2-3-totals.md"
     repo = bare_of_plans.write({story: "# Totals\n\n## Dev Agent Record\n\n### File List\n\n- `src/cart.py`\n"})
-    repo.land("Plan")
+    repo.write({".onplan.yaml": "preset: relaxed\n"}).land("Plan")
     result = repo.stray().append(story, "- `src/stock.py`\n").staged("Story 2.3: totals").expect(0)
     assert result.found("warning") == ["scope src/stock.py"]
 

@@ -84,7 +84,10 @@ def test_a_conflict_in_a_revert_warns_and_is_held_to_the_limit(repo):
     message = f'Revert "{SUBJECT}"'
     result = repo.write({"src/cart.py": numbered(10)}).staged(message)
     assert (result.outcome, result.found("warning")) == (("revert",), ["scope src/cart.py"])
-    assert repo.write({"src/cart.py": numbered(501)}).staged(message).outcome == ("revert", "line-limit src/cart.py")
+    assert repo.write({"src/cart.py": numbered(10) * 51}).staged(message).outcome == (
+        "revert",
+        "line-limit src/cart.py",
+    )
 
 
 def test_a_revert_drops_only_its_own_rows_and_claims_no_task(make):

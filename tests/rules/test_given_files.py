@@ -1,3 +1,7 @@
+from hashlib import sha256
+
+import pytest
+
 from plans import GIVEN, GIVING
 from repos import FOLLOW_UP, SUBJECT
 
@@ -45,3 +49,35 @@ def test_a_task_of_several_commits_need_not_copy_a_given_file_in_its_first(make)
     repo = make(plan, files={GIVEN: "assert\n"}).do_task()
     assert repo.staged("one").outcome == ("task",)
     assert repo.write({"tests/totals.rs": "pass\n"}).staged("one").outcome == ("task", "given-files tests/totals.rs")
+
+
+def pointer_to(data):
+    return f"version https://git-lfs.github.com/spec/v1\noid sha256:{sha256(data).hexdigest()}\nsize {len(data)}\n"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "given", "copy", "severity"),
+    [
+        ("tests/*.rs filter=lfs", "a\n", pointer_to(b"a\n"), None),
+        ("tests/*.rs filter=lfs", "a\n", pointer_to(b"b\n"), "error"),
+        ("tests/*.py filter=lfs", "a\n", pointer_to(b"a\n"), "error"),
+        ("docs/** filter=lfs", pointer_to(b"a\n"), "a\n", None),
+        ("tests/* text", "a\r\n", "a\n", None),
+        ("tests/* text", "a\r\n", "b\n", "error"),
+        ("*.py text", "a\r\n", "a\n", "error"),
+        ("tests/* filter=secret", "a\n", "scrambled\n", "warning"),
+    ],
+    ids=range(8),
+)
+def test_a_copy_is_compared_in_the_form_that_git_stores_it(make, attributes, given, copy, severity):
+    repo = make(GIVING, files={GIVEN: given, ".gitattributes": attributes + "\n"})
+    findings = repo.do_task().write({"tests/totals.rs": copy}).staged().findings
+    assert [(finding["rule"], finding["severity"]) for finding in findings] == [("given-files", severity)] * bool(
+        severity
+    )
+
+
+def test_a_commit_cannot_bring_the_filter_that_would_excuse_it(make):
+    repo = make(GIVING, "allow: [tests/.gitattributes]\n", {GIVEN: "a\n"})
+    repo.do_task().write({"tests/totals.rs": "other\n", "tests/.gitattributes": "* filter=secret\n"})
+    assert repo.staged().found() == ["given-files tests/totals.rs"]

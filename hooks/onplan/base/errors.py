@@ -31,3 +31,4 @@ class MissingObjectError(OnplanError):
 
     def __init__(self, oid: str) -> None:
         super().__init__(f"git object {oid} is missing: fetch again, or run `git fsck` to see what is damaged")
+        self.oid = oid

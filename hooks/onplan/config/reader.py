@@ -161,6 +161,9 @@ class _Reader:
     def plans_from(self, node: Node) -> None:
         self.config.plans_from = self._branch_patterns(node, "plans_from")
 
+    def ignore_branches(self, node: Node) -> None:
+        self.config.ignore_branches = self._branch_patterns(node, "ignore_branches")
+
     def topic_branches(self, node: Node) -> None:
         self.config.topic_branches = self._branch_patterns(node, "topic_branches")
 
@@ -233,6 +236,7 @@ KEYS: dict[str, Callable[[_Reader, Node], None]] = {
     "gate": _Reader.gate,
     "plans_from": _Reader.plans_from,
     "topic_branches": _Reader.topic_branches,
+    "ignore_branches": _Reader.ignore_branches,
 }
 SECTIONS = {
     "log": ("path", "column", "required_columns"),

@@ -67,6 +67,7 @@ class Config:
         self.requires_gate = False
         self.plans_from = Patterns([])
         self.topic_branches = Patterns([])
+        self.ignore_branches = Patterns([])
 
     def level(self, rule: str) -> RuleLevel:
         """Return the rule's level: the one set under `rules`, else the preset's."""

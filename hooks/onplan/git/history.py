@@ -7,17 +7,22 @@ it, so a check pays only for the history that it uses.
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from onplan.base.encoding import from_git
 from onplan.change import Change, ReplayDiff, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, KeysOf
+from onplan.git.imports import Imports
 from onplan.git.repository import MOST_PATHS, Repository
 from onplan.git.stretch import Stretch
+
+_MERGES_RENAME_LIMIT = 7000  # git's default
 
 
 class GitHistory:
     """The history of some tips. `base` is the parent of the oldest change to judge; the first floor is below it."""
 
-    def __init__(self, repository: Repository, tips: Sequence[str], base: str | None) -> None:
+    def __init__(self, repository: Repository, tips: Sequence[str], base: str | None, imports: Imports) -> None:
         self._repository = repository
+        self._imports = imports
         self._tips = list(tips)
         self._base = base
         self._stretch: Stretch | None = None
@@ -25,6 +30,7 @@ class GitHistory:
         self.commit = repository.objects.commit
         self.tree = repository.objects.tree
         self.diff = repository.objects.diff
+        self.merge_bases = repository.merge_bases
 
     @cached_property
     def cut_points(self) -> list[str]:
@@ -75,20 +81,35 @@ class GitHistory:
             return False
         return older in self.merge_bases([older, newer])
 
-    def merge_bases(self, commits: Sequence[str]) -> list[str]:
-        return self._ask("merge-base", "--all", "--octopus", *commits, accept=(0, 1))
+    def sides(self, one: str, other: str) -> tuple[list[str], list[str]]:
+        marked = self._ask("rev-list", "--left-right", "--no-merges", "--topo-order", f"{one}...{other}")[::-1]
+        return [row[1:] for row in marked if row[0] == "<"], [row[1:] for row in marked if row[0] == ">"]
+
+    def descendants(self, oid: str, tip: str) -> list[str]:
+        return self._ask("rev-list", "--ancestry-path", "--topo-order", f"{oid}..{tip}")[::-1]
+
+    def renames(self, old: str, new: str) -> dict[str, str]:
+        command = ("diff-tree", "-r", "-z", "--name-status", "-M", f"-l{_MERGES_RENAME_LIMIT}", "--diff-filter=R")
+        fields = from_git(self._repository.git.run(*command, old, new)).split("\0")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def change(self, oid: str) -> Change:
         commit = self.commit(oid)
         if oid in self.cut_points:  # what it changed is unknown, so only its message can tell
             parents, trees, files = [], [self.tree(oid)], {}
         else:
-            parents, files = commit.parents, self.diff(first_of(commit.parents), oid)
+            parents = self._own_parents(commit.parents)
+            files = self.diff(first_of(parents), oid)
             trees = [self.tree(parent) for parent in parents] or [self.tree(None)]
         return Change("commit", commit.message, parents, trees, files, lambda: commit.author, commit)
 
     def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
         return self._repository.replayer.compare_steps(change.parents[0], steps, change.files)
+
+    def _own_parents(self, parents: list[str]) -> list[str]:
+        """Return the parents less any that a subtree came from. That one has no config, which is quick to see."""
+        is_ordinary = len(parents) < 2 or self._repository.is_shallow or all(map(self._imports.has_config, parents))
+        return parents if is_ordinary else self._imports.own_parents(parents)
 
     def _include(self, tip: str) -> None:
         """Have the next reading cover one more commit and its ancestors."""
@@ -99,9 +120,9 @@ class GitHistory:
     def _is_commit(self, oid: str) -> bool:
         return self._repository.resolve(oid) == oid
 
-    def _ask(self, *command: str, accept: Sequence[int] = (0,)) -> list[str]:
+    def _ask(self, *command: str) -> list[str]:
         if command not in self._answers:
-            self._answers[command] = self._repository.git.rows(*command, accept=accept)
+            self._answers[command] = self._repository.git.rows(*command)
         return self._answers[command]
 
     def _read(self) -> Stretch:

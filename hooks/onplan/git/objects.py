@@ -1,7 +1,7 @@
 """Commits, trees and blobs, through one long-lived `git cat-file`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ from onplan.base import limits
 from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
 from onplan.change import Commit, Entry, FileChange, Hunk, Measure
+from onplan.git.attributes import attributes_of
 from onplan.git.process import CHUNK_BYTES, Child, Git
 from onplan.git.trees import GitTree
 from onplan.message import Message
@@ -95,6 +96,9 @@ class ObjectStore:
         for chunk in self._chunks(self._request(oid)):
             digest.update(chunk)
         return digest.hexdigest()
+
+    def attributes(self, path: str, files: Mapping[int, bytes]) -> dict[str, str]:
+        return attributes_of(path, files)
 
     def hunks(self, old: str, new: str) -> list[Hunk]:
         from onplan.git.hunks import between_blobs  # most commits need no hunks

@@ -7,7 +7,7 @@ from onplan.base.errors import OnplanError
 from onplan.change import Commits
 from onplan.git.repository import Repository
 
-# Only these vouch for a commit. A forge fills refs of its own without running a hook, and notes are never judged.
+# Only these vouch for a commit. A forge fills refs of its own without running a hook.
 JUDGED_REFS = ("refs/heads/", "refs/tags/")
 
 
@@ -56,18 +56,6 @@ def _range_ends(repository: Repository, revision: str) -> list[str]:
     return repository.git.line("rev-parse", "--revs-only", revision, "--").split()
 
 
-def merge_base(repository: Repository, one: str, other: str) -> str | None:
-    return repository.git.line("merge-base", one, other, accept=(0, 1)) or None
-
-
 def branches_and_tags(repository: Repository) -> dict[str, str]:
     rows = repository.git.rows("for-each-ref", "--format=%(objectname) %(refname)", *JUDGED_REFS)
     return {ref: oid for oid, _, ref in (row.partition(" ") for row in rows)}
-
-
-def refs_on_remote(repository: Repository, remote: str) -> dict[str, str]:
-    """Return a remote's branches as last fetched, by ref. If none ever was, ask it for its branches and tags."""
-    if tracked := repository.branches(remote):
-        return {f"refs/heads/{name}": oid for name, oid in tracked.items()}
-    rows = repository.git.rows("ls-remote", "--heads", "--tags", "--", remote, accept=(0, 128))
-    return {ref: tip for oid, _, ref in (row.partition("\t") for row in rows) if (tip := repository.resolve(oid))}

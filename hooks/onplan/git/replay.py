@@ -6,9 +6,9 @@ there, and nothing is written to the real repository.
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import from_git
@@ -20,6 +20,7 @@ from onplan.git.process import IDENTITY, Git, GitError
 _BATCHED_MERGE_TREE = (2, 39)
 _CONFIG = "[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = {}\n"
 
+_Value = TypeVar("_Value")
 Files = Mapping[str, FileChange]
 Result = tuple[str, frozenset[str]]  # a tree, and the paths with conflicts
 
@@ -68,7 +69,14 @@ class Replayer:
         for merged in range(2, len(parents)):  # an octopus is merged one parent at a time
             [(tree, more)] = self._merge([(self._commit(tree, *parents[:merged]), parents[merged])])
             conflicts |= more
-        return ReplayDiff(_differing(self._scratch_store.diff_trees(self._tree(parents[0]), tree), files), conflicts)
+        expected = self._scratch_diff(parents[0], tree)
+        differing = _differing(expected, files)
+        written = {path: entry for path in differing if path in expected and (entry := expected[path].new)}
+        sizes = {
+            path: self._read(partial(self._scratch_store.measure, e.oid)) for path, e in written.items() if e.is_file
+        }
+        lines = {path: size.lines for path, size in sizes.items() if not size.is_binary}
+        return ReplayDiff(differing, conflicts, expected_lines=lines)
 
     def compare_steps(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         """Return how a commit's files differ from the result of applying the steps to its parent."""
@@ -83,7 +91,7 @@ class Replayer:
                 [self._steps[trees]] = self._merge([(self._commit(trees[1], base), self._commit(trees[2], base))])
             tree, more = self._steps[trees]
             conflicts |= more
-        return ReplayDiff(_differing(self._scratch_store.diff_trees(self._tree(parent), tree), files), conflicts)
+        return ReplayDiff(_differing(self._scratch_diff(parent, tree), files), conflicts)
 
     def _compare_whole_files(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         """Compare for a git too old to redo the steps. A file that has changed since counts as a conflict."""
@@ -92,7 +100,27 @@ class Replayer:
         return ReplayDiff(_differing(expected, files), frozenset(conflicts))
 
     def _tree(self, commit: str | None) -> str:
-        return self._store.tree(commit).oid or self._repository.empty_tree
+        tree = self._store.tree(commit).oid
+        if tree and self._store.is_missing(tree):  # to ask for it has a treeless clone fetch it
+            raise MissingObjectError(tree)
+        return tree or self._repository.empty_tree
+
+    def _scratch_diff(self, commit: str, tree: str) -> Files:
+        """Return the change from a real commit to a tree that the scratch repository has made."""
+        return self._read(partial(self._scratch_store.diff_trees, self._tree(commit), tree))
+
+    def _read(self, read: Callable[[], _Value]) -> _Value:
+        """Read from the scratch repository, fetching each object that it turns out to lack."""
+        while True:
+            try:
+                return read()
+            except MissingObjectError as error:
+                self._fetch(error.oid)
+
+    def _fetch(self, oid: str) -> None:
+        """Have a partial clone fetch an object. It does so when asked for one, which the scratch repository cannot."""
+        if self._store.is_missing(oid) or self._scratch_store.is_missing(oid):
+            raise MissingObjectError(oid) from None
 
     def _commit(self, tree: str, *parents: str) -> str:
         """Make a commit in the scratch repository, and return its id."""
@@ -105,17 +133,21 @@ class Replayer:
         request = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
         command = ("merge-tree", "--stdin", "-z", "--name-only", "--allow-unrelated-histories")
         while True:
-            try:
-                fields = iter(from_git(self._scratch_git.run(*command, stdin=request)).split("\0"))
-                return [_read_result(fields) for _ in pairs]
-            except GitError as error:
-                if error.was_killed or not (missing := list(filter(self._scratch_store.is_missing, error.object_ids))):
-                    raise
-                # A partial clone fetches an object when it is asked for it, which this repository cannot do.
-                if not self._store.identify(missing[0]) or self._scratch_store.is_missing(missing[0]):
-                    raise MissingObjectError(missing[0]) from None
-            except StopIteration:
-                raise GitError(command, 0, b"") from None
+            status, output, errors = self._scratch_git.attempt(*command, stdin=request)
+            # Some versions of git take a tree that they cannot read for an empty one, and only mention that.
+            failure = GitError(command, status, errors)
+            missing = list(filter(self._scratch_store.is_missing, failure.object_ids))
+            if not missing:
+                break
+            for oid in missing:
+                self._fetch(oid)
+        if status:
+            raise failure
+        try:
+            fields = iter(from_git(output).split("\0"))
+            return [_read_result(fields) for _ in pairs]
+        except StopIteration:
+            raise failure from None
 
     @cached_property
     def _scratch_git(self) -> Git:

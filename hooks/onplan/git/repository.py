@@ -1,7 +1,7 @@
 """A repository: where it is, its settings, its branches."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
@@ -61,6 +61,7 @@ class Repository:
         self.root = os.path.realpath(os.path.join(folder, *lines[5:6]))
         self.git = git if self.root == os.path.realpath(folder) else Git(self.root, extra_env)
         self.git.folder = self.root
+        self._merge_bases: dict[frozenset[str], list[str]] = {}
         self.objects = ObjectStore(self.git)
         self.at_close(self.objects.close)
 
@@ -158,6 +159,17 @@ class Repository:
         rows = [row.split(" ", 3) for row in self.git.rows(*REFS)]
         current = next((ref for ref, _, _, mark in rows if mark == "*"), None)
         return {ref: (oid, target) for ref, oid, target, _ in rows}, current
+
+    @property
+    def is_rebasing(self) -> bool:
+        return any(os.path.isdir(os.path.join(self.git_dir, name)) for name in ("rebase-merge", "rebase-apply"))
+
+    def merge_bases(self, commits: Sequence[str]) -> list[str]:
+        """Return the newest ancestors that all the commits have in common. Git is asked only once."""
+        key = frozenset(commits)
+        if key not in self._merge_bases:
+            self._merge_bases[key] = self.git.rows("merge-base", "--all", "--octopus", *commits, accept=(0, 1))
+        return self._merge_bases[key]
 
     def branch_tips(self, name: str) -> list[str]:
         """Return the branch's tip on each remote, origin first, and then its local tip."""

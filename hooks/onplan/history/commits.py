@@ -45,7 +45,11 @@ class TaskCommits:
 
     def commit_for(self, task: Task, subject: str) -> str | None:
         """Return the commit that carries out one planned subject of the task."""
-        return next((oid for oid, tie in self._standing(task) if subject in tie.used), None)
+        return next(self.commits_for(task, subject), None)
+
+    def commits_for(self, task: Task, subject: str) -> Iterator[str]:
+        """Yield every commit that carries it out. A merge can bring together a commit and its copy or squash."""
+        return (oid for oid, tie in self._standing(task) if subject in tie.used)
 
     def was_reverted(self, task: Task) -> bool:
         """Return True if any commit of the task has been reverted."""

@@ -85,6 +85,10 @@ class Ledger:
         self._records[record.oid] = record
         self.candidates.note_ties(record.oid, record.ties)
 
+    def catalog_at(self, oid: str) -> Catalog:
+        """Return the plans that a commit itself holds."""
+        return self.plans.committed.at(self.history.tree(oid))
+
     def catalog_for(self, oid: str) -> Catalog:
         """Return the plans that a stored commit was made under."""
         committed, reviewed_tips, started = self.plans
@@ -140,13 +144,13 @@ class Ledger:
 
     def _record(self, change: Change, identity: Identity) -> Record:
         assert change.commit
-        ties = identity.copied or tuple(tie_to(task, subjects) for task, subjects in identity.claims)
+        ties = (*(tie_to(task, subjects) for task, subjects in identity.claims), *identity.copied)
         written = [path for path, file in change.files.items() if file.new and self.config.is_plan_file(path)]
         return Record(
             change.commit,
             identity.kind,
             ties,
-            undone=identity.replayed.steps if identity.replayed and identity.kind != "backport" else (),
+            undone=identity.undone,
             near_title=change.message.title if identity.doubt == "near miss" else None,
             plans=frozenset([*written, *(tie.key.plan for tie in ties)]),
             time=change.time,

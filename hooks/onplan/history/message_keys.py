@@ -1,6 +1,7 @@
 """The keys that a commit is looked up by, from what its message says. They match those of `catalog/keys.py`."""
 
 from onplan.catalog.keys import id_key, subject_key
+from onplan.history.body_items import body_items, lists_commits
 from onplan.message import Message, without_forge_marks
 from onplan.plan.dialects import commit_names
 
@@ -14,7 +15,12 @@ def request_key(number: str) -> str:
 
 def names_in_message(message: Message) -> list[str]:
     """Return the dialects' own names for tasks that the message holds, spelled as in `Task.names`."""
-    return [name for names in commit_names(message.title, message.body) for name in names]
+    by_dialect = list(commit_names(message.title, message.body))
+    if lists_commits(message):
+        by_dialect += (
+            names for item in body_items(message) for names in commit_names(item.message.title, item.message.body)
+        )
+    return [name for names in by_dialect for name in names]
 
 
 def keys_of_message(message: Message) -> list[str]:
@@ -29,6 +35,6 @@ def keys_of_message(message: Message) -> list[str]:
         keys += map(id_key, message.task_ids)
         if message.stops:
             keys.append(STOPS)
-    if message.reverts:
+    if message.reverts or (lists_commits(message) and any(item.message.reverts for item in body_items(message))):
         keys.append(REVERTS)
     return keys

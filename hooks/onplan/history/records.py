@@ -48,5 +48,8 @@ class Records(Protocol):
     def classify_changes_to(self, log: str, tips: Sequence[str], floor: str | None) -> None:
         """Classify each commit between the floor and the tips that changes a log, so that `candidates` has its ties."""
 
+    def catalog_at(self, oid: str) -> Catalog:
+        """Return the plans that a commit itself holds."""
+
     def catalog_for(self, oid: str) -> Catalog:
         """Return the plans that a stored commit was made under."""

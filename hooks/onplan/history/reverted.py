@@ -35,11 +35,11 @@ class Reverts:
                     yield revert
 
     def _takes_out(self, undone: Step, oid: str) -> bool:
-        """Return True if the step reverts the commit itself, or a merge that brought it."""
+        """Return True if the step reverts the commit itself, or a merge or a range that holds it."""
         reverted, kept_parent = undone
         if reverted == oid:
             return True
-        if not reverted or not kept_parent or len(self._history.commit(reverted).parents) < 2:
+        if not reverted or not kept_parent or self._history.commit(reverted).parents == [kept_parent]:
             return False
         return self._history.is_ancestor(oid, reverted) and not self._history.is_ancestor(oid, kept_parent)
 

@@ -43,11 +43,33 @@ def has_summary(task: Task, commits: TaskCommits) -> bool:
     return task.dialect.is_shown_done(task, commits.catalog.plans)
 
 
+def is_marked_finished(task: Task, commits: TaskCommits) -> bool:
+    """Return True if the task has a summary or all its boxes ticked. Naming it then grants no more than a follow-up."""
+    return has_summary(task, commits) or _is_ticked(task, commits)
+
+
+def is_list_binding(task: Task, commits: TaskCommits) -> bool:
+    """Return True if a file outside the task's list is an error, and not just a warning.
+
+    A list that only hints binds too where every commit needs a task, if the plan is a plain one or is marked finished.
+    Else anyone could pass any change by naming it.
+    """
+    if not task.dialect.is_hint:
+        return True
+    return commits.config.level("subject") == "error" and (
+        not task.dialect.governs or is_marked_finished(task, commits)
+    )
+
+
+def _is_ticked(task: Task, commits: TaskCommits) -> bool:
+    return commits.catalog.plan(task.plan).is_ticked(task) and not commits.was_reverted(task)
+
+
 def sign_of_done(task: Task, commits: TaskCommits) -> str | None:
     """Return why the task looks finished though no commit proves it, or None. No verdict depends on this."""
     if has_summary(task, commits):
         return "its summary is written"
-    if commits.catalog.plan(task.plan).is_ticked(task) and not commits.was_reverted(task):
+    if _is_ticked(task, commits):
         return "its boxes are ticked"
     if task.takes_several_commits and commits.has_commit(task):
         return None  # its first commit may have made all its new files

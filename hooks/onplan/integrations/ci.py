@@ -7,8 +7,8 @@ from typing import Any
 
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError, ShallowError
+from onplan.change import first_of
 from onplan.commit_graph import Placement
-from onplan.git.ranges import merge_base
 from onplan.git.repository import Repository, branch_name
 from onplan.jobs.ranges import Job
 
@@ -82,7 +82,7 @@ class _Finder:
         repository, default = self._repository, self._repository.default_branch()
         tip = repository.require(self._env.get("PRE_COMMIT_TO_REF") or "HEAD")
         start = self._need(base, "base") if base else self._tip_of(default)
-        fork_point = merge_base(repository, start, tip) if start else None
+        fork_point = first_of(repository.merge_bases([start, tip])) if start else None
         if repository.is_shallow and (not fork_point or (fork_point == tip and not base)):
             raise ShallowError("it does not show where this branch left the default branch")
         if not start:
@@ -91,7 +91,8 @@ class _Finder:
             _require_own_branch(branch, base, default)
         known = [fork_point, start] if fork_point and fork_point != start else [start]
         moved = {branch: start} if branch and branch == default else {}
-        return Job("given base" if base else "no CI provider", default, Placement(branch), tip, known, start, moved)
+        provider = "given base" if base else "no CI provider"
+        return Job(provider, default, Placement(branch), tip, known, start, moved, is_given=bool(base))
 
     def _github_request(self, provider: str, default: str | None, event: dict[str, Any]) -> Job:
         env, repository = self._env, self._repository

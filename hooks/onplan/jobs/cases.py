@@ -7,6 +7,7 @@ from onplan.change import Change, first_of
 from onplan.commit_graph import Branches, Placement
 from onplan.git.cache import Cache
 from onplan.git.history import GitHistory
+from onplan.git.imports import Imports
 from onplan.git.repository import Repository
 from onplan.history.classify.classifier import Classifier
 from onplan.history.classify.identity import Identity
@@ -53,8 +54,9 @@ class CaseBuilder:
         """Return a builder for one commit that is yet to be made on these parents."""
         if started and started.since and repository.objects.is_missing(started.since):
             started = started._replace(since=None)
-        history = GitHistory(repository, parents, first_of(parents))
-        return cls(repository, history, LocalBranches(repository), uses_caches=uses_caches, started=started)
+        branches = LocalBranches(repository, has_server_after=uses_caches)
+        history = GitHistory(repository, parents, first_of(parents), Imports(repository, branches))
+        return cls(repository, history, branches, uses_caches=uses_caches, started=started)
 
     def with_started_plan(self, governing: Governing) -> Governing:
         if not self._started:
@@ -88,7 +90,8 @@ class CaseBuilder:
         config, reviewed = governing.config, governing.reviewed or ()
         if not self._ledger or self._ledger.config is not config or self._ledger.plans.reviewed != reviewed:
             plans = PlanSources(self.committed.catalogs(config), reviewed, self._started)
-            may_cache = self._uses_caches and not reviewed and not self._started
+            # What a shallow clone does not find may be there once it is deepened.
+            may_cache = self._uses_caches and not (reviewed or self._started or self._repository.is_shallow)
             cache = Cache(self._repository, "search") if may_cache else None
             self._ledger = Ledger(self._history, self._branches, config, plans, self._pending, cache)
         return self._ledger

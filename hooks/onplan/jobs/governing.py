@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.errors import OnplanError
+from onplan.base.paths import is_single_path
 from onplan.catalog.catalog import Catalog, CatalogsByTree
 from onplan.catalog.contract_cache import ContractCache
 from onplan.catalog.index import PlanIndex
@@ -57,13 +58,19 @@ class CommittedPlans:
             self._catalogs[key] = CatalogsByTree(PlanIndex(config, self._store, self._index_cache, contracts))
         return self._catalogs[key]
 
-    def governing(self, commit: str | None, config: Config, reviewed: Sequence[str] | None = None) -> Governing:
-        """Return what a child of the commit is held to. With `reviewed`, only the plans of those commits count."""
+    def governing(
+        self, commit: str | None, config: Config, reviewed: Sequence[str] | None = None, earlier: Sequence[str] = ()
+    ) -> Governing:
+        """Return what a child of the commit is held to.
+
+        With `reviewed`, only the plans of those tips count, and before them those of the same branches' `earlier` tips.
+        """
         tree, own = self._store.tree(commit), self.catalog_at(commit, config)
         if reviewed is None:
             return Governing(config, own, tree, config.exists or own.has_tasks)
-        catalog = self._merged(own, *(self.catalog_at(tip, config) for tip in reviewed))
-        given = _ReviewedTree(tree, [self._store.tree(tip) for tip in reviewed])
+        tips = [*earlier, *reviewed]
+        catalog = self._merged(own, *(self.catalog_at(tip, config) for tip in tips))
+        given = _ReviewedTree(tree, [self._store.tree(tip) for tip in tips])
         return Governing(config, catalog, given, config.exists or catalog.has_tasks, tuple(reviewed), own)
 
     def _load_yaml(self, oid: str, text: str) -> Node:
@@ -81,6 +88,20 @@ def reviewed_tips(config: Config, branches: Mapping[str, str], default: str | No
     """Return the branches that `plans_from` names, with their tips, the default one first."""
     names = sorted((name for name in branches if name in config.plans_from), key=lambda name: (name != default, name))
     return {name: branches[name] for name in names}
+
+
+def unseen_reviewed(config: Config, branches: Mapping[str, str]) -> str | None:
+    """Return a branch that `plans_from` names and these lack, or its first pattern if none of them matches at all."""
+    patterns = config.plans_from
+    missing = [name for name in patterns.included if is_branch_name(name) and name in patterns and name not in branches]
+    if missing:
+        return missing[0]
+    return None if any(name in patterns for name in branches) else patterns.included[0]
+
+
+def is_branch_name(pattern: str) -> bool:
+    """Return True if a pattern of branches is just one name."""
+    return is_single_path(pattern) and "[" not in pattern
 
 
 def config_while_broken(change: Change, error: ConfigError) -> Config:

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
+from onplan.git.ranges import JUDGED_REFS
 from onplan.git.repository import Repository
 from onplan.jobs.ranges import RefMove, pushed_range
 from onplan.jobs.stored import Progress, RangeCheck
 from onplan.judge import Options
 from onplan.verdict import Report
 
-# A forge copies a fork's commits there to show them. They never count as judged, so a merge of them still is.
-_FORGES_OWN = tuple(
-    f"refs/{name}/" for name in ("pull", "pull-requests", "merge-requests", "keep-around", "pipelines", "environments")
-)
+# No other ref is the team's work. Forges and tools keep notes, data and the commits of forks in refs of their own.
+_JUDGED_WHEN_PUSHED = (*JUDGED_REFS, "refs/for/")  # the last is how Gerrit takes a change for review
 
 
 class Update(NamedTuple):
@@ -40,14 +39,14 @@ def check_push(
     repository: Repository, updates: Sequence[Update], remote: str | None, options: Options, progress: Progress
 ) -> Report:
     """Judge the commits that a push brings. `remote` is None on the server."""
-    passed_over = ("refs/notes/",) if remote else ("refs/notes/", *_FORGES_OWN)
-    wanted = (update for update in updates if not update.ref.startswith(passed_over))
+    wanted = (update for update in updates if update.ref.startswith(_JUDGED_WHEN_PUSHED))
     moves = [move for update in wanted if (move := _as_move(repository, update))]
     if not moves:
         return Report("commit", [])
     span = pushed_range(repository, moves, remote)
     check = RangeCheck(repository, span)
-    return Report("commit", list(progress(check.verdicts(options), len(span.commits))), check.notes)
+    verdicts = list(progress(check.verdicts(options), len(check.commits)))
+    return Report("commit", verdicts, [*span.notes, *check.notes])
 
 
 def _unless_zeros(oid: str) -> str | None:

@@ -3,21 +3,18 @@
 Each layer knows different things, and says them here as a `Range`. From there on, all are judged in the same way.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from onplan.base.errors import ShallowError
+from onplan.base.text import quoted
 from onplan.change import Commits
-from onplan.commit_graph import Branches, Placement
-from onplan.git.ranges import JUDGED_REFS, branches_and_tags, named_base, named_commits, refs_on_remote, walk
+from onplan.commit_graph import Branches, Placement, Target
+from onplan.git.ranges import JUDGED_REFS, branches_and_tags, named_base, named_commits, walk
+from onplan.git.remotes import RemoteRefs, remote_refs
 from onplan.git.repository import Repository, branch_name
 from onplan.jobs.branches import LocalBranches, MovedBranches
-
-
-class Target(NamedTuple):
-    """A branch that a range is headed for, as it stood before the range."""
-
-    name: str
-    tip: str
+from onplan.jobs.judged import JudgedWork
 
 
 class Range(NamedTuple):
@@ -28,11 +25,10 @@ class Range(NamedTuple):
     placement: Placement = Placement()
     targets: Sequence[Target] = ()  # the first that holds none of the commits gives the config
     before: Mapping[str, str] = {}  # the team's branches as they stood before the push or job
-    is_clone: bool = False  # then a branch that `before` lacks may only be unfetched
+    is_clone: bool = False  # in `check` and CI, a branch that `before` lacks may only be unfetched
+    unseen: Collection[str] = ()  # at pre-push, the server's branches that this clone cannot see
     pushed_to: Mapping[str, str | None] = {}  # in a push, each commit's branch
-
-    def placement_of(self, commit: str | None) -> Placement:
-        return Placement(self.pushed_to[commit]) if commit and commit in self.pushed_to else self.placement
+    notes: Sequence[str] = ()  # for the report, on what was left out or could not be seen
 
 
 class RefMove(NamedTuple):
@@ -55,6 +51,7 @@ class Job(NamedTuple):
     moved: Mapping[str, str | None] = {}  # the branch that a push moved, with where it stood
     title: str | None = None  # of a pull request
     merge_result: str | None = None  # the provider's trial merge of a pull request
+    is_given: bool = False  # the user gave the base, so no commit since that is left out
     remark: str = ""  # to end the note with
 
 
@@ -79,36 +76,96 @@ def checkout_range(repository: Repository, head: str, since: str | None) -> Rang
 
 def pushed_range(repository: Repository, moves: Sequence[RefMove], remote: str | None) -> Range:
     """Return the commits of a push that no branch or tag of the server has yet. `remote` is None on the server."""
-    held = refs_on_remote(repository, remote) if remote else branches_and_tags(repository)
+    if remote:
+        default, held, unseen = remote_refs(repository, remote)
+    else:
+        default, held, unseen = RemoteRefs(repository.default_branch(), branches_and_tags(repository))
     held |= {move.ref: move.old for move in moves if move.old and move.ref.startswith(JUDGED_REFS)}
-    judged = set(held.values())
+    before, after = _branches_among(held), _branches_among({move.ref: move.new for move in moves})
+    judged = JudgedWork(repository, default, before)
+    judged.count((branch_name(ref), tip) for ref, tip in held.items())
     if remote:  # what any other remote has is not the pusher's to answer for
-        judged |= {oid for ref, (oid, _) in repository.refs.items() if not branch_name(ref)}
+        judged.count(_remote_tracking_branches(repository))
+    commits, pushed_to = _new_in_push(moves, judged)
+    notes = (
+        [f"this clone cannot see {default}, so what depends on it is left to the server"] if default in unseen else []
+    )
+    return Range(
+        commits,
+        MovedBranches(default, before, after, unseen),
+        targets=_targets(before, default),
+        before=before,
+        unseen=unseen,
+        pushed_to=pushed_to,
+        notes=notes,
+    )
+
+
+def _new_in_push(moves: Sequence[RefMove], judged: JudgedWork) -> tuple[Commits, dict[str, str | None]]:
+    """Return a push's commits that have not been judged, and each one's branch: the first of those that bring it."""
     parents_of: dict[str, list[str]] = {}
     pushed_to: dict[str, str | None] = {}
-    # A commit that several refs bring counts as the first branch's. Each walk is oldest first, and so is their sum.
+    # Each walk is oldest first, and so is their sum.
     for move in sorted(moves, key=lambda move: not branch_name(move.ref)):
-        for oid, parents in walk(repository, [move.new], judged) if move.new not in judged else ():
-            parents_of.setdefault(oid, parents)
-            pushed_to.setdefault(oid, branch_name(move.ref))
-    default, before = repository.default_branch(remote or "origin"), _branches_among(held)
-    branches = MovedBranches(default, before, _branches_among({move.ref: move.new for move in moves}))
-    targets = _targets(before, default)
-    return Range(list(parents_of.items()), branches, Placement(), targets, before, pushed_to=pushed_to)
+        if not judged.is_ignored(branch := branch_name(move.ref)):
+            for oid, parents in judged.new_commits(move.new):
+                parents_of.setdefault(oid, parents)
+                pushed_to.setdefault(oid, branch)
+    return list(parents_of.items()), pushed_to
+
+
+def _remote_tracking_branches(repository: Repository) -> list[tuple[str, str]]:
+    refs = ((ref, tip) for ref, (tip, link) in repository.refs.items() if not branch_name(ref) and not link)
+    return [(ref.split("/", 3)[-1], tip) for ref, tip in refs]
 
 
 def job_range(repository: Repository, job: Job) -> Range:
     """Return the commits of a CI job, with the branches put back to where they stood before it."""
-    local_default = {name: tip for name, tip in repository.branches(None).items() if name == job.default}
-    now = local_default | repository.shared_branches()
+    shared = repository.shared_branches()
+    now = {name: tip for name, tip in repository.branches(None).items() if name == job.default} | shared
     # A branch that the push created held nothing before it; the default branch stands in, so it is not missing.
     stand_in = now.get(job.default) if job.default and job.default not in job.moved else None
     put_back = now | {name: tip or stand_in for name, tip in job.moved.items()}
     before = {name: tip for name, tip in put_back.items() if tip}
     base = [Target("the base", job.base)] if job.base else []
-    targets = [*_targets(before, job.default), *base, *_targets(before, job.placement.into)]
-    commits = walk(repository, [job.tip], job.known) if job.tip else []
-    return Range(commits, MovedBranches(job.default, before, now), job.placement, targets, before, is_clone=True)
+    commits, notes = _new_in_job(repository, job, JudgedWork(repository, job.default, before), shared)
+    return Range(
+        commits,
+        MovedBranches(job.default, before, now),
+        job.placement,
+        [*_targets(before, job.default), *base, *_targets(before, job.placement.into)],
+        before,
+        is_clone=True,
+        notes=notes,
+    )
+
+
+def _new_in_job(
+    repository: Repository, job: Job, judged: JudgedWork, shared: Mapping[str, str]
+) -> tuple[Commits, list[str]]:
+    """Return a job's commits that have not been judged, and a note if that is not just what the job names."""
+    landing = job.placement.into or job.placement.branch
+    if not job.tip:
+        return [], []
+    if not job.is_given and judged.is_ignored(landing):
+        return [], [f"{landing} is in ignore_branches, so nothing is judged"]
+    judged.count((None, tip) for tip in job.known)
+    notes = []
+    # For a request into the default branch, the base says what that held; its tip may have the request by now.
+    if job.default and job.placement.into not in (None, job.default):
+        if job.default in shared:
+            judged.count([(job.default, shared[job.default])])
+            notes.append(f"the commits that {job.default} holds are left out")
+        else:
+            refspec = quoted(f"+refs/heads/{job.default}:refs/remotes/origin/{job.default}")
+            notes.append(
+                f"this clone lacks {job.default}, so its commits are judged too: run `git fetch origin {refspec}`"
+            )
+    commits = judged.new_commits(job.tip)
+    if repository.is_shallow and job.known and not all(parents for _, parents in commits):
+        # The walk ran past the job's base, which may have these very commits below its own cut.
+        raise ShallowError("it does not show where this branch left its base")
+    return commits, notes
 
 
 def _branches_among(refs: Mapping[str, str]) -> dict[str, str]:

@@ -1,9 +1,9 @@
-"""What a forge would make of a pull request: its trial merge, and its squash."""
+"""What a forge would make of a pull request: its merge, and its squash."""
 
 from collections.abc import Sequence
 
+from onplan.change import Change, ReplayDiff, first_of
 from onplan.git.changes import squashed_change, stored_changes
-from onplan.git.ranges import merge_base
 from onplan.git.repository import Repository
 from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
@@ -20,6 +20,15 @@ def trial_merge_verdicts(repository: Repository, check: RangeCheck, merge: str) 
     return [verdict] if verdict.findings else []
 
 
+def landing_findings(repository: Repository, check: RangeCheck, target: str, head: str) -> list[Finding]:
+    """Return what `once` will say of the request's merge: a task that the target has carried out meanwhile."""
+    commit = repository.objects.commit(head)
+    trees = [repository.objects.tree(parent) for parent in (target, head)]
+    clean = ReplayDiff([], frozenset())
+    merge = Change("commit", Message("Merge"), [target, head], trees, {}, lambda: commit.author, merge=clean)
+    return check.verdict_on(merge, Options(frozenset({"once"}))).findings
+
+
 def squash_warning(
     repository: Repository, check: RangeCheck, base: str, title: str, verdicts: Sequence[Verdict], options: Options
 ) -> Finding | None:
@@ -28,7 +37,7 @@ def squash_warning(
     Some forges keep only the title when they squash, and that commit is judged after the request has merged.
     """
     tip = verdicts[-1].commit
-    if not tip or not (fork_point := merge_base(repository, base, tip)):
+    if not tip or not (fork_point := first_of(repository.merge_bases([base, tip]))):
         return None
     change = squashed_change(repository, fork_point, tip, Message(""))
 

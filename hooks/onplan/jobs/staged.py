@@ -5,10 +5,13 @@ from onplan.change import Change, Origin, first_of
 from onplan.commit_graph import Placement
 from onplan.config import ConfigError
 from onplan.git.changes import next_parents, staged_change
+from onplan.git.imports import Imports
 from onplan.git.repository import Repository
 from onplan.history.state import started_task_applies
+from onplan.jobs.branches import LocalBranches
 from onplan.jobs.cases import CaseBuilder
-from onplan.jobs.governing import Overrides, config_while_broken, reviewed_tips
+from onplan.jobs.governing import Overrides, config_while_broken, reviewed_tips, unseen_reviewed
+from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.started import started_plan, started_task
 from onplan.judge import Options, judge
 from onplan.message import Message
@@ -28,7 +31,8 @@ def index_change(repository: Repository, message: Message | None, amend: bool) -
         origin = "amend"
     elif repository.git_file("SQUASH_MSG") is not None:
         origin = "squash"
-    return staged_change(repository, message or Message(""), next_parents(repository, amend), origin)
+    parents = Imports(repository, LocalBranches(repository)).own_parents(next_parents(repository, amend))
+    return staged_change(repository, message or Message(""), parents, origin)
 
 
 def check_new_commit(repository: Repository, message: Message | None, options: Options, call: GitCall | None) -> Report:
@@ -38,6 +42,8 @@ def check_new_commit(repository: Repository, message: Message | None, options: O
         return check_change(repository, index_change(repository, message, amend), options, has_message=bool(message))
 
     report = check(amend=bool(call and call.flags.get("amend")))
+    if report.findings and is_ignored_here(repository):
+        return Report("staged", [])
     if call is None and not report.ok and repository.head:
         # Nothing else tells an amend from a new commit, so either reading may pass; the range check decides.
         as_amend = check(amend=True)
@@ -78,7 +84,9 @@ class _StagedCheck:
         self._change = change
         self._plans_from = plans_from = overrides.plans_from
         is_in_checkout = change.origin != "patch"  # a patch has no branch, started plan or cache of its own
-        self._placement = Placement(branch or (repository.branch if is_in_checkout else None))
+        self._placement = Placement(branch)
+        if is_in_checkout:
+            self._placement = Placement(branch or repository.branch, is_rebasing=repository.is_rebasing)
         started = started_plan(repository) if is_in_checkout and not plans_from else None
         self._builder = builder = CaseBuilder.for_next_commit(repository, change.parents, started, is_in_checkout)
         parent = first_of(change.parents)
@@ -114,7 +122,7 @@ class _StagedCheck:
     def case_at_push(self, change: Change, may_be_by_start: bool) -> Case | None:
         """Return the case that the push will judge, if `plans_from` gives that other plans than this commit has."""
         config, repository = self.governing.config, self._repository
-        if not config.plans_from.patterns or self._plans_from:
+        if not config.plans_from.patterns or self._plans_from or unseen_reviewed(config, repository.shared_branches()):
             return None
         tips = reviewed_tips(config, repository.shared_branches(), repository.default_branch())
         governing = self._builder.committed.governing(first_of(change.parents), config, list(tips.values()))

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from onplan.base.errors import MissingObjectError
-from onplan.change import Change, first_of
+from onplan.change import Change, Commits, first_of
+from onplan.commit_graph import Placement, Target
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
+from onplan.git.imports import Imports
 from onplan.git.repository import Repository
 from onplan.jobs.cases import CaseBuilder
 from onplan.jobs.governing import Overrides
@@ -27,20 +29,29 @@ class RangeCheck:
     def __init__(self, repository: Repository, span: Range, overrides: Overrides | None = None) -> None:
         self._repository = repository
         self._span = span
-        self._pending = {oid for oid, _ in span.commits}
-        parents = {parent for _, parents in span.commits for parent in parents}
-        tips = [oid for oid, _ in span.commits if oid not in parents]
-        history = GitHistory(repository, tips, first_of(span.commits[0][1]) if span.commits else None)
+        imports = Imports(repository, span.branches)
+        self.commits = commits = imports.without_foreign(span.commits)
+        self._pending = {oid for oid, _ in commits}
+        parents = {parent for _, parents in commits for parent in parents}
+        tips = [oid for oid, _ in commits if oid not in parents]
+        self._merged_in = _off_first_parents(commits, tips)
+        history = GitHistory(repository, tips, first_of(commits[0][1]) if commits else None, imports)
         self._builder = CaseBuilder(repository, history, span.branches, pending=self._pending)
-        self._trust = Trust(repository, span, overrides or Overrides(), self._builder.committed, history)
+        own_span = span._replace(commits=commits)
+        self._trust = Trust(repository, own_span, overrides or Overrides(), self._builder.committed, history)
 
     @property
     def notes(self) -> list[str]:
-        """Whose config judged the commits, once they have been judged."""
-        return [self._trust.note] if self._trust.note else []
+        """Whose config judged the commits, and what could not be seen. Ask once they have been judged."""
+        return list(self._trust.notes.values())
+
+    @property
+    def landing(self) -> Target | None:
+        """The branch that the range lands on, if that is known."""
+        return self._trust.landing
 
     def verdicts(self, options: Options) -> Iterator[Verdict]:
-        for change in stored_changes(self._repository, self._span.commits):
+        for change in stored_changes(self._repository, self.commits):
             yield self.verdict_on(change, options)
             self._pending.discard(change.commit)
 
@@ -49,7 +60,7 @@ class RangeCheck:
         governing = self._trust.governing(change)
         # Where git lacks an object, the rest of a long range is still worth its report.
         try:
-            case = self._builder.classified_case(change, governing, self._span.placement_of(change.commit))
+            case = self._builder.classified_case(change, governing, self._placement_of(change))
         except MissingObjectError as error:
             return _with_unchecked(Verdict(change.commit, change.message.subject, "unplanned", []), "subject", error)
         try:
@@ -58,11 +69,29 @@ class RangeCheck:
             return _with_unchecked(judge(case, options), "plan-widened", error)
         return judge(case, options)
 
+    def _placement_of(self, change: Change) -> Placement:
+        placement = self._span.placement
+        if not change.commit:
+            return placement
+        branch = self._span.pushed_to.get(change.commit, placement.branch)
+        return placement._replace(
+            branch=branch, is_carried=change.commit in self._merged_in, target=self._trust.landing
+        )
+
     def _with_widening(self, case: Case, options: Options) -> Case:
         if case.kind not in TABLE["plan-widened"].kinds or not options.runs("plan-widened", case.config):
             return case
         widening = find_widening(case, self._trust.earlier(case.change, case.governing), self._builder)
         return case.with_widening(widening) if widening else case
+
+
+def _off_first_parents(commits: Commits, tips: list[str]) -> set[str]:
+    """Return the commits of a range that only merges bring to its tips."""
+    on_the_line = set(tips)
+    for oid, parents in reversed(commits):
+        if oid in on_the_line:
+            on_the_line.update(parents[:1])
+    return {oid for oid, _ in commits} - on_the_line
 
 
 def _with_unchecked(verdict: Verdict, rule: str, error: MissingObjectError) -> Verdict:

@@ -5,18 +5,25 @@ All of it is settled here, from outside the range, so that a range cannot loosen
 """
 
 import shlex
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from onplan.base.errors import OnplanError
-from onplan.base.paths import is_single_path
-from onplan.change import Change, first_of
-from onplan.commit_graph import History
+from onplan.change import Change, Commits, first_of
+from onplan.commit_graph import History, Target
 from onplan.config import CONFIG_PATH, Config, ConfigError
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
-from onplan.jobs.governing import CommittedPlans, Overrides, config_while_broken, reviewed_tips
-from onplan.jobs.ranges import Range, Target
+from onplan.jobs.governing import (
+    CommittedPlans,
+    Overrides,
+    config_while_broken,
+    is_branch_name,
+    reviewed_tips,
+    unseen_reviewed,
+)
+from onplan.jobs.ranges import Range
 from onplan.rules.case import Governing
 
 
@@ -34,7 +41,8 @@ class Trust:
         self._bases: dict[str, tuple[str, ...]] = {}
         self._own_configs: dict[str | None, Config] = {}
         self._holding: dict[str, bool] = {}
-        self.note: str | None = None  # says whose config judged the first commit
+        self._first_parent_lines: dict[str, Commits] = {}
+        self.notes: dict[str, str] = {}  # for the report, by topic; the first on each topic stays
 
     def governing(self, change: Change) -> Governing:
         """Return the config and the plans that a commit of the range is held to."""
@@ -44,9 +52,9 @@ class Trust:
             config = fixed_config or self._committed.config_at(plans_from)
             return self._committed.governing(parent, config, [plans_from])
         if fixed_config:
-            return self._committed.governing(parent, fixed_config, self._reviewed(fixed_config, bases))
+            return self._under(fixed_config, change, bases)
         if outside := self._outside_config(bases):
-            return self._committed.governing(parent, outside, self._reviewed(outside, bases))._replace(is_governed=True)
+            return self._under(outside, change, bases)._replace(is_governed=True)
         # Nothing outside governs, so the range adopts onplan or repairs its config.
         return self._committed.governing(parent, self._own_config(change))
 
@@ -55,6 +63,32 @@ class Trust:
         if governing.reviewed is None:
             for oid in dict.fromkeys([*self._bases_of(change), *(target.tip for target in self._targets)]):
                 yield self._committed.governing(oid, governing.config)
+
+    @property
+    def landing(self) -> Target | None:
+        """The branch that the range lands on: its request's target if it has one, else the default branch or base."""
+        return self._targets[-1] if self._targets else None
+
+    def _under(self, config: Config, change: Change, bases: Sequence[str]) -> Governing:
+        """Return the config with the plans that count under it: the parent's, or those of the reviewed branches."""
+        reviewed = self._reviewed(config, bases)
+        earlier_tips = [tip for tip in (self._tip_before(change, tip) for tip in reviewed or ()) if tip]
+        return self._committed.governing(first_of(change.parents), config, reviewed, earlier_tips)
+
+    def _tip_before(self, change: Change, tip: str) -> str | None:
+        """Return where a reviewed branch stood before it took the commit, or None if it has not taken it.
+
+        A release request carries such commits, whose plans may have been amended or archived on that branch since.
+        """
+        commit = change.commit
+        if not commit or not self._holds_range(tip) or not self._history.is_ancestor(commit, tip):
+            return None
+        if tip not in self._first_parent_lines:
+            older = [target.tip for target in self._targets]
+            self._first_parent_lines[tip] = walk(self._repository, [tip], older, "--first-parent")
+        line = self._first_parent_lines[tip]
+        taken_at = bisect_left(line, True, key=lambda later: self._history.is_ancestor(commit, later[0]))
+        return first_of(line[taken_at][1])
 
     @cached_property
     def _targets(self) -> list[Target]:
@@ -102,7 +136,7 @@ class Trust:
         return None
 
     def _say(self, whose_config: str) -> None:
-        self.note = self.note or f"config: {whose_config}"
+        self.notes.setdefault("config", f"config: {whose_config}")
 
     def _is_repaired(self, tip: str) -> bool:
         """Return True if a commit of the range changes the very config that is broken at the tip."""
@@ -123,13 +157,16 @@ class Trust:
         return config
 
     def _reviewed(self, config: Config, bases: Sequence[str]) -> list[str] | None:
-        """Return the commits whose plans count under `plans_from`, or None if the config does not set that."""
+        """Return the commits whose plans count under `plans_from`, or None if this check is not to go by that."""
         if not config.plans_from.patterns:
             return None
         default = self._span.branches.default
         tips = reviewed_tips(config, self._span.before, default)
-        if self._span.is_clone:
-            self._require_fetched(config, has_any=bool(tips))
+        if self._span.is_clone and (missing := unseen_reviewed(config, self._span.before)):
+            raise _fetch_error(missing)
+        if unseen := sorted(name for name in self._span.unseen if name in config.plans_from):
+            self.notes["plans"] = f"this clone cannot see {unseen[0]}, so `plans_from` is left to the server"
+            return None
         if default in tips and self._holds_range(tips[default]):
             # The range is on the default branch already, so the commit before it stands in for that branch.
             del tips[default]
@@ -137,16 +174,11 @@ class Trust:
             return [*stand_in[:1], *tips.values()]
         return list(tips.values())
 
-    def _require_fetched(self, config: Config, has_any: bool) -> None:
-        """Raise an error if this clone lacks a branch that `plans_from` names, or has none that its patterns match."""
-        named = [name for name in config.plans_from.included if is_single_path(name) and "[" not in name]
-        if missing := [name for name in named if name in config.plans_from and name not in self._span.before]:
-            name, refspec = missing[0], f"+refs/heads/{missing[0]}:refs/remotes/origin/{missing[0]}"
-        elif not has_any:
-            name, refspec = config.plans_from.included[0], "+refs/heads/*:refs/remotes/origin/*"
-        else:
-            return
-        raise OnplanError(
-            f"plans_from names {name}, but this clone has no such branch. "
-            f"Run `git fetch origin {shlex.quote(refspec)}`; if the branch is gone, take it out of the config."
-        )
+
+def _fetch_error(unseen: str) -> OnplanError:
+    name = unseen if is_branch_name(unseen) else "*"
+    refspec = shlex.quote(f"+refs/heads/{name}:refs/remotes/origin/{name}")
+    return OnplanError(
+        f"plans_from names {unseen}, but this clone has no such branch. "
+        f"Run `git fetch origin {refspec}`; if the branch is gone, take it out of the config."
+    )

@@ -270,7 +270,8 @@ class Dialect(NamedTuple):
     how_to_name: Callable[[Task], str] = lambda task: f"the trailer `Plan-Task: {task.id}`"
     is_shown_done: Callable[[Task, Container[str]], bool] = lambda task, plan_files: False  # by its tool's records
     fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
-    bookkeeping: tuple[str, ...] = ()  # folders that are always allowed; "./" is the plan's own
+    bookkeeping: tuple[str, ...] = ()  # the tool's own folders, in which a task may always write
+    records_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
     governs: bool = True  # if not, its plans bear only on the commits that name them
     open_ended: bool = False  # any number of commits is normal
     has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault

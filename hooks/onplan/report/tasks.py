@@ -72,7 +72,7 @@ def task_text(scope: Scope, config: Config) -> str:
 def _facts(scope: Scope, config: Config) -> Iterator[_Fact]:
     """Yield the rows of the task's table, in the order in which they are printed."""
     task = scope.task
-    yield from _commit_facts(task)
+    yield from _commit_facts(task, config)
     yield from (_listed_fact(listed) for listed in scope.files)
     yield from _unlisted_files(scope)
     yield from _forbidden_files(scope.contract)
@@ -84,13 +84,14 @@ def _facts(scope: Scope, config: Config) -> Iterator[_Fact]:
     )
 
 
-def _commit_facts(task: Task) -> Iterator[_Fact]:
+def _commit_facts(task: Task, config: Config) -> Iterator[_Fact]:
     """Yield how a commit is tied to the task, how far its file list binds, and its branch and log row."""
     yield from ((line, "subject", subject) for subject, line in task.subjects.items())
     if not task.subjects or task.dialect.open_ended:
         yield task.line, "subject", f"free; name the task with {task.dialect.how_to_name(task)}"
-    if task.dialect.is_hint:
-        yield task.contract.list_line, "list", "only a hint or a record, so a file outside it only warns"
+    if task.dialect.is_hint and (task.dialect.governs or config.level("subject") != "error"):
+        until = " until the task is ticked" if config.level("subject") == "error" else ""
+        yield task.contract.list_line, "list", f"only a hint or a record, so a file outside it only warns{until}"
     if task.branch:
         yield task.branch_line, "branch", task.branch
     if task.log_row:

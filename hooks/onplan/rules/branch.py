@@ -1,4 +1,4 @@
-"""branch: the commit is on the task's branch.
+"""branch: the commit was made on the task's branch.
 
 With `Branch: m1`, a commit on m1 passes and one on main fails.
 """
@@ -10,32 +10,49 @@ from onplan.rules.case import Case, Rule
 from onplan.verdict import Finding
 
 _MERGE_QUEUES = ("gh-readonly-queue/", "mergify/merge-queue/")
+_GATHERING_BRANCHES = ("develop", "development", "dev", "next", "staging", "release")
 
 
 def check(case: Case) -> Iterator[Finding]:
     actual = case.placement.branch
-    if case.identity.is_squash or case.change.origin == "squash":
+    if case.identity.squash or case.change.origin == "squash":
         return
     for task in case.tasks:
-        if not task.branch or may_be_done_on(task, actual, case.config):
+        if not task.branch or may_be_done_on(task, actual, case.config) or _was_made_elsewhere(case, task.branch):
             continue
-        if not case.change.is_final:
-            step = f"The work belongs on {task.branch}. Switch to it if your task allows that; else {case.stop}"
-        elif _is_in_transit(case, task.branch):
-            continue
-        else:
-            step = f"Push the commit to {task.branch}, or open a pull request into it."
         where = f"on {actual}" if actual else "on no branch (HEAD is detached)"
         message = f"the commit is {where}, but the plan's branch is {task.branch}"
-        yield Finding("branch", message, step, plan=task.plan, plan_line=task.branch_line)
+        finding = Finding("branch", message, "", plan=task.plan, plan_line=task.branch_line)
+        if not case.change.is_final:
+            step = f"The work belongs on {task.branch}. Switch to it if your task allows that; else {case.stop(task)}"
+            yield finding._replace(help=step)
+        elif case.past.is_left_to_server(task.branch):
+            step = f"This clone cannot see {task.branch}, so the server will tell whether the commit came from there."
+            yield finding._replace(help=step, severity="warning")
+        elif _is_release_request(case) and not case.past.has_branch(task.branch):
+            step = f"There is no branch {task.branch} to tell by. If the commit was made there, nothing is wrong."
+            yield finding._replace(help=step, severity="warning")
+        else:
+            yield finding._replace(help=f"Push the commit to {task.branch}, or open a pull request into it.")
 
 
-def _is_in_transit(case: Case, own_branch: str) -> bool:
-    """Return True if a stored commit is on its way to its branch, or has left it by a merge, a rebase or a squash."""
-    branch, into = case.placement
-    if not branch or branch.startswith(_MERGE_QUEUES):
+def _is_release_request(case: Case) -> bool:
+    """Return True for a request from a branch that gathers finished work, and so may have had it by a fast-forward."""
+    branch = case.placement.branch
+    if not branch or not case.placement.into:
+        return False
+    return branch in case.config.plans_from or branch.partition("/")[0].partition("-")[0] in _GATHERING_BRANCHES
+
+
+def _was_made_elsewhere(case: Case, own_branch: str) -> bool:
+    """Return True if the commit is only passing through: on its way to its own branch, or on its way from there."""
+    change, placement = case.change, case.placement
+    if not change.is_final:
+        is_remade = change.origin == "amend" or placement.is_rebasing
+        return is_remade and case.past.has_same_title(own_branch)
+    if not placement.branch or placement.is_carried or placement.branch.startswith(_MERGE_QUEUES):
         return True
-    if into == own_branch or branch == case.past.default_branch:
+    if placement.into == own_branch or placement.branch == case.past.default_branch:
         return True
     return case.past.has_same_title(own_branch)
 

@@ -111,8 +111,20 @@ class Case:
         entries = (entry for entry in (file.old, file.new) if entry and entry.is_file)
         return self.config.is_plan_file(path) and any(self.catalog.index.plan(path, e.oid).governs for e in entries)
 
+    def is_finished_state(self, scope: Scope) -> bool:
+        """Return True if the commit leaves the task's files just as the plan says, with nothing before or after."""
+        squash = self.identity.squash
+        is_amended = squash and (squash.has_unplanned or scope.task.key in squash.amended)
+        return not scope.task.takes_several_commits and not is_amended
+
+    def is_granted_by_squash(self, path: str) -> bool:
+        """Return True if a squashed commit of no task may have changed the path."""
+        return bool(self.identity.squash and path in self.identity.squash.granted)
+
     def is_shared(self, path: str, own: Scope) -> bool:
-        """Return True if another task of a squash also lists the path, so that no one task says how it ends."""
+        """Return True if another part of a squash may also change the path, so that no one task says how it ends."""
+        if self.is_granted_by_squash(path):
+            return True
         return len(self.all_scopes) > 1 and any(scope is not own for scope in self.listing(path))
 
     def listing(self, path: str) -> list[Scope]:
@@ -132,19 +144,20 @@ class Case:
                     by_file.setdefault(listed.path, []).append(scope)
         return by_file, [scope for scope in self.all_scopes if not scope.lists_only_files]
 
-    @property
-    def stop(self) -> str:
-        """The end of a sentence that tells whoever commits to stop and report."""
-        return stop_step(self.tasks[0] if self.tasks and self.kind == "task" else None)
+    def stop(self, task: Task | None = None) -> str:
+        """Return the end of a sentence that says to stop and report: on this task, or else on the commit's only one."""
+        if not task and len(self.tasks) == 1:
+            task = self.tasks[0]
+        is_open = self.kind == "task" and task not in self.identity.followed
+        return stop_step(task if is_open else None)
 
-    @property
-    def only_stop(self) -> str:
-        """The next step where the person who commits can do nothing."""
-        return f"This is not yours to mend, so {self.stop}"
+    def only_stop(self, task: Task | None = None) -> str:
+        """Return the next step where the person who commits can do nothing."""
+        return f"This is not yours to mend, so {self.stop(task)}"
 
-    def leave_out(self, path: str) -> str:
+    def leave_out(self, path: str, task: Task | None = None) -> str:
         """Return the next step for a path that should not be in the change."""
-        origin, then = self.change.origin, f"If the task cannot be done without it, {self.stop}"
+        origin, then = self.change.origin, f"If the task cannot be done without it, {self.stop(task)}"
         if self.change.is_final:
             return f"Redo the {origin} without this change. {then}"
         if not self.change.parents:

@@ -22,8 +22,8 @@ _LACKS = {"start": "does not start with", "end": "does not end with", "whole": "
 
 def check(case: Case) -> Iterator[Finding]:
     for scope in case.scopes:
-        if scope.task.takes_several_commits:
-            continue  # no one commit has the finished files
+        if not case.is_finished_state(scope):
+            continue
         for block in scope.contract.blocks:
             yield from _check_block(case, scope, block)
         for absence in scope.contract.absences:
@@ -41,7 +41,7 @@ def _check_block(case: Case, scope: Scope, block: Block) -> Iterator[Finding]:
     wanted = (essence(margin + block.text.replace("\n", "\n" + margin), path, is_fragment=True) for margin in margins)
     if not any(_stands(want, block.place, has) for want in wanted):
         message = f"{path} {_LACKS[block.place]} the block that the plan gives"
-        step = f"Write the block exactly as the plan has it. If it cannot work, {case.stop}"
+        step = f"Write the block exactly as the plan has it. If it cannot work, {case.stop(scope.task)}"
         yield Finding("content", message, step, path, None, scope.task.plan, block.line)
 
 
@@ -68,8 +68,8 @@ def _check_absence(case: Case, scope: Scope, absence: Absence) -> Iterator[Findi
         if match := re.search(absence.expression, text):
             matches, line = matches + 1, text.count("\n", 0, match.start()) + 1
             message = f"{path} has a match at line {line}, but the plan says that `{absence.command}` prints nothing"
-            take_it_out = f"Take it out, as the plan's steps say. If that cannot work, {case.stop}"
-            step = take_it_out if scope.allows(path, case.config) else case.only_stop
+            take_it_out = f"Take it out, as the plan's steps say. If that cannot work, {case.stop(scope.task)}"
+            step = take_it_out if scope.allows(path, case.config) else case.only_stop(scope.task)
             yield Finding("content", message, step, path, line, plan, absence.line)
         elif len(data) > limit:
             message = f"`{absence.command}` was not worked out whole: {limits.too_large(path, limit)}"

@@ -23,7 +23,7 @@ def check(case: Case) -> Iterator[Finding]:
         for listed in scope.files:
             if problem := _departure(case, scope, listed):
                 reported.add(listed.path)
-                step = f"Make and stage the planned change. If the plan does not fit the code, {case.stop}"
+                step = f"Make and stage the planned change. If the plan does not fit the code, {case.stop(scope.task)}"
                 yield Finding("diff-stat", problem, step, listed.path, None, scope.task.plan, listed.line)
         wrong_by_path: dict[str | None, list[Number]] = {}
         for number in numbers_to_hold(case, scope):
@@ -36,7 +36,7 @@ def check(case: Case) -> Iterator[Finding]:
 def _departure(case: Case, scope: Scope, listed: Listed) -> str | None:
     """Return, in words, how the commit departs from one entry of the list, or None if it does not."""
     file = case.change.files.get(listed.path)
-    if scope.task.takes_several_commits or case.is_shared(listed.path, scope):
+    if not case.is_finished_state(scope) or case.is_shared(listed.path, scope):
         is_wrong = _departs_from_part(case, scope, listed, file)
     else:
         is_wrong = _departs_from_whole(case, listed, file)
@@ -60,17 +60,21 @@ def _departs_from_whole(case: Case, listed: Listed, file: FileChange | None) -> 
 def _departs_from_part(case: Case, scope: Scope, listed: Listed, file: FileChange | None) -> bool:
     """Judge an entry that other commits of the task, or other tasks of a squash, may change as well."""
     if file:
-        return file.action == "delete" and listed.action in ("create", "modify") and len(case.scopes) == 1
+        is_alone = len(case.scopes) == 1 and scope.task.takes_several_commits and not case.is_shared(file.path, scope)
+        return is_alone and file.action == "delete" and listed.action in ("create", "modify")
     # Within a squash one task may delete what another created, but a modified file must show.
-    must_show = listed.action == "modify" and not scope.task.takes_several_commits
+    must_show = (
+        listed.action == "modify" and case.is_finished_state(scope) and not case.is_granted_by_squash(listed.path)
+    )
     return must_show and _departs_from_whole(case, listed, file)
 
 
 def numbers_to_hold(case: Case, scope: Scope) -> list[Number]:
     """Return the task's numbers that this commit can be held to. In a squash, only those of its own files can."""
-    if scope.task.takes_several_commits or not scope.contract.numbers:
+    if not case.is_finished_state(scope) or not scope.contract.numbers:
         return []
-    if len(case.all_scopes) == 1:
+    squash = case.identity.squash
+    if len(case.all_scopes) == 1 and not (squash and squash.granted):
         return scope.numbers
     return [number for number in scope.numbers if number.path and not case.is_shared(number.path, scope)]
 
@@ -111,7 +115,7 @@ def _wrong_numbers(case: Case, scope: Scope, path: str | None, wrong: list[Numbe
     found = " and ".join(counted(measured(case.change, n.what, path), _UNITS.get(n.what, "line")) for n in wrong)
     planned = " and ".join(f"at most {n.value}" if n.is_ceiling else str(n.value) for n in wrong)
     message = f"{path or 'the commit'} has {found}, but the plan says {planned}"
-    step = f"Compare your change with the plan's steps. If the plan does not fit the code, {case.stop}"
+    step = f"Compare your change with the plan's steps. If the plan does not fit the code, {case.stop(scope.task)}"
     return Finding("diff-stat", message, step, path, None, scope.task.plan, wrong[0].line)
 
 

@@ -40,8 +40,8 @@ def check(case: Case) -> Iterator[Finding]:
 
 def _has_other_planned_changes(case: Case, path: str) -> bool:
     """Return True if the file may also be changed by another commit of its task, or by another part of a squash."""
-    return any(
-        scope.task.takes_several_commits or scope not in case.scopes or path not in scope.edits
+    return case.is_granted_by_squash(path) or any(
+        not case.is_finished_state(scope) or scope not in case.scopes or path not in scope.edits
         for scope in case.listing(path)
     )
 
@@ -70,13 +70,13 @@ class _FileCheck:
         actual = self._text(self._case.change.new_entry(self._path))
         for edit, places in self._expected.failed.items():
             message = f"{edit.label} cannot be made: its before block occurs {places} times in {self._path}"
-            yield self._finding(edit, message, self._case.only_stop, _Difference([], None, ()))
+            yield self._finding(edit, message, self._case.only_stop(self._owners[edit]), _Difference([], None, ()))
         if not self._expected.failed and self._expected.text != actual:
             yield from self._explain(with_imports_as_in(actual, self._expected.text))
 
     def _explain(self, actual: str) -> Iterator[Finding]:
         """Name each edit that is missing or altered, and then each change that belongs to no edit."""
-        path, stop = self._path, self._case.stop
+        path, first_edit = self._path, next(iter(self._owners))
         wanted, found = essence(self._expected.text, path), essence(actual, path)
         if wanted == found:
             return
@@ -88,13 +88,14 @@ class _FileCheck:
                 unaccounted.append(difference)
             for edit in [edit for edit in faults if edit not in named]:
                 named.add(edit)
-                step = f"Make the edit exactly as written. If it cannot work, {stop}"
+                step = f"Make the edit exactly as written. If it cannot work, {self._case.stop(self._owners[edit])}"
                 yield self._finding(edit, f"{edit.label} is {faults[edit]} {path}", step, difference)
         if any(path in scope.contract.partly_edited for scope in self._case.scopes):
             return  # the plan asks for more changes than its blocks spell out
         for difference in unaccounted[:_MOST_HUNKS]:
             message = f"{path} has a change at line {difference.line} that no edit accounts for"
-            yield self._finding(next(iter(self._owners)), message, f"Undo it. If the task needs it, {stop}", difference)
+            step = f"Undo it. If the task needs it, {self._case.stop(self._owners[first_edit])}"
+            yield self._finding(first_edit, message, step, difference)
 
     def _differences(self, actual: str) -> Iterator[_Difference]:
         path, expected = self._path, self._expected.text

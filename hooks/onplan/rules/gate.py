@@ -19,7 +19,7 @@ def check(case: Case) -> Iterator[Finding]:
     if not receipt or receipt.task not in (task.id for task in case.tasks):
         message = f"the gate has not passed for task {task.id}"
         yield Finding(
-            "gate", message, f"Run {run}. If it cannot pass, {case.stop}", plan=task.plan, plan_line=task.line
+            "gate", message, f"Run {run}. If it cannot pass, {case.stop(task)}", plan=task.plan, plan_line=task.line
         )
         return
     differing = _differing(case, receipt)

@@ -28,8 +28,8 @@ def is_excluded(path: str, config: Config, plans: Iterable[str]) -> bool:
 def check(case: Case) -> Iterator[Finding]:
     plans = case.catalog.plans
     files = [file for file in case.change.files.values() if not is_excluded(file.path, case.config, plans)]
-    if case.kind in REPLAYED and case.identity.replayed:  # the rest is git's own doing
-        files = [file for file in files if file.path in case.identity.replayed.conflicts]
+    if case.identity.replayed and (case.kind in REPLAYED or case.identity.squash):
+        files = [file for file in files if file.path not in case.identity.replayed.exact]  # those are git's own doing
     written = {file.path: file.new.oid for file in files if file.new and file.new.is_file}
     plans_limit = _limit_of_plans(case)
     for path in case.change.before.blobs.expecting(list(written), lambda path: [written[path]]):
@@ -41,7 +41,7 @@ def check(case: Case) -> Iterator[Finding]:
 
 def _limit_of_plans(case: Case) -> _Limit | None:
     """Return the highest limit that a task of the commit sets for itself."""
-    contracts = ((task.plan, task.contract) for task in case.tasks)
+    contracts = ((scope.task.plan, scope.contract) for scope in case.all_scopes)
     return max((_Limit(c.max_lines, plan, c.limit_line) for plan, c in contracts if c.max_lines), default=None)
 
 
@@ -55,7 +55,8 @@ def _check_file(case: Case, file: FileChange, oid: str, limit: _Limit) -> Iterat
     allowed, was_over = max(limit.lines, before), before > limit.lines
     step = f"Bring it down to {allowed} lines."
     if case.tasks:
-        step += f" If that needs a file the task does not list, {case.stop}"
+        owner = next((scope.task for scope in case.listing(path)), None)
+        step += f" If that needs a file the task does not list, {case.stop(owner)}"
     message = f"{path} has {now} lines; the limit is {limit.lines}"
     finding = Finding("line-limit", message, step, path, allowed + 1, limit.plan, limit.plan_line, was_over=was_over)
     growth = f"{path} grows from {before} to {now} lines"
@@ -68,6 +69,20 @@ def _check_file(case: Case, file: FileChange, oid: str, limit: _Limit) -> Iterat
         yield finding._replace(message=f"{growth}; over the limit of {limit.lines}, it may only shrink")
 
 
+def is_mended_by_merge(case: Case, path: str, lines_by_git: int) -> bool:
+    """Return True if git's own merge would take the file over its limit, and this merge has made it shorter."""
+    entry, config = case.change.new_entry(path), case.config
+    if not entry or not entry.is_file or is_excluded(path, config, case.catalog.plans):
+        return False
+    file = case.change.files.get(path) or FileChange(path, entry, entry)
+    is_over = lines_by_git > max(config.line_limit(path), _lines_before(case, file))
+    return (
+        is_over
+        and config.level("line-limit") != "off"
+        and case.change.before.blobs.measure(entry.oid).lines < lines_by_git
+    )
+
+
 def _lines_before(case: Case, file: FileChange) -> int:
     """Return the length that a text file had before the change; in a merge, on its longest side."""
     earlier = [file.baseline, *(tree.entry(file.path) for tree in case.change.parent_trees[1:])]
@@ -78,11 +93,12 @@ def _lines_before(case: Case, file: FileChange) -> int:
 def _check_total(case: Case, files: list[FileChange]) -> Iterator[Finding]:
     if case.config.max_changed is None:
         return
-    most = case.config.max_changed * max(len(case.tasks), 1)  # a squash has the room of the commits it replaces
+    commit_count = max(len(case.tasks), case.identity.squash.commit_count if case.identity.squash else 1, 1)
+    most = case.config.max_changed * commit_count  # a squash has the room of the commits that it replaces
     changed = sum(sum(case.change.line_counts(file)) for file in files)
     if changed > most:
         message = f"the commit adds and removes {changed} lines; the limit (max_changed) is {most}"
-        yield Finding("line-limit", message, f"Make the change smaller. If the task needs all of it, {case.stop}")
+        yield Finding("line-limit", message, f"Make the change smaller. If the task needs all of it, {case.stop()}")
 
 
 RULE = Rule(check, (*WORK, *REPLAYED, "merge", "exempt", "unplanned"))

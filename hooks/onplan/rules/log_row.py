@@ -40,13 +40,17 @@ def _is_in_use(case: Case, log: str, claims: list[Claim]) -> bool:
 
 def _check_changed_log(case: Case, log: str) -> Iterator[Finding]:
     """No commit loses rows, or logs a task that has no work. A revert or a backport may repeat what its steps do."""
-    steps = case.identity.replayed.steps if case.identity.replayed else ()
-    replayed = [_between(case, log, *step) for step in steps]
+    replayed = _replayed(case, log)
     lost = _without(case.log_change(log).lost, [row for change in replayed for row in change.lost])
     yield from _lost_rows(log, lost, "Restore the row as it was; the log is only added to.")
     if case.kind not in ("task", "backport"):
         gained = _without(case.log_change(log).gained, [row for change in replayed for row in change.gained])
         yield from _done_without_work(case, log, gained)
+
+
+def _replayed(case: Case, log: str) -> list[LogChange]:
+    """Return what each step that the commit reverts or backports does to the log."""
+    return [_between(case, log, *step) for step in case.identity.replayed.steps] if case.identity.replayed else []
 
 
 def _logs_of_merge(case: Case, merge: ReplayDiff) -> list[str]:
@@ -123,14 +127,16 @@ class _NewRowsCheck:
             yield self._finding(first, f"the log {log} is missing", "Create it with `onplan log`, and stage it.")
         elif not self._change.has_column(column):
             found = ", ".join(self._change.titles()) or "no table"
-            yield self._finding(first, f"the log {log} has no {column} column (found: {found})", self._case.only_stop)
+            yield self._finding(first, f"the log {log} has no {column} column (found: {found})", self._case.only_stop())
         else:
             yield from self._match_rows()
 
     def _match_rows(self) -> Iterator[Finding]:
         new_rows = self._new_rows()
-        # A squash also holds the rows of the stops and the follow-ups that it replaces.
+        # A squash also holds the rows of the stops, the follow-ups and the reverted tasks that it replaces.
         own_cells = {scope.task.log_cell for scope in self._case.all_scopes}
+        if squash := self._case.identity.squash:
+            own_cells |= squash.listed_cells
         foreign = [row for row in new_rows if row.cell(self._column) not in own_cells and not row.is_stopped]
         by_cell: dict[str | None, list[Row]] = {}
         for row in new_rows:
@@ -150,7 +156,10 @@ class _NewRowsCheck:
     def _new_rows(self) -> list[Row]:
         """Return the gained rows that have a Task cell. Another task's rewritten row is reported as lost instead."""
         rewritten = {row.cell(self._column) for row in self._change.lost} - {c.task.log_cell for c in self._claims}
-        return [row for row in self._change.gained if row.cell(self._column) not in (None, *rewritten)]
+        gained = _without(
+            self._change.gained, [row for step in _replayed(self._case, self._log) for row in step.gained]
+        )
+        return [row for row in gained if row.cell(self._column) not in (None, *rewritten)]
 
     def _wrong_cell(self, task: Task, row: Row) -> Finding:
         cell, column = task.log_cell, self._column
@@ -163,23 +172,30 @@ class _NewRowsCheck:
         for name in self._case.config.required_columns:
             if rows[0].cell(name) is None:
                 message = f"the log has no {name} column, which the config requires"
-                yield self._finding(task, message, self._case.only_stop, rows[0])
+                yield self._finding(task, message, self._case.only_stop(task), rows[0])
             elif not rows[0].cell(name):
                 yield self._finding(task, f"the new log row has an empty {name} cell", "Fill it in.", rows[0])
 
     def _most_rows(self) -> int:
         """A squash may hold a task, its revert and its redoing, and a union merge leaves the first row in the log."""
-        if not self._case.identity.is_squash:
+        if not self._case.identity.squash:
             return 1
         return 1 + sum(subject.lower().startswith("revert") for subject in self._case.change.message.itemised_subjects)
 
     def _owes_a_row(self, claim: Claim) -> bool:
         """A task of several commits may log itself in any of them, at the latest with its last planned subject."""
         task = claim.task
+        if self._is_row_put_back(task):
+            return False
         if not task.takes_several_commits:
             return True
         is_last_commit = bool(task.subjects) and list(task.subjects)[-1] in claim.subjects
         return is_last_commit and not self._case.past.is_logged(task)
+
+    def _is_row_put_back(self, task: Task) -> bool:
+        """Return True if a squash reverts the task and redoes it with the same row, which leaves the log unchanged."""
+        reverted = [row for step in _replayed(self._case, self._log) for row in step.lost]
+        return any(row.cell(self._column) == task.log_cell for row in _without(reverted, self._change.lost))
 
     def _finding(self, task: Task, message: str, step: str, row: Row | None = None) -> Finding:
         line = self._change.line_of(row) if row else None

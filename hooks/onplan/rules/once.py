@@ -1,6 +1,7 @@
 """once: a task has one commit for each subject it plans.
 
-A first "parser: accept tabs" passes; a second fails, unless the first was reverted.
+A first "parser: accept tabs" passes; a second fails, unless the first was reverted. So does a merge of two branches
+that each did it in their own way.
 """
 
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from onplan.verdict import Finding
 
 
 def check(case: Case) -> Iterator[Finding]:
+    if case.change.merge:
+        yield from _check_merge(case)
     if case.identity.doubt:
         return  # it does not have the planned subject, which the rule `subject` reports
     for task, subjects in case.identity.claims:
@@ -21,7 +24,10 @@ def check(case: Case) -> Iterator[Finding]:
 
 def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
     line = task.subjects[subject]
-    if earlier := case.past.commit_for(task, subject):
+    earlier = case.past.commit_for(task, subject)
+    if earlier and any(step.source == earlier for step in case.identity.undone):
+        return  # it is a squash of that commit's revert and the task's redoing
+    if earlier:
         follow_up = f", or commit it under a subject of its own with the trailer `Plan-Task: {task.id}`"
         step = f"Fold this into that commit{follow_up if case.config.follow_ups else ''}."
         message = f'task {task.id} already has its commit: {earlier[:10]} "{subject}"'
@@ -35,4 +41,13 @@ def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
         yield Finding("once", message, step, plan=task.plan, plan_line=line, severity="warning")
 
 
-RULE = Rule(check, ("task",))
+def _check_merge(case: Case) -> Iterator[Finding]:
+    for task, subject, (one, other) in case.past.done_twice():
+        message = (
+            f'task {task.id} was carried out on both sides of the merge, in {one[:10]} and {other[:10]}: "{subject}"'
+        )
+        step = "Revert or drop one of the two on its own branch, and then merge."
+        yield Finding("once", message, step, plan=task.plan, plan_line=task.subjects.get(subject, task.line))
+
+
+RULE = Rule(check, ("task", "merge"))

@@ -19,7 +19,7 @@ def check(case: Case) -> Iterator[Finding]:
                 message = f"task {task.id} depends on {needed.id}, which has no commit yet"
             else:
                 continue
-            step = f"That task comes first. If it is not yours to do, {case.stop}"
+            step = f"That task comes first. If it is not yours to do, {case.stop(task)}"
             yield Finding("order", message, step, plan=task.plan, plan_line=line)
 
 

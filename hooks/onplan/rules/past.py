@@ -1,6 +1,7 @@
 """The questions that a rule may ask about earlier commits. A rule gets this, and never the history itself."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from onplan.catalog.keys import subject_key
 from onplan.change import Change, Entry, first_of
@@ -9,7 +10,9 @@ from onplan.history.classify.classifier import recently_finished_covering
 from onplan.history.classify.guesses import guess_identity
 from onplan.history.classify.identity import Identity
 from onplan.history.commits import TaskCommits
+from onplan.history.merges import Carried, DoneTwice, carried_from_plans, done_twice
 from onplan.history.message_keys import keys_of_message
+from onplan.history.outdated import Outdated, outdated_by_merge, outdated_work
 from onplan.log.table import LogChange
 from onplan.plan.model import Task
 
@@ -53,6 +56,29 @@ class Past:
         """Return True if the task's commit could be among those that a shallow clone lacks."""
         return self._commits.may_be_cut_off(task)
 
+    def is_list_binding(self, task: Task) -> bool:
+        """Return True if a file outside the task's list is an error, and not just a warning."""
+        return state.is_list_binding(task, self._commits)
+
+    def done_twice(self) -> list[DoneTwice]:
+        """Return the planned subjects that two sides of a merge have each carried out in their own way."""
+        if not self._commits.catalog.plans and not self._commits.config.exists:
+            return []
+        pairs = combinations(self._change.parents, 2)
+        return [twice for one, other in pairs for twice in done_twice(one, other, self._commits.records)]
+
+    def carried_from_plans(self) -> list[Carried]:
+        """Return the changes to plan paths that git's merge makes in other paths."""
+        return list(carried_from_plans(self._change, self._history, self._commits.catalog))
+
+    def outdated_work(self, tasks: list[Task], target: str) -> list[Outdated]:
+        """Return those of the change's tasks that the target has cancelled or narrowed."""
+        return outdated_work(self._change, tasks, self._commits.catalog, target, self._commits.records)
+
+    def outdated_by_merge(self) -> list[Outdated]:
+        """Return the work that a merge brings, on tasks that its first parent has cancelled or narrowed."""
+        return list(outdated_by_merge(self._change, self._commits.records))
+
     def guess(self) -> Identity | None:
         """Return what a change that names no task seems to be."""
         return guess_identity(self._change, self._commits)
@@ -64,6 +90,13 @@ class Past:
     @property
     def default_branch(self) -> str | None:
         return self._commits.records.branches.default
+
+    def is_left_to_server(self, branch: str | None) -> bool:
+        """Return True if this is a local hook that cannot see the branch. None is the default branch."""
+        return self._commits.records.branches.is_left_to_server(branch)
+
+    def has_branch(self, branch: str) -> bool:
+        return bool(self._commits.records.branches.tips(branch))
 
     def has_same_title(self, branch: str) -> bool:
         """Return True if the branch has a commit with the change's title, other than an ancestor of the change."""

@@ -1,15 +1,18 @@
 """plan: the plan is readable and consistent in itself.
 
-A task with a file list passes; one without, or with a path both allowed and forbidden, fails.
+A task with a file list passes; one without, or with a path both allowed and forbidden, fails. Work on a plan that
+has since been cancelled or narrowed where it lands gets a warning.
 """
 
 from collections.abc import Iterator
 
 from onplan.base import limits
+from onplan.base.text import first_few
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.consistency import plan_faults, task_faults
 from onplan.change import FileChange
 from onplan.config import CONFIG_PATH, ConfigError, parse_config
+from onplan.history.outdated import Outdated
 from onplan.plan.model import Fault, Task
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding, Severity
@@ -21,9 +24,25 @@ def check(case: Case) -> Iterator[Finding]:
     elif case.kind == "unplanned":
         for plan in case.catalog.unreadable_plans():
             if plan.faults[0].level == "error":  # its task might have been this commit's
-                yield as_finding(plan.faults[0], plan.path, "warning")._replace(help=case.only_stop)
+                yield as_finding(plan.faults[0], plan.path, "warning")._replace(help=case.only_stop())
     for task in case.tasks:
         yield from _check_task(case, task)
+    if case.change.merge:
+        yield from (_as_outdated(work, "the branch that it is merged into") for work in case.past.outdated_by_merge())
+    elif target := case.placement.target:
+        yield from (_as_outdated(work, target.name) for work in case.past.outdated_work(case.tasks, target.tip))
+
+
+def _as_outdated(work: Outdated, target: str) -> Finding:
+    """Return the warning for work on a task that has been cancelled or narrowed where it lands."""
+    task = work.task
+    what = f"commit {work.commit[:10]}" if work.commit else "the commit"
+    if work.withdrawn is None:
+        message = f"{what} is for task {task.id}, which {target} has since cancelled"
+    else:
+        message = f"{what} changes {first_few(work.withdrawn)}, which {target} has since taken off task {task.id}"
+    step = "Ask whoever plans the work whether it is still wanted."
+    return Finding("plan", message, step, plan=task.plan, plan_line=task.line, severity="warning")
 
 
 def _check_task(case: Case, task: Task) -> Iterator[Finding]:
@@ -31,12 +50,12 @@ def _check_task(case: Case, task: Task) -> Iterator[Finding]:
     contract = task.contract
     for fault in task_faults(task, case.config):
         if fault.level == "error" or not contract.is_readable:
-            step = "The commit cannot be held to this plan as it stands. " + case.only_stop
+            step = "The commit cannot be held to this plan as it stands. " + case.only_stop(task)
             yield as_finding(fault, task.plan)._replace(help=step, severity="error")
     # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
     if task.dialect.has_exact_lists or not contract.is_readable:
         for fault in contract.unread:
-            yield as_finding(fault, task.plan, "warning")._replace(help=case.only_stop)
+            yield as_finding(fault, task.plan, "warning")._replace(help=case.only_stop(task))
 
 
 def _check_changed_plans(case: Case) -> Iterator[Finding]:
@@ -88,4 +107,4 @@ def as_finding(fault: Fault, plan: str, severity: Severity = "error") -> Finding
     return Finding("plan", fault.message, fault.fix, plan, fault.line, plan, fault.line, severity)
 
 
-RULE = Rule(check, (*WORK, "planning", "exempt", "unplanned"))
+RULE = Rule(check, (*WORK, "merge", "planning", "exempt", "unplanned"))

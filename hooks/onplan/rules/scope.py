@@ -7,19 +7,24 @@ from collections.abc import Iterator
 
 from onplan.base.paths import name_of
 from onplan.change import FileChange, ReplayDiff
-from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule
+from onplan.history.merges import Carried
+from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule, pathspec
+from onplan.rules.line_limit import is_mended_by_merge
 from onplan.scope.scope import Scope
-from onplan.verdict import Finding, Severity
+from onplan.verdict import Finding
 
 
 def check(case: Case) -> Iterator[Finding]:
     if case.change.merge:
         yield from _check_merge(case, case.change.merge)
         return
-    if case.kind in REPLAYED and case.identity.replayed:
+    if case.identity.replayed and (case.kind in REPLAYED or case.identity.squash):
         for path in sorted(case.identity.replayed.conflicts):
-            step = f"Check that it holds the {case.kind} and nothing else."
+            step = f"Check that it holds the {'revert' if case.identity.undone else 'backport'} and nothing else."
             yield Finding("scope", f"{path} had a conflict", step, path, severity="warning")
+    if case.kind == "backport" and case.past.is_left_to_server(None):
+        message = "this clone cannot see the default branch, so it cannot tell whether that has the copied commit"
+        yield Finding("scope", message, "The server will tell.", severity="warning")
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
         return  # the plan rule says why there is no list to hold the commit to
     for file in case.change.files.values():
@@ -28,7 +33,7 @@ def check(case: Case) -> Iterator[Finding]:
 
 def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
     path = file.path
-    if any(scope.allows(path, case.config) for scope in case.listing(path)):
+    if case.is_granted_by_squash(path) or any(scope.allows(path, case.config) for scope in case.listing(path)):
         return
     if _is_lost_record(case, file):
         problem = "records may only be added, changed or moved"
@@ -44,15 +49,20 @@ def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
 def _stray(case: Case, file: FileChange, problem: str) -> Finding:
     """Return the finding for a path that no task allows. It points at the line that forbids it, or else at the list."""
     first = case.scopes[0]
-    plan, line = first.task.plan, first.contract.list_line
+    owner, plan, line = None, first.task.plan, first.contract.list_line
     for scope in case.scopes:
         if forbidden := scope.forbids(file.path):
-            plan, line, problem = scope.task.plan, forbidden.line, "the plan says not to touch it"
+            owner, plan, line, problem = scope.task, scope.task.plan, forbidden.line, "the plan says not to touch it"
     message = f"{file.path} is {_how(file)}, but {problem}"
     if unread := ", ".join(str(fault.line) for fault in first.contract.unread[:5]):
         message += f" (the list's entry on line {unread} could not be understood)"
-    severity: Severity = "warning" if first.task.dialect.is_hint else "error"
-    return Finding("scope", message, case.leave_out(file.path), file.path, None, plan, line, severity)
+    finding = Finding("scope", message, case.leave_out(file.path, owner), file.path, None, plan, line)
+    if case.identity.squash and case.identity.squash.has_unplanned:
+        return finding._replace(
+            message=f"{message}; it may be from an unplanned commit of the squash", severity="warning"
+        )
+    is_binding = all(case.past.is_list_binding(scope.task) for scope in case.all_scopes)
+    return finding if is_binding else finding._replace(severity="warning")
 
 
 def _check_grant(case: Case, path: str, allowing: list[Scope]) -> Iterator[Finding]:
@@ -89,16 +99,37 @@ def _how(file: FileChange) -> str:
 
 def _check_merge(case: Case, merge: ReplayDiff) -> Iterator[Finding]:
     """A merge may hold only what git's own merge does, except where git had a conflict."""
-    for path in merge.differing:
+    carried = {found.path: found for found in case.past.carried_from_plans()}
+    for path in sorted({*merge.differing, *carried}):
         if case.is_log(path) or path in case.config.allow:
             continue
-        if merge.is_certain and path not in merge.conflicts:
-            step = "Redo the merge without this change; it belongs in a task's commit."
-            yield Finding("scope", f"{path} differs from git's own merge of the parents", step, path)
-        else:
-            why = "had a conflict" if merge.is_certain else "differs from every parent; git 2.39 could say more"
+        if path in carried:
+            yield from _check_carried(case, carried[path])
+        elif why := _why_a_merge_may_differ(case, merge, path):
             step = "Check that it holds the two sides' changes and nothing else."
             yield Finding("scope", f"{path} {why}", step, path, severity="warning")
+        else:
+            step = "Redo the merge without this change; it belongs in a task's commit."
+            yield Finding("scope", f"{path} differs from git's own merge of the parents", step, path)
+
+
+def _why_a_merge_may_differ(case: Case, merge: ReplayDiff, path: str) -> str | None:
+    if not merge.is_certain:
+        return "differs from every parent; git 2.39 could say more"
+    if path in merge.conflicts:
+        return "had a conflict"
+    if path in merge.expected_lines and is_mended_by_merge(case, path, merge.expected_lines[path]):
+        return "was shortened, since git's own merge takes it over the line limit"
+    return None
+
+
+def _check_carried(case: Case, carried: Carried) -> Iterator[Finding]:
+    source, path, parent = carried
+    kept = case.past.entry_at(parent, path)
+    if case.change.new_entry(path) != kept:
+        message = f"the merge carries a change to the plan path {source} into {path}, which git took for its new name"
+        command = f"git checkout {parent[:10]} -- {pathspec(path)}" if kept else f"git rm -f -- {pathspec(path)}"
+        yield Finding("scope", message, f"Redo the merge, and run `{command}` before you commit it.", path)
 
 
 RULE = Rule(check, (*WORK, *REPLAYED, "merge"), needs_a_list=True)

@@ -30,7 +30,7 @@ def check(case: Case) -> Iterator[Finding]:
         yield Finding("subject", *_unplanned(case))
     elif identity.doubt == "draw":
         problem = f"the commit fits {len(identity.rivals)} tasks equally: {', '.join(t.id for t in identity.rivals)}"
-        yield Finding("subject", problem, f"Neither the branch nor the files tell them apart. {case.only_stop}")
+        yield Finding("subject", problem, f"Neither the branch nor the files tell them apart. {case.only_stop()}")
     elif identity.doubt:
         yield _for_task(case, identity.claims[0])
 
@@ -50,7 +50,7 @@ def _for_task(case: Case, claim: Claim) -> Finding:
         step = "Fold it in with `git rebase -i --autosquash`."
     elif doubt == "no follow-ups":
         problem = "follow-up commits are turned off in this repository"
-        step = f"Amend the task's commit, or {case.stop}"
+        step = f"Amend the task's commit, or {case.stop(task)}"
     else:
         problem = f'the subject is "{subject}", but the plan says "{planned}"'
     return Finding("subject", problem, step, plan=task.plan, plan_line=task.subjects[planned] if planned else task.line)
@@ -115,7 +115,7 @@ def _for_likely_tasks(case: Case) -> _Advice | None:
 def _for_nearest_tasks(case: Case) -> _Advice:
     nearest = nearest_tasks(case.catalog, case.change.message.subject, 0, _NEAREST)[:_NEAREST]
     remark = "; nearest: " + ", ".join(f'"{near.subject}" ({near.task.id})' for near in nearest) if nearest else ""
-    step = f"Name the task you carried out (`onplan status` lists them). If none covers it, {case.stop}"
+    step = f"Name the task you carried out (`onplan status` lists them). If none covers it, {case.stop()}"
     return _Advice(remark, step)
 
 

@@ -85,9 +85,14 @@ class Scope:
 
     def is_bookkeeping(self, path: str) -> bool:
         """Return True for a record that the plan's tool keeps. A plan whose list is only a hint is one itself."""
-        task = self.task
-        folders = (folder_of(task.plan) if name == "./" else task.project + name for name in task.dialect.bookkeeping)
-        return path.startswith(tuple(folders)) or (task.dialect.is_hint and path == task.plan)
+        task, folder = self.task, folder_of(self.task.plan)
+        if task.dialect.is_hint and path == task.plan:
+            return True
+        if path.startswith(tuple(task.project + name for name in task.dialect.bookkeeping)):
+            return True
+        # At the root of a project, a folder such as `contracts/` is the project's own.
+        beside = (name for name in task.dialect.records_beside if folder != task.project or not name.endswith("/"))
+        return any(path.startswith(folder + name) if name.endswith("/") else path == folder + name for name in beside)
 
     def path_of(self, written: str) -> str:
         """Resolve a path that the plan gives outside its list. In a stat, git shortens a long one to `.../end`."""

@@ -31,8 +31,14 @@ def audit_commits(repository: Repository, commits: Commits, config: Config, prog
 
 
 def without_shallow_cut(repository: Repository, commits: Commits) -> Commits:
-    """Return the commits without those whose parents a shallow clone lacks, which git lists as roots."""
-    return [(oid, parents) for oid, parents in commits if parents or not repository.objects.commit(oid).parents]
+    """Return the commits that a shallow clone shows enough of: their parents and, for a merge, where those parted."""
+
+    def is_whole(oid: str, parents: list[str]) -> bool:
+        if len(parents) > 1 and repository.is_shallow:
+            return bool(repository.merge_bases(parents))
+        return bool(parents) or not repository.objects.commit(oid).parents  # git lists a cut commit as a root
+
+    return [(oid, parents) for oid, parents in commits if is_whole(oid, parents)]
 
 
 def _made_strict(config: Config) -> Config:

@@ -53,7 +53,7 @@ def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
     options, overrides = options_from(args), overrides_from(args, repository)
     span = named_range(repository, args.revisions, args.branch)
     check = RangeCheck(repository, span, overrides)
-    verdicts = list(progress(check.verdicts(options), len(span.commits)))
+    verdicts = list(progress(check.verdicts(options), len(check.commits)))
     # Whose config was used is worth saying only if a commit changed it for those after it.
     is_surprising = any(verdict.changes_config for verdict in verdicts[:-1])
     return Report("commit", verdicts, check.notes if is_surprising else [])

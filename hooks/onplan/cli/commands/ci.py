@@ -9,7 +9,7 @@ from onplan.cli.options import add_judging_options, finish, options_from, overri
 from onplan.git.repository import Repository
 from onplan.integrations.ci import describe, find_job
 from onplan.jobs.ranges import Job, job_range
-from onplan.jobs.requests import squash_warning, trial_merge_verdicts
+from onplan.jobs.requests import landing_findings, squash_warning, trial_merge_verdicts
 from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
 from onplan.report.formats import render
@@ -40,13 +40,15 @@ def _check(repository: Repository, job: Job, args: argparse.Namespace, options: 
     """Judge the job's commits and, for a pull request, what the forge would make of them."""
     span = job_range(repository, job)
     check = RangeCheck(repository, span, overrides_from(args, repository))
-    verdicts = list(progress(check.verdicts(options), len(span.commits)))
+    verdicts = list(progress(check.verdicts(options), len(check.commits)))
     given = args.config or args.plans_from
-    notes = [describe(job), *([f"config: from {given}"] if given else check.notes)]
+    notes = [describe(job), *span.notes, *([f"config: from {given}"] if given else check.notes)]
+    if job.placement.into and job.tip and check.landing and verdicts and "once" in options.rules:
+        verdicts[-1].findings += landing_findings(repository, check, check.landing.tip, job.tip)
     if job.title and verdicts and all(verdict.ok for verdict in verdicts) and "subject" in options.rules:
         warning = squash_warning(repository, check, job.known[-1], job.title, verdicts, options)
         verdicts[-1].findings += [warning] if warning else []
-    if job.merge_result and "line-limit" in options.rules:
+    if job.merge_result and verdicts and "line-limit" in options.rules:
         verdicts += trial_merge_verdicts(repository, check, job.merge_result)
         notes.append(f"line limits also on the merge result {job.merge_result[:10]}")
     return Report("commit", verdicts, notes)

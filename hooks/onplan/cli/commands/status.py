@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
         started = started_task(repository, task_commits.catalog)
         status = Status(task_commits, repository.branch, started, uncommitted_paths(repository) if started else ())
         if repository.is_shallow:
-            print("onplan: this clone is shallow, so older tasks may be shown as open", file=sys.stderr)
+            print("onplan: this clone is shallow, so older tasks may be shown as unfinished", file=sys.stderr)
     render = {"json": as_json, "markdown": as_markdown}.get(args.format)
     sys.stdout.write(render(status) if render else as_text(status, args.all))
     return 0

@@ -33,7 +33,7 @@ def commit_msg(arguments: list[str], only: str | None) -> int:
             raise
         if report.findings:
             _tell(repository, message, call, report)
-        if report.ok and report.verdicts[0].is_by_start:
+        if report.ok and any(verdict.is_by_start for verdict in report.verdicts):
             trailer = f"Plan-Task: {report.verdicts[0].tasks[0].id}"
             write_file(path, encoded_message(repository, message.with_trailer(trailer)))
         return report.exit_code

@@ -14,6 +14,8 @@ from onplan.git.repository import Repository
 from onplan.jobs.pushes import Update, check_push, read_updates
 from onplan.judge import Options
 
+_UNNAMED_REF = "refs/for/"  # for `pre-commit run`, which names none: it is judged, as on no branch
+
 
 def pre_push(arguments: list[str], only: str | None) -> int:
     """Judge the commits about to be pushed, as git or pre-commit describes them."""
@@ -22,7 +24,7 @@ def pre_push(arguments: list[str], only: str | None) -> int:
         return _check(read_updates(from_git(sys.stdin.buffer.read()), False), next(iter(arguments), "origin"), only)
     # pre-commit keeps git's input and describes one ref. It gives no ids when the push holds the root commit.
     tip = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
-    update = Update(env.get("PRE_COMMIT_REMOTE_BRANCH", ""), env.get("PRE_COMMIT_FROM_REF"), tip)
+    update = Update(env.get("PRE_COMMIT_REMOTE_BRANCH") or _UNNAMED_REF, env.get("PRE_COMMIT_FROM_REF"), tip)
     return _check([update], env.get("PRE_COMMIT_REMOTE_NAME") or "origin", only)
 
 

@@ -8,16 +8,19 @@ from functools import cached_property
 
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change
+from onplan.history.body_items import body_items, lists_commits
 from onplan.history.classify.exemptions import is_exempt
-from onplan.history.classify.identity import Claim, Doubt, Identity, claim_by_subject, claims_on, merged
+from onplan.history.classify.identity import Claim, Doubt, Identity, Squash, claim_by_subject, claims_on, merged
+from onplan.history.classify.nominations import find_backport, find_revert
 from onplan.history.classify.planning import work_paths
-from onplan.history.classify.replays import find_backport, find_revert
 from onplan.history.classify.rivals import Chooser
-from onplan.history.classify.squashes import SquashReader
+from onplan.history.classify.squash_tasks import Item
+from onplan.history.classify.squashes import SquashSum
 from onplan.history.commits import TaskCommits
 from onplan.history.likeness import NEAR_MISS, nearest_tasks, shared_words
 from onplan.history.overlap import covering, touches
-from onplan.history.state import is_done, takes_commits, unused_subject, unused_subjects
+from onplan.history.state import is_done, is_marked_finished, takes_commits, unused_subject, unused_subjects
+from onplan.message import Message, without_forge_marks
 from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
 
@@ -54,7 +57,7 @@ class Classifier:
 
     def identify(self, started: Task | None = None) -> Identity:
         """Return what the change is. `started` is the task that `onplan start` began, if that applies to it."""
-        return (
+        return self._unless_closed(
             self._merge()
             or self._revert()
             or self._backport()
@@ -80,9 +83,9 @@ class Classifier:
     def as_task(self, task: Task) -> Identity:
         """Return the identity of the change as the commit of a task that the user named."""
         found = self._by_subject(self._catalog.only([task.plan]), task) or self._by_trailer_or_fixup()
-        if found and task.key in (other.key for other in found.tasks):
-            return found
-        return Identity("task", claims_on([task]), "near miss" if task.has_fixed_subjects else None)
+        if not found or task.key not in (other.key for other in found.tasks):
+            found = Identity("task", claims_on([task]), "near miss" if task.has_fixed_subjects else None)
+        return self._unless_closed(found)
 
     def as_next_commit_of(self, task: Task) -> Identity:
         """Return the identity that a change with no message will have once it gets the task's next subject."""
@@ -106,49 +109,103 @@ class Classifier:
         return Identity("merge") if len(self._change.parents) > 1 else None
 
     def _revert(self) -> Identity | None:
-        replayed = find_revert(self._change, self._commits.history, self._catalog.is_log)
+        replayed = find_revert(self._change, self._commits.history, self._catalog)
         if not replayed:
             return None
         is_asked_for = any(takes_commits(task, self._commits) for task in self._catalog.with_subject(self._title))
         if is_asked_for and (planned := self._by_subject(self._catalog)):
-            return planned._replace(replayed=replayed)
+            squash = planned.squash and planned.squash._replace(undone=replayed.steps)
+            return planned._replace(replayed=replayed, squash=squash)
         return Identity("revert", replayed=replayed)
 
     def _backport(self) -> Identity | None:
         records = self._commits.records
-        if not self._may_be_backport or not records.branches.default:
+        if not self._may_be_backport:
             return None
-        default_tips = records.branches.tips(records.branches.default)
-        replayed = find_backport(self._change, records.history, default_tips, self._catalog.is_log)
+        replayed = find_backport(self._change, records.history, self._catalog, records.branches)
         if not replayed or not (source := replayed.steps[0].result):
             return None
         original = records.of_original(source)
         return Identity("backport", replayed=replayed, copied=original.ties if original.kind == "task" else ())
 
     def _by_subject(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
-        """The commit has a task's subject, or is a squash of tasks, or both."""
+        """The commit has a task's subject, or is a squash of other commits, or both."""
+        titled = self._by_title(catalog, only)
+        if titled and titled.rivals:
+            return titled
+        own = titled.claims[0] if titled else None
+        work = self._work if self._may_be_squash else []
+        items = self._items(catalog, has_own=bool(own), are_commits=self._lists_commits)
+        if not items and not work:
+            return titled
+        return SquashSum(self._change, self._commits, self._chooser, catalog, own, items, work).identity() or titled
+
+    def _by_title(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
+        """The subject is a task's, as it stands or less a forge's marks."""
         subject = self._message.subject
         if self._title != subject and not catalog.with_subject(subject):
             subject = self._title
-        planning = catalog.with_subject(subject)
-        best = self._chooser.best([task for task in planning if not only or task.key == only.key])
-        if len(best) > 1:
-            return _draw(best)
-        own = [claim_by_subject(task, subject) for task in best]
-        has_forge_marks = bool(planning) and subject != self._message.subject
-        identity = self._squash(own, has_forge_marks, catalog) or Identity("task", tuple(own))
-        return identity if identity.claims else None
+        best = self._chooser.best([task for task in catalog.with_subject(subject) if not only or task.key == only.key])
+        if len(best) != 1:
+            return _draw(best) if best else None
+        squash = None if subject == self._message.subject else Squash()
+        return Identity("task", (claim_by_subject(best[0], subject),), squash=squash)
 
-    def _squash(self, own: list[Claim], has_forge_marks: bool, catalog: Catalog) -> Identity | None:
-        """`own` holds the claim that the commit's title makes, if it makes one."""
-        reader = SquashReader(self._change, self._commits, self._chooser, catalog)
-        listed = reader.listed(own[0].task if own else None)
-        logged = reader.logged() if self._may_be_squash and self._work else []
-        if listed is None and not logged and not has_forge_marks:
-            return None
-        named = [best[0] for best in self._named_in_trailers(catalog) if len(best) == 1]
-        claims, followed = reader.contents(own + (listed or []), logged, named)
-        return Identity("task", merged(claims), followed=tuple(followed), is_squash=True)
+    @property
+    def _lists_commits(self) -> bool:
+        """Whether the body is a list of commits. In a change to plans alone, it is taken for notes."""
+        if not self._may_be_squash or not (self._change.origin == "squash" or lists_commits(self._message)):
+            return False
+        return bool(self._work) or all(map(self._catalog.is_log, self._change.files))
+
+    def _items(self, catalog: Catalog, has_own: bool, are_commits: bool) -> list[Item]:
+        """Classify each commit that the body may list, and each trailer that stands outside those."""
+        lines = self._message.listed_subjects
+        names_a_subject = catalog.with_subjects([form for line in lines for form in (line, without_forge_marks(line))])
+        items = []
+        if names_a_subject or are_commits:
+            for message, form in body_items(self._message):
+                if form == "commit" and are_commits:
+                    items.append(Item(message, self._for_item(message)._by_words(catalog), is_commit=True))
+                elif form != "paragraph" or has_own:  # a rebase leaves paragraphs, but under the first task's subject
+                    line = Message(message.subject)
+                    items.append(Item(line, self._for_item(line)._by_first_task(catalog), is_commit=False))
+        in_commits = {task_id for item in items for task_id in item.message.task_ids}
+        for task_id in (task_id for task_id in self._message.task_ids if task_id not in in_commits):
+            trailer = Message(f"A trailer\n\nPlan-Task: {task_id}")
+            items.append(Item(trailer, self._for_item(trailer)._by_words(catalog), is_commit=False))
+        return items
+
+    def _for_item(self, message: Message) -> "Classifier":
+        """Return the classifier of one commit of this squash, which is known only by its message."""
+        classifier = Classifier(self._change.with_message(message), self._commits)
+        classifier._chooser, classifier._title = self._chooser, message.title
+        return classifier
+
+    def _by_words(self, catalog: Catalog) -> Identity | None:
+        """Return the task that a squashed commit's message names, by any of the ways that need no files."""
+        identity = self._by_first_task(catalog) or self._by_trailer_or_fixup() or self._by_name(catalog)
+        return self._unless_closed(identity) if identity and identity.claims else None
+
+    def _by_first_task(self, catalog: Catalog) -> Identity | None:
+        """As `_by_title`, but a draw goes to the first task: the rest of a squash is still to be judged."""
+        titled = self._by_title(catalog)
+        if titled and titled.rivals:
+            return Identity("task", (claim_by_subject(titled.rivals[0], self._title),))
+        return titled
+
+    def _unless_closed(self, identity: Identity) -> Identity:
+        """With `follow_ups: false`, a task with free subjects takes no more work once it is marked finished."""
+        if self._config.follow_ups or identity.doubt or not identity.claims:
+            return identity
+        still_open = tuple(
+            claim
+            for claim in identity.claims
+            if claim.task.has_fixed_subjects or not is_marked_finished(claim.task, self._commits)
+        )
+        if still_open:
+            return identity._replace(claims=still_open)
+        return identity._replace(kind="follow-up", claims=claims_on(identity.tasks), doubt="no follow-ups")
 
     def _by_trailer_or_fixup(self) -> Identity | None:
         return self._fixup() or self._by_trailer()

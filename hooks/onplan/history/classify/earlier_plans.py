@@ -18,19 +18,24 @@ def named_in_earlier_plans(change: Change, commits: TaskCommits, branch: str | N
 
 def with_earlier_tasks(identity: Identity, now: Catalog, earlier: Catalog, commits: TaskCommits) -> Identity | None:
     """Return the identity with each task as the earlier plans had it, or None if they had none of its tasks."""
-    old_tasks = {task.key: _earlier_task(task, now, earlier, commits) for task in [*identity.tasks, *identity.followed]}
-    if not any(old_tasks.values()):
+    tasks = [*identity.tasks, *identity.followed]
+    found = {task.key: old for task in tasks if (old := _earlier_task(task, now, earlier, commits))}
+    if not found:
         return None
+    old_tasks = {task.key: task for task in tasks} | found
     claims, doubt = [], identity.doubt
     for task, used in identity.claims:
-        old = old_tasks[task.key] or task
+        old = old_tasks[task.key]
         planned_then = tuple(subject for subject in used if subject in old.subjects)
         claims.append(Claim(old, planned_then))
         is_reworded = planned_then != used or (identity.kind == "task" and not used)
         if is_reworded and old.has_fixed_subjects:
             doubt = doubt or "near miss"
-    followed = tuple(old_tasks[task.key] or task for task in identity.followed)
-    return identity._replace(claims=merged(claims), doubt=doubt, followed=followed, is_self_planned=False)
+    squash = identity.squash and identity.squash._replace(
+        followed=tuple(old_tasks[task.key] for task in identity.followed),
+        amended=frozenset(old.key for key, old in old_tasks.items() if key in identity.squash.amended),
+    )
+    return identity._replace(claims=merged(claims), doubt=doubt, squash=squash, is_self_planned=False)
 
 
 def _earlier_task(task: Task, now: Catalog, earlier: Catalog, commits: TaskCommits) -> Task | None:

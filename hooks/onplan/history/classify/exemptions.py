@@ -12,6 +12,13 @@ def is_exempt(change: Change, work: Collection[str], config: Config) -> bool:
     return any(not any(_misses(entry, change, work)) for entry in config.exempt)
 
 
+def exempt_paths(change: Change, work: Collection[str], config: Config) -> list[str]:
+    """Return those paths of a squash that one of its commits may have changed. `change` has that commit's message."""
+    authors = [None, *change.message.co_authors]  # the squash's own, and those that the forge has noted
+    fitting = [entry for entry in config.exempt if any(not any(_misses(entry, change, (), name)) for name in authors)]
+    return [path for path in work if any(path in entry.paths for entry in fitting)]
+
+
 def nearest_exemption(change: Change, work: Collection[str], config: Config) -> str | None:
     """Return a sentence on the entry that the change misses by only one condition, if there is one."""
     for entry in config.exempt:
@@ -22,7 +29,7 @@ def nearest_exemption(change: Change, work: Collection[str], config: Config) -> 
     return None
 
 
-def _misses(entry: Exemption, change: Change, work: Collection[str]) -> Iterator[str]:
+def _misses(entry: Exemption, change: Change, work: Collection[str], author: str | None = None) -> Iterator[str]:
     """Yield, in words, each condition of the entry that the change does not meet."""
     if outside := [path for path in work if path not in entry.paths]:
         yield f"its paths leave out {first_few(outside)}"
@@ -31,7 +38,7 @@ def _misses(entry: Exemption, change: Change, work: Collection[str]) -> Iterator
         yield f"the subject does not match `{entry.subject.pattern}`"
     if entry.author:
         # Also against the name alone and the address alone, so that anchors work as people expect.
-        author = change.author()
+        author = author or change.author()
         name, _, address = author.removesuffix(">").rpartition(" <")
         if not any(map(entry.author.search, (author, name, address))):
             yield f"the author {author} does not match `{entry.author.pattern}`"

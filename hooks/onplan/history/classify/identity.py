@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from onplan.change import Step
 from onplan.history.classify.replays import Replayed
 from onplan.history.ties import Tie
 from onplan.plan.model import Task
@@ -27,21 +28,45 @@ class Claim(NamedTuple):
     subjects: tuple[str, ...] = ()
 
 
+class Squash(NamedTuple):
+    """What a squash holds besides the commits of its tasks."""
+
+    followed: tuple[Task, ...] = ()  # finished tasks whose follow-ups it holds
+    amended: frozenset[TaskKey] = frozenset()  # its own tasks that it also holds a follow-up or a revert of
+    granted: frozenset[str] = frozenset()  # paths that its exempt, planning, reverting and backported commits change
+    undone: tuple[Step, ...] = ()  # earlier commits that it reverts
+    has_unplanned: bool = False  # it lists a commit of no task, which the config lets pass
+    commit_count: int = 1
+    listed_cells: frozenset[str] = frozenset()  # the log cells of all tasks that it lists, be they landed or reverted
+
+
 class Identity(NamedTuple):
+    """What one change is."""
+
     kind: Kind
     claims: tuple[Claim, ...] = ()  # one for each task; `merged` and `claims_on` see to that
     doubt: Doubt | None = None
     rivals: tuple[Task, ...] = ()  # the tasks of a draw
-    followed: tuple[Task, ...] = ()  # finished tasks whose follow-ups a squash also holds
     replayed: Replayed | None = None  # how git's own revert or cherry-pick gives the change
     copied: tuple[Tie, ...] = ()  # the tasks of a backport's source
-    is_squash: bool = False
+    squash: Squash | None = None
     is_by_start: bool = False  # only `onplan start` ties it to its task, so its message needs the trailer
     is_self_planned: bool = False  # its plan first appears in the commit
 
     @property
     def tasks(self) -> list[Task]:
         return [claim.task for claim in self.claims]
+
+    @property
+    def followed(self) -> tuple[Task, ...]:
+        return self.squash.followed if self.squash else ()
+
+    @property
+    def undone(self) -> tuple[Step, ...]:
+        """The steps by which it reverts earlier commits."""
+        if self.squash:
+            return self.squash.undone
+        return self.replayed.steps if self.replayed and self.kind != "backport" else ()
 
 
 def merged(claims: Iterable[Claim]) -> tuple[Claim, ...]:

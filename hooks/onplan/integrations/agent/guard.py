@@ -12,10 +12,11 @@ from onplan.config import CONFIG_PATH
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.commits import TaskCommits
 from onplan.history.idle import IdlePlans
-from onplan.history.state import sign_of_done, started_task_applies, takes_commits
+from onplan.history.state import is_list_binding, sign_of_done, started_task_applies, takes_commits
 from onplan.integrations.agent.edits import Edit
 from onplan.integrations.agent.hook_skipping import Skip
 from onplan.jobs.cases import commits_at_head
+from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.case import stop_step
@@ -100,7 +101,9 @@ class _Guard:
         # A started task that no longer applies holds nothing, though its files stay open for a follow-up.
         if reason and task and not started_task_applies(task, self.repository.branch, self.task_commits):
             reason = self._outside_open_tasks(path)
-        return reason if reason and not self.repository.ignore_rule(path) else None
+        if not reason or self.repository.ignore_rule(path) or is_ignored_here(self.repository):
+            return None
+        return reason
 
     def _outside_task(self, task: Task, path: str, edit: Edit) -> str | None:
         """Return why the task may not make the edit, or None if it may."""
@@ -112,8 +115,13 @@ class _Guard:
         is_rule = is_plan or path == CONFIG_PATH or task.hands_over(path)
         if is_rule and self.config.level("plan-edit") == "error":
             return f"{path} sets the rules for task {task.id}, so the task may not change it. {stop}"
-        is_enforced = self.config.level("scope") == "error" and scope.contract.is_readable and not task.dialect.is_hint
-        if is_plan or not is_enforced or scope.allows(path, self.config):
+        is_enforced = self.config.level("scope") == "error" and scope.contract.is_readable
+        if (
+            is_plan
+            or not is_enforced
+            or scope.allows(path, self.config)
+            or not is_list_binding(task, self.task_commits)
+        ):
             return None
         listed = ", ".join(entry.path for entry in scope.files[:_LISTED]) + (", ..." if scope.files[_LISTED:] else "")
         place = f"{task.plan}:{scope.contract.list_line}"

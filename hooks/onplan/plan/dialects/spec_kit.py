@@ -12,6 +12,16 @@ from onplan.syntax.markdown import Document, Section
 _LINE = regex(r"\*{0,2}(T(\d{3,4})([a-z]?))\b[*:.]{0,3}\s*(?:\[\w{1,8}\]\s*){0,4}(.*)")
 _IN_SUBJECT = regex(r"\bT(\d{3,4})([a-z]?)(?: ?(?:[-–]|\.\.|to) ?T?(\d{3,4}))?\b")
 _LONGEST_RANGE = 300
+_OWN_FILES = (
+    "spec.md",
+    "plan.md",
+    "tasks.md",
+    "research.md",
+    "data-model.md",
+    "quickstart.md",
+    "contracts/",
+    "checklists/",
+)
 
 
 def named_in(subject: str) -> list[str]:
@@ -60,7 +70,7 @@ DIALECT = Dialect(
     named_in=named_in,
     how_to_name=lambda task: f"`{task.number}` in the subject",
     fits_branch=_fits_branch,
-    bookkeeping=("./",),
+    records_beside=_OWN_FILES,
     open_ended=True,
     is_hint=True,
     numbers_restart=True,

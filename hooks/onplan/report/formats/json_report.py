@@ -31,5 +31,6 @@ def verdict_data(verdict: Verdict) -> dict[str, object]:
         "findings": [{key: getattr(finding, key) for key in _FINDING_KEYS} for finding in verdict.findings],
         "stat": [row._asdict() for row in verdict.stat],
         "changed_plans": verdict.changed_plans,
+        "beside_plans": verdict.beside_plans,
         "changes_config": verdict.changes_config,
     }

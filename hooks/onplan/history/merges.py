@@ -1,0 +1,113 @@
+"""What is wrong with bringing two lines of history together, though git merges them cleanly."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from onplan.catalog.catalog import Catalog
+from onplan.change import Change, FileChange, Step, first_of
+from onplan.commit_graph import History
+from onplan.history.classify.replays import ReplayCheck, Steps, is_place_for_plans
+from onplan.history.commits import TaskCommits
+from onplan.history.records import Records
+from onplan.history.reverted import Reverts
+from onplan.history.ties import current_tasks
+from onplan.plan.model import Task
+
+_MOST_ENDS = 300  # commits that are looked at as the last one of a squash
+_MOST_ENDS_REPLAYED = 8
+_MOST_FILES_COMPARED = 50
+
+
+class DoneTwice(NamedTuple):
+    task: Task
+    subject: str
+    commits: tuple[str, str]
+
+
+def done_twice(one_tip: str, other_tip: str, records: Records) -> Iterator[DoneTwice]:
+    """Yield each planned subject that both sides have carried out, unless one commit copies or squashes the other."""
+    history = records.history
+    if history.is_ancestor(one_tip, other_tip):
+        return
+    # Only the shorter side is classified whole. The other is searched for its tasks.
+    sides = zip(history.sides(one_tip, other_tip), (one_tip, other_tip), strict=True)
+    (own_commits, own_tip), (others_commits, other_tip) = sorted(sides, key=lambda side: len(side[0]))
+    reverts, only_there = Reverts(records, [own_tip]), set(others_commits)
+    for oid in own_commits:
+        for task, subject, catalog in _planned_subjects(oid, records):
+            rivals = TaskCommits(records, catalog, [other_tip]).commits_for(task, subject)
+            for rival in (rival for rival in rivals if rival in only_there and not reverts.is_reverted(oid)):
+                if not _is_copy(oid, rival, other_tip, records) and not _is_copy(rival, oid, own_tip, records):
+                    yield DoneTwice(task, subject, (oid, rival))
+
+
+def _planned_subjects(oid: str, records: Records) -> Iterator[tuple[Task, str, Catalog]]:
+    """Yield each planned subject that a commit carries out, with its task and the catalog that has that."""
+    for tie in records.of(oid).ties:
+        if tie.used:
+            catalog = records.catalog_for(oid)
+            yield from ((task, subject, catalog) for task in current_tasks(tie, catalog)[:1] for subject in tie.used)
+
+
+def _is_copy(copy: str, original: str, originals_tip: str, records: Records) -> bool:
+    """Return True if git gives `copy` by picking `original`, or by squashing it with commits around it."""
+    change = records.history.change(copy)
+    if len(change.parents) != 1:
+        return False
+    tries = _ways_to_copy(change, original, originals_tip, records.history)
+    return ReplayCheck(change, records.history, records.catalog_for(copy)).best(tries) is not None
+
+
+def _ways_to_copy(change: Change, original: str, tip: str, history: History) -> Iterator[Steps]:
+    """Yield the original alone, then ranges that end with it or a descendant, those most like the change first."""
+    parent = first_of(history.commit(original).parents)
+    yield (Step(parent, original),)
+    files = list(change.files.values())[:_MOST_FILES_COMPARED]
+    ends = [original, *history.descendants(original, tip)[:_MOST_ENDS]]
+    ends.sort(key=lambda end: sum(history.tree(end).entry(file.path) != file.new for file in files))
+    for end in ends[:_MOST_ENDS_REPLAYED]:
+        starts = [*history.merge_bases([change.parents[0], end])[:1], parent]
+        yield from ((Step(start, end),) for start in dict.fromkeys(starts) if (start, end) != (parent, original))
+
+
+class Carried(NamedTuple):
+    """A change to a plan path that git's merge makes in another path, since it takes one for a rename of the other."""
+
+    source: str
+    path: str
+    unchanged_by: str  # the parent whose version of `path` does not have that change
+
+
+def carried_from_plans(merge: Change, history: History, catalog: Catalog) -> Iterator[Carried]:
+    first = merge.parents[0]
+    for other in merge.parents[1:]:
+        if not history.is_ancestor(first, other):
+            for base in history.merge_bases([first, other]):
+                yield from _carried(merge, base, first, other, history, catalog)
+                yield from _carried(merge, base, other, first, history, catalog)
+
+
+def _carried(
+    merge: Change, base: str, edited: str, moved: str, history: History, catalog: Catalog
+) -> Iterator[Carried]:
+    """Yield what the side `edited` changed at plan paths that the side `moved` seems to have moved elsewhere."""
+    assert merge.merge
+    there = history.tree(moved)
+    edits = [file for file in _changed_plan_paths(base, edited, history, catalog) if not there.entry(file.path)]
+    renames = history.renames(base, moved) if any(file.old for file in edits) else {}
+    for file in edits:
+        if file.old:
+            paths = [renames[file.path]] if file.path in renames else []
+        else:  # git moves a new file along with its folder, and calls that a conflict
+            conflicts = merge.merge.conflicts if file.path in merge.merge.conflicts else ()
+            paths = [path for path in conflicts if not history.tree(edited).entry(path) and not there.entry(path)]
+        yield from (Carried(file.path, path, moved) for path in paths if not is_place_for_plans(path, catalog))
+
+
+def _changed_plan_paths(old: str, new: str, history: History, catalog: Catalog) -> Iterator[FileChange]:
+    """Yield each plan path that is written between two commits."""
+    trees = history.tree(old), history.tree(new)
+    for folder in catalog.index.folders:
+        before, after = (entry.oid if entry and entry.is_folder else None for entry in (t.entry(folder) for t in trees))
+        files = trees[0].blobs.diff_trees(before, after, folder).values()
+        yield from (file for file in files if file.new and file.path in catalog.index.config.plans)

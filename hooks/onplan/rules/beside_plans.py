@@ -1,0 +1,59 @@
+"""The files that a commit changes as planning, though they are no plans: scripts, notes, agents' instructions.
+
+No rule holds them, so a range's report names each one for its reviewer.
+"""
+
+from collections.abc import Iterable
+
+from onplan.base.paths import folder_of, name_of
+from onplan.catalog.catalog import Catalog
+from onplan.config import CONFIG_PATH, is_markdown
+from onplan.history.classify.planning import work_paths
+from onplan.rules.case import Case
+
+_AGENTS_INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "copilot-instructions.md")
+
+
+def files_beside_plans(case: Case) -> list[str]:
+    """Return the changed paths that pass as planning, less plans, given files, the logs and the config."""
+    paths = [path for path in _passed_as_planning(case) if path != CONFIG_PATH and not case.is_log(path)]
+    if not paths:
+        return []
+    catalogs = (case.catalog.after(case.change.files.values()), case.catalog)
+    others = [path for path in paths if _instructs_agents(path) or not any(c.plan(path).tasks for c in catalogs)]
+    given = {path for catalog in catalogs for path in _given_among(others, catalog)} if others else set()
+    return [path for path in others if path not in given]
+
+
+def _passed_as_planning(case: Case) -> list[str]:
+    squash = case.identity.squash
+    if case.kind in ("planning", "exempt") or (squash and squash.granted):
+        work = set(work_paths(case.change, case.config, case.catalog))
+        return [path for path in case.change.files if path not in work]
+    # A task's commit may write anything among its tool's records. Markdown is expected there.
+    unusual = (path for path in case.change.files if not is_markdown(path) or _instructs_agents(path))
+    scopes = [scope for scope in case.scopes if scope.task.dialect.bookkeeping or scope.task.dialect.records_beside]
+    return (
+        [path for path in unusual if any(s.is_bookkeeping(path) and not s.lists(path) for s in scopes)]
+        if scopes
+        else []
+    )
+
+
+def _instructs_agents(path: str) -> bool:
+    """Return True for a file that coding agents obey, which may list files and so look like a plan."""
+    return name_of(path).lower() in _AGENTS_INSTRUCTIONS
+
+
+def _given_among(paths: list[str], catalog: Catalog) -> Iterable[str]:
+    """Yield the paths that a task hands over, whose plan is in a folder above them."""
+    folders = {folder for path in paths for folder in _folders_above(path)}
+    plans = catalog.only(plan for plan in catalog.plans if folder_of(plan) in folders)
+    tasks = [task for task in plans.governing_tasks() if task.dialect.has_exact_lists]
+    return (path for path in paths if any(task.hands_over(path) for task in tasks))
+
+
+def _folders_above(path: str) -> Iterable[str]:
+    while path:
+        path = folder_of(path)
+        yield path
