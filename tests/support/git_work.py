@@ -1,72 +1,125 @@
-"""What the team in team.py does with git and the forge. It knows nothing of the model's account."""
+"""What a member of the model's team does with git in a clone. It knows nothing of the model's account.
 
-import json
-from pathlib import Path
+Starting Python for each hook takes most of a history's time. So unless the hook scripts are installed, a clone calls
+each hook's entry point in this process, with what git would give it, and then has git do the work.
+"""
 
-from repos import LOG
+import re
+import shlex
 
-SHARED = "src/shared.py"
+from repos import LOG, Repo
+
+NO_COMMIT = "0" * 40
+CLONE_OPTIONS = {
+    "whole": [],
+    "single-branch": ["--single-branch"],
+    "shallow": ["--no-single-branch"],
+    "shallow single-branch": ["--single-branch"],
+    "treeless": ["--filter=tree:0"],
+}
+_MOST_FETCHES = 4
 
 
-class GitWork:
-    """For a class that has a `folder`, and in it a `repo` and its `server`."""
+class Clone(Repo):
+    """A clone of the server, of one of the kinds in `CLONE_OPTIONS`. Only a shallow one goes by `depth`."""
 
-    def _commit(self, message):
-        self.repo.git("add", "-A")
-        self.repo.commit("-m", message).expect(0)
+    def __init__(self, root, server, kind, branch, depth):
+        super().__init__(root)
+        self.server, self.kind, self.branch = server, kind, branch
+        self.description = f"a {kind} clone" + (f" of depth {depth}" if "shallow" in kind else "")
+        self.has_hook_scripts = False
+        # Git honours --depth and --filter only for a URL, and a whole clone is made faster from a path.
+        origin = ["--shared", str(server.root)] if kind == "whole" else [server.root.as_uri()]
+        options = CLONE_OPTIONS[kind] + ([f"--depth={depth}"] if "shallow" in kind else [])
+        server.git("clone", "-q", "--template=", "--branch", branch, *options, *origin, str(root))
 
-    def _tasks_added_by(self, commit):
-        added = self.repo.git(
-            "show", "--format=", "--name-only", "--no-renames", "--diff-filter=A", commit, "--", "src"
-        )
-        return {Path(path).stem for path in added.split("\n") if "_" not in path}
+    def install_hook_scripts(self):
+        self.onplan("install").expect(0)
+        self.has_hook_scripts = True
 
-    def _holds_only(self, commit, tasks):
-        """Whether it changes no other task's files, as a squash with a follow-up of an earlier task does."""
-        paths = self.repo.git("show", "--format=", "--name-only", "--no-renames", commit).split("\n")
-        return all(path in (LOG, SHARED) or Path(path).stem.partition("_")[0] in tasks for path in paths)
+    @property
+    def head(self):
+        return self.git("rev-parse", "HEAD")
 
-    def _settle_conflicts(self):
-        """As a careful person would: the log gets both sides' changes, and a file that one side removed goes."""
-        for path in filter(None, self.repo.git("diff", "--name-only", "--diff-filter=U").split("\n")):
-            assert path != SHARED
-            base, ours, theirs = (self.repo.run("git", "show", f":{n}:{path}").out.splitlines(True) for n in (1, 2, 3))
-            rows = [row for row in ours if row in theirs or row not in base]
-            rows += [row for row in theirs if row not in base and row not in ours]
-            self.repo.write({path: "".join(rows) if path == LOG else None})
-        self.repo.git("add", "-A")
+    def switch(self, branch, start=None):
+        """Check out the branch. With `start`, make it anew there."""
+        if start:
+            self.git("switch", "-q", "--no-track", "-C", branch, start)
+        elif branch != self.branch:
+            self.git("switch", "-q", branch)
+        self.branch = branch
+        return self
 
-    def _merge(self, branch, message, *options):
-        if (merge := self.repo.run("git", "merge", *options, "-m", message, branch)).code:
-            assert "CONFLICT" in merge.text, merge.text
-            self._settle_conflicts()
-            self._commit(message)
+    def after_fetches(self, attempt, may_lack_branches=False):
+        """Return the result of `attempt`, once this clone has run each fetch that onplan asks for.
 
-    def _rebase(self):
-        step = self.repo.run("git", "rebase", "main")
-        while step.code:
-            assert "CONFLICT" in step.text, step.text
-            self._settle_conflicts()
-            step = self.repo.run("git", "rebase", "--continue", GIT_EDITOR="true")
+        Only a shallow clone may be asked for one or, with `may_lack_branches`, a single-branch clone.
+        """
+        may_be_asked = "shallow" in self.kind or (may_lack_branches and "single-branch" in self.kind)
+        result = attempt()
+        for _ in range(_MOST_FETCHES if may_be_asked else 0):
+            advice = re.search(r"onplan: error: .*?`git (fetch [^`]+)`", result.text)
+            if not result.code or not advice:
+                break
+            print(f"    {self.root.name} is asked for: git {advice[1]}")
+            self.git(*shlex.split(advice[1]))
+            result = attempt()
+        return result
 
-    def _push(self, branch):
-        before = self.server.run("git", "rev-parse", "-q", "--verify", branch).out.strip() or "0" * 40
-        self.repo.run("git", "push", "--force", "origin", branch).expect(0)
-        after = self.repo.git("rev-parse", branch)
-        is_forced = bool(self.repo.run("git", "merge-base", "--is-ancestor", before, after).code)
-        self._ci("push", {"ref": f"refs/heads/{branch}", "before": before, "after": after, "forced": is_forced}).expect(
-            0
-        )
+    def commit_all(self, message):
+        """Commit the work tree. The commit hook must pass it."""
+        self.git("add", "-A")
+        if self.has_hook_scripts:
+            self.after_fetches(lambda: self.commit("-m", message)).expect(0)
+            return
+        self.write({".git/COMMIT_EDITMSG": message + "\n"})
+        self.after_fetches(lambda: self.onplan("hook", "commit-msg", ".git/COMMIT_EDITMSG")).expect(0)
+        self.git("commit", "-q", "-m", message)
 
-    def request_verdict(self, branch, title):
-        ends = {
-            end: {"ref": ref, "sha": self.repo.git("rev-parse", ref)}
-            for end, ref in (("base", "main"), ("head", branch))
-        }
-        return self._ci("pull_request", {"pull_request": {"title": title} | ends})
+    def merge(self, revision, message):
+        """Make a merge commit. The commit hook must pass it."""
+        # Git runs an installed hook itself, unless it stops at a conflict or the hook asks for a fetch.
+        stop = [] if self.has_hook_scripts and "shallow" not in self.kind else ["--no-commit"]
+        has_conflicts = self.apply("merge", "--no-ff", *stop, "-m", message, revision)
+        if stop or has_conflicts:
+            self.commit_all(message)
 
-    def _ci(self, name, event):
-        path = self.folder / "event.json"
-        path.write_text(json.dumps(event | {"repository": {"default_branch": "main"}}))
-        variables = {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": name, "GITHUB_EVENT_PATH": str(path)}
-        return self.repo.onplan("ci", "--format", "json", **variables)
+    def rebase(self, *arguments):
+        has_conflicts = self.apply("rebase", *arguments)
+        while has_conflicts:
+            has_conflicts = self.apply("rebase", "--continue")
+
+    def apply(self, *command):
+        """Run a git command that may stop at conflicts, settle and stage those, and return True if there were any."""
+        result = self.run("git", *command, GIT_EDITOR="true")
+        if result.code:
+            assert "CONFLICT" in result.text, result.text
+            for path in self.git("diff", "--name-only", "--diff-filter=U").splitlines():
+                self.write({path: self._settled(path)})
+            self.git("add", "-A")
+        return bool(result.code)
+
+    def pre_push(self, branch, old, new):
+        """Return the pre-push hook's answer to moving the server's branch from `old` to `new`. Nothing is pushed."""
+        if self.has_hook_scripts:
+            return self.run("git", "push", "--dry-run", "--force", "origin", refspec(branch, new))
+        local = "(delete)" if new == NO_COMMIT else "HEAD"
+        line = f"{local} {new} refs/heads/{branch} {old}\n"
+        return self.onplan("hook", "pre-push", "origin", self.server.root, stdin=line)
+
+    def _settled(self, path):
+        """Return what a careful person makes of a conflict.
+
+        The log gets both sides' changes, and a file that one side removed goes. Any other file is a task's, and
+        follow-ups only add to it, so the longer side is the later one.
+        """
+        base, ours, theirs = (self.run("git", "show", f":{n}:{path}").out.splitlines(True) for n in (1, 2, 3))
+        if path != LOG:
+            return "".join(max(ours, theirs, key=len)) if ours and theirs else None
+        kept = [row for row in ours if row in theirs or row not in base]
+        return "".join(kept + [row for row in theirs if row not in base and row not in ours])
+
+
+def refspec(branch, commit):
+    """Return the refspec that sets a branch to the commit, or deletes it."""
+    return f"{'' if commit == NO_COMMIT else commit}:refs/heads/{branch}"
