@@ -38,10 +38,10 @@ class TaskCommits:
         return cls(records, records.catalog_for(change.commit), change.parents)
 
     def commits_of(self, task: Task) -> list[str]:
-        return [oid for oid, _ in self._standing(task)]
+        return [oid for oid, _ in self._unreverted(task)]
 
     def has_commit(self, task: Task) -> bool:
-        return any(self._standing(task))
+        return any(self._unreverted(task))
 
     def commit_for(self, task: Task, subject: str) -> str | None:
         """Return the commit that carries out one planned subject of the task."""
@@ -49,7 +49,7 @@ class TaskCommits:
 
     def commits_for(self, task: Task, subject: str) -> Iterator[str]:
         """Yield every commit that carries it out. A merge can bring together a commit and its copy or squash."""
-        return (oid for oid, tie in self._standing(task) if subject in tie.used)
+        return (oid for oid, tie in self._unreverted(task) if subject in tie.used)
 
     def was_reverted(self, task: Task) -> bool:
         """Return True if any commit of the task has been reverted."""
@@ -135,7 +135,7 @@ class TaskCommits:
             yield record
             oid = record.first_parent
 
-    def _standing(self, task: Task) -> Iterator[tuple[str, Tie]]:
+    def _unreverted(self, task: Task) -> Iterator[tuple[str, Tie]]:
         """Yield the task's commits that are not reverted."""
         return ((oid, tie) for oid, tie in self._tied(task) if not self.is_reverted(oid))
 

@@ -1,4 +1,4 @@
-"""Has this commit been judged? It has if it is an ancestor of a branch that vouches for it.
+"""Which commits need not be judged again. No verdict is stored: a commit counts as judged if a trusted ref holds it.
 
 Every layer asks here, and differs only in the branches that it can offer. A server's hook has seen every branch and tag
 that it holds. A CI job can count on fewer: the default branch, a request's target, and a pushed branch's earlier tip.
@@ -29,7 +29,7 @@ class JudgedWork:
         """Return True for a branch that is never judged, and so vouches for nothing."""
         return branch is not None and branch != self._default and branch in self._ignored
 
-    def count(self, branches: Iterable[tuple[str | None, str]]) -> None:
+    def vouch_by(self, branches: Iterable[tuple[str | None, str]]) -> None:
         """Count these tips and their ancestors as judged. Each comes after its branch's name, or None for a tag."""
         self._tips |= {tip: None for branch, tip in branches if not self.is_ignored(branch)}
 

@@ -83,9 +83,9 @@ def pushed_range(repository: Repository, moves: Sequence[RefMove], remote: str |
     held |= {move.ref: move.old for move in moves if move.old and move.ref.startswith(JUDGED_REFS)}
     before, after = _branches_among(held), _branches_among({move.ref: move.new for move in moves})
     judged = JudgedWork(repository, default, before)
-    judged.count((branch_name(ref), tip) for ref, tip in held.items())
+    judged.vouch_by((branch_name(ref), tip) for ref, tip in held.items())
     if remote:  # what any other remote has is not the pusher's to answer for
-        judged.count(_remote_tracking_branches(repository))
+        judged.vouch_by(_remote_tracking_branches(repository))
     commits, pushed_to = _new_in_push(moves, judged)
     notes = (
         [f"this clone cannot see {default}, so what depends on it is left to the server"] if default in unseen else []
@@ -149,12 +149,12 @@ def _new_in_job(
         return [], []
     if not job.is_given and judged.is_ignored(landing):
         return [], [f"{landing} is in ignore_branches, so nothing is judged"]
-    judged.count((None, tip) for tip in job.known)
+    judged.vouch_by((None, tip) for tip in job.known)
     notes = []
     # For a request into the default branch, the base says what that held; its tip may have the request by now.
     if job.default and job.placement.into not in (None, job.default):
         if job.default in shared:
-            judged.count([(job.default, shared[job.default])])
+            judged.vouch_by([(job.default, shared[job.default])])
             notes.append(f"the commits that {job.default} holds are left out")
         else:
             refspec = quoted(f"+refs/heads/{job.default}:refs/remotes/origin/{job.default}")

@@ -20,7 +20,8 @@ from onplan.rules.case import Case, Governing, pathspec
 from onplan.syntax.git_argv import GitCall
 from onplan.verdict import Finding, Report
 
-_ASK_FOR_A_CHANGE = ("diff-stat", "log-row", "given-files", "exact-edits", "content")  # the rules that do
+# The rules whose findings may mean only that a file was left unstaged.
+_MAY_MEAN_UNSTAGED = ("diff-stat", "log-row", "given-files", "exact-edits", "content")
 
 
 def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:
@@ -99,7 +100,9 @@ class _StagedCheck:
 
     def case_by_message(self, named: Task | None) -> Case:
         classifier = self._builder.classifier(self._change, self.governing, self._placement)
-        identity = classifier.as_task(named) if named else classifier.identify(self._holding_task(self.governing))
+        identity = (
+            classifier.as_task(named) if named else classifier.identify(self._started_task_that_applies(self.governing))
+        )
         return self._builder.case(self._change, identity, self.governing, self._placement)
 
     def case_without_message(self, named: Task | None) -> tuple[Case, list[str]]:
@@ -126,7 +129,7 @@ class _StagedCheck:
             return None
         tips = reviewed_tips(config, repository.shared_branches(), repository.default_branch())
         governing = self._builder.committed.governing(first_of(change.parents), config, list(tips.values()))
-        started = self._holding_task(governing) if may_be_by_start else None
+        started = self._started_task_that_applies(governing) if may_be_by_start else None
         identity = self._builder.classifier(change, governing, self._placement).identify(started)
         return self._builder.case(change, identity, governing, self._placement)
 
@@ -140,7 +143,7 @@ class _StagedCheck:
                 return best, "the best fit, task"
         return started, "the started task,"
 
-    def _holding_task(self, governing: Governing) -> Task | None:
+    def _started_task_that_applies(self, governing: Governing) -> Task | None:
         """Return the started task, if it applies to this commit."""
         task = None if self._change.is_final else started_task(self._repository, governing.catalog)
         if not task:
@@ -161,12 +164,12 @@ def _has_same_files(one: Change, other: Change) -> bool:
 
 def _with_unstaged_work(repository: Repository, change: Change, findings: list[Finding]) -> list[Finding]:
     """Reword the findings about a file that the commit lacks, where the work tree has it changed."""
-    lacking = {f.path for f in findings if f.rule in _ASK_FOR_A_CHANGE and f.path and f.path not in change.files}
+    lacking = {f.path for f in findings if f.rule in _MAY_MEAN_UNSTAGED and f.path and f.path not in change.files}
     on_disk = repository.unstaged_paths(lacking)
     gravest: dict[str, Finding] = {}  # one finding a path: a file that is not staged lacks all that is asked of it
     others = []
     for finding in findings:
-        if finding.rule not in _ASK_FOR_A_CHANGE or finding.path is None or finding.path not in on_disk:
+        if finding.rule not in _MAY_MEAN_UNSTAGED or finding.path is None or finding.path not in on_disk:
             others.append(finding)
         elif finding.path not in gravest or (gravest[finding.path].severity, finding.severity) == ("warning", "error"):
             gravest[finding.path] = finding._replace(

@@ -53,7 +53,7 @@ class Classifier:
         self._may_be_backport = may_be_backport
         # A person who types a forge's marks, such as ` (#12)`, has not used the planned subject.
         self._may_be_squash = change.is_final or change.origin == "squash"
-        self._title = self._message.title if self._may_be_squash else self._message.subject
+        self._bare_subject = self._message.title if self._may_be_squash else self._message.subject
 
     def identify(self, started: Task | None = None) -> Identity:
         """Return what the change is. `started` is the task that `onplan start` began, if that applies to it."""
@@ -61,7 +61,7 @@ class Classifier:
             self._merge()
             or self._revert()
             or self._backport()
-            or self._by_subject(self._catalog)
+            or self._by_subject_or_squash(self._catalog)
             or self._by_trailer_or_fixup()
             or self._planning()
             or self._by_name(self._catalog)
@@ -74,7 +74,7 @@ class Classifier:
 
     def by_message_alone(self) -> Identity | None:
         """Return what the message says outright, by a planned subject, a trailer or a dialect's id."""
-        return self._by_subject(self._catalog) or self._by_trailer_or_fixup() or self._by_name(self._catalog)
+        return self._by_subject_or_squash(self._catalog) or self._by_trailer_or_fixup() or self._by_name(self._catalog)
 
     def by_files_alone(self) -> Identity | None:
         """Return the identity of a merge or a planning commit, which need no message to be known."""
@@ -82,7 +82,7 @@ class Classifier:
 
     def as_task(self, task: Task) -> Identity:
         """Return the identity of the change as the commit of a task that the user named."""
-        found = self._by_subject(self._catalog.only([task.plan]), task) or self._by_trailer_or_fixup()
+        found = self._by_subject_or_squash(self._catalog.only([task.plan]), task) or self._by_trailer_or_fixup()
         if not found or task.key not in (other.key for other in found.tasks):
             found = Identity("task", claims_on([task]), "near miss" if task.has_fixed_subjects else None)
         return self._unless_closed(found)
@@ -112,8 +112,10 @@ class Classifier:
         replayed = find_revert(self._change, self._commits.history, self._catalog)
         if not replayed:
             return None
-        is_asked_for = any(takes_commits(task, self._commits) for task in self._catalog.with_subject(self._title))
-        if is_asked_for and (planned := self._by_subject(self._catalog)):
+        is_asked_for = any(
+            takes_commits(task, self._commits) for task in self._catalog.with_subject(self._bare_subject)
+        )
+        if is_asked_for and (planned := self._by_subject_or_squash(self._catalog)):
             squash = planned.squash and planned.squash._replace(undone=replayed.steps)
             return planned._replace(replayed=replayed, squash=squash)
         return Identity("revert", replayed=replayed)
@@ -128,7 +130,7 @@ class Classifier:
         original = records.of_original(source)
         return Identity("backport", replayed=replayed, copied=original.ties if original.kind == "task" else ())
 
-    def _by_subject(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
+    def _by_subject_or_squash(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
         """The commit has a task's subject, or is a squash of other commits, or both."""
         titled = self._by_title(catalog, only)
         if titled and titled.rivals:
@@ -143,8 +145,8 @@ class Classifier:
     def _by_title(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
         """The subject is a task's, as it stands or less a forge's marks."""
         subject = self._message.subject
-        if self._title != subject and not catalog.with_subject(subject):
-            subject = self._title
+        if self._bare_subject != subject and not catalog.with_subject(subject):
+            subject = self._bare_subject
         best = self._chooser.best([task for task in catalog.with_subject(subject) if not only or task.key == only.key])
         if len(best) != 1:
             return _draw(best) if best else None
@@ -179,7 +181,7 @@ class Classifier:
     def _for_item(self, message: Message) -> "Classifier":
         """Return the classifier of one commit of this squash, which is known only by its message."""
         classifier = Classifier(self._change.with_message(message), self._commits)
-        classifier._chooser, classifier._title = self._chooser, message.title
+        classifier._chooser, classifier._bare_subject = self._chooser, message.title
         return classifier
 
     def _by_words(self, catalog: Catalog) -> Identity | None:
@@ -191,7 +193,7 @@ class Classifier:
         """As `_by_title`, but a draw goes to the first task: the rest of a squash is still to be judged."""
         titled = self._by_title(catalog)
         if titled and titled.rivals:
-            return Identity("task", (claim_by_subject(titled.rivals[0], self._title),))
+            return Identity("task", (claim_by_subject(titled.rivals[0], self._bare_subject),))
         return titled
 
     def _unless_closed(self, identity: Identity) -> Identity:
@@ -253,7 +255,7 @@ class Classifier:
         claims = []
         for task in tasks:
             left = list(unused_subjects(task, self._commits)) if task.has_fixed_subjects else []
-            closest = max(left, key=lambda subject: shared_words(subject, self._title), default=None)
+            closest = max(left, key=lambda subject: shared_words(subject, self._bare_subject), default=None)
             claims.append(Claim(task, (closest,) if closest else ()))
         return Identity("task", merged(claims), "reworded" if any(claim.subjects for claim in claims) else None)
 
@@ -297,7 +299,7 @@ class Classifier:
         if not self._may_self_plan or not written:
             return None
         own_plans = self._catalog.after(files.values()).only(written)
-        identity = self._by_subject(own_plans) or self._by_name(own_plans)
+        identity = self._by_subject_or_squash(own_plans) or self._by_name(own_plans)
         # A task whose id the plan had before is only reworded, and the commit is held to the earlier words.
         earlier_ids = {task.id for path in written for task in self._catalog.plan(path).tasks}
         if not identity or any(task.id in earlier_ids for task in identity.tasks):
@@ -329,7 +331,7 @@ class Classifier:
         """The subject is nearly a task's, and the commit changes one of that task's files."""
         if self._message.reverts:  # it resembles the subject that it quotes
             return None
-        alike = nearest_tasks(self._catalog, self._title, NEAR_MISS, _NEAREST)
+        alike = nearest_tasks(self._catalog, self._bare_subject, NEAR_MISS, _NEAREST)
         near = [found for found in alike if touches(self._change, found.task, self._catalog)]
         if not near:
             return None

@@ -50,9 +50,9 @@ class SquashSum:
         # Items are first taken for the reverts and backports that they may be. If git disagrees, their words count.
         for steps in self._steps_to_try():
             if (identity := self._of_tasks(steps)) and (identity := self._with_replay(identity, steps)):
-                return self._named(identity)
+                return self._with_kind(identity)
         identity = self._of_tasks({})
-        return self._named(identity) if identity else None
+        return self._with_kind(identity) if identity else None
 
     def _steps_to_try(self) -> Iterator[_StepsByItem]:
         """Yield the sets of items to have git replay."""
@@ -90,7 +90,7 @@ class SquashSum:
 
     @property
     def _claim_by_title(self) -> list[Claim]:
-        """The title's claim, unless the list has a commit with the same subject: then it fares as that one does."""
+        """The title's claim. If a listed commit has the same subject, only that commit's claim counts."""
         is_listed = any(item.message.title == self._change.message.title for item in self._listed_commits)
         return [self._own] if self._own and not is_listed else []
 
@@ -163,8 +163,8 @@ class SquashSum:
             squash=squash._replace(granted=squash.granted | stepped | replayed.exact | replayed.conflicts),
         )
 
-    def _named(self, identity: Identity) -> Identity | None:
-        """Give the sum the kind of its weightiest part, or return None if it has no part that passes."""
+    def _with_kind(self, identity: Identity) -> Identity | None:
+        """Give the sum the first kind that it has a part of: task, follow-up, revert or backport, exempt. Else None."""
         squash = identity.squash
         assert squash
         if identity.claims:
