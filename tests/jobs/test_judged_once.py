@@ -189,3 +189,11 @@ def test_a_shallow_job_does_not_judge_what_the_default_branch_holds_below_its_cu
     github(clone, "push", event).expect(2, "too shallow", "git fetch --unshallow")
     clone.git("fetch", "-q", "--unshallow")
     github(clone, "push", event).expect(0)
+
+
+def test_status_in_a_shallow_clone_neither_fails_nor_calls_a_plan_idle(team):
+    repo = team(plans("ac") | plans("b", depends_on="a"))
+    repo.do("a"), repo.do("c")
+    repo.push("main").expect(0)
+    tasks = repo.another("--depth=1").onplan("status", "--all", "--format", "json").expect(0).json["tasks"]
+    assert [task["state"] for task in tasks if task["id"] == "b"] == ["open"]

@@ -76,7 +76,7 @@ class Standings:
         return "under way" if oids else "open"
 
     def _unmet(self, task: Task) -> list[Dependency]:
-        return list(unmet_dependencies(task, self._commits))
+        return list(unmet_dependencies(task, self._commits, must_be_sure=False))
 
     def _untouched(self, task: Task, oids: list[str], uncommitted: Collection[str]) -> list[str]:
         history = self._commits.history

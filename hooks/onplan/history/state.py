@@ -102,8 +102,11 @@ class Dependency(NamedTuple):
     task: Task | None  # None if no task has that name
 
 
-def unmet_dependencies(task: Task, commits: TaskCommits) -> Iterator[Dependency]:
-    """Yield each task that this one depends on, and that has neither its commits nor a summary."""
+def unmet_dependencies(task: Task, commits: TaskCommits, must_be_sure: bool = True) -> Iterator[Dependency]:
+    """Yield each task that this one depends on, and that has neither its commits nor a summary.
+
+    Where a shallow clone may hide the commit, that is an error, or without `must_be_sure` the task counts as unmet.
+    """
     for name, line in task.contract.depends_on.items():
         found = commits.catalog.depended_on(name, task)
         if not found:
@@ -111,7 +114,7 @@ def unmet_dependencies(task: Task, commits: TaskCommits) -> Iterator[Dependency]
             if name not in task.contract.loosely_named and not is_met_by_row(name, task, commits):
                 yield Dependency(name, line, None)
         elif not any(is_done(other, commits) or has_summary(other, commits) for other in found):
-            if commits.may_be_cut_off(found[0]):
+            if must_be_sure and commits.may_be_cut_off(found[0]):
                 raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
             yield Dependency(name, line, found[0])
 
