@@ -1,6 +1,6 @@
 """The one shape that a staged commit, a stored commit and a patch all take, and the git objects behind it."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from onplan.message import Message
@@ -108,6 +108,16 @@ class Tree(Hashable, Protocol):
     def files(self, folder: str = "") -> dict[str, Entry]: ...
 
 
+class SearchableTree(Tree, Protocol):
+    """The tree of one commit, in which git can search."""
+
+    def walk(self, folder: str) -> Iterator[tuple[str, Entry]]:
+        """Yield what `files` returns, reading each folder only when its turn comes."""
+
+    def holding(self, texts: Sequence[str], folder: str, needs_all: bool) -> list[str]:
+        """Return the files below a folder whose bytes have any of the one-line texts, or all of them."""
+
+
 class FileChange:
     """One path's change. A rename is two of these, and its line counts stand on the new path."""
 
@@ -181,7 +191,7 @@ class Change:
         origin: Origin,
         message: Message,
         parents: list[str],
-        trees: Sequence[Tree],
+        trees: Sequence[SearchableTree],
         files: dict[str, FileChange],
         author: Callable[[], str],
         stored: Commit | None = None,

@@ -21,6 +21,7 @@ RULES = {
     "given-files": "A file that the plan hands over is committed byte for byte.",
     "exact-edits": "A file with before and after blocks gets those edits and no others.",
     "content": "The finished files hold the blocks that the plan gives, and its searches find nothing.",
+    "checks": "The checks in the task's `onplan` blocks hold.",
     "once": "A task has one commit for each subject it plans.",
     "order": "The tasks that a task depends on have their commits.",
     "gate": "Where the config requires it, the gate has passed on what is being committed.",

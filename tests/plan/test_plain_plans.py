@@ -1,7 +1,8 @@
 import pytest
 
-from onplan.plan.parts.unheld import unheld
+from onplan.plan.accounting.unheld import Account
 from onplan.plan.reader import read_plan
+from onplan.syntax.markdown import plain
 
 ELSEWHERE = "\n\n## References\n\n- `src/seen.py`\n\n**File**: `src/seen.py`\n"
 
@@ -113,6 +114,6 @@ def test_no_section_with_a_commit_is_dropped():
     task = "### {}\n\n**Files:**\n- Modify: `a.py`\n\n**Depends on:** Task 1\n\nRun `git commit -m 'feat: {}'`\n\n"
     tasks = read("".join(task.format(name, name) for name in ("Task 1: a", "Taks 2: b", "At last"))).tasks
     assert [task.id for task in tasks] == ["p#1", "p#2", "p#x3"]
-    assert [text for _, text in unheld(tasks[1])] == ["Depends on: Task 1"]
+    assert "Depends on: Task 1" in [plain(item.text) for item in Account(tasks[1], bool, None).unheld]
     text = "".join(task.format(f"Tarea {n}", n) for n in (1, 2)) + "### Tarea 3\n\nRun `git commit -m 'feat: 3'`\n"
     assert [task.contract.is_readable for task in read(text).tasks] == [True, True, False]

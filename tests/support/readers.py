@@ -13,9 +13,9 @@ from onplan.integrations.agent.hook_skipping import hook_skips
 from onplan.integrations.agent.shell_calls import calls_in
 from onplan.log.table import LogChange, read_rows
 from onplan.message import Message
+from onplan.plan.accounting.unheld import Account
 from onplan.plan.contract_data import as_bytes, from_bytes
-from onplan.plan.parts.gate import Expectation
-from onplan.plan.parts.unheld import unheld
+from onplan.plan.parts.gate import expected_gate
 from onplan.plan.reader import read_plan
 from onplan.scope.scope import Scope
 
@@ -39,8 +39,8 @@ def plan(data):
             assert all(listed.path and 1 <= listed.line <= last_line for listed in scope.files)
             assert scope.allows("src/a.py", Config()) or not any(e.path == "src/a.py" for e in scope.files)
             assert all(number.value >= 0 for number in scope.numbers)
-            assert all(1 <= line <= last_line for line, _ in unheld(task))
-            Expectation(task.section)
+            assert all(1 <= item.line <= item.end_line <= last_line for item in Account(task, bool, "make gate").unheld)
+            expected_gate(task, "make gate")
             assert vars(from_bytes(as_bytes(task.contract))) == vars(task.contract)
         ticked = data.replace(b"[ ]", b"[x]")
         shared, fresh = (read_plan(path, ticked, ["docs/plans/"], "", earlier) for earlier in (whole, None))

@@ -70,10 +70,16 @@ def natural_order(text: str) -> list[str]:
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """Return " (did you mean X?)" to append to a message, or the empty string if no known word is near."""
+    found = nearest(word, known, cutoff)
+    return f" (did you mean {found}?)" if found else ""
+
+
+def nearest(text: str, known: Iterable[str], cutoff: float) -> str | None:
+    """Return the known text that is most like this one, if their likeness, from 0 to 1, reaches the cutoff."""
     from rapidfuzz import fuzz, process
 
-    found = process.extractOne(word, list(known), scorer=fuzz.ratio, score_cutoff=cutoff * 100)
-    return f" (did you mean {found[0]}?)" if found else ""
+    found = process.extractOne(text, list(known), scorer=fuzz.ratio, score_cutoff=cutoff * 100)
+    return found[0] if found else None
 
 
 def first_few(names: Sequence[str], most: int = 5) -> str:

@@ -24,7 +24,8 @@ def plan_faults(plan: Plan, catalog: Catalog, config: Config, has_row: HasRow) -
     yield from plan.faults
     sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects])
     for task in plan.tasks:
-        yield from task_faults(task, config)
+        is_repeated = () if task is plan.tasks[0] else task.head.stray_blocks  # every task of the plan has those
+        yield from (fault for fault in task_faults(task, config) if fault not in is_repeated)
         yield from task.contract.unread
         yield from _shared_subjects(task, sharing)
         yield from _bad_dependencies(task, catalog, has_row)
@@ -36,7 +37,8 @@ def task_faults(task: Task, config: Config) -> Iterator[Fault]:
     yield from contract.faults
     if contract.is_broken:
         return
-    if not contract.is_readable:
+    yield from contract.bad_blocks
+    if not contract.is_readable and not contract.bad_blocks:  # a bad block may be the one that has the list
         yield _no_list(task)
     yield from _impossible_paths(task)
     if contract.is_readable and (contract.numbers or contract.edits):
@@ -60,7 +62,7 @@ def _no_list(task: Task) -> Fault:
 
 def _impossible_paths(task: Task) -> Iterator[Fault]:
     forbidden = {listed.path: listed for listed in task.contract.forbidden}
-    for listed in task.contract.files:
+    for listed in (listed for listed in task.contract.files if not listed.is_mention):
         for path in (listed.path, listed.given):
             if path and leaves_repository(path):
                 fix = "Give the path from the repository's root."
@@ -79,7 +81,7 @@ class _WrittenList:
         self._logs = (config.log_path, project_log(task, config))
         self._names = [listed.path for listed in contract.files + contract.staged]
         self._patterns = Patterns(self._names)
-        self._stat_lines = {n.path: n.line for n in contract.numbers if n.path and n.what != "lines"}
+        self._stat_lines = {n.path: n.line for n in contract.numbers if n.path}
 
     def unlisted_paths(self) -> Iterator[Fault]:
         """Yield a fault for each path of the stat, and each edited file, that the list does not have."""
@@ -109,7 +111,7 @@ class _WrittenList:
 
     @property
     def _required_count(self) -> int:
-        return len({listed.path for listed in self._contract.files if listed.required})
+        return len({listed.path for listed in self._contract.files if listed.required and not listed.is_mention})
 
     def _fewest_files(self) -> int:
         # Git counts a rename as one file, and any deletion and creation may turn out to be one.

@@ -14,6 +14,7 @@ COMMANDS = {
     "show": "print what was read from a plan",
     "lint": "say what is wrong with plans",
     "status": "list the tasks done, under way and open",
+    "guide": "print one page on how to write a plan",
     "new": "write a plan",
     "start": "begin a task in this worktree",
     "stop": "record that a task cannot be done as planned",

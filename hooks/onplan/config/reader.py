@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from onplan import __version__
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.errors import InputError, OnplanError
@@ -28,6 +29,11 @@ class ConfigError(OnplanError):
     def __init__(self, name: str, faults: list[InputError]) -> None:
         super().__init__("; ".join(f"{name}:{fault.line}: {fault.reason}" for fault in faults))
         self.faults = faults
+        self.needs_upgrade = isinstance(faults[0], _TooOldError)
+
+
+class _TooOldError(InputError):
+    """The config asks for a later onplan than this one."""
 
 
 def parse_config(data: bytes, name: str = CONFIG_PATH, load_yaml: Callable[[str], Node] = load) -> Config:
@@ -39,9 +45,11 @@ def parse_config(data: bytes, name: str = CONFIG_PATH, load_yaml: Callable[[str]
     except InputError as fault:
         raise ConfigError(name, [fault]) from None
     reader, faults = _Reader(), []
-    for key, node in settings.items():
+    for key, node in sorted(settings.items(), key=lambda setting: setting[0].lower() != "min_version"):
         try:
             reader.read_key(key, node)
+        except _TooOldError as fault:  # any other fault may be only a key that the later version knows
+            raise ConfigError(name, [fault]) from None
         except InputError as fault:
             faults.append(fault)
             if len(faults) == _MOST_FAULTS:
@@ -67,6 +75,14 @@ class _Reader:
     def version(self, node: Node) -> None:
         if node.number("version") != 1:
             raise InputError(f"version {node.value} is not one this onplan reads: use 1, or upgrade", node.line)
+
+    def min_version(self, node: Node) -> None:
+        wanted = node.text("min_version")
+        if not re.fullmatch(r"v?[0-9]{1,6}(\.[0-9]{1,6}){0,2}", wanted):
+            raise InputError(f"min_version must be a version such as {__version__}", node.line)
+        if _numbers_of(wanted) > _numbers_of(__version__):
+            raise _TooOldError(f"min_version is {wanted}, but this is onplan {__version__}; upgrade it", node.line)
+        self.config.min_version = wanted
 
     def preset(self, node: Node) -> None:
         self.config.preset = node.choice("preset", PRESET_ERRORS)
@@ -192,6 +208,11 @@ class _Reader:
         return Patterns(found, is_config=True)
 
 
+def _numbers_of(version: str) -> list[int]:
+    """Return a version's three numbers, for comparing: `0.5` gives 0, 5 and 0."""
+    return [*map(int, re.findall("[0-9]+", version)), 0, 0][:3]
+
+
 def _repository_path(node: Node, name: str) -> str:
     """Return the path or pattern as git would name it, from the root. A leading `!` is kept."""
     text = node.text(name)
@@ -223,6 +244,7 @@ def parse_rule_ids(names: str) -> frozenset[str]:
 # Each top-level key with the method that reads it, and the keys inside each section.
 KEYS: dict[str, Callable[[_Reader, Node], None]] = {
     "version": _Reader.version,
+    "min_version": _Reader.min_version,
     "preset": _Reader.preset,
     "plans": _Reader.plans,
     "allow": _Reader.allow,

@@ -9,7 +9,7 @@ from onplan.verdict import RULES
 CONFIG_PATH = ".onplan.yaml"
 PRESET_ERRORS = {
     "strict": frozenset(RULES),
-    "relaxed": frozenset({"scope", "line-limit", "gate"}),
+    "relaxed": frozenset({"scope", "line-limit", "checks", "gate"}),
     "observe": frozenset[str](),
 }
 DEFAULT_PLANS = ("docs/plans/", "docs/superpowers/", ".planning/", "specs/*/*.md")
@@ -45,6 +45,7 @@ class Config:
 
     def __init__(self) -> None:
         self.exists = False  # whether the repository has a config file
+        self.min_version: str | None = None
         self.preset = "strict"
         self.plans = Patterns(DEFAULT_PLANS, is_config=True)
         self.allow = Patterns([])
@@ -72,6 +73,11 @@ class Config:
     def level(self, rule: str) -> RuleLevel:
         """Return the rule's level: the one set under `rules`, else the preset's."""
         return self.levels.get(rule) or ("error" if rule in PRESET_ERRORS[self.preset] else "warning")
+
+    @property
+    def gate_text(self) -> str | None:
+        """The gate's command as a plan would write it."""
+        return " ".join(self.gate_command) if isinstance(self.gate_command, list) else self.gate_command
 
     def can_waive(self, rule: str) -> bool:
         """Return True if a `Plan-Waive` trailer may waive the rule."""

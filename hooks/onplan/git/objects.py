@@ -10,11 +10,12 @@ from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
 from onplan.change import Commit, Entry, FileChange, Hunk, Measure
 from onplan.git.attributes import attributes_of
-from onplan.git.process import CHUNK_BYTES, Child, Git
+from onplan.git.process import CHUNK_BYTES, Child, Git, GitError
 from onplan.git.trees import GitTree
 from onplan.message import Message
 
 OBJECTS = ("cat-file", "--batch")
+_GREP = ("grep", "-l", "-z", "-F", "-a", "--full-name", "--no-color", "--no-textconv", "--no-recurse-submodules")
 _KEPT_ENTRIES = 100_000
 _BATCH = 50  # ids; they must fit the smallest pipe, since git may be waiting to write while we do
 _AHEAD_BYTES = 200 * limits.KIB
@@ -109,6 +110,15 @@ class ObjectStore:
         from onplan.git.hunks import between_texts  # most commits need no hunks
 
         return between_texts(old, new)
+
+    def grep(self, tree: str, texts: Sequence[str], needs_all: bool) -> list[str]:
+        """Return the paths in a tree object whose bytes have any of the one-line texts, or all of them."""
+        patterns = b"".join(to_git(text) + b"\n" for text in texts)
+        args = (*_GREP, *(["--all-match"] if needs_all else []), "-f", "-", tree, "--")
+        status, found, errors = self.git.attempt(*args, stdin=patterns)
+        if status > 1 or b"error: " in errors:  # git goes on past a blob that it cannot read
+            raise GitError(args, status, errors)
+        return [from_git(name).removeprefix(tree + ":") for name in found.split(b"\0")[:-1]]
 
     def listing(self, oid: str | None) -> dict[str, Entry]:
         """Return the entries of one tree object, by name. None is the empty tree."""

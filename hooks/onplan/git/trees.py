@@ -1,6 +1,6 @@
 """A commit's tree, path by path."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -15,6 +15,8 @@ class TreeSource(Blobs, Protocol):
     def commit(self) -> Callable[[str], Commit]: ...
 
     def listing(self, oid: str | None) -> dict[str, Entry]: ...
+
+    def grep(self, tree: str, texts: Sequence[str], needs_all: bool) -> list[str]: ...
 
 
 class GitTree:
@@ -54,14 +56,19 @@ class GitTree:
 
     def files(self, folder: str = "") -> dict[str, Entry]:
         """Return every file below the folder, by its full path. Give the folder with its final slash."""
+        return dict(self.walk(folder))
+
+    def walk(self, folder: str) -> Iterator[tuple[str, Entry]]:
         top = self.entry(folder)
         pending = [(folder, top.oid)] if top and top.is_folder else []
-        found = {}
         while pending:
             prefix, oid = pending.pop()
             for name, entry in self.blobs.listing(oid).items():
                 if entry.is_folder:
                     pending.append((f"{prefix}{name}/", entry.oid))
                 else:
-                    found[prefix + name] = entry
-        return found
+                    yield prefix + name, entry
+
+    def holding(self, texts: Sequence[str], folder: str, needs_all: bool) -> list[str]:
+        top = self.entry(folder)
+        return [folder + path for path in self.blobs.grep(top.oid, texts, needs_all)] if top and top.is_folder else []

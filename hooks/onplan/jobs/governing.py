@@ -107,6 +107,8 @@ def is_branch_name(pattern: str) -> bool:
 def config_while_broken(change: Change, error: ConfigError) -> Config:
     """Return the defaults, to judge a commit that changes a broken config. Any other commit is an error."""
     if CONFIG_PATH not in change.files:
+        if error.needs_upgrade:
+            raise error
         raise OnplanError(f"the committed config is broken: {error}. Commit its repair first.") from None
     return Config().replace(exists=True)
 

@@ -21,7 +21,7 @@ from onplan.syntax.git_argv import GitCall
 from onplan.verdict import Finding, Report
 
 # The rules whose findings may mean only that a file was left unstaged.
-_MAY_MEAN_UNSTAGED = ("diff-stat", "log-row", "given-files", "exact-edits", "content")
+_MAY_MEAN_UNSTAGED = ("diff-stat", "log-row", "given-files", "exact-edits", "content", "checks")
 
 
 def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:

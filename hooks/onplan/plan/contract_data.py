@@ -3,15 +3,16 @@
 import marshal
 from collections.abc import Callable
 
-from onplan.plan.model import Absence, Block, Contract, Edit, Fault, Listed, Number
+from onplan.plan.model import Check, Contract, Edit, Fault, Gate, Listed, Number, Use
 
 _RECORDS: dict[str, Callable[..., object]] = {
     **dict.fromkeys(("files", "forbidden", "staged"), Listed),
-    **dict.fromkeys(("unread", "faults"), Fault),
+    **dict.fromkeys(("unread", "bad_blocks", "faults"), Fault),
     "numbers": Number,
     "edits": Edit,
-    "blocks": Block,
-    "absences": Absence,
+    "checks": Check,
+    "gates": Gate,
+    "uses": Use,
 }
 
 

@@ -7,15 +7,20 @@ from typing import Literal, NamedTuple
 from onplan.base.errors import InputError
 from onplan.base.paths import project_of
 from onplan.base.text import squeeze
+from onplan.syntax.fences import Fence
 from onplan.syntax.markdown import Document, Section
 from onplan.syntax.safe_yaml import Node
 from onplan.verdict import TaskKey
 
 Action = Literal["create", "modify", "delete", "any"]
-Quantity = Literal["added", "removed", "changed", "files", "lines"]
+Quantity = Literal["added", "removed", "changed", "files"]
 # "lint" is an error only to `onplan lint`. "advice" is a warning to the commands that read plans, and no commit's.
 Level = Literal["error", "warning", "lint", "advice"]
-Place = Literal["start", "end", "whole", "within"]
+Place = Literal["start", "end", "whole", "within"]  # where a file has a block of code that the prose gives
+# "lines" counts as an editor does, and "newlines" as `wc -l`. "search" is a `grep` that is to print nothing.
+CheckKind = Literal[
+    Place, "contains", "lacks", "search", "never_adds", "only_adds", "same_as", "executable", "lines", "newlines"
+]
 
 
 class Listed(NamedTuple):
@@ -30,10 +35,11 @@ class Listed(NamedTuple):
     given: str | None = None  # the file it is a copy of, or the folder that holds that file
     moved_from: str | None = None
     is_given_if_there: bool = False  # a whole folder or a pattern is copied, which may not hold this file
+    is_mention: bool = False  # it stands among the entry's words. It is required only if it turns out to be given
 
 
 class Number(NamedTuple):
-    """A figure that the plan gives for the finished commit: for one path, or with no path for the whole."""
+    """A figure that the plan gives for the commit's diff: for one path, or with no path for the whole."""
 
     path: str | None
     what: Quantity
@@ -42,24 +48,48 @@ class Number(NamedTuple):
     is_ceiling: bool = False
 
 
-class Block(NamedTuple):
-    """Text that a finished file is to hold."""
+class Check(NamedTuple):
+    """Something that must be true of the files, read from an `onplan` block or from prose. `rule` reports it."""
 
-    path: str
-    place: Place
+    rule: Literal["checks", "content", "diff-stat"]
+    kind: CheckKind
+    paths: tuple[str, ...]  # files, folders and globs; one that starts with `!` is left out
+    line: int
+    texts: tuple[str, ...] = ()  # what to look for; for "same_as" the other path, and for "search" the command
+    least: int = 0  # the bounds of a count or a length. For "executable", 1 is yes and 0 is no
+    most: int | None = None
+    expression: str = ""  # of a search: a regular expression with no repetition, so that its time is bounded
+    names: tuple[str, ...] = ()  # of a search: if any, only the files so named are read
+    skips_binary: bool = False
+
+    @property
+    def is_for_each_commit(self) -> bool:
+        """Whether it is about what a commit changes. Any other is about how the finished task leaves the files."""
+        return self.kind in ("never_adds", "only_adds")
+
+    def widened(self, tolerance: int) -> "Check":
+        """Return the check with both its bounds that much further out."""
+        return self._replace(least=self.least - tolerance, most=None if self.most is None else self.most + tolerance)
+
+    def admits(self, count: int) -> bool:
+        return self.least <= count and (self.most is None or count <= self.most)
+
+
+class Gate(NamedTuple):
+    """What a plan expects the gate to print: its last line, and how many tests pass."""
+
+    last_line: str | None = None
+    tests: int | None = None
+    line: int | None = None
+    is_floor: bool = False  # more tests will do too
+
+
+class Use(NamedTuple):
+    """Words of a plan that a reader has turned into a rule's input. What no reader uses is listed as not held."""
+
+    line: int  # any line of the item that has the words
     text: str
-    line: int
-
-
-class Absence(NamedTuple):
-    """A search that is to find nothing in the finished files."""
-
-    command: str
-    expression: str  # a regular expression; it has no repetition, so its time is bounded
-    paths: tuple[str, ...]
-    names: tuple[str, ...]  # if any, only the files so named are searched
-    skips_binary: bool
-    line: int
+    rule: str
 
 
 class Edit(NamedTuple):
@@ -93,7 +123,6 @@ class Contract:
         self.list_line: int | None = None  # None with no file list
         self.says_none = False
         self.is_closed = False
-        self.closing_lines: list[int] = []  # of the sentences that close the list from outside it
         self.admits_lock_files = False  # it is closed to other source files only
         self.is_broken = False  # part of it could not be read at all
         self.files: list[Listed] = []
@@ -102,15 +131,25 @@ class Contract:
         self.numbers: list[Number] = []
         self.edits: list[Edit] = []
         self.partly_edited: set[str] = set()  # files that also get changes no block spells out
-        self.blocks: list[Block] = []
-        self.absences: list[Absence] = []
-        self.inexact_searches: dict[int, str] = {}  # by line, those that cannot be worked out
+        self.checks: list[Check] = []
+        self.gates: list[Gate] = []  # from `onplan` blocks; the prose is read only once the gate's command is known
         self.max_lines: int | None = None
         self.limit_line: int | None = None
         self.depends_on: dict[str, int] = {}
         self.loosely_named: set[str] = set()  # dependencies given by number or short name; they may be no tasks at all
         self.unread: list[Fault] = []  # entries that could not be understood
+        self.bad_blocks: list[Fault] = []  # what could not be understood in `onplan` blocks
         self.faults: list[Fault] = []
+        self.uses: list[Use] = []
+        self.entry_lines: set[int] = set()  # where the entries of its file lists start
+        self.left_alone_lines: set[int] = set()  # and, of those, the ones that only read or forbid
+
+    def use(self, line: int, text: str, rule: str) -> None:
+        """Record that a rule holds these words of the item at that line."""
+        self.uses.append(Use(line, text, rule))
+
+    def checks_of(self, rule: str) -> list[Check]:
+        return [check for check in self.checks if check.rule == rule]
 
     @property
     def is_readable(self) -> bool:
@@ -144,9 +183,12 @@ class TaskHead:
         log_row: Stated | None = None,
         front_keys: dict[str, Node] | None = None,
         failure: Fault | None = None,
+        extent: Section | None = None,
     ) -> None:
         self.dialect = dialect
         self.section = section
+        self.extent = extent or section  # all the text that is the task's, which may be more than its dialect reads
+        self.share = (0, len(section.document.lines))  # the indexes of that text, with any before it that is no task's
         self.title = title
         self.line = line
         self.read_contract = read_contract
@@ -158,6 +200,8 @@ class TaskHead:
         self.log_row = log_row
         self.front_keys = front_keys  # if our front matter declares the task
         self.failure = failure  # why it cannot be read any further
+        self.blocks: list[Fence] = []  # its `onplan` blocks
+        self.stray_blocks: Sequence[Fault] = ()  # those of its plan that no task can be held to
 
 
 class Task:
@@ -232,6 +276,11 @@ class Task:
         return self.dialect.open_ended or len(self.subjects) > 1
 
     @property
+    def can_be_marked_finished(self) -> bool:
+        """Whether it has boxes to tick, or its tool writes a summary at its end."""
+        return bool(self.dialect.writes_summaries or self.section.mentions("[ ]"))
+
+    @property
     def log_cell(self) -> str:
         """The text that the task's row in the log has in its Task column."""
         return self.log_row or self.id
@@ -272,6 +321,7 @@ class Dialect(NamedTuple):
     fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
     bookkeeping: tuple[str, ...] = ()  # the tool's own folders, in which a task may always write
     records_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
+    writes_summaries: bool = False  # by which `is_shown_done` goes
     governs: bool = True  # if not, its plans bear only on the commits that name them
     open_ended: bool = False  # any number of commits is normal
     has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault

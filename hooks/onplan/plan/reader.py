@@ -1,6 +1,7 @@
 """From a file's bytes to its tasks. This is the one place that builds a `Task`."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from onplan.base import limits
 from onplan.base.encoding import decode
@@ -43,6 +44,7 @@ def read_plan(
     if not heads:
         fault = failure or why_unenforceable(document)
         return Plan(path, [], [fault] if fault else [])
+    _share_out(heads)
     name = plan_name(path, plan_folders)
     tasks = []
     for head in heads:
@@ -56,6 +58,13 @@ def plan_name(path: str, plan_folders: Iterable[str]) -> str:
     path = name_of(path) if is_absolute(path) else path
     folder = max((folder for folder in plan_folders if path.startswith(folder)), key=len, default="")
     return path[len(folder) :].rpartition(".")[0] or path
+
+
+def _share_out(heads: list[TaskHead]) -> None:
+    """Give the text outside all tasks to the next one, or at the end to the last, so that it is accounted for."""
+    for head, following in pairwise(heads):
+        head.share = (head.share[0], head.extent.end)
+        following.share = (head.extent.end, following.share[1])
 
 
 def _size_fault(data: bytes, text: str) -> Fault | None:

@@ -1,25 +1,37 @@
 """What was read from a plan, as `show` and `start` print it."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from onplan.base.paths import has_tail, name_of
-from onplan.base.text import printable
+from onplan.base.text import counted, printable
 from onplan.catalog.consistency import task_faults
 from onplan.config import Config
-from onplan.plan.model import Contract, Fault, Listed, Number, Task
-from onplan.plan.parts.gate import Expectation
-from onplan.plan.parts.unheld import unheld
+from onplan.plan.accounting.unheld import Account, Unheld
+from onplan.plan.model import Contract, Fault, Listed, Task
+from onplan.plan.parts.gate import expected_gate
+from onplan.report.checks import check_data, check_in_words
 from onplan.report.formats.text import aligned
 from onplan.scope.scope import Scope
+from onplan.workflow.accounts import account_of
 
 _Fact = tuple[int | None, str, str]  # the plan's line, a label, and what that line says
-_PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}
+
+
+class _Figure(NamedTuple):
+    """A number of the diff, or a file's length that the prose gives."""
+
+    path: str | None
+    what: str
+    value: int
+    line: int
+    is_ceiling: bool
 
 
 def task_data(scope: Scope, config: Config) -> dict[str, object]:
     """Return the task as `show --format json` prints it."""
     task, contract = scope.task, scope.contract
-    gate = Expectation(task.section)
+    gate, account = expected_gate(task, config.gate_text), account_of(task, config)
     file_keys = ("path", "action", "required", "line", "given", "moved_from")
     return {
         "id": task.id,
@@ -33,43 +45,61 @@ def task_data(scope: Scope, config: Config) -> dict[str, object]:
         "files": [{key: getattr(listed, key) for key in file_keys} for listed in scope.files],
         "forbidden": [listed.path for listed in contract.forbidden],
         "closed": contract.is_closed,
-        "numbers": [_number_data(number) for number in scope.numbers],
+        "numbers": [_number_data(number) for number in _figures(scope)],
         "edits": [{"label": edit.label, "path": edit.path, "line": edit.line} for edit in contract.edits],
         "max_lines": contract.max_lines,
         "depends_on": list(contract.depends_on),
-        "gate": {"last_line": gate.last_line, "tests": gate.tests},
+        "gate": {"last_line": gate.last_line, "tests": gate.tests, **({"floor": True} if gate.is_floor else {})},
         "content": [{"path": path, "line": line, "text": text} for line, path, text in _content(scope)],
-        "unheld": [{"line": line, "text": text} for line, text in unheld(task)],
+        "checks": [check_data(check, scope) for check in contract.checks_of("checks")],
+        "restated": [
+            {"line": item.line, "text": item.text, "block_line": item.block_lines.start} for item in account.restated
+        ],
+        "unheld": [
+            {"line": item.line, "end_line": item.end_line, "kind": item.kind, "text": item.text}
+            for item in account.unheld
+        ],
         "problems": [fault_data(fault) for fault in [*task_faults(task, config), *contract.unread]],
     }
 
 
-def _number_data(number: Number) -> dict[str, object]:
+def _figures(scope: Scope) -> list[_Figure]:
+    lengths = (_Figure(path, "lines", c.most or 0, c.line, c.least != c.most) for path, c in scope.lengths)
+    return [*map(_Figure._make, scope.numbers), *lengths]
+
+
+def _number_data(number: _Figure) -> dict[str, object]:
     ceiling = {"ceiling": True} if number.is_ceiling else {}
     return {"path": number.path, "what": number.what, "value": number.value, "line": number.line, **ceiling}
 
 
 def _content(scope: Scope) -> Iterator[tuple[int, str | None, str]]:
     """Yield the line, the path and a description of each block and search that the task is held to."""
-    for block in scope.contract.blocks:
-        path = scope.path_of(block.path)
-        yield block.line, path, f"{path} {_PLACES[block.place]} the block"
-    yield from ((absence.line, None, f"`{absence.command}` prints nothing") for absence in scope.contract.absences)
+    for check in scope.contract.checks_of("content"):
+        path = None if check.kind == "search" else scope.path_of(check.paths[0])
+        yield check.line, path, check_in_words(check, scope)
 
 
 def fault_data(fault: Fault) -> dict[str, object]:
     return {"message": fault.message, "help": fault.fix, "line": fault.line}
 
 
-def task_text(scope: Scope, config: Config) -> str:
-    """Return the task as a heading and a table of what was read, each row with its line in the plan."""
-    task = scope.task
-    rows = [(f"line {line}", what, value) for line, what, value in _facts(scope, config)]
-    head = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.dialect.name} dialect)"]
-    return "\n".join([*map(printable, head), *(f"  {line}" for line in aligned(rows))]) + "\n"
+def task_text(scope: Scope, config: Config, with_steps: bool = False) -> str:
+    """Return the task as a heading and a table of what was read, each row with its line in the plan.
+
+    The steps that are not held are only counted, unless `with_steps` is given.
+    """
+    task, account = scope.task, account_of(scope.task, config)
+    unheld = [item for item in account.unheld if with_steps or item.kind != "step"]
+    rows = [(f"line {line}", what, value) for line, what, value in _facts(scope, config, account, unheld)]
+    lines = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.dialect.name} dialect)"]
+    lines = [*map(printable, lines), *(f"  {line}" for line in aligned(rows))]
+    if steps := len(account.unheld) - len(unheld):
+        lines.append(f"  Not held either: {counted(steps, 'step')}, which `onplan show --all` lists.")
+    return "\n".join(lines) + "\n"
 
 
-def _facts(scope: Scope, config: Config) -> Iterator[_Fact]:
+def _facts(scope: Scope, config: Config, account: Account, unheld: list[Unheld]) -> Iterator[_Fact]:
     """Yield the rows of the task's table, in the order in which they are printed."""
     task = scope.task
     yield from _commit_facts(task, config)
@@ -77,11 +107,23 @@ def _facts(scope: Scope, config: Config) -> Iterator[_Fact]:
     yield from _unlisted_files(scope)
     yield from _forbidden_files(scope.contract)
     yield from _content_facts(scope)
-    yield from _conditions(task)
-    yield from ((line, "not held", text) for line, text in unheld(task))
+    yield from _block_facts(scope, account)
+    yield from _conditions(task, config)
+    yield from ((item.line, "not held", f"{_kind(item)}: {item.text}") for item in unheld)
     yield from (
         (fault.line, "PROBLEM", fault.message) for fault in [*task_faults(task, config), *scope.contract.unread]
     )
+
+
+def _kind(item: Unheld) -> str:
+    return "for review" if item.part == "review" else item.kind
+
+
+def _block_facts(scope: Scope, account: Account) -> list[_Fact]:
+    """Return the checks of the blocks, each block's below the item that it restates, so that they can be compared."""
+    facts = [(item.line, "restated", item.text) for item in account.restated]
+    facts += [(check.line, "check", check_in_words(check, scope)) for check in scope.contract.checks_of("checks")]
+    return [*sorted(facts, key=lambda fact: fact[0])]
 
 
 def _commit_facts(task: Task, config: Config) -> Iterator[_Fact]:
@@ -131,7 +173,7 @@ def _forbidden_files(contract: Contract) -> Iterator[_Fact]:
 
 def _content_facts(scope: Scope) -> Iterator[_Fact]:
     """Yield what the plan says of the files' contents: numbers, blocks, searches and exact edits."""
-    for number in scope.numbers:
+    for number in _figures(scope):
         value = f"at most {number.value}" if number.is_ceiling else str(number.value)
         yield number.line, "number", f"{number.path or 'the commit'}: {number.what} {value}"
     yield from ((line, "content", text) for line, _, text in _content(scope))
@@ -139,13 +181,14 @@ def _content_facts(scope: Scope) -> Iterator[_Fact]:
         yield edits[0].line, "edits", f"{path}: {', '.join(edit.label for edit in edits)}"
 
 
-def _conditions(task: Task) -> Iterator[_Fact]:
+def _conditions(task: Task, config: Config) -> Iterator[_Fact]:
     """Yield the task's own line limit, the tasks that it depends on, and what it expects of the gate."""
     contract = task.contract
     if contract.max_lines:
         yield contract.limit_line, "line limit", str(contract.max_lines)
     yield from ((line, "depends on", name) for name, line in contract.depends_on.items())
-    gate = Expectation(task.section)
-    if gate.last_line:
-        tests = f", {gate.tests} tests" if gate.tests is not None else ""
-        yield gate.line, "gate", f'ends with "{gate.last_line}"{tests}'
+    gate = expected_gate(task, config.gate_text)
+    expected = [f'ends with "{gate.last_line}"'] if gate.last_line else []
+    expected += [f"{'at least ' if gate.is_floor else ''}{gate.tests} tests"] if gate.tests is not None else []
+    if expected:
+        yield gate.line, "gate", ", ".join(expected)

@@ -9,6 +9,8 @@ from onplan.base.errors import OnplanError
 from onplan.base.text import quoted
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change, Entry, Receipt, Tree
+from onplan.checks.evaluator import Evaluator
+from onplan.checks.snapshot import Snapshot
 from onplan.commit_graph import Placement
 from onplan.config import Config
 from onplan.history.classify.identity import Identity
@@ -99,6 +101,22 @@ class Case:
         if len(data) > limit:
             raise OnplanError(limits.too_large(path, limit))
         return data
+
+    def evaluator(self, scope: Scope, files: Snapshot | None = None) -> Evaluator:
+        """Return what works out a task's checks: on the files as this commit leaves them, unless others are given."""
+
+        def is_record(path: str) -> bool:
+            return self.is_log(path) or scope.is_among_plans(path, self.config)
+
+        files = files or Snapshot(self.change.before, self.change.files)
+        return Evaluator(scope, files, is_record, lambda: self.past.tree_before(scope.task))
+
+    def marks_finished(self, task: Task) -> bool:
+        """Return True if the task has its tool's summary after this commit, or all its boxes ticked."""
+        after = self.catalog.after(self.change.files.values())
+        plan = after.plan(task.plan)
+        is_ticked = any(other.id == task.id and plan.is_ticked(other) for other in plan.tasks)
+        return is_ticked or task.dialect.is_shown_done(task, after.plans)
 
     def holds_tasks(self, path: str) -> bool:
         """Return True if a changed file is a plan, before the change or after it.

@@ -4,15 +4,27 @@ With `Create: src/a.py (+3)`, a new file of three lines passes; four lines, or n
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from onplan.base.text import counted
 from onplan.change import Change, FileChange
-from onplan.plan.model import Listed, Number, Quantity
+from onplan.checks.evaluator import planned_length
+from onplan.plan.model import Check, Listed, Number, Quantity
 from onplan.rules.case import PAST_TENSE, Case, Rule
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
 _UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}
+
+
+class _Wrong(NamedTuple):
+    """A figure of the plan that the commit does not meet, with both in words."""
+
+    path: str | None
+    found: str
+    planned: str
+    line: int
+    is_sum: bool = False
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -25,12 +37,11 @@ def check(case: Case) -> Iterator[Finding]:
                 reported.add(listed.path)
                 step = f"Make and stage the planned change. If the plan does not fit the code, {case.stop(scope.task)}"
                 yield Finding("diff-stat", problem, step, listed.path, None, scope.task.plan, listed.line)
-        wrong_by_path: dict[str | None, list[Number]] = {}
-        for number in numbers_to_hold(case, scope):
-            if number.path not in reported and not _holds(case, number):
-                wrong_by_path.setdefault(number.path, []).append(number)
-        for path, wrong in wrong_by_path.items():
-            yield _wrong_numbers(case, scope, path, wrong)
+        wrong_by_path: dict[str | None, list[_Wrong]] = {}
+        for wrong in (*_wrong_numbers(case, scope), *_wrong_lengths(case, scope)):
+            if wrong.path not in reported:
+                wrong_by_path.setdefault(wrong.path, []).append(wrong)
+        yield from (_as_finding(case, scope, wrong) for wrong in wrong_by_path.values())
 
 
 def _departure(case: Case, scope: Scope, listed: Listed) -> str | None:
@@ -79,13 +90,16 @@ def numbers_to_hold(case: Case, scope: Scope) -> list[Number]:
     return [number for number in scope.numbers if number.path and not case.is_shared(number.path, scope)]
 
 
+def lengths_to_hold(case: Case, scope: Scope) -> list[tuple[str, Check]]:
+    """Return the lengths of files, from the plan's prose, that this commit can be held to, each after its path."""
+    lengths = scope.lengths if case.is_finished_state(scope) else []
+    return [(path, length) for path, length in lengths if not case.is_shared(path, scope)]
+
+
 def measured(change: Change, what: Quantity, path: str | None) -> int:
     """Return what the change really has, for one path or, with None, as a whole."""
     if what == "files":
         return sum(not file.moved_to for file in change.files.values())
-    if what == "lines":
-        entry = change.new_entry(path) if path else None
-        return change.before.blobs.measure(entry.oid).newlines if entry and entry.is_file else 0
     files = [change.files.get(path)] if path else list(change.files.values())
     return sum(_line_count(change, file, what) for file in files if file)
 
@@ -105,18 +119,33 @@ def _holds(case: Case, number: Number) -> bool:
 def _holds_without_rename(change: Change, number: Number) -> bool:
     """A plan may count a new file whole, though git pairs it with a deleted one."""
     file = change.files.get(number.path) if number.path else None
-    if not file or not (file.moved_from or file.moved_to) or number.what == "lines":
+    if not file or not (file.moved_from or file.moved_to):
         return False
     return number.value == _line_count(change, FileChange(file.path, file.old, file.new), number.what)
 
 
-def _wrong_numbers(case: Case, scope: Scope, path: str | None, wrong: list[Number]) -> Finding:
-    wrong = [number for number in wrong if number.what != "changed"] or wrong  # a sum adds nothing to its parts
-    found = " and ".join(counted(measured(case.change, n.what, path), _UNITS.get(n.what, "line")) for n in wrong)
-    planned = " and ".join(f"at most {n.value}" if n.is_ceiling else str(n.value) for n in wrong)
-    message = f"{path or 'the commit'} has {found}, but the plan says {planned}"
+def _wrong_numbers(case: Case, scope: Scope) -> Iterator[_Wrong]:
+    for number in numbers_to_hold(case, scope):
+        if not _holds(case, number):
+            found = counted(measured(case.change, number.what, number.path), _UNITS[number.what])
+            planned = f"at most {number.value}" if number.is_ceiling else str(number.value)
+            yield _Wrong(number.path, found, planned, number.line, is_sum=number.what == "changed")
+
+
+def _wrong_lengths(case: Case, scope: Scope) -> Iterator[_Wrong]:
+    for path, length in lengths_to_hold(case, scope):
+        evaluator = case.evaluator(scope)
+        if any(evaluator.failures(length.widened(case.config.tolerance))):
+            yield _Wrong(path, counted(evaluator.length(length, path), "line"), planned_length(length), length.line)
+
+
+def _as_finding(case: Case, scope: Scope, wrong: list[_Wrong]) -> Finding:
+    """Return one finding for all the wrong figures of a path, or of the whole commit."""
+    wrong = [figure for figure in wrong if not figure.is_sum] or wrong  # a sum adds nothing to its parts
+    found, planned = " and ".join(w.found for w in wrong), " and ".join(w.planned for w in wrong)
+    message = f"{wrong[0].path or 'the commit'} has {found}, but the plan says {planned}"
     step = f"Compare your change with the plan's steps. If the plan does not fit the code, {case.stop(scope.task)}"
-    return Finding("diff-stat", message, step, path, None, scope.task.plan, wrong[0].line)
+    return Finding("diff-stat", message, step, wrong[0].path, None, scope.task.plan, wrong[0].line)
 
 
 RULE = Rule(check, ("task",), needs_a_list=True)

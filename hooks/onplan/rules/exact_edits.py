@@ -9,10 +9,10 @@ from typing import NamedTuple
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.change import Entry
+from onplan.checks.formatting import essence, with_imports_as_in
 from onplan.plan.model import Edit, Task
 from onplan.rules.apply_edits import apply_edits
 from onplan.rules.case import Case, Rule
-from onplan.rules.formatting import essence, with_imports_as_in
 from onplan.verdict import Finding
 
 _MOST_HUNKS = 5

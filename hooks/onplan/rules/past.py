@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from onplan.catalog.keys import subject_key
-from onplan.change import Change, Entry, first_of
+from onplan.change import Change, Entry, Tree, first_of
 from onplan.history import state
 from onplan.history.classify.classifier import recently_finished_covering
 from onplan.history.classify.guesses import guess_identity
@@ -35,6 +35,23 @@ class Past:
     def unused_subject(self, task: Task) -> str | None:
         """Return the task's first planned subject that has no commit."""
         return state.unused_subject(task, self._commits)
+
+    def unused_subjects(self, task: Task) -> Iterator[str]:
+        return state.unused_subjects(task, self._commits)
+
+    def is_marked_finished(self, task: Task) -> bool:
+        """Return True if the task has its tool's summary, or all its boxes ticked."""
+        return state.is_marked_finished(task, self._commits)
+
+    def tree_before(self, task: Task) -> Tree:
+        """Return the files as they were before the task's first commit, which may be the change itself."""
+        first = None
+        for oid in self._commits.commits_of(task):
+            if not first or self._history.is_ancestor(oid, first):
+                first = oid
+        if not first or first in self._history.cut_points:
+            return self._history.tree(first) if first else self._change.before
+        return self._history.tree(first_of(self._history.commit(first).parents))
 
     def is_logged(self, task: Task) -> bool:
         """Return True if the task's log has a row for it that does not record a stop."""

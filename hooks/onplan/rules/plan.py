@@ -65,6 +65,24 @@ def _check_changed_plans(case: Case) -> Iterator[Finding]:
     for file in case.change.files.values():
         for fault in _new_faults(case, file, after):
             yield as_finding(fault, file.path, "error" if fault.level == "error" else "warning")
+    yield from _lost_dependencies(case, after)
+
+
+def _lost_dependencies(case: Case, after: Catalog) -> Iterator[Finding]:
+    """Warn of each open task, in a plan that the commit leaves alone, whose dependency the commit takes away."""
+    changed = case.change.files
+    ids_after = {task.id for path in changed for task in after.plan(path).tasks}
+    if all(task.id in ids_after for path in changed for task in case.catalog.plan(path).tasks):
+        return
+    for task in after.governing_tasks():
+        if task.plan in changed or "depends" not in task.section.document.text.lower():
+            continue
+        for name, line in task.contract.depends_on.items():
+            lost = not after.depended_on(name, task) and case.catalog.depended_on(name, task)
+            if lost and not case.past.is_met_by_row(name, task) and not case.past.has_commit(task):
+                problem = f"task {task.id} depends on {name}, but the commit removes task {lost[0].id}"
+                fault = Fault(problem, "Name the task that takes its place, or drop the dependency.", line, "warning")
+                yield as_finding(fault, task.plan)
 
 
 def _new_faults(case: Case, file: FileChange, after: Catalog) -> list[Fault]:

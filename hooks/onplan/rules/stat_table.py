@@ -1,12 +1,13 @@
 """The table of planned against actual changes that a report shows beside a `diff-stat` finding."""
 
 from onplan.change import Change
+from onplan.checks.evaluator import planned_length
 from onplan.plan.model import Listed, Number, Quantity
 from onplan.rules.case import Case
-from onplan.rules.diff_stat import measured, numbers_to_hold
+from onplan.rules.diff_stat import lengths_to_hold, measured, numbers_to_hold
 from onplan.verdict import Finding, StatRow
 
-_FORMS = {"added": "+{}", "removed": "-{}", "changed": "{} changed", "lines": "{} long", "files": "{} files"}
+_FORMS = {"added": "+{}", "removed": "-{}", "changed": "{} changed", "files": "{} files"}
 _TOTALS: tuple[Quantity, ...] = ("files", "added", "removed")
 
 
@@ -14,12 +15,12 @@ def stat_table(case: Case, findings: list[Finding]) -> list[StatRow]:
     """Return a row for each path that the tasks require or the commit changes, and one for any planned totals."""
     change, planned = case.change, _planned(case)
     wrong = {f.path for f in findings if f.rule in ("diff-stat", "scope") and not f.is_granted}
-    rows = []
-    for path in sorted({*filter(None, planned), *change.files}):
+    rows, lengths = [], _lengths(case)
+    for path in sorted({*filter(None, planned), *lengths, *change.files}):
         words = planned.get(path) or ["not listed" if path in wrong else "allowed"]
         actual = _actual(change, path)
-        if words[-1].endswith("long"):
-            actual += " " + _FORMS["lines"].format(measured(change, "lines", path))
+        if path in lengths:
+            words, actual = [*planned.get(path, ()), lengths[path][0]], f"{actual} {lengths[path][1]}"
         rows.append(StatRow(path, " ".join(words), actual, path not in wrong))
     if None in planned:
         totals = (_FORMS[what].format(measured(change, what, None)) for what in _TOTALS)
@@ -40,6 +41,15 @@ def _planned(case: Case) -> dict[str | None, list[str]]:
             if number.what != "changed" or number.path not in has_both_sides:
                 planned.setdefault(number.path, []).append(_planned_number(number))
     return planned
+
+
+def _lengths(case: Case) -> dict[str, tuple[str, str]]:
+    """Return the planned and the actual length, in words, of each file that the plan gives one."""
+    return {
+        path: (f"{planned_length(length)} long", f"{case.evaluator(scope).length(length, path)} long")
+        for scope in case.scopes
+        for path, length in lengths_to_hold(case, scope)
+    }
 
 
 def _planned_action(listed: Listed) -> str:

@@ -7,7 +7,7 @@ from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_sin
 from onplan.change import Tree
 from onplan.config import Config
 from onplan.log.location import log_of, project_log
-from onplan.plan.model import Action, Edit, Listed, Number, Task
+from onplan.plan.model import Action, Check, Edit, Listed, Number, Task
 from onplan.scope.locate import Locator
 from onplan.scope.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 
@@ -26,7 +26,8 @@ class Scope:
         self._tree = tree
         self._touched = touched
         self._locator = Locator(task, tree, touched)
-        self.files = _merged([self._resolved(listed) for listed in self.contract.files])
+        files = [self._resolved(listed) for listed in self.contract.files]
+        self.files = _merged([listed for listed in files if not listed.is_mention or not self._is_ruled_out(listed)])
         self._names = {listed.path for listed in self.files}
         self._patterns = Patterns(self._names)
 
@@ -75,6 +76,12 @@ class Scope:
         numbers = (n for n in self.contract.numbers if not (n.path and self._locator.submodule_of(n.path)))
         return [number._replace(path=self.path_of(number.path)) if number.path else number for number in numbers]
 
+    @property
+    def lengths(self) -> list[tuple[str, Check]]:
+        """The lengths that the prose gives to files, each after its resolved path, less those inside a submodule."""
+        lengths = self.contract.checks_of("diff-stat")
+        return [(self.path_of(c.paths[0]), c) for c in lengths if not self._locator.submodule_of(c.paths[0])]
+
     @cached_property
     def edits(self) -> dict[str, list[Edit]]:
         """The plan's exact edits, by resolved path."""
@@ -94,12 +101,20 @@ class Scope:
         beside = (name for name in task.dialect.records_beside if folder != task.project or not name.endswith("/"))
         return any(path.startswith(folder + name) if name.endswith("/") else path == folder + name for name in beside)
 
+    def is_among_plans(self, path: str, config: Config) -> bool:
+        """Return True for a plan, a file that stands among the plans, or a record that the plan's tool keeps."""
+        return path in config.plans or path == self.task.plan or self.is_bookkeeping(path)
+
     def path_of(self, written: str) -> str:
         """Resolve a path that the plan gives outside its list. In a stat, git shortens a long one to `.../end`."""
         if written.startswith("..."):
             matches = [name for name in {*self._names, *(self._touched or ())} if name.endswith(written[3:])]
             return matches[0] if len(matches) == 1 else written
         return self._locator.found.get(written) or self._locator.from_project(written)
+
+    def _is_ruled_out(self, mention: Listed) -> bool:
+        """A path that an entry only mentions gives way to `Do not touch`."""
+        return bool(self.contract.forbidden) and mention.path in self._all_forbidden
 
     def _is_own_log(self, path: str, config: Config) -> bool:
         """A subproject's task may also be the one that starts the subproject's log."""
@@ -175,10 +190,12 @@ class Scope:
             return listed
         if path != listed.path and (entry := self._tree.entry(path)) and entry.is_submodule:
             return Listed(path, "any", listed.required, listed.line)
+        given = self._given_source(listed, path)
+        is_required = listed.required and (bool(given) or not listed.is_mention)
         return listed._replace(
             path=path,
-            required=listed.required and is_single_path(path) and _can_be_committed(path),
-            given=self._given_source(listed, path),
+            required=is_required and is_single_path(path) and _can_be_committed(path),
+            given=given,
             moved_from=listed.moved_from and self._locator.found.get(listed.moved_from, listed.moved_from),
         )
 
@@ -187,12 +204,10 @@ class Scope:
         if not listed.given:
             return None
         source = self._locator.from_project(listed.given)
-        if listed.is_given_if_there and not self._tree.entry(source):
-            return None
-        if not source.endswith("/") or not is_single_path(path):
-            return source
-        nested, flat = source + path.removeprefix(self._locator.project), source + name_of(path)
-        return flat if not self._tree.entry(nested) and self._tree.entry(flat) else nested
+        if source.endswith("/") and is_single_path(path):
+            nested, flat = source + path.removeprefix(self._locator.project), source + name_of(path)
+            source = flat if not self._tree.entry(nested) and self._tree.entry(flat) else nested
+        return None if listed.is_given_if_there and not self._tree.entry(source) else source
 
 
 def _can_be_committed(path: str) -> bool:

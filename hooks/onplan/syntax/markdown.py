@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -52,6 +52,7 @@ class Document:
         for first, last, _ in self.fences:
             _blank(lines, first, last)
         joined = "\n".join(lines)
+        self._with_comments = joined if "<!--" in joined else ""
         self.prose = canonical(_without_comments(joined))
         if self.prose == joined:
             self.lines = lines
@@ -81,6 +82,16 @@ class Document:
     def quoted_boxes(self) -> list[int]:
         """The lines outside the prose that have a check box. There a tick is part of the text."""
         return [index for index in _lines_with(self.text, ("[ ]", "[x]", "[X]")) if not self.lines[index]]
+
+    @cached_property
+    def commented_lines(self) -> set[int]:
+        """The lines that start inside an HTML comment."""
+        text, found, index, counted_to = self._with_comments, set[int](), 0, 0
+        for start, end in _comments(text):
+            first = index + text.count("\n", counted_to, start)
+            index, counted_to = first + text.count("\n", start, end), end
+            found.update(range(first + 1, index + 1))
+        return found
 
     @cached_property
     def fence_at(self) -> dict[int, Fence]:
@@ -119,6 +130,11 @@ class Document:
     def front_text(self) -> str:
         """The text of the front matter, without its marks."""
         return "\n".join(self.raw[self.front_matter[0] + 1 : self.front_matter[1]]) if self.front_matter else ""
+
+    def fence_around(self, index: int) -> Fence | None:
+        """Return the block that a line stands in, below its opening fence."""
+        position = bisect_left(self.fences, (index,))
+        return self.fences[position - 1] if position and index <= self.fences[position - 1].last else None
 
     def code(self, fence: Fence) -> str:
         """Return a block's text, less the indentation of its fence."""
@@ -278,12 +294,19 @@ def _unmarked(found: re.Match[str]) -> str:
 
 
 def _without_comments(prose: str) -> str:
-    """Return the prose less its HTML comments, with every line in its place. One in a code span stays."""
-    parts, position, start = [], 0, prose.find("<!--")
+    """Return the prose less its HTML comments, with every line in its place."""
+    parts, position = [], 0
+    for start, end in _comments(prose):
+        parts += [prose[position:start], "\n" * prose.count("\n", start, end)]
+        position = end
+    return "".join(parts) + prose[position:] if parts else prose
+
+
+def _comments(prose: str) -> Iterator[tuple[int, int]]:
+    """Yield where each HTML comment starts and ends. One in a code span is no comment."""
+    start = prose.find("<!--")
     while start >= 0 and (end := prose.find("-->", start)) >= 0:
         nearby = prose[max(start - 200, 0) : start].rpartition("\n")[2]
         if nearby.count("`") % 2 == 0:
-            parts += [prose[position:start], "\n" * prose.count("\n", start, end)]
-            position = end + 3
+            yield start, end + 3
         start = prose.find("<!--", end)
-    return "".join(parts) + prose[position:] if parts else prose

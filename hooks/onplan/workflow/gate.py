@@ -17,8 +17,8 @@ from onplan.git.process import start_process
 from onplan.git.repository import Repository
 from onplan.jobs.receipts import write_receipt
 from onplan.message import Message
-from onplan.plan.model import Task
-from onplan.plan.parts.gate import Expectation
+from onplan.plan.model import Gate, Task
+from onplan.plan.parts.gate import expected_gate
 
 _LONGEST_LINE = 64 * 1024
 _ESCAPES = regex(r"\x1b(?:\[[0-9;?]{0,30}[A-Za-z]|\(B)")
@@ -74,7 +74,7 @@ def run_gate(repository: Repository, config: Config, task: Task | None, may_have
     counts = [f"{tally.total + config.gate_offset} tests"] if tally.passed else []
     if not task:
         return Outcome(problems, counts, None, [])
-    expected = Expectation(task.section)
+    expected = expected_gate(task, config.gate_text)
     problems += _departures(tally, expected, config.gate_offset, may_have_more_tests)
     if expected.tests is not None and not tally.passed and not problems:
         raise OnplanError(f"the plan expects {expected.tests} tests, but no test summary was found; set gate.pattern")
@@ -82,20 +82,22 @@ def run_gate(repository: Repository, config: Config, task: Task | None, may_have
     if before and not problems:
         write_receipt(repository, before)
         rewritten = _rewritten(before, _files_on_disk(repository, task))
-    last_line = f'last line "{expected.last_line}"' if expected.last_line else "the plan expects no last line or count"
+    unexpected = "the plan expects no last line" + (" or count" if expected.tests is None else "")
+    last_line = f'last line "{expected.last_line}"' if expected.last_line else unexpected
     return Outcome(problems, [last_line, *counts], expected.line, rewritten)
 
 
-def _departures(tally: Tally, expected: Expectation, offset: int, may_have_more_tests: bool) -> Iterator[str]:
+def _departures(tally: Tally, expected: Gate, offset: int, may_have_more_tests: bool) -> Iterator[str]:
     """Yield each way in which the gate's output differs from what the plan expects."""
     if expected.last_line is not None and tally.last_line != expected.last_line:
         yield f'its last line is "{tally.last_line[:300]}", but the plan expects "{expected.last_line}"'
     if expected.tests is None or not tally.passed:
         return
     count = tally.total + offset
-    if count < expected.tests or (count > expected.tests and not may_have_more_tests):
+    if count < expected.tests or (count > expected.tests and not may_have_more_tests and not expected.is_floor):
         with_offset = f" (with the offset of {offset})" if offset else ""
-        yield f"it counts {count} tests{with_offset}, but the plan expects {expected.tests}"
+        planned = f"at least {expected.tests}" if expected.is_floor else expected.tests
+        yield f"it counts {count} tests{with_offset}, but the plan expects {planned}"
 
 
 def _rewritten(before: Receipt, after: Receipt) -> list[str]:

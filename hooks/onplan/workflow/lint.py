@@ -1,59 +1,89 @@
-"""`onplan lint`: reports the faults of plans in themselves, and those that `tree_check` finds."""
+"""`onplan lint`: tells a planner of every fault in a plan before an implementer meets it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.consistency import plan_faults
-from onplan.config import Config
+from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
-from onplan.history.commits import TaskCommits
 from onplan.history.state import is_met_by_row
 from onplan.jobs.cases import commits_with
+from onplan.plan.blocks import FIRST_WITH_BLOCKS
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Fault, Task
 from onplan.rules.plan import as_finding
-from onplan.verdict import Report, Severity, Verdict
-from onplan.workflow.tree_check import Listings, TreeCheck
+from onplan.verdict import Finding, Report, Severity, Verdict
+from onplan.workflow.accounts import account_of, unchecked_outcomes
+from onplan.workflow.earlier_tasks import Listings
+from onplan.workflow.likely_refusals import likely_refusals
+from onplan.workflow.tree_check import TreeCheck
+
+
+class Depth(NamedTuple):
+    """How far `lint` goes beyond the faults of plans in themselves."""
+
+    against_tree: Severity | None  # of the faults that the tree shows; with None the tree is not looked at
+    is_strict: bool = False
+    named: Collection[str] = ()  # the plans that are held to `--strict` even where their tasks are done
 
 
 def lint_plans(
-    repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], against_tree: Severity | None
+    repository: Repository | None, catalog: Catalog, config: Config, paths: Sequence[str], depth: Depth
 ) -> Report:
-    """Return a report with a verdict for each plan.
+    """Return a report with a verdict for each plan."""
+    linter = _Linter(repository, catalog, config, depth)
+    verdicts = [linter.verdict(path) for path in paths]
+    notes = linter.notes if len(paths) == 1 else []
+    if not config.min_version and any(task.head.blocks for path in paths for task in catalog.plan(path).tasks):
+        notes.append(
+            f"an older onplan ignores `onplan` blocks: put `min_version: {FIRST_WITH_BLOCKS}` in {CONFIG_PATH}"
+        )
+    return Report("plan", verdicts, notes)
 
-    `against_tree` is the severity of the faults that the tree shows; with None the tree is not looked at.
-    """
-    task_commits = commits_with(repository, catalog=catalog) if repository else None
-    listings = Listings(catalog, repository.head_tree) if repository else None
 
-    def has_row(name: str, dependent: Task) -> bool:
-        return bool(task_commits and is_met_by_row(name, dependent, task_commits))
+class _Linter:
+    """Gives each plan its verdict, and gathers notes on what was not looked at."""
 
-    verdicts, notes = [], []
-    for path in paths:
-        plan = catalog.plan(path)
-        verdict = Verdict(None, path, "planning", [task.key for task in plan.tasks])
-        verdict.findings = [as_finding(fault, path) for fault in plan_faults(plan, catalog, config, has_row)]
-        if repository and task_commits and against_tree:
-            faults, skipped = _against_tree(repository, task_commits, plan.tasks, listings)
-            verdict.findings += [as_finding(fault, path, against_tree) for fault in faults]
-            notes += skipped
+    def __init__(self, repository: Repository | None, catalog: Catalog, config: Config, depth: Depth) -> None:
+        self._repository = repository
+        self._catalog = catalog
+        self._config = config
+        self._depth = depth
+        self._commits = commits_with(repository, catalog=catalog) if repository else None
+        self._listings = Listings(catalog, repository.head_tree) if repository else None
+        self.notes: list[str] = []
+
+    def verdict(self, path: str) -> Verdict:
+        plan = self._catalog.plan(path)
+        findings = [as_finding(fault, path) for fault in plan_faults(plan, self._catalog, self._config, self._has_row)]
+        for task in plan.tasks if self._depth.against_tree else ():
+            findings += self._findings_before_work(task)
         if not plan.tasks and not plan.faults:
-            notes.append(f"{path} holds no task, so it is not a plan. {ADD_A_LIST}")
-        verdict.findings.sort(key=lambda finding: finding.line or 0)
-        verdicts.append(verdict)
-    return Report("plan", verdicts, notes if len(paths) == 1 else [])
+            self.notes.append(f"{path} holds no task, so it is not a plan. {ADD_A_LIST}")
+            if self._depth.is_strict:
+                findings.append(as_finding(Fault("this file holds no task", ADD_A_LIST, 1), path))
+        if self._depth.is_strict:
+            findings = [finding._replace(severity="error") for finding in findings]
+        verdict = Verdict(None, path, "planning", [task.key for task in plan.tasks])
+        verdict.findings = sorted(findings, key=lambda finding: finding.line or 0)
+        return verdict
 
+    def _has_row(self, name: str, dependent: Task) -> bool:
+        return bool(self._commits and is_met_by_row(name, dependent, self._commits))
 
-def _against_tree(
-    repository: Repository, task_commits: TaskCommits, tasks: Sequence[Task], listings: Listings | None
-) -> tuple[list[Fault], list[str]]:
-    """Return the faults that the tree shows in the tasks, and a note for each task that has a commit and is skipped."""
-    faults: list[Fault] = []
-    notes = []
-    for task in tasks:
-        if task_commits.has_commit(task):
-            notes.append(f"task {task.id} has its commit, so it is not checked against the tree")
-        else:
-            faults += TreeCheck(repository, task_commits, task, listings).faults()
-    return faults, notes
+    def _findings_before_work(self, task: Task) -> Iterator[Finding]:
+        """Yield what would stop an implementer, or leave a reviewer guessing, once the task is begun."""
+        repository, commits, depth = self._repository, self._commits, self._depth
+        is_begun = bool(commits and commits.has_commit(task))
+        if is_begun:
+            self.notes.append(f"task {task.id} has its commit, so it is not checked against the tree")
+        if task.contract.is_broken or (is_begun and not (depth.is_strict and task.plan in depth.named)):
+            return
+        account = account_of(task, self._config)
+        if repository and commits and not is_begun:
+            check = TreeCheck(repository, commits, task, self._listings)
+            faults = [*check.faults(), *likely_refusals(check.scope, check.tree, self._config, account)]
+            yield from (as_finding(fault, task.plan, depth.against_tree or "error") for fault in faults)
+        if depth.is_strict:
+            yield from unchecked_outcomes(task, account)

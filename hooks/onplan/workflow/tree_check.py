@@ -1,46 +1,22 @@
 """Checks a task against the tree that it is to be carried out on, before any work on it begins."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from onplan.base import limits
 from onplan.base.disk import read_start
-from onplan.base.encoding import decode
+from onplan.base.encoding import decode, to_git
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
-from onplan.base.text import counted, did_you_mean, natural_order
-from onplan.catalog.catalog import Catalog
-from onplan.change import Tree
+from onplan.base.text import counted, did_you_mean
 from onplan.git.repository import Repository
 from onplan.history.commits import TaskCommits
-from onplan.history.state import is_done
-from onplan.plan.model import Edit, Fault, Level, Listed, Task
+from onplan.plan.model import Check, Edit, Fault, Level, Listed, Task
 from onplan.rules.apply_edits import apply_edits
 from onplan.rules.line_limit import is_excluded
 from onplan.scope.scope import Scope
-from onplan.verdict import TaskKey
-
-
-class Listings:
-    """An index of which tasks list each path. Share one between checks, so that each file list is read once."""
-
-    def __init__(self, catalog: Catalog, tree: Tree) -> None:
-        self._catalog, self._tree = catalog, tree
-
-    @cached_property
-    def _by_path(self) -> dict[tuple[str | None, str], list[Scope]]:
-        """Return the tasks' scopes by path and action. Those with a folder or a glob are under None."""
-        found: dict[tuple[str | None, str], list[Scope]] = {}
-        for scope in (Scope(task, self._tree, ()) for task in self._catalog.governing_tasks()):
-            for key in {(e.path, e.action) if is_single_path(e.path) else (None, "any") for e in scope.files}:
-                found.setdefault(key, []).append(scope)
-        return found
-
-    def doing(self, path: str, actions: Sequence[str]) -> list[Scope]:
-        """Return the scopes of the tasks that list the path for one of the actions, in the plans' order."""
-        named = [scope for action in actions for scope in self._by_path.get((path, action), ())]
-        covering = (scope for scope in self._by_path.get((None, "any"), ()) if "any" in actions and scope.lists(path))
-        return sorted({*named, *covering}, key=lambda scope: (scope.task.plan, scope.task.line))
+from onplan.workflow.earlier_tasks import EarlierTasks, Listings
+from onplan.workflow.forecast import Forecast
 
 
 class TreeCheck:
@@ -49,18 +25,23 @@ class TreeCheck:
     def __init__(
         self, repository: Repository, task_commits: TaskCommits, task: Task, listings: Listings | None = None
     ) -> None:
-        self._listings = listings or Listings(task_commits.catalog, repository.head_tree)
+        listings = listings or Listings(task_commits.catalog, repository.head_tree)
+        self._earlier = EarlierTasks(task, task_commits, listings)
         self.repository = repository
         self.task_commits = task_commits
         self.config = task_commits.config
         self.task = task
         self.tree = repository.head_tree
         self.scope = Scope(task, self.tree, None)
+        self._forecast = Forecast(self.scope, self.tree, self._earlier, task_commits)
 
     def faults(self) -> Iterator[Fault]:
         """Yield each reason why the task could not be done on this tree as it is written."""
-        if self.task.dialect.is_hint:
-            return
+        if not self.task.dialect.is_hint:
+            yield from self._check_list()
+        yield from self._forecast.faults()  # last, since checking the list tells it how files will end
+
+    def _check_list(self) -> Iterator[Fault]:
         for listed in self.scope.files:
             if leaves_repository(listed.path):
                 continue  # a fault of the plan in itself
@@ -73,26 +54,13 @@ class TreeCheck:
             yield from self._check_edits(path, edits)
 
     @cached_property
-    def _needed(self) -> set[TaskKey]:
-        """Return the tasks that this one depends on, directly or not."""
-        found, pending = set[TaskKey](), [self.task.key]
-        while pending:
-            fresh = set(self.task_commits.catalog.dependencies(pending.pop())) - found
-            found |= fresh
-            pending += fresh
+    def _lengths(self) -> dict[str, list[Check]]:
+        """The lengths that the plan gives, in its prose or its blocks, by path."""
+        found: dict[str, list[Check]] = {}
+        for check in self.task.contract.checks:
+            if check.kind in ("lines", "newlines"):
+                found.setdefault(self.scope.path_of(check.paths[0]), []).append(check)
         return found
-
-    def _earlier_tasks(self, path: str, *actions: str) -> Iterator[Scope]:
-        """Yield the scopes of the open tasks that come first and do one of these things to the path.
-
-        A task comes first if it sorts before this one, or if this one depends on it.
-        """
-        place = (natural_order(self.task.plan), self.task.line)
-        for scope in self._listings.doing(path, actions):
-            task = scope.task
-            is_earlier = (natural_order(task.plan), task.line) < place or task.key in self._needed
-            if is_earlier and task.key != self.task.key and not is_done(task, self.task_commits):
-                yield scope
 
     def _content(self, path: str) -> bytes | None:
         """Return the file from HEAD, else from disk, as it may be committed with the plan; else None."""
@@ -113,9 +81,9 @@ class TreeCheck:
         """A file to create must not be at HEAD, and one to modify or delete must exist, once earlier tasks are done."""
         path, line = listed.path, listed.line
         level: Level = "error" if listed.required else "warning"
-        if listed.action == "create" and self.tree.entry(path) and not any(self._earlier_tasks(path, "delete")):
+        if listed.action == "create" and self.tree.entry(path) and not any(self._earlier.doing(path, "delete")):
             yield Fault(f"{path} is to be created, but it already exists", "List it under Modify.", line, level)
-        if listed.action in ("modify", "delete") and not exists and not any(self._earlier_tasks(path, "create", "any")):
+        if listed.action in ("modify", "delete") and not exists and not any(self._earlier.doing(path, "create", "any")):
             problem = f"{path} does not exist, and no earlier task creates it{did_you_mean(path, self.tree.files())}"
             yield Fault(problem, "Correct the path, or list it under Create.", line, level)
 
@@ -126,15 +94,19 @@ class TreeCheck:
         given = self._content(listed.given) if is_single_path(listed.given) else None
         if given is None:
             yield Fault(f"the given file {listed.given} does not exist", "Commit it with the plan.", listed.line)
-        elif given and b"\0" not in given:
+            return
+        if given and b"\0" not in given:
             yield from self._check_size(listed.path, _lines(decode(given)), listed.line)
+        if listed.required and listed.path not in self.scope.edits and not self._earlier.change(listed.path):
+            self._forecast.foresee(listed.path, self._content(listed.path), given)
 
     def _check_numbers(self, listed: Listed, content: bytes | None) -> Iterator[Fault]:
         """The size that the plan's numbers give the file must fit the line limit."""
         path = listed.path
         numbers = {n.what: n for n in self.scope.numbers if n.path == path and not n.is_ceiling}
-        if "lines" in numbers:
-            yield from self._check_size(path, numbers["lines"].value, numbers["lines"].line)
+        length = next((length for length in self._lengths.get(path, ()) if length.least), None)
+        if length:
+            yield from self._check_size(path, length.least, length.line)
         elif "added" in numbers and (listed.action == "create" or "removed" in numbers):
             growth = numbers["added"].value - (numbers["removed"].value if "removed" in numbers else 0)
             now = 0 if listed.action == "create" else _lines(decode(content or b""))
@@ -157,7 +129,7 @@ class TreeCheck:
         """Each edit's before block must occur once in the file, and the result must fit the line limit."""
         source = next((e.given or e.moved_from for e in self.scope.files if e.path == path), None)
         text = decode(self._content(source or path) or b"")
-        earlier = list(self._earlier_tasks(path, "create", "modify", "any"))
+        earlier = list(self._earlier.doing(path, "create", "modify", "any"))
         for scope in earlier:
             text = apply_edits(text, scope.edits.get(path, [])).text
         is_certain = all(path in scope.edits for scope in earlier)
@@ -167,8 +139,16 @@ class TreeCheck:
             fix = "Quote the file as it is, with enough lines to be unique."
             unsure = "" if is_certain else f" (task {earlier[-1].task.id} may yet change that)"
             yield Fault(problem + unsure, fix, edit.line, "error" if is_certain else "warning")
-        if not outcome.failed and not any(number.path == path for number in self.scope.numbers):
+        if outcome.failed:
+            return
+        if path not in self._lengths and not any(number.path == path for number in self.scope.numbers):
             yield from self._check_size(path, _lines(outcome.text), edits[0].line)
+        is_partial = any(
+            edit.path in s.contract.partly_edited for s in (*earlier, self.scope) for edit in s.edits.get(path, ())
+        )
+        if is_certain and not is_partial:
+            before = self._content(path) if source else to_git(text)
+            self._forecast.foresee(path, before, to_git(outcome.text))
 
 
 def _lines(text: str) -> int:

@@ -1,15 +1,20 @@
 """onplan lint"""
 
 import argparse
+import os
 
+from onplan.base.errors import OnplanError
+from onplan.base.text import natural_order
 from onplan.cli.options import add_report_options, config_option, finish
+from onplan.config import is_markdown
 from onplan.git.repository import Repository, repository_if_any
 from onplan.workflow.drafts import catalog_on_disk, config_on_disk
-from onplan.workflow.lint import lint_plans
+from onplan.workflow.lint import Depth, lint_plans
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", metavar="FILE", help="plans, read from disk (default: every plan)")
+    parser.add_argument("files", nargs="*", metavar="FILE|FOLDER", help="plans, read from disk (default: every plan)")
+    parser.add_argument("--strict", action="store_true", help="fail on a warning, and on an outcome that is not held")
     parser.add_argument("--config", metavar="FILE", help="use this config file")
     add_report_options(parser)
 
@@ -17,11 +22,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with repository_if_any() if args.files else Repository() as repository:
         config = config_option(args) or config_on_disk(repository)
-        catalog, paths = catalog_on_disk(repository, config, args.files)
-        if not args.files:
-            paths = [path for path in sorted(catalog.plans) if catalog.plan(path).tasks or catalog.plan(path).faults]
+        named = [name for name in args.files if not os.path.isdir(name)]
+        in_folders = [file for name in args.files if name not in named for file in _markdown_files(name)]
+        catalog, paths = catalog_on_disk(repository, config, [*named, *in_folders])
+        named, others = paths[: len(named)], paths[len(named) :] if args.files else sorted(catalog.plans)
+        plans = [path for path in others if catalog.plan(path).tasks or catalog.plan(path).faults]
+        if args.files and not named and not plans:
+            raise OnplanError(f"no plan is in {', '.join(args.files)}")
         # Among all plans are some carried out under other subjects, which the tree has rightly left behind.
-        report = lint_plans(repository, catalog, config, paths, "error" if args.files else "warning")
+        depth = Depth("error" if args.files else "warning", args.strict, named)
+        report = lint_plans(repository, catalog, config, list(dict.fromkeys([*named, *plans])), depth)
     if not repository:
         report.notes.append("not in a git repository, so nothing is checked against a tree")
     return finish(report, args)
+
+
+def _markdown_files(folder: str) -> list[str]:
+    walk = os.walk(folder)
+    found = (os.path.join(parent, name) for parent, _, names in walk for name in names if is_markdown(name))
+    return sorted(filter(os.path.isfile, found), key=natural_order)

@@ -22,6 +22,23 @@ _ACTIONS = ("create", "modify", "delete")
 _PLACEHOLDER = "path/to/new_file.txt"
 _GOAL = "## Goal\n\nSay what changes, and why.\n\n"
 _STEPS = "## Steps\n\n- [ ] Write the test, and see it fail.\n- [ ] Make it pass.\n- [ ] Commit.\n"
+_OUTCOMES = """
+## Done when
+
+<!-- Give each outcome its checks, right below it and outside this comment. `onplan guide` has them all.
+
+- `src/cart.py` defines `total`.
+
+  ```onplan
+  checks:
+    - {file: src/cart.py, contains: "def total("}
+  ```
+-->
+
+## Review
+
+<!-- List here what only a person can judge. -->
+"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,8 +73,13 @@ def run(args: argparse.Namespace) -> int:
         text = _as_front_matter(task_id, subject, args.branch, log_row, files)
     write_file(repository.path(path), to_git(text))
     shown = shlex.quote(os.path.relpath(repository.path(path)))
-    say(f"Wrote {path}. Fill in its {'files, ' if is_template else ''}goal and steps, then commit it on its own:")
-    say(f"  onplan lint {shown}", f"  git add {shown} && git commit -m {shlex.quote('Plan ' + task_id)} -- {shown}")
+    say(
+        f"Wrote {path}. Fill in its {'files, ' if is_template else ''}goal, steps and outcomes, then commit it on its own:"
+    )
+    say(
+        f"  onplan lint --strict {shown}",
+        f"  git add {shown} && git commit -m {shlex.quote('Plan ' + task_id)} -- {shown}",
+    )
     return 0
 
 
@@ -102,7 +124,7 @@ def _as_markdown(
         *([f"**Log row:** the Task cell is `{log_row}`.\n"] if log_row else []),
     ]
     entries = "".join(f"- {action.title()}: `{path}`\n" for action, paths in files.items() for path in paths)
-    return f"# {task_id}\n\n{''.join(fields)}\n{_GOAL}## Files\n\n{entries}\n{_STEPS}"
+    return f"# {task_id}\n\n{''.join(fields)}\n{_GOAL}## Files\n\n{entries}\n{_STEPS}{_OUTCOMES}"
 
 
 def _reads_back(text: str, subject: str, branch: str | None, files: dict[str, list[str]]) -> bool:
@@ -120,4 +142,4 @@ def _as_front_matter(
     """Return the plan with its fields in YAML front matter, which can hold any name or subject."""
     keys = {"subject": subject, "branch": branch, "log_row": log_row, **files}
     lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items() if value)
-    return f"---\n{lines}---\n\n# {task_id}\n\n{_GOAL}{_STEPS}"
+    return f"---\n{lines}---\n\n# {task_id}\n\n{_GOAL}{_STEPS}{_OUTCOMES}"

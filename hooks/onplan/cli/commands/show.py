@@ -22,6 +22,7 @@ from onplan.workflow.drafts import catalog_on_disk, config_on_disk
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", metavar="TASK|FILE", help="a task's id, or a plan file, which is read from disk")
+    parser.add_argument("--all", action="store_true", help="list the steps that are not held, too")
     parser.add_argument("--format", choices=("text", "json"), default="text")
 
 
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
             tasks = [task_data(scope, config) for scope in scopes]
             sys.stdout.write(dumps({"version": 1, "tasks": tasks, "problems": list(map(fault_data, plan.faults))}))
         elif scopes:
-            sys.stdout.write("\n".join(task_text(scope, config) for scope in scopes))
+            sys.stdout.write("\n".join(task_text(scope, config, args.all) for scope in scopes))
         else:
             problems = [f"{plan.path}:{fault.line}: {fault.message}. {fault.fix}" for fault in plan.faults]
             say(*problems or [f"{plan.path} holds no task, so it is not a plan. {ADD_A_LIST}"])

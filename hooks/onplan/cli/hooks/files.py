@@ -11,7 +11,7 @@ from onplan.jobs.checkout import ONLY_LINE_LIMIT, check_checkout
 from onplan.jobs.staged import check_new_commit
 from onplan.judge import graded
 from onplan.workflow.drafts import catalog_on_disk, config_on_disk
-from onplan.workflow.lint import lint_plans
+from onplan.workflow.lint import Depth, lint_plans
 
 
 def line_limit(arguments: list[str], only: str | None) -> int:
@@ -35,7 +35,7 @@ def lint(arguments: list[str], only: str | None) -> int:
         if not files or config.level("plan") == "off":
             return 0
         catalog, paths = catalog_on_disk(repository, config, files)
-        report = lint_plans(repository, catalog, config, paths, None)
+        report = lint_plans(repository, catalog, config, paths, Depth(against_tree=None))
     for verdict in report.verdicts:
         verdict.findings = graded(verdict.findings, config, [])
     return print_report(report, sys.stderr) if report.findings else 0

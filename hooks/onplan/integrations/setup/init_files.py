@@ -13,12 +13,16 @@ from onplan.config import CONFIG_PATH, DEFAULT_PLANS, Config
 from onplan.git.repository import Repository
 from onplan.integrations.setup.fit import Fit
 from onplan.log.table import new_log
+from onplan.plan.blocks import FIRST_WITH_BLOCKS
 
 _CONFIG = """\
 # How onplan holds commits to their plans. `onplan doctor` checks this file.
 version: 1
 
-# strict: every rule refuses. relaxed: only scope and line-limit do. observe: all only warn.
+# An older onplan would pass over the checks in a plan's `onplan` blocks. With this, it stops and says so.
+min_version: {min_version}
+
+# strict: every rule refuses. relaxed: only scope, line-limit and checks do. observe: all only warn.
 preset: {preset}
 
 # Rules that differ from the preset: error, warn or off.
@@ -74,6 +78,7 @@ def config_text(fit: Fit, plans: list[str], log_path: str) -> str:
         for routine in fit.exempt
     )
     return _CONFIG.format(
+        min_version=FIRST_WITH_BLOCKS,
         preset=fit.preset,
         rules=flow(fit.rules),
         plans=flow(list(plans or DEFAULT_PLANS)),

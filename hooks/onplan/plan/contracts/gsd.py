@@ -7,6 +7,7 @@ from onplan.plan.file_list.starts import find_lists
 from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys
 from onplan.plan.model import Contract, Task
 from onplan.plan.parts.gsd_ids import PLAN_ID
+from onplan.plan.parts.keys import read_blocks
 
 _OUTPUT = regex(r"(?i)expected outputs?")
 
@@ -26,3 +27,4 @@ def read_contract(task: Task, contract: Contract) -> None:
         read_lists(contract, find_lists(task.section, _OUTPUT, "expected output"))
     if contract.list_line is None:  # many quick tasks are loose Markdown
         FilesAnywhere(document).add_to(contract)
+    read_blocks(task, contract)

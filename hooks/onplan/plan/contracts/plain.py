@@ -8,6 +8,7 @@ from onplan.plan.file_list.anywhere import FilesAnywhere
 from onplan.plan.file_list.titles import is_in_ungranted_part
 from onplan.plan.items import item_at
 from onplan.plan.model import Contract, Fault, Task, fault_from
+from onplan.plan.parts.keys import read_blocks
 from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document
 
@@ -25,8 +26,11 @@ class PlainList(NamedTuple):
         contract.list_line, contract.is_closed = found.list_line, found.is_closed
         contract.files = [listed._replace(action="any") if self.is_hint else listed for listed in found.files]
         contract.forbidden, contract.unread = found.forbidden, found.unread
+        contract.uses = [*found.uses]
+        contract.entry_lines, contract.left_alone_lines = found.entry_lines, found.left_alone_lines
         if not found.is_closed:
             _add_step_files(task, contract)
+        read_blocks(task, contract)
 
 
 def find_plain_list(document: Document) -> PlainList | None:

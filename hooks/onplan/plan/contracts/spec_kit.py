@@ -4,6 +4,7 @@ from onplan.base.paths import expand_braces
 from onplan.plan.file_list.entry import path_at
 from onplan.plan.file_list.tokens import tokens
 from onplan.plan.model import Contract, Listed, Task
+from onplan.plan.parts.keys import read_blocks
 
 
 def read_contract(task: Task, contract: Contract) -> None:
@@ -13,4 +14,6 @@ def read_contract(task: Task, contract: Contract) -> None:
     for n in range(len(words)):
         path = path_at(words, n, is_expected=False)
         if path and not path.startswith("/"):  # a leading slash is a route
+            contract.use(task.line, words[n].text, "scope")
             contract.files += [Listed(name, "any", False, task.line) for name in expand_braces(path, task.line)]
+    read_blocks(task, contract)

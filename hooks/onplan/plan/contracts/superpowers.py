@@ -3,6 +3,7 @@
 from onplan.plan.file_list.task_lists import read_task_lists
 from onplan.plan.model import Contract, Task
 from onplan.plan.parts.git_steps import staged_files
+from onplan.plan.parts.keys import read_blocks
 from onplan.plan.parts.numbers import read_stats
 
 
@@ -10,3 +11,4 @@ def read_contract(task: Task, contract: Contract) -> None:
     read_task_lists(task.section, contract)
     read_stats(task.section, contract)
     contract.staged = staged_files(task.section)
+    read_blocks(task, contract)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from onplan.base.paths import is_in_folder, words_of
 from onplan.base.text import regex
+from onplan.plan.blocks import hand_out_blocks
 from onplan.plan.dialects import files_affected, gsd, main, plain, spec_kit, superpowers
 from onplan.plan.model import Dialect, Fault, TaskHead
 from onplan.syntax.markdown import Document
@@ -30,8 +31,10 @@ def commit_names(subject: str, body: Sequence[str] = ()) -> Iterator[list[str]]:
 
 def find_tasks(document: Document) -> list[TaskHead]:
     """Return the heads of the document's tasks, from the first dialect that finds any."""
-    for find in (*(dialect.find_declared for dialect in DIALECTS), *(dialect.find for dialect in DIALECTS)):
+    declared, others = [dialect.find_declared for dialect in DIALECTS], [dialect.find for dialect in DIALECTS]
+    for find in (*declared, *others, main.find_by_block):
         if heads := find(document):
+            hand_out_blocks(document, heads)
             return heads
     return []
 

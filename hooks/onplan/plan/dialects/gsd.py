@@ -99,6 +99,7 @@ DIALECT = Dialect(
     trailer="gsd-task:",
     how_to_name=lambda task: f"its scope, as in `feat({task.aliases[0]}): ...`",
     is_shown_done=_has_summary,
+    writes_summaries=True,
     bookkeeping=(".planning/",),
     step_files=on_demand.step_files,
     open_ended=True,

@@ -2,21 +2,17 @@
 
 from onplan.base.errors import InputError
 from onplan.base.paths import name_of
-from onplan.base.text import canonical, did_you_mean, regex
+from onplan.base.text import did_you_mean, regex
 from onplan.plan import on_demand
+from onplan.plan.blocks import FRONT_KEYS, SUBJECT_LINE, key_name, name_by_key, onplan_blocks, unseen_blocks
 from onplan.plan.file_list.starts import find_file_lists, has_change_labels
-from onplan.plan.model import Dialect, Stated, TaskHead, fault_from
+from onplan.plan.model import Dialect, TaskHead, fault_from
 from onplan.plan.parts.fields import Fields, branch_in, find_fields, log_row_in, subjects_in
 from onplan.syntax.markdown import Document
 from onplan.syntax.safe_yaml import Node, load
 
-FRONT_KEYS = (
-    *("subject", "branch", "log_row", "create", "modify", "delete", "optional", "forbid", "stat", "max_lines"),
-    "depends_on",
-)
 _OVERVIEWS = ("readme.md", "index.md", "overview.md", "00-readme.md", "00-overview.md")
 _CLAIMS_A_TASK = regex(r"(?im)^ {0,4}(?:subject|log[_ -]row|create|modify|delete|forbid) ?:")
-_SUBJECT_LINE = regex(r"(?im)^ {0,4}subject ?:(.*)")
 
 
 def find(document: Document) -> list[TaskHead]:
@@ -24,19 +20,28 @@ def find(document: Document) -> list[TaskHead]:
     fields = find_fields(document.whole)
     if "commit subject" not in fields and not _resembles_a_task(document, fields):
         return []
-    subjects = subjects_in(fields) or on_demand.subjects_in_steps(document.whole)
-    title, line = document.title
-    head = TaskHead(
+    return [_head(document, document.title[1], subjects_in(fields) or on_demand.subjects_in_steps(document.whole))]
+
+
+def find_by_block(document: Document) -> list[TaskHead]:
+    """Return the task of a file that no dialect knows, but that has an `onplan` block."""
+    if not onplan_blocks(document.whole) and not any(unseen_blocks(document)):
+        return []
+    return [_head(document, document.title[1], on_demand.subjects_in_steps(document.whole))]
+
+
+def _head(document: Document, line: int, subjects: dict[str, int]) -> TaskHead:
+    fields = find_fields(document.whole)
+    return TaskHead(
         DIALECT,
         document.whole,
-        title,
+        document.title[0],
         line,
         on_demand.read_contract,
         subjects=subjects,
         branch=branch_in(fields),
         log_row=log_row_in(fields),
     )
-    return [head]
 
 
 def _resembles_a_task(document: Document, fields: Fields) -> bool:
@@ -52,34 +57,16 @@ def find_declared(document: Document) -> list[TaskHead]:
     """Return the task that our front matter declares. A key there replaces the field of the same name."""
     if not document.front_matter or not _CLAIMS_A_TASK.search(document.front_text):
         return []
-    fields = find_fields(document.whole)
-    subjects, branch, log_row = subjects_in(fields), branch_in(fields), log_row_in(fields)
-    first_line = document.front_matter[0] + 2
-    keys, failure = {}, None
+    head = _head(document, 1, subjects_in(find_fields(document.whole)))
+    first_line, head.front_keys = document.front_matter[0] + 2, {}
     try:
-        keys = _known_keys(load(document.front_text, first_line))
-        if "subject" in keys:
-            subjects = {canonical(item.text("subject")): item.line for item in keys["subject"].items()}
-        if (node := keys.get("branch")) and node.value:
-            branch = Stated(node.text("branch"), node.line)
-        if (node := keys.get("log_row")) and node.value:
-            log_row = Stated(canonical(node.text("log_row")), node.line)
+        head.front_keys = _known_keys(load(document.front_text, first_line))
+        for name, node in head.front_keys.items():
+            name_by_key(head, name, node)
     except InputError as error:
-        failure = fault_from(error)
-        if subject := _SUBJECT_LINE.search(document.front_text):  # enough to tie its commit to the fault
-            subjects = {subject[1].strip().strip("\"'"): first_line}
-    head = TaskHead(
-        DIALECT,
-        document.whole,
-        document.title[0],
-        1,
-        on_demand.read_contract,
-        subjects=subjects,
-        branch=branch,
-        log_row=log_row,
-        front_keys=keys,
-        failure=failure,
-    )
+        head.failure = fault_from(error)
+        if subject := SUBJECT_LINE.search(document.front_text):  # enough to tie its commit to the fault
+            head.subjects = {subject[1].strip().strip("\"'"): first_line}
     return [head]
 
 
@@ -87,7 +74,7 @@ def _known_keys(root: Node) -> dict[str, Node]:
     """Return our keys of the front matter. Any other is the team's own, unless it is so near ours as to be a slip."""
     found = {}
     for key, node in root.mapping("the front matter").items():
-        name = key.lower().replace("-", "_").replace(" ", "_")
+        name = key_name(key)
         if name in FRONT_KEYS:
             found[name] = node
         elif name not in ("created", "modified", "deleted") and (hint := did_you_mean(name, FRONT_KEYS, 0.82)):

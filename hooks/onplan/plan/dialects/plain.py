@@ -3,6 +3,7 @@
 from onplan.base.paths import name_of
 from onplan.base.text import regex
 from onplan.plan import on_demand
+from onplan.plan.blocks import has_block_subject
 from onplan.plan.model import Dialect, Task, TaskHead
 from onplan.syntax.markdown import Document
 
@@ -33,8 +34,8 @@ def _ticket(key: str, number: str) -> str:
 
 
 def find(document: Document) -> list[TaskHead]:
-    """Return the plan's one task, if it lists any file."""
-    if not (files := on_demand.plain_list(document)):
+    """Return the plan's one task, if it lists any file. With a subject in a block, it is of the main dialect."""
+    if has_block_subject(document.whole) or not (files := on_demand.plain_list(document)):
         return []
     dialect = _HINT if files.is_hint else DIALECT
     names = _names_in(name_of(document.path).lower(), files.is_story)

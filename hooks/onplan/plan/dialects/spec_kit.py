@@ -37,7 +37,7 @@ def named_in(subject: str) -> list[str]:
 
 def find(document: Document) -> list[TaskHead]:
     """Return a task for each item with a check box that starts with an id such as `T012`."""
-    heads = []
+    heads: list[TaskHead] = []
     for item in items_mentioning(document.whole, "] t", "] **t"):
         if item.has_box and (found := _LINE.match(item.opening)):
             number, digits, letter, title = found.groups()
@@ -50,7 +50,10 @@ def find(document: Document) -> list[TaskHead]:
                 number,
                 names=[f"spec-kit {int(digits)}{letter}"],
                 aliases=[number],
+                extent=Section(document, item.at, document.end_of_part(item.at, None, len(document.lines))),
             )
+            if heads:
+                heads[-1].extent.end = min(heads[-1].extent.end, item.at)
             heads.append(head)
     if len(heads) > limits.TASKS_IN_A_PLAN:
         raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")

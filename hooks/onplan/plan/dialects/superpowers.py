@@ -6,6 +6,7 @@ from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.text import regex
 from onplan.plan import on_demand
+from onplan.plan.blocks import LIST_KEYS, block_keys, has_block_subject
 from onplan.plan.file_list.starts import find_file_lists, has_change_labels
 from onplan.plan.items import items_mentioning
 from onplan.plan.model import Dialect, TaskHead
@@ -66,7 +67,9 @@ def _head(start: TaskStart, section: Section) -> TaskHead:
 
 def _plans_work(head: TaskHead) -> bool:
     """Return True if the task has a commit or a file list of its own."""
-    return bool(head.subjects or find_file_lists(head.section))
+    return bool(head.subjects or find_file_lists(head.section)) or any(
+        block_keys(head.section, ("subject", *LIST_KEYS))
+    )
 
 
 def _ranks_below(start: TaskStart, other: TaskStart) -> bool:
@@ -88,9 +91,9 @@ def _task_starts(document: Document) -> list[TaskStart]:
 
 
 def _has_subject_above(document: Document, index: int) -> bool:
-    """Return True if a `Commit subject:` stands above the line. Then the plan is one task, whatever its steps are."""
+    """Return True if a subject is stated above the line. Then the plan is one task, whatever its steps are."""
     field = find_fields(document.whole).get("commit subject")
-    return field is not None and field.line <= index
+    return (field is not None and field.line <= index) or has_block_subject(Section(document, 0, index))
 
 
 def titled_tasks(document: Document) -> list[TaskStart]:

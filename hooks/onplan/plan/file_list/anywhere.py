@@ -6,7 +6,7 @@ from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.lists import read_list
 from onplan.plan.file_list.path_words import has_extension, looks_like_path
-from onplan.plan.file_list.shapes import UNCHANGED, Found, find_shapes, path_in_heading
+from onplan.plan.file_list.shapes import Found, find_shapes, path_in_heading, says_unchanged
 from onplan.plan.file_list.starts import ListStart
 from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, with_link_targets
 from onplan.plan.file_list.titles import FILE_WORDS, is_for_reading, read_title
@@ -100,7 +100,7 @@ def _is_part_of(title: Heading, heading: Heading) -> bool:
         return False
     text = heading.text
     is_other_list = any(word in text.lower() for word in FILE_WORDS) and read_title(text) != "list"
-    return not (is_other_list or is_for_reading(text) or UNCHANGED.search(text) or path_in_heading(text))
+    return not (is_other_list or is_for_reading(text) or says_unchanged(text) or path_in_heading(text))
 
 
 def _add_paths_in_block(contract: Contract, block: FencedBlock) -> None:

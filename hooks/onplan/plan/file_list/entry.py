@@ -7,7 +7,7 @@ from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import name_of
 from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note
-from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path
+from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path, without_paths
 from onplan.plan.file_list.tokens import Token, tokens
 from onplan.plan.model import Fault
 
@@ -24,12 +24,15 @@ class ListEntry:
         self.text = text
         self.line = line
         label, self.body = _label_and_body(text)
-        self.own_label = read_label(" ".join(word for kind, word in label if kind == "word")) if label else None
+        self.label_words = " ".join(word for kind, word in label if kind == "word")
+        self.own_label = read_label(self.label_words) if label else None
+        self.label_paths: list[str] = []  # the words for its source and its folder, where it gives them itself
         self.label = self.own_label or _NO_LABEL  # with what its notes and `above` add
         self.source: str | None = None  # the file or folder that it is copied from
         self.folder = _folder_in(label)  # that all its paths are in
         self.is_note = False  # it is nested in an entry that has a path, so it is a remark on that
-        if self.label.meaning == "copy" or "given" in self.label.text:
+        self.label_paths += [self.folder] if self.folder else []
+        if self.label.meaning == "copy" or "given" in without_paths(self.label.text):
             self._take_source(label)
         if any(kind == "note" and read_note(note).is_conditional for kind, note in label):
             self.label = self.label._replace(is_conditional=True)
@@ -75,6 +78,7 @@ class ListEntry:
         if source := clean(token.text):
             self.source = source if has_extension(source) else source.rstrip("/") + "/"
             self.label = self.label._replace(meaning="copy")
+            self.label_paths.append(f"{token.text} (the same path under it)")
         return bool(source)
 
     def _inherit(self, above: "ListEntry") -> None:
@@ -84,10 +88,17 @@ class ListEntry:
         self.is_note = above.is_note or above.first_path is not None
         is_conditional = self.label.is_conditional or above.label.is_conditional
         is_ruled_out = above.label.meaning in ("read", "forbid") and above.first_path is None
-        if above.label.meaning and (is_ruled_out or not self.label.meaning):
+        if above.label.meaning and (is_ruled_out or not self.label.meaning or self._only_describes_a_copy(above)):
             self.label = Label(above.label.meaning, is_conditional)
         else:
             self.label = Label(self.label.meaning, is_conditional, self.label.text)
+
+    def _only_describes_a_copy(self, above: "ListEntry") -> bool:
+        """Return True for a label such as "the test:" under "Copy:". It says what the file is, and not what to do."""
+        is_a_noun = self.label.meaning in ("test", "create") or self.label.text.startswith(
+            ("the ", "its ", "a ", "an ")
+        )
+        return is_a_noun and above.label.meaning == "copy" and above.first_path is None
 
 
 def _position_after_from(found: list[Token]) -> int | None:

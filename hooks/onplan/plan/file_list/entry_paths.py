@@ -3,8 +3,9 @@
 from onplan.base.paths import expand_braces, folder_of, is_single_path, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.entry import ListEntry, path_at
-from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note
-from onplan.plan.file_list.path_words import has_extension, looks_like_path
+from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note, understood_words
+from onplan.plan.file_list.mentions import add_mentions
+from onplan.plan.file_list.path_words import has_extension, looks_like_path, without_suffix
 from onplan.plan.model import Action, Contract, Listed, Number, Quantity
 
 _COUNTS = regex(r"(?<![\w~≈])\+ ?(\d{1,9})[\s,/]{1,3}[-−–] ?(\d{1,9})(?![\w%])")
@@ -19,11 +20,17 @@ _Files = list[Listed]
 
 def add_paths(contract: Contract, entry: ListEntry) -> None:
     """Add the paths of an entry that has at least one."""
-    _PathReader(contract, entry).read()
+    reader = _PathReader(contract, entry)
+    reader.read()
+    if not entry.is_note:
+        add_mentions(contract, entry, reader.taken)
 
 
 class _PathReader:
-    """Walks an entry's body. Paths joined by commas and "and" belong to the list; prose after them is a note."""
+    """Walks an entry's body. Paths joined by commas and "and" are what the entry is about.
+
+    Prose after them is a note on them. Any path within that prose is left to `mentions`.
+    """
 
     def __init__(self, contract: Contract, entry: ListEntry) -> None:
         self.contract = contract
@@ -36,6 +43,7 @@ class _PathReader:
         self.expects_path = True
         self.expects_target = False  # of a move or a copy
         self.is_in_explanation = False  # past a dash, a colon or a full stop, where only a new label counts
+        self.taken: dict[int, str | None] = {}  # by position in the body: a path, and the meaning of its label
 
     def read(self) -> None:
         start = self.entry.first_path or 0
@@ -44,13 +52,19 @@ class _PathReader:
             if self._starts_new_label(n):
                 self._finish_label()
                 self.label = read_label(self.body[n].text)
+                self._use(self.body[n].text)
                 self.expects_path, self.is_in_explanation = True, False
             elif path := self._listed_path_at(n):
                 self._add(path)
+                self._use(without_suffix(self.body[n].text))
+                self.taken[n] = self.label.meaning
                 self.expects_path = self.expects_target = False
             else:
                 self._take_other(n)
         self._finish_label()
+
+    def _use(self, text: str, rule: str = "scope") -> None:
+        self.contract.use(self.entry.line, text, rule)
 
     def _listed_path_at(self, n: int) -> str | None:
         """Return the path that token `n` is, if it stands where the list may go on."""
@@ -171,6 +185,10 @@ class _PathReader:
         if not note or not noted:
             return
         said = read_note(note)
+        if said.meaning or said.is_conditional:
+            # Under "Modify:", a note such as "(unchanged)" only makes the file optional.
+            is_overruled = said.meaning in ("read", "forbid") and self.label.meaning not in (None, "any", "copy")
+            self._use("" if is_overruled else understood_words(note))
         self._read_counts(note.replace("`", ""), noted[-1])
         amended = [self._as_noted(files, said) for files in noted]
         self.paths[-len(noted) :] = [files for files in amended if files]
@@ -201,6 +219,7 @@ class _PathReader:
             counts = {"added" if one[1] == "+" else "removed": one[2]}
         else:
             return
+        self._use(" ".join(counts.values()), "diff-stat")
         self.contract.numbers += [Number(files[0].path, what, int(n), self.entry.line) for what, n in counts.items()]
 
     def _finish_label(self) -> None:

@@ -6,6 +6,9 @@ from onplan.base.paths import expand_braces, is_single_path, name_of
 from onplan.base.text import regex
 from onplan.plan.file_list.entry import ListEntry, path_at
 from onplan.plan.file_list.entry_paths import add_paths
+from onplan.plan.file_list.labels import understood_words
+from onplan.plan.file_list.mentions import add_mentions
+from onplan.plan.file_list.path_words import without_paths, without_suffix
 from onplan.plan.file_list.tokens import Token, tokens
 from onplan.plan.model import Contract, Listed
 
@@ -17,12 +20,20 @@ _CLOSES = regex(
     r"(?i)\bother (?:\w+ ){0,2}(?:file|path|crate|package|folder|director)|其他|其它|其余"
     r"|(?:\b(?:any|every|no)thing else|\bthe rest|\b(?:any|all) others?(?! \w))\b(?! (?:in|of) (?:`|this|that|it\b))"
 )
+_WHAT_IS_GIVEN = "given new version versions test tests fixture fixtures"  # these say nothing that could be untrue
 _EXCEPTIONS = ("except", "but", "besides", "than", "instead")
 
 
 def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) -> None:
     """Add what an entry says to the contract. One with entries nested in it may be only a label for them."""
     meaning = entry.label.meaning
+    contract.entry_lines.add(entry.line)
+    if meaning in ("read", "forbid"):
+        contract.left_alone_lines.add(entry.line)
+    elif meaning == "copy":
+        contract.use(entry.line, _WHAT_IS_GIVEN, "given-files")
+    if meaning and meaning != "read" and (entry.has_known_label or entry.source):
+        contract.use(entry.line, " ".join([understood_words(entry.label_words), *entry.label_paths]), "scope")
     if meaning == "forbid":
         _add_forbidden(contract, entry)
     elif meaning == "read":  # a list of nothing but files to read is an empty list, not an unreadable one
@@ -31,10 +42,11 @@ def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) 
         return
     elif _says_none(entry) and not has_children:
         contract.says_none = True
+        contract.use(entry.line, "none nothing no changes n/a", "scope")
         _close_if_told(contract, entry)
     elif _lists_paths(entry):
         add_paths(contract, entry)
-    elif not has_children and not _is_test_beside_the_code(entry):
+    elif not add_mentions(contract, entry) and not has_children and not _is_test_beside_the_code(entry):
         contract.unread.append(entry.fault("names no path that can be read"))
     if len(contract.files) + len(contract.forbidden) > limits.LISTED_PATHS:
         raise InputError(f"the file list is past the limit of {limits.LISTED_PATHS} paths", entry.line)
@@ -72,7 +84,8 @@ def _close_if_told(contract: Contract, entry: ListEntry) -> bool:
 
     "Any other source file" leaves room for a lock file, which is none.
     """
-    if closing := _CLOSES.search(entry.text):
+    if closing := _CLOSES.search(without_paths(entry.text)):
+        contract.use(entry.line, closing[0], "scope")
         is_of_source = "source" in closing[0].lower() or "code" in closing[0].lower()
         contract.admits_lock_files = is_of_source and (contract.admits_lock_files or not contract.is_closed)
         contract.is_closed = True
@@ -82,6 +95,7 @@ def _close_if_told(contract: Contract, entry: ListEntry) -> bool:
 def _add_forbidden(contract: Contract, entry: ListEntry) -> None:
     """Forbid the entry's paths, up to an exception or an explanation."""
     closes = _close_if_told(contract, entry)
+    contract.use(entry.line, "do not don't must never touch forbidden", "scope")
     body: list[Token] = []
     for token in entry.body:  # "any other file (`a.rs` in particular)" names files; other notes only explain
         body += tokens(token.text) if token.kind == "note" and closes else [token]
@@ -89,6 +103,7 @@ def _add_forbidden(contract: Contract, entry: ListEntry) -> None:
         if token.text.lower() in _EXCEPTIONS or (token.kind == "dash" and n and not closes):
             break
         if path := _forbidden_path(body, n):
+            contract.use(entry.line, without_suffix(token.text), "scope")
             contract.forbidden += [Listed(name, "any", False, entry.line) for name in expand_braces(path, entry.line)]
 
 
@@ -102,5 +117,7 @@ def _forbidden_path(body: list[Token], n: int) -> str | None:
     if is_a_place:
         place = path if "." in name_of(path) else path.rstrip("/") + "/"
         return None if is_single_path(place) else place  # "the loop in `a.py`" forbids only a part of the file
-    is_in_any_folder = before and before.lower() in ("any", "every") and "/" not in path
+    # In "any other crate's `Cargo.toml`", the task's own may well be on the list.
+    is_anothers = before and before.endswith(("'s", "’s")) and "other" in (text for _, text in body[max(n - 4, 0) : n])
+    is_in_any_folder = (is_anothers or (before and before.lower() in ("any", "every"))) and "/" not in path
     return "**/" + path if is_in_any_folder else path

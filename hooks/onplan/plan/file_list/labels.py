@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from onplan.base.text import regex
+from onplan.plan.file_list.path_words import without_paths
 
 _VERBS = {
     "create": "create creates created creating new 创建 新建 新增 創建 建立 新規 作成",
@@ -63,20 +64,21 @@ class Label(NamedTuple):
 def read_label(text: str) -> Label:
     """Return what a label such as "Create or modify" means."""
     lowered = text.lower().strip(" *_:：—–-")
-    words = _words_of(lowered)
-    is_conditional = bool(_CONDITIONAL_WORDS.intersection(words)) or _has_condition(lowered)
-    if _NEGATIVE.match(lowered.removeprefix("files ").removeprefix("you ")):
+    prose = without_paths(lowered)
+    words = _words_of(prose)
+    is_conditional = bool(_CONDITIONAL_WORDS.intersection(words)) or _has_condition(prose)
+    if _NEGATIVE.match(prose.removeprefix("files ").removeprefix("you ")):
         return Label("read" if is_conditional else "forbid", text=lowered)
     meanings = _meanings_of(words)
     if not meanings:
         return Label(None, is_conditional, lowered)
     writes = [meaning for meaning in meanings if meaning in _WRITES]
     # "Review changes" only reads. "Review and update" and "Existing files to change" also write.
-    may_also_write = "/" in lowered or not {"and", "or", "then", "existing"}.isdisjoint(words)
+    may_also_write = "/" in prose or not {"and", "or", "then", "existing"}.isdisjoint(words)
     if not writes or (meanings[0] == "read" and not may_also_write):
         return Label("read" if "read" in meanings else meanings[0], is_conditional, lowered)
     is_optional = is_conditional or (meanings[0] in ("read", "test") and "existing" not in words)
-    return Label(_one_meaning(writes, lowered), is_optional, lowered)
+    return Label(_one_meaning(writes, prose), is_optional, lowered)
 
 
 def _words_of(lowered: str) -> list[str]:
@@ -110,7 +112,7 @@ def is_verb(word: str) -> bool:
 @lru_cache(512)
 def read_note(text: str) -> Label:
     """Return what a note means. It gives an action only if it says little else: "(new)", not "(new retry loop)"."""
-    lowered = text.lower().strip(" *_")
+    lowered = without_paths(text.lower().strip(" *_"))
     if _FORBIDDEN_NOTE.match(lowered):
         return Label("forbid")
     if _UNCHANGED_NOTE.match(lowered):
@@ -122,6 +124,15 @@ def read_note(text: str) -> Label:
     if meanings and meanings <= {"create", "modify", "delete", "any"}:
         return Label(meanings.pop() if len(meanings) == 1 else "any", is_conditional)
     return Label(None, is_conditional)
+
+
+def understood_words(text: str) -> str:
+    """Return the words of a label or a note that `read_label` and `read_note` go by."""
+    lowered = without_paths(text.lower().strip(" *_"))
+    if phrase := _FORBIDDEN_NOTE.match(lowered) or _UNCHANGED_NOTE.match(lowered):
+        return phrase[0]
+    words = (word for word in _words_of(lowered) if word in _MEANING or word in _CONDITIONAL_WORDS)
+    return " ".join([*words, *(phrase for phrase in _CONDITIONAL_PHRASES if phrase in lowered)])
 
 
 def _has_condition(lowered: str) -> bool:

@@ -29,6 +29,9 @@ def read_list(contract: Contract, start: ListStart, reworded: Callable[[str], st
         while enclosing and not draft.stands_under(enclosing[-1][0]):
             enclosing.pop()
         text = reworded(draft.text)
+        contract.entry_lines.add(draft.line)
+        if draft.role == "title":
+            contract.use(draft.line, "" if start.rest else start.item.opening.partition("(")[0], "scope")
         if " not " in text:
             text, *prohibitions = _PROHIBITION.split(text)
             for prohibition in prohibitions:

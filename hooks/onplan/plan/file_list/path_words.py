@@ -1,12 +1,14 @@
 """Tells a path from the other things that plans put in code marks, and writes it one way."""
 
+import re
 from functools import lru_cache
 
 from onplan.base import limits
-from onplan.base.paths import PathsByEnd
+from onplan.base.paths import PathsByEnd, has_tail
 from onplan.base.text import regex
 
 PATH_LIKE = regex(r"[\w./@+-]*\w")
+_MAY_BE_A_PATH = regex(r"[\w./@+*\\-]++")
 _SUFFIX = regex(r"(?::[~≈L]?\d[\d\s,~L+–—:-]*|#L\d[\dL-]*)$|(?<=\w)::?[A-Za-z_][\w:.]*(?:\(\))?$")
 _EXTENSION = regex(r"\.[A-Za-z][A-Za-z0-9_+-]{0,11}$|\.\d[a-z]\w*$")
 _PLACEHOLDER = regex(r"<[^<>/]{1,60}>|\{[\w-]{1,40}\}|(?<![A-Za-z])(?:Y{4}-?MM-?DD(?:HHMMSS)?|N{3,}|X{3,})(?![A-Za-z])")
@@ -25,7 +27,7 @@ def clean(text: str) -> str | None:
     path = text.strip()
     if len(path) > 8 * limits.PATH_LENGTH:
         return path
-    path = _without_empty_steps(_with_globs(_with_forward_slashes(_without_suffix(path))))
+    path = _without_empty_steps(_with_globs(_with_forward_slashes(without_suffix(path))))
     if path in ("**", "**/*"):
         return "**"
     if not path.strip("./*") or path.lower() in _NOT_NAMES or _NOT_IN_A_PATH.search(path):
@@ -34,7 +36,7 @@ def clean(text: str) -> str | None:
     return None if is_phrase else path
 
 
-def _without_suffix(path: str) -> str:
+def without_suffix(path: str) -> str:
     """Drop the lines or the symbol from `a.py:10-20`, `a.py#L3` or `a.py::load`."""
     suffix = _SUFFIX.search(path, max(len(path) - 120, 2)) if ":" in path or "#" in path else None
     return path[: suffix.start()] if suffix else path
@@ -77,6 +79,29 @@ def looks_like_path(path: str) -> bool:
     return "/" in path or has_extension(path) or path.lower() in _BARE_NAMES
 
 
+@lru_cache(256)
+def without_paths(text: str) -> str:
+    """Return the text with each path crossed out by as many letters x, for looking at the sentence's own words.
+
+    In "`examples/output.py` is exactly", neither "examples" nor "output" is such a word.
+    """
+    return _MAY_BE_A_PATH.sub(_crossed_out, text) if "/" in text or "." in text else text
+
+
+def _crossed_out(found: re.Match[str]) -> str:
+    """Outside code marks, one slash between words, as in "create/modify", makes no path."""
+    word = found[0].rstrip(".*")
+    is_code = found.string[found.start() - 1 : found.start()] == "`"
+    has_folders = "/" in word and (is_code or word.count("/") > 1 or word.endswith("/"))
+    is_path = has_folders or (has_extension(word) and word.lower() not in _NOT_NAMES)
+    return "x" * len(word) + found[0][len(word) :] if is_path else found[0]
+
+
 def paths_named_in(text: str, paths: PathsByEnd) -> list[str]:
     """Return those of the paths that the text names, whole or by their end, in the order of their mentions."""
     return [path for word in PATH_LIKE.findall(text) for path in paths.with_tail(word)]
+
+
+def as_named_in(text: str, path: str) -> str:
+    """Return how the text first writes the path, whole or by its end. It is empty if the text does not name it."""
+    return next((word for word in PATH_LIKE.findall(text) if has_tail(path, word)), "")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from onplan.base.text import regex, squeeze
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.labels import read_label
-from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path
+from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path, without_paths
 from onplan.plan.file_list.starts import LABEL, ListStart, titles_of
 from onplan.plan.file_list.tagged import with_link_targets
 from onplan.plan.file_list.titles import (
@@ -31,7 +31,7 @@ _HEADING_LEAD = regex(
 )
 _LEADING_PATH = regex(r"(?:[-*+] |\d{1,3}[.)] )?(?P<bold>\*\*)?(?:\d{1,3}[.)] )?(?P<span>`(?P<path>[^`]{1,300})`)")
 _TARGETS = ("target", "targets", "対象", "新規", "新規作成")
-UNCHANGED = regex(
+_UNCHANGED = regex(
     r"(?i)\bno changes?\b|\bunchanged\b|read[- ]only|\breference\b|not changed|変更(?:不要|なし)|无需修改|不变"
 )
 _CHANGE_COLUMN = regex(r"(?i)\b(?:changes?|action|modifications?|operation)\b|変更|修改|操作")
@@ -54,6 +54,11 @@ def find_shapes(document: Document) -> list[Found]:
     for find in weakest_first:
         by_line |= {found.line: found for found in find(document.whole) if not is_in_ungranted_part(found.item)}
     return [by_line[line] for line in sorted(by_line)]
+
+
+def says_unchanged(text: str) -> bool:
+    """Return True if a heading or an entry says that its files are only to be read."""
+    return bool(_UNCHANGED.search(without_paths(text)))
 
 
 def _titles(section: Section) -> Iterator[Found]:
@@ -95,7 +100,7 @@ def _verbs_before_paths(section: Section) -> Iterator[Found]:
 def _path_headings(section: Section) -> Iterator[Found]:
     """Find a heading that is a file's path."""
     for heading in section.document.headings.values():
-        if heading.level > 1 and not UNCHANGED.search(heading.text) and (entry := path_in_heading(heading.text)):
+        if heading.level > 1 and not says_unchanged(heading.text) and (entry := path_in_heading(heading.text)):
             yield Found(item_at(section, heading.at), heading.at + 1, entry)
 
 
@@ -133,7 +138,7 @@ def _entry_led_by_path(item: Item) -> str | None:
     if not start or line[:2].isspace() or not (item.kind == "list item" or start["bold"]):
         return None
     entry = text[start.start("span") :].replace("**", "")
-    return entry if _is_a_file(start["path"], is_code=True) and not UNCHANGED.search(entry) else None
+    return entry if _is_a_file(start["path"], is_code=True) and not says_unchanged(entry) else None
 
 
 def _starts_with_a_file(text: str) -> bool:

@@ -63,6 +63,9 @@ def _add_what_is_new(contract: Contract, found: Contract) -> None:
     contract.files += new
     contract.numbers += [number for number in found.numbers if number.path in new_paths]
     contract.forbidden += [listed for listed in found.forbidden if listed.path not in known]
+    contract.uses += found.uses
+    contract.entry_lines |= found.entry_lines
+    contract.left_alone_lines |= found.left_alone_lines
     if new:
         contract.unread += found.unread
     if found.is_closed and not contract.is_closed:

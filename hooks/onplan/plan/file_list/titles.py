@@ -5,6 +5,7 @@ from typing import Literal
 
 from onplan.base.text import regex
 from onplan.plan.file_list.labels import read_label
+from onplan.plan.file_list.path_words import without_paths
 from onplan.plan.items import Item
 
 # A "list" has the files to change. A "hint" has those that matter most, which need not be all, nor all be changed.
@@ -111,7 +112,7 @@ def announces_changes(text: str) -> bool:
 @lru_cache(512)
 def is_for_reading(heading: str) -> bool:
     """Return True if the files under a heading, such as "References", are only there to be looked at."""
-    return bool(_READING_PART.search(heading)) and "`" not in heading and read_title(heading) != "list"
+    return bool(_READING_PART.search(without_paths(heading))) and "`" not in heading and read_title(heading) != "list"
 
 
 def is_in_ungranted_part(item: Item) -> bool:

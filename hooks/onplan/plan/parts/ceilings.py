@@ -1,13 +1,13 @@
 """The most that a plan allows its commit: "at most 20 added lines", "`a.py` stays under 200 lines"."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
-from onplan.plan.file_list.path_words import PATH_LIKE, paths_named_in
+from onplan.plan.file_list.path_words import as_named_in, paths_named_in, without_paths
 from onplan.plan.items import item_at, prose_above
-from onplan.plan.model import Contract, Number, Quantity
+from onplan.plan.model import Check, Contract, Number, Quantity, Use
 from onplan.plan.parts.finished import is_final
 from onplan.syntax.markdown import Section
 
@@ -35,6 +35,7 @@ class _Ceiling(NamedTuple):
     value: int
     unit: str  # the words after the number, in lower case
     clause: str  # the sentence up to the ceiling
+    text: str  # the ceiling itself, as written
 
 
 def read_ceilings(section: Section, contract: Contract) -> None:
@@ -49,42 +50,48 @@ def read_ceilings(section: Section, contract: Contract) -> None:
         if not is_on_entry and not is_final(item, item.sentence):
             continue
         for ceiling in _ceilings(item.sentence):
-            number = _as_number(ceiling, paths, is_on_entry, item.line)
-            if number and number not in contract.numbers:
-                contract.numbers.append(number)
+            _add(contract, ceiling, _subject(ceiling, paths, is_on_entry), item.line)
 
 
 def _ceilings(text: str) -> Iterator[_Ceiling]:
     """Yield the ceilings in a sentence, but for those on parts of the work, such as each function."""
     for found in (found for form in _FORMS for found in form.finditer(text)):
         clause = text[: found.start()].rpartition(". ")[2]
-        words = PATH_LIKE.sub(lambda word: "" if "/" in word[0] else word[0], clause)
+        words = without_paths(clause)
         if not text[found.end() :].startswith((" each", " per ", " in each")) and not _OF_PARTS.search(words):
             value = int(found["value"].replace(",", ""))
             is_exclusive = found.groupdict().get("below")
-            yield _Ceiling(value - 1 if is_exclusive else value, found["unit"].lower(), clause)
+            yield _Ceiling(value - 1 if is_exclusive else value, found["unit"].lower(), clause, found[0])
 
 
-def _as_number(ceiling: _Ceiling, paths: PathsByEnd, is_on_entry: bool, line: int) -> Number | None:
-    """Return the ceiling for one file or for the whole commit, or None if it is not clear which or of what."""
+def _subject(ceiling: _Ceiling, paths: PathsByEnd, is_on_entry: bool) -> str | None:
+    """Return the file that a ceiling is for. It is empty for the whole commit, and None if that is not clear."""
     named = paths_named_in(ceiling.clause, paths)
     if not named:
-        path = None
-    elif is_on_entry:
-        path = named[-1]
-    elif _OF_THE_DIFF.search(ceiling.clause) and (len(set(named)) > 1 or " only " in ceiling.clause):
-        path = None  # "the commit changes only `a.py` and `b.py`, by at most 20 lines"
-    elif len(set(named)) == 1:
-        path = named[0]
+        return ""
+    if is_on_entry:
+        return named[-1]
+    if _OF_THE_DIFF.search(ceiling.clause) and (len(set(named)) > 1 or " only " in ceiling.clause):
+        return ""  # "the commit changes only `a.py` and `b.py`, by at most 20 lines"
+    return named[0] if len(set(named)) == 1 else None
+
+
+def _add(contract: Contract, ceiling: _Ceiling, path: str | None, line: int) -> None:
+    """Add the ceiling, once, unless it is not clear what it is for or what it counts."""
+    what = _quantity(ceiling.unit, without_paths(ceiling.clause).lower())
+    if path is None or not what or (what == "length" and not path):
+        return
+    if what == "length":
+        length = Check("diff-stat", "newlines", (path,), line, most=ceiling.value)
+        contract.checks += [] if length in contract.checks else [length]
     else:
-        return None
-    what = _quantity(ceiling.unit, ceiling.clause.lower())
-    if not what or (what == "lines" and not path):
-        return None
-    return Number(None if what == "files" else path, what, ceiling.value, line, is_ceiling=True)
+        number = Number(None if what == "files" else path or None, what, ceiling.value, line, is_ceiling=True)
+        contract.numbers += [] if number in contract.numbers else [number]
+    use = Use(line, f"{ceiling.text} {as_named_in(ceiling.clause, path)}", "diff-stat")
+    contract.uses += [] if use in contract.uses[-50:] else [use]
 
 
-def _quantity(unit: str, clause: str) -> Quantity | None:
+def _quantity(unit: str, clause: str) -> Quantity | Literal["length"] | None:
     """Return what a ceiling counts: by its unit or, where that is just lines, by the verb before it."""
     is_of_diff = bool(_OF_THE_DIFF.search(clause))
     if "file" in unit:
@@ -96,4 +103,4 @@ def _quantity(unit: str, clause: str) -> Quantity | None:
     if "line" in unit and is_of_diff:
         return "changed"
     is_length = "line" in unit or "wc -l" in clause
-    return "lines" if is_length and verb != "grows" else None
+    return "length" if is_length and verb != "grows" else None

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
-from onplan.plan.file_list.path_words import paths_named_in
+from onplan.plan.file_list.path_words import as_named_in, paths_named_in, without_paths
 from onplan.plan.items import FencedBlock, Item, blocks_mentioning, items_mentioning
-from onplan.plan.model import Absence, Block, Contract, Place
-from onplan.plan.parts.finished import NOT_FINAL, is_in_final_part
+from onplan.plan.model import Check, Contract, Place
+from onplan.plan.parts.finished import is_in_final_part, says_not_final
 from onplan.plan.parts.searches import read_search
 from onplan.syntax.markdown import Section
 
@@ -43,11 +43,10 @@ def _read_searches(item: Item, contract: Contract) -> None:
         is_final = is_in_final_part(item)
         if not is_final and _is_a_precondition(found, item):
             continue
-        absence = read_search(found[1] or found[2], item.line)
-        if not absence:
-            contract.inexact_searches[item.line] = found[0]
-        elif is_final or not _is_written_later(absence, item, contract):
-            contract.absences.append(absence)
+        search = read_search(found[1] or found[2], item.line)
+        if search and (is_final or not _is_written_later(search, item, contract)):
+            contract.checks.append(search)
+            contract.use(item.line, found[0], "content")
 
 
 def _is_a_precondition(search: re.Match[str], item: Item) -> bool:
@@ -55,13 +54,13 @@ def _is_a_precondition(search: re.Match[str], item: Item) -> bool:
     before = search.string[: search.start()].rpartition(". ")[2]
     after = search.string[search.end() :].partition(":")[0][:40]
     around = before + after + "".join(item.outline[:1])
-    return bool(NOT_FINAL.search(around) or _CONDITION.search(around))
+    return says_not_final(around) or bool(_CONDITION.search(without_paths(around)))
 
 
-def _is_written_later(absence: Absence, item: Item, contract: Contract) -> bool:
+def _is_written_later(search: Check, item: Item, contract: Contract) -> bool:
     """Return True if a later step or an edit has the text. The search then only shows that a name is free."""
     later = [line for line in item.section.document.raw[item.at + 1 : item.section.end] if "grep " not in line]
-    return any(map(re.compile(absence.expression).search, [*later, *(edit.after for edit in contract.edits)]))
+    return any(map(re.compile(search.expression).search, [*later, *(edit.after for edit in contract.edits)]))
 
 
 def _read_blocks(section: Section, contract: Contract) -> None:
@@ -74,10 +73,14 @@ def _read_blocks(section: Section, contract: Contract) -> None:
         for sentence in _SENTENCE_END.split(block.text):
             if not (statement := _file_and_place(sentence, paths)):
                 continue
-            path, place = statement
+            (path, place), words = statement, without_paths(sentence)
             # Without "exactly", it may be how an old file starts today.
-            if "exactly" in sentence or (place != "within" and " with" in sentence and actions[path] == "create"):
-                contract.blocks.append(Block(path, place, block.code, block.line))
+            if "exactly" in words or (place != "within" and " with" in words and actions[path] == "create"):
+                contract.checks.append(Check("content", place, (path,), block.line, (block.code,)))
+                contract.use(
+                    block.line, " ".join([as_named_in(sentence, path), *_PLACES[place].findall(words)]), "content"
+                )
+                contract.use(block.at + 1, block.code, "content")
                 break
 
 
@@ -97,6 +100,7 @@ def _blocks_to_hold(section: Section, contract: Contract) -> Iterator[FencedBloc
 def _file_and_place(sentence: str, paths: PathsByEnd) -> tuple[str, Place] | None:
     """Return the one listed file that a sentence names, and where in the finished file it puts the block."""
     named = set(paths_named_in(sentence, paths))
-    if len(named) != 1 or NOT_FINAL.search(sentence) or "output" in sentence:
+    words = without_paths(sentence)
+    if len(named) != 1 or says_not_final(sentence) or "output" in words:
         return None
-    return next(((named.pop(), place) for place, words in _PLACES.items() if words.search(sentence)), None)
+    return next(((named.pop(), place) for place, phrase in _PLACES.items() if phrase.search(words)), None)

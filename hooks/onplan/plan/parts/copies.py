@@ -30,6 +30,8 @@ def read_copies(task: Task, contract: Contract) -> None:
                 listed = contract.files[position]
                 if not listed.given and listed.path not in edited and not _is_changed_later(task, copy, listed.path):
                     contract.files[position] = listed._replace(given=given, is_given_if_there=given != copy.source)
+            if all(contract.files[position].given for position in copied):
+                contract.use(copy.line, f"{copy.source} {copy.target}", "given-files")
         elif contract.files and not contract.is_closed:
             _allow_copy(task, contract, copy)
 
@@ -72,6 +74,7 @@ def _allow_copy(task: Task, contract: Contract, copy: _Copy) -> None:
     is_one_file = has_extension(copy.source) and is_single_path(copy.source) and not is_absolute(path)
     if is_one_file and not any(step.line > copy.line and step.path == path for step in task.step_files):
         contract.files.append(Listed(path, "any", False, copy.line, given=copy.source))
+        contract.use(copy.line, f"{copy.source} {copy.target}", "given-files")
 
 
 def _as_folder(target: str) -> str:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.base.text import regex
+from onplan.plan.file_list.path_words import without_paths
 from onplan.plan.items import FencedBlock, blocks_in, blocks_mentioning
+from onplan.plan.model import Use
 from onplan.syntax.markdown import Section
 
 _BECOMES = regex(
@@ -32,6 +34,7 @@ class TextChange(NamedTuple):
     before: str
     after: str
     replaces: bool = False  # if not, it only adds or deletes lines
+    uses: tuple[Use, ...] = ()  # the plan's text that spells it out
 
 
 def changes_in(section: Section) -> Iterator[tuple[FencedBlock, TextChange | None]]:
@@ -42,11 +45,19 @@ def changes_in(section: Section) -> Iterator[tuple[FencedBlock, TextChange | Non
     while position < len(blocks):
         block = blocks[position]
         if position + 1 < len(blocks) and (change := _change_of_pair(block, blocks[position + 1])):
-            yield block, change
+            yield block, change._replace(uses=_uses_of(block, blocks[position + 1]))
             position += 2
         else:
-            yield block, _change_of_one(block) if block.at in may_stand_alone else None
+            change = _change_of_one(block) if block.at in may_stand_alone else None
+            yield block, change and change._replace(uses=(*change.uses, *_uses_of(block)))
             position += 1
+
+
+def _uses_of(block: FencedBlock, following: FencedBlock | None = None) -> tuple[Use, ...]:
+    """Return the code of an edit's one or two blocks, and the few words between them."""
+    uses = [Use(own.at + 1, own.code, "exact-edits") for own in (block, following) if own]
+    between = range(block.last + 1, following.at if following else 0)
+    return (*uses, *(Use(index + 1, block.section.document.lines[index], "exact-edits") for index in between))
 
 
 def _change_of_pair(block: FencedBlock, following: FencedBlock) -> TextChange | None:
@@ -61,7 +72,7 @@ def _change_of_pair(block: FencedBlock, following: FencedBlock) -> TextChange | 
         if side := adds[1] or adds[2] or (beside and beside[1]):
             return _insertion(following.code, side, block.code)
     place = _PLACES.fullmatch(between)
-    if place and _ADD.search(block.text.lower()):
+    if place and _ADD.search(without_paths(block.text).lower()):
         return _insertion(block.code, place[1], following.code)
     return None
 
@@ -80,7 +91,8 @@ def _change_of_one(block: FencedBlock) -> TextChange | None:
     if not introduction.endswith(("line", "lines", ":", "add")):
         return None
     if anchor := _QUOTED_LINE.search(introduction):
-        return _insertion(block.code, anchor[1].lower(), anchor[2] + "\n")
+        change = _insertion(block.code, anchor[1].lower(), anchor[2] + "\n")
+        return change._replace(uses=(Use(block.line, anchor[0], "exact-edits"),))
     return TextChange(block.code, "") if _DELETES.search(introduction.lower()) else None
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
+from onplan.plan.file_list.path_words import as_named_in, without_paths
 from onplan.plan.items import FencedBlock, Item, items_mentioning, prose_above
 from onplan.plan.model import Contract, Edit, Fault
 from onplan.plan.parts.edit_blocks import TextChange, changes_in
@@ -62,6 +63,8 @@ class _EditReader:
             return
         label = lead.label or f"edit {len(contract.edits) + 1}"
         contract.edits.append(Edit(path, label, change.before, change.after, lead.line))
+        contract.use(lead.line, f"{lead.label or ''} {as_named_in(lead.text, path)}", "exact-edits")
+        contract.uses += change.uses
         if is_among_steps:
             contract.partly_edited.add(path)
 
@@ -127,4 +130,4 @@ def _label_in(text: str) -> str | None:
 
 def _is_under_edits(block: FencedBlock) -> bool:
     """Return True if the block is in a part such as "Exact edits"."""
-    return any("edits" in heading.lower() for heading in block.outline)
+    return any("edits" in without_paths(heading).lower() for heading in block.outline)

@@ -1,9 +1,10 @@
 """Tells whether a statement is about the finished commit, or about the files at some point on the way to it."""
 
 from onplan.base.text import regex
+from onplan.plan.file_list.path_words import without_paths
 from onplan.plan.items import Item
 
-NOT_FINAL = regex(
+_NOT_FINAL = regex(
     r"(?i)\b(?:before|currently|today|so far|for now|at this point|or (?:less|fewer|more)|at the start)\b"
 )
 _OF_THE_COMMIT = regex(r"HEAD[~^]1?(?![\d~^])|git (?:show|log -1)")
@@ -22,15 +23,21 @@ def is_final(item: Item, wording: str) -> bool:
     return is_in_final_part(item) or bool(_OF_THE_COMMIT.search(wording))
 
 
+def says_not_final(wording: str) -> bool:
+    """Return True if the words speak of an earlier state, as "today" and "before" do."""
+    return bool(_NOT_FINAL.search(without_paths(wording)))
+
+
 def is_of_something_else(wording: str) -> bool:
     """Return True for an example, or for a diff of some paths only or of several commits."""
-    return bool(_OF_SOMETHING_ELSE.search(wording)) or "example" in wording.lower()
+    return bool(_OF_SOMETHING_ELSE.search(wording)) or "example" in without_paths(wording).lower()
 
 
 def is_in_final_part(item: Item) -> bool:
     """Return True if the item is under a heading such as "Done when", or a few lines below a label that says so."""
     heading = item.heading
-    if heading and heading.at > item.section.start and heading.level > 1 and _FINAL_HEADING.search(heading.text):
+    is_of_a_part = heading and heading.at > item.section.start and heading.level > 1
+    if heading and is_of_a_part and _FINAL_HEADING.search(without_paths(heading.text)):
         return True
     above = item.section.document.lowered_lines[max(item.at - _LINES_BELOW_DONE_WHEN, 0) : item.at]
     return any(line.strip(" *:") == "done when" for line in above)
@@ -42,6 +49,6 @@ def is_worked_on_later(item: Item, file_name: str | None = None) -> bool:
     end = document.end_of_part(item.at, None, min(item.at + _LINES_OF_LATER_WORK, item.section.end))
     for line in document.lines[item.at + 1 : end]:
         is_named = file_name in _NAME.findall(line) if file_name else "`" in line
-        if is_named and _LATER_WORK.search(line):
+        if is_named and _LATER_WORK.search(without_paths(line)):
             return True
     return False

@@ -1,11 +1,14 @@
 """The numbers that a plan gives for its finished commit: a quoted `git diff --stat`, and `wc -l`."""
 
+import re
+from typing import NamedTuple
+
 from onplan.base.paths import PathsByEnd, is_single_path, name_of
 from onplan.base.text import regex
-from onplan.plan.file_list.path_words import clean
+from onplan.plan.file_list.path_words import as_named_in, clean, without_paths
 from onplan.plan.items import Item, blocks_in, item_at, items_mentioning, prose_above
-from onplan.plan.model import Contract, Number
-from onplan.plan.parts.finished import NOT_FINAL, is_final, is_of_something_else, is_worked_on_later
+from onplan.plan.model import Check, Contract, Number, Use
+from onplan.plan.parts.finished import is_final, is_of_something_else, is_worked_on_later, says_not_final
 from onplan.syntax.markdown import Section
 
 _OUTPUT_LANGUAGES = ("", "text", "txt", "console", "diffstat", "sh", "bash", "shell", "plain", "diff")
@@ -14,6 +17,9 @@ _NUMSTAT_ROW = regex(r"\s*(\d{1,9})\s+(\d{1,9})\s+(\S.*)")
 _SUMMARY = regex(
     r"(?<![\d~])(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?(?:\(\+\))?)?(?:, (\d{1,9}) deletions?(?:\(-\))?)?"
 )
+_STAT_COMMAND = regex(r"git (?:diff|show|log)(?: (?:-[\w=-]{1,30}|HEAD[~^\d.]{0,5})){0,6}")
+_LOCK_FILE = regex(r"(?i)[.-]lock(?:b|\.json|\.yaml)?(?![\w/]|\.\w)")
+_MOST_NAMED = 100
 _LISTS_ONLY = regex(r"(?i)\b(?:lists|shows|names) only\b")
 _WORD_COUNT = regex(
     r"wc -l (?:< ?)?([^\s`]{1,300})`? (?:prints|shows|gives|reports|outputs|says|is|→"
@@ -22,11 +28,19 @@ _WORD_COUNT = regex(
 )
 
 
+class _Stat(NamedTuple):
+    """What the lines of a quoted stat say."""
+
+    numbers: list[Number]
+    paths: list[str]  # of its rows
+    uses: list[Use]
+
+
 def read_stats(section: Section, contract: Contract) -> None:
     """Read the quoted stat, any sentence that says the stat lists only some files, and the `wc -l` counts."""
-    contract.numbers += _final_stat(section, contract)
+    _read_final_stat(section, contract)
     _read_closing_sentences(section, contract)
-    contract.numbers += _line_counts(section, contract)
+    _read_line_counts(section, contract)
 
 
 def _read_closing_sentences(section: Section, contract: Contract) -> None:
@@ -35,22 +49,27 @@ def _read_closing_sentences(section: Section, contract: Contract) -> None:
         text = item.sentence
         if _LISTS_ONLY.search(text) and is_final(item, text):
             contract.is_closed = True
-            contract.admits_lock_files &= "lock" in text.lower()
-            contract.closing_lines.append(item.line)
+            contract.admits_lock_files &= "lock" in without_paths(text).lower() or bool(_LOCK_FILE.search(text))
+            named = (as_named_in(text, listed.path) for listed in contract.files[:_MOST_NAMED])
+            contract.use(item.line, " ".join(["lists shows names only", *_STAT_COMMAND.findall(text), *named]), "scope")
 
 
-def _final_stat(section: Section, contract: Contract) -> list[Number]:
-    """Return the numbers of the last quoted stat that describes the whole commit."""
+def _read_final_stat(section: Section, contract: Contract) -> None:
+    """Read the numbers of the last quoted stat that describes the whole commit."""
     document = section.document
     for item, end in reversed(_quoted_stats(section)):
         first_lines = f"{document.lines[item.at]} {document.raw[item.at + 1 : end][:1]}"  # may hold the command
-        wording = f"{prose_above(section, item.at).text} {first_lines}"
-        numbers, paths = _numbers(document.raw, item.at, end, "numstat" in wording)
-        if not numbers or is_of_something_else(wording):
+        above = prose_above(section, item.at)
+        wording = f"{above.text} {first_lines}"
+        stat = _read_stat(document.raw, item.at, end, "numstat" in without_paths(wording))
+        if not stat.numbers or is_of_something_else(wording):
             continue
-        if is_final(item, wording) or (_covers_the_list(paths, contract) and not is_worked_on_later(item)):
-            return numbers
-    return []
+        if is_final(item, wording) or (_covers_the_list(stat.paths, contract) and not is_worked_on_later(item)):
+            contract.numbers += stat.numbers
+            contract.uses += stat.uses
+            for index in range(above.first, min(item.at + 2, end)):
+                contract.use(index + 1, " ".join(_STAT_COMMAND.findall(document.raw[index])), "diff-stat")
+            return
 
 
 def _quoted_stats(section: Section) -> list[tuple[Item, int]]:
@@ -71,7 +90,7 @@ def _quoted_stats(section: Section) -> list[tuple[Item, int]]:
 
 def _covers_the_list(paths: list[str], contract: Contract) -> bool:
     """Return True if a stat has a row for every required file."""
-    required = {name_of(listed.path) for listed in contract.files if listed.required}
+    required = {name_of(listed.path) for listed in contract.files if listed.required and not listed.is_mention}
     return bool(paths) and required <= {name_of(path) for path in paths}
 
 
@@ -80,28 +99,39 @@ def _may_be_a_stat(lines: list[str]) -> bool:
     return any("|" in line or " changed" in line or line.lstrip()[:1].isdigit() for line in lines)
 
 
-def _numbers(lines: list[str], start: int, end: int, is_numstat: bool) -> tuple[list[Number], list[str]]:
-    """Return the numbers in the lines of a stat, and the paths of its rows."""
-    numbers: list[Number] = []
-    paths = []
+def _read_stat(lines: list[str], start: int, end: int, is_numstat: bool) -> _Stat:
+    numbers, paths, uses = stat = _Stat([], [], [])
     is_scaled = False
     for index in range(start, end):
-        line = lines[index][:2000]
+        line, used = lines[index][:2000], ""
         if is_numstat and (counts := _NUMSTAT_ROW.match(line)):
             paths.append(_new_name(counts[3]))
             numbers.append(Number(paths[-1], "added", int(counts[1]), index + 1))
             numbers.append(Number(paths[-1], "removed", int(counts[2]), index + 1))
+            used = line
         elif (row := _stat_row(line, index + 1)) is not None:
             paths.append(_new_name(line.rpartition("|")[0]))
             numbers += row
             is_scaled |= len(row) == 1
+            used = line if row else ""
         elif "changed" in line and (summary := _SUMMARY.search(line)):
-            numbers.append(Number(None, "files", int(summary[1]), index + 1))
-            if summary[2] or summary[3]:  # git leaves out the one that is zero
-                numbers.append(Number(None, "added", int(summary[2] or 0), index + 1))
-                numbers.append(Number(None, "removed", int(summary[3] or 0), index + 1))
+            numbers += _totals(summary, index + 1)
+            used = summary[0]
+        uses.append(Use(index + 1, used, "diff-stat"))
     # Once git scales one bar it scales them all, and a short one may match its total by chance.
-    return [number for number in numbers if not (is_scaled and number.path and number.what != "changed")], paths
+    return stat._replace(numbers=[n for n in numbers if not (is_scaled and n.path and n.what != "changed")])
+
+
+def _totals(summary: re.Match[str], line: int) -> list[Number]:
+    """Return the numbers of a stat's last line. Of the added and the removed lines, git leaves out one that is zero."""
+    files = Number(None, "files", int(summary[1]), line)
+    if not summary[2] and not summary[3]:
+        return [files]
+    return [
+        files,
+        Number(None, "added", int(summary[2] or 0), line),
+        Number(None, "removed", int(summary[3] or 0), line),
+    ]
 
 
 def _stat_row(line: str, number: int) -> list[Number] | None:
@@ -128,16 +158,19 @@ def _new_name(text: str) -> str:
     return (left.rpartition("{")[0] + right.replace("}", "", 1)).replace("//", "/") if "{" in left else right
 
 
-def _line_counts(section: Section, contract: Contract) -> list[Number]:
-    """Return the last "`wc -l FILE` prints N" for each file, leaving out those that speak of an earlier state."""
+def _read_line_counts(section: Section, contract: Contract) -> None:
+    """Read the last "`wc -l FILE` prints N" for each file, leaving out those that speak of an earlier state."""
     listed = PathsByEnd(entry.path for entry in contract.files if is_single_path(entry.path))
-    found: dict[str, Number] = {}
+    found: dict[str, tuple[Check, str]] = {}
     for item in items_mentioning(section, "wc -l")[-200:]:
         text = item.sentence
         for count in _WORD_COUNT.finditer(text):
             path, around = clean(count[1]), text[max(count.start() - 60, 0) : count.start()] + count[3]
-            if path and not NOT_FINAL.search(around) and not is_worked_on_later(item, name_of(path)):
+            if path and not says_not_final(around) and not is_worked_on_later(item, name_of(path)):
                 matches = listed.with_tail(path)
                 path = matches[0] if len(matches) == 1 else path
-                found[path] = Number(path, "lines", int(count[2].replace(",", "")), item.line)
-    return list(found.values())
+                value, used = int(count[2].replace(",", "")), text[count.start() : count.end(2)]
+                found[path] = Check("diff-stat", "newlines", (path,), item.line, (), value, value), used
+    for length, used in found.values():
+        contract.checks.append(length)
+        contract.use(length.line, used, "diff-stat")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onplan.base.paths import is_absolute
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import has_extension
-from onplan.plan.model import Absence
+from onplan.plan.model import Check
 
 _LONG_FLAGS = {"recursive": "r", "line-number": "n", "ignore-case": "i", "fixed-strings": "F", "word-regexp": "w"}
 _KNOWN_FLAGS = set("rRnHhIsloiFEwe")
@@ -24,7 +24,7 @@ class _Grep(NamedTuple):
     names: list[str]  # of each `--include`
 
 
-def read_search(command: str, line: int) -> Absence | None:
+def read_search(command: str, line: int) -> Check | None:
     """Return the search. None if it has a pipe, an unknown option, or a pattern with repetition, a class or a group."""
     grep = _parse(command)
     has_variable = re.search(r"\$[\w({]", re.sub("'[^']*'", "", command))
@@ -33,7 +33,16 @@ def read_search(command: str, line: int) -> Absence | None:
     pattern, paths = _expression(grep.operands[0], grep.flags), _searched_paths(grep)
     if not pattern or not paths or not all(map(_is_plain_path, [*paths, *grep.names])):
         return None
-    return Absence(command, pattern, tuple(paths), tuple(grep.names), "I" in grep.flags, line)
+    return Check(
+        "content",
+        "search",
+        tuple(paths),
+        line,
+        (command,),
+        expression=pattern,
+        names=tuple(grep.names),
+        skips_binary="I" in grep.flags,
+    )
 
 
 def _parse(command: str) -> _Grep | None:
@@ -69,7 +78,7 @@ def _searched_paths(grep: _Grep) -> list[str] | None:
 
 def _is_plain_path(path: str) -> bool:
     """Return True if the path stays in the repository and has none of the shell's own marks."""
-    return not (is_absolute(path) or ".." in path or set(path) & set("|&;<>()[{$:"))
+    return not (is_absolute(path) or ".." in path or set(path) & set("|&;<>()[{$:!"))
 
 
 def _expression(text: str, flags: set[str]) -> str | None:

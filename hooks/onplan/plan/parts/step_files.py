@@ -5,7 +5,7 @@ from itertools import chain
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
-from onplan.plan.file_list.path_words import clean, has_extension
+from onplan.plan.file_list.path_words import clean, has_extension, without_paths
 from onplan.plan.model import Listed, Task
 from onplan.syntax.markdown import Section
 
@@ -53,8 +53,8 @@ def _orders(section: Section) -> Iterator[tuple[int, list[str]]]:
         lowered = text.lower()
         forms = [form for needed, form in _FORMS if needed in lowered]
         for found in (found for form in forms for found in form.finditer(text)):
-            words = found.groupdict().get("object") or ""
-            if not _ONLY_REFERS.search(words) and not _RULED_OUT.search(text, 0, found.start()):
+            words = without_paths(found.groupdict().get("object") or "")
+            if not _ONLY_REFERS.search(words) and not _RULED_OUT.search(without_paths(text), 0, found.start()):
                 yield index + 1, _NAME.findall(found["paths"])
 
 

@@ -30,6 +30,7 @@ def _read_line_limit(contract: Contract, fields: Fields) -> None:
     number = field.text.strip("`* ").partition(" ")[0].strip("`*.").replace(",", "")
     if number.isdecimal() and len(number) < 10:
         contract.max_lines, contract.limit_line = int(number), field.line
+        contract.use(field.line, f"{name} {field.text.partition(' ')[0]}", "line-limit")
     else:
         _warn(contract, name, field)
 
@@ -40,6 +41,7 @@ def _read_dependencies(contract: Contract, fields: Fields) -> None:
     found = dependencies_in(field.text)
     contract.depends_on |= dict.fromkeys(found, field.line)
     contract.loosely_named |= {name for name, is_an_id in found.items() if not is_an_id}
+    contract.use(field.line, " ".join(["depends on", *found]), "order")
     if not found:
         _warn(contract, "depends on", field)
 

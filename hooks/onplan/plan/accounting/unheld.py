@@ -1,0 +1,126 @@
+"""What a task's plan asks for that no rule holds, so that a reviewer knows what is left to them."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from onplan.base.text import squeeze
+from onplan.plan.accounting.parts import Part
+from onplan.plan.accounting.passages import Passage, passages
+from onplan.plan.accounting.usage import IsOn, Usage
+from onplan.plan.file_list.tagged import front_keys
+from onplan.plan.items import FencedBlock
+from onplan.plan.model import Task
+
+Kind = Literal["outcome", "note", "block", "step"]
+
+_SHELLS = ("sh", "bash", "shell", "zsh", "console", "powershell", "pwsh", "cmd")
+_OUTCOME_KEYS = ("must_haves", "acceptance", "acceptance_criteria", "success_criteria", "done_when", "checks", "gate")
+_LONGEST_TEXT = 2000
+_SET_A_GATE = 'Set `gate.run` in the config, or put this in words under a "Review" heading.'
+
+
+class Unheld(NamedTuple):
+    """A passage that no rule uses whole."""
+
+    line: int
+    end_line: int
+    kind: Kind
+    text: str
+    part: Part = "work"
+    remedy: str = ""  # what would hold it, where one more block would not
+
+
+class Restated(NamedTuple):
+    """A passage that an `onplan` block puts as checks. Whether it does so well, only a person can tell."""
+
+    line: int
+    text: str
+    block_lines: range
+
+
+class Account:
+    """The passages of one task that are not held, and those that are held because a block restates them."""
+
+    def __init__(self, task: Task, is_on: IsOn, gate_command: str | None) -> None:
+        self._task = task
+        self._is_on = is_on
+        self._has_gate = bool(gate_command)
+        self._usage = Usage(task, is_on, gate_command)
+        self._passages = passages(task)
+        self.restated = list(self._find_restated())
+        restated_lines = {restated.line for restated in self.restated}
+        left_over = (self._left_over(passage) for passage in self._passages if passage.line not in restated_lines)
+        self.unheld = sorted([*self._front_outcomes(), *self._idle_checks(), *filter(None, left_over)])
+
+    def _left_over(self, passage: Passage) -> Unheld | None:
+        block, contract = passage.block, self._task.contract
+        is_entry = not contract.entry_lines.isdisjoint(range(passage.line, passage.item.last + 2))
+        if (block and block.fence.language == "onplan") or (passage.part == "background" and not is_entry):
+            return None
+        covers_code = self._usage.covers_code(passage) or not (block and block.code.strip())
+        if covers_code and self._usage.covers_prose(passage):
+            return None
+        kind: Kind = "step"
+        if is_entry:
+            kind = "note"
+        elif passage.part in ("outcomes", "review"):
+            kind = "outcome"
+        elif block and not covers_code and block.fence.language not in _SHELLS:
+            kind = "block"
+        return Unheld(passage.line, passage.end_line, kind, _text_of(passage), passage.part)
+
+    def _front_outcomes(self) -> Iterator[Unheld]:
+        """Yield the outcomes in the front matter. None is held: `checks` and `gate` belong in a block."""
+        if self._task.head.share[0] == 0:
+            for key in front_keys(self._task.section.document, _OUTCOME_KEYS):
+                if not key.is_empty:
+                    end_line = key.line + key.text.rstrip().count("\n")
+                    yield Unheld(key.line, end_line, "outcome", squeeze(key.text)[:_LONGEST_TEXT], "outcomes")
+
+    def _idle_checks(self) -> Iterator[Unheld]:
+        """Yield the lines of blocks that this config gives nothing to hold them with."""
+        contract, raw = self._task.contract, self._task.section.document.raw
+        remedies = {gate.line or 1: _SET_A_GATE for gate in contract.gates if not self._has_gate}
+        if not self._is_on("checks"):
+            remedies |= {check.line: "Turn the rule `checks` on." for check in contract.checks_of("checks")}
+        for line, remedy in remedies.items():
+            yield Unheld(line, line, "outcome", raw[line - 1].strip(" -")[:_LONGEST_TEXT], "outcomes", remedy)
+
+    def _find_restated(self) -> Iterator[Restated]:
+        for position, passage in enumerate(self._passages):
+            block = passage.block
+            if block and block.fence in self._task.head.blocks and self._holds_something(block):
+                for item in self._restated_by(position, block):
+                    yield Restated(item.line, _text_of(item), range(block.at + 1, block.last + 2))
+
+    def _holds_something(self, block: FencedBlock) -> bool:
+        """Return True if a block has no fault and gives a rule some input, other than the task's own file list."""
+        contract, lines = self._task.contract, range(block.at + 1, block.last + 2)
+        if any(fault.line in lines for fault in contract.bad_blocks):
+            return False
+        held: list[int | None] = [check.line for check in contract.checks_of("checks") if self._is_on("checks")]
+        held += [gate.line for gate in contract.gates if self._has_gate]
+        if not any(line in lines for line in self._task.subjects.values()):
+            held += [entry.line for entry in (*contract.files, *contract.forbidden)]
+            held += [*(number.line for number in contract.numbers), *contract.depends_on.values(), contract.limit_line]
+        return any(line in lines for line in held if line)
+
+    def _restated_by(self, position: int, block: FencedBlock) -> Iterator[Passage]:
+        """Yield the passage right above the block, and any other list item that the block is nested in."""
+        for earlier in range(position - 1, -1, -1):
+            passage = self._passages[earlier]
+            is_onplan = passage.block and passage.block.fence.language == "onplan"
+            encloses = passage.item.kind == "list item" and passage.item.indent < block.indent
+            has_content = passage.prose or (passage.block and not is_onplan)
+            if has_content and passage.part != "background" and (encloses or earlier == position - 1):
+                yield passage
+            if encloses or passage.item.indent < max(block.indent, 1) or not block.indent:
+                return
+
+
+def _text_of(passage: Passage) -> str:
+    """Return a passage on one line. Of a block, give the first line."""
+    code = passage.block.code.strip() if passage.block else ""
+    first, _, rest = code.partition("\n")
+    shown = f"[{first[:120]}{' ...' if rest else ''}]" if code else ""
+    return f"{passage.prose[:_LONGEST_TEXT]} {shown}".strip()

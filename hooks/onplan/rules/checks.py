@@ -1,0 +1,137 @@
+"""checks: the checks in the task's `onplan` blocks hold.
+
+With `{file: src/a.py, contains: def total}`, a commit whose src/a.py has that text passes, and one without it fails.
+`never_adds` and `only_adds` hold for each commit of a task, and the others for the commit that finishes it.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal
+
+from onplan.checks.evaluator import Evaluator, Failure
+from onplan.checks.selection import Selection
+from onplan.checks.snapshot import Snapshot
+from onplan.plan.model import Check, Fault, Task
+from onplan.rules.case import WORK, Case, Rule
+from onplan.scope.scope import Scope
+from onplan.verdict import Finding
+
+# Where a commit stands in its task. It is "unknown" if the task takes any number of commits, and nothing marks its end.
+Stage = Literal["on the way", "finished", "unknown", "follow-up"]
+
+_MOST_FILES = 10
+_STEPS = {
+    "contains": "Write the text as the plan has it.",
+    "lacks": "Take the text out.",
+    "never_adds": "Take the text out of the lines that you add or change.",
+    "only_adds": "Put the old lines back as they were, and only add new ones.",
+    "same_as": "Make the file an exact copy.",
+    "executable": "Set the mode with `git add --chmod=+x`, or clear it with `--chmod=-x`.",
+    "lines": "Bring the file within the planned length.",
+}
+
+
+def check(case: Case) -> Iterator[Finding]:
+    for scope in case.all_scopes:
+        if scope.task.head.blocks or scope.contract.bad_blocks:
+            yield from _check_task(case, scope, _stage(case, scope.task))
+    if case.kind == "planning":
+        for task in _ticked_off(case):
+            yield from _check_task(case, Scope(task, case.change.before, case.change.files), "finished")
+
+
+def _stage(case: Case, task: Task) -> Stage:
+    if task in case.identity.followed or (case.kind == "follow-up" and not task.dialect.open_ended):
+        return "follow-up"
+    if not task.takes_several_commits:
+        return "finished"
+    if not task.dialect.open_ended:
+        used = {subject for claim in case.identity.claims if claim.task is task for subject in claim.subjects}
+        return "finished" if used.issuperset(case.past.unused_subjects(task)) else "on the way"
+    if case.past.is_marked_finished(task):
+        return "follow-up"
+    if case.marks_finished(task):
+        return "finished"
+    return "on the way" if task.can_be_marked_finished else "unknown"
+
+
+def _ticked_off(case: Case) -> Iterator[Task]:
+    """Yield the tasks with blocks that a planning commit marks as finished, where no subject could have."""
+    for path in filter(case.config.is_plan_file, case.change.files):
+        for task in case.catalog.plan(path).tasks:
+            is_ticked_here = task.head.blocks and task.dialect.open_ended and case.marks_finished(task)
+            if is_ticked_here and not case.past.is_marked_finished(task):
+                yield task
+
+
+def _check_task(case: Case, scope: Scope, stage: Stage) -> Iterator[Finding]:
+    evaluator, unmatched = case.evaluator(scope), []
+    for planned in scope.contract.checks_of("checks"):
+        if stage == "on the way" and not planned.is_for_each_commit:
+            continue
+        selected = evaluator.selection(planned)
+        if not any(selected.paths()) and not any(map(selected.may_come_from, [scope, *case.all_scopes])):
+            unmatched.append(selected.unmatched())
+            continue
+        findings = _findings(case, scope, stage, planned, evaluator)
+        yield from list(islice(findings, _MOST_FILES))
+    yield from _unheld(case, scope, list(dict.fromkeys(unmatched)))
+
+
+def _unheld(case: Case, scope: Scope, unmatched: list[Fault]) -> Iterator[Finding]:
+    """Report the checks that cannot be held. Where a fault of the plan only warns, that must not let the commit by."""
+    task, step = scope.task, "The commit cannot be held to this plan as it stands. " + case.only_stop(scope.task)
+    for fault in unmatched:
+        yield Finding("plan", fault.message, step, task.plan, fault.line, task.plan, fault.line)
+    faults = [*scope.contract.bad_blocks, *unmatched]
+    if faults and case.config.level("plan") != "error":
+        message = f"not all the checks of task {task.id} can be held: {faults[0].message}"
+        yield Finding("checks", message, step, None, None, task.plan, faults[0].line)
+
+
+def _findings(case: Case, scope: Scope, stage: Stage, planned: Check, evaluator: Evaluator) -> Iterator[Finding]:
+    failures, selected = evaluator.failures(planned), evaluator.selection(planned)
+    if stage == "follow-up" and not planned.is_for_each_commit:
+        failures = _only_new(case, scope, planned, failures)
+    for failure in failures:
+        if failure.path and case.is_shared(failure.path, scope) and not scope.lists(failure.path):
+            continue  # another part of the squash changed it
+        step = _next_step(case, scope, planned, failure)
+        finding = Finding("checks", failure.message, step, failure.path, failure.line, scope.task.plan, planned.line)
+        finding = finding._replace(detail=failure.detail)
+        if stage == "unknown" and not planned.is_for_each_commit:
+            yield finding._replace(help="It must hold by the task's last commit. " + step, severity="warning")
+        elif _may_be_anothers_doing(case, scope, planned, selected, failure):
+            step = "Another commit of this squash may have done that. Check that the task's own commits did not."
+            yield finding._replace(help=step, severity="warning")
+        else:
+            yield finding
+
+
+def _only_new(case: Case, scope: Scope, planned: Check, failures: Iterator[Failure]) -> Iterator[Failure]:
+    """Yield the failures that the parent did not have: a follow-up may not break a check, but need not mend one."""
+    old: set[str | None] | None = None
+    for failure in failures:
+        if old is None:
+            earlier = case.evaluator(scope, Snapshot(case.change.before, {}))
+            old = {known.path for known in earlier.failures(planned)}
+        if failure.path not in old:
+            yield failure
+
+
+def _may_be_anothers_doing(case: Case, scope: Scope, planned: Check, selected: Selection, failure: Failure) -> bool:
+    """Return True if the failure is in a file that another part of a squash may have changed too."""
+    squash = case.identity.squash
+    paths = [failure.path] if failure.path else selected.changed()
+    if planned.kind == "same_as":
+        paths.append(scope.path_of(planned.texts[0]))
+    return bool(squash and squash.has_unplanned) or any(case.is_shared(path, scope) for path in paths)
+
+
+def _next_step(case: Case, scope: Scope, planned: Check, failure: Failure) -> str:
+    if failure.path and failure.path not in case.change.files and not scope.allows(failure.path, case.config):
+        return case.only_stop(scope.task)
+    return f"{_STEPS[planned.kind]} If the check cannot be met, {case.stop(scope.task)}"
+
+
+RULE = Rule(check, (*WORK, "planning"), needs_a_list=True)

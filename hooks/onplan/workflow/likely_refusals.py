@@ -1,0 +1,71 @@
+"""The places where a plan's words invite a change that its own list will refuse."""
+
+from collections.abc import Iterator
+
+from onplan.base.paths import has_tail, is_absolute, leaves_repository
+from onplan.change import Tree
+from onplan.config import Config
+from onplan.plan.accounting.unheld import Account, Unheld
+from onplan.plan.file_list.path_words import PATH_LIKE, has_extension
+from onplan.plan.model import Fault
+from onplan.scope.lock_files import is_lock_file
+from onplan.scope.scope import Scope
+
+_LIST_IT = "If it changes, give it an entry of its own. If not, name it under `Read:` or `Do not touch:`."
+_NOT_GIVEN = "If the task is to change it, list it under Create and not Copy. If not, take the remark off."
+
+
+def likely_refusals(scope: Scope, tree: Tree, config: Config, account: Account) -> Iterator[Fault]:
+    """Yield a warning for each such place."""
+    if scope.task.dialect.is_hint:
+        return
+    notes = [item for item in account.unheld if item.kind == "note"]
+    yield from _paths_not_allowed(scope, tree, config, notes)
+    yield from _given_files_to_change(scope, notes)
+
+
+def _paths_not_allowed(scope: Scope, tree: Tree, config: Config, notes: list[Unheld]) -> Iterator[Fault]:
+    """Warn of a path in a note of the list, and of one that a step says to change though the list is closed."""
+    contract = scope.contract
+    for_reading = [note for note in notes if note.line in contract.left_alone_lines]
+    known = {word for note in for_reading for word in PATH_LIKE.findall(note.text)}
+    known |= {word for use in contract.uses if use.rule == "scope" for word in PATH_LIKE.findall(use.text)}
+    named = {word: note.line for note in reversed(notes) for word in PATH_LIKE.findall(note.text)}
+    in_steps = scope.task.step_files if contract.is_closed else []
+    named = {listed.path: listed.line for listed in in_steps if listed.line != scope.task.line} | named
+    for written, line in named.items():
+        if written in known or not _is_a_file(written, scope, tree):
+            continue
+        path = scope.path_of(written)
+        is_accounted_for = scope.allows(path, config) or scope.forbids(path) or scope.is_among_plans(path, config)
+        if not is_accounted_for and not any(has_tail(listed.path, written) for listed in scope.files):
+            problem = f"the plan names {path} here, but its list does not allow a change to it"
+            yield Fault(problem, _LIST_IT, line, "warning")
+
+
+def _is_a_file(word: str, scope: Scope, tree: Tree) -> bool:
+    """Return True if the tree has such a file, or the word can hardly be anything else."""
+    if is_absolute(word) or leaves_repository(word):
+        return False
+    entry = tree.entry(scope.path_of(word))
+    return entry.is_file if entry else ("/" in word and has_extension(word)) or is_lock_file(word)
+
+
+def _given_files_to_change(scope: Scope, notes: list[Unheld]) -> Iterator[Fault]:
+    """Warn of a given file that the plan seems to want changed, since it will be held byte for byte."""
+    given = [listed for listed in scope.files if listed.given and listed.path not in scope.edits]
+    remarks = {line: note for note in notes for line in range(note.line, note.end_line + 1)}
+    to_modify = {scope.path_of(e.path): e.line for e in scope.contract.files if e.action == "modify" and not e.given}
+    copy_lines = {scope.path_of(e.path): e.line for e in scope.contract.files if e.given and e.action == "any"}
+    for listed in given:
+        held = f"{listed.path} is given, so it will be held byte for byte"
+        line = copy_lines.get(listed.path)
+        if line and listed.path in to_modify:
+            yield Fault(
+                f"{held}, but it is also listed to modify",
+                "Keep one of the two entries.",
+                to_modify[listed.path],
+                "warning",
+            )
+        elif listed.line in remarks:
+            yield Fault(f"{held}, but its entry has a remark that nothing holds", _NOT_GIVEN, listed.line, "warning")
