@@ -27,13 +27,7 @@ _EXCEPTIONS = ("except", "but", "besides", "than", "instead")
 def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) -> None:
     """Add what an entry says to the contract. One with entries nested in it may be only a label for them."""
     meaning = entry.label.meaning
-    contract.entry_lines.add(entry.line)
-    if meaning in ("read", "forbid"):
-        contract.left_alone_lines.add(entry.line)
-    elif meaning == "copy":
-        contract.use(entry.line, _WHAT_IS_GIVEN, "given-files")
-    if meaning and meaning != "read" and (entry.has_known_label or entry.source):
-        contract.use(entry.line, " ".join([understood_words(entry.label_words), *entry.label_paths]), "scope")
+    _record_label(contract, entry)
     if meaning == "forbid":
         _add_forbidden(contract, entry)
     elif meaning == "read":  # a list of nothing but files to read is an empty list, not an unreadable one
@@ -50,6 +44,18 @@ def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) 
         contract.unread.append(entry.fault("names no path that can be read"))
     if len(contract.files) + len(contract.forbidden) > limits.LISTED_PATHS:
         raise InputError(f"the file list is past the limit of {limits.LISTED_PATHS} paths", entry.line)
+
+
+def _record_label(contract: Contract, entry: ListEntry) -> None:
+    """Record where the entry is, and which words of its label are used."""
+    meaning = entry.label.meaning
+    contract.entry_lines.add(entry.line)
+    if meaning in ("read", "forbid"):
+        contract.left_alone_lines.add(entry.line)
+    elif meaning == "copy":
+        contract.use(entry.line, _WHAT_IS_GIVEN, "given-files")
+    if meaning and meaning != "read" and (entry.has_known_label or entry.source):
+        contract.use(entry.line, " ".join([understood_words(entry.label_words), *entry.label_paths]), "scope")
 
 
 def _is_only_a_remark(entry: ListEntry) -> bool:
