@@ -55,7 +55,7 @@ def listed(*args, **options):
         ("- Modify if `x.y` fails: `a.py`", "~a.py?"),
         ("- Modify: `a.py` or `b.py`", "~a.py? ~b.py?"),
         ("- Modify: `a.py` (add retry, as in `lib/b.py`)\n- Modify: `c.py` — like `lib/d.py`", "~a.py ~c.py"),
-        ("- Modify: `a.py` to call `lib/b.py` and `lib/c.py`", "~a.py"),
+        ("- Modify: `a.py` to call `lib/b.py` and `lib/c.py`", "~a.py *lib/b.py? *lib/c.py?"),
         ("- Modify: `a.py` for the parser, and `lib/b.py` for the lexer", "~a.py ~lib/b.py"),
         ("- Modify: `a.py`. It imports `lib/b.py`.", "~a.py"),
         ("- Modify: `a.py`: add `b.c`", "~a.py"),
@@ -140,7 +140,9 @@ def test_lists_split_by_what_happens_to_the_files():
     assert [entry.path for entry in read.forbidden] == ["c.py"]
 
 
-@pytest.mark.parametrize("text", ["- Modify: all callers", "- The parser in `a/b.py` is fine", "- Frobnicate: `z.py`"])
+@pytest.mark.parametrize(
+    "text", ["- Modify: all callers", "- The parser is fine (see `a/b.py`)", "- Frobnicate: `z.py`"]
+)
 def test_an_entry_that_is_not_understood_is_reported_with_its_line(text):
     assert [fault.line for fault in contract(f"- Modify: `a.py`\n{text}").unread] == [7]
 

@@ -9,6 +9,10 @@ from repos import PLAN, PLAN_PATH, front_matter
 LINES = ["old_rate = 1", "OLD_RATE", "bold_rates", "a.b", "axb", "f(x)", "x+y", "a|b", "  TODO: $5", "the end", "*a"]
 
 
+def unheld(line, end_line, kind, text):
+    return {"line": line, "end_line": end_line, "kind": kind, "text": text}
+
+
 def done_when(text):
     return f"{PLAN}\n## Done when\n\n- {text}\n"
 
@@ -55,7 +59,7 @@ def test_a_search_finds_what_grep_does(empty, search):
 def test_a_search_that_cannot_be_worked_out_is_listed_as_not_held(make, command):
     repo = make(f"{PLAN}\n## Steps\n\n1. `{command}` prints nothing.\n")
     [task] = repo.onplan("show", PLAN_PATH, "--format", "json").json["tasks"]
-    assert (task["content"], task["unheld"]) == ([], [{"line": 14, "text": f"`{command}` prints nothing"}])
+    assert (task["content"], task["unheld"]) == ([], [unheld(14, 14, "step", f"`{command}` prints nothing.")])
 
 
 @pytest.mark.parametrize(
@@ -110,9 +114,9 @@ def test_show_lists_the_items_that_nothing_checks(make):
     held = ["`wc -l src/totals.py` prints 3.", "`make gate` prints `gate: ok`.", "`grep -r old src` prints nothing."]
     held += ["`git diff HEAD~1 --stat` lists only those files.", "The commit adds at most 30 lines."]
     plan = done_when("\n- ".join([*held, "The cart feels\n  quicker."])) + "\n---\n### More\n## Stop if\n- Slow.\n"
-    repo = make(plan)
+    repo = make(plan, "gate: {run: make gate}\n")
     [task] = repo.onplan("show", PLAN_PATH, "--format", "json").json["tasks"]
-    assert task["unheld"] == [{"line": 19, "text": "The cart feels quicker."}]
+    assert task["unheld"] == [unheld(19, 20, "outcome", "The cart feels quicker."), unheld(25, 25, "step", "Slow.")]
     repo.onplan("show", PLAN_PATH).expect(0, "not held", "added at most 30", "`grep -r old src` prints nothing")
 
 

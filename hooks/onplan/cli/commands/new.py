@@ -73,9 +73,8 @@ def run(args: argparse.Namespace) -> int:
         text = _as_front_matter(task_id, subject, args.branch, log_row, files)
     write_file(repository.path(path), to_git(text))
     shown = shlex.quote(os.path.relpath(repository.path(path)))
-    say(
-        f"Wrote {path}. Fill in its {'files, ' if is_template else ''}goal, steps and outcomes, then commit it on its own:"
-    )
+    to_fill_in = "files, goal, steps and outcomes" if is_template else "goal, steps and outcomes"
+    say(f"Wrote {path}. Fill in its {to_fill_in}, then commit it on its own:")
     say(
         f"  onplan lint --strict {shown}",
         f"  git add {shown} && git commit -m {shlex.quote('Plan ' + task_id)} -- {shown}",
