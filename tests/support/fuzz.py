@@ -1,6 +1,6 @@
 """Fuzzes one reader with atheris, outside CI. Turn each finding into a case in test_found_by_fuzzing.py.
 
-usage: python tests/support/fuzz.py plan|log|message|config [SECONDS]
+usage: python tests/support/fuzz.py plan|block|log|message|config [SECONDS]
 """
 
 import sys

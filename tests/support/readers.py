@@ -14,10 +14,12 @@ from onplan.integrations.agent.shell_calls import calls_in
 from onplan.log.table import LogChange, read_rows
 from onplan.message import Message
 from onplan.plan.accounting.unheld import Account
+from onplan.plan.blocks import FRONT_KEYS, key_name
 from onplan.plan.contract_data import as_bytes, from_bytes
 from onplan.plan.parts.gate import expected_gate
 from onplan.plan.reader import read_plan
 from onplan.scope.scope import Scope
+from repos import PLAN
 
 
 class EmptyTree:
@@ -45,6 +47,18 @@ def plan(data):
         ticked = data.replace(b"[ ]", b"[x]")
         shared, fresh = (read_plan(path, ticked, ["docs/plans/"], "", earlier) for earlier in (whole, None))
         assert list(map(essence, shared.tasks)) == list(map(essence, fresh.tasks))
+
+
+def block(data):
+    """Whatever a block holds is a fault with its line, or some input to a rule."""
+    text = f"{PLAN}\n``````onplan\n{decode(data).replace('`', '')}\n``````\n"
+    plan(text.encode(errors="replace"))
+    [task] = read_plan("p.md", text.encode(errors="replace"), []).tasks
+    contract, lines = task.contract, range(PLAN.count("\n") + 2, text.count("\n") + 1)
+    assert all(thing.line in lines for thing in (*contract.bad_blocks, *contract.checks, *contract.gates))
+    assert all(check.paths[0] and not check.paths[0].startswith("!") and all(check.texts) for check in contract.checks)
+    has_other_keys = any(key in key_name(text.removeprefix(PLAN)) for key in FRONT_KEYS) or "\\" in text
+    assert contract.bad_blocks or contract.checks or contract.gates or has_other_keys or not task.head.blocks
 
 
 def essence(task):
@@ -82,7 +96,7 @@ def config(data):
         assert all(pattern in read.allow for pattern in read.allow.patterns) and not read.is_plan_file("a/b.py")
 
 
-READERS = {"plan": plan, "log": log, "message": message, "config": config}
+READERS = {"plan": plan, "block": block, "log": log, "message": message, "config": config}
 # Pieces of each reader's own syntax, to build inputs from.
 PIECES = {
     "plan": [
@@ -115,6 +129,13 @@ PIECES = {
             "wc -l a.py prints 3",
         ),
         *("**E1.** ", "<!--", "-->", "`", '"', "(", ")", ":", "\n", "\n\n", "\t", "/", "..", "修改：", "gate prints "),
+        *("```onplan\n", "checks: [{file: a, lacks: b}]\n", "<done>", "</done>", "## Goal\n", "**Context:** "),
+    ],
+    "block": [
+        *("checks:\n", "  - ", "{file: src/a.py, ", "file: ", "contains: ", "count: ", "lacks: ", "never_adds: "),
+        *("only_adds: true", "same_as: ", "executable: ", "min_lines: ", "max_lines: ", "gate: ", "tests: ", "'>=3'"),
+        *("last_line: ", "subject: ", "modify: ", "stat: ", "depends_on: ", "'**'", "'!a/'", "{a,b}", "..", "/", "3"),
+        *("{", "}", "[", "]", ", ", "\n", "    ", "|\n", "~", "&a ", "*a", "<<: ", "'", '"', "#", "---\n", "x"),
     ],
     "log": [
         "| Task | Date |\n",

@@ -42,6 +42,11 @@ def front_matter(subject, **keys):
     return "---\n" + "".join(f"{k}: {json.dumps(v)}\n" for k, v in {"subject": subject, **keys}.items()) + "---\n"
 
 
+def block(*checks, keys=""):
+    """An `onplan` block. Its first check is on its fourth line, counting the blank one above it."""
+    return "\n```onplan\n" + ("checks:\n" if checks else "") + "".join(f"  - {c}\n" for c in checks) + keys + "```\n"
+
+
 class Result:
     def __init__(self, code, out, err):
         self.code, self.out, self.err, self.text = code, out, err, out + err

@@ -74,7 +74,9 @@ class Evaluator:
         return self._find_start() if self._find_start else self._files.tree
 
     def _text(self, path: str) -> str:
-        return self._files.text(self._files.entry(path), path)
+        """Return a file's text, in which the last line too has its end."""
+        text = self._files.text(self._files.entry(path), path)
+        return text if not text or text.endswith("\n") else text + "\n"
 
     def _may_hold(self, texts: list[str], selected: Selection, needs_all: bool) -> Iterator[str]:
         """Yield the selected paths that are worth reading for the texts."""
@@ -125,7 +127,7 @@ class Evaluator:
             text = self._text(path)
             if found := next((unwanted for unwanted in check.texts if unwanted in text), None):
                 line = line_at(text, text.index(found))
-                message = f"{path} has {shown(found)} at line {line}, but the plan says that {selected} lacks it"
+                message = f"{path} has {shown(found)} at line {line}, which the plan rules out"
                 yield Failure(message, path, line)
 
     def _search(self, check: Check, selected: Selection) -> Iterator[Failure]:

@@ -50,5 +50,5 @@ def line_at(text: str, position: int) -> int:
 
 def shown(text: str) -> str:
     """Return a plan's or a file's text for a message: its start, on one line, in quotes."""
-    line = text.replace("\n", "\\n")
-    return f'"{line[:120]}..."' if line[120:] else f'"{line}"'
+    line, mark = text.replace("\n", "\\n"), "`" if '"' in text else '"'
+    return f"{mark}{line[:120]}{'...' if line[120:] else ''}{mark}"

@@ -278,7 +278,7 @@ class Task:
     @property
     def can_be_marked_finished(self) -> bool:
         """Whether it has boxes to tick, or its tool writes a summary at its end."""
-        return bool(self.dialect.writes_summaries or self.section.mentions("[ ]"))
+        return bool(self.dialect.plan_of_summary or self.section.mentions("[ ]"))
 
     @property
     def log_cell(self) -> str:
@@ -321,7 +321,7 @@ class Dialect(NamedTuple):
     fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
     bookkeeping: tuple[str, ...] = ()  # the tool's own folders, in which a task may always write
     records_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
-    writes_summaries: bool = False  # by which `is_shown_done` goes
+    plan_of_summary: Callable[[str], str] | None = None  # if such a record ends a task: the plan that a path would end
     governs: bool = True  # if not, its plans bear only on the commits that name them
     open_ended: bool = False  # any number of commits is normal
     has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault

@@ -96,6 +96,8 @@ def task_text(scope: Scope, config: Config, with_steps: bool = False) -> str:
     lines = [*map(printable, lines), *(f"  {line}" for line in aligned(rows))]
     if steps := len(account.unheld) - len(unheld):
         lines.append(f"  Not held either: {counted(steps, 'step')}, which `onplan show --all` lists.")
+    if account.restated:
+        lines.append("  A restated item is held only as far as its checks go, so compare the two.")
     return "\n".join(lines) + "\n"
 
 

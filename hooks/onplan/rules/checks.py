@@ -11,6 +11,7 @@ from typing import Literal
 from onplan.checks.evaluator import Evaluator, Failure
 from onplan.checks.selection import Selection
 from onplan.checks.snapshot import Snapshot
+from onplan.plan.dialects import DIALECTS
 from onplan.plan.model import Check, Fault, Task
 from onplan.rules.case import WORK, Case, Rule
 from onplan.scope.scope import Scope
@@ -36,7 +37,7 @@ def check(case: Case) -> Iterator[Finding]:
         if scope.task.head.blocks or scope.contract.bad_blocks:
             yield from _check_task(case, scope, _stage(case, scope.task))
     if case.kind == "planning":
-        for task in _ticked_off(case):
+        for task in _marked_finished(case):
             yield from _check_task(case, Scope(task, case.change.before, case.change.files), "finished")
 
 
@@ -55,12 +56,14 @@ def _stage(case: Case, task: Task) -> Stage:
     return "on the way" if task.can_be_marked_finished else "unknown"
 
 
-def _ticked_off(case: Case) -> Iterator[Task]:
+def _marked_finished(case: Case) -> Iterator[Task]:
     """Yield the tasks with blocks that a planning commit marks as finished, where no subject could have."""
-    for path in filter(case.config.is_plan_file, case.change.files):
+    changed = list(filter(case.config.is_plan_file, case.change.files))
+    summed_up = (dialect.plan_of_summary(path) for dialect in DIALECTS if dialect.plan_of_summary for path in changed)
+    for path in sorted({*changed, *summed_up}):
         for task in case.catalog.plan(path).tasks:
-            is_ticked_here = task.head.blocks and task.dialect.open_ended and case.marks_finished(task)
-            if is_ticked_here and not case.past.is_marked_finished(task):
+            is_marked = task.head.blocks and task.dialect.open_ended and case.marks_finished(task)
+            if is_marked and not case.past.is_marked_finished(task):
                 yield task
 
 

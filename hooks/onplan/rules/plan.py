@@ -79,10 +79,17 @@ def _lost_dependencies(case: Case, after: Catalog) -> Iterator[Finding]:
             continue
         for name, line in task.contract.depends_on.items():
             lost = not after.depended_on(name, task) and case.catalog.depended_on(name, task)
-            if lost and not case.past.is_met_by_row(name, task) and not case.past.has_commit(task):
+            if lost and not _is_met(case, name, lost[0], task) and not case.past.has_commit(task):
                 problem = f"task {task.id} depends on {name}, but the commit removes task {lost[0].id}"
                 fault = Fault(problem, "Name the task that takes its place, or drop the dependency.", line, "warning")
                 yield as_finding(fault, task.plan)
+
+
+def _is_met(case: Case, name: str, removed: Task, dependent: Task) -> bool:
+    """Return True if the dependent need not wait for a removed task, and will not be refused for lack of it."""
+    if name in dependent.contract.loosely_named:
+        return case.past.has_commit(removed)
+    return case.past.is_met_by_row(name, dependent)
 
 
 def _new_faults(case: Case, file: FileChange, after: Catalog) -> list[Fault]:

@@ -21,7 +21,7 @@ _OF_THE_FINISHED_COMMIT = ("diff-stat", "content", "exact-edits")
 _JOINING = "a also an and are as at be by exactly file files for from in is it its must of on or should the then these "
 _JOINING += "this to with"
 _WORDING = {
-    "scope": "any path paths folder folders directory directories crate crates package packages above listed",
+    "scope": "any path paths folder folders directory directories crate crates package packages above listed those",
     "diff-stat": "prints print shows show gives output expected stays has adds gains removes deletes loses changes "
     "commit diff change line lines",
     "content": "following content contents comment text code block create write",

@@ -21,6 +21,7 @@ _CLOSES = regex(
     r"|(?:\b(?:any|every|no)thing else|\bthe rest|\b(?:any|all) others?(?! \w))\b(?! (?:in|of) (?:`|this|that|it\b))"
 )
 _WHAT_IS_GIVEN = "given new version versions test tests fixture fixtures"  # these say nothing that could be untrue
+_ONLY_INFORMS = ("read", "reference", "references", "see")  # these ask nothing of the commit
 _EXCEPTIONS = ("except", "but", "besides", "than", "instead")
 
 
@@ -54,7 +55,10 @@ def _record_label(contract: Contract, entry: ListEntry) -> None:
         contract.left_alone_lines.add(entry.line)
     elif meaning == "copy":
         contract.use(entry.line, _WHAT_IS_GIVEN, "given-files")
-    if meaning and meaning != "read" and (entry.has_known_label or entry.source):
+    if entry.label.text in _ONLY_INFORMS:
+        paths = (token.text for n, token in enumerate(entry.body) if path_at(entry.body, n, is_expected=False))
+        contract.use(entry.line, " ".join([entry.label.text, *paths]), "scope")
+    elif meaning and meaning != "read" and (entry.has_known_label or entry.source):
         contract.use(entry.line, " ".join([understood_words(entry.label_words), *entry.label_paths]), "scope")
 
 

@@ -30,8 +30,8 @@ def read_list(contract: Contract, start: ListStart, reworded: Callable[[str], st
             enclosing.pop()
         text = reworded(draft.text)
         contract.entry_lines.add(draft.line)
-        if draft.role == "title":
-            contract.use(draft.line, "" if start.rest else start.item.opening.partition("(")[0], "scope")
+        if draft.role == "title" and not start.rest and any(other.role == "entry" for other in drafts):
+            contract.use(draft.line, start.item.opening.partition("(")[0], "scope")
         if " not " in text:
             text, *prohibitions = _PROHIBITION.split(text)
             for prohibition in prohibitions:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import expand_braces, is_absolute, is_single_path
 from onplan.base.text import canonical, did_you_mean
@@ -29,8 +30,14 @@ def read_check(node: Node) -> list[Check]:
         raise InputError("file can match no path, since it only leaves paths out", keys["file"].line)
     if "same_as" in keys and not all(map(is_single_path, paths)):
         raise InputError("with same_as, file must name a file and not a pattern", keys["file"].line)
-    included = [path for path in paths if path not in left_out]
+    included = [path for path in paths if not path.startswith("!")]
+    refuse_too_many(len(included) * len(claims), node.line)
     return [claim._replace(paths=(path, *left_out)) for path in included for claim in claims]
+
+
+def refuse_too_many(count: int, line: int) -> None:
+    if count > limits.CHECKS:
+        raise InputError(f"the task is past the limit of {limits.CHECKS} checks", line)
 
 
 def read_gate(node: Node) -> Gate:
@@ -95,16 +102,17 @@ def _length_claims(keys: dict[str, Node]) -> Iterator[Check]:
 
 
 def _texts(node: Node, name: str) -> tuple[str, ...]:
-    """Return one text or a list of them. Spaces at the ends count, but not the line end that `|` leaves."""
+    """Return one text or a list of them. Spaces and line ends at the ends of a text count."""
     if isinstance(node.value, list) and len(node.items()) < len(node.value):
         raise InputError(f"{name} has an entry with no value; put quotes around text such as `null`", node.line)
+    refuse_too_many(len(node.items()), node.line)
     found = []
     for item in node.items():
         if not isinstance(item.value, str):
             raise InputError(f"{name} must be text; put quotes around text with `: `, `[` or `{{`", item.line)
         if not item.value.strip() or "\0" in item.value:
             raise InputError(f"{name} must be text that can be seen", item.line)
-        found.append(item.value.removesuffix("\n"))
+        found.append(item.value)
     return tuple(found)
 
 
@@ -118,8 +126,11 @@ def _bounds(node: Node, name: str) -> tuple[int, int | None]:
 
 
 def _paths(node: Node) -> list[str]:
-    written = ((item.text("file"), item.line) for item in node.items())
-    return [_path(name, line) for text, line in written for name in expand_braces(text.replace("\\", "/"), line)]
+    found: list[str] = []
+    for item in node.items():
+        found += (_path(name, item.line) for name in expand_braces(item.text("file").replace("\\", "/"), item.line))
+        refuse_too_many(len(found), item.line)
+    return found
 
 
 def _path(written: str, line: int) -> str:

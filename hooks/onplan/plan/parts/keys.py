@@ -1,12 +1,13 @@
 """The keys that bind a commit, in our front matter and in `onplan` blocks."""
 
-from onplan.base import limits
+from collections.abc import Iterator
+
 from onplan.base.errors import InputError
 from onplan.base.text import did_you_mean
 from onplan.plan.blocks import FRONT_KEYS, NAMING_KEYS, key_name, load_block
 from onplan.plan.file_list.tagged import listed_paths
 from onplan.plan.model import Action, Contract, Fault, Number, Quantity, Task
-from onplan.plan.parts.block_checks import CHECK_KEYS, read_check, read_gate
+from onplan.plan.parts.block_checks import CHECK_KEYS, read_check, read_gate, refuse_too_many
 from onplan.syntax.safe_yaml import Node
 
 _BLOCK_KEYS = (*FRONT_KEYS, "checks", "gate")
@@ -34,17 +35,20 @@ def read_key(name: str, node: Node, contract: Contract) -> None:
 def read_blocks(task: Task, contract: Contract) -> None:
     """Read the task's `onplan` blocks. A slip costs only its own key or check, so that all are reported at once."""
     contract.bad_blocks += task.head.stray_blocks
+    try:
+        for key, node in _parts_of_blocks(task, contract):
+            _read_part(key, node, contract)
+            refuse_too_many(len(contract.checks) + len(contract.bad_blocks), node.line)
+    except InputError as error:
+        contract.bad_blocks.append(_fault(error))
+
+
+def _parts_of_blocks(task: Task, contract: Contract) -> Iterator[tuple[str, Node]]:
     for fence in task.head.blocks:
         try:
-            root = load_block(task.section.document, fence)
-            for name, node in _parts(root, fence.first + 1):
-                _read_part(name, node, contract)
-                if len(contract.checks) + len(contract.bad_blocks) > limits.CHECKS:
-                    raise InputError(f"the task is past the limit of {limits.CHECKS} checks", node.line)
+            yield from _parts(load_block(task.section.document, fence), fence.first + 1)
         except InputError as error:
             contract.bad_blocks.append(_fault(error))
-        if len(contract.checks) + len(contract.bad_blocks) > limits.CHECKS:
-            return
 
 
 def _parts(root: Node, line: int) -> list[tuple[str, Node]]:
