@@ -164,3 +164,15 @@ def one_big_commit(root, files, megabytes=0):
                 file.write(f"{megabyte:099}\n" * 10_000)
     git(root, "add", "-A")
     return root
+
+
+def many_files(root, count, checks):
+    """A task of one file is staged, in a tree of many files of 1 KB. Each of `checks` gives one more plan for it."""
+    files = {f"src/{n % 100}/{n // 100 % 10}/{n}.py": f"value_{n} = compute({n})\n" * 40 for n in range(count)}
+    for name, check in checks.items():
+        block = f"\n```onplan\nchecks: [{check}]\n```\n" if check else ""
+        files[f"docs/plans/{name}.md"] = f"**Commit subject:** `{name}`\n\n## Files\n\n- Create: `new.py`\n{block}"
+    build(root, [("Start", files)])
+    (root / "new.py").write_text("def total():\n    return 0\n")
+    git(root, "add", "new.py")
+    return root

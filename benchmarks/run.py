@@ -1,6 +1,6 @@
 """Measures onplan beside gitlint and git, in one run. Prints Markdown tables; docs/performance.md has the method.
 
-usage: python benchmarks/run.py [--keep DIR] [commit] [history] [scale] [range] [size] [growth] [runners]
+usage: python benchmarks/run.py [--keep DIR] [commit] [history] [scale] [range] [size] [checks] [growth] [runners]
 """
 
 import argparse
@@ -178,6 +178,24 @@ def size(folder):
     table("Large commits", ("Commit", "s", "MB, onplan / git"), rows)
 
 
+def checks(folder):
+    kinds = {
+        "no-check": "",
+        "contains-in-one-file": "{file: new.py, contains: def total}",
+        "never_adds-anywhere": "{file: '**', never_adds: TODO}",
+        "lacks-anywhere": "{file: '**', lacks: [numpy, pandas]}",
+        "count-anywhere": "{file: '**', contains: def total, count: 1}",
+    }
+    times = []
+    for count in (1_000, 100_000):
+        root = made(folder, f"files-{count}", repos.many_files, count, kinds)
+        commands = {name: Command(root, "onplan", "check", "-m", name) for name in kinds}
+        grep = Command(root, "git", "grep", "-l", "-F", "-e", "numpy", "-e", "pandas", "HEAD", "--", "src", status=1)
+        times.append(medians(commands | {"git grep": grep}, 9))
+    rows = [(name, *(f"{seconds[name] * 1000:.0f}" for seconds in times)) for name in times[0]]
+    table("Checks", ("Plan", "ms at 1,000 files", "ms at 100,000"), rows)
+
+
 def growth(folder):
     rows = []
     for kind, (commits, count) in GROWING.items():
@@ -213,7 +231,7 @@ def runners(folder):
 
 def main():
     parts = {"commit": commit, "history": history, "scale": scale, "range": ranges, "size": size}
-    parts |= {"growth": growth, "runners": runners}
+    parts |= {"checks": checks, "growth": growth, "runners": runners}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse them")

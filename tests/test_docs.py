@@ -8,11 +8,14 @@ import yaml
 from onplan.base import limits
 from onplan.cli.parser import COMMANDS
 from onplan.config import KEYS, SECTIONS, Config, parse_config
-from onplan.plan.dialects.main import FRONT_KEYS
+from onplan.plan.accounting.unheld import Account
+from onplan.plan.blocks import FRONT_KEYS
+from onplan.plan.parts.block_checks import CHECK_KEYS
+from onplan.plan.reader import read_plan
 from onplan.report.formats import FORMATS
 from onplan.rules import TABLE
 from onplan.verdict import RULES
-from repos import LOG, LOG_TEXT, PROJECT
+from repos import LOG, LOG_TEXT, PLAN, PROJECT
 
 PAGES = {path.name: path.read_text("utf-8") for path in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]}
 
@@ -54,6 +57,13 @@ def test_config_keys_and_defaults():
 
 def test_front_matter_keys():
     assert tuple(next(yaml.safe_load_all(blocks("plans.md", "yaml")[0]))) == FRONT_KEYS
+
+
+def test_the_keys_of_a_check_and_the_example_block():
+    assert first_column("checks.md", "Key") == set(CHECK_KEYS)
+    example = PAGES["checks.md"].split("````")[1].removeprefix("markdown")
+    [task] = read_plan("p.md", f"{PLAN}\n## Done when\n{example}".encode(), []).tasks
+    assert len(task.contract.checks) == 3 and Account(task, bool, "make gate").unheld == []
 
 
 def test_stated_limits():

@@ -18,15 +18,16 @@ _NOT_WORDS = regex(
 _LINES_TO_A_VALUE = 4
 _OF_THE_FINISHED_COMMIT = ("diff-stat", "content", "exact-edits")
 # Words that only join the used ones into a sentence: those of any sentence, and those of one that a rule reads.
-_JOINING = "a also an and are as at be by exactly file files for from in is it its must of on or should the then these "
-_JOINING += "this to with"
+_JOINING = (
+    *("a", "an", "the", "this", "these", "it", "its", "file", "files", "is", "are", "be", "must", "should", "exactly"),
+    *("and", "or", "also", "then", "as", "at", "by", "for", "from", "in", "of", "on", "to", "with"),
+)
 _WORDING = {
-    "scope": "any path paths folder folders directory directories crate crates package packages above listed those",
-    "diff-stat": "prints print shows show gives output expected stays has adds gains removes deletes loses changes "
-    "commit diff change line lines",
+    "scope": "any path paths folder folders directory directories crate crates package packages",
+    "diff-stat": "prints print shows show gives output expected",
     "content": "following content contents comment text code block create write",
     "exact-edits": "edit find replace change add insert put delete remove line lines block text following that those "
-    "before after above below right just directly",
+    "before after",
     "given-files": "cp r p copy given",
     "gate": "run expected",
     "subject": "git commit m message subject",
@@ -71,14 +72,16 @@ class Usage:
 def _unused(sentences: list[str], uses: list[Use], nearby: list[Use], leads_to_a_use: bool = False) -> Iterator[str]:
     """Yield the sentences that say more than the uses do. The last may be only a way into a block that is used."""
     unspent = Counter(word for use in uses for word in _words(use.text))
-    joining = {*_JOINING.split(), *(word for rule in {use.rule for use in nearby} for word in _WORDING[rule].split())}
+    wording = Counter({word for rule in {use.rule for use in nearby} for word in _WORDING[rule].split()})  # each once
     for n, sentence in enumerate(sentences, 1):
         words = Counter(_words(sentence))
         used = words & unspent
         unspent -= used
+        others = Counter({word: count for word, count in (words - used).items() if word not in _JOINING})
         is_about_a_use = used or (leads_to_a_use and n == len(sentences))
-        if words and not (is_about_a_use and joining.issuperset(words - used)):
+        if words and not (is_about_a_use and others <= wording):
             yield sentence
+        wording -= others
 
 
 def _words(text: str) -> list[str]:

@@ -219,7 +219,7 @@ class _PathReader:
             counts = {"added" if one[1] == "+" else "removed": one[2]}
         else:
             return
-        self._use(" ".join(counts.values()), "diff-stat")
+        self._use(" ".join([*counts.values(), "lines" if "lines" in note else "line"]), "diff-stat")
         self.contract.numbers += [Number(files[0].path, what, int(n), self.entry.line) for what, n in counts.items()]
 
     def _finish_label(self) -> None:

@@ -53,12 +53,14 @@ def _record_label(contract: Contract, entry: ListEntry) -> None:
     contract.entry_lines.add(entry.line)
     if meaning in ("read", "forbid"):
         contract.left_alone_lines.add(entry.line)
-    elif meaning == "copy":
+    elif meaning == "copy" and not entry.is_note:
         contract.use(entry.line, _WHAT_IS_GIVEN, "given-files")
     if entry.label.text in _ONLY_INFORMS:
         paths = (token.text for n, token in enumerate(entry.body) if path_at(entry.body, n, is_expected=False))
         contract.use(entry.line, " ".join([entry.label.text, *paths]), "scope")
-    elif meaning and meaning != "read" and (entry.has_known_label or entry.source):
+    elif meaning in (None, "read", "forbid") or _is_only_a_remark(entry):
+        return
+    elif entry.has_known_label or entry.source:
         contract.use(entry.line, " ".join([understood_words(entry.label_words), *entry.label_paths]), "scope")
 
 
@@ -105,7 +107,8 @@ def _close_if_told(contract: Contract, entry: ListEntry) -> bool:
 def _add_forbidden(contract: Contract, entry: ListEntry) -> None:
     """Forbid the entry's paths, up to an exception or an explanation."""
     closes = _close_if_told(contract, entry)
-    contract.use(entry.line, "do not don't must never touch forbidden", "scope")
+    if entry.own_label and entry.own_label.meaning == "forbid":
+        contract.use(entry.line, f"do not don't never touch forbidden {understood_words(entry.label_words)}", "scope")
     body: list[Token] = []
     for token in entry.body:  # "any other file (`a.rs` in particular)" names files; other notes only explain
         body += tokens(token.text) if token.kind == "note" and closes else [token]

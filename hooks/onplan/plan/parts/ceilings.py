@@ -25,6 +25,7 @@ _CHANGES: tuple[tuple[Quantity, tuple[str, ...], tuple[str, ...]], ...] = (
     ("removed", ("removed", "delet"), ("removes", "deletes", "loses")),
     ("changed", ("changed",), ("changes",)),
 )
+_VERBS = "stays has adds gains removes deletes loses changes wc -l"  # those that a ceiling's own sentence may have
 _OF_THE_DIFF = regex(r"(?i)git (?:diff|show)|\bthe (?:commit|diff|change|patch)\b")
 _OF_PARTS = regex(r"(?i)\b(?:each|every|per|any|functions?|methods?|tests?|output|prints? at most \d+ lines)\b")
 
@@ -87,7 +88,8 @@ def _add(contract: Contract, ceiling: _Ceiling, path: str | None, line: int) -> 
     else:
         number = Number(None if what == "files" else path or None, what, ceiling.value, line, is_ceiling=True)
         contract.numbers += [] if number in contract.numbers else [number]
-    use = Use(line, f"{ceiling.text} {as_named_in(ceiling.clause, path)}", "diff-stat")
+    subject = " ".join([as_named_in(ceiling.clause, path), *_OF_THE_DIFF.findall(ceiling.clause)[:1]])
+    use = Use(line, f"{subject} {_VERBS} {ceiling.text}", "diff-stat")
     contract.uses += [] if use in contract.uses[-50:] else [use]
 
 

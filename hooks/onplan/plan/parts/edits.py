@@ -65,6 +65,8 @@ class _EditReader:
         contract.edits.append(Edit(path, label, change.before, change.after, lead.line))
         contract.use(lead.line, f"{lead.label or ''} {as_named_in(lead.text, path)}", "exact-edits")
         contract.uses += change.uses
+        if not change.replaces and change.after:
+            contract.use(block.line, "above below right just directly", "exact-edits")  # where the new lines go
         if is_among_steps:
             contract.partly_edited.add(path)
 

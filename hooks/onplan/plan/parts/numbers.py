@@ -51,7 +51,11 @@ def _read_closing_sentences(section: Section, contract: Contract) -> None:
             contract.is_closed = True
             contract.admits_lock_files &= "lock" in without_paths(text).lower() or bool(_LOCK_FILE.search(text))
             named = (as_named_in(text, listed.path) for listed in contract.files[:_MOST_NAMED])
-            contract.use(item.line, " ".join(["lists shows names only", *_STAT_COMMAND.findall(text), *named]), "scope")
+            contract.use(
+                item.line,
+                " ".join([f"{_LISTS_ONLY.findall(text)[0]} those listed above", *_STAT_COMMAND.findall(text), *named]),
+                "scope",
+            )
 
 
 def _read_final_stat(section: Section, contract: Contract) -> None:
