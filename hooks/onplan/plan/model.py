@@ -123,6 +123,7 @@ class Contract:
         self.list_line: int | None = None  # None with no file list
         self.says_none = False
         self.is_closed = False
+        self.closing_line: int | None = None  # of the words that close it
         self.admits_lock_files = False  # it is closed to other source files only
         self.is_broken = False  # part of it could not be read at all
         self.files: list[Listed] = []

@@ -170,7 +170,8 @@ def _unlisted_files(scope: Scope) -> Iterator[_Fact]:
 def _forbidden_files(contract: Contract) -> Iterator[_Fact]:
     yield from ((listed.line, "forbid", listed.path) for listed in contract.forbidden)
     if contract.is_closed:
-        yield contract.list_line, "forbid", "any other source file" if contract.admits_lock_files else "any other file"
+        others = "any other source file" if contract.admits_lock_files else "any other file"
+        yield contract.closing_line or contract.list_line, "forbid", others
 
 
 def _content_facts(scope: Scope) -> Iterator[_Fact]:

@@ -100,7 +100,7 @@ def _close_if_told(contract: Contract, entry: ListEntry) -> bool:
         contract.use(entry.line, closing[0], "scope")
         is_of_source = "source" in closing[0].lower() or "code" in closing[0].lower()
         contract.admits_lock_files = is_of_source and (contract.admits_lock_files or not contract.is_closed)
-        contract.is_closed = True
+        contract.is_closed, contract.closing_line = True, entry.line
     return bool(closing)
 
 

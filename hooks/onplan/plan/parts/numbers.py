@@ -48,7 +48,7 @@ def _read_closing_sentences(section: Section, contract: Contract) -> None:
     for item in items_mentioning(section, "lists", "shows only", "names only"):
         text = item.sentence
         if _LISTS_ONLY.search(text) and is_final(item, text):
-            contract.is_closed = True
+            contract.is_closed, contract.closing_line = True, contract.closing_line or item.line
             contract.admits_lock_files &= "lock" in without_paths(text).lower() or bool(_LOCK_FILE.search(text))
             named = (as_named_in(text, listed.path) for listed in contract.files[:_MOST_NAMED])
             contract.use(
