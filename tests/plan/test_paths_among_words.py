@@ -58,6 +58,13 @@ def test_each_file_that_a_copy_names_and_its_source_has_is_given(make, entry):
     ]
 
 
+def test_new_under_a_copy_still_says_that_the_file_is_created():
+    files = read(f"{COPY}\n  - new: `a.py`\n  - new versions: `b.py`").contract.files
+    assert [(listed.action, listed.given) for listed in files] == [
+        (a, "docs/plans/files/") for a in ("create", "modify")
+    ]
+
+
 def test_another_packages_manifest_is_forbidden_and_the_tasks_own_is_not(make):
     plan = PLAN + "- Modify: `Cargo.toml`, `x/`\n- Do not touch: any other crate's `Cargo.toml`\n"
     repo = make(plan, files={"Cargo.toml": "a\n", "x/Cargo.toml": "a\n"}).do_task().append("Cargo.toml")

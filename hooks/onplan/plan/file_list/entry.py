@@ -95,9 +95,8 @@ class ListEntry:
 
     def _only_describes_a_copy(self, above: "ListEntry") -> bool:
         """Return True for a label such as "the test:" under "Copy:". It says what the file is, and not what to do."""
-        is_a_noun = self.label.meaning in ("test", "create") or self.label.text.startswith(
-            ("the ", "its ", "a ", "an ")
-        )
+        has_article = self.label.text.startswith(("the ", "its ", "a ", "an "))
+        is_a_noun = self.label.meaning == "test" or (self.label.meaning == "read" and has_article)
         return is_a_noun and above.label.meaning == "copy" and above.first_path is None
 
 
