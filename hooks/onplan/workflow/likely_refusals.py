@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from onplan.base.paths import has_tail, is_absolute, leaves_repository
+from onplan.base.text import first_few
 from onplan.change import Tree
 from onplan.config import Config
 from onplan.plan.accounting.unheld import Account, Unheld
 from onplan.plan.file_list.path_words import PATH_LIKE, has_extension
-from onplan.plan.model import Fault
+from onplan.plan.model import Fault, Listed
 from onplan.scope.lock_files import is_lock_file
 from onplan.scope.scope import Scope
 
@@ -21,7 +22,9 @@ def likely_refusals(scope: Scope, tree: Tree, config: Config, account: Account) 
         return
     notes = [item for item in account.unheld if item.kind == "note"]
     yield from _paths_not_allowed(scope, tree, config, notes)
-    yield from _given_files_to_change(scope, notes)
+    given = [listed for listed in scope.files if listed.given and listed.path not in scope.edits]
+    yield from _given_with_remarks(given, notes)
+    yield from _given_and_to_modify(given, scope)
 
 
 def _paths_not_allowed(scope: Scope, tree: Tree, config: Config, notes: list[Unheld]) -> Iterator[Fault]:
@@ -51,21 +54,19 @@ def _is_a_file(word: str, scope: Scope, tree: Tree) -> bool:
     return entry.is_file if entry else ("/" in word and has_extension(word)) or is_lock_file(word)
 
 
-def _given_files_to_change(scope: Scope, notes: list[Unheld]) -> Iterator[Fault]:
-    """Warn of a given file that the plan seems to want changed, since it will be held byte for byte."""
-    given = [listed for listed in scope.files if listed.given and listed.path not in scope.edits]
-    remarks = {line: note for note in notes for line in range(note.line, note.end_line + 1)}
-    to_modify = {scope.path_of(e.path): e.line for e in scope.contract.files if e.action == "modify" and not e.given}
-    copy_lines = {scope.path_of(e.path): e.line for e in scope.contract.files if e.given and e.action == "any"}
-    for listed in given:
-        held = f"{listed.path} is given, so it will be held byte for byte"
-        line = copy_lines.get(listed.path)
-        if line and listed.path in to_modify:
-            yield Fault(
-                f"{held}, but it is also listed to modify",
-                "Keep one of the two entries.",
-                to_modify[listed.path],
-                "warning",
-            )
-        elif listed.line in remarks:
-            yield Fault(f"{held}, but its entry has a remark that nothing holds", _NOT_GIVEN, listed.line, "warning")
+def _given_with_remarks(given: list[Listed], notes: list[Unheld]) -> Iterator[Fault]:
+    """Warn once of each entry of given files that has a remark, such as "(then fill it in)"."""
+    for note in notes if given else ():
+        if paths := [listed.path for listed in given if note.line <= listed.line <= note.end_line]:
+            problem = f"this entry has a remark, but what it gives is held byte for byte: {first_few(paths)}"
+            yield Fault(problem, _NOT_GIVEN, note.line, "warning")
+
+
+def _given_and_to_modify(given: list[Listed], scope: Scope) -> Iterator[Fault]:
+    """Warn of a file that one entry copies and another lists to modify. A `cp` step may well replace such a file."""
+    entries = scope.contract.files
+    copied = {scope.path_of(entry.path) for entry in entries if entry.given} & {listed.path for listed in given}
+    for entry in entries:
+        if entry.action == "modify" and not entry.given and (path := scope.path_of(entry.path)) in copied:
+            problem = f"{path} is listed to modify, but it is also given, so it is held byte for byte"
+            yield Fault(problem, "Keep one of the two entries.", entry.line, "warning")
