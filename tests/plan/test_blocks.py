@@ -127,3 +127,17 @@ def test_a_block_adds_to_the_list_and_replaces_a_field():
 def test_a_block_that_is_not_yaml_still_ties_its_commit_to_the_fault():
     [task] = tasks("# Totals\n" + block(keys="subject: cart: add totals\nmodify: a.py\n"))
     assert list(task.subjects) == ["cart: add totals"] and len(list(task_faults(task, Config()))) == 1
+
+
+@pytest.mark.parametrize("title", ["### Task 1: go\n\n**Files:**", "Commit subject: a\n\n## Files\n"])
+@pytest.mark.parametrize("indent", ["", "  "])
+def test_a_block_below_an_entry_does_not_end_the_list(title, indent):
+    nested = block(CHECK).replace("\n", "\n" + indent).rstrip(" ")
+    [task] = tasks(f"{title}\n- Modify: `a.py` (it gains x){nested}- Create: `b.py`\n")
+    assert [listed.path for listed in task.contract.files] == ["a.py", "b.py"] and task.contract.checks
+
+
+@pytest.mark.parametrize("item", ["`src/totals.py` has exactly one class.", "In `src/cart.py`, delete these lines:"])
+def test_a_block_is_never_taken_for_a_files_code(item):
+    [task] = tasks(f"{PLAN}\n## Edits\n\n- {item}\n" + block(CHECK))
+    assert ([check.kind for check in task.contract.checks], task.contract.edits) == (["contains"], [])

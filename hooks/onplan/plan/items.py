@@ -199,13 +199,19 @@ def line_by_line(section: Section) -> Iterator[Item]:
 
 
 def blocks_in(section: Section, languages: Container[str] | None = None) -> list[FencedBlock]:
-    """Return the fenced blocks that open in the section: all of them, or those in one of the languages."""
-    return [FencedBlock(section, fence) for fence in section.fences if languages is None or fence.language in languages]
+    """Return the blocks of code that open in the section: all of them, or those in one of the languages."""
+    fences = _fences_of_code(section)
+    return [FencedBlock(section, fence) for fence in fences if languages is None or fence.language in languages]
+
+
+def _fences_of_code(section: Section) -> list[Fence]:
+    """An `onplan` block is no code. Below "`a.py` has exactly one class", it is not what the file is to hold."""
+    return [fence for fence in section.fences if fence.language != "onplan"]
 
 
 def blocks_mentioning(section: Section, *words: str) -> list[FencedBlock]:
     """Return the blocks whose introduction may hold one of the lower-case words. It is a quick first cut."""
-    fences = section.fences
+    fences = _fences_of_code(section)
     if not fences or not (lines := section.mentions(*words)):
         return []
     reach = _INTRODUCTION_LINES + _BLANKS_BELOW_INTRODUCTION

@@ -53,7 +53,7 @@ def task_data(scope: Scope, config: Config) -> dict[str, object]:
         "content": [{"path": path, "line": line, "text": text} for line, path, text in _content(scope)],
         "checks": [check_data(check, scope) for check in contract.checks_of("checks")],
         "restated": [
-            {"line": item.line, "text": item.text, "block_line": item.block_lines.start} for item in account.restated
+            {"line": item.line, "text": item.text, "block_line": item.block_line} for item in account.restated
         ],
         "unheld": [
             {"line": item.line, "end_line": item.end_line, "kind": item.kind, "text": item.text}

@@ -8,7 +8,7 @@ from onplan.change import Tree
 from onplan.config import Config
 from onplan.plan.accounting.unheld import Account, Unheld
 from onplan.plan.file_list.path_words import PATH_LIKE, has_extension
-from onplan.plan.model import Fault, Listed
+from onplan.plan.model import Fault, Listed, Task
 from onplan.scope.lock_files import is_lock_file
 from onplan.scope.scope import Scope
 
@@ -29,21 +29,28 @@ def likely_refusals(scope: Scope, tree: Tree, config: Config, account: Account) 
 
 def _paths_not_allowed(scope: Scope, tree: Tree, config: Config, notes: list[Unheld]) -> Iterator[Fault]:
     """Warn of a path in a note of the list, and of one that a step says to change though the list is closed."""
-    contract = scope.contract
-    for_reading = [note for note in notes if note.line in contract.left_alone_lines]
-    known = {word for note in for_reading for word in PATH_LIKE.findall(note.text)}
-    known |= {word for use in contract.uses if use.rule == "scope" for word in PATH_LIKE.findall(use.text)}
-    named = {word: note.line for note in reversed(notes) for word in PATH_LIKE.findall(note.text)}
-    in_steps = scope.task.step_files if contract.is_closed else []
-    named = {listed.path: listed.line for listed in in_steps if listed.line != scope.task.line} | named
-    for written, line in named.items():
-        if written in known or not _is_a_file(written, scope, tree):
+    for written, line in _named_words(scope.task, notes).items():
+        if not _is_a_file(written, scope, tree):
             continue
         path = scope.path_of(written)
         is_accounted_for = scope.allows(path, config) or scope.forbids(path) or scope.is_among_plans(path, config)
         if not is_accounted_for and not any(has_tail(listed.path, written) for listed in scope.files):
             problem = f"the plan names {path} here, but its list does not allow a change to it"
             yield Fault(problem, _LIST_IT, line, "warning")
+
+
+def _named_words(task: Task, notes: list[Unheld]) -> dict[str, int]:
+    """Return each word there that may be a path, with its first line, less those that some entry speaks for."""
+    contract = task.contract
+    in_steps = task.step_files if contract.is_closed else []
+    named = {listed.path: listed.line for listed in reversed(in_steps) if listed.line != task.line}
+    for note in reversed(notes):
+        named |= dict.fromkeys(PATH_LIKE.findall(note.text), note.line)
+    spoken_for = [note.text for note in notes if note.line in contract.left_alone_lines]
+    spoken_for += [use.text for use in contract.uses if use.rule == "scope" and use.line in contract.entry_lines]
+    for word in PATH_LIKE.findall(" ".join(spoken_for)):
+        named.pop(word, None)
+    return named
 
 
 def _is_a_file(word: str, scope: Scope, tree: Tree) -> bool:

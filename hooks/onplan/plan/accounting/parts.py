@@ -112,8 +112,9 @@ class Parts:
         return part, rest
 
     def _enter_tags(self, item: Item) -> Part:
-        tag, document = TAG.match(item.opening), item.section.document
-        if tag and not tag[1] and (part := part_named(tag[2])) and f"</{tag[2]}>" in document.lowered:
+        tag = TAG.match(item.opening)
+        is_new = tag and not tag[1] and all(part.tag != tag[2] for part in self._open)
+        if tag and is_new and (part := part_named(tag[2])) and item.section.mentions(f"</{tag[2]}>"):
             self._open.append(_Open(part, "tag", tag=tag[2]))
         part = self.current
         self._leave_tags(item)

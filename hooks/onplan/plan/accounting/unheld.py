@@ -16,6 +16,7 @@ Kind = Literal["outcome", "note", "block", "step"]
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "powershell", "pwsh", "cmd")
 _OUTCOME_KEYS = ("must_haves", "acceptance", "acceptance_criteria", "success_criteria", "done_when", "checks", "gate")
 _LONGEST_TEXT = 2000
+_MOST_NESTED = 100  # passages between a block and the list item that it stands in
 _SET_A_GATE = 'Set `gate.run` in the config, or put this in words under a "Review" heading.'
 
 
@@ -35,7 +36,7 @@ class Restated(NamedTuple):
 
     line: int
     text: str
-    block_lines: range
+    block_line: int
 
 
 class Account:
@@ -87,27 +88,34 @@ class Account:
             yield Unheld(line, line, "outcome", raw[line - 1].strip(" -")[:_LONGEST_TEXT], "outcomes", remedy)
 
     def _find_restated(self) -> Iterator[Restated]:
+        """A block restates nothing if it has a fault, or gives no rule any input."""
+        contract, own_blocks = self._task.contract, set(self._task.head.blocks)
+        faulty, naming = {fault.line for fault in contract.bad_blocks}, set(self._task.subjects.values())
+        checking, other = self._lines_that_check(), self._lines_of_other_keys()
         for position, passage in enumerate(self._passages):
-            block = passage.block
-            if block and block.fence in self._task.head.blocks and self._holds_something(block):
-                for item in self._restated_by(position, block):
-                    yield Restated(item.line, _text_of(item), range(block.at + 1, block.last + 2))
+            if not (block := passage.block) or block.fence not in own_blocks:
+                continue
+            lines = range(block.at + 1, block.last + 2)
+            # Beside a subject, the other keys declare the whole task, and do not speak of the item above.
+            has_input = not checking.isdisjoint(lines) or (naming.isdisjoint(lines) and not other.isdisjoint(lines))
+            if has_input and faulty.isdisjoint(lines):
+                yield from (
+                    Restated(item.line, _text_of(item), lines.start) for item in self._restated_by(position, block)
+                )
 
-    def _holds_something(self, block: FencedBlock) -> bool:
-        """Return True if a block has no fault and gives a rule some input, other than the task's own file list."""
-        contract, lines = self._task.contract, range(block.at + 1, block.last + 2)
-        if any(fault.line in lines for fault in contract.bad_blocks):
-            return False
-        held: list[int | None] = [check.line for check in contract.checks_of("checks") if self._is_on("checks")]
-        held += [gate.line for gate in contract.gates if self._has_gate]
-        if not any(line in lines for line in self._task.subjects.values()):
-            held += [entry.line for entry in (*contract.files, *contract.forbidden)]
-            held += [*(number.line for number in contract.numbers), *contract.depends_on.values(), contract.limit_line]
-        return any(line in lines for line in held if line)
+    def _lines_that_check(self) -> set[int | None]:
+        contract = self._task.contract
+        checks = contract.checks_of("checks") if self._is_on("checks") else []
+        return {*(check.line for check in checks), *(gate.line for gate in contract.gates if self._has_gate)}
+
+    def _lines_of_other_keys(self) -> set[int | None]:
+        contract = self._task.contract
+        lines = {entry.line for entry in (*contract.files, *contract.forbidden)} | set(contract.depends_on.values())
+        return {*lines, *(number.line for number in contract.numbers), contract.limit_line}
 
     def _restated_by(self, position: int, block: FencedBlock) -> Iterator[Passage]:
         """Yield the passage right above the block, and any other list item that the block is nested in."""
-        for earlier in range(position - 1, -1, -1):
+        for earlier in range(position - 1, max(position - _MOST_NESTED, -1), -1):
             passage = self._passages[earlier]
             is_onplan = passage.block and passage.block.fence.language == "onplan"
             encloses = passage.item.kind == "list item" and passage.item.indent < block.indent

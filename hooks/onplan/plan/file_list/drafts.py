@@ -8,7 +8,7 @@ from onplan.base.text import regex
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.labels import read_label
 from onplan.plan.file_list.starts import ListStart
-from onplan.plan.items import PATH_COLUMN, Item, TableRow, line_by_line
+from onplan.plan.items import PATH_COLUMN, FencedBlock, Item, TableRow, line_by_line
 from onplan.syntax.markdown import Section
 
 Role = Literal["title", "subheading", "label", "entry"]
@@ -69,6 +69,9 @@ class _Collector:
         return len(self.drafts) == 1
 
     def take(self, item: Item) -> bool:
+        if isinstance(item, FencedBlock) and item.fence.language == "onplan":  # it may restate an entry's note
+            self._last_line = item.last if item.indent else self._last_line
+            return True
         if item.at > self._last_line + 1:
             self._is_mid_text = False
         self._last_line = item.at
