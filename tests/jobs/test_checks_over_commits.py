@@ -2,7 +2,7 @@
 
 import pytest
 
-from repos import FOLLOW_UP, PLAN, SUBJECT, block, front_matter, numbered
+from repos import FOLLOW_UP, PLAN, PLAN_PATH, SUBJECT, block, front_matter, numbered
 
 RELAXED = "preset: relaxed\n"
 NO_TODO = "{file: 'src/**', never_adds: TODO}"
@@ -109,3 +109,24 @@ def test_the_commit_the_push_and_the_server_agree(make):
     repo.land()
     repo.run("git", "push", "origin", "cart").expect(1, said)
     repo.run("git", "push", "--no-verify", "origin", "cart").expect(1, said, "remote:")
+
+
+def test_a_range_cannot_drop_a_check_and_then_break_it(make):
+    repo = make(PLAN + block(HAS_TOTAL))
+    repo.write({PLAN_PATH: PLAN}).land("Amend the plan")
+    repo.do_task().land()
+    assert repo.check("main..").expect(1, "does not contain").found() == [f"plan-widened {PLAN_PATH}"]
+
+
+def test_a_follow_up_is_not_refused_for_files_that_have_since_gone(make):
+    repo = make(PLAN + block("{file: 'old/**', lacks: totals}"), files={"old/a.py": "a\n"})
+    repo.do_task().land()
+    repo.write({"old/a.py": None}).land("Drop the old code")
+    assert repo.append("src/cart.py").staged(FOLLOW_UP).findings == []
+
+
+def test_a_subprojects_patterns_stay_inside_it(make):
+    plan = front_matter("api: sum", modify=["a.py"]) + block("{file: '**', lacks: old}", "{file: a.py, contains: sum}")
+    files = {"api/docs/plans/p.md": plan, "api/a.py": "a\n", "api/b.py": "old\n", "web/b.py": "old\n"}
+    repo = make(config="preset: relaxed\nplans: [api/docs/plans/]\n", files=files)
+    assert repo.append("api/a.py", "sum\n").staged("api: sum").found() == ["checks api/b.py"]

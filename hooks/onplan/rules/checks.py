@@ -73,11 +73,10 @@ def _check_task(case: Case, scope: Scope, stage: Stage) -> Iterator[Finding]:
         if stage == "on the way" and not planned.is_for_each_commit:
             continue
         selected = evaluator.selection(planned)
-        if not any(selected.paths()) and not any(map(selected.may_come_from, [scope, *case.all_scopes])):
+        if any(selected.paths()) or any(map(selected.may_come_from, [scope, *case.all_scopes])):
+            yield from islice(_findings(case, scope, stage, planned, evaluator), _MOST_FILES)
+        elif stage != "follow-up":  # by then, other work may have removed the files
             unmatched.append(selected.unmatched())
-            continue
-        findings = _findings(case, scope, stage, planned, evaluator)
-        yield from list(islice(findings, _MOST_FILES))
     yield from _unheld(case, scope, list(dict.fromkeys(unmatched)))
 
 

@@ -20,7 +20,7 @@ def check(case: Case) -> Iterator[Finding]:
         for planned in scope.contract.checks_of("content"):
             failures = case.evaluator(scope).failures(planned)
             own = (failure for failure in failures if not case.is_shared(failure.path or "", scope))
-            yield from (_as_finding(case, scope, planned, failure) for failure in list(islice(own, _MOST_FILES)))
+            yield from (_as_finding(case, scope, planned, failure) for failure in islice(own, _MOST_FILES))
 
 
 def _as_finding(case: Case, scope: Scope, planned: Check, failure: Failure) -> Finding:

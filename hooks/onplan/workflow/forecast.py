@@ -70,7 +70,7 @@ class Forecast:
             return
         failures = evaluator.failures(check.widened(self._config.tolerance) if check.rule == "diff-stat" else check)
         certain = (failure for failure in failures if self._is_certain(check, selected, failure))
-        for failure in list(islice(certain, _MOST_FILES)):
+        for failure in islice(certain, _MOST_FILES):
             cause = "done as the plan spells it out" if failure.path in self._settled else "outside the task's list"
             yield Fault(f"this cannot hold: {cause}, {failure.message}", _MAKE_THEM_AGREE, check.line)
 
