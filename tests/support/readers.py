@@ -52,11 +52,11 @@ def plan(data):
 def block(data):
     """Whatever a block holds is a fault with its line, or some input to a rule."""
     text = f"{PLAN}\n``````onplan\n{decode(data).replace('`', '')}\n``````\n"
-    plan(text.encode(errors="replace"))
     [task] = read_plan("p.md", text.encode(errors="replace"), []).tasks
     contract, lines = task.contract, range(PLAN.count("\n") + 2, text.count("\n") + 1)
     assert all(thing.line in lines for thing in (*contract.bad_blocks, *contract.checks, *contract.gates))
     assert all(check.paths[0] and not check.paths[0].startswith("!") and all(check.texts) for check in contract.checks)
+    assert vars(from_bytes(as_bytes(contract))) == vars(contract) and not Account(task, bool, "gate").restated[1:]
     has_other_keys = any(key in key_name(text.removeprefix(PLAN)) for key in FRONT_KEYS) or "\\" in text
     assert contract.bad_blocks or contract.checks or contract.gates or has_other_keys or not task.head.blocks
 
