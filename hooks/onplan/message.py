@@ -41,6 +41,10 @@ class Nomination(NamedTuple):
     titles: list[str]
     requests: list[str]  # numbers of pull or merge requests
 
+    def names_by_words(self, message: "Message") -> bool:
+        """Return True if it has the message's subject, with or without a forge's marks."""
+        return message.title in self.titles or message.subject in self.titles
+
 
 def without_forge_marks(subject: str) -> str:
     """Return the subject without what a forge adds when it squashes, such as ` (#12)` or `Merged PR 12: `."""

@@ -3,6 +3,7 @@
 import pytest
 
 from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, front_matter, numbered
+from small_team import plans
 
 STOCK = {"docs/plans/stock.md": front_matter("stock: count", modify="src/stock.py")}
 
@@ -224,6 +225,26 @@ def test_a_shallow_clone_may_hide_the_reverted_commit(repo):
     repo.write({"docs/plans/notes.md": "n\n"}).land("Notes")
     repo.git("revert", "--no-edit", task)
     repo.clone("--depth=2").check("HEAD").expect(2, "too shallow")
+
+
+@pytest.mark.parametrize("message", ["Take it out\n\nThis reverts commit {}.", f"revert: {SUBJECT}"])
+def test_a_reverted_commit_at_a_shallow_clones_cut_does_not_count(repo, message):
+    task = repo.do_task().land()
+    repo.git("revert", "--no-commit", task)
+    repo.land(message.format(task))
+    clone = repo.clone("--depth=2")
+    assert clone.states() == {TASK: "open"}
+    assert clone.do_task().staged().found() == []
+
+
+def test_a_row_that_a_union_merge_brings_back_is_refused_as_a_row(team):
+    repo = team(plans("ab"))
+    first = repo.do("a")
+    repo.git("switch", "-q", "-c", "t")
+    repo.do("b")
+    repo.on("main").git("revert", "--no-edit", first)
+    repo.git("rebase", "-q", "main", "t")
+    assert (repo.check("HEAD").found(), repo.states()) == ([f"log-row {LOG}"], {"a": "open", "b": "done"})
 
 
 def test_a_redone_task_is_open_again_when_its_first_commit_is_reverted_with_a_conflict(repo):

@@ -171,6 +171,16 @@ def test_a_task_and_its_reverts_within_the_squash(team, reverts):
     assert repo.states() == {"a": "open" if reverts % 2 else "done", "b": "done"}
 
 
+def test_a_reverted_squash_within_the_squash_takes_its_own_list_with_it(team):
+    repo = team(plans("ab"))
+    repo.do("b")
+    body = '* A request (#5)\n\n* Add a\n\n* Add b\n\n* Revert "A request (#5)"\n'
+    repo.commit("-q", "--amend", "-m", f"The milestone (#9)\n\n{body}").expect(0)
+    assert (repo.check("HEAD").outcome, repo.states()) == (("task",), {"a": "open", "b": "done"})
+    repo.write({"src/a.py": "a\n"}).git("add", "-A")
+    assert with_more(repo, "src/a.py").found() == ["scope src/a.py"]
+
+
 def test_backports_of_tasks_that_the_branch_has_no_plan_for(team):
     repo = team(plans("a"))
     repo.on("release", "main").write({"docs/plans/notes.txt": "n\n"}).land("Open the release")

@@ -91,7 +91,11 @@ class Clone(Repo):
 
     def apply(self, *command):
         """Run a git command that may stop at conflicts, settle and stage those, and return True if there were any."""
+        # A union merge can put a reverted task's row into the new commit. That is rightly refused.
+        makes_own_commit = "rebase" in command or "--squash" in command
+        self.write({".git/info/attributes": f"{LOG} merge=text\n" if makes_own_commit else None})
         result = self.run("git", *command, GIT_EDITOR="true")
+        self.write({".git/info/attributes": None})
         if result.code:
             assert "CONFLICT" in result.text, result.text
             for path in self.git("diff", "--name-only", "--diff-filter=U").splitlines():

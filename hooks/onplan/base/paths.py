@@ -46,7 +46,7 @@ class PathsByEnd:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
-        for path in paths:
+        for path in dict.fromkeys(paths):
             self._by_name.setdefault(name_of(path), []).append(path)
 
     def with_tail(self, tail: str) -> list[str]:

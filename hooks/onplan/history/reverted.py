@@ -31,8 +31,18 @@ class Reverts:
         for revert in self._history.find_after(oid, REVERTS, keys_of_message):
             if any(self._history.is_ancestor(revert, parent) for parent in self._parents):
                 undone = self._records.of(revert).undone
-                if any(self._takes_out(step, oid) or self._repeats(oid, step.source) for step in undone):
+                is_undone = any(self._takes_out(step, oid) or self._repeats(oid, step.source) for step in undone)
+                if is_undone or (oid in self._history.cut_points and self._says_it_reverts(revert, oid)):
                     yield revert
+
+    def _says_it_reverts(self, revert: str, oid: str) -> bool:
+        """Go by the message, where a shallow clone hides the commit's parent so that git cannot replay its revert.
+
+        The commit then proves nothing, and its task counts as one whose commit may be cut off.
+        """
+        named = self._history.commit(revert).message.reverts
+        message = self._history.commit(oid).message
+        return bool(named and (oid.startswith(tuple(named.ids)) or named.names_by_words(message)))
 
     def _takes_out(self, undone: Step, oid: str) -> bool:
         """Return True if the step reverts the commit itself, or a merge or a range that holds it."""

@@ -68,7 +68,18 @@ class SquashTasks:
         for log, cell in self._new_rows.cells:
             owners = (task for task in self._catalog.lookup(row_key(cell)) if self._new_rows.place_of(task)[0] == log)
             tasks += self._chooser.best([task for task in owners if takes_commits(task, self._commits)])[:1]
+        tasks = [task for task in tasks if not self._is_only_its_old_row(task)]
         return tasks if len(tasks) > 1 else []
+
+    def _is_only_its_old_row(self, task: Task) -> bool:
+        """Return True if a reverted task's work is not back. Git's union merge can bring its row back in a rebase."""
+        is_there = all(path in self._change.files for path in self._required_paths(task))
+        return not is_there and self._commits.was_reverted(task)
+
+    def is_missing(self, item: Item) -> bool:
+        """Return True if the item is a task's commit, and the change does not have that task's work."""
+        is_task = bool(item.identity and item.identity.kind == "task")
+        return is_task and not any(self._is_mostly_there(claim.task) for claim in item.claims)
 
     def with_unlisted(self, claims: list[Claim], logged: list[Task], items: list[Item]) -> tuple[Claim, ...]:
         """Add the open tasks that only a row or a trailer of the body names."""
@@ -151,9 +162,12 @@ class SquashTasks:
             return True
         if self._new_rows.cells:
             return self._new_rows.has_row_for(task)
-        files = Scope(task, self._change.before, self._change.files).files
-        required = [listed.path for listed in files if listed.required and not self._catalog.is_log(listed.path)]
+        required = self._required_paths(task)
         return not required or 2 * sum(path in self._change.files for path in required) > len(required)
+
+    def _required_paths(self, task: Task) -> list[str]:
+        files = Scope(task, self._change.before, self._change.files).files
+        return [listed.path for listed in files if listed.required and not self._catalog.is_log(listed.path)]
 
     def _paths_beyond(self, own: Task) -> Collection[str]:
         """Return the changed paths that could be another task's work, in a commit under this task's subject."""

@@ -1,6 +1,6 @@
 """A squash is the sum of its commits. The classifier reads each item that it lists, and this module adds them up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from onplan.catalog.catalog import Catalog
@@ -42,7 +42,7 @@ class SquashSum:
         self._tasks = SquashTasks(change, commits, chooser, catalog)
         self._own = own
         self._listed_commits = [item for item in items if item.is_commit]
-        self._items = _without_cancelled(items, self._tasks.has_landed)
+        self._items = _without_cancelled(items, self._tasks)
         self._work = work
 
     def identity(self) -> Identity | None:
@@ -182,14 +182,19 @@ def _tasks_of(items: list[Item]) -> list[Task]:
     return [claim.task for item in items for claim in item.claims]
 
 
-def _without_cancelled(items: list[Item], has_landed: Callable[[Item], bool]) -> list[Item]:
-    """Return the items less each one that a later item reverts, and less that revert. A revert may be reverted too."""
+def _without_cancelled(items: list[Item], tasks: SquashTasks) -> list[Item]:
+    """Return the items less each one that a later item reverts, and less that revert. A revert may be reverted too.
+
+    A reverted item may itself be a squash, whose own list follows it. Only the change shows where that list ends.
+    """
     cancelled: set[Item] = set()
     for n, item in reversed(list(enumerate(items))):
         if item.is_revert and item.message.reverts and item not in cancelled:
-            titles = item.message.reverts.titles
+            named = item.message.reverts
             earlier = (other for other in reversed(items[:n]) if other not in cancelled)
-            target = next((other for other in earlier if other.message.title in titles), None)
-            if target and not has_landed(target):
-                cancelled |= {item, target}
+            target = next((other for other in earlier if named.names_by_words(other.message)), None)
+            if target and not tasks.has_landed(target):
+                is_a_squash = target.message.title != target.message.subject
+                between = items[items.index(target) + 1 : n] if is_a_squash else []
+                cancelled |= {item, target, *filter(tasks.is_missing, between)}
     return [item for item in items if item not in cancelled]
