@@ -192,25 +192,29 @@ def catalog_of(index: PlanIndex, tree: Tree) -> Catalog:
 
 
 class CatalogsByTree:
-    """Gives the catalog of any tree. Each is made from the last one asked for, so only what differs is read."""
+    """Gives the catalog of any tree. Each is made from the last one that was made, so only what differs is read."""
 
     def __init__(self, index: PlanIndex) -> None:
         self.index = index
         self._kept: dict[tuple[str | None, ...], Catalog] = {}  # by the tree ids of the plan folders, the latest last
+        # Not the last one asked for: a range keeps asking for its base's, which differs more and more.
+        self._last_made: tuple[tuple[str | None, ...], Catalog] | None = None
 
     def at(self, tree: Tree) -> Catalog:
         entries = map(tree.entry, self.index.folders)
         folder_ids = tuple(entry.oid if entry and entry.is_folder else None for entry in entries)
-        catalog = self._kept.pop(folder_ids, None) or self._make(tree, folder_ids)
+        if not (catalog := self._kept.pop(folder_ids, None)):
+            catalog = self._make(tree, folder_ids)
+            self._last_made = folder_ids, catalog
         self._kept[folder_ids] = catalog
         if len(self._kept) > _KEPT_CATALOGS:
             del self._kept[next(iter(self._kept))]
         return catalog
 
     def _make(self, tree: Tree, folder_ids: tuple[str | None, ...]) -> Catalog:
-        if not self._kept:
+        if not self._last_made:
             return catalog_of(self.index, tree)
-        last_ids, catalog = next(reversed(self._kept.items()))
+        last_ids, catalog = self._last_made
         for old, new, folder in zip(last_ids, folder_ids, self.index.folders, strict=True):
             catalog = catalog.after(tree.blobs.diff_trees(old, new, folder).values())
         return catalog
