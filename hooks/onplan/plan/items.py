@@ -200,20 +200,21 @@ def line_by_line(section: Section) -> Iterator[Item]:
 
 def blocks_in(section: Section, languages: Container[str] | None = None) -> list[FencedBlock]:
     """Return the blocks of code that open in the section: all of them, or those in one of the languages."""
-    fences = _fences_of_code(section)
-    return [FencedBlock(section, fence) for fence in fences if languages is None or fence.language in languages]
+    if languages is None:
+        return [FencedBlock(section, fence) for fence in fences_of_code(section)]
+    return [FencedBlock(section, fence) for fence in section.fences if fence.language in languages]
 
 
-def _fences_of_code(section: Section) -> list[Fence]:
-    """An `onplan` block is no code. Below "`a.py` has exactly one class", it is not what the file is to hold."""
+def fences_of_code(section: Section) -> list[Fence]:
+    """Return the fences of all but `onplan` blocks, which are never what a file is to hold."""
     return [fence for fence in section.fences if fence.language != "onplan"]
 
 
 def blocks_mentioning(section: Section, *words: str) -> list[FencedBlock]:
     """Return the blocks whose introduction may hold one of the lower-case words. It is a quick first cut."""
-    fences = _fences_of_code(section)
-    if not fences or not (lines := section.mentions(*words)):
+    if not section.fences or not (lines := section.mentions(*words)):
         return []
+    fences = fences_of_code(section)
     reach = _INTRODUCTION_LINES + _BLANKS_BELOW_INTRODUCTION
     near = (fence for fence in fences if bisect_left(lines, fence.first - reach) < bisect_left(lines, fence.first))
     return [FencedBlock(section, fence) for fence in near]

@@ -126,6 +126,7 @@ def read_note(text: str) -> Label:
     return Label(None, is_conditional)
 
 
+@lru_cache(512)
 def understood_words(text: str) -> str:
     """Return the words of a label or a note that `read_label` and `read_note` go by."""
     lowered = without_paths(text.lower().strip(" *_"))

@@ -1,12 +1,14 @@
 """Tells which fenced blocks spell out an edit, by the words before them and between them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from onplan.base.text import regex
 from onplan.plan.file_list.path_words import without_paths
-from onplan.plan.items import FencedBlock, blocks_in, blocks_mentioning
+from onplan.plan.items import FencedBlock, blocks_in, blocks_mentioning, fences_of_code
 from onplan.plan.model import Use
+from onplan.syntax.fences import Fence
 from onplan.syntax.markdown import Section
 
 _BECOMES = regex(
@@ -38,10 +40,15 @@ class TextChange(NamedTuple):
 
 
 def changes_in(section: Section) -> Iterator[tuple[FencedBlock, TextChange | None]]:
-    """Yield each block with the change that it starts, or None. The second block of a pair is left out."""
-    blocks = blocks_in(section)
+    """Yield each block with the change that it starts, or None. The second block of a pair is left out.
+
+    If no block can start a change, nothing is yielded.
+    """
     may_stand_alone = {block.at for block in blocks_mentioning(section, "delete", "remove", "add", "insert")}
-    position = 0
+    lines = section.document.lines
+    if not may_stand_alone and not any(_words_between(lines, *pair) for pair in pairwise(fences_of_code(section))):
+        return  # as in most plans
+    blocks, position = blocks_in(section), 0
     while position < len(blocks):
         block = blocks[position]
         if position + 1 < len(blocks) and (change := _change_of_pair(block, blocks[position + 1])):
@@ -62,7 +69,7 @@ def _uses_of(block: FencedBlock, following: FencedBlock | None = None) -> tuple[
 
 def _change_of_pair(block: FencedBlock, following: FencedBlock) -> TextChange | None:
     """Return the change for "A becomes B", "After this line A add B" or "Add A before this line B"."""
-    between = _words_between(block, following)
+    between = _words_between(block.section.document.lines, block.fence, following.fence)
     if not between:
         return None
     if _BECOMES.fullmatch(between):
@@ -77,11 +84,11 @@ def _change_of_pair(block: FencedBlock, following: FencedBlock) -> TextChange | 
     return None
 
 
-def _words_between(block: FencedBlock, following: FencedBlock) -> str | None:
+def _words_between(lines: list[str], block: Fence, following: Fence) -> str | None:
     """Return the prose between two blocks in lower case, or None if there is too much for them to be a pair."""
-    if following.at - block.last > _MOST_LINES_BETWEEN:
+    if following.first - block.last > _MOST_LINES_BETWEEN:
         return None
-    words = "".join(block.section.document.lines[block.last + 1 : following.at]).strip(" *_:.,")
+    words = "".join(lines[block.last + 1 : following.first]).strip(" *_:.,")
     return words.lower() if len(words) <= _MOST_CHARACTERS_BETWEEN else None
 
 
