@@ -99,7 +99,7 @@ def commit(folder):
         "`onplan check -F`": Command(small, "onplan", "check", "-F", ".git/MESSAGE"),
         "agent hook": agent(small, 0),
     }
-    against("One commit", medians(commands, 31), "gitlint")
+    against("One commit", medians(commands, 101), "gitlint")
     event = json.dumps({"cwd": str(small), "tool_name": "Bash", "tool_input": {"command": "ls -la src | head"}})
     commands = {
         "bare Python": Command(small, sys.executable, "-c", "pass"),
