@@ -130,3 +130,17 @@ def test_a_subprojects_patterns_stay_inside_it(make):
     files = {"api/docs/plans/p.md": plan, "api/a.py": "a\n", "api/b.py": "old\n", "web/b.py": "old\n"}
     repo = make(config="preset: relaxed\nplans: [api/docs/plans/]\n", files=files)
     assert repo.append("api/a.py", "sum\n").staged("api: sum").found() == ["checks api/b.py"]
+
+
+def test_a_squash_only_warns_of_a_file_that_another_of_its_tasks_changes_too(make):
+    repo = make(superpowers(block(NO_TODO), "").replace("`src/stock.py`", "`src/stock.py`, `src/cart.py`"), RELAXED)
+    repo.append("src/stock.py").append("src/cart.py", "# TODO\n")
+    verdict = repo.check(repo.land("Both (#1)\n\n* feat: cart\n\n* feat: stock\n")).expect(0, "Another commit")
+    assert "checks src/cart.py" in verdict.found("warning")
+
+
+def test_a_ticked_task_may_not_break_a_check_but_need_not_mend_one(make):
+    checks = block(HAS_TOTAL, "{file: src/cart.py, contains: item_9}")
+    repo = make(config=RELAXED, files={"specs/001-cart/tasks.md": SPEC_KIT.replace("[ ]", "[x]").replace("{}", checks)})
+    assert repo.append("src/cart.py").staged("T001 more").found() == []
+    assert repo.write({"src/cart.py": "x\n"}).staged("T001 more").found() == ["checks src/cart.py"]

@@ -147,3 +147,16 @@ def test_a_blob_that_git_cannot_read_is_no_pass(make):
 def test_a_file_past_the_limit_is_an_error_and_no_pass(make):
     repo = make(PLAN + block("{file: '**', never_adds: TODO}"), "rules: {line-limit: off}\n").do_task()
     repo.write({NEW: b"x" * (64 * 1024 * 1024) + b"TODO"}).staged().expect(2, "64 MiB")
+
+
+@pytest.mark.parametrize(
+    ("check", "work", "said"),
+    [
+        ("{file: 'src/**', contains: nowhere}", {}, 'no file in src/** contains "nowhere"'),
+        (on_new("same_as: src/gone.py"), {}, "there was no src/gone.py before the task"),
+        (on_new(f"same_as: {OTHER}"), {NEW: numbered(20, "stock").replace("\n", "\r\n")}, "differs in its bytes"),
+        (on_new("executable: true"), {NEW: None}, "is to be executable, but there is no such file"),
+    ],
+)
+def test_what_was_found_is_said(make, check, work, said):
+    make(PLAN + block(check)).do_task().write(work).staged().expect(1, said.replace('"', '\\"'))
