@@ -6,7 +6,8 @@ from onplan.base.paths import Patterns, is_absolute, is_single_path, leaves_repo
 from onplan.catalog.catalog import Catalog
 from onplan.config import Config
 from onplan.log.location import project_log
-from onplan.plan.model import Fault, Level, Number, Plan, Task
+from onplan.plan.contract import Fault, Level, Number
+from onplan.plan.model import Plan, Task
 from onplan.scope.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 from onplan.verdict import TaskKey
 

@@ -6,8 +6,9 @@ With it, a commit's check need not even import the readers of a contract.
 from functools import cached_property
 
 from onplan.change import CacheFile
+from onplan.plan.contract import Contract
 from onplan.plan.contract_data import as_bytes, from_bytes
-from onplan.plan.model import Contract, Task
+from onplan.plan.model import Task
 
 
 class ContractCache:

@@ -13,7 +13,7 @@ from onplan.change import Entry, FileChange, Tree
 from onplan.checks.selection import IsRecord, Selection
 from onplan.checks.snapshot import Snapshot
 from onplan.checks.text import line_at, lines_of, occurrences, shown, stands_in
-from onplan.plan.model import Check
+from onplan.plan.contract import Check
 from onplan.scope.scope import Scope
 
 _WORD = regex(r"[A-Za-z0-9_]+")

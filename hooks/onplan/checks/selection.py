@@ -5,7 +5,7 @@ from itertools import chain
 
 from onplan.base.paths import Patterns, fixed_folder, is_glob, is_single_path, name_of
 from onplan.checks.snapshot import Snapshot
-from onplan.plan.model import Check, Fault
+from onplan.plan.contract import Check, Fault
 from onplan.scope.scope import Scope
 
 IsRecord = Callable[[str], bool]  # tells a plan or a log, which quote the very texts that checks look for

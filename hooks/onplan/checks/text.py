@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from onplan.base import limits
 from onplan.checks.formatting import essence, with_imports_as_in
-from onplan.plan.model import CheckKind
+from onplan.plan.contract import CheckKind
 
 _MARGINS = ("", "  ", "    ", "\t", " " * 8)  # a plan may show a method without the indentation of its class
 

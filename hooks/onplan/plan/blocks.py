@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator
 
 from onplan.base.errors import InputError
 from onplan.base.text import canonical, regex
-from onplan.plan.model import Fault, Stated, TaskHead
+from onplan.plan.contract import Fault
+from onplan.plan.model import Stated, TaskHead
 from onplan.syntax.fences import Fence
 from onplan.syntax.markdown import Document, Section
 from onplan.syntax.safe_yaml import Node, load

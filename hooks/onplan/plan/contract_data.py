@@ -3,7 +3,7 @@
 import marshal
 from collections.abc import Callable
 
-from onplan.plan.model import Check, Contract, Edit, Fault, Gate, Listed, Number, Use
+from onplan.plan.contract import Check, Contract, Edit, Fault, Gate, Listed, Number, Use
 
 _RECORDS: dict[str, Callable[..., object]] = {
     **dict.fromkeys(("files", "forbidden", "staged"), Listed),

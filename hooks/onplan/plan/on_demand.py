@@ -7,7 +7,8 @@ commit's time to import, so the dialects reach them only through these functions
 
 from typing import TYPE_CHECKING
 
-from onplan.plan.model import Contract, Listed, Task
+from onplan.plan.contract import Contract, Listed
+from onplan.plan.model import Task
 from onplan.syntax.markdown import Document, Section
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.errors import InputError
 from onplan.base.paths import is_absolute, name_of
+from onplan.plan.contract import Fault, fault_from
 from onplan.plan.dialects import DIALECTS, find_tasks, why_unenforceable
-from onplan.plan.model import CachedContract, Fault, Plan, Task, TaskHead, fault_from
+from onplan.plan.model import CachedContract, Plan, Task, TaskHead
 from onplan.syntax.markdown import Document, unticked
 
 _SPLIT = "Split it into smaller plans."

@@ -3,7 +3,7 @@
 from onplan.base.text import counted
 from onplan.checks.evaluator import planned_length
 from onplan.checks.text import shown
-from onplan.plan.model import Check
+from onplan.plan.contract import Check
 from onplan.scope.scope import Scope
 
 _PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}

@@ -8,7 +8,8 @@ from onplan.base.text import counted, printable
 from onplan.catalog.consistency import task_faults
 from onplan.config import Config
 from onplan.plan.accounting.unheld import Account, Unheld
-from onplan.plan.model import Contract, Fault, Listed, Task
+from onplan.plan.contract import Contract, Fault, Listed
+from onplan.plan.model import Task
 from onplan.plan.parts.gate import expected_gate
 from onplan.report.checks import check_data, check_in_words
 from onplan.report.formats.text import aligned

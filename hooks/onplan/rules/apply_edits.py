@@ -1,6 +1,6 @@
 """Making a plan's before and after blocks in a file's text."""
 
-from onplan.plan.model import Edit
+from onplan.plan.contract import Edit
 
 
 class EditedText:

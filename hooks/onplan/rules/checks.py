@@ -11,8 +11,9 @@ from typing import Literal
 from onplan.checks.evaluator import Evaluator, Failure
 from onplan.checks.selection import Selection
 from onplan.checks.snapshot import Snapshot
+from onplan.plan.contract import Check, Fault
 from onplan.plan.dialects import DIALECTS
-from onplan.plan.model import Check, Fault, Task
+from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding

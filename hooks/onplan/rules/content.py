@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from onplan.checks.evaluator import Failure
-from onplan.plan.model import Check
+from onplan.plan.contract import Check
 from onplan.rules.case import Case, Rule
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding

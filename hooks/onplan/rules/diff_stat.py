@@ -9,7 +9,7 @@ from typing import NamedTuple
 from onplan.base.text import counted
 from onplan.change import Change, FileChange
 from onplan.checks.evaluator import planned_length
-from onplan.plan.model import Check, Listed, Number, Quantity
+from onplan.plan.contract import Check, Listed, Number, Quantity
 from onplan.rules.case import PAST_TENSE, Case, Rule
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding

@@ -10,7 +10,8 @@ from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.change import Entry
 from onplan.checks.formatting import essence, with_imports_as_in
-from onplan.plan.model import Edit, Task
+from onplan.plan.contract import Edit
+from onplan.plan.model import Task
 from onplan.rules.apply_edits import apply_edits
 from onplan.rules.case import Case, Rule
 from onplan.verdict import Finding

@@ -10,7 +10,7 @@ from onplan.base import limits
 from onplan.base.paths import Patterns, is_single_path
 from onplan.base.text import quoted
 from onplan.change import Blobs, Entry
-from onplan.plan.model import Listed
+from onplan.plan.contract import Listed
 from onplan.rules.case import WORK, Case, Rule
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding

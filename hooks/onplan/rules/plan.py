@@ -13,7 +13,8 @@ from onplan.catalog.consistency import plan_faults, task_faults
 from onplan.change import FileChange
 from onplan.config import CONFIG_PATH, ConfigError, parse_config
 from onplan.history.outdated import Outdated
-from onplan.plan.model import Fault, Task
+from onplan.plan.contract import Fault
+from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding, Severity
 

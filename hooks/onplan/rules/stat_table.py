@@ -2,7 +2,7 @@
 
 from onplan.change import Change
 from onplan.checks.evaluator import planned_length
-from onplan.plan.model import Listed, Number, Quantity
+from onplan.plan.contract import Listed, Number, Quantity
 from onplan.rules.case import Case
 from onplan.rules.diff_stat import lengths_to_hold, measured, numbers_to_hold
 from onplan.verdict import Finding, StatRow

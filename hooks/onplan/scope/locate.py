@@ -12,7 +12,8 @@ from typing import NamedTuple
 from onplan.base.paths import PathsByEnd, folder_of, folders_above, is_absolute, is_single_path, leaves_repository
 from onplan.base.text import canonical
 from onplan.change import Tree
-from onplan.plan.model import Listed, Task
+from onplan.plan.contract import Listed
+from onplan.plan.model import Task
 
 
 class Locator:

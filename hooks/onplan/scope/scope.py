@@ -7,7 +7,8 @@ from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_sin
 from onplan.change import Tree
 from onplan.config import Config
 from onplan.log.location import log_of, project_log
-from onplan.plan.model import Action, Check, Edit, Listed, Number, Task
+from onplan.plan.contract import Action, Check, Edit, Listed, Number
+from onplan.plan.model import Task
 from onplan.scope.locate import Locator
 from onplan.scope.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 

@@ -13,7 +13,7 @@ from onplan.checks.selection import Selection
 from onplan.checks.snapshot import Snapshot
 from onplan.checks.text import shown
 from onplan.history.commits import TaskCommits
-from onplan.plan.model import Check, Fault, Number
+from onplan.plan.contract import Check, Fault, Number
 from onplan.scope.scope import Scope
 from onplan.workflow.earlier_tasks import EarlierTasks
 

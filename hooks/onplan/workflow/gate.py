@@ -17,7 +17,8 @@ from onplan.git.process import start_process
 from onplan.git.repository import Repository
 from onplan.jobs.receipts import write_receipt
 from onplan.message import Message
-from onplan.plan.model import Gate, Task
+from onplan.plan.contract import Gate
+from onplan.plan.model import Task
 from onplan.plan.parts.gate import expected_gate
 
 _LONGEST_LINE = 64 * 1024

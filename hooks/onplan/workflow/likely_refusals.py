@@ -7,8 +7,9 @@ from onplan.base.text import first_few
 from onplan.change import Tree
 from onplan.config import Config
 from onplan.plan.accounting.unheld import Account, Unheld
+from onplan.plan.contract import Fault, Listed
 from onplan.plan.file_list.path_words import PATH_LIKE, has_extension
-from onplan.plan.model import Fault, Listed, Task
+from onplan.plan.model import Task
 from onplan.scope.lock_files import is_lock_file
 from onplan.scope.scope import Scope
 

@@ -10,8 +10,9 @@ from onplan.git.repository import Repository
 from onplan.history.state import is_met_by_row
 from onplan.jobs.cases import commits_with
 from onplan.plan.blocks import FIRST_WITH_BLOCKS
+from onplan.plan.contract import Fault
 from onplan.plan.dialects import ADD_A_LIST
-from onplan.plan.model import Fault, Task
+from onplan.plan.model import Task
 from onplan.rules.plan import as_finding
 from onplan.verdict import Finding, Report, Severity, Verdict
 from onplan.workflow.accounts import account_of, unchecked_outcomes

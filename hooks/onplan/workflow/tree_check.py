@@ -11,7 +11,8 @@ from onplan.base.paths import is_absolute, is_single_path, leaves_repository
 from onplan.base.text import counted, did_you_mean
 from onplan.git.repository import Repository
 from onplan.history.commits import TaskCommits
-from onplan.plan.model import Check, Edit, Fault, Level, Listed, Task
+from onplan.plan.contract import Check, Edit, Fault, Level, Listed
+from onplan.plan.model import Task
 from onplan.rules.apply_edits import apply_edits
 from onplan.rules.line_limit import is_excluded
 from onplan.scope.scope import Scope

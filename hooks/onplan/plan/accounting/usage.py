@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 from onplan.base.text import regex
 from onplan.plan.accounting.passages import Passage
-from onplan.plan.model import Task, Use
+from onplan.plan.contract import Use
+from onplan.plan.model import Task
 from onplan.plan.parts.gate import gate_in_prose
 
 IsOn = Callable[[str], bool]  # tells whether the config lets a rule report anything

@@ -1,8 +1,9 @@
 """The contract of a plan with a `Files Affected` or `Files Scope` section."""
 
+from onplan.plan.contract import Contract
 from onplan.plan.file_list.lists import read_lists
 from onplan.plan.file_list.starts import find_affected_lists
-from onplan.plan.model import Contract, Task
+from onplan.plan.model import Task
 from onplan.plan.parts.keys import read_blocks
 
 

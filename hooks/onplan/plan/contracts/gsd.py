@@ -1,11 +1,12 @@
 """The contract of a GSD plan: keys of its front matter, `<files>` tags, and in GSD-2 its `Expected Output`."""
 
 from onplan.base.text import regex
+from onplan.plan.contract import Contract
 from onplan.plan.file_list.anywhere import FilesAnywhere
 from onplan.plan.file_list.lists import read_lists
 from onplan.plan.file_list.starts import find_lists
 from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys
-from onplan.plan.model import Contract, Task
+from onplan.plan.model import Task
 from onplan.plan.parts.gsd_ids import PLAN_ID
 from onplan.plan.parts.keys import read_blocks
 

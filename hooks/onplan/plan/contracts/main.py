@@ -1,8 +1,9 @@
 """The contract of a task in the main dialect, from its text and any front matter."""
 
+from onplan.plan.contract import Contract
 from onplan.plan.file_list.anywhere import FilesAnywhere
 from onplan.plan.file_list.task_lists import read_task_lists
-from onplan.plan.model import Contract, Task
+from onplan.plan.model import Task
 from onplan.plan.parts.ceilings import read_ceilings
 from onplan.plan.parts.content import read_content
 from onplan.plan.parts.copies import read_copies

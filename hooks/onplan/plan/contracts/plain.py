@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from onplan.base.errors import InputError
 from onplan.base.paths import is_in_folder, name_of
+from onplan.plan.contract import Contract, Fault, fault_from
 from onplan.plan.file_list.anywhere import FilesAnywhere
 from onplan.plan.file_list.titles import is_in_ungranted_part
 from onplan.plan.items import item_at
-from onplan.plan.model import Contract, Fault, Task, fault_from
+from onplan.plan.model import Task
 from onplan.plan.parts.keys import read_blocks
 from onplan.plan.parts.step_files import step_files
 from onplan.syntax.markdown import Document

@@ -1,9 +1,10 @@
 """The contract of a spec-kit task: the paths in its sentence, which are allowed and not required."""
 
 from onplan.base.paths import expand_braces
+from onplan.plan.contract import Contract, Listed
 from onplan.plan.file_list.entry import path_at
 from onplan.plan.file_list.tokens import tokens
-from onplan.plan.model import Contract, Listed, Task
+from onplan.plan.model import Task
 from onplan.plan.parts.keys import read_blocks
 
 

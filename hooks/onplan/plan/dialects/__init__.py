@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from onplan.base.paths import is_in_folder, words_of
 from onplan.base.text import regex
 from onplan.plan.blocks import hand_out_blocks
+from onplan.plan.contract import Fault
 from onplan.plan.dialects import files_affected, gsd, main, plain, spec_kit, superpowers
-from onplan.plan.model import Dialect, Fault, TaskHead
+from onplan.plan.model import Dialect, TaskHead
 from onplan.syntax.markdown import Document
 
 DIALECTS: list[Dialect] = [module.DIALECT for module in (gsd, superpowers, files_affected, main, spec_kit, plain)]

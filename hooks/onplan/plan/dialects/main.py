@@ -5,8 +5,9 @@ from onplan.base.paths import name_of
 from onplan.base.text import did_you_mean, regex
 from onplan.plan import on_demand
 from onplan.plan.blocks import FRONT_KEYS, SUBJECT_LINE, key_name, name_by_key, onplan_blocks, unseen_blocks
+from onplan.plan.contract import fault_from
 from onplan.plan.file_list.starts import find_file_lists, has_change_labels
-from onplan.plan.model import Dialect, TaskHead, fault_from
+from onplan.plan.model import Dialect, TaskHead
 from onplan.plan.parts.fields import Fields, branch_in, find_fields, log_row_in, subjects_in
 from onplan.syntax.markdown import Document
 from onplan.syntax.safe_yaml import Node, load

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from onplan.plan.contract import Contract
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.lists import read_list
@@ -11,7 +12,6 @@ from onplan.plan.file_list.starts import ListStart
 from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, with_link_targets
 from onplan.plan.file_list.titles import FILE_WORDS, is_for_reading, read_title
 from onplan.plan.items import FencedBlock, Item, blocks_in, item_at
-from onplan.plan.model import Contract
 from onplan.syntax.markdown import Document, Heading, Section
 
 _KEYS = (

@@ -2,11 +2,11 @@
 
 from onplan.base.paths import expand_braces, folder_of, is_single_path, name_of
 from onplan.base.text import regex
+from onplan.plan.contract import Action, Contract, Listed, Number, Quantity
 from onplan.plan.file_list.entry import ListEntry, path_at
 from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note, understood_words
 from onplan.plan.file_list.mentions import add_mentions
 from onplan.plan.file_list.path_words import has_extension, looks_like_path, without_suffix
-from onplan.plan.model import Action, Contract, Listed, Number, Quantity
 
 _COUNTS = regex(r"(?<![\w~≈])\+ ?(\d{1,9})[\s,/]{1,3}[-−–] ?(\d{1,9})(?![\w%])")
 _ONE_COUNT = regex(r"(?:\w+, )?([+−-])(\d{1,9})(?: lines?)?\.?")

@@ -4,13 +4,13 @@ from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import expand_braces, is_single_path, name_of
 from onplan.base.text import regex
+from onplan.plan.contract import Contract, Listed
 from onplan.plan.file_list.entry import ListEntry, path_at
 from onplan.plan.file_list.entry_paths import add_paths
 from onplan.plan.file_list.labels import understood_words
 from onplan.plan.file_list.mentions import add_mentions
 from onplan.plan.file_list.path_words import without_paths, without_suffix
 from onplan.plan.file_list.tokens import Token, tokens
-from onplan.plan.model import Contract, Listed
 
 _NONE = regex(
     r"(?i)[\s(（*_`]*(?:none\b|n/a\b|nothing\b|no\b.{0,40}?\b(?:files?|edits?|changes?|modifications?)\b"

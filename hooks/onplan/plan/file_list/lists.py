@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from onplan.base.text import regex
+from onplan.plan.contract import Contract
 from onplan.plan.file_list.drafts import Draft, collect_drafts
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.starts import ListStart
-from onplan.plan.model import Contract
 
 _PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
 

@@ -7,11 +7,11 @@ required. A note grants nothing: text in brackets, after a dash or a colon, or i
 from collections.abc import Iterator, Mapping
 
 from onplan.base.paths import expand_braces, folder_of, is_absolute, is_single_path, leaves_repository, name_of
+from onplan.plan.contract import Contract, Listed
 from onplan.plan.file_list.entry import ListEntry, path_at
 from onplan.plan.file_list.labels import read_label, read_note
 from onplan.plan.file_list.path_words import has_extension, looks_like_path, without_suffix
 from onplan.plan.file_list.tokens import Token
-from onplan.plan.model import Contract, Listed
 
 _RULING_OUT = ("not", "never", "no", "nor", "except", "without", "than", "instead", "unlike", "leave", "leaving")
 _LONGEST_EXTENSION = 8

@@ -7,9 +7,9 @@ from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import expand_braces, is_single_path, name_of
 from onplan.base.text import canonical, regex
+from onplan.plan.contract import Action, Contract, Listed
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
-from onplan.plan.model import Action, Contract, Listed
 from onplan.syntax.markdown import Document, bullet
 from onplan.syntax.safe_yaml import Node, load
 

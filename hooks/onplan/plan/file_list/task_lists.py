@@ -1,6 +1,7 @@
 """Decides which of a task's lists say what it changes, and reads them. This serves the dialects with a subject."""
 
 from onplan.base.text import regex
+from onplan.plan.contract import Contract
 from onplan.plan.file_list.anywhere import add_shapes
 from onplan.plan.file_list.lists import read_lists
 from onplan.plan.file_list.path_words import looks_like_path
@@ -8,7 +9,6 @@ from onplan.plan.file_list.shapes import shape_of_title
 from onplan.plan.file_list.starts import ListStart, find_file_lists, find_lists, titles_of
 from onplan.plan.file_list.titles import FILE_WORDS, Title, is_in_ungranted_part
 from onplan.plan.items import item_at
-from onplan.plan.model import Contract
 from onplan.syntax.markdown import Section
 
 _FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:files )?not to touch|forbidden(?: files)?")

@@ -7,7 +7,7 @@ from onplan.base.errors import InputError
 from onplan.base.paths import expand_braces, is_absolute, is_single_path
 from onplan.base.text import canonical, did_you_mean
 from onplan.plan.blocks import key_name
-from onplan.plan.model import Check, Gate
+from onplan.plan.contract import Check, Gate
 from onplan.syntax.safe_yaml import Node
 
 _CLAIMS = ("contains", "lacks", "never_adds", "only_adds", "same_as", "executable", "min_lines", "max_lines")

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
+from onplan.plan.contract import Check, Contract, Number, Quantity, Use
 from onplan.plan.file_list.path_words import as_named_in, paths_named_in, without_paths
 from onplan.plan.items import item_at, prose_above
-from onplan.plan.model import Check, Contract, Number, Quantity, Use
 from onplan.plan.parts.finished import is_final
 from onplan.syntax.markdown import Section
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
+from onplan.plan.contract import Check, Contract, Place
 from onplan.plan.file_list.path_words import as_named_in, paths_named_in, without_paths
 from onplan.plan.items import FencedBlock, Item, blocks_mentioning, items_mentioning
-from onplan.plan.model import Check, Contract, Place
 from onplan.plan.parts.finished import is_in_final_part, says_not_final
 from onplan.plan.parts.searches import read_search
 from onplan.syntax.markdown import Section

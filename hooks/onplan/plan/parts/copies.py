@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_single_path, name_of
 from onplan.base.text import regex
+from onplan.plan.contract import Contract, Listed
 from onplan.plan.file_list.path_words import has_extension
-from onplan.plan.model import Contract, Listed, Task
+from onplan.plan.model import Task
 from onplan.plan.parts.shell_steps import shell_steps
 
 _CP = regex(r"(?:^|(?<=[`\s]))cp ")

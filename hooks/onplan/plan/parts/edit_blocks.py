@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from onplan.base.text import regex
+from onplan.plan.contract import Use
 from onplan.plan.file_list.path_words import without_paths
 from onplan.plan.items import FencedBlock, blocks_in, blocks_mentioning, fences_of_code
-from onplan.plan.model import Use
 from onplan.syntax.fences import Fence
 from onplan.syntax.markdown import Section
 

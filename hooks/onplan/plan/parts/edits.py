@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.base.text import regex
+from onplan.plan.contract import Contract, Edit, Fault
 from onplan.plan.file_list.path_words import as_named_in, without_paths
 from onplan.plan.items import FencedBlock, Item, items_mentioning, prose_above
-from onplan.plan.model import Contract, Edit, Fault
 from onplan.plan.parts.edit_blocks import TextChange, changes_in
 from onplan.syntax.markdown import Section
 

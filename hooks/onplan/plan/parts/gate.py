@@ -1,8 +1,9 @@
 """What a plan expects of the gate."""
 
 from onplan.base.text import regex
+from onplan.plan.contract import Gate, Use
 from onplan.plan.items import items_mentioning
-from onplan.plan.model import Gate, Task, Use
+from onplan.plan.model import Task
 from onplan.syntax.markdown import Section
 
 _LAST_LINE = regex(

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import canonical, regex, squeeze
+from onplan.plan.contract import Listed
 from onplan.plan.file_list.path_words import clean
 from onplan.plan.items import FencedBlock, Item, item_below, items_mentioning
-from onplan.plan.model import Listed
 from onplan.plan.parts.fields import quoted_text
 from onplan.plan.parts.shell_steps import shell_steps
 from onplan.syntax.git_argv import GitCall

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from onplan.base.errors import InputError
 from onplan.base.text import did_you_mean
 from onplan.plan.blocks import FRONT_KEYS, NAMING_KEYS, key_name, load_block
+from onplan.plan.contract import Action, Contract, Fault, Number, Quantity
 from onplan.plan.file_list.tagged import listed_paths
-from onplan.plan.model import Action, Contract, Fault, Number, Quantity, Task
+from onplan.plan.model import Task
 from onplan.plan.parts.block_checks import CHECK_KEYS, read_check, read_gate, refuse_too_many
 from onplan.syntax.safe_yaml import Node
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from onplan.base.paths import PathsByEnd, is_single_path, name_of
 from onplan.base.text import regex
+from onplan.plan.contract import Check, Contract, Number, Use
 from onplan.plan.file_list.path_words import as_named_in, clean, without_paths
 from onplan.plan.items import Item, blocks_in, item_at, items_mentioning, prose_above
-from onplan.plan.model import Check, Contract, Number, Use
 from onplan.plan.parts.finished import is_final, is_of_something_else, is_worked_on_later, says_not_final
 from onplan.syntax.markdown import Section
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from onplan.base.paths import is_absolute
 from onplan.base.text import regex
+from onplan.plan.contract import Check
 from onplan.plan.file_list.path_words import has_extension
-from onplan.plan.model import Check
 
 _LONG_FLAGS = {"recursive": "r", "line-number": "n", "ignore-case": "i", "fixed-strings": "F", "word-regexp": "w"}
 _KNOWN_FLAGS = set("rRnHhIsloiFEwe")

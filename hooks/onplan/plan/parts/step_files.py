@@ -5,8 +5,9 @@ from itertools import chain
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
+from onplan.plan.contract import Listed
 from onplan.plan.file_list.path_words import clean, has_extension, without_paths
-from onplan.plan.model import Listed, Task
+from onplan.plan.model import Task
 from onplan.syntax.markdown import Section
 
 _WRITES = "create|add|modify|edit|update|write|append|rewrite|extend|replace|delete|remove|regenerate|change|insert"

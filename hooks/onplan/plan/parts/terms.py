@@ -1,6 +1,7 @@
 """The fields that bind a task's commit without helping to find it."""
 
-from onplan.plan.model import Contract, Fault, Stated
+from onplan.plan.contract import Contract, Fault
+from onplan.plan.model import Stated
 from onplan.plan.parts.dependencies import dependencies_in
 from onplan.plan.parts.fields import NOTHING, Fields
 
