@@ -34,6 +34,11 @@ class Entry(NamedTuple):
         return self.mode == "40000"
 
 
+def folder_id(entry: Entry | None) -> str | None:
+    """Return the id of a folder's tree object. For anything else, or nothing, return None."""
+    return entry.oid if entry and entry.is_folder else None
+
+
 class Measure(NamedTuple):
     """The size of a blob, in each way that something counts it."""
 

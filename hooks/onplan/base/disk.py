@@ -19,10 +19,9 @@ def read_start(path: str, count: int) -> bytes:
 
 def read_file(path: str, limit: int | None = None) -> bytes:
     """Return the whole file. It is an error if it has more than `limit` bytes."""
-    data = read_start(path, -1 if limit is None else limit + 1)
-    if limit is not None and len(data) > limit:
-        raise OnplanError(limits.too_large(path, limit))
-    return data
+    if limit is None:
+        return read_start(path, -1)
+    return limits.require_size(read_start(path, limit + 1), path, limit)
 
 
 def read_if_present(path: str, limit: int | None = None) -> bytes | None:

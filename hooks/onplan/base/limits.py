@@ -1,5 +1,7 @@
 """How much input is read. docs/limits.md states each of these."""
 
+from onplan.base.errors import InputError, OnplanError
+
 KIB = 1024
 MIB = 1024 * KIB
 
@@ -28,3 +30,16 @@ def too_large(name: str, limit: int) -> str:
     """Return the message for an input that is over its size limit."""
     size = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // KIB} KiB"
     return f"{name} is too large: the size limit is {size}"
+
+
+def require_size(data: bytes, name: str, limit: int) -> bytes:
+    """Return the data. If it is over its size limit, raise an error that calls it `name`."""
+    if len(data) > limit:
+        raise OnplanError(too_large(name, limit))
+    return data
+
+
+def require_task_count(count: int) -> None:
+    """Raise an error if a plan has too many tasks."""
+    if count > TASKS_IN_A_PLAN:
+        raise InputError(f"the plan is past the limit of {TASKS_IN_A_PLAN} tasks")

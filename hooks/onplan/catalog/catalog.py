@@ -10,7 +10,7 @@ from onplan.base.paths import folder_of, is_archived, name_of
 from onplan.base.text import did_you_mean
 from onplan.catalog.index import FAULTY, GOVERNS, HAS_TASKS, PlanIndex
 from onplan.catalog.keys import answers_to, id_key, is_short_for, subject_key
-from onplan.change import FileChange, Tree
+from onplan.change import FileChange, Tree, folder_id
 from onplan.log.location import is_log
 from onplan.plan.model import Plan, Task
 from onplan.verdict import TaskKey
@@ -201,8 +201,7 @@ class CatalogsByTree:
         self._last_made: tuple[tuple[str | None, ...], Catalog] | None = None
 
     def at(self, tree: Tree) -> Catalog:
-        entries = map(tree.entry, self.index.folders)
-        folder_ids = tuple(entry.oid if entry and entry.is_folder else None for entry in entries)
+        folder_ids = tuple(folder_id(tree.entry(folder)) for folder in self.index.folders)
         if not (catalog := self._kept.pop(folder_ids, None)):
             catalog = self._make(tree, folder_ids)
             self._last_made = folder_ids, catalog

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode, from_git
-from onplan.base.errors import OnplanError
 from onplan.base.text import counted, nearest, regex
 from onplan.change import Entry, FileChange, Tree
 from onplan.checks.selection import IsRecord, Selection
@@ -202,9 +201,7 @@ class Evaluator:
     def _lines_as_stored(self, entry: Entry, path: str) -> list[str]:
         """Return a file's lines, even if it is binary: a changed image has lost some of what it had."""
         data = self._files.data(entry, limits.SEARCHED_FILE_BYTES)
-        if len(data) > limits.SEARCHED_FILE_BYTES:
-            raise OnplanError(limits.too_large(path, limits.SEARCHED_FILE_BYTES))
-        return lines_of(decode(data))
+        return lines_of(decode(limits.require_size(data, path, limits.SEARCHED_FILE_BYTES)))
 
     def _same_as(self, check: Check, selected: Selection) -> Iterator[Failure]:
         path, other = selected.places[0], self._scope.path_of(check.texts[0])

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from onplan.base import limits
 from onplan.base.encoding import decode
-from onplan.base.errors import OnplanError
 from onplan.change import Entry, FileChange, Measure, SearchableTree
 
 
@@ -48,8 +47,7 @@ class Snapshot:
         text = decode(data)
         if "\0" in text and _has_stray_bytes(data):
             return ""
-        if len(data) > limit:
-            raise OnplanError(limits.too_large(path, limit))
+        limits.require_size(data, path, limit)
         return text
 
     def measure(self, entry: Entry) -> Measure:

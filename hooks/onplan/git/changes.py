@@ -48,7 +48,7 @@ def staged_change(repository: Repository, message: Message, parents: list[str], 
     def author() -> str:
         return repository.git.line("var", "GIT_AUTHOR_IDENT", accept=(0, 128)).rpartition(">")[0] + ">"
 
-    trees = [repository.objects.tree(parent) for parent in parents] or [repository.objects.tree(None)]
+    trees = repository.objects.parent_trees(parents)
     merge = repository.replayer.compare_merge(parents, files) if len(parents) > 1 else None
     return Change(origin, message, parents, trees, files, author, None, merge)
 
@@ -72,7 +72,7 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
         repository.replayer.expect_merges(merges)
     for (oid, parents), files in store.expecting(zip(commits, _diffs(repository, commits), strict=True), _to_be_read):
         commit = store.commit(oid)
-        trees = [store.tree(parent) for parent in parents] or [store.tree(None)]
+        trees = store.parent_trees(parents)
         merge = repository.replayer.compare_merge(parents, files) if len(parents) > 1 else None
         yield Change("commit", commit.message, parents, trees, files, _known(commit.author), commit, merge)
         store.tree(oid).follow(trees[0], files)

@@ -100,7 +100,7 @@ class GitHistory:
         else:
             parents = self._own_parents(commit.parents)
             files = self.diff(first_of(parents), oid)
-            trees = [self.tree(parent) for parent in parents] or [self.tree(None)]
+            trees = self._repository.objects.parent_trees(parents)
         return Change("commit", commit.message, parents, trees, files, lambda: commit.author, commit)
 
     def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:

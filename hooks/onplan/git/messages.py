@@ -26,9 +26,7 @@ def within_limit(data: bytes) -> bytes:
     A file with a scissors line is let through: below it `commit -v` puts a diff of any size, which is no part of the
     message.
     """
-    if len(data) > limits.MESSAGE_BYTES and _SCISSORS not in data:
-        raise OnplanError(limits.too_large("the commit message", limits.MESSAGE_BYTES))
-    return data
+    return data if _SCISSORS in data else limits.require_size(data, "the commit message", limits.MESSAGE_BYTES)
 
 
 def uses_editor(call: GitCall | None) -> bool:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from onplan.base import limits
 from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
-from onplan.change import Commit, Entry, FileChange, Hunk, Measure
+from onplan.change import Commit, Entry, FileChange, Hunk, Measure, folder_id
 from onplan.git.attributes import attributes_of
 from onplan.git.process import CHUNK_BYTES, Child, Git, GitError
 from onplan.git.trees import GitTree
@@ -129,6 +129,10 @@ class ObjectStore:
             self._listed_entries += len(self._listings[oid])
         return self._listings[oid]
 
+    def parent_trees(self, parents: Sequence[str]) -> list[GitTree]:
+        """Return the tree of each parent. A root commit gets the empty tree."""
+        return [self.tree(parent) for parent in parents] or [self.tree(None)]
+
     def diff(self, old: str | None, new: str | None) -> dict[str, FileChange]:
         """Return the files that differ between two commits, without renames or line counts. It starts no git."""
         return self.diff_trees(self.tree(old).oid, self.tree(new).oid)
@@ -143,7 +147,7 @@ class ObjectStore:
             before, after = _entries(old_records - new_records), _entries(new_records - old_records)
             for name in {name for name, _ in before.items() ^ after.items()}:
                 sides = (before.get(name), after.get(name))
-                trees = [side.oid if side and side.is_folder else None for side in sides]
+                trees = [folder_id(side) for side in sides]
                 files = [None if side and side.is_folder else side for side in sides]
                 if any(trees):
                     pending.append((f"{folder}{name}/", trees[0], trees[1]))

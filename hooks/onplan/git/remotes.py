@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from onplan.base.text import quoted
 from onplan.git.repository import Repository, branch_name
 
 
@@ -14,6 +15,11 @@ class RemoteRefs(NamedTuple):
 def is_single_branch(repository: Repository, remote: str) -> bool:
     """Return True if the clone fetches only some of a remote's branches, as after `--single-branch` or `--depth`."""
     return "*" not in repository.settings.get(f"remote.{remote}.fetch", "*")
+
+
+def fetch_command(branch: str) -> str:
+    """Return the command that fetches a branch of origin, even into a single-branch clone, for someone to run."""
+    return "git fetch origin " + quoted(f"+refs/heads/{branch}:refs/remotes/origin/{branch}")
 
 
 def remote_refs(repository: Repository, remote: str) -> RemoteRefs:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.catalog.catalog import Catalog
-from onplan.change import Change, FileChange, Step, first_of
+from onplan.change import Change, FileChange, Step, first_of, folder_id
 from onplan.commit_graph import History
 from onplan.history.classify.replays import ReplayCheck, Steps, is_place_for_plans
 from onplan.history.commits import TaskCommits
@@ -108,6 +108,6 @@ def _changed_plan_paths(old: str, new: str, history: History, catalog: Catalog) 
     """Yield each plan path that is written between two commits."""
     trees = history.tree(old), history.tree(new)
     for folder in catalog.index.folders:
-        before, after = (entry.oid if entry and entry.is_folder else None for entry in (t.entry(folder) for t in trees))
+        before, after = (folder_id(tree.entry(folder)) for tree in trees)
         files = trees[0].blobs.diff_trees(before, after, folder).values()
         yield from (file for file in files if file.new and file.path in catalog.index.config.plans)

@@ -9,6 +9,7 @@ from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError, ShallowError
 from onplan.change import first_of
 from onplan.commit_graph import Placement
+from onplan.git.remotes import fetch_command
 from onplan.git.repository import Repository, branch_name
 from onplan.jobs.ranges import Job
 
@@ -147,7 +148,7 @@ class _Finder:
     def _push_to_default(self, job: Job, branch: str, before: str | None, is_push: bool) -> Job:
         """The default branch already holds the push, so only its earlier tip can bound it."""
         if not before and not is_push and job.tip:  # such a run takes the last commit
-            before = next(iter(self._repository.objects.commit(job.tip).parents), None)
+            before = first_of(self._repository.objects.commit(job.tip).parents)
         previous = self._need(before, "previous tip") if before else None
         return job._replace(known=[previous] if previous else [], moved={branch: previous})
 
@@ -162,8 +163,7 @@ class _Finder:
             raise ShallowError(f"the default branch {default or ''} is not in it")
         if not default:
             raise OnplanError("no default branch was found in this clone: fetch it, or pass --base REV")
-        refspec = shlex.quote(f"+refs/heads/{default}:refs/remotes/origin/{default}")
-        raise OnplanError(f"the default branch {default} is not in this clone: run `git fetch origin {refspec}`")
+        raise OnplanError(f"the default branch {default} is not in this clone: run `{fetch_command(default)}`")
 
     def _need(self, name: str | None, role: str) -> str:
         """Return the commit of that name, or raise an error that says how to get it."""
@@ -174,10 +174,8 @@ class _Finder:
         if self._repository.is_shallow:
             raise ShallowError(f"the {role} {name} is not in it")
         branch = name.removeprefix("origin/")
-        wanted = shlex.quote(f"+refs/heads/{branch}:refs/remotes/{name}" if branch != name else name)
-        raise OnplanError(
-            f"unknown {role} {name!r}: it is not in this clone. Run `git fetch origin {wanted}`, or pass --base REV."
-        )
+        fetch = fetch_command(branch) if branch != name else f"git fetch origin {shlex.quote(name)}"
+        raise OnplanError(f"unknown {role} {name!r}: it is not in this clone. Run `{fetch}`, or pass --base REV.")
 
     def _github_event(self) -> dict[str, Any]:
         path = self._env.get("GITHUB_EVENT_PATH")

@@ -7,11 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
-from onplan.base.text import quoted
 from onplan.change import Commits
 from onplan.commit_graph import Branches, Placement, Target
 from onplan.git.ranges import JUDGED_REFS, branches_and_tags, named_base, named_commits, walk
-from onplan.git.remotes import RemoteRefs, remote_refs
+from onplan.git.remotes import RemoteRefs, fetch_command, remote_refs
 from onplan.git.repository import Repository, branch_name
 from onplan.jobs.branches import LocalBranches, MovedBranches
 from onplan.jobs.judged import JudgedWork
@@ -157,10 +156,8 @@ def _new_in_job(
             judged.vouch_by([(job.default, shared[job.default])])
             notes.append(f"the commits that {job.default} holds are left out")
         else:
-            refspec = quoted(f"+refs/heads/{job.default}:refs/remotes/origin/{job.default}")
-            notes.append(
-                f"this clone lacks {job.default}, so its commits are judged too: run `git fetch origin {refspec}`"
-            )
+            fetch = fetch_command(job.default)
+            notes.append(f"this clone lacks {job.default}, so its commits are judged too: run `{fetch}`")
     commits = judged.new_commits(job.tip)
     if repository.is_shallow and job.known and not all(parents for _, parents in commits):
         # The walk ran past the job's base, which may have these very commits below its own cut.

@@ -23,7 +23,7 @@ def trial_merge_verdicts(repository: Repository, check: RangeCheck, merge: str) 
 def landing_findings(repository: Repository, check: RangeCheck, target: str, head: str) -> list[Finding]:
     """Return what `once` will say of the request's merge: a task that the target has carried out meanwhile."""
     commit = repository.objects.commit(head)
-    trees = [repository.objects.tree(parent) for parent in (target, head)]
+    trees = repository.objects.parent_trees([target, head])
     clean = ReplayDiff([], frozenset())
     merge = Change("commit", Message("Merge"), [target, head], trees, {}, lambda: commit.author, merge=clean)
     return check.verdict_on(merge, Options(frozenset({"once"}))).findings

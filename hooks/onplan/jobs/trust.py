@@ -4,7 +4,6 @@ All of it is settled here, from outside the range, so that a range cannot loosen
 `check`, pre-push, pre-receive and `ci`.
 """
 
-import shlex
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -14,6 +13,7 @@ from onplan.change import Change, Commits, first_of
 from onplan.commit_graph import History, Target
 from onplan.config import CONFIG_PATH, Config, ConfigError
 from onplan.git.ranges import walk
+from onplan.git.remotes import fetch_command
 from onplan.git.repository import Repository
 from onplan.jobs.governing import (
     CommittedPlans,
@@ -178,9 +178,8 @@ class Trust:
 
 
 def _fetch_error(unseen: str) -> OnplanError:
-    name = unseen if is_branch_name(unseen) else "*"
-    refspec = shlex.quote(f"+refs/heads/{name}:refs/remotes/origin/{name}")
+    fetch = fetch_command(unseen if is_branch_name(unseen) else "*")
     return OnplanError(
         f"plans_from names {unseen}, but this clone has no such branch. "
-        f"Run `git fetch origin {refspec}`; if the branch is gone, take it out of the config."
+        f"Run `{fetch}`; if the branch is gone, take it out of the config."
     )

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from onplan.base import limits
 from onplan.base.encoding import decode
-from onplan.base.errors import OnplanError
 from onplan.base.text import regex
 from onplan.change import Change, Contents, Entry, Tree
 from onplan.config import Config
@@ -63,9 +62,7 @@ class LogVersions:
 
     def _read(self, path: str, entry: Entry | None) -> str:
         data = self._blobs.read(entry.oid, limits.LOG_BYTES) if entry and entry.is_file else b""
-        if len(data) > limits.LOG_BYTES:
-            raise OnplanError(limits.too_large(path, limits.LOG_BYTES))
-        return decode(data)
+        return decode(limits.require_size(data, path, limits.LOG_BYTES))
 
 
 def _has_line_with(text: str, words: list[str]) -> bool:

@@ -18,7 +18,7 @@ FIRST_WITH_BLOCKS = "0.5.0"  # earlier versions of onplan take a block for any o
 NAMING_KEYS = ("subject", "branch", "log_row")
 LIST_KEYS = ("create", "modify", "delete", "optional")
 FRONT_KEYS = (*NAMING_KEYS, *LIST_KEYS, "forbid", "stat", "max_lines", "depends_on")
-SUBJECT_LINE = regex(r"(?im)^ {0,4}subject ?:(.*)")
+_SUBJECT_LINE = regex(r"(?im)^ {0,4}subject ?:(.*)")
 _OPENER = regex(r"(?im)^[ \t>*+\d.)-]{0,40}(`{3,20}|~{3,20})[ \t]{0,4}onplan(?![\w`-])[^`\n]{0,200}$")
 
 
@@ -37,11 +37,14 @@ def load_block(document: Document, fence: Fence) -> Node:
     return load(document.code(fence), fence.first + 2)
 
 
-def block_keys(section: Section, names: Collection[str]) -> Iterator[tuple[str, Node]]:
-    """Yield each of the named keys that the section's blocks have. A block that is not YAML still gives its subject.
+def subject_in_broken_yaml(text: str) -> str | None:
+    """Return the value on a `subject:` line, if any. It is enough to tie a commit to its task, and so to the fault."""
+    line = _SUBJECT_LINE.search(text)
+    return line[1].strip().strip("\"'") if line else None
 
-    That is enough to tie a commit to its task, and so to the fault.
-    """
+
+def block_keys(section: Section, names: Collection[str]) -> Iterator[tuple[str, Node]]:
+    """Yield each of the named keys that the section's blocks have. A block that is not YAML still gives its subject."""
     for fence in onplan_blocks(section):
         code = section.document.code(fence)
         if not any(name in key_name(code) for name in names):
@@ -49,8 +52,8 @@ def block_keys(section: Section, names: Collection[str]) -> Iterator[tuple[str, 
         try:
             keys = load_block(section.document, fence).mapping("the block")
         except InputError:
-            subject = SUBJECT_LINE.search(code)
-            keys = {"subject": Node(subject[1].strip().strip("\"'"), fence.first + 2)} if subject else {}
+            subject = subject_in_broken_yaml(code)
+            keys = {} if subject is None else {"subject": Node(subject, fence.first + 2)}
         yield from ((key_name(key), node) for key, node in keys.items() if key_name(key) in names)
 
 

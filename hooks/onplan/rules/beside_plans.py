@@ -5,7 +5,7 @@ No rule holds them, so a range's report names each one for its reviewer.
 
 from collections.abc import Iterable
 
-from onplan.base.paths import folder_of, name_of
+from onplan.base.paths import folder_of, folders_above, name_of
 from onplan.catalog.catalog import Catalog
 from onplan.config import CONFIG_PATH, is_markdown
 from onplan.history.classify.planning import work_paths
@@ -47,13 +47,7 @@ def _instructs_agents(path: str) -> bool:
 
 def _given_among(paths: list[str], catalog: Catalog) -> Iterable[str]:
     """Yield the paths that a task hands over, whose plan is in a folder above them."""
-    folders = {folder for path in paths for folder in _folders_above(path)}
-    plans = catalog.only(plan for plan in catalog.plans if folder_of(plan) in folders)
+    folders = folders_above(paths)
+    plans = catalog.only(plan for plan in catalog.plans if folder_of(plan).rstrip("/") in folders)
     tasks = [task for task in plans.governing_tasks() if task.dialect.has_exact_lists]
     return (path for path in paths if any(task.hands_over(path) for task in tasks))
-
-
-def _folders_above(path: str) -> Iterable[str]:
-    while path:
-        path = folder_of(path)
-        yield path

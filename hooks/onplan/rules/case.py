@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from onplan.base import limits
-from onplan.base.errors import OnplanError
 from onplan.base.text import quoted
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change, Entry, Receipt, Tree
@@ -14,6 +13,7 @@ from onplan.checks.snapshot import Snapshot
 from onplan.commit_graph import Placement
 from onplan.config import Config
 from onplan.history.classify.identity import Identity
+from onplan.history.classify.replays import Replayed
 from onplan.log.location import log_of
 from onplan.log.table import LogChange
 from onplan.plan.model import Task
@@ -79,6 +79,11 @@ class Case:
         identity = self.past.guess() if self.kind == "unplanned" and self.catalog.has_tasks else None
         return Case(self.change, identity, self.governing, self.past, self.placement) if identity else None
 
+    @property
+    def trusted_replay(self) -> Replayed | None:
+        """How git gives the change, for a revert, a backport or a squash. A task that is a revert keeps to its plan."""
+        return self.identity.replayed if self.kind in REPLAYED or self.identity.squash else None
+
     def log_of(self, task: Task) -> str:
         """Return the path of the log that the task writes to."""
         return log_of(task, self.config, self.change.before)
@@ -98,9 +103,7 @@ class Case:
     def read(self, entry: Entry | None, path: str, limit: int) -> bytes:
         """Return a file's content, or nothing if it is absent. One past the limit is an error that names `path`."""
         data = self.change.before.blobs.read(entry.oid, limit) if entry and entry.is_file else b""
-        if len(data) > limit:
-            raise OnplanError(limits.too_large(path, limit))
-        return data
+        return limits.require_size(data, path, limit)
 
     def evaluator(self, scope: Scope, files: Snapshot | None = None) -> Evaluator:
         """Return what works out a task's checks: on the files as this commit leaves them, unless others are given."""
@@ -172,6 +175,10 @@ class Case:
     def only_stop(self, task: Task | None = None) -> str:
         """Return the next step where the person who commits can do nothing."""
         return f"This is not yours to mend, so {self.stop(task)}"
+
+    def cannot_hold(self, task: Task) -> str:
+        """Return the next step where a fault of the plan keeps the commit from being judged."""
+        return "The commit cannot be held to this plan as it stands. " + self.only_stop(task)
 
     def leave_out(self, path: str, task: Task | None = None) -> str:
         """Return the next step for a path that should not be in the change."""

@@ -83,7 +83,7 @@ def _check_task(case: Case, scope: Scope, stage: Stage) -> Iterator[Finding]:
 
 def _unheld(case: Case, scope: Scope, unmatched: list[Fault]) -> Iterator[Finding]:
     """Report the checks that cannot be held. Where a fault of the plan only warns, that must not let the commit by."""
-    task, step = scope.task, "The commit cannot be held to this plan as it stands. " + case.only_stop(scope.task)
+    task, step = scope.task, case.cannot_hold(scope.task)
     for fault in unmatched:
         yield Finding("plan", fault.message, step, task.plan, fault.line, task.plan, fault.line)
     faults = [*scope.contract.bad_blocks, *unmatched]

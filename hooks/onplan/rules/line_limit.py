@@ -28,8 +28,8 @@ def is_excluded(path: str, config: Config, plans: Iterable[str]) -> bool:
 def check(case: Case) -> Iterator[Finding]:
     plans = case.catalog.plans
     files = [file for file in case.change.files.values() if not is_excluded(file.path, case.config, plans)]
-    if case.identity.replayed and (case.kind in REPLAYED or case.identity.squash):
-        files = [file for file in files if file.path not in case.identity.replayed.exact]  # those are git's own doing
+    if replay := case.trusted_replay:
+        files = [file for file in files if file.path not in replay.exact]  # those are git's own doing
     written = {file.path: file.new.oid for file in files if file.new and file.new.is_file}
     plans_limit = _limit_of_plans(case)
     for path in case.change.before.blobs.expecting(list(written), lambda path: [written[path]]):

@@ -51,8 +51,7 @@ def _check_task(case: Case, task: Task) -> Iterator[Finding]:
     contract = task.contract
     for fault in task_faults(task, case.config):
         if fault.level == "error" or not contract.is_readable:
-            step = "The commit cannot be held to this plan as it stands. " + case.only_stop(task)
-            yield as_finding(fault, task.plan)._replace(help=step, severity="error")
+            yield as_finding(fault, task.plan)._replace(help=case.cannot_hold(task), severity="error")
     # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
     if task.dialect.has_exact_lists or not contract.is_readable:
         for fault in contract.unread:

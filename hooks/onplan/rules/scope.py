@@ -18,8 +18,8 @@ def check(case: Case) -> Iterator[Finding]:
     if case.change.merge:
         yield from _check_merge(case, case.change.merge)
         return
-    if case.identity.replayed and (case.kind in REPLAYED or case.identity.squash):
-        for path in sorted(case.identity.replayed.conflicts):
+    if replay := case.trusted_replay:
+        for path in sorted(replay.conflicts):
             step = f"Check that it holds the {'revert' if case.identity.undone else 'backport'} and nothing else."
             yield Finding("scope", f"{path} had a conflict", step, path, severity="warning")
     if case.kind == "backport" and case.past.is_left_to_server(None):

@@ -2,7 +2,6 @@
 
 from onplan.base import limits, signals
 from onplan.base.disk import read_if_present, write_file
-from onplan.base.errors import OnplanError
 from onplan.change import Entry
 from onplan.config import Config
 from onplan.git.records import commit_record, need_no_operation, staged_entry, stored
@@ -21,8 +20,7 @@ def record_stop(repository: Repository, config: Config, task: Task, reason: str)
     path = log_of(task, config, repository.head_tree)
 
     def with_stop(data: bytes) -> bytes | None:
-        if len(data) > limits.LOG_BYTES:
-            raise OnplanError(limits.too_large(path, limits.LOG_BYTES))
+        limits.require_size(data, path, limits.LOG_BYTES)
         table = task_table(data, config)
         values = table and stop_values(table, config, reason)
         return with_row(data, table, row_text(table, config, task.log_cell, values)) if table and values else None

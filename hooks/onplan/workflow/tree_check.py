@@ -9,6 +9,7 @@ from onplan.base.disk import read_start
 from onplan.base.encoding import decode, to_git
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
 from onplan.base.text import counted, did_you_mean
+from onplan.checks.text import lines_of
 from onplan.git.repository import Repository
 from onplan.history.commits import TaskCommits
 from onplan.plan.contract import Check, Edit, Fault, Level, Listed
@@ -97,7 +98,7 @@ class TreeCheck:
             yield Fault(f"the given file {listed.given} does not exist", "Commit it with the plan.", listed.line)
             return
         if given and b"\0" not in given:
-            yield from self._check_size(listed.path, _lines(decode(given)), listed.line)
+            yield from self._check_size(listed.path, len(lines_of(decode(given))), listed.line)
         if listed.required and listed.path not in self.scope.edits and not self._earlier.change(listed.path):
             self._forecast.foresee(listed.path, self._content(listed.path), given)
 
@@ -110,7 +111,7 @@ class TreeCheck:
             yield from self._check_size(path, length.least, length.line)
         elif "added" in numbers and (listed.action == "create" or "removed" in numbers):
             growth = numbers["added"].value - (numbers["removed"].value if "removed" in numbers else 0)
-            now = 0 if listed.action == "create" else _lines(decode(content or b""))
+            now = 0 if listed.action == "create" else len(lines_of(decode(content or b"")))
             yield from self._check_size(path, now + growth, numbers["added"].line)
 
     def _check_size(self, path: str, planned: int, line: int) -> Iterator[Fault]:
@@ -143,14 +144,10 @@ class TreeCheck:
         if outcome.failed:
             return
         if path not in self._lengths and not any(number.path == path for number in self.scope.numbers):
-            yield from self._check_size(path, _lines(outcome.text), edits[0].line)
+            yield from self._check_size(path, len(lines_of(outcome.text)), edits[0].line)
         is_partial = any(
             edit.path in s.contract.partly_edited for s in (*earlier, self.scope) for edit in s.edits.get(path, ())
         )
         if is_certain and not is_partial:
             before = self._content(path) if source else to_git(text)
             self._forecast.foresee(path, before, to_git(outcome.text))
-
-
-def _lines(text: str) -> int:
-    return text.count("\n") + (bool(text) and not text.endswith("\n"))

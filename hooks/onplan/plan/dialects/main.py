@@ -4,7 +4,7 @@ from onplan.base.errors import InputError
 from onplan.base.paths import name_of
 from onplan.base.text import did_you_mean, regex
 from onplan.plan import on_demand
-from onplan.plan.blocks import FRONT_KEYS, SUBJECT_LINE, key_name, name_by_key, onplan_blocks, unseen_blocks
+from onplan.plan.blocks import FRONT_KEYS, key_name, name_by_key, onplan_blocks, subject_in_broken_yaml, unseen_blocks
 from onplan.plan.contract import fault_from
 from onplan.plan.file_list.starts import find_file_lists, has_change_labels
 from onplan.plan.model import Dialect, TaskHead
@@ -66,8 +66,8 @@ def find_declared(document: Document) -> list[TaskHead]:
             name_by_key(head, name, node)
     except InputError as error:
         head.failure = fault_from(error)
-        if subject := SUBJECT_LINE.search(document.front_text):  # enough to tie its commit to the fault
-            head.subjects = {subject[1].strip().strip("\"'"): first_line}
+        if (subject := subject_in_broken_yaml(document.front_text)) is not None:
+            head.subjects = {subject: first_line}
     return [head]
 
 

@@ -1,7 +1,6 @@
 """spec-kit: a `T012` line is a task, and the paths in its sentence are a hint."""
 
 from onplan.base import limits
-from onplan.base.errors import InputError
 from onplan.base.paths import folder_of, name_of
 from onplan.base.text import regex
 from onplan.plan import on_demand
@@ -55,8 +54,7 @@ def find(document: Document) -> list[TaskHead]:
             if heads:
                 heads[-1].extent.end = min(heads[-1].extent.end, item.at)
             heads.append(head)
-    if len(heads) > limits.TASKS_IN_A_PLAN:
-        raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
+    limits.require_task_count(len(heads))
     return heads
 
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from onplan.base import limits
-from onplan.base.errors import InputError
 from onplan.base.text import regex
 from onplan.plan import on_demand
 from onplan.plan.blocks import LIST_KEYS, block_keys, has_block_subject
@@ -37,8 +36,7 @@ class TaskStart(NamedTuple):
 def find(document: Document) -> list[TaskHead]:
     """Return the tasks, if any has a commit or a file list. A heading that only groups other tasks is left out."""
     starts = _task_starts(document)
-    if len(starts) > limits.TASKS_IN_A_PLAN:
-        raise InputError(f"the plan is past the limit of {limits.TASKS_IN_A_PLAN} tasks")
+    limits.require_task_count(len(starts))
     heads = []
     for n, start in enumerate(starts):
         following = starts[n + 1] if n + 1 < len(starts) else None
