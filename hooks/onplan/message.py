@@ -85,10 +85,10 @@ class Message:
     @property
     def applies_suggestions(self) -> bool:
         """Return True if this is what a forge writes when a reviewer's suggestion is applied."""
-        is_one_file = self.subject.startswith("Update ") and self.subject.count(" ") == 1
-        return bool(self.subject.startswith("Apply") and _SUGGESTION.match(self.subject)) or (
-            is_one_file and bool(self.co_authors)
-        )
+        if self.subject.startswith("Apply"):
+            return bool(_SUGGESTION.match(self.subject))
+        updates_one_file = self.subject.startswith("Update ") and self.subject.count(" ") == 1
+        return updates_one_file and bool(self.co_authors)
 
     @property
     def co_authors(self) -> list[str]:

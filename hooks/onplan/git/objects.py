@@ -78,10 +78,11 @@ class ObjectStore:
         if oids := [oid for oid in oids[:_BATCH] if oid not in self._ahead]:
             self._send(oids)
         for oid in oids:
-            if (header := self._next_header()) and len(content := self._take_start(header[2], _AHEAD_BYTES)) == header[
-                2
-            ]:
-                self._ahead[oid] = content
+            if header := self._next_header():
+                _, _, size = header
+                content = self._take_start(size, _AHEAD_BYTES)
+                if len(content) == size:
+                    self._ahead[oid] = content
         yield from batch
         for oid in oids:
             self._ahead.pop(oid, None)

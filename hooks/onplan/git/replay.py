@@ -71,11 +71,13 @@ class Replayer:
             conflicts |= more
         expected = self._scratch_diff(parents[0], tree)
         differing = _differing(expected, files)
-        written = {path: entry for path in differing if path in expected and (entry := expected[path].new)}
-        sizes = {
-            path: self._read(partial(self._scratch_store.measure, e.oid)) for path, e in written.items() if e.is_file
-        }
-        lines = {path: size.lines for path, size in sizes.items() if not size.is_binary}
+        lines = {}
+        for path in differing:
+            entry = expected[path].new if path in expected else None
+            if entry and entry.is_file:
+                size = self._read(partial(self._scratch_store.measure, entry.oid))
+                if not size.is_binary:
+                    lines[path] = size.lines
         return ReplayDiff(differing, conflicts, expected_lines=lines)
 
     def compare_steps(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:

@@ -56,9 +56,10 @@ def is_list_binding(task: Task, commits: TaskCommits) -> bool:
     """
     if not task.dialect.is_hint:
         return True
-    return commits.config.level("subject") == "error" and (
-        not task.dialect.governs or is_marked_finished(task, commits)
-    )
+    if commits.config.level("subject") != "error":
+        return False
+    is_plain_plan = not task.dialect.governs
+    return is_plain_plan or is_marked_finished(task, commits)
 
 
 def _is_ticked(task: Task, commits: TaskCommits) -> bool:

@@ -30,9 +30,9 @@ class LocalBranches:
 
     def is_left_to_server(self, name: str | None) -> bool:
         name = name or self.default
-        return (
-            self._has_server_after and not (name and self.tips(name)) and is_single_branch(self._repository, "origin")
-        )
+        if not self._has_server_after or (name and self.tips(name)):
+            return False
+        return is_single_branch(self._repository, "origin")
 
     def tips(self, name: str) -> list[str]:
         return self._repository.branch_tips(name)

@@ -48,9 +48,8 @@ def is_ignored_here(repository: Repository) -> bool:
         return False
     has_config = repository.head_tree.entry(CONFIG_PATH)
     source = repository.head if has_config else first_of(branches.judged_default)
-    return (
-        branch in _ignored_branches(CommittedPlans(repository, uses_caches=True), source) and branch != branches.default
-    )
+    ignored = _ignored_branches(CommittedPlans(repository, uses_caches=True), source)
+    return branch in ignored and branch != branches.default
 
 
 def _ignored_branches(committed: CommittedPlans, commit: str | None) -> Patterns:

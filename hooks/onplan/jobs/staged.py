@@ -69,8 +69,9 @@ def check_change(
         case.catalog.keep_contract(task)
     verdict = judge(case, options)
     if verdict.tasks and not verdict.is_guess and case.change.message.subject:
-        at_push = check.case_at_push(case.change, may_be_by_start=has_message and not named)
-        verdict.findings += _warnings_of_push(judge(at_push, options).findings, verdict.findings) if at_push else []
+        may_be_by_start = has_message and not named
+        if at_push := check.case_at_push(case.change, may_be_by_start):
+            verdict.findings += _warnings_of_push(judge(at_push, options).findings, verdict.findings)
     if change.origin == "patch":
         return Report("patch", [verdict], notes)
     verdict.findings = _with_unstaged_work(repository, change, verdict.findings)
@@ -125,9 +126,12 @@ class _StagedCheck:
     def case_at_push(self, change: Change, may_be_by_start: bool) -> Case | None:
         """Return the case that the push will judge, if `plans_from` gives that other plans than this commit has."""
         config, repository = self.governing.config, self._repository
-        if not config.plans_from.patterns or self._plans_from or unseen_reviewed(config, repository.shared_branches()):
+        if not config.plans_from.patterns or self._plans_from:
             return None
-        tips = reviewed_tips(config, repository.shared_branches(), repository.default_branch())
+        branches = repository.shared_branches()
+        if unseen_reviewed(config, branches):
+            return None
+        tips = reviewed_tips(config, branches, repository.default_branch())
         governing = self._builder.committed.governing(first_of(change.parents), config, list(tips.values()))
         started = self._started_task_that_applies(governing) if may_be_by_start else None
         identity = self._builder.classifier(change, governing, self._placement).identify(started)

@@ -120,12 +120,12 @@ class Trust:
             try:
                 config = self._committed.config_at(tip)
             except ConfigError as error:
-                if error.needs_upgrade and not self._is_repaired(tip):
+                if self._is_repaired(tip):
+                    self._say(f"broken on {name} and changed here, so each commit's parent gives it")
+                    return None
+                if error.needs_upgrade:
                     raise
-                if not self._is_repaired(tip):
-                    raise OnplanError(f"the config on {name} is broken: {error}. Push its repair first.") from None
-                self._say(f"broken on {name} and changed here, so each commit's parent gives it")
-                return None
+                raise OnplanError(f"the config on {name} is broken: {error}. Push its repair first.") from None
             if config.exists:
                 self._say(f"from {name} at {tip[:10]}")
                 return config

@@ -193,6 +193,7 @@ def _conditions(task: Task, config: Config) -> Iterator[_Fact]:
     yield from ((line, "depends on", name) for name, line in contract.depends_on.items())
     gate = expected_gate(task, config.gate_text)
     expected = [f'ends with "{gate.last_line}"'] if gate.last_line else []
-    expected += [f"{'at least ' if gate.is_floor else ''}{gate.tests} tests"] if gate.tests is not None else []
+    if gate.tests is not None:
+        expected.append(f"at least {gate.tests} tests" if gate.is_floor else f"{gate.tests} tests")
     if expected:
         yield gate.line, "gate", ", ".join(expected)

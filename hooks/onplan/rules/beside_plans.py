@@ -31,13 +31,11 @@ def _passed_as_planning(case: Case) -> list[str]:
         work = set(work_paths(case.change, case.config, case.catalog))
         return [path for path in case.change.files if path not in work]
     # A task's commit may write anything among its tool's records. Markdown is expected there.
-    unusual = (path for path in case.change.files if not is_markdown(path) or _instructs_agents(path))
     scopes = [scope for scope in case.scopes if scope.task.dialect.bookkeeping or scope.task.dialect.records_beside]
-    return (
-        [path for path in unusual if any(s.is_bookkeeping(path) and not s.lists(path) for s in scopes)]
-        if scopes
-        else []
-    )
+    if not scopes:
+        return []
+    unusual = (path for path in case.change.files if not is_markdown(path) or _instructs_agents(path))
+    return [path for path in unusual if any(scope.is_bookkeeping(path) and not scope.lists(path) for scope in scopes)]
 
 
 def _instructs_agents(path: str) -> bool:

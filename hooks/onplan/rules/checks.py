@@ -93,7 +93,7 @@ def _unheld(case: Case, scope: Scope, unmatched: list[Fault]) -> Iterator[Findin
 
 
 def _findings(case: Case, scope: Scope, stage: Stage, planned: Check, evaluator: Evaluator) -> Iterator[Finding]:
-    failures, selected = evaluator.failures(planned), evaluator.selection(planned)
+    failures = evaluator.failures(planned)
     if stage == "follow-up" and not planned.is_for_each_commit:
         failures = _only_new(case, scope, planned, failures)
     for failure in failures:
@@ -104,7 +104,7 @@ def _findings(case: Case, scope: Scope, stage: Stage, planned: Check, evaluator:
         finding = finding._replace(detail=failure.detail)
         if stage == "unknown" and not planned.is_for_each_commit:
             yield finding._replace(help="It must hold by the task's last commit. " + step, severity="warning")
-        elif _may_be_anothers_doing(case, scope, planned, selected, failure):
+        elif _may_be_anothers_doing(case, scope, planned, evaluator.selection(planned), failure):
             step = "Another commit of this squash may have done that. Check that the task's own commits did not."
             yield finding._replace(help=step, severity="warning")
         else:

@@ -76,11 +76,9 @@ def is_mended_by_merge(case: Case, path: str, lines_by_git: int) -> bool:
         return False
     file = case.change.files.get(path) or FileChange(path, entry, entry)
     is_over = lines_by_git > max(config.line_limit(path), _lines_before(case, file))
-    return (
-        is_over
-        and config.level("line-limit") != "off"
-        and case.change.before.blobs.measure(entry.oid).lines < lines_by_git
-    )
+    if not is_over or config.level("line-limit") == "off":
+        return False
+    return case.change.before.blobs.measure(entry.oid).lines < lines_by_git
 
 
 def _lines_before(case: Case, file: FileChange) -> int:

@@ -49,8 +49,10 @@ class Past:
         for oid in self._commits.commits_of(task):
             if not first or self._history.is_ancestor(oid, first):
                 first = oid
-        if not first or first in self._history.cut_points:
-            return self._history.tree(first) if first else self._change.before
+        if not first:
+            return self._change.before
+        if first in self._history.cut_points:  # a shallow clone lacks its parent
+            return self._history.tree(first)
         return self._history.tree(first_of(self._history.commit(first).parents))
 
     def is_logged(self, task: Task) -> bool:

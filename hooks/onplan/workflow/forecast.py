@@ -97,9 +97,10 @@ class Forecast:
         checks = self._scope.contract.checks_of("checks")
         lacking = [(check, evaluator.selection(check)) for check in checks if check.kind == "lacks"]
         for wanted in (check for check in checks if check.kind == "contains" and check.least):
-            path = evaluator.selection(wanted).file
-            for check, selected in lacking if path else ():
-                if path and path in selected and any(text in wanted.texts[0] for text in check.texts):
+            if not (path := evaluator.selection(wanted).file):
+                continue
+            for check, selected in lacking:
+                if path in selected and any(text in wanted.texts[0] for text in check.texts):
                     problem = f"{path} is to contain {shown(wanted.texts[0])}, which line {check.line} rules out"
                     yield Fault(problem, "Drop or narrow one of the two checks.", wanted.line)
 

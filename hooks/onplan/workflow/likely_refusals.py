@@ -64,7 +64,7 @@ def _is_a_file(word: str, scope: Scope, tree: Tree) -> bool:
 
 def _given_with_remarks(given: list[Listed], notes: list[Unheld]) -> Iterator[Fault]:
     """Warn once of each entry of given files that has a remark, such as "(then fill it in)"."""
-    for note in notes if given else ():
+    for note in notes:
         if paths := [listed.path for listed in given if note.line <= listed.line <= note.end_line]:
             problem = f"this entry has a remark, but what it gives is held byte for byte: {first_few(paths)}"
             yield Fault(problem, _NOT_GIVEN, note.line, "warning")

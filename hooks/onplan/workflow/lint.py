@@ -58,8 +58,9 @@ class _Linter:
     def verdict(self, path: str) -> Verdict:
         plan = self._catalog.plan(path)
         findings = [as_finding(fault, path) for fault in plan_faults(plan, self._catalog, self._config, self._has_row)]
-        for task in plan.tasks if self._depth.against_tree else ():
-            findings += self._findings_before_work(task)
+        if self._depth.against_tree:
+            for task in plan.tasks:
+                findings += self._findings_before_work(task)
         if not plan.tasks and not plan.faults:
             self.notes.append(f"{path} holds no task, so it is not a plan. {ADD_A_LIST}")
             if self._depth.is_strict:

@@ -119,12 +119,10 @@ class TreeCheck:
         limit = self.task.contract.max_lines or self.config.line_limit(path)
         entry = self.tree.entry(path)
         now = self.tree.blobs.measure(entry.oid).lines if entry and entry.is_file else 0
-        if (
-            planned > max(limit, now)
-            and not is_excluded(path, self.config, self.task_commits.catalog.plans)
-            and self.config.level("line-limit") != "off"
-            and (now <= limit or self.config.already_over == "error")
-        ):
+        if self.config.level("line-limit") == "off" or planned <= max(limit, now):
+            return
+        only_warns = now > limit and self.config.already_over != "error"
+        if not only_warns and not is_excluded(path, self.config, self.task_commits.catalog.plans):
             yield Fault(f"{path} is planned at {planned} lines; the limit is {limit}", "Plan to split it.", line)
 
     def _check_edits(self, path: str, edits: list[Edit]) -> Iterator[Fault]:

@@ -47,7 +47,8 @@ def _check(repository: Repository, job: Job, args: argparse.Namespace, options: 
         verdicts[-1].findings += landing_findings(repository, check, check.landing.tip, job.tip)
     if job.title and verdicts and all(verdict.ok for verdict in verdicts) and "subject" in options.rules:
         warning = squash_warning(repository, check, job.known[-1], job.title, verdicts, options)
-        verdicts[-1].findings += [warning] if warning else []
+        if warning:
+            verdicts[-1].findings.append(warning)
     if job.merge_result and verdicts and "line-limit" in options.rules:
         verdicts += trial_merge_verdicts(repository, check, job.merge_result)
         notes.append(f"line limits also on the merge result {job.merge_result[:10]}")

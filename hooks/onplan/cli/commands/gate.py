@@ -38,8 +38,9 @@ def run(args: argparse.Namespace) -> int:
         task = _task(repository, commits, args.task, is_clean)
         # Work after the task's own commit may add tests to those that its plan counts.
         is_done = task is not None and not takes_commits(task, commits)
-        is_own = task and is_clean and repository.head in commits.commits_of(task) and len(_tasks_of_head(commits)) == 1
-        outcome = run_gate(repository, commits.config, task, may_have_more_tests=is_done and not is_own)
+        is_at_its_commit = task and is_clean and repository.head in commits.commits_of(task)
+        is_its_work_alone = is_at_its_commit and len(_tasks_of_head(commits)) == 1
+        outcome = run_gate(repository, commits.config, task, may_have_more_tests=is_done and not is_its_work_alone)
     return _report(outcome, task, is_done)
 
 

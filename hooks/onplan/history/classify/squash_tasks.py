@@ -125,10 +125,10 @@ class SquashTasks:
 
     def needs_no_subject(self, item: Item) -> bool:
         """Return True if the item would pass as a commit whatever its subject, by the config or by its own waiver."""
-        is_waived = self._config.can_waive("subject") and any(
-            w.rule == "subject" and w.reason for w in item.message.waivers
-        )
-        return self._config.level("subject") != "error" or is_waived
+        if self._config.level("subject") != "error":
+            return True
+        has_waiver = any(waiver.rule == "subject" and waiver.reason for waiver in item.message.waivers)
+        return has_waiver and self._config.can_waive("subject")
 
     @property
     def _may_follow_up(self) -> bool:

@@ -122,8 +122,8 @@ class Account:
             has_content = passage.prose or (passage.block and not is_onplan)
             if has_content and passage.part != "background" and (encloses or earlier == position - 1):
                 yield passage
-            if encloses or passage.item.indent < max(block.indent, 1) or not block.indent:
-                return
+            if not block.indent or passage.item.indent < block.indent:
+                return  # nothing further up can enclose the block
 
 
 def _text_of(passage: Passage) -> str:

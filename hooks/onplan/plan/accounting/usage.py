@@ -13,9 +13,8 @@ IsOn = Callable[[str], bool]  # tells whether the config lets a rule report anyt
 
 _WORD = regex(r"[^\W_]+")
 _SENTENCE_END = regex(r"(?<=[.!?。])[*_]{0,2} ")
-_NOT_WORDS = regex(
-    r"(?i)^\W{0,4}(?:step )?\d{1,3}[.:)] |(?<=\])\([^()\s]{1,1000}\)"
-)  # a step's number, a link's target
+# A step's number, and a link's target.
+_NOT_WORDS = regex(r"(?i)^\W{0,4}(?:step )?\d{1,3}[.:)] |(?<=\])\([^()\s]{1,1000}\)")
 _LINES_TO_A_VALUE = 4
 _OF_THE_FINISHED_COMMIT = ("diff-stat", "content", "exact-edits")
 # Words that only join the used ones into a sentence: those of any sentence, and those of one that a rule reads.
@@ -44,7 +43,9 @@ class Usage:
 
     def __init__(self, task: Task, is_on: IsOn, gate_command: str | None) -> None:
         uses = [*task.contract.uses, *_uses_of_head(task)]
-        uses += gate_in_prose(task.section, gate_command)[1] if gate_command else []
+        if gate_command:
+            _, uses_of_gate = gate_in_prose(task.section, gate_command)
+            uses += uses_of_gate
         self._by_line: dict[int, list[Use]] = {}
         for use in uses:
             # In a task of several commits, no one commit is held to what the prose says of the finished files.

@@ -65,9 +65,9 @@ def _head(start: TaskStart, section: Section) -> TaskHead:
 
 def _plans_work(head: TaskHead) -> bool:
     """Return True if the task has a commit or a file list of its own."""
-    return bool(head.subjects or find_file_lists(head.section)) or any(
-        block_keys(head.section, ("subject", *LIST_KEYS))
-    )
+    if head.subjects or find_file_lists(head.section):
+        return True
+    return any(block_keys(head.section, ("subject", *LIST_KEYS)))
 
 
 def _ranks_below(start: TaskStart, other: TaskStart) -> bool:

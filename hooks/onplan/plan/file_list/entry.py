@@ -31,7 +31,8 @@ class ListEntry:
         self.source: str | None = None  # the file or folder that it is copied from
         self.folder = _folder_in(label)  # that all its paths are in
         self.is_note = False  # it is nested in an entry that has a path, so it is a remark on that
-        self.label_paths += [self.folder] if self.folder else []
+        if self.folder:
+            self.label_paths.append(self.folder)
         if self.label.meaning == "copy" or "given" in without_paths(self.label.text):
             self._take_source(label)
         if any(kind == "note" and read_note(note).is_conditional for kind, note in label):

@@ -84,13 +84,16 @@ def _add(contract: Contract, ceiling: _Ceiling, path: str | None, line: int) -> 
         return
     if what == "length":
         length = Check("diff-stat", "newlines", (path,), line, most=ceiling.value)
-        contract.checks += [] if length in contract.checks else [length]
+        if length not in contract.checks:
+            contract.checks.append(length)
     else:
         number = Number(None if what == "files" else path or None, what, ceiling.value, line, is_ceiling=True)
-        contract.numbers += [] if number in contract.numbers else [number]
+        if number not in contract.numbers:
+            contract.numbers.append(number)
     subject = " ".join([as_named_in(ceiling.clause, path), *_OF_THE_DIFF.findall(ceiling.clause)[:1]])
     use = Use(line, f"{subject} {_VERBS} {ceiling.text}", "diff-stat")
-    contract.uses += [] if use in contract.uses[-50:] else [use]
+    if use not in contract.uses[-50:]:  # a repeat comes from the same item, so it is among the last
+        contract.uses.append(use)
 
 
 def _quantity(unit: str, clause: str) -> Quantity | Literal["length"] | None:
