@@ -80,3 +80,53 @@ GROWING = {
     "files that only steps name": (step_files, 300),
     "files, each with a block to hold": (blocks, 200),
 }
+
+
+def functions(numbers):
+    return "".join(f"def step_{n}(request):\n    total = request.count * {n}\n    return total\n\n" for n in numbers)
+
+
+def fenced(code):
+    return f"\nWrite this.\n\n```python\n{code}```\n"
+
+
+def dictated_tasks(count):
+    code = [functions(range(20 * n, 20 * n + 20)) for n in range(count)]
+    yield "Plan", {f"docs/plans/{n}.md": task(n) + "\n## Steps\n" + fenced(code[n]) for n in range(count)}
+    yield from ((f"add {n}", {f"s/{n}.py": code[n] + "print(1)\n"}) for n in range(count))
+
+
+def long_file(count):
+    yield "Plan", {PLAN: task(0) + "\n## Steps\n" + fenced(functions([1]))}
+    yield "add 0", {"s/0.py": functions(range(count // 4))}
+
+
+def changed_tests(count):
+    tests = "".join(f"def test_{n}():\n    assert step({n}) == 1\n" for n in range(count // 2))
+    yield "Plan", {PLAN: task(0), "tests/test_a.py": tests}
+    yield "add 0", {"s/0.py": "x\n", "tests/test_a.py": tests.replace("0) ==", "0) >=")}
+
+
+def long_block(count):
+    yield "Plan", {PLAN: task(0) + "\n## Steps\n" + fenced(functions(range(count // 4)))}
+    yield "add 0", {"s/0.py": functions(n + (n % 10 == 0) * count for n in range(count // 4))}
+
+
+def equal_lines(count):
+    yield "Plan", {PLAN: task(0) + "\n## Steps\n" + fenced("x = 1\n" * count)}
+    yield "add 0", {"s/0.py": ("x = 1\n" * 99 + "y = 1\n") * (count // 100)}
+
+
+def many_blocks(count):
+    yield "Plan", {PLAN: task(0) + "\n## Steps\n" + "".join(fenced(functions([n])) for n in range(count))}
+    yield "add 0", {"s/0.py": functions(range(count))}
+
+
+# The same, for the review of the last commit.
+REVIEWED = {
+    "lines in a new file": (long_file, 10_000),
+    "lines in a file of tests, of which a tenth change": (changed_tests, 10_000),
+    "lines in one block": (long_block, 2_500),
+    "equal lines in one block": (equal_lines, 2_500),
+    "blocks in one plan": (many_blocks, 300),
+}

@@ -1,6 +1,6 @@
 """Measures onplan beside gitlint and git, in one run. Prints Markdown tables; docs/performance.md has the method.
 
-usage: python benchmarks/run.py [--keep DIR] [commit] [history] [scale] [range] [size] [checks] [growth] [runners]
+usage: benchmarks/run.py [--keep DIR] [commit] [history] [scale] [range] [size] [checks] [growth] [review] [runners]
 """
 
 import argparse
@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 
 import repos
-from growing import GROWING, past_the_limit
+from growing import GROWING, REVIEWED, dictated_tasks, past_the_limit
 from repos import ENV, git
 
 PRE_COMMIT_CONFIG = """\
@@ -212,6 +212,27 @@ def growth(folder):
     table("Growth", ("Input", "s at a tenth", "s", "Ratio"), rows)
 
 
+def review(folder):
+    histories = {
+        "1 KB plans that dictate nothing": made(folder, "review-1", repos.planned_history, 100, 1_000),
+        "10 KB plans whose blocks are all left out": made(folder, "review-10", repos.planned_history, 100, 10_000),
+        "Plans that dictate 60 lines each": made(folder, "review-dictated", repos.build, dictated_tasks(100)),
+    }
+    rows = []
+    for name, root in histories.items():
+        times = medians({word: Command(root, "onplan", word, "HEAD~100..HEAD") for word in ("check", "review")}, 15)
+        rows.append(
+            (name, *(f"{value * 1000:.0f}" for value in times.values()), f"{times['review'] / times['check']:.2f}")
+        )
+    table("Review of 100 commits", ("Range", "check, ms", "review, ms", "Ratio"), rows)
+    rows = []
+    for kind, (commits, count) in REVIEWED.items():
+        roots = [made(folder, f"{commits.__name__}-{n}", repos.build, commits(n)) for n in (count, 10 * count)]
+        small, large = medians({root: Command(root, "onplan", "review", "HEAD") for root in roots}, 3).values()
+        rows.append((f"{10 * count:,} {kind}", f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}"))
+    table("Growth of a review", ("Input", "s at a tenth", "s", "Ratio"), rows)
+
+
 def runners(folder):
     commands = {}
     for name in ("no hook", "native hook", "pre-commit", "prek"):
@@ -231,7 +252,7 @@ def runners(folder):
 
 def main():
     parts = {"commit": commit, "history": history, "scale": scale, "range": ranges, "size": size}
-    parts |= {"checks": checks, "growth": growth, "runners": runners}
+    parts |= {"checks": checks, "growth": growth, "review": review, "runners": runners}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse them")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 from onplan.message import Message
 
 _SUBMODULE = "160000"
-_SNIFFED_BYTES = 8000  # git calls a file binary for a NUL byte among these
+SNIFFED_BYTES = 8000  # git calls a file binary for a NUL byte among these
 
 Commits = list[tuple[str, list[str]]]  # each with its parents, oldest first
 # "index", "amend" and "squash" (after `git merge --squash`) are commits being made. "commit" is a stored one.
@@ -34,6 +34,9 @@ class Entry(NamedTuple):
         return self.mode == "40000"
 
 
+EntryAt = Callable[[str], Entry | None]
+
+
 def folder_id(entry: Entry | None) -> str | None:
     """Return the id of a folder's tree object. For anything else, or nothing, return None."""
     return entry.oid if entry and entry.is_folder else None
@@ -53,7 +56,7 @@ class Measure(NamedTuple):
 
     @property
     def is_binary_to_git(self) -> bool:
-        return self.first_nul is not None and self.first_nul < _SNIFFED_BYTES
+        return self.first_nul is not None and self.first_nul < SNIFFED_BYTES
 
 
 class Hunk(NamedTuple):
@@ -184,11 +187,17 @@ class Receipt(NamedTuple):
     entries: dict[str, Entry | None]
     untracked: frozenset[str]
 
+    def differing(self, changed: Iterable[str], at_base: EntryAt, now: EntryAt) -> list[str]:
+        """Return the paths where some files are not what the gate ran on. `changed` has those that differ from base."""
+        paths = sorted({*self.entries, *changed})
+        return [path for path in paths if (self.entries[path] if path in self.entries else at_base(path)) != now(path)]
+
 
 class Change:
     """A commit, made or not: its message, its parents, and each path that differs from its first parent.
 
     `author` is a function, since for a commit that is being made git has to be asked, and few checks need it.
+    `is_on_disk` says that the files are the work tree's, staged or not.
     """
 
     def __init__(
@@ -201,8 +210,10 @@ class Change:
         author: Callable[[], str],
         stored: Commit | None = None,
         merge: ReplayDiff | None = None,
+        is_on_disk: bool = False,
     ) -> None:
         self.origin = origin
+        self.is_on_disk = is_on_disk
         self.commit = stored.oid if stored else None
         self.time = stored.time if stored else 0
         self.message = message
@@ -216,9 +227,8 @@ class Change:
 
     def with_message(self, message: Message) -> "Change":
         """Return the same change under another message."""
-        return Change(
-            self.origin, message, self.parents, self.parent_trees, self.files, self.author, self._stored, self.merge
-        )
+        same = (self.parents, self.parent_trees, self.files, self.author, self._stored, self.merge, self.is_on_disk)
+        return Change(self.origin, message, *same)
 
     @property
     def is_final(self) -> bool:

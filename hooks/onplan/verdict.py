@@ -6,7 +6,7 @@ from onplan.base.errors import COULD_NOT_CHECK, MissingObjectError
 
 Kind = Literal["merge", "revert", "backport", "task", "follow-up", "planning", "exempt", "unplanned"]
 Severity = Literal["error", "warning", "waived"]
-Unit = Literal["staged", "patch", "commit", "plan", "packet"]  # what each verdict of a report is about
+Unit = Literal["staged", "worktree", "patch", "commit", "plan", "packet"]  # what each verdict of a report is about
 
 # The table of rules, in the order of their findings: each id, with what it holds. `rules/` has a module for each.
 RULES = {
@@ -108,6 +108,7 @@ class Report:
         self.unit = unit
         self.verdicts = verdicts
         self.notes = notes or []
+        self.last_words: str | None = None  # for people, below the outcome
 
     @property
     def ok(self) -> bool:

@@ -144,7 +144,7 @@ def test_a_partial_clone_gives_a_merge_and_a_revert_the_same_verdict(team, kind)
     repo.git("revert", "--no-edit", first)
     repo.push("main").expect(0)
     result = repo.another(f"--filter={kind}").check(f"{base}..")
-    assert (result.kinds, result.findings) == (repo.check(f"{base}..").kinds, [])
+    assert result.json == repo.check(f"{base}..").json and result.code == 0
 
 
 def test_a_shallow_clone_that_hides_where_the_sides_parted_gives_no_verdict(team):

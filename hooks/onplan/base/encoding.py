@@ -41,6 +41,11 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def has_nul(data: bytes) -> bool:
+    """Return True if the text has a NUL character, as a binary file does. The NUL bytes of UTF-16 are none."""
+    return b"\0" in data and (detect_encoding(data) == "utf-8" or "\0" in decode(data))
+
+
 def decode_message(data: bytes, encoding: str | None = None) -> str:
     """Return a commit message as git reads it: in its stated encoding, else UTF-8 with stray bytes as Latin-1."""
     try:

@@ -3,14 +3,15 @@
 import os
 import sys
 from collections.abc import Iterator
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 from onplan.base.text import printable
 from onplan.report.formats.text import render
-from onplan.verdict import Report, Verdict
+from onplan.verdict import Report
 
 _LONG_RANGE = 200
 _PROGRESS_STEP = 25
+_Item = TypeVar("_Item")
 
 
 def say(*lines: str) -> None:
@@ -32,7 +33,7 @@ def print_report(report: Report, stream: TextIO) -> int:
     return report.exit_code
 
 
-def progress(verdicts: Iterator[Verdict], total: int) -> Iterator[Verdict]:
+def progress(verdicts: Iterator[_Item], total: int) -> Iterator[_Item]:
     """Pass the verdicts on. For a long range on a terminal, count them on one line, which is wiped at the end."""
     if total < _LONG_RANGE or not sys.stderr.isatty():
         yield from verdicts

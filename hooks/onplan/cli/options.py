@@ -25,6 +25,11 @@ def add_judging_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of the commands that judge commits, the report's among them."""
     add_report_options(parser)
     parser.add_argument("--only", metavar="RULE,...", action="append", help="run only these rules")
+    add_trust_options(parser)
+
+
+def add_trust_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that say which config, plans and branch to judge by."""
     parser.add_argument("--config", metavar="FILE", help="judge by this config file")
     parser.add_argument("--plans-from", metavar="REV", help="accept only the plans and config of this revision")
     parser.add_argument("--branch", metavar="NAME", help="the branch that the commits are on")
@@ -44,6 +49,11 @@ def config_option(args: argparse.Namespace) -> Config | None:
 def overrides_from(args: argparse.Namespace, repository: Repository) -> Overrides:
     """Return what `--config` and `--plans-from` put in place of each commit's own config and plans."""
     return Overrides(config_option(args), repository.require(args.plans_from) if args.plans_from else None)
+
+
+def is_read_by_people(args: argparse.Namespace) -> bool:
+    """Return True if the report is also given in a format of words, and not only as data."""
+    return bool(args.output and args.output != "-") or args.format in (None, "text", "github", "markdown")
 
 
 def _file_format(args: argparse.Namespace) -> str:

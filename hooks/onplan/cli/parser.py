@@ -20,6 +20,8 @@ COMMANDS = {
     "stop": "record that a task cannot be done as planned",
     "log": "add the task's row to the log",
     "gate": "run the gate and compare it with the plan",
+    "done": "say whether tasks are complete, and what is left",
+    "review": "show what is proven of a range, and which lines are left to read",
     "packet": "make or verify a review packet",
     "audit": "report how well history kept to its plans",
     "init": "set onplan up in this repository",
@@ -69,7 +71,7 @@ def run_command(name: str | None, argv: list[str]) -> int:
     parser = build_parser([name] if name and name in COMMANDS else [])
     try:
         args, extra = parser.parse_known_args(argv or ["--help"])
-        operands = next((key for key in ("revisions", "files") if hasattr(args, key)), None)
+        operands = next((key for key in ("revisions", "files", "targets") if hasattr(args, key)), None)
         if extra and (not operands or any(word.startswith("-") for word in extra)):
             parser.error(f"unrecognized arguments: {' '.join(extra)}")
     except SystemExit as done:

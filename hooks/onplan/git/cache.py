@@ -19,6 +19,7 @@ class Cache:
     def __init__(self, repository: Repository, name: str) -> None:
         self._path = repository.state_file(name + ".cache")
         self._is_trusted = repository.has_work_tree and not os.environ.get("CI")
+        self._may_write = self._is_trusted and not repository.is_scratch
 
     def load(self) -> tuple[str | None, bytes]:
         """Return the key and the data, or None and no data if the file is absent, damaged or another version's."""
@@ -30,7 +31,7 @@ class Cache:
         return None, b""
 
     def save(self, key: str, data: bytes) -> None:
-        if self._is_trusted:
+        if self._may_write:
             with contextlib.suppress(OnplanError):  # a read-only or full disk costs time, not the verdict
                 write_file(self._path, _header(key, data) + b"\n" + data)
 

@@ -35,7 +35,9 @@ def next_parents(repository: Repository, amend: bool) -> list[str]:
     return parents
 
 
-def staged_change(repository: Repository, message: Message, parents: list[str], origin: Origin = "index") -> Change:
+def staged_change(
+    repository: Repository, message: Message, parents: list[str], origin: Origin = "index", is_on_disk: bool = False
+) -> Change:
     """Return the change from the parents to the index. Unlike `write-tree`, this writes nothing."""
     parents = [repository.require(parent) for parent in parents] if len(parents) > 1 else parents
     # By the name HEAD, the command is the one in FOR_THE_INDEX, which may be running already.
@@ -50,7 +52,7 @@ def staged_change(repository: Repository, message: Message, parents: list[str], 
 
     trees = repository.objects.parent_trees(parents)
     merge = repository.replayer.compare_merge(parents, files) if len(parents) > 1 else None
-    return Change(origin, message, parents, trees, files, author, None, merge)
+    return Change(origin, message, parents, trees, files, author, None, merge, is_on_disk)
 
 
 def squashed_change(repository: Repository, base: str, tip: str, message: Message) -> Change:

@@ -16,32 +16,44 @@ _PLAIN = (
 
 def between_blobs(git: Git, old: str, new: str) -> list[Hunk]:
     """Return the hunks that turn one blob into the other, without lines of context."""
-    return _read(git.run("diff", *_PLAIN, old, new))
+    return [hunk for hunks in _read(git.run("diff", *_PLAIN, old, new)).values() for hunk in hunks]
 
 
 def between_texts(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     """Return the hunks that turn one list of lines into the other, without lines of context."""
+    old, new = ([to_git(line).hex() for line in lines] for lines in (old, new))  # so that a line may hold anything
+    return between_many([(old, new)])[0]
+
+
+def between_many(pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[list[Hunk]]:
+    """Return the hunks for each pair of texts, from one git process. No line may hold a line feed."""
     with temporary_folder() as folder:
-        for name, lines in (("old", old), ("new", new)):
-            with open(os.path.join(folder, name), "wb") as file:
-                file.writelines(to_git(line).hex().encode() + b"\n" for line in lines)  # so a line may hold anything
-        return _read(Git.sealed(folder).run("diff", "--no-index", *_PLAIN, "old", "new", accept=(0, 1)))
+        for side, name in enumerate(("old", "new")):
+            os.mkdir(os.path.join(folder, name))
+            for number, pair in enumerate(pairs):
+                with open(os.path.join(folder, name, str(number)), "wb") as file:
+                    file.write(to_git("\n".join([*pair[side], ""])))
+        command = ("diff", "--no-index", "--no-renames", *_PLAIN, "old", "new")
+        found = _read(Git.sealed(folder).run(*command, accept=(0, 1)))
+    return [found.get(f"b/new/{number}", []) for number in range(len(pairs))]
 
 
-def _read(patch: bytes) -> list[Hunk]:
-    """Return the hunks of a diff, with lines counted from 0."""
+def _read(patch: bytes) -> dict[str, list[Hunk]]:
+    """Return the hunks of a diff by the name of each new file, with lines counted from 0."""
     from unidiff.patch import PatchSet
 
-    return [
-        Hunk(
-            h.source_start - bool(h.source_length),
-            h.source_length,
-            h.target_start - bool(h.target_length),
-            h.target_length,
-        )
+    return {
+        file.target_file: [
+            Hunk(
+                h.source_start - bool(h.source_length),
+                h.source_length,
+                h.target_start - bool(h.target_length),
+                h.target_length,
+            )
+            for h in file
+        ]
         for file in PatchSet(from_git(patch), metadata_only=True)
-        for h in file
-    ]
+    }
 
 
 def first_misfit(patch: bytes, content_of: Callable[[str], bytes | None]) -> str | None:

@@ -47,7 +47,16 @@ def index_copy(repository: Repository, add: str | None = None) -> Iterator[Repos
         if os.path.exists(index):
             shutil.copy2(index, aside.git.env["GIT_INDEX_FILE"])  # the time stamp tells git which files to reread
         if add:
-            aside.git.run(*WHOLE_INDEX, "add", add)
+            large_files = os.path.join(repository.temporary_folder(), "lfs")  # LFS stores each file that it is shown
+            aside.git.run(*WHOLE_INDEX, "-c", f"lfs.storage={large_files}", "add", add)
+        yield aside
+
+
+@contextmanager
+def work_tree_staged(repository: Repository) -> Iterator[Repository]:
+    """Yield the repository with a copy of its index that holds what `git add --all` would stage."""
+    repository.need_work_tree("reading the files on disk")
+    with index_copy(repository, "--all") as aside:
         yield aside
 
 

@@ -64,11 +64,7 @@ class Replayer:
         if self._repository.version < _BATCHED_MERGE_TREE:
             sides = [_differing(self._store.diff(parents[0], parent), files) for parent in parents]
             return ReplayDiff(sorted(set(sides[0]).intersection(*sides[1:])), frozenset(), False)
-        pair = (parents[0], parents[1])
-        tree, conflicts = self._merges[pair] if pair in self._merges else self._merge([pair])[0]
-        for merged in range(2, len(parents)):  # an octopus is merged one parent at a time
-            [(tree, more)] = self._merge([(self._commit(tree, *parents[:merged]), parents[merged])])
-            conflicts |= more
+        tree, conflicts = self._merged(parents)
         expected = self._scratch_diff(parents[0], tree)
         differing = _differing(expected, files)
         lines = {}
@@ -84,6 +80,37 @@ class Replayer:
         """Return how a commit's files differ from the result of applying the steps to its parent."""
         if self._repository.version < _BATCHED_MERGE_TREE:
             return self._compare_whole_files(parent, steps, files)
+        tree, conflicts = self._stepped(parent, steps)
+        return ReplayDiff(_differing(self._scratch_diff(parent, tree), files), conflicts)
+
+    def departures(self, parents: Sequence[str], steps: Sequence[Step], files: Files) -> list[FileChange]:
+        """Return the change from git's own merge, or its replay of the steps, to what a commit has.
+
+        A file with a conflict starts with git's marks in it. Where git is too old, the first parent stands in.
+        """
+        if self._repository.version < _BATCHED_MERGE_TREE:
+            compared = self.compare_steps(parents[0], steps, files) if steps else self.compare_merge(parents, files)
+            return [files[path] for path in compared.differing if path in files]
+        tree, _ = self._stepped(parents[0], steps) if steps else self._merged(parents)
+        expected, parent = self._scratch_diff(parents[0], tree), self._store.tree(parents[0])
+        return [
+            FileChange(path, *(side[path].new if path in side else parent.entry(path) for side in (expected, files)))
+            for path in _differing(expected, files)
+        ]
+
+    def read(self, oid: str, limit: int) -> bytes:
+        """Return a blob that git's replay has made, or one of the real repository."""
+        return self._read(partial(self._scratch_store.read, oid, limit))
+
+    def _merged(self, parents: Sequence[str]) -> Result:
+        pair = (parents[0], parents[1])
+        tree, conflicts = self._merges[pair] if pair in self._merges else self._merge([pair])[0]
+        for merged in range(2, len(parents)):  # an octopus is merged one parent at a time
+            [(tree, more)] = self._merge([(self._commit(tree, *parents[:merged]), parents[merged])])
+            conflicts |= more
+        return tree, conflicts
+
+    def _stepped(self, parent: str, steps: Sequence[Step]) -> Result:
         tree, conflicts = self._tree(parent), frozenset[str]()
         for step in steps:
             trees = (self._tree(step.source), tree, self._tree(step.result))
@@ -93,7 +120,7 @@ class Replayer:
                 [self._steps[trees]] = self._merge([(self._commit(trees[1], base), self._commit(trees[2], base))])
             tree, more = self._steps[trees]
             conflicts |= more
-        return ReplayDiff(_differing(self._scratch_diff(parent, tree), files), conflicts)
+        return tree, conflicts
 
     def _compare_whole_files(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         """Compare for a git too old to redo the steps. A file that has changed since counts as a conflict."""

@@ -232,6 +232,11 @@ class Repository:
         quoted = '"' + objects.replace("\\", "\\\\").replace('"', '\\"') + '"'
         return os.pathsep.join(filter(None, (quoted, env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES"))))
 
+    @property
+    def is_scratch(self) -> bool:
+        """Whether `scratch` made it, so that nothing is to be written to the real repository."""
+        return "GIT_OBJECT_DIRECTORY" in self.git.extra_env
+
     @contextmanager
     def scratch(self) -> Iterator["Repository"]:
         """Yield this repository with a temporary index and object folder, so that git's writes are dropped."""

@@ -1,6 +1,6 @@
 """Which commits are a task's: those that the classifier ties to it, and that are not reverted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from onplan.catalog.catalog import Catalog
@@ -12,6 +12,7 @@ from onplan.history.records import Record, Records
 from onplan.history.reverted import Reverts
 from onplan.history.ties import Tie, current_tasks, is_same_task
 from onplan.log.location import log_of
+from onplan.log.table import Row
 from onplan.plan.model import Task
 from onplan.verdict import TaskKey
 
@@ -30,6 +31,7 @@ class TaskCommits:
         self.parents = parents
         self.is_reverted = Reverts(records, parents).is_reverted
         self._floors: dict[TaskKey, str | None] = {}
+        self._places: dict[str, int] = {}
 
     @classmethod
     def before(cls, change: Change, records: Records) -> "TaskCommits":
@@ -39,6 +41,20 @@ class TaskCommits:
 
     def commits_of(self, task: Task) -> list[str]:
         return [oid for oid, _ in self._unreverted(task)]
+
+    def work_on(self, task: Task) -> list[str]:
+        """Return the task's commits and its follow-ups, less the reverted ones, parents before children."""
+        oids = [oid for oid, _ in self._tied(task, with_follow_ups=True) if not self.is_reverted(oid)]
+        return self.in_order(oids)
+
+    def in_order(self, oids: Collection[str]) -> list[str]:
+        """Return some commits that a search has found, parents before children."""
+        if len(oids) < 2:
+            return list(oids)
+        loaded = self.history.loaded_so_far().messages
+        if len(self._places) != len(loaded):
+            self._places = {oid: place for place, oid in enumerate(loaded)}
+        return sorted(oids, key=lambda oid: self._places.get(oid, -1))
 
     def has_commit(self, task: Task) -> bool:
         return any(self._unreverted(task))
@@ -73,8 +89,11 @@ class TaskCommits:
 
     def is_logged(self, task: Task) -> bool:
         """Return True if the task's log has a row for it that does not record a stop."""
-        trees = map(self.history.tree, self.parents)
-        return any(not row.is_stopped for tree in trees for row in self.records.logs.rows_for(task, tree))
+        return any(not row.is_stopped for row in self.rows_for(task))
+
+    def rows_for(self, task: Task) -> list[Row]:
+        """Return the task's rows in its log, in the log's order."""
+        return [row for tree in map(self.history.tree, self.parents) for row in self.records.logs.rows_for(task, tree)]
 
     def tasks_of(self, oid: str) -> list[Task]:
         """Return a stored commit's tasks, as this catalog has them."""
@@ -139,18 +158,18 @@ class TaskCommits:
         """Yield the task's commits that are not reverted."""
         return ((oid, tie) for oid, tie in self._tied(task) if not self.is_reverted(oid))
 
-    def _tied(self, task: Task) -> Iterator[tuple[str, Tie]]:
+    def _tied(self, task: Task, with_follow_ups: bool = False) -> Iterator[tuple[str, Tie]]:
         """Yield every commit that the classifier ties to the task, reverted or not."""
         seen = set()
         for oid in self._candidates(task):
             if oid not in seen and self.is_ancestor(oid):
                 seen.add(oid)
-                tie = self._tie_between(self.records.of(oid), task)
+                tie = self._tie_between(self.records.of(oid), task, with_follow_ups)
                 if tie and self.is_since_planned(task, oid):
                     yield oid, tie
 
-    def _tie_between(self, record: Record, task: Task) -> Tie | None:
-        if record.kind == "follow-up" and not task.dialect.open_ended:
+    def _tie_between(self, record: Record, task: Task, with_follow_ups: bool) -> Tie | None:
+        if record.kind == "follow-up" and not task.dialect.open_ended and not with_follow_ups:
             return None
         if record.near_title and self.catalog.has_key(subject_key(record.near_title)):
             return None  # it was a near miss, but its subject has since become another task's own

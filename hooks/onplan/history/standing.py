@@ -4,11 +4,20 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from onplan.base.paths import is_single_path
 from onplan.change import first_of
 from onplan.history.classify.guesses import guess_identity
 from onplan.history.commits import TaskCommits
 from onplan.history.idle import IdlePlans
-from onplan.history.state import Dependency, sign_of_done, takes_commits, unmet_dependencies
+from onplan.history.state import (
+    Dependency,
+    failed_dependencies,
+    failed_row,
+    is_marked_finished,
+    sign_of_done,
+    takes_commits,
+    unmet_dependencies,
+)
 from onplan.history.stops import standing_stop
 from onplan.history.ties import current_tasks, tie_to
 from onplan.plan.model import Task
@@ -29,6 +38,7 @@ class Standing(NamedTuple):
     untouched: Sequence[str] = ()  # required paths that nothing has changed yet
     unmet: Sequence[Dependency] = ()
     reason: str | None = None  # why it is stopped, or why it is taken to be done
+    missing: Sequence[str] = ()  # of a task that is only marked finished: the required files with no sign of its work
 
     @property
     def waits_for(self) -> list[str]:
@@ -47,6 +57,9 @@ class Standings:
 
     def of(self, task: Task) -> Standing:
         own = self._commits.commits_of(task)
+        if row := failed_row(task, self._commits):
+            said = row.remarks(self._commits.config.log_column) or "stopped"
+            return Standing(task, "stopped", own, reason=f"its row says: {said}")
         if not takes_commits(task, self._commits):
             return Standing(task, "done", own)
         is_started = task.key == self._started
@@ -56,17 +69,36 @@ class Standings:
         untouched = self._untouched(task, own + guessed, uncommitted)
         if _has_all_its_work(task, own, guessed, is_work_left=bool(untouched or uncommitted)):
             is_proven = task.dialect.open_ended and own
-            return Standing(task, "done", own + guessed, untouched, reason=None if is_proven else _AT_A_GUESS)
+            reason = None if is_proven else _AT_A_GUESS
+            return Standing(task, "done", own + guessed, reason=reason, missing=self._missing(task, [], own + guessed))
         if stop:
             return Standing(task, "stopped", own, untouched, self._unmet(task), stop.reason)
         if sign := self._sign_of_done(task):
-            return Standing(task, "done", own, untouched, reason=sign)
+            return Standing(task, "done", own, untouched, reason=sign, missing=self._missing(task, untouched, own))
         return Standing(task, self._unfinished_state(task, own + guessed), own + guessed, untouched, self._unmet(task))
 
     def _sign_of_done(self, task: Task) -> str | None:
         if task.key == self._started and not task.dialect.open_ended:
             return None  # whoever started it knows better, and its commit will end it
         return sign_of_done(task, self._commits)
+
+    def _missing(self, task: Task, untouched: list[str], oids: list[str]) -> list[str]:
+        """For a task that is marked finished, return the files that it names and that show no sign of its work.
+
+        Those are the required ones that it has not changed, unless they are new, and any of a hint that do not exist.
+        """
+        if not is_marked_finished(task, self._commits):
+            return []
+        history = self._commits.history
+        tree, touched = history.tree(first_of(self._commits.parents)), self._touched(oids)
+        scope = Scope(task, tree, None)
+        created = {path for path in scope.to_create if tree.entry(path)}
+        hinted = [listed.path for listed in scope.files if task.dialect.is_hint and listed.action != "delete"]
+        absent = [path for path in hinted if is_single_path(path) and not tree.entry(path) and path not in touched]
+        return list(dict.fromkeys([*(path for path in untouched if path not in created), *absent]))
+
+    def _touched(self, oids: list[str]) -> set[str]:
+        return {path for oid in oids for path in self._commits.history.change(oid).files}
 
     def _unfinished_state(self, task: Task, oids: list[str]) -> State:
         if task.key == self._started:
@@ -76,11 +108,11 @@ class Standings:
         return "under way" if oids else "open"
 
     def _unmet(self, task: Task) -> list[Dependency]:
-        return list(unmet_dependencies(task, self._commits, must_be_sure=False))
+        return [*unmet_dependencies(task, self._commits, must_be_sure=False), *failed_dependencies(task, self._commits)]
 
     def _untouched(self, task: Task, oids: list[str], uncommitted: Collection[str]) -> list[str]:
         history = self._commits.history
-        touched = {*uncommitted, *(path for oid in oids for path in history.change(oid).files)}
+        touched = {*uncommitted, *self._touched(oids)}
         scope = Scope(task, history.tree(first_of(self._commits.parents)), touched)
         return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
 

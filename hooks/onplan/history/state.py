@@ -13,6 +13,7 @@ from onplan.change import Tree, first_of
 from onplan.config import Config
 from onplan.history.commits import TaskCommits
 from onplan.log.location import log_of
+from onplan.log.table import Row
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 
@@ -27,6 +28,17 @@ def is_done(task: Task, commits: TaskCommits) -> bool:
 def takes_commits(task: Task, commits: TaskCommits) -> bool:
     """Return True if more work on the task would be its own commit, and not a follow-up."""
     return task.dialect.open_ended or not is_done(task, commits)
+
+
+def failed_row(task: Task, commits: TaskCommits) -> Row | None:
+    """Return the row which says that a task with a commit did not succeed, unless a later row says otherwise.
+
+    A row that says stopped counts only if no other follows it, and no more commits can.
+    """
+    rows = commits.rows_for(task) if commits.has_commit(task) else []
+    if results := [row for row in rows if not row.is_stopped]:
+        return results[-1] if results[-1].says_failed else None
+    return rows[-1] if rows and not takes_commits(task, commits) else None
 
 
 def unused_subjects(task: Task, commits: TaskCommits) -> Iterator[str]:
@@ -117,6 +129,14 @@ def unmet_dependencies(task: Task, commits: TaskCommits, must_be_sure: bool = Tr
         elif not any(is_done(other, commits) or has_summary(other, commits) for other in found):
             if must_be_sure and commits.may_be_cut_off(found[0]):
                 raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
+            yield Dependency(name, line, found[0])
+
+
+def failed_dependencies(task: Task, commits: TaskCommits) -> Iterator[Dependency]:
+    """Yield each task that this one depends on, and whose row says that it failed."""
+    for name, line in task.contract.depends_on.items():
+        found = commits.catalog.depended_on(name, task)
+        if found and is_done(found[0], commits) and failed_row(found[0], commits):
             yield Dependency(name, line, found[0])
 
 

@@ -38,6 +38,8 @@ class CaseBuilder:
         started: UncommittedPlan | None = None,
         pending: Collection[str] = (),
     ) -> None:
+        if started and started.since and repository.objects.is_missing(started.since):
+            started = started._replace(since=None)
         self.committed = CommittedPlans(repository, uses_caches)
         self._repository = repository
         self._history = history
@@ -52,14 +54,15 @@ class CaseBuilder:
         cls, repository: Repository, parents: Sequence[str], started: UncommittedPlan | None, uses_caches: bool = True
     ) -> "CaseBuilder":
         """Return a builder for one commit that is yet to be made on these parents."""
-        if started and started.since and repository.objects.is_missing(started.since):
-            started = started._replace(since=None)
         branches = LocalBranches(repository, has_server_after=uses_caches)
         history = GitHistory(repository, parents, first_of(parents), Imports(repository, branches))
         return cls(repository, history, branches, uses_caches=uses_caches, started=started)
 
-    def with_started_plan(self, governing: Governing) -> Governing:
+    def with_started_plan(self, governing: Governing, commit: str | None = None) -> Governing:
+        """Add the started plan, unless it is for a stored commit from before that plan was started."""
         if not self._started:
+            return governing
+        if commit and self._started.since and self._history.is_ancestor(commit, self._started.since):
             return governing
         return governing._replace(catalog=governing.catalog.with_uncommitted(self._started))
 

@@ -24,8 +24,8 @@ from onplan.verdict import Finding, Report
 _MAY_MEAN_UNSTAGED = ("diff-stat", "log-row", "given-files", "exact-edits", "content", "checks")
 
 
-def index_change(repository: Repository, message: Message | None, amend: bool) -> Change:
-    """Return what is staged, as the commit that it would be."""
+def index_change(repository: Repository, message: Message | None, amend: bool, is_on_disk: bool = False) -> Change:
+    """Return what is staged, as the commit that it would be. With `is_on_disk`, the index mirrors the work tree."""
     repository.need_work_tree("checking the index (name a commit or a range instead)")
     origin: Origin = "index"
     if amend:
@@ -33,7 +33,7 @@ def index_change(repository: Repository, message: Message | None, amend: bool) -
     elif repository.git_file("SQUASH_MSG") is not None:
         origin = "squash"
     parents = Imports(repository, LocalBranches(repository)).own_parents(next_parents(repository, amend))
-    return staged_change(repository, message or Message(""), parents, origin)
+    return staged_change(repository, message or Message(""), parents, origin, is_on_disk)
 
 
 def check_new_commit(repository: Repository, message: Message | None, options: Options, call: GitCall | None) -> Report:
@@ -74,6 +74,8 @@ def check_change(
             verdict.findings += _warnings_of_push(judge(at_push, options).findings, verdict.findings)
     if change.origin == "patch":
         return Report("patch", [verdict], notes)
+    if change.is_on_disk:
+        return Report("worktree", [verdict], notes)
     verdict.findings = _with_unstaged_work(repository, change, verdict.findings)
     return Report("staged", [verdict], notes)
 

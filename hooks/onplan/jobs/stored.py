@@ -1,14 +1,17 @@
 """Judging stored commits, each on its own and by the plans as they were."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from onplan.base.errors import MissingObjectError
+from onplan.catalog.catalog import UncommittedPlan
 from onplan.change import Change, Commits, first_of
 from onplan.commit_graph import Placement, Target
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
 from onplan.git.imports import Imports
 from onplan.git.repository import Repository
+from onplan.history.commits import TaskCommits
 from onplan.jobs.cases import CaseBuilder
 from onplan.jobs.governing import Overrides
 from onplan.jobs.ranges import Range
@@ -16,17 +19,31 @@ from onplan.jobs.trust import Trust
 from onplan.jobs.widening import find_widening
 from onplan.judge import Options, could_not_check, judge
 from onplan.rules import TABLE
-from onplan.rules.case import Case
+from onplan.rules.case import Case, Governing
 from onplan.verdict import Verdict
 
 # Passes the verdicts through, while it may show how many of the total are done.
 Progress = Callable[[Iterator[Verdict], int], Iterable[Verdict]]
 
 
-class RangeCheck:
-    """Judges the commits of one range, oldest first."""
+class Judged(NamedTuple):
+    """A commit's verdict, with what it was reached from. There is no case if git lacks what classifying needs."""
 
-    def __init__(self, repository: Repository, span: Range, overrides: Overrides | None = None) -> None:
+    change: Change
+    case: Case | None
+    verdict: Verdict
+
+
+class RangeCheck:
+    """Judges the commits of one range, oldest first. Only the daily commands know of a `started` plan."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        span: Range,
+        overrides: Overrides | None = None,
+        started: UncommittedPlan | None = None,
+    ) -> None:
         self._repository = repository
         self._span = span
         imports = Imports(repository, span.branches)
@@ -36,7 +53,8 @@ class RangeCheck:
         tips = [oid for oid, _ in commits if oid not in parents]
         self._merged_in = _off_first_parents(commits, tips)
         history = GitHistory(repository, tips, first_of(commits[0][1]) if commits else None, imports)
-        self._builder = CaseBuilder(repository, history, span.branches, pending=self._pending)
+        self._builder = CaseBuilder(repository, history, span.branches, started=started, pending=self._pending)
+        self._latest: Governing | None = None
         own_span = span._replace(commits=commits)
         self._trust = Trust(repository, own_span, overrides or Overrides(), self._builder.committed, history)
 
@@ -51,23 +69,37 @@ class RangeCheck:
         return self._trust.landing
 
     def verdicts(self, options: Options) -> Iterator[Verdict]:
+        return (judged.verdict for judged in self.judged(options))
+
+    def judged(self, options: Options) -> Iterator[Judged]:
         for change in stored_changes(self._repository, self.commits):
-            yield self.verdict_on(change, options)
+            yield self._judge(change, options)
             self._pending.discard(change.commit)
 
     def verdict_on(self, change: Change, options: Options) -> Verdict:
         """Judge a commit of the range, or one that would be made on top of it or in its place."""
-        governing = self._trust.governing(change)
+        return self._judge(change, options).verdict
+
+    def commits_at_end(self) -> TaskCommits:
+        """Return each task's commits, as a child of the range's last commit would see them. Ask once that is judged."""
+        assert self._latest
+        last, config, reviewed = self.commits[-1][0], self._latest.config, self._latest.reviewed
+        governing = self._builder.with_started_plan(self._builder.committed.governing(last, config, reviewed))
+        return self._builder.task_commits(governing, [last])
+
+    def _judge(self, change: Change, options: Options) -> Judged:
+        governing = self._latest = self._builder.with_started_plan(self._trust.governing(change), change.commit)
         # Where git lacks an object, the rest of a long range is still worth its report.
         try:
             case = self._builder.classified_case(change, governing, self._placement_of(change))
         except MissingObjectError as error:
-            return _with_unchecked(Verdict(change.commit, change.message.subject, "unplanned", []), "subject", error)
+            unknown = Verdict(change.commit, change.message.subject, "unplanned", [])
+            return Judged(change, None, _with_unchecked(unknown, "subject", error))
         try:
             case = self._with_widening(case, options)
         except MissingObjectError as error:
-            return _with_unchecked(judge(case, options), "plan-widened", error)
-        return judge(case, options)
+            return Judged(change, case, _with_unchecked(judge(case, options), "plan-widened", error))
+        return Judged(change, case, judge(case, options))
 
     def _placement_of(self, change: Change) -> Placement:
         placement = self._span.placement

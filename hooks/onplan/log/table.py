@@ -9,6 +9,7 @@ from onplan.syntax.markdown import Document, cells, is_delimiter_row, plain
 
 RESULT_COLUMNS = ("result", "status", "outcome", "state")
 _STOPPED = regex(r"(?i)\W{0,6}(?:stopped|blocked)(?![\w/-])")
+_FAILED = regex(r"(?i)\W{0,6}fail(?:ed|ure)?(?![\w/-])|[❌✗✘]")
 _DONE = regex(r"(?i)\W{0,6}(?:done|completed?|finished)(?![\w/-])|[✅✓✔]")
 _WORDLESS_LINE = regex(r"\n[^\w\n]*\n")  # every delimiter row is one
 
@@ -35,6 +36,12 @@ class Row(NamedTuple):
     @property
     def says_done(self) -> bool:
         return any(map(_DONE.match, self._results))
+
+    @property
+    def says_failed(self) -> bool:
+        """Without a column for the result, a whole cell must say so: a note may start "Failed tests are mended"."""
+        has_result = any(name in self.columns for name in RESULT_COLUMNS)
+        return any(map(_FAILED.match if has_result else _FAILED.fullmatch, self._results))
 
     def remarks(self, task_column: str) -> str:
         """Return what the row says besides its task, its date and the bare word that it stopped."""

@@ -25,9 +25,9 @@ def _remark(standing: Standing, most: int = 3) -> str:
     if standing.state == "stopped":
         return standing.reason or "no reason was given"
     if standing.state == "done":
-        return " ".join(
-            [*(oid[:10] for oid in standing.commits[:most]), *([f"({standing.reason})"] if standing.reason else [])]
-        )
+        reason = [f"({standing.reason})"] if standing.reason else []
+        missing = [f"but it lacks {first_few(standing.missing, most)}"] if standing.missing else []
+        return " ".join([*(oid[:10] for oid in standing.commits[:most]), *reason, *missing])
     if standing.commits and not standing.untouched and len(standing.task.subjects) > len(standing.commits):
         return f"{len(standing.commits)} of {len(standing.task.subjects)} commits"
     if standing.waits_for:
@@ -72,6 +72,7 @@ def as_json(status: Status) -> str:
             "state": standing.state,
             "commits": standing.commits,
             "untouched": standing.untouched,
+            "missing": standing.missing,
             "waits_for": standing.waits_for,
             "reason": standing.reason,
         }

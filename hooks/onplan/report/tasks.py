@@ -53,15 +53,14 @@ def task_data(scope: Scope, config: Config) -> dict[str, object]:
         "gate": {"last_line": gate.last_line, "tests": gate.tests, **({"floor": True} if gate.is_floor else {})},
         "content": [{"path": path, "line": line, "text": text} for line, path, text in _content(scope)],
         "checks": [check_data(check, scope) for check in contract.checks_of("checks")],
-        "restated": [
-            {"line": item.line, "text": item.text, "block_line": item.block_line} for item in account.restated
-        ],
-        "unheld": [
-            {"line": item.line, "end_line": item.end_line, "kind": item.kind, "text": item.text}
-            for item in account.unheld
-        ],
+        "restated": [item._asdict() for item in account.restated],
+        "unheld": list(map(unheld_data, account.unheld)),
         "problems": [fault_data(fault) for fault in [*task_faults(task, config), *contract.unread]],
     }
+
+
+def unheld_data(item: Unheld) -> dict[str, object]:
+    return {"line": item.line, "end_line": item.end_line, "kind": item.kind, "text": item.text}
 
 
 def _figures(scope: Scope) -> list[_Figure]:

@@ -185,6 +185,8 @@ class Case:
         origin, then = self.change.origin, f"If the task cannot be done without it, {self.stop(task)}"
         if self.change.is_final:
             return f"Redo the {origin} without this change. {then}"
+        if self.change.is_on_disk:
+            return f"{self._set_aside(path)} {then}"
         if not self.change.parents:
             command = "git rm --cached -f"
         elif origin == "amend":
@@ -192,6 +194,15 @@ class Case:
         else:
             command = "git restore --staged"
         return f"Unstage it: `{command} -- {pathspec(path)}`. {then}"
+
+    def _set_aside(self, path: str) -> str:
+        """Return how to take a change out of the work tree. It never loses what was written."""
+        if not self.change.new_entry(path):
+            source = "HEAD~1" if self.change.origin == "amend" else "HEAD"
+            return f"Bring it back: `git restore --source={source} --staged --worktree -- {pathspec(path)}`."
+        if self.change.origin != "index" or len(self.change.parents) != 1:  # a stash holds only what HEAD lacks
+            return "Undo that change." if self.change.old_entry(path) else "Move the file out of the work tree."
+        return f"Set it aside: `git stash push --include-untracked -- {pathspec(path)}`."
 
 
 def stop_step(task: Task | None) -> str:

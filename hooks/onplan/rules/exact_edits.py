@@ -47,7 +47,7 @@ def _has_other_planned_changes(case: Case, path: str) -> bool:
     )
 
 
-def _starting_version(case: Case, path: str) -> Entry | None:
+def starting_version(case: Case, path: str) -> Entry | None:
     """Return the file that the edits are made in: the given file, the one it is moved from, or its earlier self."""
     listed = next((listed for scope in case.scopes for listed in scope.files if listed.path == path), None)
     if listed and listed.given:
@@ -65,7 +65,7 @@ class _FileCheck:
         self._case = case
         self._path = path
         self._owners = owners
-        self._expected = apply_edits(self._text(_starting_version(case, path)), list(owners))
+        self._expected = apply_edits(self._text(starting_version(case, path)), list(owners))
 
     def findings(self) -> Iterator[Finding]:
         actual = self._text(self._case.change.new_entry(self._path))

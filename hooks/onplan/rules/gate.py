@@ -4,9 +4,9 @@
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from onplan.base.text import first_few, quoted
-from onplan.change import Receipt
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
 
@@ -22,7 +22,9 @@ def check(case: Case) -> Iterator[Finding]:
             "gate", message, f"Run {run}. If it cannot pass, {case.stop(task)}", plan=task.plan, plan_line=task.line
         )
         return
-    differing = _differing(case, receipt)
+    changed_since = [*case.change.files, *case.past.paths_changed_since(receipt.base)]
+    differing = receipt.differing(changed_since, partial(case.past.entry_at, receipt.base), case.change.new_entry)
+    differing = [path for path in differing if not case.is_log(path) and not case.config.is_plan_file(path)]
     # An untracked file that no task lists may be the gate's own output, or the author's notes.
     loose = [path for path in differing if path in receipt.untracked and not case.change.new_entry(path)]
     loose = [path for path in loose if not any(scope.lists(path) for scope in case.scopes)]
@@ -33,16 +35,6 @@ def check(case: Case) -> Iterator[Finding]:
     elif loose:
         message = f"the gate passed beside untracked files that the commit leaves out: {first_few(loose)}"
         yield Finding("gate", message, "Check that the task does not need them.", severity="warning")
-
-
-def _differing(case: Case, receipt: Receipt) -> list[str]:
-    """Return the paths where the commit is not what the gate ran on, the logs and the plans aside."""
-    differing = []
-    for path in sorted({*receipt.entries, *case.change.files, *case.past.paths_changed_since(receipt.base)}):
-        tested = receipt.entries[path] if path in receipt.entries else case.past.entry_at(receipt.base, path)
-        if not case.is_log(path) and not case.config.is_plan_file(path) and tested != case.change.new_entry(path):
-            differing.append(path)
-    return differing
 
 
 RULE = Rule(check, WORK)

@@ -21,13 +21,13 @@ _POINTER_BYTES = 1024  # the most that LFS allows a pointer
 def check(case: Case) -> Iterator[Finding]:
     for scope in case.all_scopes:
         for listed in scope.files:
-            for path, source in _copies(case, scope, listed).items():
+            for path, source in copies_due(case, scope, listed).items():
                 if not case.is_shared(path, scope):
                     findings = _check_copy(case, scope, path, source)
                     yield from (found._replace(plan=scope.task.plan, plan_line=listed.line) for found in findings)
 
 
-def _copies(case: Case, scope: Scope, listed: Listed) -> dict[str, str]:
+def copies_due(case: Case, scope: Scope, listed: Listed) -> dict[str, str]:
     """Return the paths of an entry that this commit must have as copies, each with its given file."""
     if not listed.given:
         return {}

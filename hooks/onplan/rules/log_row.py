@@ -22,6 +22,8 @@ def check(case: Case) -> Iterator[Finding]:
         return
     for log in filter(case.is_log, case.change.files):
         yield from _check_changed_log(case, log)
+    if case.identity.undone:
+        yield from _rows_left_by_revert(case)
     if case.kind == "task":
         claims_by_log: dict[str, list[Claim]] = {}
         for claim in case.identity.claims:
@@ -46,6 +48,28 @@ def _check_changed_log(case: Case, log: str) -> Iterator[Finding]:
     if case.kind not in ("task", "backport"):
         gained = _without(case.log_change(log).gained, [row for change in replayed for row in change.gained])
         yield from _done_without_work(case, log, gained)
+
+
+def _rows_left_by_revert(case: Case) -> Iterator[Finding]:
+    """Warn of each "done" row of the reverted work that stays in the log, with no new row for its task."""
+    column, redone = case.config.log_column, {task.log_cell for task in case.tasks}
+    logs = {path for step in case.identity.undone for path in case.past.paths_between(*step) if case.is_log(path)}
+    for log in sorted(logs):
+        reverted = [row for step in case.identity.undone for row in _between(case, log, *step).lost if row.says_done]
+        spoken_for = redone | {row.cell(column) for row in case.log_change(log).gained}
+        for row in _kept(case, log, reverted):
+            if (cell := row.cell(column)) not in spoken_for:
+                message = f"the work on {cell} is reverted, but its row in the log still says done"
+                step = "Take the row out in the revert itself, or add a row that says the task is stopped, and why."
+                yield Finding("log-row", message, step, log, row.line, severity="warning")
+
+
+def _kept(case: Case, log: str, rows: list[Row]) -> list[Row]:
+    """Return those of the rows that the log has after the change, as they stand there."""
+    if not _without(rows, case.log_change(log).lost):
+        return []
+    remaining = case.past.log_change(log, None, case.change.new_entry(log)).gained
+    return _without(remaining, _without(remaining, rows))
 
 
 def _replayed(case: Case, log: str) -> list[LogChange]:

@@ -136,7 +136,10 @@ class Past:
 
     def paths_changed_since(self, commit: str | None) -> list[str]:
         """Return the paths that differ between a commit and the change's first parent."""
-        return list(self._history.diff(commit, first_of(self._change.parents)))
+        return self.paths_between(commit, first_of(self._change.parents))
+
+    def paths_between(self, old: str | None, new: str | None) -> list[str]:
+        return list(self._history.diff(old, new))
 
     def log_change(self, log: str, old: Entry | None, new: Entry | None) -> LogChange:
         """Return the rows gained and lost from one version of a log to another."""

@@ -14,6 +14,8 @@ _TOOL_FOLDERS = (
     *("dist", "generated", "__generated__", "gen", "vendor", "third_party", "__snapshots__", "snapshots"),
     *("fixtures", "testdata"),
 )
+_TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "e2e", "androidtest")
+_TEST_NAME = regex(r"(?:tests?|test_.+|.+[._-](?:test|tests|spec|cy)|.+[a-z0-9](?:Test|Tests|IT)|Test[A-Z].*)\.\w+")
 _CHANGELOG = regex(
     r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_][\w-]*)?(?:\.(?:md|txt|rst|adoc))?"
 )
@@ -29,6 +31,11 @@ def tool_pattern(path: str) -> str | None:
         end = next(n for n, folder in enumerate(folders) if folder.lower() in _TOOL_FOLDERS)
         return "/".join(folders[: end + 1]) + "/"
     return next((f"**/*{ending}" for ending in _TOOL_ENDINGS if path.endswith(ending)), None)
+
+
+def is_test(path: str) -> bool:
+    """Return True for a file that its name or its folder marks as a test, in the usual frameworks."""
+    return bool(_TEST_NAME.fullmatch(name_of(path))) or is_in_folder(path, *_TEST_FOLDERS)
 
 
 def is_changelog(path: str) -> bool:

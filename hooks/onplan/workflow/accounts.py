@@ -10,11 +10,30 @@ from onplan.plan.file_list.path_words import as_named_in
 from onplan.plan.model import Task
 from onplan.verdict import Finding
 
+_MOST_COUNTED = 100  # to account for a plan takes longer than to judge its commit
 _ASK = 'Put an `onplan` block right below it, as shown, or move it under a "Review" heading. See `onplan guide`.'
 
 
 def account_of(task: Task, config: Config) -> Account:
     return Account(task, lambda rule: config.level(rule) != "off", config.gate_text)
+
+
+class UnheldCount:
+    """Counts the items that are not held, in the tasks of a range. Past `_MOST_COUNTED` tasks it gives a floor."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.is_floor = False
+        self._seen: set[tuple[str, str]] = set()
+
+    def add(self, task: Task, config: Config) -> None:
+        if (task.id, task.plan) in self._seen:
+            return
+        if len(self._seen) >= _MOST_COUNTED and self.count:
+            self.is_floor = True
+            return
+        self._seen.add((task.id, task.plan))
+        self.count += len(account_of(task, config).unheld)
 
 
 def unchecked_outcomes(task: Task, account: Account) -> Iterator[Finding]:

@@ -3,23 +3,18 @@
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import regex
-from onplan.change import Receipt
 from onplan.config import Config
-from onplan.git.changes import staged_change
-from onplan.git.patches import index_copy, index_entries
 from onplan.git.process import start_process
 from onplan.git.repository import Repository
-from onplan.jobs.receipts import write_receipt
-from onplan.message import Message
 from onplan.plan.contract import Gate
 from onplan.plan.model import Task
 from onplan.plan.parts.gate import expected_gate
+from onplan.workflow.gate_passes import PassRecorder
 
 _LONGEST_LINE = 64 * 1024
 _ESCAPES = regex(r"\x1b(?:\[[0-9;?]{0,30}[A-Za-z]|\(B)")
@@ -31,6 +26,8 @@ _SUMMARIES = {
     "go test": regex(r"^--- PASS: |(?<!  )--- PASS: [^\s/]+ \([\d.]+s\)$"),
     "node": regex(r"^(?:[#ℹ] pass (\d{1,9})\s*$|\s*Tests:? +(?:\d{1,9} \w{1,20}(?:, | \| )){0,8}(\d{1,9}) passed)"),
 }
+# What a monorepo's runner puts before each line: `packages/web test: `, `web:test: `, `[web]: `, `[0] ` or `web-1 | `.
+_PREFIX = regex(r"\[[^\[\]]{1,200}\]:? |\S{1,200}?(?: \S{1,60})??: |\S{1,200} +\| ")
 
 
 class Tally:
@@ -48,10 +45,16 @@ class Tally:
     def read(self, line: str) -> None:
         text = _ESCAPES.sub("", line).rstrip().rpartition("\r")[2]
         self.last_line = text.strip() or self.last_line
-        for runner, pattern in self._patterns.items():
-            for found in pattern.finditer(text):
-                number = next((group for group in found.groups() if group and group.isdecimal()), "1")
-                self.passed[runner] = self.passed.get(runner, 0) + int(number[:18])
+        if not self._count(text) and (prefix := _PREFIX.match(text)):
+            self._count(text[prefix.end() :])
+
+    def _count(self, text: str) -> bool:
+        """Add the tests that a line reports, and return whether it reports any."""
+        reports = [(runner, found) for runner, pattern in self._patterns.items() for found in pattern.finditer(text)]
+        for runner, found in reports:
+            number = next((group for group in found.groups() if group and group.isdecimal()), "1")
+            self.passed[runner] = self.passed.get(runner, 0) + int(number[:18])
+        return bool(reports)
 
 
 class Outcome(NamedTuple):
@@ -61,63 +64,54 @@ class Outcome(NamedTuple):
     facts: list[str]
     line: int | None  # of the plan's expectation
     rewritten: list[str]  # tracked files that changed while it ran, so that it has not passed on them
+    tests: int | None  # None if it printed no summary
+    last_line: str
+    has_more_tests: bool  # it failed for counting more tests than the plan
 
 
-def run_gate(repository: Repository, config: Config, task: Task | None, may_have_more_tests: bool) -> Outcome:
-    """Run the gate's command and compare it with the task's plan. If the config requires it, record a pass."""
+def run_gate(
+    repository: Repository, config: Config, task: Task | None, may_have_more_tests: bool, screen: TextIO
+) -> Outcome:
+    """Run the gate's command, with its output on `screen`, and compare it with the task's plan. Record a pass."""
     assert config.gate_command
-    before = _files_on_disk(repository, task) if task and config.requires_gate else None
-    if before:
-        write_receipt(repository, None)  # an earlier pass must not outlive a failure
+    recorder = PassRecorder(repository, config, task)
     tally = Tally(config.gate_pattern)
-    status = _stream(config.gate_command, repository.root, tally)
-    problems = [f"it exited with status {status}"] if status else []
-    counts = [f"{tally.total + config.gate_offset} tests"] if tally.passed else []
-    if not task:
-        return Outcome(problems, counts, None, [])
-    expected = expected_gate(task, config.gate_text)
-    problems += _departures(tally, expected, config.gate_offset, may_have_more_tests)
-    if expected.tests is not None and not tally.passed and not problems:
+    status = _stream(config.gate_command, repository.root, tally, screen)
+    expected = expected_gate(task, config.gate_text) if task else Gate()
+    expected = expected._replace(is_floor=expected.is_floor or may_have_more_tests)
+    tests = tally.total + config.gate_offset if tally.passed else None
+    problems = list(_departures(status, tally.last_line, tests, expected, config.gate_offset))
+    if expected.tests is not None and tests is None and not problems:
         raise OnplanError(f"the plan expects {expected.tests} tests, but no test summary was found; set gate.pattern")
-    rewritten = []
-    if before and not problems:
-        write_receipt(repository, before)
-        rewritten = _rewritten(before, _files_on_disk(repository, task))
-    unexpected = "the plan expects no last line" + (" or count" if expected.tests is None else "")
-    last_line = f'last line "{expected.last_line}"' if expected.last_line else unexpected
-    return Outcome(problems, [last_line, *counts], expected.line, rewritten)
+    rewritten = [] if problems else recorder.record()
+    facts = [*([_expectation(expected)] if task else []), *([] if tests is None else [f"{tests} tests"])]
+    has_more_tests = (
+        tests is not None and expected.tests is not None and tests > expected.tests and not expected.is_floor
+    )
+    return Outcome(problems, facts, expected.line, rewritten, tests, tally.last_line, has_more_tests)
 
 
-def _departures(tally: Tally, expected: Gate, offset: int, may_have_more_tests: bool) -> Iterator[str]:
-    """Yield each way in which the gate's output differs from what the plan expects."""
-    if expected.last_line is not None and tally.last_line != expected.last_line:
-        yield f'its last line is "{tally.last_line[:300]}", but the plan expects "{expected.last_line}"'
-    if expected.tests is None or not tally.passed:
+def _expectation(expected: Gate) -> str:
+    if expected.last_line:
+        return f'last line "{expected.last_line}"'
+    return "the plan expects no last line" + (" or count" if expected.tests is None else "")
+
+
+def _departures(status: int, last_line: str, tests: int | None, expected: Gate, offset: int) -> Iterator[str]:
+    """Yield each way in which the gate's run differs from what the plan expects."""
+    if status:
+        yield f"it exited with status {status}"
+    if expected.last_line is not None and last_line != expected.last_line:
+        yield f'its last line is "{last_line[:300]}", but the plan expects "{expected.last_line}"'
+    if expected.tests is None or tests is None:
         return
-    count = tally.total + offset
-    if count < expected.tests or (count > expected.tests and not may_have_more_tests and not expected.is_floor):
+    if tests < expected.tests or (tests > expected.tests and not expected.is_floor):
         with_offset = f" (with the offset of {offset})" if offset else ""
         planned = f"at least {expected.tests}" if expected.is_floor else expected.tests
-        yield f"it counts {count} tests{with_offset}, but the plan expects {planned}"
+        yield f"it counts {tests} tests{with_offset}, but the plan expects {planned}"
 
 
-def _rewritten(before: Receipt, after: Receipt) -> list[str]:
-    """Return the paths that changed while the gate ran, apart from the untracked files that it created."""
-    paths = before.entries.keys() | (after.entries.keys() - after.untracked)
-    unchanged = object()  # None would not do: it stands for a deleted file
-    return sorted(path for path in paths if before.entries.get(path, unchanged) != after.entries.get(path, unchanged))
-
-
-def _files_on_disk(repository: Repository, task: Task) -> Receipt:
-    """Return a receipt for the work tree, as `git add --all` would stage it."""
-    with index_copy(repository, "--all") as aside:
-        files = staged_change(aside, Message(""), [repository.head] if repository.head else []).files
-    tracked = index_entries(repository)
-    untracked = frozenset(path for path, file in files.items() if file.new and path not in tracked)
-    return Receipt(task.id, repository.head, {path: file.new for path, file in files.items()}, untracked)
-
-
-def _stream(command: str | list[str], folder: str, tally: Tally) -> int:
+def _stream(command: str | list[str], folder: str, tally: Tally, screen: TextIO) -> int:
     """Run the command, pass its output on to the screen and to the tally, and return its exit status."""
     is_shell, ends_line = isinstance(command, str), True
     with start_process(command, shell=is_shell, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as gate:
@@ -125,8 +119,8 @@ def _stream(command: str | list[str], folder: str, tally: Tally) -> int:
         try:
             rest = b""
             while chunk := os.read(gate.stdout.fileno(), _LONGEST_LINE):
-                sys.stdout.buffer.write(chunk)
-                sys.stdout.buffer.flush()
+                screen.buffer.write(chunk)
+                screen.buffer.flush()
                 *lines, rest = (rest[-_LONGEST_LINE:] + chunk).split(b"\n")
                 for line in lines:
                     tally.read(line.decode("utf-8", "replace"))
@@ -136,5 +130,5 @@ def _stream(command: str | list[str], folder: str, tally: Tally) -> int:
             gate.terminate()
             raise
     if not ends_line:
-        print()
+        print(file=screen)
     return gate.returncode

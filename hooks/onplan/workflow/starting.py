@@ -15,13 +15,14 @@ from onplan.config import is_markdown
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths, worktrees
 from onplan.history.commits import TaskCommits
-from onplan.history.state import is_done, may_be_done_on, takes_commits, unmet_dependencies
+from onplan.history.state import failed_dependencies, is_done, may_be_done_on, takes_commits, unmet_dependencies
 from onplan.history.stops import was_stopped
 from onplan.jobs.cases import commits_with
 from onplan.jobs.started import started_plan, started_task
 from onplan.judge import graded
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan, Task
+from onplan.rules.case import stop_step
 from onplan.rules.plan import as_finding
 from onplan.verdict import Finding
 from onplan.workflow.tree_check import TreeCheck
@@ -59,9 +60,19 @@ def obstacles(repository: Repository, start: Start) -> list[Finding]:
     config = commits.config
     found = [*_wrong_branch(repository, task, commits), *_plan_obstacles(repository, task, commits)]
     found = graded([finding for finding in found if config.level(finding.rule) != "off"], config, [])
+    found = [_for_implementer(finding, task) for finding in found]
     if dirty := _paths_in_the_way(repository, start):
         found.append(Finding("scope", f"the work tree is not clean: {first_few(dirty)}", "Commit or stash that first."))
     return found
+
+
+def _for_implementer(finding: Finding, task: Task) -> Finding:
+    """Give a fault of the plan the next step for whoever carries it out, who may not mend it."""
+    if finding.rule != "plan":
+        return finding
+    if finding.severity == "error":
+        return finding._replace(help=f"The plan is at fault, so {stop_step(task)}")
+    return finding._replace(help="Tell whoever wrote the plan; the task can still be done.")
 
 
 def _is_committed(repository: Repository, path: str, commits: TaskCommits) -> bool:
@@ -103,6 +114,9 @@ def _plan_obstacles(repository: Repository, task: Task, commits: TaskCommits) ->
     for name, line, _ in unmet_dependencies(task, commits):
         message = f"it depends on {name}, which has no commit"
         yield Finding("order", message, "Do that first.", plan=task.plan, plan_line=line)
+    for name, line, _ in failed_dependencies(task, commits):
+        message, step = f"it depends on {name}, whose row says that it failed", "Check that you can build on that."
+        yield Finding("order", message, step, plan=task.plan, plan_line=line, severity="warning")
     faults = [*task_faults(task, commits.config), *task.contract.unread]
     own = commits.commits_of(task)
     if task.dialect.governs and not own:  # nobody wrote a plain plan to be checked against the tree

@@ -10,8 +10,8 @@ from onplan.cli.console import progress
 from onplan.cli.options import config_option
 from onplan.git.ranges import named_commits, walk
 from onplan.git.repository import Repository
-from onplan.report import audit_page
 from onplan.report.audit import as_json, as_text
+from onplan.report.pages import audit as audit_page
 from onplan.workflow.audit import audit_commits
 from onplan.workflow.drafts import config_on_disk
 

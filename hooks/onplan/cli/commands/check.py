@@ -8,7 +8,6 @@ from onplan.base import limits
 from onplan.base.disk import read_file
 from onplan.base.encoding import for_git
 from onplan.base.errors import OnplanError
-from onplan.cli.console import progress
 from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
 from onplan.git.changes import FOR_THE_INDEX, staged_change
 from onplan.git.messages import cleaned_message, read_message_file, within_limit
@@ -24,6 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     message.add_argument("-m", "--message", action="append", metavar="MSG", help="the message of the commit to be")
     message.add_argument("-F", "--file", metavar="FILE", help="read the message from FILE (- for standard input)")
     parser.add_argument("--task", metavar="ID", help="judge the change as this task's")
+    parser.add_argument(
+        "--worktree", action="store_true", help="judge what `git add -A` would stage, and stage nothing"
+    )
     parser.add_argument("--amend", action="store_true", help="judge the index as a replacement for HEAD")
     parser.add_argument("--patch", metavar="FILE", help="judge this patch (- for standard input)")
     parser.add_argument("--base", metavar="REV", help="what the patch applies to (default: HEAD)")
@@ -31,40 +33,50 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.revisions and (args.message or args.file or args.task or args.amend or args.patch):
-        raise OnplanError("-m, -F, --task, --amend and --patch are for a commit not yet made; leave out the revisions")
-    if (args.base and not args.patch) or (args.amend and args.patch):
-        raise OnplanError("--base goes with --patch, and --amend does not")
-    with Repository(ahead=() if args.revisions or args.patch else FOR_THE_INDEX) as repository:
+    _require_fitting_options(args)
+    is_of_index = not (args.revisions or args.patch or args.worktree)
+    with Repository(ahead=FOR_THE_INDEX if is_of_index else ()) as repository:
         if args.revisions:
             report = _check_stored(repository, args)
         elif args.patch:
             report = _check_patch(repository, args)
+        elif args.worktree:
+            report = _check_work_tree(repository, args)
         else:
             report = _check_index(repository, args)
         return finish(report, args)
 
 
-def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
-    # The check of the index, which is the one that people wait for, needs neither.
-    from onplan.jobs.ranges import named_range
-    from onplan.jobs.stored import RangeCheck
+def _require_fitting_options(args: argparse.Namespace) -> None:
+    if args.revisions and (args.message or args.file or args.task or args.amend or args.patch):
+        raise OnplanError("-m, -F, --task, --amend and --patch are for a commit not yet made; leave out the revisions")
+    if (args.base and not args.patch) or (args.amend and args.patch):
+        raise OnplanError("--base goes with --patch, and --amend does not")
+    if args.worktree and (args.revisions or args.patch):
+        raise OnplanError("--worktree judges the files on disk, so it takes neither a revision nor --patch")
 
-    options, overrides = options_from(args), overrides_from(args, repository)
-    span = named_range(repository, args.revisions, args.branch)
-    check = RangeCheck(repository, span, overrides)
-    verdicts = list(progress(check.verdicts(options), len(check.commits)))
-    # Whose config was used is worth saying only if a commit changed it for those after it.
-    is_surprising = any(verdict.changes_config for verdict in verdicts[:-1])
-    return Report("commit", verdicts, check.notes if is_surprising else [])
+
+def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
+    from onplan.cli.ranges import check_named  # the check of the index, which people wait for, does without it
+
+    return check_named(repository, args)
+
+
+def _check_work_tree(repository: Repository, args: argparse.Namespace) -> Report:
+    from onplan.git.patches import work_tree_staged
+
+    with work_tree_staged(repository) as aside:
+        return _check_index(aside, args)
 
 
 def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
     message = _message(repository, args)
     if not message and args.amend and not args.task and repository.head:
         message = repository.objects.commit(repository.head).message
-    change = index_change(repository, message, args.amend)
+    change = index_change(repository, message, args.amend, is_on_disk=args.worktree)
     if not (message or change.files or change.merge or args.task):
+        if args.worktree:
+            raise OnplanError("nothing has changed since the last commit, so there is nothing to check")
         raise OnplanError("nothing is staged, so there is nothing to check. `git add` the change, or name a commit.")
     overrides = overrides_from(args, repository)
     return check_change(repository, change, options_from(args), overrides, args.branch, args.task, bool(message))

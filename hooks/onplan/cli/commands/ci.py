@@ -4,18 +4,24 @@ import argparse
 import os
 
 from onplan.base import limits
+from onplan.base.errors import OnplanError
 from onplan.cli.console import progress
-from onplan.cli.options import add_judging_options, finish, options_from, overrides_from
+from onplan.cli.options import add_judging_options, finish, is_read_by_people, options_from, overrides_from
+from onplan.cli.ranges import judge_range, range_report
 from onplan.git.repository import Repository
 from onplan.integrations.ci import describe, find_job
-from onplan.jobs.ranges import Job, job_range
+from onplan.jobs.ranges import Job, Range, job_range
 from onplan.jobs.requests import landing_findings, squash_warning, trial_merge_verdicts
 from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
 from onplan.report.formats import render
+from onplan.report.formats.markdown import escape
+from onplan.report.review import markdown
 from onplan.verdict import Report
+from onplan.workflow.review.build import review_range
 
-_SUMMARY_BYTES = limits.MIB - 4 * limits.KIB
+_SUMMARY_BYTES = limits.MIB - 4 * limits.KIB  # GitHub drops a larger summary whole
+_LEAST_FOR_REVIEW = 64 * limits.KIB
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,20 +33,22 @@ def run(args: argparse.Namespace) -> int:
     on_github = os.environ.get("GITHUB_ACTIONS") == "true"
     on_screen = "github" if on_github else "text"
     with Repository() as repository:
-        report = _check(
-            repository, find_job(repository, os.environ, args.base, args.branch), args, options_from(args, on_screen)
-        )
-    status = finish(report, args, on_screen)
-    if on_github and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-        _add_summary(path, report)
+        job = find_job(repository, os.environ, args.base, args.branch)
+        span = job_range(repository, job)
+        report = _check(repository, job, span, args, options_from(args, on_screen))
+        status = finish(report, args, on_screen)
+        if on_github and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+            summary = _within_limit(render(report, "markdown"))
+            summary += _review(repository, span, args, report, _SUMMARY_BYTES - len(summary))
+            with open(path, "ab") as file:
+                file.write(summary)
     return status
 
 
-def _check(repository: Repository, job: Job, args: argparse.Namespace, options: Options) -> Report:
+def _check(repository: Repository, job: Job, span: Range, args: argparse.Namespace, options: Options) -> Report:
     """Judge the job's commits and, for a pull request, what the forge would make of them."""
-    span = job_range(repository, job)
     check = RangeCheck(repository, span, overrides_from(args, repository))
-    verdicts = list(progress(check.verdicts(options), len(check.commits)))
+    verdicts, unheld = judge_range(check, options, is_read_by_people(args))
     given = args.config or args.plans_from
     notes = [describe(job), *span.notes, *([f"config: from {given}"] if given else check.notes)]
     if job.placement.into and job.tip and check.landing and verdicts and "once" in options.rules:
@@ -52,15 +60,24 @@ def _check(repository: Repository, job: Job, args: argparse.Namespace, options: 
     if job.merge_result and verdicts and "line-limit" in options.rules:
         verdicts += trial_merge_verdicts(repository, check, job.merge_result)
         notes.append(f"line limits also on the merge result {job.merge_result[:10]}")
-    return Report("commit", verdicts, notes)
+    return range_report(verdicts, notes, unheld, "onplan review")
 
 
-def _add_summary(path: str, report: Report) -> None:
-    """Append the report to GitHub's step summary."""
-    summary = render(report, "markdown").encode("utf-8", "backslashreplace")
-    if len(summary) > _SUMMARY_BYTES:  # GitHub drops a larger summary whole
-        summary = (
-            summary[: summary.rfind(b"\n", 0, _SUMMARY_BYTES)] + b"\n\nCut short here; the job's log has the rest."
-        )
-    with open(path, "ab") as file:
-        file.write(summary + b"\n")
+def _within_limit(markdown: str) -> bytes:
+    """Return the report for GitHub's step summary, cut where it would leave no room for the review."""
+    summary, most = markdown.encode("utf-8", "backslashreplace"), _SUMMARY_BYTES - _LEAST_FOR_REVIEW
+    if len(summary) > most:
+        summary = summary[: summary.rfind(b"\n", 0, most)] + b"\n\nCut short here; the job's log has the rest."
+    return summary + b"\n\n"
+
+
+def _review(repository: Repository, span: Range, args: argparse.Namespace, report: Report, most_bytes: int) -> bytes:
+    """Return the review for the step summary. If it cannot be made, that is said there, and the verdict stands."""
+    if not report.verdicts:
+        return b""
+    try:
+        review = review_range(repository, span, overrides_from(args, repository), progress)
+    except OnplanError as error:
+        return escape(f"The review could not be made: {error}").encode() + b"\n"
+    # The job's own verdict also covers the request's merge, and any rules that `--only` leaves out do not block it.
+    return markdown.render(review._replace(report=report), most_bytes).encode()

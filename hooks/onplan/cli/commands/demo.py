@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import subprocess
 import sys
 
 from onplan.base import signals
@@ -9,7 +10,7 @@ from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.cli.console import has_colour, say
-from onplan.git.process import Git
+from onplan.git.process import Git, start_process
 from onplan.integrations.setup.native_hooks import Place, install
 from onplan.report.formats.text import Painter
 
@@ -26,10 +27,29 @@ _PLAN = f"""\
 - Create: `src/tabs.py`
 - Modify: `src/parser.py` (+1 -0), `{_LOG}`
 - Do not touch: any other file.
+
+## Steps
+
+Add this to `src/parser.py`:
+
+```python
+import tabs
+```
+
+Write `src/tabs.py`:
+
+```python
+WIDTH = 8
+
+def expand(text):
+    return text.expandtabs(WIDTH)
+```
 """
+_TABS = "WIDTH = 8\n\ndef expand(text):\n    return text.expandtabs(WIDTH)\n"
+_WITH_A_SLIP = _TABS.replace("    return", "    print(text)\n    return")
 _BEFORE = {"src/parser.py": "import re\n", "src/other.py": "WIDTH = 4\n", _LOG: "| Task | Result |\n|---|---|\n"}
 _AS_PLANNED = _BEFORE | {
-    "src/tabs.py": "TAB = chr(9)\n",
+    "src/tabs.py": _TABS,
     "src/parser.py": "import re\nimport tabs\n",
     _LOG: _BEFORE[_LOG] + "| M1/01-tabs | done |\n",
 }
@@ -40,7 +60,7 @@ _ATTEMPTS: tuple[tuple[str | None, str, str, dict[str, str]], ...] = (
     ("log-row", "The wrong row in the log", _SUBJECT, {_LOG: _BEFORE[_LOG] + "| tabs | done |\n"}),
     ("line-limit", "A file of 501 lines", _SUBJECT, {"src/tabs.py": "TAB = chr(9)\n" * 501}),
     ("diff-stat", "More than the planned change", _SUBJECT, {"src/parser.py": "import os\nimport tabs\n"}),
-    (None, "The commit as planned", _SUBJECT, {}),
+    (None, "The planned commit, with one line slipped in", _SUBJECT, {"src/tabs.py": _WITH_A_SLIP}),
 )
 
 
@@ -64,7 +84,12 @@ def run(args: argparse.Namespace) -> int:
             print(output.rstrip())
             if bool(status) != bool(rule) or (rule and f"[{rule}]" not in output):
                 raise OnplanError(f"step {number} of the demo did not go as it should")
-    say("", "Five commits were refused and the planned one accepted. In your own repository, run `onplan init`.")
+        print(f"\n{paint(f'{len(_ATTEMPTS) + 1}. What is left for a reviewer', 'bold')}\n$ onplan review")
+        sys.stdout.write(_review(git))
+    say(
+        "",
+        "Five commits were refused, and of the sixth one line is left to read. In your repository, run `onplan init`.",
+    )
     return 0
 
 
@@ -78,8 +103,19 @@ def _scratch_repository(folder: str, colour: bool) -> Git:
     git.run("init", "-q", "--template=", "-b", "main")
     _stage(git, _BEFORE | {"docs/plans/M1/01-tabs.md": _PLAN})
     git.run("commit", "-q", "-m", "Plan the tabs")
+    git.run("checkout", "-q", "-b", "tabs")
     install(Place(os.path.join(folder, ".git", "hooks")), ("commit-msg",))
     return git
+
+
+def _review(git: Git) -> str:
+    """Return what `onplan review` prints in the scratch repository, under that repository's own environment."""
+    command = [sys.executable, "-m", "onplan", "review"]
+    with signals.held, start_process(command, cwd=git.folder, env=git.env, stdout=subprocess.PIPE) as process:
+        output, _ = process.communicate()
+    if process.returncode:
+        raise OnplanError("the demo's review did not go as it should")
+    return from_git(output)
 
 
 def _stage(git: Git, files: dict[str, str]) -> None:

@@ -5,21 +5,27 @@ import sys
 
 from onplan.base.text import printable
 from onplan.cli.console import has_colour, say
+from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.git.repository import Repository
 from onplan.integrations.setup.doctor import examine
 from onplan.report.formats.text import Painter
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It takes no options of its own."""
+    add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
         checks = list(examine(repository))
+    is_ok = all(check.state != "error" for check in checks)
+    if wants_json(args):
+        return print_json(
+            is_ok, checks=[{"state": c.state, "message": c.message, "help": c.fix or None} for c in checks]
+        )
     paint = Painter(has_colour(sys.stdout))
     for check in checks:
         print(f"{paint(check.state.ljust(7), check.state)} {printable(check.message)}")
         if check.fix:
             say(f"        fix: {check.fix}")
-    return int(any(check.state == "error" for check in checks))
+    return int(not is_ok)

@@ -2,17 +2,19 @@
 
 import argparse
 import os
+import sys
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
 from onplan.change import first_of
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
+from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import CONFIG_PATH
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths
 from onplan.history.commits import TaskCommits
-from onplan.history.state import takes_commits
+from onplan.history.state import is_done, takes_commits
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
@@ -22,8 +24,12 @@ from onplan.workflow.gate import Outcome, run_gate
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "task", nargs="?", metavar="TASK", help="the task's id (default: the started task; in CI, HEAD's)"
+        "task",
+        nargs="?",
+        metavar="TASK",
+        help="the task's id (default: the started task; once that is finished, HEAD's)",
     )
+    add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -37,37 +43,57 @@ def run(args: argparse.Namespace) -> int:
         is_clean = bool(os.environ.get("CI")) or not uncommitted_paths(repository)
         task = _task(repository, commits, args.task, is_clean)
         # Work after the task's own commit may add tests to those that its plan counts.
-        is_done = task is not None and not takes_commits(task, commits)
+        has_its_commit = task is not None and not takes_commits(task, commits)
         is_at_its_commit = task and is_clean and repository.head in commits.commits_of(task)
         is_its_work_alone = is_at_its_commit and len(_tasks_of_head(commits)) == 1
-        outcome = run_gate(repository, commits.config, task, may_have_more_tests=is_done and not is_its_work_alone)
-    return _report(outcome, task, is_done)
+        screen = sys.stderr if wants_json(args) else sys.stdout
+        outcome = run_gate(repository, commits.config, task, has_its_commit and not is_its_work_alone, screen)
+    step = _next_step(outcome, None if has_its_commit else task)
+    if wants_json(args):
+        fields = {key: getattr(outcome, key) for key in ("problems", "tests", "last_line", "rewritten")}
+        return print_json(not outcome.problems, task=task and task.id, **fields, help=step)
+    _print(outcome, task, step)
+    return int(bool(outcome.problems))
 
 
-def _report(outcome: Outcome, task: Task | None, is_done: bool) -> int:
-    """Print how the gate went, and return the exit code."""
+def _next_step(outcome: Outcome, open_task: Task | None) -> str | None:
+    if not outcome.problems:
+        return None
+    if not outcome.has_more_tests:
+        return f"Mend the change. If it is as planned, {stop_step(open_task)}"
+    first = "Mend the other faults. " if len(outcome.problems) > 1 else ""
+    return (
+        f"{first}Keep every test, and keep it running. The plan's count may be out of date, so {stop_step(open_task)}"
+    )
+
+
+def _print(outcome: Outcome, task: Task | None, step: str | None) -> None:
     name = f"the gate of task {task.id}" if task else "the gate (HEAD is no task's commit)"
     if outcome.problems:
         place = f" ({task.plan}:{outcome.line or task.line})" if task else ""
         say(f"onplan: {name} failed{place}", *(f"  error: {problem}" for problem in outcome.problems))
-        say(f"  next: Mend the change. If it is as planned, {stop_step(None if is_done else task)}")
-        return 1
+        say(f"  next: {step}")
+        return
     say(f"onplan: {name} passed" + (f": {', '.join(outcome.facts)}" if outcome.facts else ""))
     if outcome.rewritten:
         say(f"onplan: {first_few(outcome.rewritten)} changed while it ran, so run it once more before you commit")
-    return 0
 
 
 def _task(repository: Repository, commits: TaskCommits, task_id: str | None, is_clean: bool) -> Task | None:
     """Return the task whose gate is run, if there is one.
 
-    In CI, or when the work tree is clean and no task is started, that is the task of the last commit.
+    That is the task of the last commit if the started task is finished, or if none is started and nothing is changed.
     """
-    if is_clean and not task_id and not started_task(repository, commits.catalog):
-        tasks = _tasks_of_head(commits)
-        if tasks or os.environ.get("CI"):
-            return tasks[-1] if tasks else None
-    return current_task(repository, commits, task_id)
+    if task_id:
+        return current_task(repository, commits, task_id)
+    started = started_task(repository, commits.catalog)
+    if started:
+        is_finished = not takes_commits(started, commits) or (is_clean and is_done(started, commits))
+        of_head = _tasks_of_head(commits) if is_finished else []
+        return of_head[-1] if of_head else started
+    if is_clean and ((of_head := _tasks_of_head(commits)) or os.environ.get("CI")):
+        return of_head[-1] if of_head else None
+    return current_task(repository, commits, None)
 
 
 def _tasks_of_head(commits: TaskCommits) -> list[Task]:

@@ -9,6 +9,7 @@ from onplan.base.errors import OnplanError
 from onplan.base.text import did_you_mean
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
+from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import Config
 from onplan.git.repository import Repository
 from onplan.jobs.cases import commits_at_head
@@ -21,6 +22,7 @@ from onplan.workflow.log_rows import row_text, task_table, with_row
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", nargs="?", metavar="TASK", help="the task's id (default: the started task)")
     parser.add_argument("-s", "--set", action="append", default=[], metavar="COLUMN=TEXT", help="fill in a cell")
+    add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,14 +38,18 @@ def run(args: argparse.Namespace) -> int:
         raise OnplanError(f"{log} is committed but not on disk: restore it with `git restore` first")
     data = data or new_log(config.log_column, config.required_columns).encode()
     gained = LogChange(committed, decode(data)).gained
-    if any(row.cell(config.log_column) == cell and not row.is_stopped for row in gained):
+    row = None
+    if not any(row.cell(config.log_column) == cell and not row.is_stopped for row in gained):
+        if not (table := task_table(data, config)):
+            raise OnplanError(f"{log} has no table with a {config.log_column} column")
+        row = row_text(table, config, cell, _values(table, config, args.set))
+        write_file(path, with_row(data, table, row))
+    if wants_json(args):
+        return print_json(True, task=task.id, path=log, added=row is not None, row=row)
+    if row:
+        say(f"Added to {log} (stage it with the task):", f"  {row}")
+    else:
         say(f"{log} already has a new row for {cell}; edit it there.")
-        return 0
-    if not (table := task_table(data, config)):
-        raise OnplanError(f"{log} has no table with a {config.log_column} column")
-    row = row_text(table, config, cell, _values(table, config, args.set))
-    write_file(path, with_row(data, table, row))
-    say(f"Added to {log} (stage it with the task):", f"  {row}")
     return 0
 
 

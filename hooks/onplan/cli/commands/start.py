@@ -2,17 +2,19 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 
 from onplan.base.errors import OnplanError
 from onplan.cli.console import has_colour, say
+from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.git.repository import Repository
 from onplan.history.stops import standing_stop
 from onplan.integrations.setup.hook_checks import check_hook
 from onplan.jobs import started
 from onplan.log.location import log_of
+from onplan.report.formats.json_report import finding_data
 from onplan.report.formats.text import Painter, finding_lines
-from onplan.report.tasks import task_text
-from onplan.rules.case import stop_step
+from onplan.report.tasks import task_data, task_text
 from onplan.scope.scope import Scope
 from onplan.workflow.starting import Start, obstacles, task_to_start
 
@@ -22,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "task", nargs="?", metavar="TASK|FILE", help="a task's id or the end of it, or a plan that is not committed"
     )
     parser.add_argument("--clear", action="store_true", help="forget the started task")
+    add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -31,46 +34,43 @@ def run(args: argparse.Namespace) -> int:
         repository.need_work_tree("starting a task")
         if args.clear:
             started.forget(repository)
+            if wants_json(args):
+                return print_json(True, task=None, findings=[], notes=[])
             say("No task is started now.")
             return 0
         start = task_to_start(repository, args.task)
-        if not _report_obstacles(repository, start):
-            say(f"onplan: task {start.task.id} was not started")
-            return 1
-        started.remember(repository, start.task, start.commits.catalog, start.copy)
-        _brief(repository, start)
-    return 0
+        findings = obstacles(repository, start)
+        may_start = all(finding.severity != "error" for finding in findings)
+        if may_start:
+            started.remember(repository, start.task, start.commits.catalog, start.copy)
+        scope, config = Scope(start.task, repository.head_tree, None), start.commits.config
+        notes = list(_notes(repository, start)) if may_start else [f"onplan: task {start.task.id} was not started"]
+        if wants_json(args):
+            found = list(map(finding_data, findings))
+            return print_json(may_start, task=task_data(scope, config), findings=found, notes=notes)
+        for finding in findings:
+            print(*finding_lines(finding, Painter(has_colour(sys.stdout))), sep="\n")
+        if may_start:
+            sys.stdout.write(task_text(scope, config))
+        say(*notes)
+    return int(not may_start)
 
 
-def _report_obstacles(repository: Repository, start: Start) -> bool:
-    """Print what stands in the task's way, and return True if it may be started all the same."""
-    findings = obstacles(repository, start)
-    may_start = all(finding.severity != "error" for finding in findings)
-    if may_start:
-        step_for_plan = "Tell whoever wrote the plan; the task can still be done."
-    else:
-        step_for_plan = f"The plan is at fault, so {stop_step(start.task)}"
-    for finding in findings:
-        shown = finding._replace(help=step_for_plan) if finding.rule == "plan" else finding
-        print(*finding_lines(shown, Painter(has_colour(sys.stdout))), sep="\n")
-    return may_start
-
-
-def _brief(repository: Repository, start: Start) -> None:
-    """Print the task, and what to do next."""
+def _notes(repository: Repository, start: Start) -> Iterator[str]:
+    """Yield what to do next, and what else the implementer should know."""
     task, commits, copy = start
     config, tree = commits.config, repository.head_tree
     if stop := standing_stop(task, commits):
-        say(f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}")
-    sys.stdout.write(task_text(Scope(task, tree, None), config))
+        yield f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}"
     has_log = task.log_row or tree.entry(log_of(task, config, tree))
     log_step = ", add your row with `onplan log`" if has_log else ""
-    say(f"Started. Read the plan and do its steps{log_step}, then `git commit`.")
+    yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
+    yield "`onplan check --worktree` judges your work before you stage it, and `onplan done` says what is left."
     until = "" if task.dialect.open_ended else "it has its commit, or "
-    say(f"Until {until}`onplan start --clear`, your commits are held to it whatever their subjects.")
+    yield f"Until {until}`onplan start --clear`, your commits are held to it whatever their subjects."
     if copy:
-        say("This plan is not committed, so pushes and CI cannot see it. A copy is kept: later edits do not count.")
+        yield "This plan is not committed, so pushes and CI cannot see it. A copy is kept: later edits do not count."
     if copy and config.exists and config.level("subject") == "error":
-        say("Here every commit needs a task, so the push will be refused unless the plan is committed first.")
+        yield "Here every commit needs a task, so the push will be refused unless the plan is committed first."
     if (hook := check_hook(repository, "commit-msg", "error")).state != "ok":
-        say(f"Nothing is enforced yet: {hook.message}. {hook.fix}")
+        yield f"Nothing is enforced yet: {hook.message}. {hook.fix}"

@@ -6,6 +6,7 @@ from onplan.base.errors import OnplanError
 from onplan.base.text import squeeze
 from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
+from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.git.repository import Repository
 from onplan.history.state import takes_commits
 from onplan.jobs import started
@@ -16,6 +17,7 @@ from onplan.workflow.stopping import record_stop
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", nargs="?", metavar="TASK", help="the task's id (default: the started task)")
     parser.add_argument("-m", "--message", action="append", metavar="REASON", help="why it cannot be done as planned")
+    add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -38,6 +40,8 @@ def run(args: argparse.Namespace) -> int:
         commit = record_stop(repository, commits.config, task, reason)
         if current and current.key == task.key:
             started.forget(repository)
+    if wants_json(args):
+        return print_json(True, task=task.id, commit=commit, reason=reason)
     say(
         f"Stopped task {task.id} in commit {commit[:10]}. Your work is still in the index and on disk.",
         "Push that commit, so that whoever wrote the plan sees the reason.",

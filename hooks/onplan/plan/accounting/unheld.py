@@ -47,10 +47,10 @@ class Account:
         self._is_on = is_on
         self._has_gate = bool(gate_command)
         self._usage = Usage(task, is_on, gate_command)
-        self._passages = passages(task)
+        self.passages = passages(task)
         self.restated = list(self._find_restated())
         restated_lines = {restated.line for restated in self.restated}
-        left_over = (self._left_over(passage) for passage in self._passages if passage.line not in restated_lines)
+        left_over = (self._left_over(passage) for passage in self.passages if passage.line not in restated_lines)
         self.unheld = sorted([*self._front_outcomes(), *self._idle_checks(), *filter(None, left_over)])
 
     def _left_over(self, passage: Passage) -> Unheld | None:
@@ -92,7 +92,7 @@ class Account:
         contract, own_blocks = self._task.contract, set(self._task.head.blocks)
         faulty, naming = {fault.line for fault in contract.bad_blocks}, set(self._task.subjects.values())
         checking, other = self._lines_that_check(), self._lines_of_other_keys()
-        for position, passage in enumerate(self._passages):
+        for position, passage in enumerate(self.passages):
             if not (block := passage.block) or block.fence not in own_blocks:
                 continue
             lines = range(block.at + 1, block.last + 2)
@@ -116,7 +116,7 @@ class Account:
     def _restated_by(self, position: int, block: FencedBlock) -> Iterator[Passage]:
         """Yield the passage right above the block, and any other list item that the block is nested in."""
         for earlier in range(position - 1, max(position - _MOST_NESTED, -1), -1):
-            passage = self._passages[earlier]
+            passage = self.passages[earlier]
             is_onplan = passage.block and passage.block.fence.language == "onplan"
             encloses = passage.item.kind == "list item" and passage.item.indent < block.indent
             has_content = passage.prose or (passage.block and not is_onplan)

@@ -2,7 +2,7 @@
 
 import json
 
-from onplan.verdict import Report, Verdict
+from onplan.verdict import Finding, Report, Verdict
 
 _FINDING_KEYS = ("rule", "severity", "path", "line", "plan", "plan_line", "message", "help", "waiver", "detail")
 
@@ -18,6 +18,10 @@ def dumps(data: object) -> str:
     return json.dumps(data).replace("##[", "##\\u005b") + "\n"
 
 
+def finding_data(finding: Finding) -> dict[str, object]:
+    return {key: getattr(finding, key) for key in _FINDING_KEYS}
+
+
 def verdict_data(verdict: Verdict) -> dict[str, object]:
     tasks = [task._asdict() for task in verdict.tasks]
     return {
@@ -28,7 +32,7 @@ def verdict_data(verdict: Verdict) -> dict[str, object]:
         "task": tasks[0] if tasks else None,
         "tasks": tasks,
         "guessed": verdict.is_guess,
-        "findings": [{key: getattr(finding, key) for key in _FINDING_KEYS} for finding in verdict.findings],
+        "findings": list(map(finding_data, verdict.findings)),
         "stat": [row._asdict() for row in verdict.stat],
         "changed_plans": verdict.changed_plans,
         "beside_plans": verdict.beside_plans,

@@ -31,6 +31,8 @@ def render(report: Report) -> str:
             lines += _verdict(verdict, report.unit)
     for title, entries in for_review(report).items():
         lines += [f"### {title}", "", *(f"- {escape(entry)}" for entry in entries), ""]
+    if report.last_words:
+        lines += [escape(report.last_words), ""]
     return "\n".join(lines)
 
 

@@ -7,6 +7,7 @@ from onplan.report.formats.wording import for_review, heading_of, outcome, plan_
 from onplan.verdict import Finding, Report, Unit, Verdict
 
 _STYLES = {"error": "1;31", "warning": "1;33", "waived": "1;36", "ok": "1;32", "bold": "1", "dim": "2"}
+_STYLES |= {"added": "32", "removed": "31"}
 _AGREEING_ROWS = 20
 
 
@@ -29,11 +30,13 @@ def render(report: Report, colour: bool = False) -> str:
             lines += _verdict(verdict, report.unit, paint)
     if ordinary := [verdict for verdict in report.verdicts if verdict.is_ordinary]:
         lines.append(f"onplan: {paint('warning [subject]', 'warning')} {printable(_in_short(ordinary))}")
-        if report.unit == "staged" and len(report.verdicts) == 1:
+        if report.unit in ("staged", "worktree") and len(report.verdicts) == 1:
             return "\n".join(lines) + "\n"
     for title, entries in for_review(report).items():
         lines += [paint(f"{title}:", "bold"), *(f"  {printable(entry)}" for entry in entries)]
     lines.append(f"onplan: {paint(outcome(report), 'ok' if report.ok else 'error')}")
+    if report.last_words:
+        lines.append(f"onplan: {printable(report.last_words)}")
     return "\n".join(lines) + "\n"
 
 

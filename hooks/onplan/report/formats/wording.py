@@ -13,10 +13,8 @@ def heading_of(verdict: Verdict, unit: Unit) -> str:
         return f"{unit} {verdict.subject}"
     if verdict.commit:
         what = f"commit {verdict.commit[:10]}"
-    elif unit == "patch":
-        what = "the patch"
     else:
-        what = "the commit"
+        what = {"patch": "the patch", "worktree": "the work tree"}.get(unit, "the commit")
     kind = _kind_and_tasks(verdict)
     return f'{what} "{verdict.subject[:200]}" ({kind})' if verdict.subject else f"{what} ({kind})"
 

@@ -1,14 +1,11 @@
-"""`onplan audit --html`: one page that needs no network. Text from git is escaped, and none enters a script."""
+"""The page of `onplan audit --html`."""
 
-import base64
-import hashlib
-import html
 import time
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 
-from onplan.base.text import counted, printable
+from onplan.base.text import counted
 from onplan.report.audit import coverage, headline, sections, suggestion_yaml
+from onplan.report.pages.shell import as_text, page
 from onplan.verdict import Verdict
 from onplan.workflow.adherence import Audit, departures
 
@@ -16,11 +13,6 @@ _DAY = 86_400
 _MOST_BARS = 40
 _SERIES = ("kept", "departed", "unplanned")
 _STAT_ROWS = 200
-
-
-def _text(value: str) -> str:
-    """Return the value escaped for HTML."""
-    return html.escape(printable(value))
 
 
 def _date(seconds: int) -> str:
@@ -37,33 +29,26 @@ def _table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:
     head = "<tr>" + "".join(f"<th>{title}</th>" for title in header) + "</tr>" if header else ""
     return (
         f"<table>{head}"
-        + "".join("<tr>" + "".join(f"<td>{_text(c)}</td>" for c in row) + "</tr>" for row in rows)
+        + "".join("<tr>" + "".join(f"<td>{as_text(c)}</td>" for c in row) + "</tr>" for row in rows)
         + "</table>"
     )
 
 
 def render(audit: Audit, name: str) -> str:
     """Return the whole page. `name` is the repository's."""
-    style, script = (files(__package__).joinpath(f"audit_page.{kind}").read_text("utf-8") for kind in ("css", "js"))
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     cards = [
         f"<section><h2>{title}</h2>{_table(rows[:_STAT_ROWS])}</section>"
         for title, rows in sections(audit).items()
         if rows
     ]
     if suggestion := suggestion_yaml(audit):
-        lines = "\n".join(map(_text, suggestion.rstrip().split("\n")))
+        lines = "\n".join(map(as_text, suggestion.rstrip().split("\n")))
         cards.append(f"<section><h2>Config that would quiet the noise</h2><pre>{lines}</pre></section>")
     rules = "".join(f"<option>{rule}</option>" for rule, _ in audit.by_rule.most_common())
     outcomes = "".join(f"<option>{series}</option>" for series in _SERIES)
-    return f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<title>onplan audit: {_text(name)}</title><style>{style}</style></head><body>
-<h1>onplan audit: {_text(name)}</h1>
-<p class="lead">{_text(headline(audit))} {_text(coverage(audit))}</p>
-<p class="dim">{_text("; ".join([counted(len(audit.verdicts), "commit") + " under plans", *audit.notes]))}</p>
+    body = f"""\
+<p class="lead">{as_text(headline(audit))} {as_text(coverage(audit))}</p>
+<p class="dim">{as_text("; ".join([counted(len(audit.verdicts), "commit") + " under plans", *audit.notes]))}</p>
 <section><h2>Adherence over time</h2>{_chart(audit)}</section>
 <div class="cards">{"".join(cards)}</div>
 <section><h2>Commits</h2>
@@ -73,24 +58,24 @@ def render(audit: Audit, name: str) -> str:
 <span id="count" class="dim"></span></p>
 <table id="commits"><thead><tr><th>Date</th><th>Commit</th><th>Subject</th><th>Task</th><th>Outcome</th></tr></thead>
 <tbody>{"".join(map(_row, reversed(audit.verdicts)))}</tbody></table></section>
-<script>{script}</script></body></html>
 """
+    return page("audit", f"onplan audit: {name}", body)
 
 
 def _row(verdict: Verdict) -> str:
     """Return the commit's row in the table, with its findings folded under its subject."""
     outcome, rules = _outcome(verdict), dict.fromkeys(finding.rule for finding in departures(verdict))
     findings = "".join(
-        f"<li><b>{f.rule}</b> {_text(f.message + (f' (waived: {f.waiver})' if f.waiver else ''))}</li>"
+        f"<li><b>{f.rule}</b> {as_text(f.message + (f' (waived: {f.waiver})' if f.waiver else ''))}</li>"
         for f in verdict.findings[:_STAT_ROWS]
     )
     rows = sorted(verdict.stat, key=lambda row: row.agrees)[:_STAT_ROWS]
     stat = _table(((*row[:3], "" if row.agrees else "differs") for row in rows), ("Path", "Planned", "Actual", ""))
-    subject = _text(verdict.subject[:300])
+    subject = as_text(verdict.subject[:300])
     if findings or rows:
         subject = f"<details><summary>{subject}</summary><ul>{findings}</ul>{stat if rows else ''}</details>"
     broken = ", ".join(rules) if outcome == "departed" else ""
-    task = _text(verdict.tasks[0].id) if verdict.tasks else f'<span class="dim">{verdict.kind}</span>'
+    task = as_text(verdict.tasks[0].id) if verdict.tasks else f'<span class="dim">{verdict.kind}</span>'
     return (
         f'<tr data-outcome="{outcome}" data-rules="{" ".join(rules)}"><td>{_date(verdict.time)}</td>'
         f"<td><code>{(verdict.commit or '')[:8]}</code></td><td>{subject}</td><td>{task}</td>"

@@ -1,0 +1,48 @@
+"""What `check` and `ci` share for a range: judging it with progress shown, and pointing a reviewer at what is left."""
+
+import argparse
+import shlex
+
+from onplan.base.text import counted
+from onplan.cli.console import progress
+from onplan.cli.options import is_read_by_people, options_from, overrides_from
+from onplan.git.repository import Repository
+from onplan.jobs.ranges import named_range
+from onplan.jobs.stored import RangeCheck
+from onplan.judge import Options
+from onplan.verdict import Report, Verdict
+from onplan.workflow.accounts import UnheldCount
+
+
+def check_named(repository: Repository, args: argparse.Namespace) -> Report:
+    """Judge the revisions of `onplan check REV...`."""
+    options, overrides = options_from(args), overrides_from(args, repository)
+    check = RangeCheck(repository, named_range(repository, args.revisions, args.branch), overrides)
+    verdicts, unheld = judge_range(check, options, is_read_by_people(args))
+    # Whose config was used is worth saying only if a commit changed it for those after it.
+    is_surprising = any(verdict.changes_config for verdict in verdicts[:-1])
+    command = shlex.join(["onplan", "review", *args.revisions])
+    return range_report(verdicts, check.notes if is_surprising else [], unheld, command)
+
+
+def judge_range(check: RangeCheck, options: Options, counts_unheld: bool) -> tuple[list[Verdict], UnheldCount]:
+    """Return the range's verdicts and, if that is asked for, how many items of its tasks are not held."""
+    verdicts, unheld = [], UnheldCount()
+    for _, case, verdict in progress(check.judged(options), len(check.commits)):
+        verdicts.append(verdict)
+        counts_unheld = counts_unheld and verdict.ok
+        if case and counts_unheld:
+            for task in case.tasks:
+                unheld.add(task, case.config)
+    return verdicts, unheld
+
+
+def range_report(verdicts: list[Verdict], notes: list[str], unheld: UnheldCount, review_command: str) -> Report:
+    """Return the report. If it passes with items that are not held, it ends by saying so."""
+    report = Report("commit", verdicts, notes)
+    if report.ok and unheld.count:
+        items = ("at least " if unheld.is_floor else "") + counted(unheld.count, "item")
+        report.last_words = (
+            f"no rule holds {items} of these tasks' plans; `{review_command}` shows what is left to read"
+        )
+    return report

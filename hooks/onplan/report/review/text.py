@@ -1,0 +1,54 @@
+"""A review for a terminal or a log. Every line starts with words or marks of ours, so no code can pose as a command."""
+
+from collections.abc import Iterator
+
+from onplan.base.text import printable
+from onplan.report.formats.text import Painter
+from onplan.report.review.outline import Part, Tone, Topic, excerpts, facts, parts, reading, verdict
+from onplan.workflow.review.model import ChangedFile, Review
+
+_STYLES: dict[Tone, str] = {"bad": "error", "look": "warning", "good": "ok", "plain": "bold"}
+_SIGN_STYLES = {"+": "added", "-": "removed", " ": "dim"}
+
+
+def render(review: Review, colour: bool, everything: bool) -> str:
+    """Return the text. Minor topics are only counted, unless `everything` is asked for."""
+    paint, (headline, tone) = Painter(colour), verdict(review)
+    if not review.report.verdicts:
+        return f"onplan: {headline}\n"
+    summary = f"onplan: {paint(headline, _STYLES[tone])} {reading(review)}"
+    lines = [summary, f"onplan: {printable(facts(review))}"]
+    for part in parts(review):
+        lines += _part(part, paint, everything)
+    return "\n".join([*lines, "", summary]) + "\n"
+
+
+def _part(part: Part, paint: Painter, everything: bool) -> Iterator[str]:
+    name = paint(f"{part.name}: {part.title}", "bold")
+    yield from ("", f"== {name} ({paint(part.state, _STYLES[part.tone])}; {part.share})")
+    yield from (f"  commit {printable(commit)}" for commit in part.commits)
+    for topic in part.topics:
+        yield from _topic(topic, paint, everything)
+    for file in part.files:
+        if file.to_read:
+            yield from _file(file, paint)
+
+
+def _topic(topic: Topic, paint: Painter, everything: bool) -> Iterator[str]:
+    title = paint(f"{topic.title}:", _STYLES[topic.tone])
+    if topic.is_minor and not everything:
+        yield f"  {title} {len(topic.entries)}, which `--all` lists"
+        return
+    yield f"  {title}"
+    for entry in topic.entries:
+        yield f"    - {printable(entry.text)}" + (f" {paint(f'({entry.place})', 'dim')}" if entry.place else "")
+        yield from (f"      | {printable(text.expandtabs(4))}" for _, text in entry.quoted)
+
+
+def _file(file: ChangedFile, paint: Painter) -> Iterator[str]:
+    yield f"  {paint('To read in ' + file.path, 'bold')} ({file.commit[:10]}): {printable(file.remark or '')}".rstrip()
+    for position, lines in enumerate(excerpts(file)):
+        if position:
+            yield "       ..."
+        for sign, number, text, _ in lines:
+            yield f"    {number:>5} {paint(f'{sign} {text.expandtabs(4)}'.rstrip(' '), _SIGN_STYLES[sign])}".rstrip(" ")

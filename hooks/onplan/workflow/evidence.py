@@ -1,0 +1,126 @@
+"""Whether a task is complete, by evidence alone: its commits, its files and its checks. A tick or a summary is none."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+
+from onplan.base.text import quoted
+from onplan.git.repository import Repository
+from onplan.history.commits import TaskCommits
+from onplan.history.state import failed_row, unused_subjects
+from onplan.history.stops import standing_stop
+from onplan.jobs.branches import LocalBranches
+from onplan.jobs.ranges import Range
+from onplan.jobs.started import started_plan
+from onplan.jobs.stored import RangeCheck
+from onplan.judge import Options
+from onplan.log.location import log_of
+from onplan.plan.model import Task
+from onplan.rules.case import stop_step
+from onplan.rules.plan import as_finding
+from onplan.verdict import Finding, Verdict
+from onplan.workflow.completion import Completion, FinishedFiles
+from onplan.workflow.gate_passes import gate_state
+
+_MOST_FAILURES = 50
+
+
+class Evidence:
+    """Weighs what history proves of tasks. `verdicts` has those of any commits that are judged already."""
+
+    def __init__(self, repository: Repository, commits: TaskCommits, verdicts: Iterable[Verdict] = ()) -> None:
+        self._repository = repository
+        self._commits = commits
+        self._verdicts = {verdict.commit: verdict for verdict in verdicts}
+        self.gate = gate_state(repository, commits)
+
+    def completions(self, tasks: Sequence[Task]) -> list[Completion]:
+        work = [self._commits.work_on(task) if self._commits.has_commit(task) else [] for task in tasks]
+        self._judge({oid for oids in work for oid in oids} - self._verdicts.keys())
+        return list(map(self._completion, tasks, work))
+
+    def _judge(self, oids: Collection[str]) -> None:
+        """Judge the commits as `onplan check` does when it is given just these."""
+        if not oids:
+            return
+        repository, history = self._repository, self._commits.history
+        commits = [(oid, history.change(oid).parents) for oid in self._commits.in_order(oids)]
+        span = Range(commits, LocalBranches(repository), before=repository.shared_branches(), is_clone=True)
+        check = RangeCheck(repository, span, started=started_plan(repository))
+        self._verdicts |= {verdict.commit: verdict for verdict in check.verdicts(Options())}
+
+    def _completion(self, task: Task, work: list[str]) -> Completion:
+        files = FinishedFiles(self._repository.objects.tree, self._commits, task, work) if work else None
+        left = [*_unreadable(task), *self._lacking_commits(task, bool(work))]
+        findings = [(oid, finding) for oid in work for finding in self._verdicts[oid].findings]
+        errors = list(_errors(findings, task))
+        if files:
+            settled = {(f.rule, f.path) for _, f in errors} | {(f.rule, f.path) for _, f in findings if f.waiver}
+            left += (finding for finding in self._unmet_plan(files) if (finding.rule, finding.path) not in settled)
+            left += self._failed_row(task)
+        if self._commits.config.requires_gate and self.gate != "passed":
+            step = f"Run `onplan gate {quoted(task.id)}`, with nothing uncommitted."
+            left.append(Finding("gate", "the gate has not passed here on the last commit's files", step))
+        return Completion(task, errors, left, files)
+
+    def _lacking_commits(self, task: Task, has_work: bool) -> Iterator[Finding]:
+        subjects = list(unused_subjects(task, self._commits)) if task.has_fixed_subjects else []
+        if has_work and not subjects:
+            return
+        if stop := standing_stop(task, self._commits):
+            message = f"it was stopped in {stop.commit[:10]}: {stop.reason}"
+            yield Finding(
+                "subject", message, "Whoever plans the work has to answer that.", None, None, task.plan, task.line
+            )
+        for subject in subjects:
+            message, step = f'it has no commit "{subject}"', "Carry it out, and commit it under that subject."
+            yield Finding("subject", message, step, None, None, task.plan, task.subjects[subject])
+        if not subjects:
+            step = f"Carry it out, and name it in the commit's message with {task.dialect.how_to_name(task)}."
+            yield Finding("subject", "it has no commit", step, None, None, task.plan, task.line)
+
+    def _unmet_plan(self, files: FinishedFiles) -> Iterator[Finding]:
+        """Yield the required files and the checks that the task's last commit leaves undone."""
+        task, step = files.task, self._how_to_finish(files.task)
+        for listed, message in files.departures():
+            yield Finding("diff-stat", message, step, listed.path, None, task.plan, listed.line)
+        for check, failure in islice(files.failures, _MOST_FAILURES):
+            if failure.is_sure:
+                found = Finding(check.rule, failure.message, step, failure.path, failure.line, task.plan, check.line)
+                yield found._replace(detail=failure.detail)
+
+    def _how_to_finish(self, task: Task) -> str:
+        if task.dialect.open_ended:
+            how = f"in a commit that names the task with {task.dialect.how_to_name(task)}"
+        elif any(unused_subjects(task, self._commits)):
+            how = "in the task's next commit"
+        elif self._commits.config.follow_ups:
+            how = f"in a commit with the trailer `Plan-Task: {task.id}`"
+        else:
+            return f"Fold that into the task's commit. If the plan does not fit the code, {stop_step(None)}"
+        return f"Make it so, {how}. If the plan does not fit the code, {stop_step(None)}"
+
+    def _failed_row(self, task: Task) -> Iterator[Finding]:
+        if row := failed_row(task, self._commits):
+            config = self._commits.config
+            log = log_of(task, config, self._commits.history.tree(self._commits.parents[0]))
+            message = f"its row in the log says: {row.remarks(config.log_column) or 'stopped'}"
+            step = f"Once the task succeeds, add a new row with `onplan log {quoted(task.id)}`, and commit that."
+            yield Finding("log-row", message, step, log, row.line, task.plan, task.log_row_line or task.line)
+
+
+def _unreadable(task: Task) -> Iterator[Finding]:
+    """Yield the faults that keep part of the task from being checked, whatever the preset makes of them."""
+    contract = task.contract
+    for fault in [*(contract.faults if contract.is_broken else []), *contract.bad_blocks]:
+        yield as_finding(fault, task.plan)._replace(
+            severity="error", help=f"This is not yours to mend, so {stop_step(None)}"
+        )
+
+
+def _errors(findings: list[tuple[str, Finding]], task: Task) -> Iterator[tuple[str, Finding]]:
+    """Yield the errors among its commits' findings. A check on a commit's own lines counts under every preset."""
+    per_commit = {check.line for check in task.contract.checks if check.is_for_each_commit}
+    for oid, finding in findings:
+        is_broken_check = finding.rule == "checks" and finding.is_lowered and finding.plan_line in per_commit
+        if finding.severity == "error" or (is_broken_check and not finding.waiver):
+            yield oid, finding._replace(severity="error")
