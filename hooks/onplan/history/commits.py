@@ -43,9 +43,9 @@ class TaskCommits:
         return [oid for oid, _ in self._unreverted(task)]
 
     def work_on(self, task: Task) -> list[str]:
-        """Return the task's commits and its follow-ups, less the reverted ones, parents before children."""
+        """Return the task's commits and its follow-ups, less the reverted ones, oldest first. Follow-ups alone are none."""
         oids = [oid for oid, _ in self._tied(task, with_follow_ups=True) if not self.is_reverted(oid)]
-        return self.in_order(oids)
+        return self.in_order(oids) if oids and self.has_commit(task) else []
 
     def in_order(self, oids: Collection[str]) -> list[str]:
         """Return some commits that a search has found, parents before children."""

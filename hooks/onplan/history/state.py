@@ -35,9 +35,9 @@ def failed_row(task: Task, commits: TaskCommits) -> Row | None:
 
     A row that says stopped counts only if no other follows it, and no more commits can.
     """
-    rows = commits.rows_for(task) if commits.has_commit(task) else []
+    rows = commits.rows_for(task)
     if results := [row for row in rows if not row.is_stopped]:
-        return results[-1] if results[-1].says_failed else None
+        return results[-1] if results[-1].says_failed and commits.has_commit(task) else None
     return rows[-1] if rows and not takes_commits(task, commits) else None
 
 

@@ -34,7 +34,7 @@ class Evidence:
         self.gate = gate_state(repository, commits)
 
     def completions(self, tasks: Sequence[Task]) -> list[Completion]:
-        work = [self._commits.work_on(task) if self._commits.has_commit(task) else [] for task in tasks]
+        work = list(map(self._commits.work_on, tasks))
         self._judge({oid for oids in work for oid in oids} - self._verdicts.keys())
         return list(map(self._completion, tasks, work))
 

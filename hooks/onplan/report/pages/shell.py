@@ -3,8 +3,10 @@
 import base64
 import hashlib
 import html
-from importlib.resources import files
+import os
 
+from onplan.base.disk import read_file
+from onplan.base.encoding import decode
 from onplan.base.text import printable
 
 
@@ -16,7 +18,8 @@ def as_text(value: str) -> str:
 def page(name: str, title: str, body: str) -> str:
     """Return a whole page, with the common style and the style and script of that name. Only that script may run."""
     common, style, script = (
-        files(__package__).joinpath(file).read_text("utf-8") for file in ("shell.css", f"{name}.css", f"{name}.js")
+        decode(read_file(os.path.join(os.path.dirname(__file__), file)))
+        for file in ("shell.css", f"{name}.css", f"{name}.js")
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"

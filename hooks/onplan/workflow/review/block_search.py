@@ -31,15 +31,16 @@ class AddedFile:
         self.diff = diff
         self.syntax = syntax_of(diff.path)
         self.lines = code_lines(diff.new, self.syntax)
+        self._added = {position for position, line in enumerate(self.lines) if line.at in diff.added}
 
     def is_added(self, position: int) -> bool:
-        return self.lines[position].at in self.diff.added
+        return position in self._added
 
     def is_to_read(self, position: int) -> bool:
         return 0 <= position < len(self.lines) and self.diff.added.get(self.lines[position].at) == "to read"
 
     def added_in(self, match: Match) -> list[int]:
-        return list(filter(self.is_added, range(match.in_file, match.file_end)))
+        return [position for position in range(match.in_file, match.file_end) if position in self._added]
 
 
 class Found(NamedTuple):
@@ -75,24 +76,27 @@ class AddedLines:
     def find(self, block: CodeBlock) -> Found | None:
         """Return the block's lines in the file that has most of them, if any has."""
         best: tuple[int, Found] | None = None
-        for file, lines in self._likely_files(block):
-            runs = list(self._runs(lines, file.syntax, file))
-            weight = sum(_weight(file, run) for _, run in runs)
+        for file, runs in self._runs_by_file(block):
+            weight = sum(_weight(file, run) for run in runs)
             if weight > (best[0] if best else 0):
-                best = weight, Found(block, lines, file, _in_order([run for _, run in runs], file))
+                best = weight, Found(block, block.text.code(file.syntax), file, _in_order(runs, file))
         return best[1] if best else None
 
-    def _likely_files(self, block: CodeBlock) -> Iterator[tuple[AddedFile, list[CodeLine]]]:
-        """Yield the files that the plan names for the block; with none, those in which a search of all finds most."""
-        for path in sorted(block.files):
-            if file := self._by_path.get(path):
-                yield file, code_lines(block.lines, file.syntax)
+    def _runs_by_file(self, block: CodeBlock) -> Iterator[tuple[AddedFile, list[list[Match]]]]:
+        """Yield the block's runs in each file that the plan names for it; with none, in the likeliest of all files."""
+        files = [self._by_path[path] for path in sorted(block.files) if path in self._by_path]
         for syntax in () if block.files else self._syntaxes:
-            lines, weights = code_lines(block.lines, syntax), Counter[int]()
-            for file, run in self._runs(lines, syntax, None):
-                if block.may_be_for(file.diff.path):
-                    weights[file.number] += _weight(file, run)
-            yield from ((self._files[number], lines) for number, _ in weights.most_common(2))
+            found = list(self._runs(block.text.code(syntax), syntax, None))
+            candidates = {file for file, _ in found if block.may_be_for(file.diff.path)}
+            if len(candidates) == 1 and all(file in candidates for file, _ in found):
+                yield found[0][0], [run for _, run in found]
+            elif candidates:
+                weights = Counter[AddedFile]()
+                for file, run in found:
+                    weights[file] += _weight(file, run) * (file in candidates)
+                files += (file for file, _ in weights.most_common(2) if file in candidates)
+        for file in files:
+            yield file, [run for _, run in self._runs(block.text.code(file.syntax), file.syntax, file)]
 
     def _runs(
         self, lines: list[CodeLine], syntax: Syntax, only: AddedFile | None
@@ -101,8 +105,8 @@ class AddedLines:
         position, matched_to, cursor = 0, 0, (only.number if only else 0, 0)
         while position < len(lines):
             key, first_token = _keys(lines[position])
-            places = self._places.get((syntax, key)) or self._places.get((syntax, first_token))
-            tries = ((self._files[number], start) for number, start in _near(places or [], cursor, only))
+            places = self._places.get((syntax, key)) or self._places.get((syntax, first_token)) or []
+            tries = ((self._files[number], start) for number, start in (places and _near(places, cursor, only)))
             runs = ((file, _run_from(file, start, lines, position)) for file, start in tries)
             file, run = max(runs, key=lambda found: len(found[1]), default=(None, []))
             if file and run:
@@ -157,6 +161,8 @@ def _weight(file: AddedFile, run: list[Match]) -> int:
 
 def _in_order(runs: list[list[Match]], file: AddedFile) -> list[Match]:
     """Return the matches that have the same order in the block and the file. The heavier run wins a contradiction."""
+    if len(runs) == 1:
+        return runs[0]
     kept: list[Match] = []
     for run in sorted(runs, key=lambda run: -_weight(file, run)):
         at = bisect_left(kept, run[0])

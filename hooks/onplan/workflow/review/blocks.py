@@ -35,7 +35,7 @@ class _Placer:
         """Place the long blocks first, and those that are mostly there before any that only share a few lines."""
         placed: dict[int, Found] = {}
         partly_there = []
-        for order, block in sorted(enumerate(blocks), key=lambda numbered: -len(numbered[1].lines)):
+        for order, block in sorted(enumerate(blocks), key=lambda numbered: -len(numbered[1].text.lines)):
             found = self._find(block)
             if found and 2 * sum(match.block_end - match.in_block for match in found.matches) < len(found.lines):
                 partly_there.append(order)
@@ -47,7 +47,7 @@ class _Placer:
         return [placed[order] for order in sorted(placed) if placed[order].matches]
 
     def _find(self, block: CodeBlock) -> Found | None:
-        if home := self._homes.get((block.plan, block.line)):
+        if home := self._homes.get((block.text.plan, block.text.line)):
             block = block._replace(files=frozenset([home]))
         found = self._added.find(block)
         return None if found and self._was_there(block, found.file.diff) else found
@@ -57,7 +57,7 @@ class _Placer:
         if diff.path not in self._old_lines:
             self._old_lines[diff.path] = {"", *map(str.strip, diff.old)}
         old = self._old_lines[diff.path]
-        return all(line.strip() in old or block.is_optional(at) for at, line in enumerate(block.lines))
+        return all(line.strip() in old or block.is_optional(at) for at, line in enumerate(block.text.lines))
 
     def _take(self, found: Found) -> Found:
         """Mark the lines as dictated, and return the block with only the matches that it keeps."""
@@ -66,7 +66,7 @@ class _Placer:
             for position in found.file.added_in(match):
                 self._added.take(found.file, position)
         if matches and not found.block.files:
-            self._homes[found.block.plan, found.block.line] = found.file.diff.path
+            self._homes[found.block.text.plan, found.block.text.line] = found.file.diff.path
         return found._replace(matches=matches)
 
 
@@ -114,7 +114,9 @@ def _seams(found: Found) -> Iterator[int]:
     for above, below in pairwise(matches):
         added_above += len(file.added_in(above))
         between = range(above.file_end, below.in_file)
-        is_elided = any(line.at in block.elisions for line in lines[above.block_end : below.in_block])
+        if not between and above.block_end == below.in_block:
+            continue
+        is_elided = any(line.at in block.text.elisions for line in lines[above.block_end : below.in_block])
         is_split = not is_elided and not all(map(file.is_to_read, between))
         if is_split or (lacks_lines(above.block_end, below.in_block) and not any(map(file.is_to_read, between))):
             yield from added[max(added_above - 1, 0) : added_above + 1]

@@ -12,7 +12,6 @@ from onplan.jobs.ranges import Range
 from onplan.jobs.started import started_plan
 from onplan.jobs.stored import Judged, RangeCheck
 from onplan.judge import Options
-from onplan.plan.accounting.unheld import Account
 from onplan.plan.model import Task
 from onplan.verdict import Report, TaskKey, Verdict
 from onplan.workflow.accounts import account_of
@@ -24,6 +23,7 @@ from onplan.workflow.review.events import amended_by, stops_in
 from onplan.workflow.review.lacking import unheld_items
 from onplan.workflow.review.model import Event, Note, Review, TaskReview, Work
 from onplan.workflow.review.must_haves import unmet_must_haves
+from onplan.workflow.review.plan_code import PlanCode
 from onplan.workflow.review.undone import DictatedLines, broken_checks
 
 _LINES_IN_A_BATCH = 300_000
@@ -57,7 +57,7 @@ class _Gatherer:
         self._batch: list[CommitReading] = []
         self._batch_size = 0
         self._config = Config()
-        self._accounts: dict[tuple[Task, Config], Account] = {}
+        self._code: dict[tuple[Task, Config], PlanCode] = {}
         self._homes: Homes = {}
         self._dictated = DictatedLines()
         self._verdicts: list[Verdict] = []
@@ -109,13 +109,13 @@ class _Gatherer:
 
     def _finish_batch(self) -> None:
         for reading in self._batch:
-            self._work += reading.finish(self._account_of, self._homes, self._dictated)
+            self._work += reading.finish(self._code_of, self._homes, self._dictated)
         self._batch, self._batch_size = [], 0
 
-    def _account_of(self, task: Task) -> Account:
-        if (task, self._config) not in self._accounts:
-            self._accounts[task, self._config] = account_of(task, self._config)
-        return self._accounts[task, self._config]
+    def _code_of(self, task: Task) -> PlanCode:
+        if (task, self._config) not in self._code:
+            self._code[task, self._config] = PlanCode(task, account_of(task, self._config))
+        return self._code[task, self._config]
 
     def _add_amendments(self, reviews: dict[TaskKey, TaskReview], catalog: Catalog) -> None:
         """A change to a file that the plan hands over amends the plan too."""
@@ -128,8 +128,8 @@ class _Gatherer:
                 review.amendments = list(dict.fromkeys([*review.amendments, *of_given]))
 
     def _add_what_is_left(self, review: TaskReview, commits: TaskCommits) -> None:
-        task, files, account = review.task, review.completion.files, self._account_of(review.task)
-        review.unheld, review.restated = unheld_items(account, files), account.restated
+        task, files, code = review.task, review.completion.files, self._code_of(review.task)
+        review.unheld, review.restated = unheld_items(code, files), code.account.restated
         review.log_rows = [f"| {' | '.join(row.cells)} |" for row in commits.rows_for(task)]
         for work in review.work:
             if (revert := self._reverts.get(work.commit)) and commits.is_reverted(work.commit):

@@ -6,7 +6,6 @@ from onplan.base.paths import is_single_path
 from onplan.change import FileChange
 from onplan.git.repository import Repository
 from onplan.jobs.stored import Judged
-from onplan.plan.accounting.unheld import Account
 from onplan.plan.model import Task
 from onplan.rules.case import REPLAYED, WORK, Case
 from onplan.scope.lock_files import is_lock_file
@@ -16,7 +15,7 @@ from onplan.workflow.review.blocks import Homes, dictate_blocks
 from onplan.workflow.review.diffs import Differ, FileDiff
 from onplan.workflow.review.model import Work
 from onplan.workflow.review.notes import CommitNotes
-from onplan.workflow.review.plan_code import CodeBlock, dictating_blocks
+from onplan.workflow.review.plan_code import CodeBlock, PlanCode
 from onplan.workflow.review.undone import DictatedLines
 from onplan.workflow.review.whole_files import PlannedFiles, WholeFile
 
@@ -41,13 +40,13 @@ class CommitReading:
         return sum(len(diff.old) + len(diff.new) for diff in self._diffs)
 
     def finish(
-        self, account_of: Callable[[Task], Account], homes: Homes, dictated: DictatedLines
+        self, code_of: Callable[[Task], PlanCode], homes: Homes, dictated: DictatedLines
     ) -> list[tuple[Task | None, Work]]:
         """Return each task's share of the commit, or with None the commit of no task."""
         for whole_file in self._whole_files:
             whole_file.dictate()
         if self._may_dictate:
-            dictate_blocks(list(self._blocks(account_of)), self._diffs, homes)
+            dictate_blocks(list(self._blocks(code_of)), self._diffs, homes)
         owners: list[Scope | None] = [*self._scopes] or [None]
         shares = {scope: self._blank_work(scope) for scope in owners}
         for finding in self._verdict.findings:
@@ -73,14 +72,14 @@ class CommitReading:
             if diff.is_text and diff.file.new and (lines := planned.lines_for(diff.path)) is not None:
                 yield WholeFile(diff, lines, differ)
 
-    def _blocks(self, account_of: Callable[[Task], Account]) -> Iterator[CodeBlock]:
+    def _blocks(self, code_of: Callable[[Task], PlanCode]) -> Iterator[CodeBlock]:
         changed = [diff.path for diff in self._diffs]
         for scope in (scope for scope in self._scopes if scope.task.head.extent.fences):
             own = (
                 changed if len(self._scopes) == 1 else scope.listed_among(self._case.change.files if self._case else ())
             )
             paths = [*own, *(listed.path for listed in scope.files if is_single_path(listed.path))]
-            yield from dictating_blocks(scope.task, account_of(scope.task).passages, paths)
+            yield from code_of(scope.task).dictating(paths)
 
     def _blank_work(self, scope: Scope | None) -> Work:
         case = self._case

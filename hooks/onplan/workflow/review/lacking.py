@@ -6,12 +6,11 @@ from itertools import accumulate
 from onplan.base.paths import PathsByEnd, is_single_path
 from onplan.change import Tree
 from onplan.checks.text import lines_of
-from onplan.plan.accounting.unheld import Account
 from onplan.workflow.completion import FinishedFiles
 from onplan.workflow.review.code_lines import CodeLine, Syntax, code_lines, syntax_of
 from onplan.workflow.review.diffs import text_of
 from onplan.workflow.review.model import UnheldItem
-from onplan.workflow.review.plan_code import CodeBlock, code_block
+from onplan.workflow.review.plan_code import CodeBlock, PlanCode
 
 # An interface ends a signature in its own way, where the file goes on with a body.
 _ENDINGS = ("{\0.\0.\0.\0}\0", ".\0.\0.\0", "{\0}\0", ";\0", "{\0", ":\0", ",\0")
@@ -84,10 +83,10 @@ class _Files:
 
     def lacking(self, block: CodeBlock) -> list[int]:
         """Return the indexes of the block's lines that no file which it may be for has."""
-        lacking = {at for at, line in enumerate(block.lines) if line.strip(" \t") and not block.is_optional(at)}
+        lacking = {at for at, line in enumerate(block.text.lines) if line.strip(" \t") and not block.is_optional(at)}
         for syntax, code in self._code_for(block).items():
-            lacking = {at for at in lacking if block.lines[at].strip() not in code.as_written}
-            for statement in _statements(code_lines(block.lines, syntax) if lacking else []):
+            lacking = {at for at in lacking if block.text.lines[at].strip() not in code.as_written}
+            for statement in _statements(block.text.code(syntax) if lacking else []):
                 if lacking.isdisjoint(line.at for line in statement):
                     continue
                 found = [line for line in statement if code.has(line.key)]
@@ -97,7 +96,7 @@ class _Files:
         return sorted(lacking)
 
     def _code_for(self, block: CodeBlock) -> dict[Syntax, _Code]:
-        key = (block.files, "" if block.files else block.language)
+        key = (block.files, "" if block.files else block.text.language)
         if key not in self._code:
             by_syntax: dict[Syntax, list[str]] = {}
             for path in block.files or filter(block.may_be_for, self._paths):
@@ -117,17 +116,17 @@ def _statements(lines: list[CodeLine]) -> list[list[CodeLine]]:
     return groups
 
 
-def unheld_items(account: Account, files: FinishedFiles | None) -> list[UnheldItem]:
+def unheld_items(code: PlanCode, files: FinishedFiles | None) -> list[UnheldItem]:
     """Return the task's unheld items, each block of code with the lines that its finished files lack."""
-    passages = {passage.line: passage for passage in account.passages if passage.block}
-    if not files or not any(item.line in passages for item in account.unheld):
+    account = code.account
+    if not files or not any(item.line in code.blocks for item in account.unheld):
         return list(map(UnheldItem, account.unheld))
     listed = {listed.path for listed in files.scope.files if is_single_path(listed.path)}
     paths = sorted(path for path in listed | files.touched if not files.is_record(path))
     known, before, after = PathsByEnd(paths), _Files(files.before, paths), _Files(files.after, paths)
     items = []
     for item in account.unheld:
-        block = code_block(files.task, passages[item.line], known) if item.line in passages else None
+        block = code.blocks[item.line].among(known) if item.line in code.blocks else None
         if not block or (item.kind != "block" and not block.files) or block.is_command:
             items.append(UnheldItem(item))
             continue
@@ -135,5 +134,5 @@ def unheld_items(account: Account, files: FinishedFiles | None) -> list[UnheldIt
         if lacking and item.part != "interfaces" and not before.lacking(block):
             items.append(UnheldItem(item))  # it quotes the code that the task replaces
         else:
-            items.append(UnheldItem(item, [(block.line + at, block.lines[at]) for at in lacking]))
+            items.append(UnheldItem(item, [(block.text.line + at, block.text.lines[at]) for at in lacking]))
     return items
