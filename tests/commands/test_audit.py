@@ -1,8 +1,7 @@
-import shutil
-
 import pytest
 import yaml
 
+from browser import opened
 from repos import LOG, front_matter, numbered
 
 HOSTILE = '<img src=x onerror="document.title=1"></script><script>document.title=2</script>'
@@ -52,16 +51,10 @@ def test_the_page_needs_no_network_and_keeps_text_as_text(history):
 
 
 def test_the_page_in_a_browser(history, tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs the `browser` extra")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("needs Chromium on PATH")
     history.onplan("audit", "--html", "../audit.html").expect(0)
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page()
-        errors = []
-        page.on("console", lambda message: errors.append(message.text))
-        page.goto((tmp_path / "audit.html").as_uri())
+    with opened(tmp_path / "audit.html") as page:
         rows = page.locator("#commits > tbody > tr:visible")
-        assert (page.title(), rows.count(), errors) == ("onplan audit: repo", 8, [])
+        assert (page.title(), rows.count()) == ("onplan audit: repo", 8)
         page.select_option("#rule", "scope")
         assert page.inner_text("#count") == "3 of 8 shown"
         page.fill("#search", "ADD 2")

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from plans import gsd
-from repos import LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, front_matter
+from repos import LOG, LOG_TEXT, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter
 
 SECOND = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify="src/stock.py", depends_on=TASK)}
 
@@ -152,3 +152,22 @@ def test_a_plan_that_work_has_long_passed_by_is_idle(make, commits, date):
     assert (set(repo.states().values()), states(repo)[1]) == ({"idle"}, None)
     repo.append("src/cart.py").land("feat: part 1")
     assert (repo.states(), states(repo)[1]) == ({"a#1": "done", "a#2": "open"}, "a#2")
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "- [x] T001 Create src/money.py beside src/cart.py\n",
+        "### Task 1: a\n\n**Files:**\n- Create: `src/money.py`, `src/cart.py`\n\n- [x] Write it\n",
+    ],
+    ids=["spec-kit", "superpowers"],
+)
+def test_status_names_the_missing_file_of_a_ticked_task(make, plan):
+    repo = make(None, files={"specs/001-a/tasks.md": "# Tasks\n\n" + plan})
+    repo.onplan("status").expect(0, "(its boxes are ticked) but it lacks src/money.py\n")
+
+
+def test_a_refused_start_says_to_stop_only_for_an_error_of_the_plan(make):
+    repo = make(PLAN + "\n## Edits\n\n### `src/cart.py`\n\n**E1.** Near the top, add:\n\n```python\nA = 1\n```\n")
+    repo.git("switch", "-q", "main")
+    assert "onplan stop" not in repo.onplan("start", TASK).expect(1, "warning [plan]", "git switch cart").out

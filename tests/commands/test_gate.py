@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from repos import PLAN, TASK
+from repos import PLAN, TASK, front_matter
 
 EXPECTS = "\n## Done when\n\n- `touch planted && make gate` prints `gate: ok`\n  with 1,148 tests.\n"
 
@@ -77,3 +77,30 @@ def test_only_the_committed_command_runs_and_never_on_a_server(repo):
 def test_summaries_that_are_indented_coloured_or_behind_other_text(make, output):
     repo = make(config="gate: {run: [cat, out.txt]}\n", files={"out.txt": output + "\n"})
     repo.onplan("gate").expect(0, "2 tests")
+
+
+@pytest.mark.parametrize("prefix", ["packages/web test: ", "@shop/web:test: ", "web: ", "[web]: ", "[0] ", "web-1  | "])
+def test_summaries_behind_the_prefix_of_a_monorepos_runner(make, prefix):
+    lines = ["# pass 1", "Tests:  2 passed, 2 total", "test result: ok. 3 passed", "=== 4 passed in 1.0s ==="]
+    lines += ["--- PASS: TestA (0.00s)", "    --- PASS: TestA/one (0.00s)"]
+    repo = make(config="gate: {run: [cat, out.txt]}\n", files={"out.txt": "".join(f"{prefix}{x}\n" for x in lines)})
+    repo.onplan("gate").expect(0, "11 tests")
+
+
+def test_more_tests_than_planned_are_to_be_kept(gate):
+    assert "Mend" not in gate("# pass 1149\ngate: ok").expect(1, "Keep every test", f"onplan stop {TASK}").out
+
+
+def test_once_the_started_task_is_finished_it_is_heads_gate(make):
+    second = front_matter("add tax", create="tax.py") + EXPECTS
+    repo = make(config="gate: {run: 'echo \"# pass 1\"'}\n", files={"docs/plans/tax.md": second})
+    repo.onplan("start", TASK).expect(0)
+    repo.do_task().land()
+    repo.onplan("gate").expect(0, f"task {TASK}")
+    repo.write({"tax.py": "x\n"}).log_row("tax").land("add tax")
+    repo.onplan("gate").expect(1, "task tax")
+
+
+def test_a_pass_that_cannot_be_recorded_is_still_a_pass(make):
+    repo = make(config="gate: {run: echo ok}\n").write({".git/onplan": "in the way"})
+    repo.onplan("gate", TASK).expect(0, "passed")

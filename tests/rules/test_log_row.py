@@ -107,3 +107,12 @@ def test_the_last_commit_of_a_task_owes_no_row_if_an_earlier_one_that_is_no_stop
 def test_a_body_that_speaks_of_a_revert_makes_no_room_for_a_second_row(repo):
     result = repo.do_task().log_row().staged(f"{SUBJECT}\n\n* Revert the old rounding")
     assert result.outcome == ("task", f"log-row {LOG}")
+
+
+@pytest.mark.parametrize(("last_row", "warnings"), [("", [f"log-row {LOG}"]), (f"| {TASK} | | stopped |\n", [])])
+def test_a_revert_that_leaves_the_done_row_is_warned_of(repo, last_row, warnings):
+    log = repo.do_task().read(LOG)
+    repo.git("revert", "-n", repo.land())
+    repo.write({LOG: log + last_row}).land(f'Revert "{SUBJECT}"')
+    result = repo.check("HEAD")
+    assert (result.outcome, result.found("warning")) == (("revert",), warnings)

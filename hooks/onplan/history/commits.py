@@ -43,7 +43,7 @@ class TaskCommits:
         return [oid for oid, _ in self._unreverted(task)]
 
     def work_on(self, task: Task) -> list[str]:
-        """Return the task's commits and its follow-ups, less the reverted ones, oldest first. Follow-ups alone are none."""
+        """Return the task's commits and follow-ups that are not reverted, oldest first. Follow-ups alone are none."""
         oids = [oid for oid, _ in self._tied(task, with_follow_ups=True) if not self.is_reverted(oid)]
         return self.in_order(oids) if oids and self.has_commit(task) else []
 

@@ -22,7 +22,7 @@ class PassRecorder:
         self._repository = repository
         self._task_id = task.id if task else ""
         # Where no commit needs the receipt, a git folder that cannot be written must not fail the gate.
-        self._tolerated = () if config.requires_gate else (OnplanError,)
+        self._tolerated = () if config.requires_gate else (OnplanError, OSError)
         self._before: Receipt | None = None
         with suppress(*self._tolerated):
             write_receipt(repository, None)  # an earlier pass must not outlive a failure

@@ -83,9 +83,8 @@ class _Files:
 
     def lacking(self, block: CodeBlock) -> list[int]:
         """Return the indexes of the block's lines that no file which it may be for has."""
-        lacking = {at for at, line in enumerate(block.text.lines) if line.strip(" \t") and not block.is_optional(at)}
+        lacking = self._not_as_written(block)
         for syntax, code in self._code_for(block).items():
-            lacking = {at for at in lacking if block.text.lines[at].strip() not in code.as_written}
             for statement in _statements(block.text.code(syntax) if lacking else []):
                 if lacking.isdisjoint(line.at for line in statement):
                     continue
@@ -94,6 +93,15 @@ class _Files:
                     found = statement
                 lacking.difference_update(line.at for line in found)
         return sorted(lacking)
+
+    def has_as_written(self, block: CodeBlock) -> bool:
+        return not self._not_as_written(block)
+
+    def _not_as_written(self, block: CodeBlock) -> set[int]:
+        texts = {at: text for at, line in enumerate(block.text.lines) if (text := line.strip())}
+        for code in self._code_for(block).values():
+            texts = {at: text for at, text in texts.items() if text not in code.as_written}
+        return {at for at in texts if not block.is_optional(at)}
 
     def _code_for(self, block: CodeBlock) -> dict[Syntax, _Code]:
         key = (block.files, "" if block.files else block.text.language)
@@ -131,7 +139,7 @@ def unheld_items(code: PlanCode, files: FinishedFiles | None) -> list[UnheldItem
             items.append(UnheldItem(item))
             continue
         lacking = after.lacking(block)
-        if lacking and item.part != "interfaces" and not before.lacking(block):
+        if lacking and item.part != "interfaces" and before.has_as_written(block):
             items.append(UnheldItem(item))  # it quotes the code that the task replaces
         else:
             items.append(UnheldItem(item, [(block.text.line + at, block.text.lines[at]) for at in lacking]))

@@ -13,6 +13,7 @@ from onplan.rules.exact_edits import starting_version
 from onplan.rules.given_files import copies_due
 from onplan.workflow.review.code_lines import CodeLine, code_lines, same_lines, syntax_of
 from onplan.workflow.review.diffs import Differ, FileDiff, text_of
+from onplan.workflow.review.model import LineState
 
 
 class PlannedFiles:
@@ -58,6 +59,12 @@ class _Departure(NamedTuple):
     extra: list[CodeLine]
     above: int  # the indexes of the committed lines around it
     below: int
+
+
+class _ChangedLine(NamedTuple):
+    place: int  # the index in the new file where it stands, or stood
+    states: dict[int, LineState]  # those of the added lines, or of the removed ones
+    at: int
 
 
 class WholeFile:
@@ -109,16 +116,21 @@ class WholeFile:
         return bool(added or removed)
 
     def _show_neighbours(self, departure: _Departure) -> None:
-        """A planned line that was left out is no changed line, so the changed lines beside its place stand for it."""
-        diff = self._diff
-        if added := [at for at in (departure.above, departure.below) if at in diff.added]:
-            diff.added.update((at, "to read") for at in added)
-            return
-        first = bisect_left(diff.hunks, departure.above + 1, key=lambda hunk: hunk.new_start + hunk.added)
-        for hunk in diff.hunks[first : first + departure.below - departure.above]:
-            if hunk.new_start <= departure.below:
-                lines = range(hunk.old_start, hunk.old_start + hunk.removed)
-                diff.removed.update((at, "to read") for at in lines if diff.removed[at] == "dictated")
+        """A planned line that was left out is no changed line, so the changed lines nearest to it stand in."""
+        below = bisect_left(self._changed, departure.above + 1, key=lambda line: line.place)
+        around = self._changed[max(below - 1, 0) : below + 1]
+        distances = [max(departure.above - line.place, line.place - departure.below, 0) for line in around]
+        for line, distance in zip(around, distances, strict=True):
+            if distance == min(distances):
+                line.states[line.at] = "to read"
+
+    @cached_property
+    def _changed(self) -> list[_ChangedLine]:
+        diff, lines = self._diff, []
+        for old_start, removed, new_start, added in diff.hunks:
+            lines += [_ChangedLine(new_start, diff.removed, at) for at in range(old_start, old_start + removed)]
+            lines += [_ChangedLine(at, diff.added, at) for at in range(new_start, new_start + added)]
+        return [line for line in lines if line.states[line.at] != "neither"]
 
     @cached_property
     def _added(self) -> dict[str, list[int]]:

@@ -1,0 +1,92 @@
+"""The review in Markdown, in a step summary and as a page."""
+
+import html
+import re
+
+import pyromark
+import pytest
+
+from browser import opened
+from repos import LOG, PLAN, numbered
+from reviews import fenced, plan_with
+
+HOSTILE = '<img src=x onerror="document.title=1"></script> ``` [a](http://b) @all ##[error]'
+CODE = numbered(30, "total")
+
+
+@pytest.fixture
+def reviewed(make):
+    """One task with a stub slipped into its block, and one that the plan dictates whole."""
+    plan = PLAN + "\n## Steps\n" + fenced(CODE) + f"\n## Done when\n\n- {HOSTILE}\n"
+    quiet = plan_with(f"- Create: `quiet.py`\n- Modify: `{LOG}`", fenced("quiet = 1\n")).replace(
+        "the totals", "quietly"
+    )
+    repo = make(plan, files={"docs/plans/a.md": quiet})
+    repo.write({"quiet.py": "quiet = 1\n"}).log_row("a").land("cart: add up quietly")
+    slipped = CODE.replace("total_15 ", f"# TODO {HOSTILE}\n```\n::error::\x1b[31m\ntotal_15 ")
+    repo.do_task().write({"src/totals.py": slipped}).land()
+    return repo
+
+
+def test_text_starts_every_line_with_words_of_ours(reviewed):
+    text = reviewed.onplan("review").expect(0, "4 of 35 changed lines are left to read", "+ ::error::\\x1b[31m").out
+    assert "##[" not in text and not re.search(r"(?m)^\s*::", text)
+    assert text.index("== shop/01-totals") < text.index("== a:") and "total_25" not in text
+
+
+def test_markdown_keeps_code_and_plan_as_text(reviewed):
+    rendered = pyromark.html(reviewed.onplan("review", "--format", "markdown").expect(0).out)
+    assert "<img" not in rendered and "<a " not in rendered
+    assert "+```\n+::error::" in html.unescape(rendered) and rendered.count("<pre>") == 2
+
+
+def test_markdown_is_cut_short_between_whole_pieces(repo):
+    repo.do_task().write({"src/totals.py": numbered(499, "é" * 100)}).land()
+    text = repo.onplan("review", "--format", "markdown").expect(0, "500 of 500").out
+    assert 40_000 < len(text.encode()) <= 65_000
+    assert "</code></pre>\n<p><strong>Cut short here" in pyromark.html(text)
+
+
+def test_the_step_summary_has_the_review(reviewed, tmp_path):
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
+    reviewed.onplan("ci", "--base", "main", **env).expect(0)
+    summary = reviewed.read("../summary.md")
+    assert (
+        summary.startswith("## onplan: ok")
+        and "## Review: Nothing blocks the merge." in summary
+        and "+# TODO" in summary
+    )
+
+
+def test_the_page_needs_no_network_and_keeps_text_as_text(reviewed):
+    reviewed.onplan("review", "--html", "../review.html").expect(0)
+    page = reviewed.read("../review.html")
+    assert "&lt;img src=x" in page and "<img" not in page and page.count("<script") == page.count("</script") == 1
+    assert set(re.findall(r'(?:href|src)="(.)', page)) == {"#"}
+
+
+def test_the_page_by_keyboard(reviewed, tmp_path):
+    reviewed.onplan("review", "--html", "../review.html").expect(0)
+    with opened(tmp_path / "review.html") as page:
+        assert page.title() == "onplan review: repo"
+        assert page.inner_text(".lead") == "Nothing blocks the merge.\n4 of 35 changed lines are left to read."
+        assert page.locator("section h2").first.inner_text().startswith("shop/01-totals")
+        assert page.get_by_text("total_14 = 14").is_visible() and not page.get_by_text("total_25 = 25").is_visible()
+        assert "stub" in page.locator(".line.added + .note").inner_text()
+        page.keyboard.press("j")
+        assert "import totals" in page.locator(":focus").inner_text()
+        page.keyboard.press("j")
+        assert "# TODO" in page.locator(":focus").inner_text()
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        assert page.get_by_text("total_25 = 25").is_visible() and not page.get_by_text("total_2 = 2").is_visible()
+        page.locator("#toggle").press("Enter")
+        assert page.locator(".line:not(:visible)").count() == 0
+
+
+def test_the_page_in_the_dark_on_a_phone(reviewed, tmp_path):
+    reviewed.onplan("review", "--html", "../review.html").expect(0)
+    with opened(tmp_path / "review.html", color_scheme="dark", viewport={"width": 360, "height": 740}) as page:
+        assert page.evaluate("getComputedStyle(document.body).color") == "rgb(255, 255, 255)"
+        boxes = page.locator("html, section")
+        assert not boxes.evaluate_all("boxes => boxes.some(box => box.scrollWidth > box.clientWidth)")
