@@ -168,6 +168,6 @@ def test_status_names_the_missing_file_of_a_ticked_task(make, plan):
 
 
 def test_a_refused_start_says_to_stop_only_for_an_error_of_the_plan(make):
-    repo = make(PLAN + "\n## Edits\n\n### `src/cart.py`\n\n**E1.** Near the top, add:\n\n```python\nA = 1\n```\n")
+    repo = make(PLAN + "- Modify: `src/gone.py` (optional)\n")
     repo.git("switch", "-q", "main")
     assert "onplan stop" not in repo.onplan("start", TASK).expect(1, "warning [plan]", "git switch cart").out
