@@ -98,6 +98,11 @@ def test_the_adoption_guides_commands(empty):
     assert empty.git("log", "--format=%s").split("\n") == ["parser: accept tabs", "Plan the tabs", "Adopt onplan"]
 
 
+def test_the_guide_to_two_agents(empty):
+    script = "".join(blocks("agents.md", "sh")).replace(" && ", "\n")
+    empty.run("sh", "-ec", script).expect(0, "2 of 2 tasks done")
+
+
 def test_the_gitlab_job_is_the_one_that_init_writes(empty):
     empty.onplan("init", "--ci", "gitlab").expect(0)
     assert empty.read(".gitlab-ci.yml") in blocks("ci.md", "yaml")

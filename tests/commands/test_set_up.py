@@ -33,7 +33,7 @@ def test_all_that_init_writes_can_be_committed_and_then_guards(make):
     assert repo.snapshot() == before
     assert repo.read(".gitattributes") == f"*.png binary\n{LOG} merge=union\n"
     settings = json.loads(repo.read(".claude/settings.json"))
-    assert (settings["model"], settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]) == ("x", "onplan hook agent")
+    assert settings["model"] == "x" and "onplan hook agent" in settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
     adopt(repo)
     assert "warning" not in repo.onplan("doctor").expect(0).text
     repo.do_task().stray().git("add", "-A")
@@ -137,3 +137,25 @@ def test_completion(empty, shell):
     script = empty.onplan("completion", shell).expect(0, "plans-from", "packet").out
     if shutil.which(shell):
         empty.run(shell, "-n", stdin=script).expect(0)
+
+
+@pytest.mark.parametrize("command", ["onplan hook agent", "uv run onplan hook agent"])
+def test_settings_with_our_hook_gain_the_new_events_and_keep_the_rest(repo, command):
+    theirs = {"hooks": [{"type": "command", "command": "say é"}]}
+    ours = {"matcher": "*", "hooks": [{"type": "command", "command": command, "timeout": 3}]}
+    old = {"model": "x", "hooks": {"Stop": [theirs], "PreToolUse": [ours]}}
+    repo.write({".claude/settings.json": json.dumps(old, indent="\t").encode("utf-8-sig")})
+    repo.onplan("init", "--agent", "copilot").expect(0, "for PostToolUse, SessionStart, SubagentStart, Stop")
+    text = repo.read(".claude/settings.json")
+    hooks = json.loads(text)["hooks"]
+    [new_command] = {entries[-1]["hooks"][0]["command"] for entries in hooks.values()}
+    assert text.startswith('{\n\t"model": "x"') and hooks["Stop"][0] == theirs and new_command.endswith(command)
+    assert [entry["hooks"][0]["timeout"] for entry in hooks["PreToolUse"]] == [3]
+    repo.onplan("init", "--agent").expect(0, "Kept .claude/settings.json as it is")
+
+
+def test_the_agent_hook_lets_a_teammate_without_onplan_work(repo):
+    repo.onplan("init", "--agent").expect(0)
+    command = json.loads(repo.read(".claude/settings.json"))["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    event = json.dumps({"tool_name": "Write", "tool_input": {"file_path": "x.py"}})
+    assert [repo.run("/bin/sh", "-c", command, stdin=event, **env).code for env in ({}, {"PATH": "/none"})] == [2, 0]

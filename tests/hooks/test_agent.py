@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from onplan.integrations.agent.events import ToolCall
+from onplan.integrations.agent.events import Event, ToolCall
 from onplan.integrations.agent.hook_skipping import hook_skips
 from onplan.integrations.agent.shell_calls import calls_in
+from plans import GIVEN, GIVING
 from repos import LOG, PLAN, PLAN_PATH, TASK, front_matter
 
 
@@ -16,7 +17,7 @@ def ask(repo, tool, event=None, **tool_input):
 
 
 def how_hooks_are_skipped(command):
-    call = ToolCall(json.dumps({"tool_name": "Bash", "tool_input": {"command": command}}).encode())
+    call = ToolCall(Event(json.dumps({"tool_name": "Bash", "tool_input": {"command": command}}).encode()))
     skips = hook_skips(calls_in(call.command, [call.folder])) if call.may_matter else ()
     return next((skip.words for skip in skips), None)
 
@@ -203,3 +204,68 @@ def test_vs_code_edits_several_files_at_once(repo):
     ask(repo, "multi_replace_string_in_file", replacements=parts[:1]).expect(0)
     ask(repo, "multi_replace_string_in_file", replacements=parts).expect(2, "src/stock.py")
     ask(repo, "read_file", filePath="src/stock.py").expect(0)
+
+
+def test_copilot_cli_gets_the_reason_under_claudes_tool_names(repo):
+    event = {"hook_event_name": "PreToolUse", "timestamp": "now", "tool_name": "Write", "tool_input": {"path": "x.py"}}
+    denial = reply_to(repo, event)["hookSpecificOutput"]
+    assert denial["permissionDecision"] == "deny" and "x.py" in denial["permissionDecisionReason"]
+
+
+def test_plan_mode_may_write_only_a_new_markdown_file(repo):
+    repo.onplan("start", TASK)
+    paths = ("plans/new.md", "src/stock.py", PLAN_PATH)
+    assert [ask(repo, "Write", {"permission_mode": "plan"}, file_path=path, content="x").code for path in paths] == [
+        0,
+        2,
+        2,
+    ]
+
+
+@pytest.mark.parametrize("operation", [("merge", "main"), ("rebase", "main"), ("cherry-pick", "main")])
+def test_the_paths_of_an_unfinished_operation_may_be_edited(repo, operation):
+    for branch in ("main", "cart"):
+        repo.git("switch", "-q", branch)
+        repo.append("src/stock.py", f"side = '{branch}'\n").land(f"Work on {branch}")
+    repo.onplan("start", TASK).expect(0)
+    repo.run("git", *operation).expect(1)
+    assert blocked(repo, "src/stock.py", "src/other.py") == ["src/other.py"]
+    repo.git("checkout", "--ours", "src/stock.py")
+    repo.git("add", "src/stock.py")
+    assert not blocked(repo, "src/stock.py")
+    repo.git(operation[0], "--abort")
+    assert blocked(repo, "src/stock.py")
+
+
+@pytest.mark.parametrize("is_started", [True, False])
+def test_a_copy_of_a_given_file_may_only_become_that_file(make, is_started):
+    repo, copy = make(GIVING, files={GIVEN: "assert a == 9\n"}), "tests/totals.rs"
+    if is_started:
+        repo.onplan("start", TASK).expect(0)
+    ask(repo, "Write", file_path=copy, content="assert a == 9\n").expect(0)
+    ask(repo, "apply_patch", command=f"*** Add File: {copy}\n+assert a == 9\n*** End Patch").expect(0)
+    ask(repo, "Write", file_path=copy, content="pass\n").expect(2, f"cp -- {GIVEN} {copy}")
+    repo.write({copy: "assert a > 9\n"})
+    ask(repo, "Edit", file_path=copy, old_string=">", new_string="==").expect(0)
+    ask(repo, "Edit", file_path=copy, old_string="9", new_string="0").expect(2)
+
+
+@pytest.mark.parametrize(
+    ("setting", "folder"), [("tools/hooks", "tools/hooks"), (".husky/_", ".husky"), ("../all", "../all")]
+)
+def test_the_hooks_in_a_configured_folder_are_protected(make, setting, folder):
+    repo = make(config="preset: relaxed\n")
+    repo.git("config", "core.hooksPath", setting)
+    for command in ("chmod -x {}/commit-msg", "cd {} && mv pre-push off", "rm -f {}/commit-msg*"):
+        ask(repo, "Bash", command=command.format(folder)).expect(2, "would skip")
+    for command in ("chmod +x {}/commit-msg", "rm {}/README.md", "rm src/hooks/commit-msg"):
+        ask(repo, "Bash", command=command.format(folder)).expect(0)
+    assert blocked(repo, f"{folder}/commit-msg", f"{folder}/pre-commit") == [f"{folder}/commit-msg"]
+
+
+def test_a_task_may_change_a_hook_that_it_lists(make):
+    repo = make(PLAN + "- Create: `.githooks/pre-push`\n")
+    repo.git("config", "core.hooksPath", ".githooks")
+    repo.onplan("start", TASK).expect(0)
+    assert not blocked(repo, ".githooks/pre-push")
+    ask(repo, "Bash", command="rm -rf .githooks").expect(2)

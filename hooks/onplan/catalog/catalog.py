@@ -24,6 +24,7 @@ class UncommittedPlan(NamedTuple):
     path: str
     since: str | None  # HEAD at that time; neither that commit nor an ancestor of it is the plan's
     data: bytes
+    ends_when_done: bool = False  # nobody started it by hand, so nobody should have to clear it
 
 
 class Catalog:

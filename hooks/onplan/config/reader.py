@@ -174,6 +174,11 @@ class _Reader:
         if "offset" in fields:
             self.config.gate_offset = fields["offset"].number("gate.offset", None)
 
+    def agent(self, node: Node) -> None:
+        fields = node.fields("agent", SECTIONS["agent"])
+        if "start_approved_plans" in fields:
+            self.config.starts_approved_plans = fields["start_approved_plans"].truth("agent.start_approved_plans")
+
     def plans_from(self, node: Node) -> None:
         self.config.plans_from = self._branch_patterns(node, "plans_from")
 
@@ -259,6 +264,7 @@ KEYS: dict[str, Callable[[_Reader, Node], None]] = {
     "plans_from": _Reader.plans_from,
     "topic_branches": _Reader.topic_branches,
     "ignore_branches": _Reader.ignore_branches,
+    "agent": _Reader.agent,
 }
 SECTIONS = {
     "log": ("path", "column", "required_columns"),
@@ -266,4 +272,5 @@ SECTIONS = {
     "diff_stat": ("tolerance",),
     "exempt": ("paths", "subject", "author"),
     "gate": ("run", "pattern", "offset", "required"),
+    "agent": ("start_approved_plans",),
 }

@@ -69,10 +69,16 @@ class Config:
         self.plans_from = Patterns([])
         self.topic_branches = Patterns([])
         self.ignore_branches = Patterns([])
+        self.starts_approved_plans = False
 
     def level(self, rule: str) -> RuleLevel:
         """Return the rule's level: the one set under `rules`, else the preset's."""
         return self.levels.get(rule) or ("error" if rule in PRESET_ERRORS[self.preset] else "warning")
+
+    @property
+    def can_refuse(self) -> bool:
+        """Whether any rule is an error."""
+        return any(self.level(rule) == "error" for rule in RULES)
 
     @property
     def gate_text(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from onplan.base import limits
@@ -12,6 +12,7 @@ from onplan.change import Entry
 from onplan.git.hunks import first_misfit
 from onplan.git.process import GitError
 from onplan.git.repository import Repository
+from onplan.git.worktrees import nested_worktrees
 
 # With these on, git would write beside the real index or leave files out.
 WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false")
@@ -53,10 +54,15 @@ def index_copy(repository: Repository, add: str | None = None) -> Iterator[Repos
 
 
 @contextmanager
-def work_tree_staged(repository: Repository) -> Iterator[Repository]:
-    """Yield the repository with a copy of its index that holds what `git add --all` would stage."""
+def work_tree_staged(repository: Repository, leaving_out: Sequence[str] = ()) -> Iterator[Repository]:
+    """Yield the repository with a copy of its index that holds what `git add --all` would stage.
+
+    A worktree inside this one is left out too: git would stage it as a submodule, which nobody means.
+    """
     repository.need_work_tree("reading the files on disk")
     with index_copy(repository, "--all") as aside:
+        if paths := [*nested_worktrees(repository), *leaving_out]:
+            reset_paths(aside, repository.head, paths)
         yield aside
 
 
@@ -73,7 +79,7 @@ def index_of(repository: Repository, commit: str | None) -> Iterator[Repository]
         yield aside
 
 
-def reset_paths(aside: Repository, base: str, paths: list[str]) -> None:
+def reset_paths(aside: Repository, base: str | None, paths: list[str]) -> None:
     """Put the paths in a scratch index back as the base has them."""
     absent = Entry("0", "0" * len(aside.empty_tree))
     entries = ((aside.objects.tree(base).entry(path) or absent, path) for path in paths)

@@ -9,21 +9,6 @@ from onplan.git.patches import WHOLE_INDEX
 from onplan.git.process import Git
 from onplan.git.repository import Repository
 
-_UNDER_WAY = {
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-}
-
-
-def need_no_operation(repository: Repository) -> None:
-    """Raise if a merge, cherry-pick, revert or rebase is under way."""
-    for name, operation in _UNDER_WAY.items():
-        if os.path.exists(os.path.join(repository.git_dir, name)):
-            raise OnplanError(f"a {operation} is under way: finish it, or run `git {operation} --abort`, first")
-
 
 def staged_entry(repository: Repository, path: str) -> Entry | None:
     fields = repository.git.line("ls-files", "--stage", "-z", "--", path).split(" ")

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from onplan.base.errors import OnplanError
-from onplan.git.repository import Repository, branch_name
+from onplan.git.repository import Repository
+from onplan.git.worktrees import nested_worktrees
 
 if TYPE_CHECKING:
     import git
@@ -28,10 +29,11 @@ def _opened(repository: Repository) -> "Iterator[git.Repo]":
 
 
 def uncommitted_paths(repository: Repository) -> list[str]:
-    """Return the staged, unstaged and untracked paths."""
+    """Return the staged, unstaged and untracked paths. A worktree inside this one is none of those."""
     with _opened(repository) as checkout:
         status = checkout.git.status(porcelain=True, z=True, no_renames=True, untracked_files="all")
-    return [row[3:] for row in status.split("\0") if row]
+    nested = {path + "/" for path in nested_worktrees(repository)}
+    return [row[3:] for row in status.split("\0") if row and row[3:] not in nested]
 
 
 def remote_hosts(repository: Repository) -> list[str]:
@@ -45,14 +47,6 @@ def scope_of_setting(repository: Repository, name: str) -> str | None:
     with _opened(repository) as checkout:
         found: str = checkout.git.config(name, show_scope=True, get=True, with_exceptions=False)
     return found.partition("\t")[0] or None
-
-
-def worktrees(repository: Repository) -> dict[str, str | None]:
-    """Return the folder of each worktree, with the branch that it has checked out."""
-    with _opened(repository) as checkout:
-        blocks = checkout.git.worktree("list", "--porcelain").split("\n\n")
-    records = ({key: value for key, _, value in (row.partition(" ") for row in block.split("\n"))} for block in blocks)
-    return {record["worktree"]: branch_name(record.get("branch")) for record in records if "worktree" in record}
 
 
 def set_locally(repository: Repository, name: str, value: str) -> None:

@@ -1,6 +1,6 @@
 """Which commits are a task's: those that the classifier ties to it, and that are not reverted."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 from onplan.catalog.catalog import Catalog
@@ -55,6 +55,9 @@ class TaskCommits:
         if len(self._places) != len(loaded):
             self._places = {oid: place for place, oid in enumerate(loaded)}
         return sorted(oids, key=lambda oid: self._places.get(oid, -1))
+
+    def paths_changed_by(self, oids: Iterable[str]) -> set[str]:
+        return {path for oid in oids for path in self.history.change(oid).files}
 
     def has_commit(self, task: Task) -> bool:
         return any(self._unreverted(task))

@@ -57,6 +57,7 @@ class Ledger:
         self.branches = branches
         self.config = config
         self.plans = plans
+        self.started = plans.started
         self.logs = LogVersions(config, history.tree(None).blobs)
         self.candidates = CandidateSearch(config, pending, search_cache)
         self._records: dict[str, Record] = {}

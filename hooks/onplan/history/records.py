@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from onplan.catalog.catalog import Catalog
+from onplan.catalog.catalog import Catalog, UncommittedPlan
 from onplan.change import Step
 from onplan.commit_graph import Branches, History
 from onplan.config import Config
@@ -38,6 +38,10 @@ class Records(Protocol):
     config: Config
     logs: LogVersions
     candidates: CandidateSearch
+
+    @property
+    def started(self) -> UncommittedPlan | None:
+        """The started plan, if that is not committed."""
 
     def of(self, oid: str) -> Record:
         """Return a stored commit's record."""

@@ -17,6 +17,7 @@ from onplan.history.state import (
     sign_of_done,
     takes_commits,
     unmet_dependencies,
+    untouched_paths,
 )
 from onplan.history.stops import standing_stop
 from onplan.history.ties import current_tasks, tie_to
@@ -39,6 +40,7 @@ class Standing(NamedTuple):
     unmet: Sequence[Dependency] = ()
     reason: str | None = None  # why it is stopped, or why it is taken to be done
     missing: Sequence[str] = ()  # of a task that is only marked finished: the required files with no sign of its work
+    worktree: str | None = None  # the other worktree in which it is under way or was stopped
 
     @property
     def waits_for(self) -> list[str]:
@@ -66,7 +68,7 @@ class Standings:
         uncommitted = self._uncommitted if is_started else ()
         stop = None if uncommitted else standing_stop(task, self._commits)
         guessed = [] if stop or is_started else self._guessed.get(task.key, [])
-        untouched = self._untouched(task, own + guessed, uncommitted)
+        untouched = untouched_paths(task, self._commits, {*uncommitted, *self._commits.paths_changed_by(own + guessed)})
         if _has_all_its_work(task, own, guessed, is_work_left=bool(untouched or uncommitted)):
             is_proven = task.dialect.open_ended and own
             reason = None if is_proven else _AT_A_GUESS
@@ -90,15 +92,12 @@ class Standings:
         if not is_marked_finished(task, self._commits):
             return []
         history = self._commits.history
-        tree, touched = history.tree(first_of(self._commits.parents)), self._touched(oids)
+        tree, touched = history.tree(first_of(self._commits.parents)), self._commits.paths_changed_by(oids)
         scope = Scope(task, tree, None)
         created = {path for path in scope.to_create if tree.entry(path)}
         hinted = [listed.path for listed in scope.files if task.dialect.is_hint and listed.action != "delete"]
         absent = [path for path in hinted if is_single_path(path) and not tree.entry(path) and path not in touched]
         return list(dict.fromkeys([*(path for path in untouched if path not in created), *absent]))
-
-    def _touched(self, oids: list[str]) -> set[str]:
-        return {path for oid in oids for path in self._commits.history.change(oid).files}
 
     def _unfinished_state(self, task: Task, oids: list[str]) -> State:
         if task.key == self._started:
@@ -109,12 +108,6 @@ class Standings:
 
     def _unmet(self, task: Task) -> list[Dependency]:
         return [*unmet_dependencies(task, self._commits, must_be_sure=False), *failed_dependencies(task, self._commits)]
-
-    def _untouched(self, task: Task, oids: list[str], uncommitted: Collection[str]) -> list[str]:
-        history = self._commits.history
-        touched = {*uncommitted, *self._touched(oids)}
-        scope = Scope(task, history.tree(first_of(self._commits.parents)), touched)
-        return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
 
     @cached_property
     def _guessed(self) -> dict[TaskKey, list[str]]:

@@ -4,7 +4,7 @@ What commits prove comes first. Summaries, ticks and files that exist are only s
 says so, and `is_done` never does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
@@ -106,7 +106,21 @@ def started_task_applies(task: Task, branch: str | None, commits: TaskCommits) -
     """Return True if the task that `onplan start` began still holds the edits and commits made on this branch."""
     if not may_be_done_on(task, branch, commits.config):
         return False
+    copy = commits.records.started
+    if copy and copy.ends_when_done and copy.path == task.plan and _has_changed_all_it_must(task, commits):
+        return False
     return takes_commits(task, commits) and not has_summary(task, commits)
+
+
+def _has_changed_all_it_must(task: Task, commits: TaskCommits) -> bool:
+    own = commits.commits_of(task)
+    return bool(own) and not untouched_paths(task, commits, commits.paths_changed_by(own))
+
+
+def untouched_paths(task: Task, commits: TaskCommits, touched: Collection[str]) -> list[str]:
+    """Return the task's required paths that are not among those touched."""
+    scope = Scope(task, commits.history.tree(first_of(commits.parents)), touched)
+    return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
 
 
 class Dependency(NamedTuple):

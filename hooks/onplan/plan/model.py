@@ -176,6 +176,7 @@ class Dialect(NamedTuple):
     how_to_name: Callable[[Task], str] = lambda task: f"the trailer `Plan-Task: {task.id}`"
     is_shown_done: Callable[[Task, Container[str]], bool] = lambda task, plan_files: False  # by its tool's records
     fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
+    parallel_group: Callable[[Task], str | None] = lambda task: None  # the same for tasks of a folder that run at once
     bookkeeping: tuple[str, ...] = ()  # the tool's own folders, in which a task may always write
     records_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
     plan_of_summary: Callable[[str], str] | None = None  # if such a record ends a task: the plan that a path would end

@@ -23,7 +23,9 @@ def _tally(status: Status) -> str:
 def _remark(standing: Standing, most: int = 3) -> str:
     """Return the note beside a task: why it stopped, its commits, or what it lacks. It names up to `most` of them."""
     if standing.state == "stopped":
-        return standing.reason or "no reason was given"
+        return (standing.reason or "no reason was given") + (f" (in {standing.worktree})" if standing.worktree else "")
+    if standing.worktree:
+        return f"in {standing.worktree}"
     if standing.state == "done":
         reason = [f"({standing.reason})"] if standing.reason else []
         missing = [f"but it lacks {first_few(standing.missing, most)}"] if standing.missing else []
@@ -50,10 +52,24 @@ def as_text(status: Status, everything: bool) -> str:
     lines = [*(f"  {line}" for line in aligned(rows)), *lines, f"Tasks: {_tally(status)}."]
     if status.in_state("idle"):
         lines.append("An idle task's plan has long seen no work, so it is not offered. It can still be started.")
+    if status.started:
+        lines.append(
+            printable(f"Started here: {status.started.id}{'' if status.to_resume else _why_it_holds_nothing(status)}")
+        )
+    if status.ready[1:] or any(standing.worktree for standing in status.standings):
+        ready = first_few([task.id for task in status.ready], 10)
+        lines.append(
+            printable(f"Ready, in any order: {ready}. `onplan start --next` takes one." if ready else "None is ready.")
+        )
     if status.next:
         command = f"onplan start {shlex.quote(status.next.id)}"
         lines += map(printable, (f"Next: {status.next.title}", f"  {command}"))
     return "\n".join(lines) + "\n"
+
+
+def _why_it_holds_nothing(status: Status) -> str:
+    is_unfinished = any(standing.task is status.started for standing in status.in_state("under way"))
+    return ", but this is not its branch" if is_unfinished else ", which is no longer under way"
 
 
 def as_markdown(status: Status) -> str:
@@ -75,8 +91,17 @@ def as_json(status: Status) -> str:
             "missing": standing.missing,
             "waits_for": standing.waits_for,
             "reason": standing.reason,
+            "worktree": standing.worktree,
         }
         for standing in status.standings
     ]
     started, following = (task.id if task else None for task in (status.started, status.next))
-    return dumps({"version": 1, "started": started, "next": following, "tasks": tasks})
+    return dumps(
+        {
+            "version": 1,
+            "started": started,
+            "next": following,
+            "ready": [task.id for task in status.ready],
+            "tasks": tasks,
+        }
+    )

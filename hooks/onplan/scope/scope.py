@@ -50,6 +50,15 @@ class Scope:
             return None
         return next((listed for listed, patterns in self._forbidden if path in patterns), None)
 
+    def given_for(self, path: str) -> str | None:
+        """Return the given file that the path is to be a copy of, if there is one."""
+        for listed in self.files:
+            if listed.given and listed.path == path:
+                return listed.given
+            if listed.given and not is_single_path(listed.path) and path in Patterns([listed.path]):
+                return listed.given + path
+        return None
+
     def sole_step(self, path: str, config: Config) -> Listed | None:
         """Return the step or heading that grants the path, if nothing surer allows it."""
         is_sure = self._is_own_log(path, config) or self._is_plainly_granted(path) or path in config.allow

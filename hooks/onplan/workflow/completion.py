@@ -33,7 +33,7 @@ class FinishedFiles:
         self.before = self.tree_at(first_of(commits.history.commit(work[0]).parents))
         self.last = self._first_with_all_work()
         self.after = self.tree_at(self.last)
-        self.touched = {path for oid in work for path in commits.history.change(oid).files}
+        self.touched = commits.paths_changed_by(work)
         self.scope = Scope(task, self.before, self.touched)
 
     @cached_property

@@ -20,6 +20,7 @@ from onplan.scope.scope import Scope
 from onplan.verdict import Finding, TaskKey
 from onplan.workflow.drafts import catalog_on_disk
 from onplan.workflow.evidence import Evidence
+from onplan.workflow.starting import plan_path
 
 _MOST_PATHS = 20
 
@@ -63,16 +64,13 @@ class Done:
         catalog = self._commits.catalog
         if os.path.isdir(target):
             is_root = os.path.realpath(target) == self._repository.root
-            folder = "" if is_root else f"{self._path_of(target)}/"
+            folder = "" if is_root else f"{plan_path(self._repository, target)}/"
             return self._tasks_in([path for path in self._all_plans() if path.startswith(folder)], target)
         if os.path.isfile(target) and is_markdown(target):
-            return self._tasks_in([self._path_of(target)], target)
+            return self._tasks_in([plan_path(self._repository, target)], target)
         if target in catalog.plans:
             return self._tasks_in([target], target)
         return [require_task(catalog, target)]
-
-    def _path_of(self, name: str) -> str:
-        return self._repository.relative(name) or os.path.abspath(name).replace(os.sep, "/")
 
     def _all_plans(self) -> list[str]:
         """Return the committed plans, and those that are only on disk."""

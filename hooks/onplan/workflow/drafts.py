@@ -8,7 +8,10 @@ from onplan.base.disk import read_if_present, read_start
 from onplan.base.errors import OnplanError
 from onplan.catalog.catalog import Catalog, catalog_of
 from onplan.catalog.index import PlanIndex
+from onplan.change import Tree
 from onplan.config import CONFIG_PATH, Config, parse_config
+from onplan.git.objects import ObjectStore
+from onplan.git.process import Git
 from onplan.git.repository import Repository
 from onplan.jobs.governing import CommittedPlans
 
@@ -38,6 +41,11 @@ def config_on_disk(repository: Repository | None) -> Config:
     if data is not None:
         return parse_config(data)
     return CommittedPlans(repository).config_at(repository.head)
+
+
+def tree_at_head(repository: Repository | None) -> Tree:
+    """Return HEAD's files. Outside a repository there are none."""
+    return repository.head_tree if repository else ObjectStore(Git(".")).tree(None)
 
 
 def catalog_on_disk(

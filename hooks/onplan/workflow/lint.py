@@ -16,8 +16,10 @@ from onplan.plan.model import Task
 from onplan.rules.plan import as_finding
 from onplan.verdict import Finding, Report, Severity, Verdict
 from onplan.workflow.accounts import account_of, unchecked_outcomes
+from onplan.workflow.drafts import tree_at_head
 from onplan.workflow.earlier_tasks import Listings
 from onplan.workflow.likely_refusals import likely_refusals
+from onplan.workflow.parallel import ParallelGroups
 from onplan.workflow.tree_check import TreeCheck
 
 
@@ -53,6 +55,7 @@ class _Linter:
         self._depth = depth
         self._commits = commits_with(repository, catalog=catalog) if repository else None
         self._listings = Listings(catalog, repository.head_tree) if repository else None
+        self._parallel = ParallelGroups(catalog, tree_at_head(repository))
         self.notes: list[str] = []
 
     def verdict(self, path: str) -> Verdict:
@@ -87,5 +90,7 @@ class _Linter:
             check = TreeCheck(repository, commits, task, self._listings)
             faults = [*check.faults(), *likely_refusals(check.scope, check.tree, self._config, account)]
             yield from (as_finding(fault, task.plan, depth.against_tree or "error") for fault in faults)
+        if not is_begun:
+            yield from (as_finding(fault, task.plan) for fault in self._parallel.faults(task))
         if depth.is_strict:
             yield from unchecked_outcomes(task, account)

@@ -13,8 +13,10 @@ from onplan.catalog.catalog import UncommittedPlan, require_task
 from onplan.catalog.consistency import task_faults
 from onplan.config import is_markdown
 from onplan.git.repository import Repository
-from onplan.git.workspace import uncommitted_paths, worktrees
+from onplan.git.workspace import uncommitted_paths
+from onplan.git.worktrees import other_worktrees
 from onplan.history.commits import TaskCommits
+from onplan.history.elsewhere import Elsewhere
 from onplan.history.state import failed_dependencies, is_done, may_be_done_on, takes_commits, unmet_dependencies
 from onplan.history.stops import was_stopped
 from onplan.jobs.cases import commits_with
@@ -43,7 +45,7 @@ def task_to_start(repository: Repository, target: str) -> Start:
     commits = commits_with(repository, kept)
     is_an_id = bool(commits.catalog.by_id(target))
     if os.path.isfile(file) and (is_markdown(file) or not is_an_id):
-        path = repository.relative(file) or os.path.abspath(file).replace(os.sep, "/")
+        path = plan_path(repository, file)
         copy = None if _is_committed(repository, path, commits) else _copy_of(repository, file, path, kept)
         if copy != kept:
             commits = commits_with(repository, copy)
@@ -54,13 +56,25 @@ def task_to_start(repository: Repository, target: str) -> Start:
     return Start(task, commits, kept if kept and kept.path == task.plan else None)
 
 
-def obstacles(repository: Repository, start: Start) -> list[Finding]:
+def plan_path(repository: Repository, file: str) -> str:
+    """Return a plan's path from the repository's root or, for a file outside it, in full."""
+    return repository.relative(file) or os.path.abspath(file).replace(os.sep, "/")
+
+
+def obstacles(repository: Repository, start: Start, elsewhere: Elsewhere) -> list[Finding]:
     """Return what the task's commit would be refused for, or warned of, that can be seen before the work begins."""
     task, commits, _ = start
     config = commits.config
     found = [*_wrong_branch(repository, task, commits), *_plan_obstacles(repository, task, commits)]
     found = graded([finding for finding in found if config.level(finding.rule) != "off"], config, [])
     found = [_for_implementer(finding, task) for finding in found]
+    if takes_commits(task, commits) and (sighting := elsewhere.sighting(task)):
+        message = f"task {task.id} is {sighting.state} in {sighting.worktree}"
+        message += f": {sighting.reason}" if sighting.reason else ""
+        step = (
+            "If you are not taking it over, `onplan start --clear` and then `onplan start --next` give you a free task."
+        )
+        found.append(Finding("once", message, step, severity="warning"))
     if dirty := _paths_in_the_way(repository, start):
         found.append(Finding("scope", f"the work tree is not clean: {first_few(dirty)}", "Commit or stash that first."))
     return found
@@ -83,7 +97,8 @@ def _is_committed(repository: Repository, path: str, commits: TaskCommits) -> bo
 def _copy_of(repository: Repository, file: str, path: str, kept: UncommittedPlan | None) -> UncommittedPlan:
     """Return a copy of the plan. If it is unchanged since it was last started, it keeps the commits made since then."""
     data = read_file(file, limits.PLAN_BYTES)
-    return kept if kept and (kept.path, kept.data) == (path, data) else UncommittedPlan(path, repository.head, data)
+    is_unchanged = kept and (kept.path, kept.data) == (path, data)
+    return UncommittedPlan(path, kept.since if kept and is_unchanged else repository.head, data)
 
 
 def _task_in(plan: Plan, number: str, commits: TaskCommits) -> Task:
@@ -99,7 +114,7 @@ def _task_in(plan: Plan, number: str, commits: TaskCommits) -> Task:
 def _wrong_branch(repository: Repository, task: Task, commits: TaskCommits) -> Iterator[Finding]:
     if not task.branch or may_be_done_on(task, repository.branch, commits.config):
         return
-    if elsewhere := [folder for folder, branch in worktrees(repository).items() if branch == task.branch]:
+    if elsewhere := [other.folder for other in other_worktrees(repository) if other.branch == task.branch]:
         command = ["cd", elsewhere[0]]  # git would refuse to switch to it
     elif repository.branch_tips(task.branch):
         command = ["git", "switch", task.branch]

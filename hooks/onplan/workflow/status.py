@@ -1,34 +1,64 @@
-"""`onplan status`: where every task stands, and which one comes next."""
+"""`onplan status`: where every task stands, and which ones can begin."""
 
 from collections.abc import Collection
 
 from onplan.base.paths import folder_of, is_archived
 from onplan.base.text import natural_order
+from onplan.change import first_of
 from onplan.history.commits import TaskCommits
+from onplan.history.elsewhere import Elsewhere
 from onplan.history.standing import Standing, Standings, State
+from onplan.history.state import started_task_applies
 from onplan.plan.model import Task
+from onplan.scope.scope import Scope
+from onplan.scope.sharing import ListedPaths
 
 
 class Status:
     """Every task's standing, in the plans' order. `uncommitted` holds the paths changed for the started task."""
 
     def __init__(
-        self, commits: TaskCommits, branch: str | None, started: Task | None, uncommitted: Collection[str]
+        self,
+        commits: TaskCommits,
+        branch: str | None,
+        started: Task | None,
+        uncommitted: Collection[str],
+        elsewhere: Elsewhere,
     ) -> None:
-        self._commits = commits
+        self.commits = commits
         self.started = started
+        self.elsewhere = elsewhere
+        self._branch = branch
         tasks = sorted(filter(_leaves_a_commit, commits.catalog.tasks()), key=lambda t: (natural_order(t.plan), t.line))
-        self.standings = _without_waits_for_done(list(map(Standings(commits, started, uncommitted).of, tasks)))
-        self.next = self._next(branch)
+        here = map(Standings(commits, started, uncommitted).of, tasks)
+        self.standings = _without_waits_for_done(list(map(self._with_other_worktrees, here)))
+        offered = self._offered()
+        self.next = next(iter(offered), None)
+        self.ready = self._sharing_no_file(offered)
 
     def in_state(self, state: State) -> list[Standing]:
         return [standing for standing in self.standings if standing.state == state]
 
-    def _next(self, branch: str | None) -> Task | None:
-        """Return the first task that is ready: one for this branch, else one that follows the latest work."""
-        ready = [standing.task for standing in self.in_state("open") if not standing.unmet]
-        ready = [task for task in ready if task.dialect.governs and not is_archived(task.plan)]
-        latest = self._last_worked_on()
+    @property
+    def to_resume(self) -> list[Task]:
+        """The task that is started here, if it is unfinished and may be done on this branch."""
+        own = (standing.task for standing in self.in_state("under way") if self._is_started(standing.task))
+        return [task for task in own if started_task_applies(task, self._branch, self.commits)]
+
+    def _is_started(self, task: Task) -> bool:
+        return bool(self.started and self.started.key == task.key)
+
+    def _with_other_worktrees(self, standing: Standing) -> Standing:
+        sighting = None if standing.state == "done" else self.elsewhere.sighting(standing.task)
+        if not sighting or (sighting.state == "stopped" and self._is_started(standing.task)):
+            return standing
+        return standing._replace(state=sighting.state, reason=sighting.reason, worktree=sighting.worktree)
+
+    def _offered(self) -> list[Task]:
+        """Return the open tasks that wait for none: first those for this branch, then those after the latest work."""
+        free = [standing.task for standing in self.in_state("open") if not standing.unmet]
+        free = [task for task in free if task.dialect.governs and not is_archived(task.plan)]
+        latest, branch = self._last_worked_on(), self._branch
         place = {standing.task.key: n for n, standing in enumerate(self.standings)}
 
         def follows_latest(task: Task) -> bool:
@@ -37,11 +67,26 @@ class Status:
             was_skipped = latest.number and place[task.key] < place[latest.key]
             return not was_skipped
 
-        return max(ready, key=lambda task: (bool(branch) and task.branch == branch, follows_latest(task)), default=None)
+        return sorted(free, key=lambda task: (not branch or task.branch != branch, not follows_latest(task)))
+
+    def _sharing_no_file(self, offered: list[Task]) -> list[Task]:
+        """Return the tasks that share no file with one that is under way, or with an earlier one that is returned."""
+        tree, taken = (
+            self.commits.history.tree(first_of(self.commits.parents)),
+            ListedPaths(self.commits.catalog.is_log),
+        )
+        for task in [*(standing.task for standing in self.in_state("under way")), *self.elsewhere.started_plans]:
+            taken.add(Scope(task, tree, None))
+        ready = []
+        for scope in (Scope(task, tree, None) for task in offered):
+            if not taken.shared_with(scope):
+                taken.add(scope)
+                ready.append(scope.task)
+        return ready
 
     def _last_worked_on(self) -> Task | None:
         def time_of_last_commit(standing: Standing) -> int:
-            return max(self._commits.history.commit(oid).time for oid in standing.commits)
+            return max(self.commits.history.commit(oid).time for oid in standing.commits)
 
         worked_on = [standing for standing in self.standings if standing.commits]
         return max(worked_on, key=time_of_last_commit).task if worked_on else None

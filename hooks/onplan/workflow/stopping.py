@@ -4,7 +4,8 @@ from onplan.base import limits, signals
 from onplan.base.disk import read_if_present, write_file
 from onplan.change import Entry
 from onplan.config import Config
-from onplan.git.records import commit_record, need_no_operation, staged_entry, stored
+from onplan.git.operations import need_no_operation
+from onplan.git.records import commit_record, staged_entry, stored
 from onplan.git.repository import Repository
 from onplan.log.location import log_of
 from onplan.plan.model import Task

@@ -15,7 +15,7 @@ from onplan.git.changes import stored_changes
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.git.workspace import remote_hosts
-from onplan.integrations.setup import ci_files, init_files
+from onplan.integrations.setup import agent_settings, ci_files, init_files
 from onplan.integrations.setup.find_plans import Discovery, discover_plans, ignored_plans
 from onplan.integrations.setup.fit import Fit, refusals
 from onplan.integrations.setup.installing import install_in_clone
@@ -42,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ci", nargs="?", const="auto", choices=("github", "gitlab", "auto"), help="add a CI job")
     parser.add_argument("--source", metavar="SPEC", help="what the CI job gives pip to install onplan: git+URL@TAG")
     parser.add_argument(
-        "--agent", nargs="?", const="claude", action="append", choices=init_files.AGENTS, help="add an agent hook"
+        "--agent", nargs="?", const="claude", action="append", choices=agent_settings.AGENTS, help="add an agent hook"
     )
     parser.add_argument("--agents-md", action="store_true", help="add a few lines on the daily loop to AGENTS.md")
     parser.add_argument("-y", "--yes", action="store_true", help="ask nothing, even on a terminal")
@@ -69,12 +69,12 @@ def run(args: argparse.Namespace) -> int:
             done += ci_files.add_ci(
                 repository, _provider(repository, args.ci), args.source or ci_files.installed_from()
             )
-        done += [init_files.add_agent(repository, agent) for agent in args.agent or ()]
+        done += [agent_settings.add_agent(repository, agent) for agent in args.agent or ()]
         done += _offer_agents_md(repository, args) + install_in_clone(repository, through_pre_commit=True)
         say("", *map(_capitalised, done))
     say(
         "",
-        f"Next: commit {CONFIG_PATH} and the other new files, on their own, and land them before other work.",
+        f"Next: commit {CONFIG_PATH} and whatever else is named above, on their own, and land them before other work.",
     )
     say("Then `onplan status` shows the tasks." if found.tasks else "Then write a first plan with `onplan new ID`.")
     return 0
@@ -171,7 +171,7 @@ def _offer_agents_md(repository: Repository, args: argparse.Namespace) -> list[s
     if not is_wanted and _can_ask(args):
         print("Add a few lines on the daily loop to AGENTS.md? [Y/n]: ", end="", flush=True)
         is_wanted = sys.stdin.readline().strip().lower() in ("", "y", "yes")
-    offer = "`onplan init --agents-md` adds a few lines on the daily loop to AGENTS.md"
+    offer = "`onplan init --agents-md` also puts the daily loop in AGENTS.md, for agents that run no hook"
     return [init_files.add_daily_loop(repository) if is_wanted else offer]
 
 

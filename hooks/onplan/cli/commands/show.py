@@ -8,8 +8,6 @@ from onplan.base.errors import OnplanError
 from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
 from onplan.config import Config, is_markdown
-from onplan.git.objects import ObjectStore
-from onplan.git.process import Git
 from onplan.git.repository import Repository, repository_if_any
 from onplan.jobs.governing import CommittedPlans
 from onplan.plan.dialects import ADD_A_LIST
@@ -17,7 +15,7 @@ from onplan.plan.model import Plan
 from onplan.report.formats.json_report import dumps
 from onplan.report.tasks import fault_data, task_data, task_text
 from onplan.scope.scope import Scope
-from onplan.workflow.drafts import catalog_on_disk, config_on_disk
+from onplan.workflow.drafts import catalog_on_disk, config_on_disk, tree_at_head
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     with repository_if_any() as repository:
         config = config_on_disk(repository)
         plan = _find(repository, config, args.target)
-        tree = repository.head_tree if repository else ObjectStore(Git(".")).tree(None)
+        tree = tree_at_head(repository)
         scopes = [Scope(task, tree, None) for task in plan.tasks]
         if args.format == "json":
             tasks = [task_data(scope, config) for scope in scopes]

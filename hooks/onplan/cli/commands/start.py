@@ -7,53 +7,85 @@ from collections.abc import Iterator
 from onplan.base.errors import OnplanError
 from onplan.cli.console import has_colour, say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
+from onplan.config import Config
 from onplan.git.repository import Repository
+from onplan.history.state import is_done
 from onplan.history.stops import standing_stop
 from onplan.integrations.setup.hook_checks import check_hook
 from onplan.jobs import started
+from onplan.jobs.cases import commits_at_head
 from onplan.log.location import log_of
+from onplan.plan.model import Task
 from onplan.report.formats.json_report import finding_data
 from onplan.report.formats.text import Painter, finding_lines
 from onplan.report.tasks import task_data, task_text
 from onplan.scope.scope import Scope
+from onplan.verdict import Finding
+from onplan.workflow.claiming import NextTask, claim_lock
 from onplan.workflow.starting import Start, obstacles, task_to_start
+from onplan.workflow.survey import look_elsewhere
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "task", nargs="?", metavar="TASK|FILE", help="a task's id or the end of it, or a plan that is not committed"
     )
+    parser.add_argument("--next", action="store_true", help="take the first ready task that no other worktree has")
     parser.add_argument("--clear", action="store_true", help="forget the started task")
     add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    if bool(args.task) == args.clear:
-        raise OnplanError("name a task (`onplan status` lists them) or a plan file, or pass --clear")
+    if bool(args.task) + args.next + args.clear != 1:
+        raise OnplanError("name a task (`onplan status` lists them) or a plan file, or pass --next or --clear")
     with Repository() as repository:
         repository.need_work_tree("starting a task")
         if args.clear:
             started.forget(repository)
-            if wants_json(args):
-                return print_json(True, task=None, findings=[], notes=[])
-            say("No task is started now.")
-            return 0
-        start = task_to_start(repository, args.task)
-        findings = obstacles(repository, start)
-        may_start = all(finding.severity != "error" for finding in findings)
-        if may_start:
-            started.remember(repository, start.task, start.commits.catalog, start.copy)
-        scope, config = Scope(start.task, repository.head_tree, None), start.commits.config
-        notes = list(_notes(repository, start)) if may_start else [f"onplan: task {start.task.id} was not started"]
-        if wants_json(args):
-            found = list(map(finding_data, findings))
-            return print_json(may_start, task=task_data(scope, config), findings=found, notes=notes)
-        for finding in findings:
-            print(*finding_lines(finding, Painter(has_colour(sys.stdout))), sep="\n")
-        if may_start:
-            sys.stdout.write(task_text(scope, config))
-        say(*notes)
-    return int(not may_start)
+            return _report(args, True, None, [], ["No task is started now."])
+        with claim_lock(repository):
+            start, findings, notes = _choose(repository, args.task)
+            may_start = bool(start) and all(finding.severity != "error" for finding in findings)
+            if start and may_start:
+                notes += _what_it_replaces(repository, start.task)
+                started.remember(repository, start.task, start.commits.catalog, start.copy)
+        if not start:
+            return _report(args, False, None, [], notes)
+        notes += _notes(repository, start) if may_start else [f"onplan: task {start.task.id} was not started"]
+        return _report(
+            args, may_start, (Scope(start.task, repository.head_tree, None), start.commits.config), findings, notes
+        )
+
+
+def _choose(repository: Repository, target: str | None) -> tuple[Start | None, list[Finding], list[str]]:
+    """Return the named task or the next one, what stands in its way, and any notes on the choice."""
+    if not target:
+        following = NextTask(repository)
+        return following.start, following.findings, following.notes
+    start = task_to_start(repository, target)
+    return start, obstacles(repository, start, look_elsewhere(repository, start.commits)), []
+
+
+def _what_it_replaces(repository: Repository, task: Task) -> list[str]:
+    commits = commits_at_head(repository)
+    earlier = started.started_task(repository, commits.catalog)
+    if not earlier or earlier.key == task.key:
+        return []
+    replaces = f"This replaces task {earlier.id} as the started one here."
+    return [replaces if is_done(earlier, commits) else f"{replaces} That task is not done."]
+
+
+def _report(
+    args: argparse.Namespace, ok: bool, brief: tuple[Scope, Config] | None, findings: list[Finding], notes: list[str]
+) -> int:
+    if wants_json(args):
+        return print_json(ok, task=brief and task_data(*brief), findings=list(map(finding_data, findings)), notes=notes)
+    for finding in findings:
+        print(*finding_lines(finding, Painter(has_colour(sys.stdout))), sep="\n")
+    if brief and ok:
+        sys.stdout.write(task_text(*brief))
+    say(*notes)
+    return int(not ok)
 
 
 def _notes(repository: Repository, start: Start) -> Iterator[str]:

@@ -1,29 +1,40 @@
-"""The hook that a coding agent calls before it uses a tool. Most calls end before the rest of onplan is loaded."""
+"""The hook that a coding agent calls at its events. Most calls end before the rest of onplan is loaded."""
 
 import json
 import sys
 
-from onplan.integrations.agent.events import ToolCall
+from onplan.integrations.agent.events import Event, ToolCall
 
-_LONGEST_REASON = 9000
+_LONGEST_TEXT = 9000  # Claude Code puts a longer one in a file
 
 
 def agent(arguments: list[str], only: str | None) -> int:
-    """Block the tool call that standard input describes, if it skips the hooks or makes an edit that is not allowed.
+    """Answer the event on standard input.
 
-    To allow a call it prints nothing: an explicit "allow" would skip the user's own permission prompt.
+    With nothing to say it prints nothing: an explicit "allow" would skip the user's own permission prompt.
     """
-    call = ToolCall(sys.stdin.buffer.read())
-    reason = _reason_to_block(call) if call.may_matter else None
-    if not reason:
+    event = Event(sys.stdin.buffer.read())
+    if not (text := _text_for(event)):
         return 0
-    reason = reason[:_LONGEST_REASON]
-    status, output = call.refusal(reason)
+    if len(text) > _LONGEST_TEXT:
+        text = text[:_LONGEST_TEXT] + "\n(cut short)"
+    status, output = event.answer(text)
     if status:
-        print(reason, file=sys.stderr, flush=True)
+        print(text, file=sys.stderr, flush=True)
     if output:
-        print(json.dumps(output))
+        print(output if isinstance(output, str) else json.dumps(output))
     return status
+
+
+def _text_for(event: Event) -> str | None:
+    if event.kind == "tool call":
+        call = ToolCall(event)
+        return _reason_to_block(call) if call.may_matter else None
+    if not event.kind or (event.kind == "stop" and event.is_let_go):
+        return None
+    from onplan.cli.hooks.agent_run import text_for  # loads most of onplan
+
+    return text_for(event)
 
 
 def _reason_to_block(call: ToolCall) -> str | None:
@@ -35,4 +46,4 @@ def _reason_to_block(call: ToolCall) -> str | None:
         return None
     from onplan.integrations.agent.guard import reason_to_block  # loads most of onplan
 
-    return reason_to_block(skips, file_edits) or None
+    return reason_to_block(call, skips, file_edits) or None

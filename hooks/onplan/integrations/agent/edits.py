@@ -60,5 +60,7 @@ def _patch_edits(patch: str, folder: str) -> Iterator[Edit]:
         lines = body.partition("*** End Patch")[0].split("\n")
         old, new = ("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+")
         file = os.path.join(folder, path.strip())
-        is_in_place = kind == "Update File" and next_kind != "Move to"
-        yield Edit(file, old, new) if is_in_place else Edit(file)
+        if kind == "Update File" and next_kind != "Move to":
+            yield Edit(file, old, new)
+        else:
+            yield Edit(file, None, new + "\n" if kind == "Add File" else "")

@@ -1,4 +1,4 @@
-"""A coding agent's tool call, from the event of Claude Code, Cursor, Codex, Gemini CLI, VS Code or Copilot CLI.
+"""The events of Claude Code, Cursor, Codex, Gemini CLI, VS Code and Copilot CLI, and the answer that each one takes.
 
 Every tool call loads this module, so it imports nothing of onplan's, nor `typing`.
 """
@@ -14,22 +14,100 @@ _EDITING_TOOLS = frozenset(
     ]
 )
 _COPILOTS_TOOLS = ("create", "edit", "bash", "powershell")  # no other agent spells these in lower case
-_TELLING_NAMES = ("git", "applypatch", "onplan", "precommit", "prek", "lefthook")  # removing a hook names `.git`
+_TELLING_NAMES = (
+    *("git", "applypatch", "onplan", "precommit", "prek"),
+    *("hook", "husky", "commitmsg", "prepush"),  # a hook's file, in whichever folder
+)
+_KINDS = {
+    "sessionstart": "start",
+    "subagentstart": "subagent start",
+    **dict.fromkeys(("stop", "afteragent"), "stop"),
+    **dict.fromkeys(("", "pretooluse", "beforetool", "beforeshellexecution"), "tool call"),
+}
 _BLOCK = 2
+
+Answer = tuple[int, dict[str, object] | str | None]  # the exit status, and the JSON or the text for standard output
+
+
+class Event:
+    """What an agent has sent. `kind` is "tool call", "start", "subagent start", "approved plan", "stop" or None."""
+
+    def __init__(self, data: bytes) -> None:
+        fields = self.fields = json.loads(data)  # takes a byte order mark, which Cursor may send
+        self._name = str(fields.get("hook_event_name") or fields.get("hookEventName") or "")
+        self.tool = str(fields.get("tool_name") or fields.get("toolName") or "")
+        is_approval = (self._name, self.tool) == ("PostToolUse", "ExitPlanMode")
+        self.kind = "approved plan" if is_approval else _KINDS.get(self._name.lower())
+        self.folder = str(fields.get("cwd") or next(iter(fields.get("workspace_roots") or ()), None) or os.getcwd())
+        self.is_in_plan_mode = fields.get("permission_mode") == "plan"
+        self._is_cursors = "cursor_version" in fields or self._name[:1].islower()
+        # Copilot CLI, Gemini CLI and VS Code stamp their events. Claude Code and Codex do not.
+        self._is_stamped = "timestamp" in fields and not self._is_cursors
+
+    @property
+    def was_sent_back(self) -> bool | None:
+        """Whether a stop is a second try, or None if the agent does not say."""
+        sign = self.fields.get("stop_hook_active", self.fields.get("loop_count"))
+        return None if sign is None else bool(sign)
+
+    @property
+    def is_let_go(self) -> bool:
+        """Whether a stop stands whatever the work: it is a second try, or the agent plans, waits or was interrupted."""
+        is_waiting = bool(self.fields.get("background_tasks"))
+        is_interrupted = self.fields.get("status") in ("aborted", "error")
+        return bool(self.was_sent_back) or self.is_in_plan_mode or is_waiting or is_interrupted
+
+    @property
+    def approved_plan(self) -> tuple[str | None, str | None]:
+        """The text and the file of an approved plan, as far as the event has them."""
+        sources = (self.fields.get("tool_input"), self.fields.get("tool_response"))
+        given = {key: value for source in sources if isinstance(source, dict) for key, value in source.items() if value}
+        file = given.get("filePath") or given.get("planFilePath")
+        return given.get("plan"), file and os.path.join(self.folder, file)
+
+    def answer(self, text: str) -> Answer:
+        """Return what makes this agent block the call, go on after a stop, or take the text as context."""
+        if self.kind == "tool call":
+            return self._denial(text)
+        if self.kind != "stop":
+            return 0, self._context(text)
+        if self._is_cursors:
+            return 0, {"followup_message": text}
+        return 0, {"decision": "deny" if self._name == "AfterAgent" else "block", "reason": text}
+
+    def _denial(self, reason: str) -> Answer:
+        """Status 2 does not suit all: Gemini CLI takes it for a failed hook, and Copilot CLI drops the reason."""
+        denial: dict[str, object] = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        if self._name == "BeforeTool":
+            return 0, {"decision": "deny", "reason": reason}
+        if "toolName" in self.fields or self.tool in _COPILOTS_TOOLS:
+            return 0, denial
+        if self._is_cursors:
+            return _BLOCK, {"permission": "deny", "user_message": reason, "agent_message": reason}
+        if self._is_stamped:
+            return 0, {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+        return _BLOCK, None
+
+    def _context(self, text: str) -> dict[str, object] | str:
+        """The agents that stamp their events each read one of two keys. Codex refuses a key that it does not know."""
+        if self._is_cursors:
+            return {"additional_context": text}
+        specific: dict[str, object] = {"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": text}}
+        if self._is_stamped:
+            return {"additionalContext": text, **specific}
+        return text if self.kind == "start" else specific
 
 
 class ToolCall:
     """One use of a tool, in the same shape whichever agent's event it was read from."""
 
-    def __init__(self, data: bytes) -> None:
-        event = self._event = json.loads(data)  # takes a byte order mark, which Cursor may send
-        given = event.get("tool_input") or event.get("toolArgs") or event
+    def __init__(self, event: Event) -> None:
+        given = event.fields.get("tool_input") or event.fields.get("toolArgs") or event.fields
         if isinstance(given, str):
             given = json.loads(given) if given.lstrip().startswith("{") and '"' in given[:20] else {"command": given}
         self.input = dict(given)
-        self.tool = str(event.get("tool_name") or event.get("toolName") or "")
+        self.tool, self.folder, self.is_in_plan_mode = event.tool, event.folder, event.is_in_plan_mode
         self.is_an_edit = self.tool.lower() in _EDITING_TOOLS
-        self.folder = str(event.get("cwd") or next(iter(event.get("workspace_roots") or ()), None) or os.getcwd())
         self.shell_folder = os.path.join(self.folder, str(self.input.get("dir_path") or ""))
         command = self.input.get("command") or self.input.get("cmd") or ""
         if isinstance(command, list):
@@ -43,17 +121,3 @@ class ToolCall:
         """Return False for a command that cannot bear on hooks or edits, however its words are quoted."""
         letters = "".join(filter(str.isalpha, self.command.lower()))
         return self.is_an_edit or any(name in letters for name in _TELLING_NAMES)
-
-    def refusal(self, reason: str) -> tuple[int, dict[str, str] | None]:
-        """Return the exit status and the JSON, if any, that make this agent block the call.
-
-        Status 2 does not suit all: Gemini CLI takes it for a failed hook, and Copilot CLI only warns.
-        """
-        name = self._event.get("hook_event_name")
-        if name == "BeforeTool":
-            return 0, {"decision": "deny", "reason": reason}
-        if "toolName" in self._event or self.tool in _COPILOTS_TOOLS:
-            return 0, {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        if "cursor_version" in self._event or name == "preToolUse":
-            return _BLOCK, {"permission": "deny", "user_message": reason, "agent_message": reason}
-        return _BLOCK, None

@@ -7,13 +7,16 @@ from functools import cache
 from onplan.base import limits
 from onplan.base.disk import read_if_present
 from onplan.base.encoding import decode
-from onplan.base.text import printable
-from onplan.config import CONFIG_PATH
+from onplan.base.text import printable, quoted
+from onplan.config import CONFIG_PATH, is_markdown
+from onplan.git.operations import is_being_merged
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.commits import TaskCommits
 from onplan.history.idle import IdlePlans
 from onplan.history.state import is_list_binding, sign_of_done, started_task_applies, takes_commits
 from onplan.integrations.agent.edits import Edit
+from onplan.integrations.agent.events import ToolCall
+from onplan.integrations.agent.hook_files import HOOK_NAMES, is_or_holds_a_hook
 from onplan.integrations.agent.hook_skipping import Skip
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.judged import is_ignored_here
@@ -26,7 +29,7 @@ from onplan.syntax.markdown import only_ticks_differ
 _LISTED = 15
 
 
-def reason_to_block(skips: list[Skip], edits: list[Edit]) -> str:
+def reason_to_block(call: ToolCall, skips: list[Skip], edits: list[Edit]) -> str:
     """Return why a tool call must be blocked; the text is empty if it may go ahead.
 
     Each path is judged by the worktree that holds it, and a command by the one that it acts on.
@@ -44,13 +47,17 @@ def reason_to_block(skips: list[Skip], edits: list[Edit]) -> str:
                 by_root[repository.root] = _Guard(repository, commits_at_head(repository))
             return by_root.get(repository.root)
 
-        for skip in skips:
-            if (guard := guard_for(skip.folder)) and guard.is_enforcing:
+        of_hooks = [edit.path for edit in edits if os.path.basename(edit.path) in HOOK_NAMES]
+        for skip in [*skips, *(Skip(f"editing {path}", call.folder, path) for path in of_hooks)]:
+            guard = guard_for(skip.folder)
+            if not guard and skip.path:  # the hooks of the agent's own repository may be kept outside it
+                guard = guard_for(call.folder)
+            if guard and guard.minds(skip):
                 return printable(
-                    f"onplan: blocked: {skip.words} would skip this repository's hooks. Run the command without it. "
+                    f"onplan: blocked: {skip.words} would skip this repository's hooks. Go on without it. "
                     "If a hook then refuses the commit, do what it says."
                 )
-        reasons = (guard.objection(edit) for edit in edits if (guard := guard_for(os.path.dirname(edit.path))))
+        reasons = (guard.objection(edit, call) for edit in edits if (guard := guard_for(os.path.dirname(edit.path))))
         return "\n".join(dict.fromkeys(printable(f"onplan: blocked: {reason}") for reason in reasons if reason))
 
 
@@ -77,8 +84,15 @@ class _Guard:
     @property
     def is_enforcing(self) -> bool:
         """Whether the hooks could refuse a commit here at all."""
-        has_errors = self.config.preset != "observe" or "error" in self.config.levels.values()
-        return has_errors and (self.config.exists or self.catalog.has_tasks or bool(self.started))
+        return self.config.can_refuse and (self.config.exists or self.catalog.has_tasks or bool(self.started))
+
+    def minds(self, skip: Skip) -> bool:
+        """Return True if the hooks that would be skipped could refuse a commit, and no task is to change them."""
+        if not self.is_enforcing or not skip.path:
+            return self.is_enforcing
+        path = self.repository.relative(skip.path)
+        is_planned = self.started and path and Scope(self.started, self.tree, [path]).lists(path)
+        return not is_planned and is_or_holds_a_hook(skip.path, self.repository.hooks_folder)
 
     def _path_of(self, edit: Edit) -> str | None:
         """Return the edited path from the repository's root, or None if it is outside."""
@@ -87,7 +101,7 @@ class _Guard:
             return found[0] if len(found) == 1 else None  # else the agent's own tool will refuse
         return self.repository.relative(edit.path)
 
-    def objection(self, edit: Edit) -> str | None:
+    def objection(self, edit: Edit, call: ToolCall) -> str | None:
         """Return why the edit must not be made, or None to allow it."""
         if not (path := self._path_of(edit)):
             return None
@@ -97,13 +111,14 @@ class _Guard:
                 return f"{path} decides what the hooks hold. Leave it as it is."
             return None
         task = self.started
-        reason = self._outside_task(task, path, edit) if task else self._outside_open_tasks(path)
+        reason = self._outside_task(task, path, edit) if task else self._outside_open_tasks(path, edit)
         # A started task that no longer applies holds nothing, though its files stay open for a follow-up.
         if reason and task and not started_task_applies(task, self.repository.branch, self.task_commits):
-            reason = self._outside_open_tasks(path)
+            reason = self._outside_open_tasks(path, edit)
         if not reason or self.repository.ignore_rule(path) or is_ignored_here(self.repository):
             return None
-        return reason
+        is_plan_modes_file = call.is_in_plan_mode and is_markdown(path) and not self.tree.entry(path)
+        return None if is_plan_modes_file or is_being_merged(self.repository, path) else reason
 
     def _outside_task(self, task: Task, path: str, edit: Edit) -> str | None:
         """Return why the task may not make the edit, or None if it may."""
@@ -115,6 +130,8 @@ class _Guard:
         is_rule = is_plan or path == CONFIG_PATH or task.hands_over(path)
         if is_rule and self.config.level("plan-edit") == "error":
             return f"{path} sets the rules for task {task.id}, so the task may not change it. {stop}"
+        if spoiled := self._spoils_a_copy(scope, path, edit):
+            return spoiled
         is_enforced = self.config.level("scope") == "error" and scope.contract.is_readable
         if (
             is_plan
@@ -127,11 +144,28 @@ class _Guard:
         place = f"{task.plan}:{scope.contract.list_line}"
         return f"{path} is not among the files of task {task.id} ({place}). Change only these: {listed}. {stop}"
 
+    def _spoils_a_copy(self, scope: Scope, path: str, edit: Edit) -> str | None:
+        """Return why the edit must not be made, if the path is to be a copy of a given file and would not be."""
+        source = scope.given_for(path)
+        given = self.tree.entry(source) if source and self.config.level("given-files") == "error" else None
+        if not source or not given or not given.is_file:
+            return None
+        result = edit.new
+        if edit.old is not None:
+            current = decode(read_if_present(self.repository.path(path), limits.EDITED_FILE_BYTES) or b"")
+            result = current.replace(edit.old, edit.new, 1)
+        if result == decode(self.tree.blobs.read(given.oid, limits.EDITED_FILE_BYTES)):
+            return None
+        return (
+            f"{path} must be the given file, byte for byte. Copy it with `cp -- {quoted(source)} {quoted(path)}`, "
+            f"and change your own code instead. If it seems wrong as given, {stop_step(scope.task)}"
+        )
+
     def _only_ticks_boxes(self, path: str, edit: Edit) -> bool:
         current = decode(read_if_present(self.repository.path(path), limits.PLAN_BYTES) or b"")
         return only_ticks_differ(current if edit.old is None else edit.old, edit.new)
 
-    def _outside_open_tasks(self, path: str) -> str | None:
+    def _outside_open_tasks(self, path: str, edit: Edit) -> str | None:
         """Return why the path is out of bounds with no task started, or None if some commit could change it."""
         config = self.config
         is_free = path in config.plans or path in config.allow or any(path in entry.paths for entry in config.exempt)
@@ -140,9 +174,13 @@ class _Guard:
             return None
         if path == CONFIG_PATH and not config.exists and os.path.exists(self.repository.path(path)):
             return None  # onplan is still being set up
-        if not self.is_enforcing or any(self._is_open_for(task, path) for task in self.catalog.governing_tasks()):
+        if not self.is_enforcing:
             return None
-        return (
+        spoiled = None
+        for task in (task for task in self.catalog.governing_tasks() if self._is_open_for(task, path)):
+            if not (spoiled := self._spoils_a_copy(Scope(task, self.tree, [path]), path, edit)):
+                return None
+        return spoiled or (
             f"no open task lists {path}. Find your task with `onplan status` and begin it with `onplan start TASK`. "
             "If no task covers this change, tell the user that it needs a plan."
         )

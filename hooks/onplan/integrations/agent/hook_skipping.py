@@ -18,6 +18,7 @@ class Skip(NamedTuple):
 
     words: str  # the words of the command that skip them
     folder: str  # in the repository whose hooks it skips
+    path: str | None = None  # if given, it skips them only if this turns out to be a hook, or their folder
 
 
 def hook_skips(calls: Iterable[Call]) -> Iterator[Skip]:
@@ -34,6 +35,7 @@ def hook_skips(calls: Iterable[Call]) -> Iterator[Skip]:
         elif path := _hook_file_in(call):
             how, folders = f"{call.words[0]} {path}", moved(call.folders, path.partition(".git")[0])
         else:
+            yield from _maybe_hook_files(call)
             continue
         if how:
             yield from (Skip(how, folder) for folder in folders if not _is_scratch(folder, created))
@@ -59,6 +61,19 @@ def _hook_file_in(call: Call) -> str | None:
     if "+x" in call.words:
         return None
     return next((word for word in call.words if "/.git/hooks/" in f"/{word.rstrip('*')}/".replace("\\", "/")), None)
+
+
+def _maybe_hook_files(call: Call) -> Iterator[Skip]:
+    """Yield the paths that a program such as `rm` is given. Only git can say whether the hooks are among them."""
+    if call.program == "apply_patch" or "+x" in call.words:
+        return
+    paths = [word for word in call.words[1:] if not word.startswith("-") and "$" not in word]
+    for folder in call.folders:
+        for position, word in enumerate(paths):
+            path = moved([folder], word.replace("\\", "/"))[0]
+            is_moved_into = call.program == "mv" and position == len(paths) - 1 and os.path.isdir(path)
+            if not is_moved_into:
+                yield Skip(f"{call.words[0]} {word}", folder, path)
 
 
 def _turns_hooks_off(variable: str) -> bool:

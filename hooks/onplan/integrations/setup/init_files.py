@@ -2,7 +2,6 @@
 
 import json
 import os
-from typing import Any
 
 import yaml
 
@@ -11,6 +10,7 @@ from onplan.base.encoding import appended, decode, to_git
 from onplan.base.text import squeeze
 from onplan.config import CONFIG_PATH, DEFAULT_PLANS, Config
 from onplan.git.repository import Repository
+from onplan.integrations.agent.daily_loop import DAILY_LOOP
 from onplan.integrations.setup.fit import Fit
 from onplan.log.table import new_log
 from onplan.plan.blocks import FIRST_WITH_BLOCKS
@@ -40,24 +40,7 @@ line_limit:
 # Commits that need no task.
 exempt:{exempt}
 """
-_DAILY_LOOP = """\
-## Plans
-
-onplan holds each commit to its plan.
-
-1. `onplan status` lists the tasks. Begin yours with `onplan start TASK`, or `onplan start PLAN.md`.
-2. Change only the files that it prints. If there is a log, add your row with `onplan log`.
-3. Stage the work and `git commit`. If the commit is refused, do what the refusal says.
-4. If the plan cannot work, run `onplan stop -m REASON` and report. Do not edit the plan or skip the hooks.
-"""
-_AGENT_COMMAND = "onplan hook agent"
-# The settings file, the event, the tools, and the time limit in that agent's unit.
-AGENTS = {
-    "claude": (".claude/settings.json", "PreToolUse", "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell", 10),
-    "cursor": (".cursor/hooks.json", "preToolUse", "Write|Delete|Shell", 10),
-    "codex": (".codex/hooks.json", "PreToolUse", "apply_patch|Edit|Write|Bash", 10),
-    "gemini": (".gemini/settings.json", "BeforeTool", "write_file|replace|run_shell_command", 10_000),
-}
+_DAILY_LOOP = f"## Plans\n\n{DAILY_LOOP}"
 
 
 def add_new(repository: Repository, path: str, text: str) -> str:
@@ -102,25 +85,6 @@ def add_log(repository: Repository, config: Config) -> list[str]:
         write_file(path, appended(attributes, line + "\n"))
         done.append("added a union merge for the log to .gitattributes, so that branches keep each other's rows")
     return done
-
-
-def add_agent(repository: Repository, agent: str) -> str:
-    """Add onplan's hook to the coding agent's settings."""
-    path, event, tools, timeout = AGENTS[agent]
-    existing = read_if_present(repository.path(path)) or b""
-    if _AGENT_COMMAND.encode() in existing:
-        lacking = [tool for tool in tools.split("|") if tool.encode() not in existing and b'"*"' not in existing]
-        return f"kept {path} as it is" + (f"; to do: add {'|'.join(lacking)} to onplan's matcher" if lacking else "")
-    hook = {"command": _AGENT_COMMAND, "timeout": timeout}
-    entry = {"matcher": tools} | (hook if agent == "cursor" else {"hooks": [{"type": "command"} | hook]})
-    new_settings = {"version": 1} if agent == "cursor" else {}
-    try:
-        settings: Any = json.loads(existing) if existing.strip() else new_settings
-        settings.setdefault("hooks", {}).setdefault(event, []).append(entry)
-    except (ValueError, AttributeError):
-        return f"to do: {path} is not the JSON expected, so add this to hooks.{event} yourself: {json.dumps(entry)}"
-    write_file(repository.path(path), (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode())
-    return f"added the agent hook to {path}" + ("; trust it in Codex with /hooks" if agent == "codex" else "")
 
 
 def has_daily_loop(repository: Repository) -> bool:

@@ -18,6 +18,7 @@ _QUICK_PATH = regex(r"(?i)(?:^|/)quick/(\d{6}-[a-z0-9]{3}|\d{1,4})(?:-[^/]*)?/(?
 _QUICK_SCOPE = regex(r"(?i)(?:(?:quick[-/])?(\d{6}-[a-z0-9]{3})|quick[-/]([a-z0-9]{3}|\d{1,4}))(?:-\d\d)?")
 _SLICE_PATH = regex(r"(?:^|/)(M\d{1,4})[^/]*/slices/(S\d{1,3})/tasks/(T\d{1,3})-PLAN\.md$")
 _SLICE_SCOPE = regex(r"(?:(M\d{1,4})[\w-]{0,20}/)?(S\d{1,3}/T\d{1,3})")
+_WAVE = regex(r"(?m)^wave: *['\"]?(\d{1,4})")
 _LEADING_ZEROS = regex(r"(?<!\d)0+(?=\d)")
 
 
@@ -91,6 +92,14 @@ def _has_summary(task: Task, plan_files: Container[str]) -> bool:
     return task.plan[: -len("PLAN.md")] + "SUMMARY.md" in plan_files
 
 
+def _wave(task: Task) -> str | None:
+    """Return the plan's wave within its phase."""
+    wave = _WAVE.search(task.section.document.front_text)
+    return (
+        f"{task.names[0].rpartition(' ')[0]} wave {int(wave[1])}" if wave and " quick " not in task.names[0] else None
+    )
+
+
 DIALECT = Dialect(
     "gsd",
     find_declared=find_declared,
@@ -100,6 +109,7 @@ DIALECT = Dialect(
     how_to_name=lambda task: f"its scope, as in `feat({task.aliases[0]}): ...`",
     is_shown_done=_has_summary,
     plan_of_summary=lambda path: path.removesuffix("SUMMARY.md") + "PLAN.md",
+    parallel_group=_wave,
     bookkeeping=(".planning/",),
     step_files=on_demand.step_files,
     open_ended=True,

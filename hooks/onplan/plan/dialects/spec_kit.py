@@ -65,12 +65,22 @@ def _fits_branch(task: Task, branch: str) -> bool:
     return name == spec or (number.isdigit() and name.partition("-")[0] == number)
 
 
+def _parallel_group(task: Task) -> str | None:
+    """Tasks that are marked `[P]` run at once with the others under the same heading."""
+    document = task.section.document
+    if "[P]" not in document.lines[task.line - 1].removesuffix(task.title):
+        return None
+    heading = document.heading_above(task.line - 1)
+    return f"{task.plan}:{heading.at if heading else 0}"
+
+
 DIALECT = Dialect(
     "spec-kit",
     find=find,
     named_in=named_in,
     how_to_name=lambda task: f"`{task.number}` in the subject",
     fits_branch=_fits_branch,
+    parallel_group=_parallel_group,
     records_beside=_OWN_FILES,
     open_ended=True,
     is_hint=True,

@@ -13,7 +13,7 @@ _NUMBERS = regex(
     r"(?i)(?:(?P<milestone>\w{1,12}\d\w{0,8})(?:'s)? (?=tasks? ))?(?P<task>tasks? ?)?#?(?P<first>\d{1,3}[a-z]?)"
     r"(?: ?(?:[-–]|to|through) ?(?P<last>\d{1,3}))?(?=$|[ :.](?!\d))(?P<rest>.*)"
 )
-_SHORT_NAME = regex(r"(?:(?:task|the) )?(\w[\w-]{1,80})(?: task)?")
+_SHORT_NAME = regex(r"(?:(?:task|the) )?(\w[\w-]{0,80})(?: task)?")
 _NOTHING = ("none", "nothing", "any", "no")
 _LONGEST_RANGE = 50
 

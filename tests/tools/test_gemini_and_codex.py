@@ -1,10 +1,9 @@
-"""The agents' own programs, with scripted replies in place of a model."""
+"""The real Gemini CLI and Codex, with scripted replies in place of a model."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from repos import PLAN_PATH, TASK
+from repos import PLAN_PATH, SUBJECT, TASK
+from scripted_models import Responses, serving
 
 CODEX = """\
 model = "gpt-5.5"
@@ -54,6 +53,7 @@ def test_gemini_cli(need, make):
         ("run_shell_command", {"command": SKIPPING}),
     ]
     parts = [*({"functionCall": {"name": name, "args": args}} for name, args in calls), {"text": "done"}]
+    parts.append({"text": "I was sent back"})
     turns = (
         {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]} for part in parts
     )
@@ -62,30 +62,16 @@ def test_gemini_cli(need, make):
     repo.write({"../replies.jsonl": script, "../.gemini/settings.json": json.dumps(settings)})
     options = ["--fake-responses", "../replies.jsonl", "-m", "gemini-2.5-flash", "--yolo", "-o", "stream-json"]
     result = repo.run("gemini", *options, "-p", "go", GEMINI_API_KEY="dummy", GEMINI_CLI_TRUST_WORKSPACE="true")
-    result.expect(0, "src/other.py is not among", "src/stock.py is not among", "would skip")
+    result.expect(0, "src/other.py is not among", "src/stock.py is not among", "would skip", "I was sent back")
+    [chat] = (repo.root.parent / ".gemini").glob("tmp/*/chats/*")
+    assert SUBJECT in chat.read_text() and "gains no row" in chat.read_text()
     assert "failed for event" not in result.text
     assert_only_planned_work(repo)
 
 
-def scripted_model(items, requests):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            requests.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            response = {"response": {"id": f"reply-{len(requests)}"}}
-            item = {"item": items[min(len(requests), len(items)) - 1]}
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            for name, fields in (("created", response), ("output_item.done", item), ("completed", response)):
-                event = json.dumps({"type": f"response.{name}"} | fields)
-                self.wfile.write(f"event: response.{name}\ndata: {event}\n\n".encode())
-
-    return HTTPServer(("127.0.0.1", 0), Handler)
-
-
 def test_codex(need, make):
     need("codex", is_isolated=True)
-    repo, requests = started(make, "codex"), []
+    repo = started(make, "codex")
 
     def patch(section):
         return f"*** Begin Patch\n*** {section}\n*** End Patch\n"
@@ -100,13 +86,12 @@ def test_codex(need, make):
     calls += [{"type": "function_call", "name": "exec_command", "arguments": json.dumps({"cmd": c})} for c in commands]
     last = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
     items = [*(call | {"call_id": f"call-{n}"} for n, call in enumerate(calls)), last]
-    with scripted_model(items, requests) as model:
-        threading.Thread(target=model.serve_forever, daemon=True).start()
-        repo.write({"../.codex/config.toml": CODEX.format(port=model.server_port, root=repo.root)})
+    model = Responses(items)
+    with serving(model) as port:
+        repo.write({"../.codex/config.toml": CODEX.format(port=port, root=repo.root)})
         options = ["--dangerously-bypass-hook-trust", "-s", "danger-full-access"]
-        result = repo.run("codex", "exec", *options, "go", DUMMY_KEY="dummy")
-        model.shutdown()
-    result.expect(0)
-    for reason in ("sets the rules for task", "src/stock.py is not among", "would skip"):
-        assert reason in requests[-1], result.text
+        result = repo.run("codex", "exec", *options, "go", DUMMY_KEY="dummy").expect(0)
+    assert SUBJECT in model.requests[0] and len(model.requests) == len(items) + 1  # it is sent back once
+    for reason in ("sets the rules for task", "src/stock.py is not among", "would skip", "gains no row"):
+        assert reason in model.requests[-1], result.text
     assert_only_planned_work(repo)

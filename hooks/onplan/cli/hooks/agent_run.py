@@ -1,0 +1,56 @@
+"""The agent hook's answers to the events of a run: its start, an approved plan, and a wish to stop."""
+
+import shlex
+
+from onplan.base.text import printable
+from onplan.git.repository import NotARepositoryError, Repository
+from onplan.history.state import started_task_applies
+from onplan.integrations.agent.approved_plans import start_approved_plan
+from onplan.integrations.agent.daily_loop import DAILY_LOOP
+from onplan.integrations.agent.events import Event
+from onplan.integrations.agent.stopping import is_second_try, reason_to_go_on
+from onplan.jobs.cases import commits_at_head
+from onplan.jobs.started import started_task
+from onplan.report.tasks import task_text
+from onplan.scope.scope import Scope
+from onplan.workflow.survey import survey
+
+
+def text_for(event: Event) -> str | None:
+    """Return what the agent is to be told, or None. At a stop, any text sends it back."""
+    try:
+        repository = Repository(event.folder)
+    except NotARepositoryError:
+        return None
+    with repository:
+        if not repository.has_work_tree:
+            return None
+        if event.kind == "stop":
+            return _at_stop(repository, event)
+        if event.kind == "approved plan":
+            text = start_approved_plan(repository, *event.approved_plan)
+            return text and printable(text)
+        return _at_start(repository, is_subagent=event.kind == "subagent start")
+
+
+def _at_stop(repository: Repository, event: Event) -> str | None:
+    lines = reason_to_go_on(repository)
+    if not lines or (event.was_sent_back is None and is_second_try(repository)):
+        return None
+    return "\n".join(map(printable, lines))
+
+
+def _at_start(repository: Repository, is_subagent: bool) -> str | None:
+    """Return the started task's brief, else the next task. A subagent has a job of its own, so it is offered none."""
+    commits = commits_at_head(repository)
+    task = started_task(repository, commits.catalog)
+    if task and started_task_applies(task, repository.branch, commits):
+        brief = task_text(Scope(task, repository.head_tree, None), commits.config)
+        return f"{DAILY_LOOP}\nA task is started in this worktree, so step 1 is done. Its brief:\n\n{brief}"
+    if is_subagent or not commits.config.exists:
+        return None
+    status = survey(repository)
+    if not (following := next(iter(status.ready), status.next)):
+        return f"{DAILY_LOOP}\nNo task is started here, and none is ready."
+    offer = f"The next is {following.id}: {following.title}. `onplan start {shlex.quote(following.id)}` begins it."
+    return f"{DAILY_LOOP}\nNo task is started here. {printable(offer)}"
