@@ -46,6 +46,8 @@ class Finding(NamedTuple):
     was_over: bool = False  # of line-limit: the file was over the limit before
     is_unstaged: bool = False  # the change that it asks for is on disk
     is_granted: bool = False  # of scope: the path is allowed, and only shown to a reviewer
+    is_stray: bool = False  # of scope: a task's commit changes the path, which its list lacks
+    companion: str | None = None  # of a stray: why the listed change seems to force it
     anchor: int | None = None  # where to annotate a finding about a whole file
 
 

@@ -113,8 +113,7 @@ class _Reader:
         if "max_changed" in fields:
             self.config.max_changed = fields["max_changed"].number("line_limit.max_changed", 1)
         if "already_over" in fields:
-            levels = ("error", "warn", "warning")
-            self.config.already_over = _LEVELS[fields["already_over"].choice("line_limit.already_over", levels)]
+            self.config.already_over = _error_or_warning(fields["already_over"], "line_limit.already_over")
         self.config.limit_overrides = self._overrides(fields["overrides"]) if "overrides" in fields else []
 
     def _overrides(self, node: Node) -> list[LimitOverride]:
@@ -159,6 +158,13 @@ class _Reader:
 
     def waivable(self, node: Node) -> None:
         self.config.waivable = frozenset(item.choice("a waivable rule", RULES) for item in node.items())
+
+    def strays(self, node: Node) -> None:
+        fields = node.fields("strays", SECTIONS["strays"])
+        if "companions" in fields:
+            self.config.companions = _error_or_warning(fields["companions"], "strays.companions")
+        if "offer_waiver" in fields:
+            self.config.offers_waiver = fields["offer_waiver"].truth("strays.offer_waiver")
 
     def gate(self, node: Node) -> None:
         fields = node.fields("gate", SECTIONS["gate"])
@@ -213,6 +219,10 @@ class _Reader:
         return Patterns(found, is_config=True)
 
 
+def _error_or_warning(node: Node, name: str) -> RuleLevel:
+    return _LEVELS[node.choice(name, ("error", "warn", "warning"))]
+
+
 def _numbers_of(version: str) -> list[int]:
     """Return a version's three numbers, for comparing: `0.5` gives 0, 5 and 0."""
     return [*map(int, re.findall("[0-9]+", version)), 0, 0][:3]
@@ -260,6 +270,7 @@ KEYS: dict[str, Callable[[_Reader, Node], None]] = {
     "exempt": _Reader.exempt,
     "follow_ups": _Reader.follow_ups,
     "waivable": _Reader.waivable,
+    "strays": _Reader.strays,
     "gate": _Reader.gate,
     "plans_from": _Reader.plans_from,
     "topic_branches": _Reader.topic_branches,
@@ -271,6 +282,7 @@ SECTIONS = {
     "line_limit": ("max", "exclude", "overrides", "max_changed", "already_over"),
     "diff_stat": ("tolerance",),
     "exempt": ("paths", "subject", "author"),
+    "strays": ("companions", "offer_waiver"),
     "gate": ("run", "pattern", "offset", "required"),
     "agent": ("start_approved_plans",),
 }

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from onplan.base.paths import Patterns, fixed_folder
-from onplan.verdict import RULES
+from onplan.verdict import RULES, Finding
 
 CONFIG_PATH = ".onplan.yaml"
 PRESET_ERRORS = {
@@ -62,6 +62,8 @@ class Config:
         self.exempt: list[Exemption] = []
         self.follow_ups = True
         self.waivable: frozenset[str] | None = None
+        self.companions: RuleLevel = "error"
+        self.offers_waiver = False
         self.gate_command: str | list[str] | None = None
         self.gate_pattern: re.Pattern[str] | None = None
         self.gate_offset = 0
@@ -74,6 +76,10 @@ class Config:
     def level(self, rule: str) -> RuleLevel:
         """Return the rule's level: the one set under `rules`, else the preset's."""
         return self.levels.get(rule) or ("error" if rule in PRESET_ERRORS[self.preset] else "warning")
+
+    def refuses(self, finding: Finding) -> bool:
+        """Return True if an error that the strict preset finds is one under this config too."""
+        return self.level(finding.rule) == "error" and not (finding.companion and self.companions == "warning")
 
     @property
     def can_refuse(self) -> bool:

@@ -116,6 +116,7 @@ class Contract:
         self.says_none = False
         self.is_closed = False
         self.closing_line: int | None = None  # of the words that close it
+        self.open_line: int | None = None  # of the first entry that leaves it open, such as "every caller of `total()`"
         self.admits_lock_files = False  # it is closed to other source files only
         self.is_broken = False  # part of it could not be read at all
         self.files: list[Listed] = []

@@ -182,18 +182,22 @@ class Case:
 
     def leave_out(self, path: str, task: Task | None = None) -> str:
         """Return the next step for a path that should not be in the change."""
-        origin, then = self.change.origin, f"If the task cannot be done without it, {self.stop(task)}"
+        return f"{self.take_out(path)} If the task cannot be done without it, {self.stop(task)}"
+
+    def take_out(self, path: str) -> str:
+        """Return how to take a path out of the change."""
+        origin = self.change.origin
         if self.change.is_final:
-            return f"Redo the {origin} without this change. {then}"
+            return f"Redo the {origin} without this change."
         if self.change.is_on_disk:
-            return f"{self._set_aside(path)} {then}"
+            return self._set_aside(path)
         if not self.change.parents:
             command = "git rm --cached -f"
         elif origin == "amend":
             command = "git restore --staged --source=HEAD~1"
         else:
             command = "git restore --staged"
-        return f"Unstage it: `{command} -- {pathspec(path)}`. {then}"
+        return f"Unstage it: `{command} -- {pathspec(path)}`."
 
     def _set_aside(self, path: str) -> str:
         """Return how to take a change out of the work tree. It never loses what was written."""

@@ -27,8 +27,10 @@ def check(case: Case) -> Iterator[Finding]:
         yield Finding("scope", message, "The server will tell.", severity="warning")
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
         return  # the plan rule says why there is no list to hold the commit to
-    for file in case.change.files.values():
-        yield from _check_file(case, file)
+    if findings := [finding for file in case.change.files.values() for finding in _check_file(case, file)]:
+        from onplan.rules.strays import weighed
+
+        yield from weighed(case, findings)
 
 
 def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
@@ -56,7 +58,7 @@ def _stray(case: Case, file: FileChange, problem: str) -> Finding:
     message = f"{file.path} is {_how(file)}, but {problem}"
     if unread := ", ".join(str(fault.line) for fault in first.contract.unread[:5]):
         message += f" (the list's entry on line {unread} could not be understood)"
-    finding = Finding("scope", message, case.leave_out(file.path, owner), file.path, None, plan, line)
+    finding = Finding("scope", message, case.leave_out(file.path, owner), file.path, None, plan, line, is_stray=True)
     if case.identity.squash and case.identity.squash.has_unplanned:
         return finding._replace(
             message=f"{message}; it may be from an unplanned commit of the squash", severity="warning"

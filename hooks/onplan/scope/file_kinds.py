@@ -1,6 +1,8 @@
-"""What a file is by its name, where that bears on a team's config: generated, data, or bookkeeping."""
+"""What a file is by its name: a test, an index, generated, data, or bookkeeping."""
 
-from onplan.base.paths import is_in_folder, name_of
+from typing import NamedTuple
+
+from onplan.base.paths import is_in_folder, name_of, words_of
 from onplan.base.text import regex
 from onplan.scope.lock_files import is_lock_file
 
@@ -16,6 +18,57 @@ _TOOL_FOLDERS = (
 )
 _TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "e2e", "androidtest")
 _TEST_NAME = regex(r"(?:tests?|test_.+|.+[._-](?:test|tests|spec|cy)|.+[a-z0-9](?:Test|Tests|IT)|Test[A-Z].*)\.\w+")
+_TEST_MARKS = regex(r"^(?:tests?[_-]|Test(?=[A-Z]))|(?:[_-](?:tests?|spec)|(?<=[a-z0-9])(?:Tests?|Spec|IT))$")
+_TEST_DOUBLES = frozenset(["mock", "mocks", "fake", "fakes", "conftest", "testutil", "testutils"])
+_IN_EVERY_FOLDER = ("index", "mod", "init", "page", "route")
+_INDEX_NAMES = (
+    *("index.js", "index.jsx", "index.mjs", "index.cjs", "index.ts", "index.tsx", "index.d.ts", "__init__.py"),
+    *("mod.rs", "lib.rs", "CMakeLists.txt", "meson.build", "BUILD.bazel"),
+)
+_PROJECT_ENDINGS = (".csproj", ".fsproj", ".vcxproj", ".sln", ".slnx", ".pbxproj", ".asmdef")
+
+
+class _ToolMade(NamedTuple):
+    """A kind of file that is rewritten when the code changes, and how its paths are known."""
+
+    words: str
+    endings: tuple[str, ...]
+    folders: tuple[str, ...]
+
+
+_TOOL_MADE = (
+    _ToolMade("a snapshot", (".snap", ".ambr", ".golden"), ("__snapshots__", "__image_snapshots__")),
+    _ToolMade(
+        "a generated file",
+        (
+            *(".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".g.dart"),
+            *(".freezed.dart", ".Designer.cs", "ModelSnapshot.cs", ".gen.ts", ".gen.go", "_gen.go", ".generated.ts"),
+            *(".meta", ".uid", ".dll", ".so", ".dylib", ".wasm", ".bin"),
+        ),
+        ("generated", "__generated__", "dist"),
+    ),
+    _ToolMade(
+        "a translation",
+        (
+            ".po",
+            ".pot",
+            ".mo",
+            ".arb",
+            ".xlf",
+            ".xliff",
+            ".ftl",
+            ".resx",
+            ".resw",
+            ".xcstrings",
+            ".strings",
+            "/strings.xml",
+        ),
+        (),
+    ),
+)
+_TRANSLATION_FOLDERS = ("locale", "locales", "i18n", "l10n", "lang", "langs", "translations", "_locales")
+_DATA_ENDINGS = (".json", ".yaml", ".yml", ".toml", ".properties", ".xml")
+_LANGUAGE = regex(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
 _CHANGELOG = regex(
     r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_][\w-]*)?(?:\.(?:md|txt|rst|adoc))?"
 )
@@ -36,6 +89,44 @@ def tool_pattern(path: str) -> str | None:
 def is_test(path: str) -> bool:
     """Return True for a file that its name or its folder marks as a test, in the usual frameworks."""
     return bool(_TEST_NAME.fullmatch(name_of(path))) or is_in_folder(path, *_TEST_FOLDERS)
+
+
+def is_test_code(path: str) -> bool:
+    """Return True for a test, and for mocks or test helpers that stand among the source, such as `store/mock.go`."""
+    return is_test(path) or not _TEST_DOUBLES.isdisjoint(words_of(path))
+
+
+def stem_of(path: str) -> str:
+    """Return what a file and its test have in common: `cart` for `Cart.java`, `test_cart.py` and `cart/index.ts`."""
+    *folders, name = path.split("/")
+    stem = as_stem(_TEST_MARKS.sub("", name.lstrip(".").partition(".")[0]))
+    if stem not in _IN_EVERY_FOLDER:
+        return stem
+    return next(
+        (as_stem(folder) for folder in reversed(folders) if folder.lower() not in (*_TEST_FOLDERS, "src")), stem
+    )
+
+
+def as_stem(word: str) -> str:
+    """Return one spelling for `CartTotal`, `cart_total` and `cart-total`."""
+    return word.lower().replace("-", "").replace("_", "")
+
+
+def is_index(path: str) -> bool:
+    """Return True for a file that names a folder's modules or a project's files, so that each new one adds a line."""
+    return name_of(path) in _INDEX_NAMES or path.endswith(_PROJECT_ENDINGS)
+
+
+def made_by_a_tool(path: str) -> str | None:
+    """Return words such as "a snapshot" for a file that only follows the code, or None for any other."""
+    if is_lock_file(path):
+        return "a lock file"
+    for kind in _TOOL_MADE:
+        if path.endswith(kind.endings) or is_in_folder(path, *kind.folders):
+            return kind.words
+    # Such a folder also holds the code that loads the translations.
+    is_text = path.endswith(_DATA_ENDINGS) or _LANGUAGE.fullmatch(name_of(path).partition(".")[0])
+    return "a translation" if is_text and is_in_folder(path, *_TRANSLATION_FOLDERS) else None
 
 
 def is_changelog(path: str) -> bool:

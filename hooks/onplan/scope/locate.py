@@ -7,9 +7,18 @@ part. Each of those readings is taken only where the tree or the change bears it
 import posixpath
 from collections.abc import Collection
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from onplan.base.paths import PathsByEnd, folder_of, folders_above, is_absolute, is_single_path, leaves_repository
+from onplan.base.paths import (
+    PathsByEnd,
+    folder_of,
+    folders_above,
+    is_absolute,
+    is_single_path,
+    leaves_repository,
+    name_of,
+)
 from onplan.base.text import canonical
 from onplan.change import Tree
 from onplan.plan.contract import Listed
@@ -86,6 +95,11 @@ class Locator:
             folder = folder_of(folder)
         return None
 
+    def has_extension(self, extension: str) -> bool:
+        """Return True if a file of the change or of the tree has a longer name that ends so."""
+        in_tree = (path for paths in _paths_in(self._tree).by_folder.values() for path in paths)
+        return any(path.endswith(extension) and name_of(path) != extension for path in chain(self._touched, in_tree))
+
     def _as_pattern(self, pattern: str) -> str:
         """Return what a glob means. `web/*`, for a folder that is not there yet, is all of it, however deep."""
         folder = pattern.removesuffix("/*")
@@ -105,7 +119,8 @@ class Locator:
         return None
 
     def _exists(self, path: str, listed: Listed) -> bool:
-        is_new = listed.action != "modify" and path in self._touched
+        is_touched = path.rstrip("/") in self._touched_folders if path.endswith("/") else path in self._touched
+        is_new = listed.action != "modify" and is_touched
         return is_new or self._tree.entry(path) is not None
 
     def _from_neighbour(self, listed: Listed, written: str, beside: str) -> str:

@@ -24,9 +24,10 @@ class Scope:
     def __init__(self, task: Task, tree: Tree, touched: Collection[str] | None) -> None:
         self.task = task
         self.contract = task.contract
-        self._tree = tree
+        self.tree = tree
         self._touched = touched
         self._locator = Locator(task, tree, touched)
+        self.extensions = list(filter(self._is_an_extension, self.contract.files))  # such as `.wasm`: no one file
         files = [self._resolved(listed) for listed in self.contract.files]
         self.files = _merged([listed for listed in files if not listed.is_mention or not self._is_ruled_out(listed)])
         self._names = {listed.path for listed in self.files}
@@ -122,13 +123,24 @@ class Scope:
             return matches[0] if len(matches) == 1 else written
         return self._locator.found.get(written) or self._locator.from_project(written)
 
+    def is_real(self, path: str) -> bool:
+        """Return True if the tree or the change has the path."""
+        return path in (self._touched or ()) or self.tree.entry(path) is not None
+
+    def _is_an_extension(self, listed: Listed) -> bool:
+        """Return True for an entry that looks like a dotfile, where the tree has only files that end so."""
+        name = listed.path
+        if not name.startswith(".") or "/" in name or listed.action == "create" or self.is_real(name):
+            return False
+        return self._locator.has_extension(name)
+
     def _is_ruled_out(self, mention: Listed) -> bool:
         """A path that an entry only mentions gives way to `Do not touch`."""
         return bool(self.contract.forbidden) and mention.path in self._all_forbidden
 
     def _is_own_log(self, path: str, config: Config) -> bool:
         """A subproject's task may also be the one that starts the subproject's log."""
-        return path in (log_of(self.task, config, self._tree), project_log(self.task, config))
+        return path in (log_of(self.task, config, self.tree), project_log(self.task, config))
 
     def _is_plainly_granted(self, path: str) -> bool:
         if path in self._patterns or self.is_bookkeeping(path):
@@ -155,7 +167,7 @@ class Scope:
         path = self._locator.from_absolute(written) if is_absolute(written) else self._locator.from_project(written)
         stem = path.rstrip("/")
         is_glob_in_a_folder = not is_single_path(stem) and "/" in stem
-        if self._tree.entry(folder_of(stem) if is_glob_in_a_folder else stem):
+        if self.tree.entry(folder_of(stem) if is_glob_in_a_folder else stem):
             return Patterns([stem, stem + "/"])
         # It is not in the tree as written, so it may be given from some folder, as in `serve/approvals.rs`.
         return Patterns([stem, stem + "/", "**/" + path])
@@ -182,7 +194,7 @@ class Scope:
         # It may give a path from a folder that the list makes plain, or the bare name of a file beside listed ones.
         neighbours = [*self._names, *([step.beside] if step.beside else [])]
         is_beside = any(name.startswith(root) if "/" in step.path else folder_of(name) == root for name in neighbours)
-        return (is_beside and not self._tree.entry(step.path)) or self._locator.locate(step) == path
+        return (is_beside and not self.tree.entry(step.path)) or self._locator.locate(step) == path
 
     def _follows_manifest(self, path: str) -> bool:
         """Return True for a lock file whose manifest is listed, in its folder or, as in a workspace, below it."""
@@ -196,15 +208,17 @@ class Scope:
     def _resolved(self, listed: Listed) -> Listed:
         """Return an entry of the list with its paths as this tree has them."""
         path = self._locator.locate_entry(listed)
-        if path == listed.path and not listed.given and not listed.moved_from and _can_be_committed(path):
+        if listed in self.extensions:
+            return listed._replace(required=False)
+        if path == listed.path and not listed.given and not listed.moved_from and can_be_committed(path):
             return listed
-        if path != listed.path and (entry := self._tree.entry(path)) and entry.is_submodule:
+        if path != listed.path and (entry := self.tree.entry(path)) and entry.is_submodule:
             return Listed(path, "any", listed.required, listed.line)
         given = self._given_source(listed, path)
         is_required = listed.required and (bool(given) or not listed.is_mention)
         return listed._replace(
             path=path,
-            required=is_required and is_single_path(path) and _can_be_committed(path),
+            required=is_required and is_single_path(path) and can_be_committed(path),
             given=given,
             moved_from=listed.moved_from and self._locator.found.get(listed.moved_from, listed.moved_from),
         )
@@ -216,11 +230,12 @@ class Scope:
         source = self._locator.from_project(listed.given)
         if source.endswith("/") and is_single_path(path):
             nested, flat = source + path.removeprefix(self._locator.project), source + name_of(path)
-            source = flat if not self._tree.entry(nested) and self._tree.entry(flat) else nested
-        return None if listed.is_given_if_there and not self._tree.entry(source) else source
+            source = flat if not self.tree.entry(nested) and self.tree.entry(flat) else nested
+        return None if listed.is_given_if_there and not self.tree.entry(source) else source
 
 
-def _can_be_committed(path: str) -> bool:
+def can_be_committed(path: str) -> bool:
+    """Return False for a path outside the work tree."""
     return not is_absolute(path) and not path.startswith((".git/", "../"))
 
 

@@ -47,6 +47,7 @@ def _made_strict(config: Config) -> Config:
         preset="strict",
         levels={rule: level for rule, level in config.levels.items() if level == "off"},
         waivable=frozenset(rule for rule in RULES if config.can_waive(rule)),
+        companions="error",
         plans_from=Patterns([]),
         exists=False,  # so that commits from before there were plans are left out
     )

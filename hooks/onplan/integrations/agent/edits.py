@@ -21,6 +21,11 @@ class Edit(NamedTuple):
     old: str | None = None  # the text that it takes out; None for all of the file
     new: str = ""
     tail: str | None = None  # the path as given, where the agent would search for a file that ends so
+    is_removal: bool = False
+
+    def applied_to(self, text: str) -> str:
+        """Return what the edit makes of the file's text."""
+        return self.new if self.old is None else text.replace(self.old, self.new, 1)
 
 
 def edits_of(call: ToolCall, programs: Sequence[Call]) -> Iterator[Edit]:
@@ -63,4 +68,5 @@ def _patch_edits(patch: str, folder: str) -> Iterator[Edit]:
         if kind == "Update File" and next_kind != "Move to":
             yield Edit(file, old, new)
         else:
-            yield Edit(file, None, new + "\n" if kind == "Add File" else "")
+            is_removal = kind in ("Delete File", "Update File")  # the latter is the old name of a move
+            yield Edit(file, None, new + "\n" if kind == "Add File" else "", is_removal=is_removal)

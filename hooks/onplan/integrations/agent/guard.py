@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from functools import cache
 
 from onplan.base import limits
-from onplan.base.disk import read_if_present
+from onplan.base.disk import read_if_present, read_start
 from onplan.base.encoding import decode
+from onplan.base.paths import is_single_path
 from onplan.base.text import printable, quoted
 from onplan.config import CONFIG_PATH, is_markdown
 from onplan.git.operations import is_being_merged
@@ -23,7 +24,9 @@ from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.case import stop_step
-from onplan.scope.scope import Scope
+from onplan.scope.changed_names import Texts, as_texts, stored
+from onplan.scope.companions import Companions
+from onplan.scope.scope import Scope, can_be_committed
 from onplan.syntax.markdown import only_ticks_differ
 
 _LISTED = 15
@@ -133,16 +136,30 @@ class _Guard:
         if spoiled := self._spoils_a_copy(scope, path, edit):
             return spoiled
         is_enforced = self.config.level("scope") == "error" and scope.contract.is_readable
-        if (
-            is_plan
-            or not is_enforced
-            or scope.allows(path, self.config)
-            or not is_list_binding(task, self.task_commits)
-        ):
+        if is_plan or not is_enforced or scope.allows(path, self.config):
+            return None
+        if not is_list_binding(task, self.task_commits) or self._is_tolerated(scope, path, edit):
             return None
         listed = ", ".join(entry.path for entry in scope.files[:_LISTED]) + (", ..." if scope.files[_LISTED:] else "")
         place = f"{task.plan}:{scope.contract.list_line}"
         return f"{path} is not among the files of task {task.id} ({place}). Change only these: {listed}. {stop}"
+
+    def _is_tolerated(self, scope: Scope, path: str, edit: Edit) -> bool:
+        """Return True if the edit makes a companion, and the config only warns of those.
+
+        The listed files are taken as they are on disk, and as still to be changed, since tests often come first.
+        """
+        if self.config.companions != "warning" or edit.is_removal:
+            return False
+
+        def texts_of(name: str) -> Texts | None:
+            file = self.repository.path(name)
+            on_disk = read_start(file, limits.COMPANION_BYTES + 1) if os.path.isfile(file) else b""
+            texts = as_texts(stored(self.tree.entry(name), self.tree.blobs), on_disk)
+            return texts._replace(new=edit.applied_to(texts.new)) if texts and name == path else texts
+
+        listed = [entry.path for entry in scope.files if is_single_path(entry.path) and can_be_committed(entry.path)]
+        return Companions(scope, listed, texts_of).sign(path) is not None
 
     def _spoils_a_copy(self, scope: Scope, path: str, edit: Edit) -> str | None:
         """Return why the edit must not be made, if the path is to be a copy of a given file and would not be."""
@@ -150,11 +167,8 @@ class _Guard:
         given = self.tree.entry(source) if source and self.config.level("given-files") == "error" else None
         if not source or not given or not given.is_file:
             return None
-        result = edit.new
-        if edit.old is not None:
-            current = decode(read_if_present(self.repository.path(path), limits.EDITED_FILE_BYTES) or b"")
-            result = current.replace(edit.old, edit.new, 1)
-        if result == decode(self.tree.blobs.read(given.oid, limits.EDITED_FILE_BYTES)):
+        current = decode(read_if_present(self.repository.path(path), limits.EDITED_FILE_BYTES) or b"")
+        if edit.applied_to(current) == decode(self.tree.blobs.read(given.oid, limits.EDITED_FILE_BYTES)):
             return None
         return (
             f"{path} must be the given file, byte for byte. Copy it with `cp -- {quoted(source)} {quoted(path)}`, "
@@ -177,7 +191,7 @@ class _Guard:
         if not self.is_enforcing:
             return None
         spoiled = None
-        for task in (task for task in self.catalog.governing_tasks() if self._is_open_for(task, path)):
+        for task in (task for task in self.catalog.governing_tasks() if self._is_open_for(task, path, edit)):
             if not (spoiled := self._spoils_a_copy(Scope(task, self.tree, [path]), path, edit)):
                 return None
         return spoiled or (
@@ -185,9 +199,13 @@ class _Guard:
             "If no task covers this change, tell the user that it needs a plan."
         )
 
-    def _is_open_for(self, task: Task, path: str) -> bool:
+    def _is_open_for(self, task: Task, path: str, edit: Edit) -> bool:
         """Return True if the task allows the path, and is still to be worked on."""
-        if not task.dialect.is_hint and not Scope(task, self.tree, [path]).allows(path, self.config):
+        scope = Scope(task, self.tree, [path])
+        is_allowed = task.dialect.is_hint or scope.allows(path, self.config)
+        if not is_allowed and self.config.companions != "warning":
             return False
         commits = self.task_commits
-        return takes_commits(task, commits) and not sign_of_done(task, commits) and not self.idle_plans.is_idle(task)
+        if not takes_commits(task, commits) or sign_of_done(task, commits) or self.idle_plans.is_idle(task):
+            return False
+        return is_allowed or self._is_tolerated(scope, path, edit)

@@ -167,5 +167,5 @@ class Fit:
 
 def refusals(audit: Audit, config: Config) -> Counter[str]:
     """Count the audited commits that the config would refuse: under "scope" for a stray file, else under "other"."""
-    broken = ({f.rule for f in departures(verdict) if config.level(f.rule) == "error"} for verdict in audit.verdicts)
+    broken = ({f.rule for f in departures(verdict) if config.refuses(f)} for verdict in audit.verdicts)
     return Counter("scope" if "scope" in rules else "other" for rules in broken if rules)

@@ -13,13 +13,13 @@ from onplan.git.repository import Repository
 from onplan.integrations.agent.daily_loop import DAILY_LOOP
 from onplan.integrations.setup.fit import Fit
 from onplan.log.table import new_log
-from onplan.plan.blocks import FIRST_WITH_BLOCKS
 
+_FIRST_WITH_STRAYS = "0.6.0"  # the first version that reads every key below
 _CONFIG = """\
 # How onplan holds commits to their plans. `onplan doctor` checks this file.
 version: 1
 
-# An older onplan would pass over the checks in a plan's `onplan` blocks. With this, it stops and says so.
+# An older onplan would not know all of this file, or of a plan's `onplan` blocks. With this, it says to upgrade.
 min_version: {min_version}
 
 # strict: every rule refuses. relaxed: only scope, line-limit and checks do. observe: all only warn.
@@ -33,6 +33,9 @@ plans: {plans}
 {log}
 # Paths that any task may change.
 allow: []
+
+# A file off the list that the listed change forces, such as its test or a snapshot: error or warn.
+strays: {strays}
 
 # The most lines a text file may have. One that is already over may not grow, unless already_over is warn.
 line_limit:
@@ -61,9 +64,10 @@ def config_text(fit: Fit, plans: list[str], log_path: str) -> str:
         for routine in fit.exempt
     )
     return _CONFIG.format(
-        min_version=FIRST_WITH_BLOCKS,
+        min_version=_FIRST_WITH_STRAYS,
         preset=fit.preset,
         rules=flow(fit.rules),
+        strays=flow({"companions": "error" if fit.preset == "strict" else "warn"}),
         plans=flow(list(plans or DEFAULT_PLANS)),
         log="" if log_path == Config().log_path else f"log: {flow({'path': log_path})}\n",
         line_limit="".join(f"  {key}: {flow(value)}\n" for key, value in fit.line_limit.items()),

@@ -24,7 +24,7 @@ class PlainList(NamedTuple):
 
     def read_contract(self, task: Task, contract: Contract) -> None:
         found = self.found
-        contract.list_line, contract.is_closed = found.list_line, found.is_closed
+        contract.list_line, contract.is_closed, contract.open_line = found.list_line, found.is_closed, found.open_line
         contract.files = [listed._replace(action="any") if self.is_hint else listed for listed in found.files]
         contract.forbidden, contract.unread = found.forbidden, found.unread
         contract.uses = [*found.uses]

@@ -243,5 +243,6 @@ def _is_extension(written: str, previous: str) -> bool:
     """Return True for the `.html` in "`box.ts` + `.html`". A dotfile such as `.gitignore` or `.env` is none."""
     if not written.startswith(".") or written == ".env" or "/" in written:
         return False
-    is_short = len(written) <= 5 or written.startswith((".spec.", ".test."))
-    return is_short and "." in name_of(previous)[1:]
+    _, dot, extension = name_of(previous)[1:].rpartition(".")
+    builds_on_it = written.startswith((".spec.", ".test.", f".{extension}."))  # as `.xaml.cs` does on `.xaml`
+    return (len(written) <= 5 or builds_on_it) and bool(dot)

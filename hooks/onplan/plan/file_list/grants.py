@@ -9,6 +9,7 @@ from onplan.plan.file_list.entry import ListEntry, path_at
 from onplan.plan.file_list.entry_paths import add_paths
 from onplan.plan.file_list.labels import understood_words
 from onplan.plan.file_list.mentions import add_mentions
+from onplan.plan.file_list.open_entries import leaves_list_open
 from onplan.plan.file_list.path_words import without_paths, without_suffix
 from onplan.plan.file_list.tokens import Token, tokens
 
@@ -39,12 +40,20 @@ def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) 
         contract.says_none = True
         contract.use(entry.line, "none nothing no changes n/a", "scope")
         _close_if_told(contract, entry)
-    elif _lists_paths(entry):
+    else:
+        _add_allowed(contract, entry, has_children)
+    if len(contract.files) + len(contract.forbidden) > limits.LISTED_PATHS:
+        raise InputError(f"the file list is past the limit of {limits.LISTED_PATHS} paths", entry.line)
+
+
+def _add_allowed(contract: Contract, entry: ListEntry, has_children: bool) -> None:
+    """Add an entry that is for files to change."""
+    if _lists_paths(entry):
         add_paths(contract, entry)
     elif not add_mentions(contract, entry) and not has_children and not _is_test_beside_the_code(entry):
         contract.unread.append(entry.fault("names no path that can be read"))
-    if len(contract.files) + len(contract.forbidden) > limits.LISTED_PATHS:
-        raise InputError(f"the file list is past the limit of {limits.LISTED_PATHS} paths", entry.line)
+    if not has_children and leaves_list_open(entry):
+        contract.open_line = contract.open_line or entry.line
 
 
 def _record_label(contract: Contract, entry: ListEntry) -> None:

@@ -68,6 +68,7 @@ def _add_what_is_new(contract: Contract, found: Contract) -> None:
     contract.left_alone_lines |= found.left_alone_lines
     if new:
         contract.unread += found.unread
+        contract.open_line = contract.open_line or found.open_line
     if found.is_closed and not contract.is_closed:
         contract.is_closed, contract.admits_lock_files = True, found.admits_lock_files
 

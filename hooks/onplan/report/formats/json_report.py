@@ -4,7 +4,19 @@ import json
 
 from onplan.verdict import Finding, Report, Verdict
 
-_FINDING_KEYS = ("rule", "severity", "path", "line", "plan", "plan_line", "message", "help", "waiver", "detail")
+_FINDING_KEYS = (
+    "rule",
+    "severity",
+    "path",
+    "line",
+    "plan",
+    "plan_line",
+    "message",
+    "help",
+    "waiver",
+    "detail",
+    "companion",
+)
 
 
 def render(report: Report) -> str:

@@ -1,0 +1,67 @@
+"""What a stray's finding becomes under the config's `strays`. It is loaded only once a commit has a stray."""
+
+from onplan.base.errors import MissingObjectError
+from onplan.change import FileChange
+from onplan.plan.model import Task
+from onplan.rules.case import Case
+from onplan.scope.changed_names import Texts, as_texts, stored
+from onplan.scope.companions import Companions, Sign
+from onplan.verdict import Finding
+
+_MOST_READ = 50  # strays. In a commit with more, each is known only by its name
+
+_ByTask = list[tuple[Task, Companions]]
+
+
+def weighed(case: Case, findings: list[Finding]) -> list[Finding]:
+    """Return the findings with each companion's sign and any waiver to offer. Companions come last."""
+    files, blobs = case.change.files, case.change.before.blobs
+
+    def texts_of(path: str) -> Texts | None:
+        return as_texts(stored(files[path].old, blobs), stored(files[path].new, blobs))
+
+    companions = [(scope.task, Companions(scope, scope.listed_among(files), texts_of)) for scope in case.all_scopes]
+    may_read = sum(finding.is_stray for finding in findings) <= _MOST_READ
+    found = [_weighed(case, finding, companions, may_read) if finding.is_stray else finding for finding in findings]
+    return sorted(found, key=lambda finding: bool(finding.companion))
+
+
+def _weighed(case: Case, finding: Finding, companions: _ByTask, may_read: bool) -> Finding:
+    file = case.change.files[finding.path or ""]
+    if found := _first_sign(case, file, companions, may_read):
+        task, sign = found
+        place = f" ({task.plan}:{sign.line})" if sign.line else ""
+        message = f"{finding.message}; it looks like a companion, since {sign.words}{place}"
+        finding = finding._replace(message=message, companion=sign.words)
+        if case.config.companions == "warning":
+            step = "Keep it if the listed change needs it. If not, leave it out."
+            return finding._replace(help=step, severity="warning")
+    if finding.severity == "error" and _may_offer_a_waiver(case, file.path):
+        return finding._replace(help=_with_waiver(case, file.path))
+    return finding
+
+
+def _first_sign(case: Case, file: FileChange, companions: _ByTask, may_read: bool) -> tuple[Task, Sign] | None:
+    """Return a task of the commit whose companion the file is, and why. Only a plain file's text can be forced."""
+    is_plain = file.new and file.new.is_file and (not file.old or file.old.mode == file.new.mode)
+    if not is_plain or file.moved_from or any(scope.forbids(file.path) for scope in case.all_scopes):
+        return None
+    try:
+        signs = ((task, one.sign(file.path, may_read)) for task, one in companions)
+        return next(((task, sign) for task, sign in signs if sign), None)
+    except MissingObjectError:
+        if case.config.companions == "warning":
+            raise
+        return None  # it is refused either way
+
+
+def _may_offer_a_waiver(case: Case, path: str) -> bool:
+    config = case.config
+    is_ruled_out = any(scope.contract.is_closed or scope.forbids(path) for scope in case.all_scopes)
+    return config.offers_waiver and config.can_waive("scope") and config.level("scope") == "error" and not is_ruled_out
+
+
+def _with_waiver(case: Case, path: str) -> str:
+    trailer = f"Plan-Waive: scope {path} -- REASON"
+    then = f"If the task cannot work without it, end the message with the line `{trailer}`."
+    return f"{case.take_out(path)} {then}"

@@ -1,0 +1,86 @@
+"""The names that a task's listed change adds, removes or declares anew. Another file that uses one had to follow it."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from onplan.base import limits
+from onplan.base.encoding import decode
+from onplan.base.text import regex
+from onplan.change import Blobs, Entry
+
+_NAME = regex(r"(?a)[A-Za-z_]\w{3,}")
+_OF_SEVERAL_WORDS = regex(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]")
+_DECLARED = regex(
+    r"(?a)\b(?:def|fn|func|fun|function|class|struct|enum|interface|trait|type) (?:\([^()]{0,80}\) )?([A-Za-z_]\w{3,})"
+)
+
+
+class Texts(NamedTuple):
+    """A file before and after a change. A side that is absent is empty."""
+
+    old: str
+    new: str
+
+    @property
+    def differing_lines(self) -> set[str]:
+        """The lines that only one side has."""
+        return set(self.old.split("\n")) ^ set(self.new.split("\n"))
+
+
+TextsOf = Callable[[str], Texts | None]  # by a path
+
+
+def as_texts(old: bytes, new: bytes) -> Texts | None:
+    """Return a file's two versions as text, or None if either is binary or past the limit."""
+    if max(len(old), len(new)) > limits.COMPANION_BYTES:
+        return None
+    texts = Texts(decode(old), decode(new))
+    return None if "\0" in texts.old or "\0" in texts.new else texts
+
+
+def stored(entry: Entry | None, blobs: Blobs) -> bytes:
+    """Return as much of a file that git holds as `as_texts` needs."""
+    return blobs.read(entry.oid, limits.COMPANION_BYTES) if entry and entry.is_file else b""
+
+
+class Usage(NamedTuple):
+    """How many of a file's hunks use a changed name. `name` is one of those."""
+
+    name: str
+    using: int
+    hunks: int
+
+
+class ChangedNames:
+    """The changed names of some source files."""
+
+    def __init__(self, sources: Sequence[str], texts_of: TextsOf, blobs: Blobs) -> None:
+        self._sources = sources
+        self._texts_of = texts_of
+        self._blobs = blobs
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """A name that is one plain word, such as `total`, counts only where it is declared. Others have it by chance."""
+        names: set[str] = set()
+        for texts in filter(None, map(self._texts_of, self._sources)):
+            on_one_side = set(_NAME.findall(texts.old)) ^ set(_NAME.findall(texts.new))
+            names.update(filter(_OF_SEVERAL_WORDS.search, on_one_side))
+            names.update(_DECLARED.findall("\n".join(texts.differing_lines)))
+        return names
+
+    def usage_in(self, texts: Texts) -> Usage | None:
+        """Return how another file's change uses the names, or None if it uses none. Hunks with no name do not count."""
+        used = self._names.intersection(_NAME.findall("\n".join(texts.differing_lines)))
+        if not used:
+            return None
+        old, new = texts.old.split("\n"), texts.new.split("\n")
+        names_by_hunk = []
+        for hunk in self._blobs.text_hunks(old, new):
+            lines = (
+                old[hunk.old_start : hunk.old_start + hunk.removed] + new[hunk.new_start : hunk.new_start + hunk.added]
+            )
+            names_by_hunk.append(_NAME.findall("\n".join(lines)))
+        using = sum(not self._names.isdisjoint(names) for names in names_by_hunk)
+        return Usage(min(used), using, sum(map(bool, names_by_hunk)))
