@@ -3,7 +3,7 @@
 from binascii import crc32
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, is_archived, name_of
@@ -16,6 +16,7 @@ from onplan.plan.model import Plan, Task
 from onplan.verdict import TaskKey
 
 _KEPT_CATALOGS = 32
+_UNFINISHED: dict[str, Literal["blocked", "halted"]] = {"blocked": "blocked", "halted": "halted"}
 
 
 class UncommittedPlan(NamedTuple):
@@ -69,6 +70,15 @@ class Catalog:
         """Return the plan at the path. If there is none, it has no tasks."""
         return self.index.plan(path, self.plans[path]) if path in self.plans else Plan(path, [], [])
 
+    def summary_status(self, task: Task) -> Literal["finished", "blocked", "halted"] | None:
+        """Return what the tool's summary says of the task's end, or None if there is no summary."""
+        path = next((path for path in task.summaries if path in self.plans), None)
+        return _UNFINISHED.get(self.plan(path).status, "finished") if path else None
+
+    def is_superseded(self, task: Task) -> bool:
+        """Return True if the task's plan says that another has taken its place."""
+        return self.plan(task.plan).status == "superseded"
+
     def is_log(self, path: str) -> bool:
         """Return True for the root's log, and for that of any subproject with a plan here."""
         return is_log(path, self.index.config, self.plans)
@@ -121,12 +131,15 @@ class Catalog:
     def by_id(self, text: str, near: Task | None = None) -> list[Task]:
         """Return the tasks that an id may mean.
 
-        A full id wins over a shortened one, a task in the folder of `near` over others, and a live over an archived.
+        A full id wins over a shortened one, then a task in the folder of `near`, then one in its stream of work, and
+        a live one over an archived.
         """
         found = [task for task in self.lookup(id_key(text)) if answers_to(task, text)]
         found = [task for task in found if task.dialect.governs or task.plan == text] or found
         exact = [task for task in found if task.id == text]
         beside = [task for task in found if near and folder_of(task.plan) == folder_of(near.plan)]
+        if near:
+            found = [task for task in found if task.stream == near.stream] or found
         live = [task for task in found if not is_archived(task.plan)]
         return exact or beside or live or found
 

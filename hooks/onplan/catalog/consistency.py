@@ -24,6 +24,7 @@ def plan_faults(plan: Plan, catalog: Catalog, config: Config, has_row: HasRow) -
     """Yield every fault of a plan and of its tasks, alone and among the catalog's other tasks."""
     yield from plan.faults
     sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects])
+    yield from _repeated_ids(plan)
     for task in plan.tasks:
         is_repeated = () if task is plan.tasks[0] else task.head.stray_blocks  # every task of the plan has those
         yield from (fault for fault in task_faults(task, config) if fault not in is_repeated)
@@ -125,6 +126,15 @@ class _WrittenList:
             return False
         lock_files = sum(any(is_manifest_of(lock, name) for lock in MANIFESTS) for name in self._names)
         return total.value > len({*self._names, self._config.log_path, *self._stat_lines}) + lock_files
+
+
+def _repeated_ids(plan: Plan) -> Iterator[Fault]:
+    """Yield a fault for each task that a commit could not name apart from an earlier one of its plan."""
+    first_lines: dict[str, int] = {}
+    for task in (task for task in plan.tasks if not task.has_fixed_subjects):
+        if (first := first_lines.setdefault(task.id, task.line)) != task.line:
+            problem = f"the task on line {first} has the id {task.number} too, so a commit cannot name just one"
+            yield Fault(problem, "Give each task an id of its own.", task.line, "advice")
 
 
 def _shared_subjects(task: Task, sharing: dict[str, list[Task]]) -> Iterator[Fault]:

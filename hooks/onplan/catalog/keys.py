@@ -22,13 +22,19 @@ def row_key(cell: str) -> str:
     return "row " + cell
 
 
+def summary_key(path: str) -> str:
+    """Return the key of the task whose summary would be at that path."""
+    return "summary " + path
+
+
 def keys_of_task(task: Task) -> list[str]:
-    """Return every key that finds the task: its subjects, its dialect's names for it, its ids and its log cell."""
+    """Return every key that finds the task: its subjects, its dialect's names for it, its ids, log cell and summary."""
     return [
         *map(subject_key, task.subjects),
         *task.names,
         *map(id_key, [task.id, *task.aliases]),
         *([row_key(task.log_cell)] if task.dialect.governs else []),
+        *map(summary_key, task.summaries),
     ]
 
 

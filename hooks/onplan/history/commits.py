@@ -180,6 +180,9 @@ class TaskCommits:
 
     def _candidates(self, task: Task) -> Iterator[str]:
         yield from self._candidates_by_message(task)
+        if task.dialect.is_named_by_its_tick:
+            self.records.classify_changes_to(task.plan, self.parents, self.floor(task))
+            yield from self.records.candidates.already_classified(task)
         if self.is_logged(task):  # a squash may be known only by the rows that it adds
             for tree in map(self.history.tree, self.parents):
                 self.records.classify_changes_to(log_of(task, self.config, tree), self.parents, self.floor(task))

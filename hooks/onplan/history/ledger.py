@@ -73,12 +73,12 @@ class Ledger:
         """Return the record of a backport's source, which is never itself taken for a backport."""
         return self._answer(_Question(oid, may_be_backport=False))
 
-    def classify_changes_to(self, log: str, tips: Sequence[str], floor: str | None) -> None:
-        """Classify each commit between the floor and the tips that changes a log, so that `candidates` has its ties."""
-        if (log, floor, *tips) not in self._classified_stretches:
-            newest_first = self.history.changing([log], tips, floor=floor)
+    def classify_changes_to(self, path: str, tips: Sequence[str], floor: str | None) -> None:
+        """Classify each commit between the floor and the tips that changes a file, so `candidates` has its ties."""
+        if (path, floor, *tips) not in self._classified_stretches:
+            newest_first = self.history.changing([path], tips, floor=floor)
             self._settle([_Question(oid) for oid in reversed(newest_first) if oid not in self._records])
-            self._classified_stretches.add((log, floor, *tips))
+            self._classified_stretches.add((path, floor, *tips))
 
     def add(self, change: Change, identity: Identity) -> None:
         """Remember a stored commit that has been classified, so that the commits after it need not do that again."""

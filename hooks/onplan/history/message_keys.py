@@ -15,12 +15,14 @@ def request_key(number: str) -> str:
 
 def names_in_message(message: Message) -> list[str]:
     """Return the dialects' own names for tasks that the message holds, spelled as in `Task.names`."""
-    by_dialect = list(commit_names(message.title, message.body))
-    if lists_commits(message):
-        by_dialect += (
-            names for item in body_items(message) for names in commit_names(item.message.title, item.message.body)
-        )
-    return [name for names in by_dialect for name in names]
+    messages = [message, *(item.message for item in body_items(message))] if lists_commits(message) else [message]
+    return [
+        name
+        for one in messages
+        for subject in filter(None, (one.title, one.fixes_up))
+        for names in commit_names(subject, one.body)
+        for name in names
+    ]
 
 
 def keys_of_message(message: Message) -> list[str]:

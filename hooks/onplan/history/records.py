@@ -49,8 +49,8 @@ class Records(Protocol):
     def of_original(self, oid: str) -> Record:
         """Return the record of a backport's source, which is never itself taken for a backport."""
 
-    def classify_changes_to(self, log: str, tips: Sequence[str], floor: str | None) -> None:
-        """Classify each commit between the floor and the tips that changes a log, so that `candidates` has its ties."""
+    def classify_changes_to(self, path: str, tips: Sequence[str], floor: str | None) -> None:
+        """Classify each commit between the floor and the tips that changes a file, so `candidates` has its ties."""
 
     def catalog_at(self, oid: str) -> Catalog:
         """Return the plans that a commit itself holds."""

@@ -13,6 +13,7 @@ from onplan.history.state import (
     Dependency,
     failed_dependencies,
     failed_row,
+    halt_of,
     is_marked_finished,
     sign_of_done,
     takes_commits,
@@ -59,9 +60,21 @@ class Standings:
 
     def of(self, task: Task) -> Standing:
         own = self._commits.commits_of(task)
+        return self._by_its_records(task, own) or self._by_its_work(task, own)
+
+    def _by_its_records(self, task: Task, own: list[str]) -> Standing | None:
+        """Return the standing of a task whose plan, summary or row says that it is not to go on."""
+        is_started = task.key == self._started
+        if self._commits.catalog.is_superseded(task) and not is_started:
+            return Standing(task, "idle", own, reason="its plan is superseded")
+        if (halt := halt_of(task, self._commits)) and not is_started:
+            return Standing(task, "stopped", own, reason=f"its summary says that it is {halt}")
         if row := failed_row(task, self._commits):
             said = row.remarks(self._commits.config.log_column) or "stopped"
             return Standing(task, "stopped", own, reason=f"its row says: {said}")
+        return None
+
+    def _by_its_work(self, task: Task, own: list[str]) -> Standing:
         if not takes_commits(task, self._commits):
             return Standing(task, "done", own)
         is_started = task.key == self._started

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
+from onplan.base.paths import is_archived
 from onplan.catalog.keys import ends_with_id
 from onplan.change import Tree, first_of
 from onplan.config import Config
@@ -52,7 +53,13 @@ def unused_subject(task: Task, commits: TaskCommits) -> str | None:
 
 def has_summary(task: Task, commits: TaskCommits) -> bool:
     """Return True if the plan's tool has written its own record that the task is over, such as GSD's summary."""
-    return task.dialect.is_shown_done(task, commits.catalog.plans)
+    return commits.catalog.summary_status(task) == "finished"
+
+
+def halt_of(task: Task, commits: TaskCommits) -> str | None:
+    """Return "blocked" or "halted" if the task's summary says so. It is then not finished, whatever commits it has."""
+    status = commits.catalog.summary_status(task)
+    return None if status == "finished" else status
 
 
 def is_marked_finished(task: Task, commits: TaskCommits) -> bool:
@@ -84,6 +91,8 @@ def sign_of_done(task: Task, commits: TaskCommits) -> str | None:
         return "its summary is written"
     if _is_ticked(task, commits):
         return "its boxes are ticked"
+    if not task.dialect.governs and (is_archived(task.plan) or commits.catalog.plan(task.plan).status == "done"):
+        return "it is filed as finished"
     if task.takes_several_commits and commits.has_commit(task):
         return None  # its first commit may have made all its new files
     if new_files_exist([task], commits.history.tree(first_of(commits.parents))):
@@ -130,7 +139,7 @@ class Dependency(NamedTuple):
 
 
 def unmet_dependencies(task: Task, commits: TaskCommits, must_be_sure: bool = True) -> Iterator[Dependency]:
-    """Yield each task that this one depends on, and that has neither its commits nor a summary.
+    """Yield each task that this one depends on, and that is halted or has neither its commits nor a summary.
 
     Where a shallow clone may hide the commit, that is an error, or without `must_be_sure` the task counts as unmet.
     """
@@ -140,10 +149,17 @@ def unmet_dependencies(task: Task, commits: TaskCommits, must_be_sure: bool = Tr
             # A loose name may be no task at all, which `lint` reports.
             if name not in task.contract.loosely_named and not is_met_by_row(name, task, commits):
                 yield Dependency(name, line, None)
-        elif not any(is_done(other, commits) or has_summary(other, commits) for other in found):
-            if must_be_sure and commits.may_be_cut_off(found[0]):
+        elif not any(_is_out_of_the_way(other, commits) for other in found):
+            if must_be_sure and not halt_of(found[0], commits) and commits.may_be_cut_off(found[0]):
                 raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
             yield Dependency(name, line, found[0])
+
+
+def _is_out_of_the_way(task: Task, commits: TaskCommits) -> bool:
+    """Return True if the tasks that depend on this one need not wait for it."""
+    if commits.catalog.is_superseded(task):
+        return True
+    return not halt_of(task, commits) and (is_done(task, commits) or has_summary(task, commits))
 
 
 def failed_dependencies(task: Task, commits: TaskCommits) -> Iterator[Dependency]:

@@ -1,6 +1,6 @@
 """A plan, its tasks, and the dialect that they are written in. Lines count from 1."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from onplan.base.paths import project_of
 from onplan.base.text import squeeze
 from onplan.plan.contract import Contract, Fault, Listed, fault_from
 from onplan.syntax.fences import Fence
-from onplan.syntax.markdown import Document, Section
+from onplan.syntax.markdown import Document, Section, front_status, is_all_ticked
 from onplan.syntax.safe_yaml import Node
 from onplan.verdict import TaskKey
 
@@ -135,7 +135,17 @@ class Task:
     @property
     def can_be_marked_finished(self) -> bool:
         """Whether it has boxes to tick, or its tool writes a summary at its end."""
-        return bool(self.dialect.plan_of_summary or self.section.mentions("[ ]"))
+        return bool(self.summaries or self.section.mentions("[ ]"))
+
+    @property
+    def stream(self) -> str:
+        """The folder of its line of work, such as a subproject. Two lines may be live at once, and share ids."""
+        return self.dialect.stream_of(self)
+
+    @property
+    def summaries(self) -> Sequence[str]:
+        """The paths at which its tool may write the record of its end."""
+        return self.dialect.summaries_of(self.plan)
 
     @property
     def log_cell(self) -> str:
@@ -172,36 +182,38 @@ class Dialect(NamedTuple):
     step_files: Callable[[Task], list[Listed]] = lambda task: []  # allowed beside the list, unless that is closed
     is_record: Callable[[str], bool] = lambda path: False  # a file that quotes tasks, but plans none
     named_in: Callable[[str], list[str]] = lambda subject: []  # the `Task.names` that a commit's subject holds
-    trailer: str | None = None  # the lower-case start of a line of the message whose value `named_in` reads too
+    trailers: tuple[str, ...] = ()  # the lower-case starts of the message's lines whose values `named_in` reads too
     how_to_name: Callable[[Task], str] = lambda task: f"the trailer `Plan-Task: {task.id}`"
-    is_shown_done: Callable[[Task, Container[str]], bool] = lambda task, plan_files: False  # by its tool's records
+    summaries_of: Callable[[str], Sequence[str]] = lambda plan: ()  # where its tool may record that a plan is over
+    stream_of: Callable[[Task], str] = lambda task: task.project
     fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
     parallel_group: Callable[[Task], str | None] = lambda task: None  # the same for tasks of a folder that run at once
-    bookkeeping: tuple[str, ...] = ()  # the tool's own folders, in which a task may always write
+    bookkeeping: tuple[str, ...] = ()  # patterns of the tool's own files, which a task may always write
     records_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
-    plan_of_summary: Callable[[str], str] | None = None  # if such a record ends a task: the plan that a path would end
     governs: bool = True  # if not, its plans bear only on the commits that name them
     open_ended: bool = False  # any number of commits is normal
     has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault
     is_hint: bool = False  # its lists are not meant to be complete
     numbers_restart: bool = False  # every plan has the same task numbers, and one commit is in one plan
+    is_named_by_its_tick: bool = False  # a task is one box, so a commit that ticks it is its commit
+    has_cards: bool = False  # its plans are records too: any task may file one, or change its status
     has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
 
 
 class Plan:
     """One version of a plan file. Versions that differ only in their ticks share their tasks."""
 
-    def __init__(self, path: str, tasks: list[Task], faults: list[Fault], text: str = "") -> None:
+    def __init__(self, path: str, tasks: list[Task], faults: list[Fault], text: str = "", status: str = "") -> None:
         self.path = path
         self.tasks = tasks
         self.faults = faults  # of the file as a whole
+        self.status = status or front_status(text)  # as its front matter has it
         self.weight = len(text) + 1_000 * (len(tasks) + 1)  # a measure of its memory
         self._text = text
 
     def is_ticked(self, task: Task) -> bool:
         """Return True if the task has check boxes, and all are ticked in this version."""
-        section = Section(self._with_ticks, task.section.start, task.section.end)
-        return bool(section.mentions("[x]")) and not section.mentions("[ ]")
+        return is_all_ticked(Section(self._with_ticks, task.section.start, task.section.end))
 
     @cached_property
     def _with_ticks(self) -> Document:

@@ -10,7 +10,7 @@ from onplan.base.paths import is_absolute, name_of
 from onplan.plan.contract import Fault, fault_from
 from onplan.plan.dialects import DIALECTS, find_tasks, why_unenforceable
 from onplan.plan.model import CachedContract, Plan, Task, TaskHead
-from onplan.syntax.markdown import Document, unticked
+from onplan.syntax.markdown import Document, front_status, unticked
 
 _SPLIT = "Split it into smaller plans."
 _START_LENGTH = 16 * limits.KIB
@@ -30,7 +30,7 @@ def read_plan(
     `earlier` is another version of the file. If only ticks differ, its tasks are used again.
     """
     if any(dialect.is_record(path) for dialect in DIALECTS):
-        return Plan(path, [], [])
+        return Plan(path, [], [], status=front_status(decode(data)))
     text = decode(data)
     failure = _size_fault(data, text)
     if failure:  # the start is still read, so that the plan's own commit is told why it cannot be judged

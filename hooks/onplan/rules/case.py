@@ -119,7 +119,7 @@ class Case:
         after = self.catalog.after(self.change.files.values())
         plan = after.plan(task.plan)
         is_ticked = any(other.id == task.id and plan.is_ticked(other) for other in plan.tasks)
-        return is_ticked or task.dialect.is_shown_done(task, after.plans)
+        return is_ticked or after.summary_status(task) == "finished"
 
     def holds_tasks(self, path: str) -> bool:
         """Return True if a changed file is a plan, before the change or after it.

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
 
+from onplan.catalog.keys import summary_key
 from onplan.checks.evaluator import Evaluator, Failure
 from onplan.checks.selection import Selection
 from onplan.checks.snapshot import Snapshot
 from onplan.plan.contract import Check, Fault
-from onplan.plan.dialects import DIALECTS
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
 from onplan.scope.scope import Scope
@@ -60,7 +60,7 @@ def _stage(case: Case, task: Task) -> Stage:
 def _marked_finished(case: Case) -> Iterator[Task]:
     """Yield the tasks with blocks that a planning commit marks as finished, where no subject could have."""
     changed = list(filter(case.config.is_plan_file, case.change.files))
-    summed_up = (dialect.plan_of_summary(path) for dialect in DIALECTS if dialect.plan_of_summary for path in changed)
+    summed_up = (task.plan for path in changed for task in case.catalog.lookup(summary_key(path)))
     for path in sorted({*changed, *summed_up}):
         for task in case.catalog.plan(path).tasks:
             is_marked = task.head.blocks and task.dialect.open_ended and case.marks_finished(task)

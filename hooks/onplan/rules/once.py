@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from onplan.base.errors import ShallowError
 from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
+from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
 
@@ -27,6 +28,8 @@ def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
     earlier = case.past.commit_for(task, subject)
     if earlier and any(step.source == earlier for step in case.identity.undone):
         return  # it is a squash of that commit's revert and the task's redoing
+    if earlier and not task.has_fixed_subjects and not _both_hold_work(case, task, earlier):
+        return  # such a tool writes its records in commits of their own, under any subject
     if earlier:
         follow_up = f", or commit it under a subject of its own with the trailer `Plan-Task: {task.id}`"
         step = f"Fold this into that commit{follow_up if case.config.follow_ups else ''}."
@@ -39,6 +42,13 @@ def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
         step = "The check at the push will tell; `git fetch --unshallow` tells now."
         message = f"this clone is shallow: {unknown}"
         yield Finding("once", message, step, plan=task.plan, plan_line=line, severity="warning")
+
+
+def _both_hold_work(case: Case, task: Task, earlier: str) -> bool:
+    """Return True if this change and the earlier commit each change more than the tool's records."""
+    scope = Scope(task, case.change.before, None)
+    changes = (case.change.files, case.past.paths_changed_by(earlier))
+    return not any(all(map(scope.is_bookkeeping, paths)) for paths in changes)
 
 
 def _check_merge(case: Case) -> Iterator[Finding]:

@@ -16,7 +16,9 @@ def check(case: Case) -> Iterator[Finding]:
             if not needed:
                 message = f"task {task.id} depends on {name}, which is not a known task"
             elif needed.key not in in_this_commit:
-                message = f"task {task.id} depends on {needed.id}, which has no commit yet"
+                halt = case.catalog.summary_status(needed)
+                why = f"whose summary says that it is {halt}" if halt else "which has no commit yet"
+                message = f"task {task.id} depends on {needed.id}, {why}"
             else:
                 continue
             step = f"That task comes first. If it is not yours to do, {case.stop(task)}"

@@ -138,6 +138,9 @@ class Past:
         """Return the paths that differ between a commit and the change's first parent."""
         return self.paths_between(commit, first_of(self._change.parents))
 
+    def paths_changed_by(self, commit: str) -> set[str]:
+        return self._commits.paths_changed_by([commit])
+
     def paths_between(self, old: str | None, new: str | None) -> list[str]:
         return list(self._history.diff(old, new))
 

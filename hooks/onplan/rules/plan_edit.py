@@ -10,6 +10,7 @@ from onplan.base.encoding import decode
 from onplan.base.paths import folder_of
 from onplan.change import FileChange
 from onplan.config import CONFIG_PATH
+from onplan.rules.cards import is_card, replans
 from onplan.rules.case import WORK, Case, Rule
 from onplan.syntax.markdown import only_ticks_differ
 from onplan.verdict import Finding
@@ -32,6 +33,8 @@ def _protected_as(case: Case, file: FileChange) -> str | None:
     if _is_given(case, file.path):
         return "a file that a plan hands over"
     if not case.holds_tasks(file.path) or _is_only_ticked(case, file):
+        return None
+    if is_card(case, file.path) and not replans(case, file) and (file.new or file.moved_to):
         return None
     return "a plan that first appears in this commit" if file.action == "create" else "a plan"
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from onplan.base.paths import name_of
 from onplan.change import FileChange, ReplayDiff
 from onplan.history.merges import Carried
+from onplan.rules.cards import is_card, replans
 from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule, pathspec
 from onplan.rules.line_limit import is_mended_by_merge
 from onplan.scope.scope import Scope
@@ -39,6 +40,8 @@ def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
         return
     if _is_lost_record(case, file):
         problem = "records may only be added, changed or moved"
+    elif is_card(case, path) and path not in case.config.allow and replans(case, file):
+        problem = "what another card plans is not this task's to change"
     elif allowing := [scope for scope in case.all_scopes if scope.allows(path, case.config)]:
         yield from _check_grant(case, path, allowing)
         return

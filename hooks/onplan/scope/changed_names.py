@@ -62,7 +62,7 @@ class ChangedNames:
 
     @cached_property
     def _names(self) -> set[str]:
-        """A name that is one plain word, such as `total`, counts only where it is declared. Others have it by chance."""
+        """A plain word, such as `total`, counts only where it is declared. Any file may have it by chance."""
         names: set[str] = set()
         for texts in filter(None, map(self._texts_of, self._sources)):
             on_one_side = set(_NAME.findall(texts.old)) ^ set(_NAME.findall(texts.new))

@@ -1,7 +1,7 @@
 """A task's file list, resolved against the paths of one tree, and the question "may the task change this path?"."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_single_path, name_of
 from onplan.change import Tree
@@ -106,7 +106,7 @@ class Scope:
         task, folder = self.task, folder_of(self.task.plan)
         if task.dialect.is_hint and path == task.plan:
             return True
-        if path.startswith(tuple(task.project + name for name in task.dialect.bookkeeping)):
+        if path.startswith(task.project) and path[len(task.project) :] in _as_patterns(task.dialect.bookkeeping):
             return True
         # At the root of a project, a folder such as `contracts/` is the project's own.
         beside = (name for name in task.dialect.records_beside if folder != task.project or not name.endswith("/"))
@@ -232,6 +232,9 @@ class Scope:
             nested, flat = source + path.removeprefix(self._locator.project), source + name_of(path)
             source = flat if not self.tree.entry(nested) and self.tree.entry(flat) else nested
         return None if listed.is_given_if_there and not self.tree.entry(source) else source
+
+
+_as_patterns = cache(Patterns)
 
 
 def can_be_committed(path: str) -> bool:

@@ -11,7 +11,7 @@ from onplan.syntax.fences import Fence, find_fences
 
 _HEADING = regex(r"\s*(#{1,6})(?:\s+|(?=[^\W\d]))(.*)")
 _UNDERLINE = regex(r"\s*(={3,}|-{3,})\s*$")
-_BULLET = regex(r"(\s*)(?:[-*+]\s+|[•●◦▪‣·–—]\s*|\d{1,3}[.)]\s+|-(?=[A-Z`]))(\[[ xX✓-]\]\s*)?")
+_BULLET = regex(r"(\s*)(?:[-*+]\s+|[•●◦▪‣·–—]\s*|\d{1,3}[.)]\s+|-(?=[A-Z`]))(\[(?:[ xX✓-]\]|[^\w\s\]]\](?= ))\s*)?")
 _FRONT_KEY = regex(r"[A-Za-z_][\w -]{0,40}:")
 _CELL_BORDER = regex(r"(?<!\\)\|")
 _DELIMITER_CELL = regex(r":?[-–—=]+:?")
@@ -23,7 +23,9 @@ _INLINE = regex(
     | (?P<mark>\*{1,3})(?=[^\s*])(?P<starred>.{1,1000}?)(?<=[^\s\\])(?P=mark)(?!\*)
     | (?<!\w)(?P<bar>_{1,3})(?=[^\s_])(?P<barred>.{1,1000}?)(?<=[^\s\\])(?P=bar)(?!\w)"""
 )
-_TICKED_ITEM = regex(r"(\n[ \t]{0,16}(?:[-*+]|\d{1,3}[.)]) )\[[xX]\](?= )")
+# A list item whose box is not empty. Only some marks are ticks: `[~]`, `[-]` and `[!]` say that it is not done.
+_MARKED_ITEM = regex(r"(\n[ \t]{0,16}(?:[-*+]|\d{1,3}[.)]) )\[([xX]|[^\w\s\]])\](?= )")
+_TICKS = "xX✓✔✅"
 
 
 class Heading(NamedTuple):
@@ -81,7 +83,10 @@ class Document:
     @cached_property
     def quoted_boxes(self) -> list[int]:
         """The lines outside the prose that have a check box. There a tick is part of the text."""
-        return [index for index in _lines_with(self.text, ("[ ]", "[x]", "[X]")) if not self.lines[index]]
+        return [index for index in _lines_with(self.text, ("] ",)) if not self.lines[index] and self._has_box(index)]
+
+    def _has_box(self, index: int) -> bool:
+        return "[ ]" in self.raw[index] or bool(_MARKED_ITEM.match("\n" + self.raw[index]))
 
     @cached_property
     def commented_lines(self) -> set[int]:
@@ -163,6 +168,13 @@ class Document:
         """Return the text of the headings that a line stands under, nearest first, without the title."""
         nearest = self.heading_above(index)
         return [heading.text for heading in self._outlines[nearest.at] if heading.level > 1] if nearest else []
+
+    def leads_above(self, index: int) -> Iterator["Section"]:
+        """Yield the text that opens each part around a line, up to its first subheading, nearest first."""
+        nearest = self.heading_above(index)
+        for heading in self._outlines[nearest.at] if nearest else ():
+            if heading.at != index and heading.level > 1:
+                yield Section(self, heading.at, self.end_of_part(heading.at, None, index))
 
     def end_of_part(self, index: int, level: int | None, limit: int) -> int:
         """Return the line of the next heading at `level` or above (at any, for None), or `limit` if that is sooner."""
@@ -258,13 +270,29 @@ def is_delimiter_row(line: str) -> bool:
 
 def unticked(text: str, except_lines: Sequence[int] = ()) -> str:
     """Return the text with the check box of each list item emptied, except on the lines with the given indexes."""
-    bare = _TICKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if "[x]" in text or "[X]" in text else text
+    has_marks = text.count("] ") > text.count("[ ] ")
+    bare = _MARKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if has_marks else text
     if not except_lines or bare == text:
         return bare
     lines, own = bare.split("\n"), text.split("\n")
     for index in except_lines:
         lines[index : index + 1] = own[index : index + 1]
     return "\n".join(lines)
+
+
+def is_all_ticked(section: Section) -> bool:
+    """Return True if the section has check boxes, and each has a tick."""
+    lines = [section.document.lines[index] for index in section.mentions("]")]
+    marks = [item[2] for line in lines if (item := _MARKED_ITEM.match("\n" + line))]
+    has_a_box = bool(marks or section.mentions("[x]"))
+    return has_a_box and all(mark in _TICKS for mark in marks) and not section.mentions("[ ]")
+
+
+def front_status(text: str) -> str:
+    """Return the `status` in a document's front matter, in lower case. It is empty if there is none."""
+    front = text.lstrip().partition("\n---")[0] if text[:20].lstrip().startswith("---") else ""
+    value = front.partition("\nstatus:")[2].partition("\n")[0]
+    return value.partition(" #")[0].strip(" \t'\"").lower()
 
 
 def only_ticks_differ(old: str, new: str) -> bool:
@@ -274,7 +302,7 @@ def only_ticks_differ(old: str, new: str) -> bool:
 
 def _emptied(text: str) -> str:
     """Return the text with every box empty and no white space at its end."""
-    return text.replace("[x]", "[ ]").replace("[X]", "[ ]").replace("[✓]", "[ ]").rstrip()
+    return unticked(text).replace("[x]", "[ ]").replace("[X]", "[ ]").replace("[✓]", "[ ]").rstrip()
 
 
 @lru_cache(64)

@@ -84,13 +84,19 @@ class Done:
         tasks = [task for path in plans for task in self._commits.catalog.plan(path).tasks]
         # Beside real tasks, a document that merely names files is a design or a record.
         tasks = [task for task in tasks if task.dialect.governs or not task.dialect.is_hint] or tasks
-        for task in tasks:
-            if not _plans_work(task):
-                self.notes.append(f"task {task.id} plans no commit and no file, so it is left out")
-        tasks = list(filter(_plans_work, tasks))
+        reasons = [self._why_left_out(task) for task in tasks]
+        self.notes += (
+            f"task {task.id} {why}, so it is left out" for task, why in zip(tasks, reasons, strict=True) if why
+        )
+        tasks = [task for task, why in zip(tasks, reasons, strict=True) if not why]
         if not tasks and not unusable:
             raise OnplanError(f"{target} holds no task that a commit could carry out; `onplan status` lists the tasks")
         return tasks
+
+    def _why_left_out(self, task: Task) -> str | None:
+        if self._commits.catalog.is_superseded(task):
+            return "is superseded"
+        return None if _plans_work(task) else "plans no commit and no file"
 
     def _why_unusable(self, path: str) -> Finding | None:
         catalog = self._commits.catalog

@@ -6,7 +6,7 @@ from itertools import islice
 from onplan.base.text import quoted
 from onplan.git.repository import Repository
 from onplan.history.commits import TaskCommits
-from onplan.history.state import failed_row, unused_subjects
+from onplan.history.state import failed_row, halt_of, unused_subjects
 from onplan.history.stops import standing_stop
 from onplan.jobs.branches import LocalBranches
 from onplan.jobs.ranges import Range
@@ -57,6 +57,9 @@ class Evidence:
             settled = {(f.rule, f.path) for _, f in errors} | {(f.rule, f.path) for _, f in findings if f.waiver}
             left += (finding for finding in self._unmet_plan(files) if (finding.rule, finding.path) not in settled)
             left += self._failed_row(task)
+        if halt := halt_of(task, self._commits):
+            step = "Clear what stopped it, finish the task, and write its summary anew."
+            left.append(Finding("plan", f"its summary says that it is {halt}", step, None, None, task.plan, task.line))
         if self._commits.config.requires_gate and self.gate != "passed":
             step = f"Run `onplan gate {quoted(task.id)}`, with nothing uncommitted."
             left.append(Finding("gate", "the gate has not passed here on the last commit's files", step))

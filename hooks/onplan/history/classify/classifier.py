@@ -16,10 +16,18 @@ from onplan.history.classify.planning import work_paths
 from onplan.history.classify.rivals import Chooser
 from onplan.history.classify.squash_tasks import Item
 from onplan.history.classify.squashes import SquashSum
+from onplan.history.classify.ticks import ticked_by
 from onplan.history.commits import TaskCommits
 from onplan.history.likeness import NEAR_MISS, nearest_tasks, shared_words
 from onplan.history.overlap import covering, touches
-from onplan.history.state import is_done, is_marked_finished, takes_commits, unused_subject, unused_subjects
+from onplan.history.state import (
+    is_done,
+    is_list_binding,
+    is_marked_finished,
+    takes_commits,
+    unused_subject,
+    unused_subjects,
+)
 from onplan.message import Message, without_forge_marks
 from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
@@ -69,6 +77,7 @@ class Classifier:
             or self._suggestion()
             or self._exempt()
             or self._near_miss_or_started(started)
+            or self._by_ticks()
             or Identity("unplanned", doubt="unplanned")
         )
 
@@ -275,7 +284,17 @@ class Classifier:
 
     def _by_name(self, catalog: Catalog) -> Identity | None:
         """The message names a task by its dialect's own id, such as GSD's `feat(03-02):`, or else by a trailer."""
-        by_dialect = map(catalog.named, commit_names(self._message.title, self._message.body))
+        return self._named_by(self._message.title, catalog) or self._fixup_by_name(catalog)
+
+    def _fixup_by_name(self, catalog: Catalog) -> Identity | None:
+        """The subject is `fixup! SUBJECT`, for a subject whose start names a task."""
+        named = self._named_by(self._message.fixes_up, catalog) if self._message.fixes_up else None
+        if not named or named.rivals:
+            return named
+        return Identity("follow-up", named.claims, "stored fixup" if self._change.commit else None)
+
+    def _named_by(self, subject: str, catalog: Catalog) -> Identity | None:
+        by_dialect = map(catalog.named, commit_names(subject, self._message.body))
         meanings = list(next(filter(None, by_dialect), {}).values())  # for each name, the tasks that have it
         if meanings and meanings[0][0].dialect.numbers_restart:
             return self._within_one_plan([task for tasks in meanings for task in tasks], catalog)
@@ -285,12 +304,22 @@ class Classifier:
                 return _draw(best)
         return Identity("task", claims_on(task for best in named for task in best)) if named else None
 
-    def _within_one_plan(self, tasks: list[Task], catalog: Catalog) -> Identity:
-        """Where every plan has the same task numbers, all those that a commit names are in one plan."""
+    def _within_one_plan(self, tasks: list[Task], catalog: Catalog) -> Identity | None:
+        """Where every plan has the same task numbers, all those that a commit names are in one plan.
+
+        That plan may not be here at all, as when specs are kept on their branches. So finished tasks that nothing else
+        points to are not meant, unless they are of one plan and naming them holds the commit to their list.
+        """
         best_by_plan = {task.plan: task for task in self._chooser.best_by_branch_and_files(tasks, catalog)}
-        if len(best_by_plan) > 1:
-            return _draw(list(best_by_plan.values()))
-        return Identity("task", claims_on(task for task in tasks if task.plan in best_by_plan))
+        named = [task for task in tasks if task.plan in best_by_plan]
+        is_held = len(best_by_plan) == 1 and (is_list_binding(named[0], self._commits) or not self._config.follow_ups)
+        if not is_held and all(map(self._chooser.is_elsewhere, named)):
+            return None
+        return _draw(list(best_by_plan.values())) if len(best_by_plan) > 1 else Identity("task", claims_on(named))
+
+    def _by_ticks(self) -> Identity | None:
+        tasks = ticked_by(self._change, self._catalog)
+        return Identity("task", claims_on(tasks)) if tasks else None
 
     def _by_own_plan(self) -> Identity | None:
         """The task's plan first appears in this very commit, so it is read from there."""

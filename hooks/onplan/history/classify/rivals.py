@@ -7,7 +7,7 @@ from onplan.base.paths import is_archived
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change
 from onplan.history.commits import TaskCommits
-from onplan.history.state import has_summary, takes_commits
+from onplan.history.state import has_summary, is_marked_finished, takes_commits
 from onplan.log.location import log_of
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
@@ -54,12 +54,15 @@ class Chooser:
         if len(tasks) < 2:
             return list(tasks)
         commits = self._commits
+        live = _highest(tasks, lambda task: not is_archived(task.plan))
+        # An open task beats a finished one at once, but only in its own stream. Between streams, the files tell.
+        open_streams = {task.stream for task in live if self._is_open(task)}
         return _highest(
-            tasks,
-            lambda task: not is_archived(task.plan),
-            lambda task: not has_summary(task, commits),
+            live,
+            lambda task: self._is_open(task) or task.stream not in open_streams,
             lambda task: self._branch_fit(task) if self._branch else 0,
             partial(self._file_fit, catalog=catalog or commits.catalog),
+            self._is_open,
             self.new_rows.has_row_for,
             self._is_on_own_branch,
             lambda task: takes_commits(task, commits),
@@ -68,6 +71,16 @@ class Chooser:
     def best_by_branch_and_files(self, tasks: Sequence[Task], catalog: Catalog) -> list[Task]:
         """Return the best where every plan has the same task numbers, so that only these two can tell."""
         return _highest(tasks, self._branch_fit, partial(self._file_fit, catalog=catalog))
+
+    def is_elsewhere(self, task: Task) -> bool:
+        """Return True if the task is marked finished, and neither the branch nor a changed file points to it."""
+        if not is_marked_finished(task, self._commits) or self._branch_fit(task) == 2:
+            return False
+        scope = Scope(task, self._change.before, self._change.files)
+        return not any(map(scope.grants, self._change.files))
+
+    def _is_open(self, task: Task) -> bool:
+        return not has_summary(task, self._commits) and not self._commits.catalog.is_superseded(task)
 
     def _branch_fit(self, task: Task) -> int:
         """Return 2 for a task of this branch, 1 for one that names no branch, and 0 for another branch's."""

@@ -127,7 +127,7 @@ class _Guard:
         """Return why the task may not make the edit, or None if it may."""
         scope = Scope(task, self.tree, [path])
         stop = f"If the task cannot be done without it, {stop_step(task)}"
-        is_plan = self.catalog.plan(path).governs or (path == task.plan and not task.dialect.is_hint)
+        is_plan = self.catalog.plan(path).governs or (path == task.plan and not scope.is_bookkeeping(path))
         if is_plan and self._only_ticks_boxes(path, edit):
             return None
         is_rule = is_plan or path == CONFIG_PATH or task.hands_over(path)

@@ -7,7 +7,7 @@ from onplan.plan.file_list.lists import read_lists
 from onplan.plan.file_list.starts import find_lists
 from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys
 from onplan.plan.model import Task
-from onplan.plan.parts.gsd_ids import PLAN_ID
+from onplan.plan.parts.gsd_ids import PLAN_ID, PLAN_NUMBER, phase_and_number
 from onplan.plan.parts.keys import read_blocks
 
 _OUTPUT = regex(r"(?i)expected outputs?")
@@ -18,8 +18,8 @@ def read_contract(task: Task, contract: Contract) -> None:
     for key in front_keys(document, ("files_modified", "files_deleted", "depends_on")):
         if key.name == "depends_on":
             node = key.load()
-            ids = (PLAN_ID.fullmatch(item.value) for item in node.items() if isinstance(item.value, str))
-            contract.depends_on |= {f"{found[1]}-{found[2]}": node.line for found in ids if found}
+            for name in (item.value for item in node.items() if isinstance(item.value, str)):
+                _add_dependency(task, contract, name, node.line)
         else:
             add_key(contract, key, "delete" if key.name == "files_deleted" else "any")
     add_files_tags(contract, document.text)
@@ -29,3 +29,17 @@ def read_contract(task: Task, contract: Contract) -> None:
     if contract.list_line is None:  # many quick tasks are loose Markdown
         FilesAnywhere(document).add_to(contract)
     read_blocks(task, contract)
+
+
+def _add_dependency(task: Task, contract: Contract, name: str, line: int) -> None:
+    """Add a plan that is named by its id or, within the task's own phase, by its number alone."""
+    if found := PLAN_ID.fullmatch(name):
+        contract.depends_on[f"{found[1]}-{found[2]}"] = line
+    elif found_by_name := phase_and_number(name.removesuffix(".md") + ".md"):
+        contract.depends_on["-".join(found_by_name)] = line
+    elif PLAN_NUMBER.fullmatch(name) and (own := phase_and_number(task.plan)):
+        phase, own_number = own
+        number = name.lstrip("0").zfill(len(own_number))
+        if number != own_number:
+            contract.depends_on[f"{phase}-{number}"] = line
+            contract.loosely_named.add(f"{phase}-{number}")  # its writer may have meant a phase

@@ -24,8 +24,7 @@ _NUMBERED_BOX = regex(r"(?m)^[ \t]{0,8}[-*] \[[ xX-]\]\*? \d{1,3}\.\d{0,3} ")
 def commit_names(subject: str, body: Sequence[str] = ()) -> Iterator[list[str]]:
     """Yield the tasks that a commit message names, spelled as in `Task.names`: one list for each dialect with any."""
     for dialect in DIALECTS:
-        key = dialect.trailer
-        values = [line[len(key) :].strip() for line in body if line[: len(key)].lower() == key] if key else []
+        values = [line.partition(":")[2].strip() for line in body if line[:20].lower().startswith(dialect.trailers)]
         if names := [name for text in (*values, subject) for name in dialect.named_in(text)]:
             yield names
 

@@ -1,18 +1,17 @@
 """GSD: a whole plan file is one task, and a commit names it by its scope, as in `feat(03-02):`.
 
-That is a phase's `NN-NN-PLAN.md`, a quick task's plan, or in GSD-2 a slice's `TNN-PLAN.md`.
+That is a phase's plan, such as `03-02-PLAN.md`, a quick task's plan, or in GSD-2 a slice's `TNN-PLAN.md`.
 """
 
-from collections.abc import Container
-
-from onplan.base.paths import is_in_folder, name_of
+from onplan.base.paths import folder_of, is_in_folder, name_of
 from onplan.base.text import regex
 from onplan.plan import on_demand
 from onplan.plan.model import Dialect, Task, TaskHead
-from onplan.plan.parts.gsd_ids import PLAN_FILE_NAME, PLAN_ID
+from onplan.plan.parts.gsd_ids import PLAN_ID, phase_and_number
 from onplan.syntax.markdown import Document
 
 _RECORD_NAME = regex(r"(?:^|-)[A-Z]{3,30}\.md$")
+_ABOUT_A_PLAN = regex(r"(?:-(?:OUTLINE|SUMMARY|PLAN-REVIEWS?|PLAN-CHECK)|\.pre-bounce)\.md$|(?:^|-)SUMMARY-\d")
 _SCOPE = regex(r"\w{1,20}\(([^()]{1,80})\)!?:")
 _QUICK_PATH = regex(r"(?i)(?:^|/)quick/(\d{6}-[a-z0-9]{3}|\d{1,4})(?:-[^/]*)?/(?:[^/]*-)?PLAN\.md$")
 _QUICK_SCOPE = regex(r"(?i)(?:(?:quick[-/])?(\d{6}-[a-z0-9]{3})|quick[-/]([a-z0-9]{3}|\d{1,4}))(?:-\d\d)?")
@@ -44,7 +43,11 @@ def named_in(subject: str) -> list[str]:
 def is_record(path: str) -> bool:
     """Return True for a summary, review or other record that GSD writes. These quote tasks, but plan nothing."""
     name = name_of(path)
-    if not is_in_folder(path, ".planning", ".gsd") or not _RECORD_NAME.search(name):
+    if not is_in_folder(path, ".planning", ".gsd"):
+        return False
+    if _ABOUT_A_PLAN.search(name):
+        return True
+    if not _RECORD_NAME.search(name):
         return False
     is_outline = is_in_folder(path, "slices") and not is_in_folder(path, "tasks")  # of the tasks that follow
     return is_outline or "PLAN" not in name[:-3].split("-")
@@ -53,7 +56,7 @@ def is_record(path: str) -> bool:
 def find_declared(document: Document) -> list[TaskHead]:
     """Return the plan's one task, if the file's path is that of a slice's task, a quick task or a phase's plan."""
     path = document.path
-    if not path.lower().endswith("plan.md"):
+    if "plan" not in name_of(path).lower():
         return []
     if place := _SLICE_PATH.search(path):
         milestone, scope = place[1], f"{place[2]}/{place[3]}"
@@ -63,8 +66,8 @@ def find_declared(document: Document) -> list[TaskHead]:
     if (quick := _QUICK_PATH.search(path)) and (is_tagged or is_in_folder(path, ".planning")):
         names = [_name("quick", text) for text in dict.fromkeys([quick[1], quick[1].rpartition("-")[2]])]
         aliases = [f"quick-{quick[1]}", quick[1]]
-    elif is_tagged and (phase := PLAN_FILE_NAME.fullmatch(name_of(path))):
-        names, aliases = [_name(phase[1], phase[2])], [f"{phase[1]}-{phase[2]}"]
+    elif is_tagged and (parts := phase_and_number(path)):
+        names, aliases = [_name(*parts)], ["-".join(parts)]
     else:
         return []
     return [_head(DIALECT, document, f"Plan {aliases[0]}" if is_tagged else document.title[0], names, aliases)]
@@ -87,9 +90,20 @@ def _head(dialect: Dialect, document: Document, title: str, names: list[str], al
     )
 
 
-def _has_summary(task: Task, plan_files: Container[str]) -> bool:
-    """Return True if GSD has written the plan's summary. A plan that only verifies leaves no other trace."""
-    return task.plan[: -len("PLAN.md")] + "SUMMARY.md" in plan_files
+def _summaries_of(plan: str) -> list[str]:
+    """Return the paths that GSD takes for a plan's summary. A plan that only verifies leaves no other trace."""
+    stem = name_of(plan)[: -len(".md")]
+    at = stem.upper().rindex("PLAN") if stem.upper().endswith("PLAN") else stem.upper().index("PLAN")
+    stems = [f"{stem[:at]}SUMMARY{stem[at + len('PLAN') :]}", f"{stem}-SUMMARY"]
+    if parts := phase_and_number(plan):
+        stems.append("-".join([*parts, "SUMMARY"]))
+    return [f"{folder_of(plan)}{name}.md" for name in dict.fromkeys(stems)]
+
+
+def _workstream(task: Task) -> str:
+    """Return the folder of the task's workstream or else of its project. Each counts its phases from 1."""
+    above, folder, below = task.plan.partition("/workstreams/")
+    return above + folder + below.partition("/")[0] if folder else task.project
 
 
 def _wave(task: Task) -> str | None:
@@ -105,10 +119,10 @@ DIALECT = Dialect(
     find_declared=find_declared,
     is_record=is_record,
     named_in=named_in,
-    trailer="gsd-task:",
+    trailers=("gsd-task:",),
     how_to_name=lambda task: f"its scope, as in `feat({task.aliases[0]}): ...`",
-    is_shown_done=_has_summary,
-    plan_of_summary=lambda path: path.removesuffix("SUMMARY.md") + "PLAN.md",
+    summaries_of=_summaries_of,
+    stream_of=_workstream,
     parallel_group=_wave,
     bookkeeping=(".planning/",),
     step_files=on_demand.step_files,

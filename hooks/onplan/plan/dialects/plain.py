@@ -1,15 +1,21 @@
 """Any other plan that lists files: one task of any number of commits, which binds only the commits that name it."""
 
-from onplan.base.paths import name_of
+from onplan.base.paths import Patterns, name_of, project_of
 from onplan.base.text import regex
 from onplan.plan import on_demand
 from onplan.plan.blocks import has_block_subject
 from onplan.plan.model import Dialect, Task, TaskHead
 from onplan.syntax.markdown import Document
 
-_TICKET = r"([a-z]{2,10})-(\d{1,6}(?:\.\d{1,3}){0,2})"
-_TICKET_IN_SUBJECT = regex(rf"(?i)(?<![\w-]){_TICKET}(?![\w-]|\.\d)")
-_TICKET_IN_NAME = regex(rf"{_TICKET}(?![\da-z]|-\d\d-\d\d)[-_ ]*")
+_KEY, _NUMBER = r"[a-z]{2,10}", r"\d{1,6}(?:\.\d{1,3}){0,7}"
+_KEY_WITH_WORDS = rf"{_KEY}(?:-{_KEY}){{0,2}}"  # as in Backlog.md's `task-epic-4.12`
+_END_IN_NAME = r"(?![\da-z]|-\d\d-\d\d)[-_ ]*"
+_TICKET_IN_SUBJECT = regex(rf"(?i)(?<![\w-])({_KEY_WITH_WORDS})-({_NUMBER})(?![\w-]|\.\d)")
+_TICKET_IN_NAME = regex(rf"({_KEY})-({_NUMBER}){_END_IN_NAME}")
+_CARD_IN_NAME = regex(rf"({_KEY_WITH_WORDS})-({_NUMBER}){_END_IN_NAME}")
+_BOARDS = ("backlog/", ".backlog/")
+_CARD_FOLDERS = ("tasks/", "drafts/", "completed/", "archive/", "milestones/")
+_CARDS = tuple(f"{board}{folder}**/*.md" for board in _BOARDS for folder in _CARD_FOLDERS)
 _DATE = regex(r"(?:\d{4}-\d\d-\d\d|\d{8}|\d{6}(?=[-_]))[-_ ]*")
 _ISSUE_IN_NAME = regex(r"(?:(?:issue|gh)[-_]?(\d{1,6})|([1-9]\d{2,4}))(?![\da-z]|-\d\d)")
 _ISSUE_IN_SUBJECT = regex(r"(?<![\w#])#(\d{1,6})\b")
@@ -37,14 +43,32 @@ def find(document: Document) -> list[TaskHead]:
     """Return the plan's one task, if it lists any file. With a subject in a block, it is of the main dialect."""
     if has_block_subject(document.whole) or not (files := on_demand.plain_list(document)):
         return []
-    dialect = _HINT if files.is_hint else DIALECT
-    names = _names_in(name_of(document.path).lower(), files.is_story)
+    file_name = name_of(document.path).lower()
+    if _is_a_card(document.path):
+        dialect, names = _HINT_CARD if files.is_hint else _CARD, _names_of_card(file_name)
+    elif files.is_story:
+        dialect, names = _STORY, _names_in(file_name, is_story=True)
+    else:
+        dialect, names = _HINT if files.is_hint else DIALECT, _names_in(file_name, is_story=False)
     aliases = [name.partition(" ")[2] for name in names if name.startswith("ticket")]
     title, line = document.title
     head = TaskHead(
         dialect, document.whole, title, line, files.read_contract, names=names, aliases=aliases, failure=files.failure
     )
     return [head]
+
+
+def _is_a_card(path: str) -> bool:
+    """Return True for a task on a Backlog.md board."""
+    return "backlog/" in path and path.removeprefix(project_of(path)) in Patterns(_CARDS)
+
+
+def _names_of_card(file_name: str) -> list[str]:
+    """Return a card's id. One with words, such as `task-epic-4.12`, is also cited without the first."""
+    card = _CARD_IN_NAME.match(file_name)
+    if not card or "-" not in card[1]:
+        return _names_in(file_name, is_story=False)
+    return [_ticket(key, card[2]) for key in (card[1], card[1].partition("-")[2])]
 
 
 def _names_in(file_name: str, is_story: bool) -> list[str]:
@@ -72,8 +96,12 @@ DIALECT = Dialect(
     "plain",
     find=find,
     named_in=named_in,
+    trailers=("task:", "tasks:", "task-id:"),
     how_to_name=_how_to_name,
     governs=False,
     open_ended=True,
 )
 _HINT = DIALECT._replace(is_hint=True)
+_STORY = _HINT._replace(bookkeeping=("**/sprint-status.yaml",))  # BMAD moves the story along in that file
+_CARD = DIALECT._replace(bookkeeping=_CARDS, has_cards=True)
+_HINT_CARD = _CARD._replace(is_hint=True)

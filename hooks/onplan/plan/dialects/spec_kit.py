@@ -85,4 +85,5 @@ DIALECT = Dialect(
     open_ended=True,
     is_hint=True,
     numbers_restart=True,
+    is_named_by_its_tick=True,
 )
