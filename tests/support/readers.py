@@ -8,7 +8,7 @@ from onplan.base.text import printable
 from onplan.catalog.consistency import task_faults
 from onplan.config import Config, ConfigError, parse_config
 from onplan.history.message_keys import keys_of_message, names_in_message
-from onplan.integrations.agent.events import ToolCall
+from onplan.integrations.agent.events import Event, ToolCall
 from onplan.integrations.agent.hook_skipping import hook_skips
 from onplan.integrations.agent.shell_calls import calls_in
 from onplan.log.table import LogChange, read_rows
@@ -85,7 +85,7 @@ def message(data):
     assert keys_of_message(read) and all(" " not in waiver.rule for waiver in read.waivers)
     assert read.subject.endswith(read.fixes_up or "")
     assert all(name for name in names_in_message(read))
-    call = ToolCall(json.dumps({"tool_name": "Bash", "tool_input": {"command": text}}).encode())
+    call = ToolCall(Event(json.dumps({"tool_name": "Bash", "tool_input": {"command": text}}).encode()))
     assert all(skip.words and call.may_matter for skip in hook_skips(calls_in(text, ["."])))
 
 

@@ -1,5 +1,6 @@
 """Tells the upkeep of a board's cards, such as Backlog.md's, from a change to what a card plans."""
 
+from onplan.base.paths import PathsByEnd
 from onplan.change import FileChange
 from onplan.plan.model import Plan
 from onplan.rules.case import Case
@@ -11,19 +12,31 @@ def is_card(case: Case, path: str) -> bool:
 
 
 def replans(case: Case, file: FileChange) -> bool:
-    """Return True if a card that was there before gets other files or checks. Its status and notes may change."""
+    """Return True if a card that was there before gets other files or checks. Its status and notes may change.
+
+    The notes of another card, such as the parent's, may also list the files that this commit changes.
+    """
     if not file.baseline or not file.new or not file.new.is_file or not file.baseline.is_file:
         return False
-    read = case.catalog.index.plan
-    return _terms(read(file.path, file.baseline.oid)) != _terms(read(file.path, file.new.oid))
+    old, new = (case.catalog.index.plan(file.path, entry.oid) for entry in (file.baseline, file.new))
+    if any(task.plan == file.path for task in case.tasks):
+        return _files(old) != _files(new) or _other_terms(old) != _other_terms(new)
+    if not old.tasks:
+        return False  # it planned nothing, so this is like filing a card
+    changed = PathsByEnd(case.change.files)
+    gains_work = not all(map(changed.with_tail, _files(new) - _files(old)))
+    return gains_work or bool(_files(old) - _files(new)) or _other_terms(old) != _other_terms(new)
 
 
-def _terms(plan: Plan) -> list[object]:
-    """Return what the plan holds a commit to, without the lines on which it says so."""
+def _files(plan: Plan) -> set[str]:
+    return {listed.path for task in plan.tasks for listed in task.contract.files}
+
+
+def _other_terms(plan: Plan) -> list[object]:
+    """Return what else the plan holds a commit to, without the lines on which it says so."""
     contracts = [task.contract for task in plan.tasks]
     return [
         (
-            {listed.path for listed in contract.files},
             {listed.path for listed in contract.forbidden},
             {check._replace(line=0) for check in contract.checks},
             (contract.is_closed, bool(contract.open_line), contract.max_lines, {*contract.depends_on}),

@@ -2,6 +2,7 @@
 
 from onplan.base.errors import MissingObjectError
 from onplan.change import FileChange
+from onplan.message import Message, Waiver
 from onplan.plan.model import Task
 from onplan.rules.case import Case
 from onplan.scope.changed_names import Texts, as_texts, stored
@@ -36,8 +37,9 @@ def _weighed(case: Case, finding: Finding, companions: _ByTask, may_read: bool) 
         if case.config.companions == "warning":
             step = "Keep it if the listed change needs it. If not, leave it out."
             return finding._replace(help=step, severity="warning")
-    if finding.severity == "error" and _may_offer_a_waiver(case, file.path):
-        return finding._replace(help=_with_waiver(case, file.path))
+    if finding.severity == "error" and (trailer := _waiver_to_offer(case, file.path)):
+        then = f"If the task cannot work without it, end the message with the line `{trailer}`."
+        return finding._replace(help=f"{case.take_out(file.path)} {then}")
     return finding
 
 
@@ -55,13 +57,13 @@ def _first_sign(case: Case, file: FileChange, companions: _ByTask, may_read: boo
         return None  # it is refused either way
 
 
-def _may_offer_a_waiver(case: Case, path: str) -> bool:
+def _waiver_to_offer(case: Case, path: str) -> str | None:
+    """Return the trailer that would let the stray pass, if the team wants it offered and the plan leaves room."""
     config = case.config
-    is_ruled_out = any(scope.contract.is_closed or scope.forbids(path) for scope in case.all_scopes)
-    return config.offers_waiver and config.can_waive("scope") and config.level("scope") == "error" and not is_ruled_out
-
-
-def _with_waiver(case: Case, path: str) -> str:
+    if not (config.offers_waiver and config.can_waive("scope") and config.level("scope") == "error"):
+        return None
+    if any(scope.contract.is_closed or scope.forbids(path) for scope in case.all_scopes):
+        return None
     trailer = f"Plan-Waive: scope {path} -- REASON"
-    then = f"If the task cannot work without it, end the message with the line `{trailer}`."
-    return f"{case.take_out(path)} {then}"
+    # A trailer cannot hold every path: not one with a line break, for example.
+    return trailer if Message(f"Subject\n\n{trailer}").waivers == [Waiver("scope", path, "REASON")] else None

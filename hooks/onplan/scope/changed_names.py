@@ -27,6 +27,12 @@ class Texts(NamedTuple):
         """The lines that only one side has."""
         return set(self.old.split("\n")) ^ set(self.new.split("\n"))
 
+    @property
+    def keeps_every_line(self) -> bool:
+        """Whether the new text has all the old lines, in their order."""
+        remaining = iter(self.new.splitlines())
+        return all(line in remaining for line in self.old.splitlines())
+
 
 TextsOf = Callable[[str], Texts | None]  # by a path
 

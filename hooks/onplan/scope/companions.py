@@ -62,15 +62,16 @@ class Companions:
 
     def _by_content(self, path: str) -> Iterator[Sign]:
         is_new, is_index = not self._scope.tree.entry(path), file_kinds.is_index(path)
-        may_follow_a_source = bool(self._sources) and not is_new
-        if not (is_index or may_follow_a_source) or (texts := self._texts_of(path)) is None:
+        if (is_new and not is_index) or (texts := self._texts_of(path)) is None:
             return
         size = len(texts.differing_lines - {""})
         if is_index and size <= _INDEX_LINES:
             yield Sign(f"it is an index or project file, and at most {_INDEX_LINES} of its lines change")
-        if may_follow_a_source and file_kinds.is_test_code(path):
+        if is_new:
+            return
+        if file_kinds.is_test_code(path):
             yield from self._as_existing_test(texts)
-        elif may_follow_a_source and size <= _CALLER_LINES:
+        elif size <= _CALLER_LINES:
             usage = self._changed_names.usage_in(texts)
             if usage and usage.using >= _CALLER_SHARE * usage.hunks:
                 yield Sign(f"most of its edits use a name that the listed change alters, such as {usage.name}")
@@ -82,6 +83,8 @@ class Companions:
                 yield Sign(f"it is existing test code that refers to {source}")
         if usage := self._changed_names.usage_in(texts):
             yield Sign(f"it is existing test code, and its edit uses {usage.name}, which the listed change alters")
+        if texts.keeps_every_line:
+            yield Sign("it is existing test code that only gains lines")
 
     @cached_property
     def _listed_by_stem(self) -> dict[str, str]:
