@@ -44,6 +44,14 @@ def take(repo):
     return result.json["task"]["id"] if result.code == 0 else None
 
 
+def test_work_in_another_worktree_is_to_be_merged_and_not_done_again(milestone):
+    repo = milestone(plans("a") | plans("b", depends_on="a"))
+    do(worktree(repo, "one"), "a")
+    repo.onplan("status").expect(0, "one (committed there, and not merged here)")
+    repo.onplan("start", "--next").expect(1, "no task is ready (1 under way, 1 open)")
+    assert "Carry it out" not in repo.onplan("done", "a").expect(1, "merge that work").text
+
+
 def test_a_task_is_followed_from_its_start_elsewhere_to_its_merge(milestone):
     repo = milestone(plans("a", "b") | plans("c", depends_on="a"))
     one = worktree(repo, "one")

@@ -83,6 +83,11 @@ def test_a_card_that_says_done_is_not_open(with_files):
     repo.onplan("done", "task-7").expect(1)
 
 
+def test_init_fits_a_board_though_one_card_looks_like_a_plan_of_ours(empty):
+    empty.write({OWN: card("a.py"), OTHER: card("b.py"), "backlog/tasks/task-9 - Totals.md": PLAN}).land("Start")
+    empty.onplan("init", "-y").expect(0, "preset: relaxed")
+
+
 def test_two_tasks_with_one_id_are_reported(with_files):
     with_files({SPEC: BOXES.replace("T002", "T001")}).onplan("lint", SPEC).expect(0, "line 3 has the id T001 too")
 

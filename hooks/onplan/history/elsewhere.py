@@ -59,4 +59,4 @@ class Elsewhere:
             return None
         if failed_row(task, there):
             return Sighting(other.folder, "stopped", "its row says that it failed")
-        return Sighting(other.folder, "under way")
+        return Sighting(other.folder, "under way", "committed there, and not merged here")

@@ -25,7 +25,7 @@ def _remark(standing: Standing, most: int = 3) -> str:
     if standing.state == "stopped":
         return (standing.reason or "no reason was given") + (f" (in {standing.worktree})" if standing.worktree else "")
     if standing.worktree:
-        return f"in {standing.worktree}"
+        return f"in {standing.worktree}" + (f" ({standing.reason})" if standing.reason else "")
     if standing.state == "done":
         reason = [f"({standing.reason})"] if standing.reason else []
         missing = [f"but it lacks {first_few(standing.missing, most)}"] if standing.missing else []

@@ -95,7 +95,7 @@ def task_text(scope: Scope, config: Config, with_steps: bool = False) -> str:
     lines = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.dialect.name} dialect)"]
     lines = [*map(printable, lines), *(f"  {line}" for line in aligned(rows))]
     if steps := len(account.unheld) - len(unheld):
-        lines.append(f"  Not held either: {counted(steps, 'step')}, which `onplan show --all` lists.")
+        lines.append(f"  Not held by any rule: {counted(steps, 'step')}, which `onplan show --all` lists.")
     if account.restated:
         lines.append("  A restated item is held only as far as its checks go, so compare the two.")
     return "\n".join(lines) + "\n"

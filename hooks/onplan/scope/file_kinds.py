@@ -73,7 +73,7 @@ _CHANGELOG = regex(
     r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_][\w-]*)?(?:\.(?:md|txt|rst|adoc))?"
 )
 _RECORDS = regex(
-    r"(?i)(?:todo|progress|status|state|roadmap|backlog|journal|notes|memory|version|authors)(?:\.(?:md|txt|rst))?"
+    r"(?i)(?:todo|done|completed|progress|status|state|roadmap|backlog|journal|notes|memory|version|authors)(?:\.(?:md|txt|rst))?"
 )
 
 

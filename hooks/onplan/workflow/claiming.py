@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 
 from onplan.base.errors import OnplanError
 from onplan.git.repository import Repository
+from onplan.history.standing import State
 from onplan.history.state import may_be_done_on
 from onplan.jobs.started import started_plan
 from onplan.verdict import Finding
@@ -63,6 +64,7 @@ def _why_none(status: Status, branch: str | None) -> str:
     if other := next((task for task in status.ready if not may_be_done_on(task, branch, status.commits.config)), None):
         here = branch or "a detached HEAD"
         return f"onplan: no task is ready for {here}; task {other.id} is, on the branch {other.branch}"
-    waiting = len(status.in_state("open"))
-    why = f"; {waiting} open, which must wait for others" if waiting and not status.ready else ""
-    return f"onplan: no task is ready{why}. `onplan status` lists the tasks."
+    states: tuple[State, ...] = ("done", "under way", "stopped", "open")
+    tally = ", ".join(f"{len(tasks)} {state}" for state in states if (tasks := status.in_state(state)))
+    why = " An open task waits for its dependencies, and for any that shares a file." if status.in_state("open") else ""
+    return f"onplan: no task is ready ({tally or 'none is planned'}).{why} `onplan status` lists the tasks."

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
@@ -10,6 +11,7 @@ from onplan.catalog.catalog import require_task
 from onplan.config import is_markdown
 from onplan.git.repository import Repository
 from onplan.git.workspace import uncommitted_paths
+from onplan.history.elsewhere import Elsewhere
 from onplan.history.state import started_task_applies
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
@@ -18,9 +20,11 @@ from onplan.rules.case import pathspec
 from onplan.rules.plan import as_finding
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, TaskKey
+from onplan.workflow.completion import Completion
 from onplan.workflow.drafts import catalog_on_disk
 from onplan.workflow.evidence import Evidence
 from onplan.workflow.starting import plan_path
+from onplan.workflow.survey import look_elsewhere
 
 _MOST_PATHS = 20
 
@@ -50,7 +54,7 @@ class Done:
         evidence = Evidence(repository, commits)
         self.gate = evidence.gate
         self.answers = [
-            Answer(one.task.key, one.files.work if one.files else [], [*one.left, *self._uncommitted_work(one.task)])
+            Answer(one.task.key, one.files.work if one.files else [], self._left(one))
             for one in evidence.completions(tasks)
         ]
         self.answers += (Answer(TaskKey(path, path, 1), [], [fault]) for path, fault in self._unusable_plans.items())
@@ -58,6 +62,19 @@ class Done:
     @property
     def ok(self) -> bool:
         return not any(answer.left for answer in self.answers)
+
+    def _left(self, completion: Completion) -> list[Finding]:
+        """Return what is left of a task. One that another worktree has taken is not to be carried out again."""
+        task, left = completion.task, list(completion.left)
+        sighting = None if completion.files else self._elsewhere.sighting(task)
+        if sighting and sighting.state == "under way":
+            step = f"It is under way in {sighting.worktree}. Once it is done there, merge that work."
+            left = [finding._replace(help=step) if finding.rule == "subject" else finding for finding in left]
+        return [*left, *self._uncommitted_work(task)]
+
+    @cached_property
+    def _elsewhere(self) -> Elsewhere:
+        return look_elsewhere(self._repository, self._commits)
 
     def _tasks_of(self, target: str) -> list[Task]:
         """Return the tasks of a folder, of a plan, or with an id. A path on disk wins over an id."""

@@ -118,7 +118,9 @@ def _fitted_config(
     args: argparse.Namespace,
 ) -> tuple[str, str]:
     """Return the preset and the text of a first config. Print what was chosen, and what it would have refused."""
-    usual = max(found.dialects, key=lambda dialect: (dialect.governs, found.dialects[dialect]), default=None)
+    # A plain plan may be any document that names files, so it counts only where there is no surer kind.
+    surest = [dialect for dialect in found.dialects if dialect.governs or dialect.has_cards] or list(found.dialects)
+    usual = max(surest, key=lambda dialect: found.dialects[dialect], default=None)
     is_exact = usual.has_exact_lists if usual else len(recent) < _NEW_REPOSITORY
     preset = _choose_preset(args, "strict" if is_exact else "relaxed")
     may_loosen = preset == "relaxed" and not (is_exact and found.dialects)
