@@ -141,7 +141,9 @@ def _idle_waivers(case: Case, findings: list[Finding], options: Options) -> Iter
         if waiver not in used and waiver.rule != rule_of_another_layer and reported_as in options.rules:
             what = f"{waiver.rule} {waiver.path}" if waiver.path else waiver.rule
             message = f"the waiver of {what} has no effect: {_why_idle(waiver, case.config)}"
-            yield Finding(reported_as, message, "Take it out of the message.", severity="warning")
+            lacks_only_a_reason = not waiver.reason and waiver.rule in RULES and case.config.can_waive(waiver.rule)
+            step = "Give the reason, or take it out." if lacks_only_a_reason else "Take it out of the message."
+            yield Finding(reported_as, message, step, severity="warning")
 
 
 def _why_idle(waiver: Waiver, config: Config) -> str:

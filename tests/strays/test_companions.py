@@ -39,7 +39,6 @@ def judge(make):
         ("api/till_pb2.py", "it is a generated file"),
         *((p, "it is a translation") for p in ("po/fr.po", "web/i18n/fr.yaml", "web/lang/pt-BR.ts")),
         ("Cargo.lock", "it is a lock file"),
-        *((p, "it is an index or project file, and at most 10 of its lines change") for p in ("a/mod.rs", "a.csproj")),
         *((p, None) for p in ("tests/test_stock.py", "web/i18n/loader.ts", "docs/cart.md", "lib/cart.py", "Makefile")),
     ],
 )
@@ -48,8 +47,21 @@ def test_signs_in_a_files_name(judge, path, sign, old):
     assert judge(path, old) == sign
 
 
-def test_a_large_edit_of_an_index_is_no_companion(judge):
-    assert judge("src/__init__.py", "", numbered(11)) is None
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_companion"),
+    [
+        ("a/mod.rs", "mod a;\n", "mod a;\nmod b;\n", True),
+        ("a.csproj", "<a/>\n", '<Compile Include="Totals.cs"/>\n', True),
+        ("src/__init__.py", "    sum_of_items,\n", "    total_due,\n", True),
+        ("src/__init__.py", None, "", True),
+        ("src/__init__.py", None, "from .totals import *\n", True),
+        ("src/__init__.py", "", numbered(11), False),
+        ("server/index.ts", "app.use(auth)\napp.run()\n", "app.run()\n", False),
+        ("pages/admin/index.tsx", None, "export default Admin\n", False),
+    ],
+)
+def test_a_small_edit_of_an_index(judge, path, old, new, is_companion):
+    assert bool(judge(path, old, new)) == is_companion
 
 
 @pytest.mark.parametrize(
@@ -74,12 +86,13 @@ def test_an_existing_test_of_the_listed_change(judge, old, new, words):
         (f"sum_of_items(a)\n{GAP}sum_of_items(b)\n", f"total_due(a)\n{GAP}total_due(b)\n", True),
         (f"sum_of_items(a)\n{GAP}is_admin = False\n", f"total_due(a)\n{GAP}is_admin = True\n", False),
         ("sum_of_items(a)\n", "total_due(a)\n" + numbered(100), False),
+        (f"total_due(a)\n{GAP}total_due(b)\n{GAP}", f"total_due(c)\n{GAP}total_due(d)\n{GAP}{numbered(21)}", False),
         ("items = 1\n", "items = 2\n", False),
         (None, "total_due(a)\n", False),
         (b"\0sum_of_items(a)\n", b"\0total_due(a)\n", False),
         ("sum_of_items(a)\n", "total_due(a)" + " " * limits.COMPANION_BYTES + "\n", False),
     ],
-    ids=["caller", "half-of-its-edits", "long", "a-plain-word", "new", "binary", "past-the-limit"],
+    ids=["caller", "half-of-its-edits", "long", "and-a-feature", "a-plain-word", "new", "binary", "past-the-limit"],
 )
 def test_a_caller_that_follows_a_changed_name(judge, old, new, is_companion):
     assert bool(judge("src/till.py", old, new)) == is_companion
@@ -100,6 +113,11 @@ def test_a_caller_that_follows_a_changed_name(judge, old, new, is_companion):
 )
 def test_a_file_that_the_text_names(judge, text, is_named):
     assert judge("db/rates.json", more=f"\n## Notes\n\n{text}\n") == ("the task's text names it" if is_named else None)
+
+
+@pytest.mark.parametrize("entry", ["- Read: `src/auth.py`", "- Reference: `auth.py`"])
+def test_a_file_that_is_listed_for_reading_is_not_named_for_a_change(judge, entry):
+    assert judge("src/auth.py", more=f"{entry}\n\n## Notes\n\nStart with auth.py.\n") is None
 
 
 def test_a_name_that_means_a_listed_file_names_no_other(judge):

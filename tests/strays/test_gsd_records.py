@@ -69,6 +69,7 @@ def test_a_halted_plan_is_not_finished_whatever_commits_it_has(two_plans, status
     repo = two_plans()
     repo.append("src/cart.py").write({f"{PHASE}07-01-SUMMARY.md": with_status(status)}).land("feat(07-01): a")
     assert repo.states()[FIRST] == "stopped"
+    repo.onplan("start", "07-02").expect(1, "whose summary says that it is")
     repo.onplan("done", "07-01").expect(1, "its summary says that it is")
     repo.stray().staged("feat(07-02): a").expect(1, "whose summary says that it is")
     repo.git("reset", "-q", "--hard")
@@ -79,6 +80,7 @@ def test_a_halted_plan_is_not_finished_whatever_commits_it_has(two_plans, status
 def test_nothing_waits_for_a_superseded_plan(two_plans):
     repo = two_plans(first=with_status("superseded", gsd("[src/cart.py]")))
     assert repo.states() == {FIRST: "idle", SECOND: "open"}
+    assert "long seen no work" not in repo.onplan("status").expect(0, "its plan is superseded").text
     assert repo.onplan("status", "--format", "json").json["ready"] == [SECOND]
     repo.stray().write({"b.py": "a\n"}).land("feat(07-02): a")
     repo.onplan("done", PHASE).expect(0, "is superseded, so it is left out")

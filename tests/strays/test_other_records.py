@@ -53,9 +53,10 @@ def test_a_mention_or_a_longer_id_names_no_card(board, message):
         {OWN: None, "backlog/completed/task-7 - Tips.md": card("src/cart.py", status="Done")},
         {OTHER: card("src/stock.py", status="Done")},
         {OTHER: card("src/stock.py", notes="**Files modified:**\n- `cart.py`")},
+        {OTHER: card("src/stock.py", notes="- Update `docs/stock.md` later.")},
         {"backlog/tasks/task-9 - Idea.md": card("src/tax.py")},
     ],
-    ids=["filed", "drafted", "own-done", "own-moved", "other-done", "other-notes", "first-list"],
+    ids=["filed", "drafted", "own-done", "own-moved", "other-done", "other-notes", "other-sentence", "first-list"],
 )
 def test_the_upkeep_of_the_board_is_no_stray(board, files):
     assert board.write(files).staged("TASK-7 - Tips").findings == []

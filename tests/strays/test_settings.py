@@ -81,6 +81,17 @@ def test_no_waiver_is_offered(make, config, entry):
     assert "Plan-Waive" not in make(PLAN + entry, config).do_task().stray().staged().expect(1).text
 
 
+def test_no_waiver_is_offered_for_the_config(make):
+    result = make(config=OFFERING).do_task().append(".onplan.yaml", "# more\n").staged()
+    assert "Plan-Waive" not in result.expect(1).text
+
+
+@pytest.mark.parametrize(("config", "rules"), [(LENIENT, ["scope"]), (None, ["plan", "scope"])])
+def test_an_open_entry_is_no_fault_where_it_makes_companions(make, config, rules):
+    result = make(PLAN + "- Modify: every caller of it\n", config).do_task().stray().staged()
+    assert [f["rule"] for f in result.findings] == rules and ("not be understood" in result.text) == (not config)
+
+
 def test_no_waiver_is_offered_that_could_not_be_read(make):
     assert "Plan-Waive" not in make(config=OFFERING).do_task().write({"a -- b.py": "a\n"}).staged().expect(1).text
 

@@ -136,6 +136,7 @@ class Dependency(NamedTuple):
     name: str  # as the plan writes it
     line: int
     task: Task | None  # None if no task has that name
+    halt: str | None = None  # what its summary says, if that is "blocked" or "halted"
 
 
 def unmet_dependencies(task: Task, commits: TaskCommits, must_be_sure: bool = True) -> Iterator[Dependency]:
@@ -150,9 +151,10 @@ def unmet_dependencies(task: Task, commits: TaskCommits, must_be_sure: bool = Tr
             if name not in task.contract.loosely_named and not is_met_by_row(name, task, commits):
                 yield Dependency(name, line, None)
         elif not any(_is_out_of_the_way(other, commits) for other in found):
-            if must_be_sure and not halt_of(found[0], commits) and commits.may_be_cut_off(found[0]):
+            halt = halt_of(found[0], commits)
+            if must_be_sure and not halt and commits.may_be_cut_off(found[0]):
                 raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
-            yield Dependency(name, line, found[0])
+            yield Dependency(name, line, found[0], halt)
 
 
 def _is_out_of_the_way(task: Task, commits: TaskCommits) -> bool:

@@ -26,6 +26,8 @@ def _remark(standing: Standing, most: int = 3) -> str:
         return (standing.reason or "no reason was given") + (f" (in {standing.worktree})" if standing.worktree else "")
     if standing.worktree:
         return f"in {standing.worktree}" + (f" ({standing.reason})" if standing.reason else "")
+    if standing.state == "idle" and standing.reason:
+        return standing.reason
     if standing.state == "done":
         reason = [f"({standing.reason})"] if standing.reason else []
         missing = [f"but it lacks {first_few(standing.missing, most)}"] if standing.missing else []
@@ -50,7 +52,7 @@ def as_text(status: Status, everything: bool) -> str:
         lines = [f"({len(status.standings) - len(shown)} more tasks: `onplan status --all`)"]
     rows = [(s.state, s.task.id, _remark(s, 20 if s.state == "under way" else 3)) for s in shown]
     lines = [*(f"  {line}" for line in aligned(rows)), *lines, f"Tasks: {_tally(status)}."]
-    if status.in_state("idle"):
+    if any(not standing.reason for standing in status.in_state("idle")):
         lines.append("An idle task's plan has long seen no work, so it is not offered. It can still be started.")
     if status.started:
         lines.append(

@@ -3,6 +3,7 @@
 from onplan.base.paths import PathsByEnd
 from onplan.change import FileChange
 from onplan.plan.model import Plan
+from onplan.plan.on_demand import step_files
 from onplan.rules.case import Case
 
 
@@ -14,7 +15,8 @@ def is_card(case: Case, path: str) -> bool:
 def replans(case: Case, file: FileChange) -> bool:
     """Return True if a card that was there before gets other files or checks. Its status and notes may change.
 
-    The notes of another card, such as the parent's, may also list the files that this commit changes.
+    The notes of another card, such as the parent's, may also list the files that this commit changes, and may
+    name any file in a sentence.
     """
     if not file.baseline or not file.new or not file.new.is_file or not file.baseline.is_file:
         return False
@@ -23,13 +25,22 @@ def replans(case: Case, file: FileChange) -> bool:
         return _files(old) != _files(new) or _other_terms(old) != _other_terms(new)
     if not old.tasks:
         return False  # it planned nothing, so this is like filing a card
-    changed = PathsByEnd(case.change.files)
-    gains_work = not all(map(changed.with_tail, _files(new) - _files(old)))
-    return gains_work or bool(_files(old) - _files(new)) or _other_terms(old) != _other_terms(new)
+    changed, in_sentences = PathsByEnd(case.change.files), _in_steps(old) | _in_steps(new)
+    gained, lost = _files(new) - _files(old) - in_sentences, _files(old) - _files(new) - in_sentences
+    return not all(map(changed.with_tail, gained)) or bool(lost) or _other_terms(old) != _other_terms(new)
 
 
 def _files(plan: Plan) -> set[str]:
     return {listed.path for task in plan.tasks for listed in task.contract.files}
+
+
+def _in_steps(plan: Plan) -> set[str]:
+    """Return the files that the plan allows only because a sentence says to change them."""
+    found: set[str] = set()
+    for task in plan.tasks:
+        lines = {step.line for step in step_files(task)} - task.contract.entry_lines
+        found.update(listed.path for listed in task.contract.files if listed.line in lines)
+    return found
 
 
 def _other_terms(plan: Plan) -> list[object]:

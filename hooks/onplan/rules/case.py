@@ -16,6 +16,7 @@ from onplan.history.classify.identity import Identity
 from onplan.history.classify.replays import Replayed
 from onplan.log.location import log_of
 from onplan.log.table import LogChange
+from onplan.plan.contract import Fault
 from onplan.plan.model import Task
 from onplan.rules.past import Past
 from onplan.scope.scope import Scope
@@ -120,6 +121,12 @@ class Case:
         plan = after.plan(task.plan)
         is_ticked = any(other.id == task.id and plan.is_ticked(other) for other in plan.tasks)
         return is_ticked or after.summary_status(task) == "finished"
+
+    def unread_entries(self, task: Task) -> list[Fault]:
+        """Return the entries of the task's list that were not understood. If it is left open, they refuse nothing."""
+        contract = task.contract
+        is_open = contract.open_line and contract.is_readable and not contract.is_closed
+        return [] if is_open and self.config.companions == "warning" else contract.unread
 
     def holds_tasks(self, path: str) -> bool:
         """Return True if a changed file is a plan, before the change or after it.

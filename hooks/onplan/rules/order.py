@@ -12,11 +12,10 @@ from onplan.verdict import Finding
 def check(case: Case) -> Iterator[Finding]:
     in_this_commit = {task.key for task in case.tasks}
     for task in case.tasks:
-        for name, line, needed in case.past.unmet_dependencies(task):
+        for name, line, needed, halt in case.past.unmet_dependencies(task):
             if not needed:
                 message = f"task {task.id} depends on {name}, which is not a known task"
             elif needed.key not in in_this_commit:
-                halt = case.catalog.summary_status(needed)
                 why = f"whose summary says that it is {halt}" if halt else "which has no commit yet"
                 message = f"task {task.id} depends on {needed.id}, {why}"
             else:

@@ -54,7 +54,7 @@ def _check_task(case: Case, task: Task) -> Iterator[Finding]:
             yield as_finding(fault, task.plan)._replace(help=case.cannot_hold(task), severity="error")
     # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
     if task.dialect.has_exact_lists or not contract.is_readable:
-        for fault in contract.unread:
+        for fault in case.unread_entries(task):
             yield as_finding(fault, task.plan, "warning")._replace(help=case.only_stop(task))
 
 

@@ -59,7 +59,7 @@ def _stray(case: Case, file: FileChange, problem: str) -> Finding:
         if forbidden := scope.forbids(file.path):
             owner, plan, line, problem = scope.task, scope.task.plan, forbidden.line, "the plan says not to touch it"
     message = f"{file.path} is {_how(file)}, but {problem}"
-    if unread := ", ".join(str(fault.line) for fault in first.contract.unread[:5]):
+    if unread := ", ".join(str(fault.line) for fault in case.unread_entries(first.task)[:5]):
         message += f" (the list's entry on line {unread} could not be understood)"
     finding = Finding("scope", message, case.leave_out(file.path, owner), file.path, None, plan, line, is_stray=True)
     if case.identity.squash and case.identity.squash.has_unplanned:

@@ -38,7 +38,7 @@ def _weighed(case: Case, finding: Finding, companions: _ByTask, may_read: bool) 
             step = "Keep it if the listed change needs it. If not, leave it out."
             return finding._replace(help=step, severity="warning")
     if finding.severity == "error" and (trailer := _waiver_to_offer(case, file.path)):
-        then = f"If the task cannot work without it, end the message with the line `{trailer}`."
+        then = f"If the task cannot work without it, end the message with a blank line and `{trailer}`, saying why."
         return finding._replace(help=f"{case.take_out(file.path)} {then}")
     return finding
 
@@ -62,7 +62,7 @@ def _waiver_to_offer(case: Case, path: str) -> str | None:
     config = case.config
     if not (config.offers_waiver and config.can_waive("scope") and config.level("scope") == "error"):
         return None
-    if any(scope.contract.is_closed or scope.forbids(path) for scope in case.all_scopes):
+    if any(scope.rules_out(path) for scope in case.all_scopes):
         return None
     trailer = f"Plan-Waive: scope {path} -- REASON"
     # A trailer cannot hold every path: not one with a line break, for example.

@@ -56,6 +56,7 @@ class Usage(NamedTuple):
     name: str
     using: int
     hunks: int
+    other_lines: int  # that change in the hunks which use none
 
 
 class ChangedNames:
@@ -82,11 +83,12 @@ class ChangedNames:
         if not used:
             return None
         old, new = texts.old.split("\n"), texts.new.split("\n")
-        names_by_hunk = []
-        for hunk in self._blobs.text_hunks(old, new):
-            lines = (
-                old[hunk.old_start : hunk.old_start + hunk.removed] + new[hunk.new_start : hunk.new_start + hunk.added]
-            )
-            names_by_hunk.append(_NAME.findall("\n".join(lines)))
-        using = sum(not self._names.isdisjoint(names) for names in names_by_hunk)
-        return Usage(min(used), using, sum(map(bool, names_by_hunk)))
+        using = hunks = other_lines = 0
+        for old_start, removed, new_start, added in self._blobs.text_hunks(old, new):
+            names = _NAME.findall("\n".join(old[old_start : old_start + removed] + new[new_start : new_start + added]))
+            hunks += bool(names)
+            if self._names.isdisjoint(names):
+                other_lines += removed + added
+            else:
+                using += 1
+        return Usage(min(used), using, hunks, other_lines)

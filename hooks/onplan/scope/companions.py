@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
-from onplan.config import CONFIG_PATH, is_markdown
+from onplan.config import is_markdown
 from onplan.scope import file_kinds
 from onplan.scope.changed_names import ChangedNames, Texts, TextsOf
 from onplan.scope.named_files import NamedFiles
@@ -15,6 +15,7 @@ from onplan.scope.scope import Scope
 _INDEX_LINES = 10  # the most that may change in an index file
 _CALLER_LINES = 100  # and in a file that only follows a changed name
 _CALLER_SHARE = 2 / 3  # of its hunks, that must use such a name
+_CALLER_OTHER_LINES = 20  # the most that may change in its other hunks
 _MOST_SOURCES = 200
 _WORD = regex(r"[\w-]+")
 
@@ -42,8 +43,7 @@ class Companions:
         Without `may_read`, only its name and the plan's text count.
         """
         scope = self._scope
-        sets_the_rules = path == CONFIG_PATH or scope.task.hands_over(path)
-        if scope.contract.is_closed or scope.forbids(path) or sets_the_rules:
+        if scope.rules_out(path):
             return None
         if sign := next(self._by_name(path), None):
             return sign
@@ -65,7 +65,7 @@ class Companions:
         if (is_new and not is_index) or (texts := self._texts_of(path)) is None:
             return
         size = len(texts.differing_lines - {""})
-        if is_index and size <= _INDEX_LINES:
+        if is_index and size <= _INDEX_LINES and self._is_upkeep_of_index(texts, is_new):
             yield Sign(f"it is an index or project file, and at most {_INDEX_LINES} of its lines change")
         if is_new:
             return
@@ -73,11 +73,19 @@ class Companions:
             yield from self._as_existing_test(texts)
         elif size <= _CALLER_LINES:
             usage = self._changed_names.usage_in(texts)
-            if usage and usage.using >= _CALLER_SHARE * usage.hunks:
+            if usage and usage.using >= _CALLER_SHARE * usage.hunks and usage.other_lines <= _CALLER_OTHER_LINES:
                 yield Sign(f"most of its edits use a name that the listed change alters, such as {usage.name}")
 
+    def _is_upkeep_of_index(self, texts: Texts, is_new: bool) -> bool:
+        """An index may hold real code too. So a new one, or one that loses a line, must follow the listed change."""
+        is_harmless = not texts.new.strip() if is_new else texts.keeps_every_line
+        if is_harmless:
+            return True
+        mentions_a_file = not _stems_in("\n".join(texts.differing_lines)).isdisjoint(self._listed_by_stem)
+        return mentions_a_file or bool(self._changed_names.usage_in(texts))
+
     def _as_existing_test(self, texts: Texts) -> Iterator[Sign]:
-        words = set(map(file_kinds.as_stem, set(_WORD.findall(texts.old))))
+        words = _stems_in(texts.old)
         for source in self._sources:
             if file_kinds.stem_of(source) in words:
                 yield Sign(f"it is existing test code that refers to {source}")
@@ -90,6 +98,10 @@ class Companions:
     def _listed_by_stem(self) -> dict[str, str]:
         paths = [listed.path for listed in self._scope.files if is_single_path(listed.path)] + self._sources
         return {file_kinds.stem_of(path): path for path in reversed(paths) if not file_kinds.is_test(path)}
+
+
+def _stems_in(text: str) -> set[str]:
+    return set(map(file_kinds.as_stem, set(_WORD.findall(text))))
 
 
 def _is_source(path: str) -> bool:

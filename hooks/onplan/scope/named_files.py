@@ -1,7 +1,9 @@
 """Finds where a task's text names a file. It reads no sentence, so the language and the verb do not matter."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from string import ascii_letters, digits
 
 from onplan.base.paths import PathsByEnd, has_tail, is_absolute, name_of
@@ -22,11 +24,22 @@ class NamedFiles:
         self._extent = scope.task.head.extent
 
     def line_of(self, path: str) -> int | None:
-        """Return the plan's first line that names the file, by its whole path or by the end of it."""
-        for start, written in self._mentions(path):
-            if self._means(written, path):
-                return self._extent.start + self._text.count("\n", 0, start) + 1
-        return next((listed.line for listed in self._scope.extensions if path.endswith(listed.path)), None)
+        """Return the plan's first line that names the file, by its whole path or by the end of it.
+
+        A file that the list has only for reading, as under `Read:`, is not named as one to change anywhere.
+        """
+        lines = [self._line_at(start) for start, written in self._mentions(path) if self._means(written, path)]
+        if not self._scope.contract.left_alone_lines.isdisjoint(lines):
+            return None
+        lines += (listed.line for listed in self._scope.extensions if path.endswith(listed.path))
+        return next(iter(lines), None)
+
+    def _line_at(self, position: int) -> int:
+        return self._extent.start + bisect_left(self._line_ends, position) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [end - 1 for end in accumulate(len(line) + 1 for line in self._text.split("\n"))]
 
     @cached_property
     def _text(self) -> str:

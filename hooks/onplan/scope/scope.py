@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_single_path, name_of
 from onplan.change import Tree
-from onplan.config import Config
+from onplan.config import CONFIG_PATH, Config
 from onplan.log.location import log_of, project_log
 from onplan.plan.contract import Action, Check, Edit, Listed, Number
 from onplan.plan.model import Task
@@ -50,6 +50,11 @@ class Scope:
         if not self.contract.forbidden or path in self._names or path not in self._all_forbidden:
             return None
         return next((listed for listed, patterns in self._forbidden if path in patterns), None)
+
+    def rules_out(self, path: str) -> bool:
+        """Return True if no need could excuse a change: the plan forbids it, or the file sets the task's rules."""
+        sets_the_rules = path == CONFIG_PATH or self.task.hands_over(path)
+        return self.contract.is_closed or bool(self.forbids(path)) or sets_the_rules
 
     def given_for(self, path: str) -> str | None:
         """Return the given file that the path is to be a copy of, if there is one."""

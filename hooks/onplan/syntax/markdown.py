@@ -291,8 +291,8 @@ def is_all_ticked(section: Section) -> bool:
 def front_status(text: str) -> str:
     """Return the `status` in a document's front matter, in lower case. It is empty if there is none."""
     front = text.lstrip().partition("\n---")[0] if text[:20].lstrip().startswith("---") else ""
-    value = front.partition("\nstatus:")[2].partition("\n")[0]
-    return value.partition(" #")[0].strip(" \t'\"").lower()
+    value = front.lower().partition("\nstatus:")[2].partition("\n")[0]
+    return value.partition(" #")[0].strip(" \t'\"")
 
 
 def only_ticks_differ(old: str, new: str) -> bool:

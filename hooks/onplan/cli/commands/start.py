@@ -94,6 +94,8 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
     config, tree = commits.config, repository.head_tree
     if stop := standing_stop(task, commits):
         yield f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}"
+    if commits.catalog.is_superseded(task):
+        yield "This task's plan says that it is superseded."
     has_log = task.log_row or tree.entry(log_of(task, config, tree))
     log_step = ", add your row with `onplan log`" if has_log else ""
     yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
