@@ -3,14 +3,14 @@
 `identify` tries each way of knowing a commit in turn. Their order is that of the table in docs/rules.md.
 """
 
-from collections.abc import Sequence
 from functools import cached_property
 
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change
 from onplan.history.body_items import body_items, lists_commits
 from onplan.history.classify.exemptions import is_exempt
-from onplan.history.classify.identity import Claim, Doubt, Identity, Squash, claim_by_subject, claims_on, merged
+from onplan.history.classify.identity import Claim, Identity, claim_by_subject, claims_on
+from onplan.history.classify.naming import Naming
 from onplan.history.classify.nominations import find_backport, find_revert
 from onplan.history.classify.planning import work_paths
 from onplan.history.classify.rivals import Chooser
@@ -18,18 +18,10 @@ from onplan.history.classify.squash_tasks import Item
 from onplan.history.classify.squashes import SquashSum
 from onplan.history.classify.ticks import ticked_by
 from onplan.history.commits import TaskCommits
-from onplan.history.likeness import NEAR_MISS, nearest_tasks, shared_words
+from onplan.history.likeness import NEAR_MISS, nearest_tasks
 from onplan.history.overlap import covering, touches
-from onplan.history.state import (
-    is_done,
-    is_list_binding,
-    is_marked_finished,
-    takes_commits,
-    unused_subject,
-    unused_subjects,
-)
+from onplan.history.state import is_done, takes_commits, unused_subject
 from onplan.message import Message, without_forge_marks
-from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
 
 _NEAREST = 50  # subjects that are tried as near misses
@@ -62,17 +54,18 @@ class Classifier:
         # A person who types a forge's marks, such as ` (#12)`, has not used the planned subject.
         self._may_be_squash = change.is_final or change.origin == "squash"
         self._bare_subject = self._message.title if self._may_be_squash else self._message.subject
+        self._naming = Naming(self._message, self._bare_subject, commits, self._chooser, is_stored=bool(change.commit))
 
     def identify(self, started: Task | None = None) -> Identity:
         """Return what the change is. `started` is the task that `onplan start` began, if that applies to it."""
-        return self._unless_closed(
+        return self._naming.unless_closed(
             self._merge()
             or self._revert()
             or self._backport()
             or self._by_subject_or_squash(self._catalog)
-            or self._by_trailer_or_fixup()
+            or self._naming.by_trailer_or_fixup()
             or self._planning()
-            or self._by_name(self._catalog)
+            or self._naming.by_name(self._catalog)
             or self._by_own_plan()
             or self._suggestion()
             or self._exempt()
@@ -83,7 +76,11 @@ class Classifier:
 
     def by_message_alone(self) -> Identity | None:
         """Return what the message says outright, by a planned subject, a trailer or a dialect's id."""
-        return self._by_subject_or_squash(self._catalog) or self._by_trailer_or_fixup() or self._by_name(self._catalog)
+        return (
+            self._by_subject_or_squash(self._catalog)
+            or self._naming.by_trailer_or_fixup()
+            or self._naming.by_name(self._catalog)
+        )
 
     def by_files_alone(self) -> Identity | None:
         """Return the identity of a merge or a planning commit, which need no message to be known."""
@@ -91,10 +88,10 @@ class Classifier:
 
     def as_task(self, task: Task) -> Identity:
         """Return the identity of the change as the commit of a task that the user named."""
-        found = self._by_subject_or_squash(self._catalog.only([task.plan]), task) or self._by_trailer_or_fixup()
+        found = self._by_subject_or_squash(self._catalog.only([task.plan]), task) or self._naming.by_trailer_or_fixup()
         if not found or task.key not in (other.key for other in found.tasks):
             found = Identity("task", claims_on([task]), "near miss" if task.has_fixed_subjects else None)
-        return self._unless_closed(found)
+        return self._naming.unless_closed(found)
 
     def as_next_commit_of(self, task: Task) -> Identity:
         """Return the identity that a change with no message will have once it gets the task's next subject."""
@@ -141,7 +138,7 @@ class Classifier:
 
     def _by_subject_or_squash(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
         """The commit has a task's subject, or is a squash of other commits, or both."""
-        titled = self._by_title(catalog, only)
+        titled = self._naming.by_title(catalog, only)
         if titled and titled.rivals:
             return titled
         own = titled.claims[0] if titled else None
@@ -150,17 +147,6 @@ class Classifier:
         if not items and not work:
             return titled
         return SquashSum(self._change, self._commits, self._chooser, catalog, own, items, work).identity() or titled
-
-    def _by_title(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
-        """The subject is a task's, as it stands or less a forge's marks."""
-        subject = self._message.subject
-        if self._bare_subject != subject and not catalog.with_subject(subject):
-            subject = self._bare_subject
-        best = self._chooser.best([task for task in catalog.with_subject(subject) if not only or task.key == only.key])
-        if len(best) != 1:
-            return _draw(best) if best else None
-        squash = None if subject == self._message.subject else Squash()
-        return Identity("task", (claim_by_subject(best[0], subject),), squash=squash)
 
     @property
     def _lists_commits(self) -> bool:
@@ -177,145 +163,24 @@ class Classifier:
         if names_a_subject or are_commits:
             for message, form in body_items(self._message):
                 if form == "commit" and are_commits:
-                    items.append(Item(message, self._for_item(message)._by_words(catalog), is_commit=True))
+                    items.append(Item(message, self._naming_of(message).by_words(catalog), is_commit=True))
                 elif form != "paragraph" or has_own:  # a rebase leaves paragraphs, but under the first task's subject
                     line = Message(message.subject)
-                    items.append(Item(line, self._for_item(line)._by_first_task(catalog), is_commit=False))
+                    items.append(Item(line, self._naming_of(line).by_first_task(catalog), is_commit=False))
         in_commits = {task_id for item in items for task_id in item.message.task_ids}
         for task_id in (task_id for task_id in self._message.task_ids if task_id not in in_commits):
             trailer = Message(f"A trailer\n\nPlan-Task: {task_id}")
-            items.append(Item(trailer, self._for_item(trailer)._by_words(catalog), is_commit=False))
+            items.append(Item(trailer, self._naming_of(trailer).by_words(catalog), is_commit=False))
         return items
 
-    def _for_item(self, message: Message) -> "Classifier":
-        """Return the classifier of one commit of this squash, which is known only by its message."""
-        classifier = Classifier(self._change.with_message(message), self._commits)
-        classifier._chooser, classifier._bare_subject = self._chooser, message.title
-        return classifier
-
-    def _by_words(self, catalog: Catalog) -> Identity | None:
-        """Return the task that a squashed commit's message names, by any of the ways that need no files."""
-        identity = self._by_first_task(catalog) or self._by_trailer_or_fixup() or self._by_name(catalog)
-        return self._unless_closed(identity) if identity and identity.claims else None
-
-    def _by_first_task(self, catalog: Catalog) -> Identity | None:
-        """As `_by_title`, but a draw goes to the first task: the rest of a squash is still to be judged."""
-        titled = self._by_title(catalog)
-        if titled and titled.rivals:
-            return Identity("task", (claim_by_subject(titled.rivals[0], self._bare_subject),))
-        return titled
-
-    def _unless_closed(self, identity: Identity) -> Identity:
-        """With `follow_ups: false`, a task with free subjects takes no more work once it is marked finished."""
-        if self._config.follow_ups or identity.doubt or not identity.claims:
-            return identity
-        still_open = tuple(
-            claim
-            for claim in identity.claims
-            if claim.task.has_fixed_subjects or not is_marked_finished(claim.task, self._commits)
-        )
-        if still_open:
-            return identity._replace(claims=still_open)
-        return identity._replace(kind="follow-up", claims=claims_on(identity.tasks), doubt="no follow-ups")
-
-    def _by_trailer_or_fixup(self) -> Identity | None:
-        return self._fixup() or self._by_trailer()
-
-    def _fixup(self) -> Identity | None:
-        """The subject is `fixup! SUBJECT`, for a subject that a task plans."""
-        subject = self._message.fixes_up
-        if not subject or not (tasks := self._catalog.with_subject(subject)):
-            return None
-        done = [task for task in tasks if self._commits.commit_for(task, task.planned_subject(subject) or subject)]
-        claims = claims_on(self._chooser.best(done or tasks)[:1])
-        if self._change.commit:
-            return Identity("follow-up", claims, "stored fixup")
-        if not done:
-            return Identity("follow-up", claims, "not done")
-        return Identity("follow-up", claims, self._follow_up_doubt)
-
-    def _by_trailer(self) -> Identity | None:
-        """The message has `Plan-Task: ID`. An open task that plans no subject is left to `_by_name`."""
-        named = self._named_in_trailers(self._catalog)
-        if not named:
-            return None
-        if len(named[0]) > 1:
-            return _draw(named[0])
-        tasks = [best[0] for best in named]
-        still_open = [task for task in tasks if not is_done(task, self._commits)]
-        if not still_open:
-            return self._follow_up_of(tasks)
-        planning_a_subject = [task for task in still_open if task.has_fixed_subjects]
-        if not planning_a_subject:
-            return None
-        if self._message.fixes_up:
-            return Identity("follow-up", claims_on(planning_a_subject), "not done")
-        return self._in_other_words(planning_a_subject)
-
-    def _follow_up_of(self, finished: list[Task]) -> Identity:
-        if self._message.fixes_up and self._change.commit:
-            return Identity("follow-up", claims_on(finished), "stored fixup")
-        if all(task.dialect.open_ended for task in finished):
-            return Identity("follow-up", claims_on(finished))  # more commits are normal for such a task
-        return Identity("follow-up", claims_on(finished), self._follow_up_doubt)
-
-    def _in_other_words(self, tasks: list[Task]) -> Identity:
-        """Return the commit of open tasks under a subject of its own. It stands for the closest one each has left."""
-        claims = []
-        for task in tasks:
-            left = list(unused_subjects(task, self._commits)) if task.has_fixed_subjects else []
-            closest = max(left, key=lambda subject: shared_words(subject, self._bare_subject), default=None)
-            claims.append(Claim(task, (closest,) if closest else ()))
-        return Identity("task", merged(claims), "reworded" if any(claim.subjects for claim in claims) else None)
-
-    @property
-    def _follow_up_doubt(self) -> Doubt | None:
-        return None if self._config.follow_ups else "no follow-ups"
-
-    def _named_in_trailers(self, catalog: Catalog) -> list[list[Task]]:
-        """Return, for each `Plan-Task` trailer that names a task, the best of those that it may mean."""
-        meanings = map(catalog.by_id, self._message.task_ids)
-        return [self._chooser.best(tasks, catalog) for tasks in meanings if tasks]
+    def _naming_of(self, listed: Message) -> Naming:
+        """Return the reader for one commit that this squash lists, which is known only by its message."""
+        return Naming(listed, listed.title, self._commits, self._chooser, is_stored=bool(self._change.commit))
 
     def _planning(self) -> Identity | None:
         """The commit changes nothing but plans and what goes with them, or it records a stop."""
         is_planning = not self._work and (self._change.files or self._message.stops)
         return Identity("planning") if is_planning else None
-
-    def _by_name(self, catalog: Catalog) -> Identity | None:
-        """The message names a task by its dialect's own id, such as GSD's `feat(03-02):`, or else by a trailer."""
-        return self._named_by(self._message.title, catalog) or self._fixup_by_name(catalog)
-
-    def _fixup_by_name(self, catalog: Catalog) -> Identity | None:
-        """The subject is `fixup! SUBJECT`, for a subject whose start names a task."""
-        named = self._named_by(self._message.fixes_up, catalog) if self._message.fixes_up else None
-        if not named or named.rivals:
-            return named
-        return Identity("follow-up", named.claims, "stored fixup" if self._change.commit else None)
-
-    def _named_by(self, subject: str, catalog: Catalog) -> Identity | None:
-        by_dialect = map(catalog.named, commit_names(subject, self._message.body))
-        meanings = list(next(filter(None, by_dialect), {}).values())  # for each name, the tasks that have it
-        if meanings and meanings[0][0].dialect.numbers_restart:
-            return self._within_one_plan([task for tasks in meanings for task in tasks], catalog)
-        named = [self._chooser.best(tasks, catalog) for tasks in meanings] or self._named_in_trailers(catalog)
-        for best in named:
-            if len(best) > 1 and best[0].dialect.governs:
-                return _draw(best)
-        return Identity("task", claims_on(task for best in named for task in best)) if named else None
-
-    def _within_one_plan(self, tasks: list[Task], catalog: Catalog) -> Identity | None:
-        """Where every plan has the same task numbers, all those that a commit names are in one plan.
-
-        That plan may not be here at all, as when specs are kept on their branches. So finished tasks that nothing else
-        points to are not meant, unless they are of one plan and naming them holds the commit to their list.
-        """
-        best_by_plan = {task.plan: task for task in self._chooser.best_by_branch_and_files(tasks, catalog)}
-        named = [task for task in tasks if task.plan in best_by_plan]
-        is_held = len(best_by_plan) == 1 and (is_list_binding(named[0], self._commits) or not self._config.follow_ups)
-        if not is_held and all(map(self._chooser.is_elsewhere, named)):
-            return None
-        return _draw(list(best_by_plan.values())) if len(best_by_plan) > 1 else Identity("task", claims_on(named))
 
     def _by_ticks(self) -> Identity | None:
         tasks = ticked_by(self._change, self._catalog)
@@ -328,7 +193,7 @@ class Classifier:
         if not self._may_self_plan or not written:
             return None
         own_plans = self._catalog.after(files.values()).only(written)
-        identity = self._by_subject_or_squash(own_plans) or self._by_name(own_plans)
+        identity = self._by_subject_or_squash(own_plans) or self._naming.by_name(own_plans)
         # A task whose id the plan had before is only reworded, and the commit is held to the earlier words.
         earlier_ids = {task.id for path in written for task in self._catalog.plan(path).tasks}
         if not identity or any(task.id in earlier_ids for task in identity.tasks):
@@ -340,7 +205,7 @@ class Classifier:
         if not (self._change.is_final and self._message.applies_suggestions):
             return None
         tasks = recently_finished_covering(self._change, self._commits)
-        return Identity("follow-up", claims_on(tasks), self._follow_up_doubt) if tasks else None
+        return Identity("follow-up", claims_on(tasks), self._naming.follow_up_doubt) if tasks else None
 
     def _exempt(self) -> Identity | None:
         """An `exempt` entry of the config covers the change, or it is empty and names no task."""
@@ -354,7 +219,7 @@ class Classifier:
             return near
         if near and near.tasks[0].key != started.key and takes_commits(near.tasks[0], self._commits):
             return near  # it is more likely a slip in another open task's subject
-        return self._in_other_words([started])._replace(is_by_start=True)
+        return self._naming.in_other_words([started])._replace(is_by_start=True)
 
     def _near_miss(self) -> Identity | None:
         """The subject is nearly a task's, and the commit changes one of that task's files."""
@@ -373,7 +238,3 @@ def recently_finished_covering(change: Change, commits: TaskCommits) -> list[Tas
     """Return the lately finished tasks that allow all of the change between them, which it may thus follow up."""
     finished = (task for task in commits.recent_tasks() if is_done(task, commits))
     return covering(finished, change, commits.catalog)
-
-
-def _draw(rivals: Sequence[Task]) -> Identity:
-    return Identity("task", doubt="draw", rivals=tuple(rivals))
