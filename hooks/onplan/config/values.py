@@ -78,7 +78,7 @@ class Config:
         return self.levels.get(rule) or ("error" if rule in PRESET_ERRORS[self.preset] else "warning")
 
     def refuses(self, finding: Finding) -> bool:
-        """Return True if an error that the strict preset finds is one under this config too."""
+        """Return True if this config makes an error of a finding from the audit, which judges by every rule."""
         return self.level(finding.rule) == "error" and not (finding.companion and self.companions == "warning")
 
     @property

@@ -13,21 +13,27 @@ def is_card(case: Case, path: str) -> bool:
 
 
 def replans(case: Case, file: FileChange) -> bool:
-    """Return True if a card that was there before gets other files or checks. Its status and notes may change.
-
-    The notes of another card, such as the parent's, may also list the files that this commit changes, and may
-    name any file in a sentence.
-    """
+    """Return True if a card that was there before gets other files or checks. Its status and notes may change."""
     if not file.baseline or not file.new or not file.new.is_file or not file.baseline.is_file:
         return False
     old, new = (case.catalog.index.plan(file.path, entry.oid) for entry in (file.baseline, file.new))
-    if any(task.plan == file.path for task in case.tasks):
-        return _files(old) != _files(new) or _other_terms(old) != _other_terms(new)
-    if not old.tasks:
+    is_own_card = any(task.plan == file.path for task in case.tasks)
+    if not is_own_card and not old.tasks:
         return False  # it planned nothing, so this is like filing a card
-    changed, in_sentences = PathsByEnd(case.change.files), _in_steps(old) | _in_steps(new)
-    gained, lost = _files(new) - _files(old) - in_sentences, _files(old) - _files(new) - in_sentences
-    return not all(map(changed.with_tail, gained)) or bool(lost) or _other_terms(old) != _other_terms(new)
+    if _other_terms(old) != _other_terms(new):
+        return True
+    return _files(old) != _files(new) if is_own_card else _changes_anothers_files(case, old, new)
+
+
+def _changes_anothers_files(case: Case, old: Plan, new: Plan) -> bool:
+    """Return True if another task's card loses a listed file, or gains one that this commit does not change.
+
+    Notes on a parent card often list the files just changed, or name others in a sentence. Neither plans any work.
+    """
+    in_sentences = _in_steps(old) | _in_steps(new)
+    before, after = _files(old) - in_sentences, _files(new) - in_sentences
+    changed = PathsByEnd(case.change.files)
+    return bool(before - after) or any(not changed.with_tail(path) for path in after - before)
 
 
 def _files(plan: Plan) -> set[str]:

@@ -29,9 +29,9 @@ def check(case: Case) -> Iterator[Finding]:
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
         return  # the plan rule says why there is no list to hold the commit to
     if findings := [finding for file in case.change.files.values() for finding in _check_file(case, file)]:
-        from onplan.rules.strays import weighed
+        from onplan.rules.strays import with_companions_and_offers
 
-        yield from weighed(case, findings)
+        yield from with_companions_and_offers(case, findings)
 
 
 def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:

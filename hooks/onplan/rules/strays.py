@@ -5,7 +5,7 @@ from onplan.change import FileChange
 from onplan.message import Message, Waiver
 from onplan.plan.model import Task
 from onplan.rules.case import Case
-from onplan.scope.changed_names import Texts, as_texts, stored
+from onplan.scope.changed_names import Texts, as_texts, stored_bytes
 from onplan.scope.companions import Companions, Sign
 from onplan.verdict import Finding
 
@@ -14,20 +14,21 @@ _MOST_READ = 50  # strays. In a commit with more, each is known only by its name
 _ByTask = list[tuple[Task, Companions]]
 
 
-def weighed(case: Case, findings: list[Finding]) -> list[Finding]:
+def with_companions_and_offers(case: Case, findings: list[Finding]) -> list[Finding]:
     """Return the findings with each companion's sign and any waiver to offer. Companions come last."""
     files, blobs = case.change.files, case.change.before.blobs
 
     def texts_of(path: str) -> Texts | None:
-        return as_texts(stored(files[path].old, blobs), stored(files[path].new, blobs))
+        return as_texts(stored_bytes(files[path].old, blobs), stored_bytes(files[path].new, blobs))
 
     companions = [(scope.task, Companions(scope, scope.listed_among(files), texts_of)) for scope in case.all_scopes]
     may_read = sum(finding.is_stray for finding in findings) <= _MOST_READ
-    found = [_weighed(case, finding, companions, may_read) if finding.is_stray else finding for finding in findings]
+    found = [_as_reported(case, finding, companions, may_read) if finding.is_stray else finding for finding in findings]
     return sorted(found, key=lambda finding: bool(finding.companion))
 
 
-def _weighed(case: Case, finding: Finding, companions: _ByTask, may_read: bool) -> Finding:
+def _as_reported(case: Case, finding: Finding, companions: _ByTask, may_read: bool) -> Finding:
+    """Return one stray's finding: a warning if it is a tolerated companion, else with any waiver to offer."""
     file = case.change.files[finding.path or ""]
     if found := _first_sign(case, file, companions, may_read):
         task, sign = found

@@ -45,7 +45,7 @@ def as_texts(old: bytes, new: bytes) -> Texts | None:
     return None if "\0" in texts.old or "\0" in texts.new else texts
 
 
-def stored(entry: Entry | None, blobs: Blobs) -> bytes:
+def stored_bytes(entry: Entry | None, blobs: Blobs) -> bytes:
     """Return as much of a file that git holds as `as_texts` needs."""
     return blobs.read(entry.oid, limits.COMPANION_BYTES) if entry and entry.is_file else b""
 
@@ -69,7 +69,7 @@ class ChangedNames:
 
     @cached_property
     def _names(self) -> set[str]:
-        """A plain word, such as `total`, counts only where it is declared. Any file may have it by chance."""
+        """The changed names. A single word such as `total` counts only if it is declared, as any file may have it."""
         names: set[str] = set()
         for texts in filter(None, map(self._texts_of, self._sources)):
             on_one_side = set(_NAME.findall(texts.old)) ^ set(_NAME.findall(texts.new))

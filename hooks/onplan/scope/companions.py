@@ -72,17 +72,24 @@ class Companions:
         if file_kinds.is_test_code(path):
             yield from self._as_existing_test(texts)
         elif size <= _CALLER_LINES:
-            usage = self._changed_names.usage_in(texts)
-            if usage and usage.using >= _CALLER_SHARE * usage.hunks and usage.other_lines <= _CALLER_OTHER_LINES:
-                yield Sign(f"most of its edits use a name that the listed change alters, such as {usage.name}")
+            yield from self._as_caller(texts)
 
     def _is_upkeep_of_index(self, texts: Texts, is_new: bool) -> bool:
-        """An index may hold real code too. So a new one, or one that loses a line, must follow the listed change."""
-        is_harmless = not texts.new.strip() if is_new else texts.keeps_every_line
-        if is_harmless:
+        """Return True if the edit only keeps an index up to date. Such a file may hold real code too.
+
+        An empty new file and added lines pass as they are. Any other edit must mention the listed change.
+        """
+        if is_new and not texts.new.strip():
+            return True
+        if not is_new and texts.keeps_every_line:
             return True
         mentions_a_file = not _stems_in("\n".join(texts.differing_lines)).isdisjoint(self._listed_by_stem)
         return mentions_a_file or bool(self._changed_names.usage_in(texts))
+
+    def _as_caller(self, texts: Texts) -> Iterator[Sign]:
+        usage = self._changed_names.usage_in(texts)
+        if usage and usage.using >= _CALLER_SHARE * usage.hunks and usage.other_lines <= _CALLER_OTHER_LINES:
+            yield Sign(f"most of its edits use a name that the listed change alters, such as {usage.name}")
 
     def _as_existing_test(self, texts: Texts) -> Iterator[Sign]:
         words = _stems_in(texts.old)

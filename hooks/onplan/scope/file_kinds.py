@@ -50,17 +50,7 @@ _TOOL_MADE = (
     _ToolMade(
         "a translation",
         (
-            ".po",
-            ".pot",
-            ".mo",
-            ".arb",
-            ".xlf",
-            ".xliff",
-            ".ftl",
-            ".resx",
-            ".resw",
-            ".xcstrings",
-            ".strings",
+            *(".po", ".pot", ".mo", ".arb", ".xlf", ".xliff", ".ftl", ".resx", ".resw", ".xcstrings", ".strings"),
             "/strings.xml",
         ),
         (),

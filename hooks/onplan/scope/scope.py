@@ -29,7 +29,9 @@ class Scope:
         self._locator = Locator(task, tree, touched)
         self.extensions = list(filter(self._is_an_extension, self.contract.files))  # such as `.wasm`: no one file
         files = [self._resolved(listed) for listed in self.contract.files]
-        self.files = _merged([listed for listed in files if not listed.is_mention or not self._is_ruled_out(listed)])
+        self.files = _merged(
+            [listed for listed in files if not listed.is_mention or not self._is_forbidden_mention(listed)]
+        )
         self._names = {listed.path for listed in self.files}
         self._patterns = Patterns(self._names)
 
@@ -52,7 +54,10 @@ class Scope:
         return next((listed for listed, patterns in self._forbidden if path in patterns), None)
 
     def rules_out(self, path: str) -> bool:
-        """Return True if no need could excuse a change: the plan forbids it, or the file sets the task's rules."""
+        """Return True if an unlisted path can be neither a companion nor waived on our advice.
+
+        That is so if the list is closed, the path is forbidden, or it is the config or a given file.
+        """
         sets_the_rules = path == CONFIG_PATH or self.task.hands_over(path)
         return self.contract.is_closed or bool(self.forbids(path)) or sets_the_rules
 
@@ -139,7 +144,7 @@ class Scope:
             return False
         return self._locator.has_extension(name)
 
-    def _is_ruled_out(self, mention: Listed) -> bool:
+    def _is_forbidden_mention(self, mention: Listed) -> bool:
         """A path that an entry only mentions gives way to `Do not touch`."""
         return bool(self.contract.forbidden) and mention.path in self._all_forbidden
 

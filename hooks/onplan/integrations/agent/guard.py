@@ -24,7 +24,7 @@ from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.case import stop_step
-from onplan.scope.changed_names import Texts, as_texts, stored
+from onplan.scope.changed_names import Texts, as_texts, stored_bytes
 from onplan.scope.companions import Companions
 from onplan.scope.scope import Scope, can_be_committed
 from onplan.syntax.markdown import only_ticks_differ
@@ -155,7 +155,7 @@ class _Guard:
         def texts_of(name: str) -> Texts | None:
             file = self.repository.path(name)
             on_disk = read_start(file, limits.COMPANION_BYTES + 1) if os.path.isfile(file) else b""
-            texts = as_texts(stored(self.tree.entry(name), self.tree.blobs), on_disk)
+            texts = as_texts(stored_bytes(self.tree.entry(name), self.tree.blobs), on_disk)
             return texts._replace(new=edit.applied_to(texts.new)) if texts and name == path else texts
 
         listed = [entry.path for entry in scope.files if is_single_path(entry.path) and can_be_committed(entry.path)]
@@ -200,11 +200,11 @@ class _Guard:
         )
 
     def _is_open_for(self, task: Task, path: str, edit: Edit) -> bool:
-        """Return True if the task allows the path, and is still to be worked on."""
+        """Return True if the task is still to be worked on, and allows the edit as listed or as a companion."""
         scope = Scope(task, self.tree, [path])
         is_allowed = task.dialect.is_hint or scope.allows(path, self.config)
         if not is_allowed and self.config.companions != "warning":
-            return False
+            return False  # this is known without reading history
         commits = self.task_commits
         if not takes_commits(task, commits) or sign_of_done(task, commits) or self.idle_plans.is_idle(task):
             return False

@@ -35,7 +35,8 @@ _FOR_READING = regex(
     r"|参考|参照|関連|確認|既存|只读|相关|相關"
 )
 _OF_THE_WORK = regex(
-    r"a|all|allowed|allowlist|whitelist|and|affected|be|by|complete|direct|expected|final|for|full|in|impact(?:ed)?|index|inventory"
+    r"a|all|allowed|allowlist|whitelist|and|affected|be|by|complete|direct|expected|final|for|full|in"
+    r"|impact(?:ed)?|index|inventory"
     r"|involved|level|list|manifest|map|modifications|need(?:ed|s)?|of|or|plan(?:ned)?|proposed|quick|reference"
     r"|relevant|requir(?:e|ed|ing)|s|scope|source|summary|targets?|task|tests?|that|the|this|to|total|touched|will"
     r"|work|backend|frontend|overview|owned"
