@@ -45,6 +45,7 @@ def judge(case: Case, options: Options) -> Verdict:
     verdict.findings += _idle_waivers(case, verdict.findings, options)
     if "plan" in options.rules:
         verdict.findings += config_findings(case)
+    verdict.findings.sort(key=lambda finding: bool(finding.companion))  # the least urgent come last
     if not unchecked:
         _add_detail(verdict, case, findings, options)
     return verdict

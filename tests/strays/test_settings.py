@@ -28,6 +28,11 @@ def test_without_the_key_a_companion_is_refused_and_named_last(make, config):
     assert text.index("zoo.py") < text.index(TEST) and "Plan-Waive" not in text
 
 
+def test_a_companion_comes_after_the_findings_of_other_rules(make):
+    result = with_its_test(make()).write({"src/totals.py": "a\n" * 501}).staged()
+    assert [finding["rule"] for finding in result.findings] == ["line-limit", "scope"]
+
+
 def test_a_companion_passes_the_commit_and_the_push_but_never_in_silence(make):
     repo = make(config=LENIENT)
     repo.with_remote()

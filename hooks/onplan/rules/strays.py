@@ -15,7 +15,7 @@ _ByTask = list[tuple[Task, Companions]]
 
 
 def with_companions_and_offers(case: Case, findings: list[Finding]) -> list[Finding]:
-    """Return the findings with each companion's sign and any waiver to offer. Companions come last."""
+    """Return the findings with each companion's sign and any waiver to offer."""
     files, blobs = case.change.files, case.change.before.blobs
 
     def texts_of(path: str) -> Texts | None:
@@ -23,8 +23,7 @@ def with_companions_and_offers(case: Case, findings: list[Finding]) -> list[Find
 
     companions = [(scope.task, Companions(scope, scope.listed_among(files), texts_of)) for scope in case.all_scopes]
     may_read = sum(finding.is_stray for finding in findings) <= _MOST_READ
-    found = [_as_reported(case, finding, companions, may_read) if finding.is_stray else finding for finding in findings]
-    return sorted(found, key=lambda finding: bool(finding.companion))
+    return [_as_reported(case, found, companions, may_read) if found.is_stray else found for found in findings]
 
 
 def _as_reported(case: Case, finding: Finding, companions: _ByTask, may_read: bool) -> Finding:
