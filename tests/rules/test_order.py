@@ -13,3 +13,8 @@ def test_order(make):
 def test_a_dependency_in_the_text_that_is_unknown(make):
     repo = make(PLAN.replace("\n## Files", "**Depends on:** `shop/09-nope`, M5-1 and `lib/v2.py`\n\n## Files"))
     assert repo.do_task().staged().expect(1, "not a known task").found() == ["order"]
+
+
+def test_start_gives_the_rules_reason_for_an_unknown_dependency(make):
+    repo = make(PLAN.replace("\n## Files", "**Depends on:** `shop/09-nope`\n\n## Files"))
+    repo.onplan("start", TASK).expect(1, "it depends on shop/09-nope, which is not a known task")

@@ -138,6 +138,15 @@ class Dependency(NamedTuple):
     task: Task | None  # None if no task has that name
     halt: str | None = None  # what its summary says, if that is "blocked" or "halted"
 
+    @property
+    def why_unmet(self) -> str:
+        """Why it has to be waited for, as a clause to follow its name."""
+        if not self.task:
+            return "which is not a known task"
+        if self.halt:
+            return f"whose summary says that it is {self.halt}"
+        return "which has no commit yet"
+
 
 def unmet_dependencies(task: Task, commits: TaskCommits, must_be_sure: bool = True) -> Iterator[Dependency]:
     """Yield each task that this one depends on, and that is halted or has neither its commits nor a summary.

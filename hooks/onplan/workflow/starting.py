@@ -126,10 +126,9 @@ def _wrong_branch(repository: Repository, task: Task, commits: TaskCommits) -> I
 
 def _plan_obstacles(repository: Repository, task: Task, commits: TaskCommits) -> Iterator[Finding]:
     """Yield the tasks that must come first, the faults of the plan, and a warning if the task is done already."""
-    for name, line, _, halt in unmet_dependencies(task, commits):
-        why = f"whose summary says that it is {halt}" if halt else "which has no commit"
-        message = f"it depends on {name}, {why}"
-        yield Finding("order", message, "Do that first.", plan=task.plan, plan_line=line)
+    for dependency in unmet_dependencies(task, commits):
+        message = f"it depends on {dependency.name}, {dependency.why_unmet}"
+        yield Finding("order", message, "Do that first.", plan=task.plan, plan_line=dependency.line)
     for name, line, *_ in failed_dependencies(task, commits):
         message, step = f"it depends on {name}, whose row says that it failed", "Check that you can build on that."
         yield Finding("order", message, step, plan=task.plan, plan_line=line, severity="warning")
