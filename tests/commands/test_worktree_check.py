@@ -6,6 +6,7 @@ from repos import SUBJECT, TASK
 
 
 def everything(repo):
+    """Every file with its content. Unlike `repo.snapshot()`, this has onplan's own state too."""
     return {path: path.read_bytes() for path in repo.root.rglob("*") if path.is_file()}
 
 

@@ -16,7 +16,8 @@ def check(case: Case) -> Iterator[Finding]:
             needed = dependency.task
             if needed and needed.key in in_this_commit:
                 continue
-            message = f"task {task.id} depends on {needed.id if needed else dependency.name}, {dependency.why_unmet}"
+            name = needed.id if needed else dependency.name
+            message = f"task {task.id} depends on {name}, {dependency.why_unmet}"
             step = f"That task comes first. If it is not yours to do, {case.stop(task)}"
             yield Finding("order", message, step, plan=task.plan, plan_line=dependency.line)
 

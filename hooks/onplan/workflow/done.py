@@ -145,6 +145,10 @@ class Done:
 
 
 def _plans_work(task: Task) -> bool:
-    """Return False for a task that only verifies."""
+    """Return True if the task needs a commit to be done. One that only verifies does not."""
     contract = task.contract
-    return bool(task.subjects or contract.files or contract.is_broken or (task.names and not contract.says_none))
+    if task.subjects or contract.files:
+        return True
+    if contract.is_broken:  # a list that cannot be read may have named files
+        return True
+    return bool(task.names) and not contract.says_none

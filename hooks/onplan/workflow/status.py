@@ -71,10 +71,8 @@ class Status:
 
     def _sharing_no_file(self, offered: list[Task]) -> list[Task]:
         """Return the tasks that share no file with one that is under way, or with an earlier one that is returned."""
-        tree, taken = (
-            self.commits.history.tree(first_of(self.commits.parents)),
-            ListedPaths(self.commits.catalog.is_log),
-        )
+        tree = self.commits.history.tree(first_of(self.commits.parents))
+        taken = ListedPaths(self.commits.catalog.is_log)
         for task in [*(standing.task for standing in self.in_state("under way")), *self.elsewhere.started_plans]:
             taken.add(Scope(task, tree, None))
         ready = []
@@ -93,7 +91,7 @@ class Status:
 
 
 def _leaves_a_commit(task: Task) -> bool:
-    """Return False for a task that only verifies."""
+    """Return True if a commit could be tied to the task: by its subject, by its name or by its files."""
     return bool(task.subjects or task.names or task.contract.files)
 
 
