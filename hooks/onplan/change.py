@@ -1,8 +1,10 @@
 """The one shape that a staged commit, a stored commit and a patch all take, and the git objects behind it."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
+from onplan.base.text import canonical
 from onplan.message import Message
 
 _SUBMODULE = "160000"
@@ -197,7 +199,8 @@ class Change:
     """A commit, made or not: its message, its parents, and each path that differs from its first parent.
 
     `author` is a function, since for a commit that is being made git has to be asked, and few checks need it.
-    `is_on_disk` says that the files are the work tree's, staged or not.
+    `is_on_disk` says that the files are the work tree's, staged or not. `count_lines` fills in each file's
+    `counts`, where git has not been asked for those yet.
     """
 
     def __init__(
@@ -211,6 +214,7 @@ class Change:
         stored: Commit | None = None,
         merge: ReplayDiff | None = None,
         is_on_disk: bool = False,
+        count_lines: Callable[[], None] | None = None,
     ) -> None:
         self.origin = origin
         self.is_on_disk = is_on_disk
@@ -224,16 +228,28 @@ class Change:
         self.author = author
         self.merge = merge  # for a merge, how it differs from git's own
         self._stored = stored
+        self._count_lines = count_lines
 
     def with_message(self, message: Message) -> "Change":
         """Return the same change under another message."""
         same = (self.parents, self.parent_trees, self.files, self.author, self._stored, self.merge, self.is_on_disk)
-        return Change(self.origin, message, *same)
+        return Change(self.origin, message, *same, self._count_lines)
 
     @property
     def is_final(self) -> bool:
         """Whether it is past the commit hook, so that a forge may have worded it."""
         return self.origin in ("commit", "patch")
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The name of each changed file and of each folder above one, also in the spelling that plans are read in."""
+        paths = "/".join(self.files)
+        return {*paths.split("/"), *canonical(paths).split("/")}
+
+    @cached_property
+    def has_submodule(self) -> bool:
+        """Whether it changes a submodule that the parent has."""
+        return any(file.old and file.old.is_submodule for file in self.files.values())
 
     def old_entry(self, path: str) -> Entry | None:
         return self.files[path].old if path in self.files else self.before.entry(path)
@@ -246,13 +262,19 @@ class Change:
         blobs = self.before.blobs
         old, new = (entry.oid if entry and not entry.is_submodule else None for entry in (file.baseline, file.new))
         is_submodule = any(entry and entry.is_submodule for entry in (file.old, file.new))
-        if is_submodule and file.counts:
-            return file.counts
+        if is_submodule and (counts := self._counts_by_git(file)):
+            return counts
         if file.moved_to or old == new or any(blobs.measure(oid).is_binary_to_git for oid in (old, new) if oid):
             return 0, 0
         if old and new:
-            return file.counts or self._count_hunks(file, old, new)
+            return self._counts_by_git(file) or self._count_hunks(file, old, new)
         return blobs.measure(new).git_lines if new else 0, blobs.measure(old).git_lines if old else 0
+
+    def _counts_by_git(self, file: FileChange) -> tuple[int, int] | None:
+        if not file.counts and self._count_lines:
+            self._count_lines()
+            self._count_lines = None
+        return file.counts
 
     def _count_hunks(self, file: FileChange, old: str, new: str) -> tuple[int, int]:
         hunks = self.before.blobs.hunks(old, new)

@@ -82,6 +82,13 @@ def fixed_folder(pattern: str) -> str:
     return pattern[: pattern.rfind("/", 0, first_wildcard) + 1]
 
 
+def last_fixed_name(pattern: str) -> str:
+    """Return a name that is in every path which a plan may mean by the pattern, or the empty string if none is sure."""
+    names = [name for name in pattern.split("/") if name and not is_glob(name)]
+    may_lose_its_start = is_absolute(pattern) and is_glob(pattern)
+    return names[-1] if names and names[-1] not in (".", "..") and not may_lose_its_start else ""
+
+
 def expand_braces(pattern: str, line: int) -> list[str]:
     """Return the patterns that the braces stand for: `a.{c,h}` gives `a.c` and `a.h`.
 

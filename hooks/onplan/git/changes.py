@@ -1,6 +1,8 @@
 """The index and stored commits, each as a `Change`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
+from itertools import islice
 
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError, ShallowError
@@ -14,12 +16,14 @@ from onplan.message import Message
 # Git leaves a larger file uncounted rather than load it; `Change.line_counts` counts it if a rule asks.
 _SMALL_FILES_ONLY = ("-c", "core.bigFileThreshold=8m")
 # The rename limit is stated so that no user setting moves it, and finite so that a huge commit stays linear.
-_DIFF = ("-r", "-z", "--raw", "--numstat", "--no-abbrev", "-M", "-l1000", "--diff-algorithm=myers")
+_UNCOUNTED = ("-r", "-z", "--raw", "--no-abbrev", "-M", "-l1000")
+_DIFF = (*_UNCOUNTED, "--numstat", "--diff-algorithm=myers")
 _NAMES_ONLY = ("-r", "-z", "--raw", "--no-abbrev", "-M100%")
 _PLAIN = ("--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
 _INDEX_DIFF = (*_SMALL_FILES_ONLY, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN)
 # The git commands that a check of the index nearly always needs. The commit hook starts them ahead of time.
 FOR_THE_INDEX = (SETTINGS, REFS, OBJECTS, (*_INDEX_DIFF, "HEAD", "--"), MESSAGES)
+_MOST_SKIPPED = 20  # commits; to count the lines of more that nobody asked about takes longer than to start git again
 
 
 def next_parents(repository: Repository, amend: bool) -> list[str]:
@@ -57,7 +61,7 @@ def staged_change(
 
 def squashed_change(repository: Repository, base: str, tip: str, message: Message) -> Change:
     """Return the change of the one commit that a forge would make by squashing the tip onto the base."""
-    [files] = _diffs(repository, [(tip, [base])])
+    [files] = _diffs(repository, [(tip, [base])], _DIFF)
     store = repository.objects
     return Change("commit", message, [base], [store.tree(base)], files, _known(store.commit(tip).author))
 
@@ -72,12 +76,44 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
             raise ShallowError(f"the parent of {oid[:10]} is missing")
     if merges := [parents for _, parents in commits if len(parents) > 1]:
         repository.replayer.expect_merges(merges)
-    for (oid, parents), files in store.expecting(zip(commits, _diffs(repository, commits), strict=True), _to_be_read):
+    # In a partial clone, counting lines has git fetch each commit's files at once and not one by one.
+    diffs = _diffs(repository, commits, _DIFF if repository.is_partial else _UNCOUNTED)
+    counter = _LineCounter(repository, commits)
+    for place, ((oid, parents), files) in enumerate(store.expecting(zip(commits, diffs, strict=True), _to_be_read)):
         commit = store.commit(oid)
         trees = store.parent_trees(parents)
         merge = repository.replayer.compare_merge(parents, files) if len(parents) > 1 else None
-        yield Change("commit", commit.message, parents, trees, files, _known(commit.author), commit, merge)
+        count_lines = partial(counter.count, place, files)
+        yield Change("commit", commit.message, parents, trees, files, _known(commit.author), commit, merge, False, count_lines)
         store.tree(oid).follow(trees[0], files)
+
+
+class _LineCounter:
+    """Counts the changed lines of a range's commits on request. That is most of git's work, and few rules need it.
+
+    One git process serves all the requests that come in order, so a range that needs every count costs no more.
+    """
+
+    def __init__(self, repository: Repository, commits: Commits) -> None:
+        self._repository = repository
+        self._commits = commits
+        self._diffs: Generator[dict[str, FileChange], None, None] | None = None
+        self._place = 0  # of the commit whose diff comes next
+        repository.at_close(self._close)
+
+    def count(self, place: int, files: dict[str, FileChange]) -> None:
+        """Fill in the counts of the files that the commit at that place in the range changes."""
+        if not self._diffs or not 0 <= place - self._place <= _MOST_SKIPPED:
+            self._close()
+            self._diffs, self._place = _diffs(self._repository, self._commits[place:], _DIFF), place
+        counted = next(islice(self._diffs, place - self._place, None))
+        self._place = place + 1
+        for path in files.keys() & counted.keys():
+            files[path].counts = counted[path].counts
+
+    def _close(self) -> None:
+        if self._diffs:
+            self._diffs.close()
 
 
 def _known(author: str) -> Callable[[], str]:
@@ -86,12 +122,12 @@ def _known(author: str) -> Callable[[], str]:
 
 
 def _to_be_read(change: tuple[tuple[str, list[str]], dict[str, FileChange]]) -> list[str]:
-    """Return the ids worth fetching ahead: the commit, and its new blobs that are text of moderate size."""
+    """Return the ids worth fetching ahead: the commit and its new files."""
     (oid, _), files = change
-    return [oid, *(file.new.oid for file in files.values() if file.counts and file.new and file.new.is_file)]
+    return [oid, *(file.new.oid for file in files.values() if file.new and file.new.is_file)]
 
 
-def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileChange]]:
+def _diffs(repository: Repository, commits: Commits, options: Sequence[str]) -> Generator[dict[str, FileChange], None, None]:
     """Yield each commit's changed files.
 
     Git gives up at a blob that it cannot read. That commit's files then come without line counts, and a new git process
@@ -100,14 +136,14 @@ def _diffs(repository: Repository, commits: Commits) -> Iterator[dict[str, FileC
     done = 0
     while done < len(commits):
         try:
-            for files in _stream_diffs(repository, commits[done:], _DIFF):
+            for files in _stream_diffs(repository, commits[done:], options):
                 done += 1
                 yield files
         except GitError as error:
             if error.was_killed or not any(map(repository.objects.is_missing, error.object_ids)):
                 raise
             try:
-                [files] = _stream_diffs(repository, commits[done : done + 1], _DIFF)
+                [files] = _stream_diffs(repository, commits[done : done + 1], options)
             except GitError:
                 [files] = _stream_diffs(repository, commits[done : done + 1], _NAMES_ONLY)
             done += 1

@@ -5,7 +5,7 @@ it, so a check pays only for the history that it uses.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from onplan.base.encoding import from_git
 from onplan.change import Change, ReplayDiff, Step, first_of
@@ -15,12 +15,20 @@ from onplan.git.repository import MOST_PATHS, Repository
 from onplan.git.stretch import Stretch
 
 _MERGES_RENAME_LIMIT = 7000  # git's default
+_DEPTH_PER_COMMIT = 4  # reading a message costs a small part of what judging a commit does
 
 
 class GitHistory:
-    """The history of some tips. `base` is the parent of the oldest change to judge; the first floor is below it."""
+    """The history of some tips.
 
-    def __init__(self, repository: Repository, tips: Sequence[str], base: str | None, imports: Imports) -> None:
+    `base` is the parent of the oldest change to judge, and `judged` is how many there are. The first floor is below
+    the base, and further below for a long range, whose commits would else each have to work out where to stop.
+    """
+
+    def __init__(
+        self, repository: Repository, tips: Sequence[str], base: str | None, imports: Imports, judged: int = 1
+    ) -> None:
+        self._first_depth = RECENT_HISTORY + _DEPTH_PER_COMMIT * (judged - 1)
         self._repository = repository
         self._imports = imports
         self._tips = list(tips)
@@ -30,6 +38,7 @@ class GitHistory:
         self.commit = repository.objects.commit
         self.tree = repository.objects.tree
         self.diff = repository.objects.diff
+        self.change = lru_cache(64)(self._change)
         self.merge_bases = repository.merge_bases
 
     @cached_property
@@ -42,7 +51,12 @@ class GitHistory:
         return self._read().floor is None
 
     def below(self, oid: str, steps: int) -> str | None:
-        return self._repository.objects.identify(f"{oid}~{steps}")
+        graph = self._stretch.graph if self._stretch else {}
+        while steps and oid in graph:
+            if not (parents := graph[oid][1]):
+                return None
+            oid, steps = parents[0], steps - 1
+        return self._repository.objects.identify(f"{oid}~{steps}") if steps else oid
 
     def load(self, floor: str | None, other_tips: Sequence[str] = ()) -> Stretch:
         for tip in other_tips:
@@ -93,7 +107,7 @@ class GitHistory:
         fields = from_git(self._repository.git.run(*command, old, new)).split("\0")
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
-    def change(self, oid: str) -> Change:
+    def _change(self, oid: str) -> Change:
         commit = self.commit(oid)
         if oid in self.cut_points:  # what it changed is unknown, so only its message can tell
             parents, trees, files = [], [self.tree(oid)], {}
@@ -129,7 +143,7 @@ class GitHistory:
         """Return the loaded commits, after reading those of any tip that is new."""
         if not self._stretch:
             base = None if self._repository.is_shallow else self._base  # a shallow clone is read down to its cut
-            self._stretch = Stretch(self.below(base, RECENT_HISTORY) if base else None)
+            self._stretch = Stretch(self.below(base, self._first_depth) if base else None)
         stretch = self._stretch
         if len(stretch.tips) < len(self._tips):
             stretch.read(self._repository.git, self._tips[len(stretch.tips) :])

@@ -41,7 +41,7 @@ class ObjectStore:
         self._listed_entries = 0
         self._records = lru_cache(64)(self._read_records)
         self._ahead: dict[str, bytes] = {}
-        self._measured = lru_cache(4096)(self._measure)
+        self._measures: dict[str, Measure] = {}
 
     def close(self) -> None:
         if self._child:
@@ -74,22 +74,33 @@ class ObjectStore:
         yield from self._with_fetched(batch, oids)
 
     def _with_fetched(self, batch: list[_Item], oids: list[str]) -> Iterator[_Item]:
-        """Fetch the objects, yield the batch while the small ones are in memory, then drop them."""
-        if oids := [oid for oid in oids[:_BATCH] if oid not in self._ahead]:
+        """Fetch the objects, yield the batch while the small ones are in memory, then drop them.
+
+        A large one is measured as it passes, since that is all that most checks want of it.
+        """
+        if oids := [oid for oid in oids[:_BATCH] if oid not in self._ahead and oid not in self._measures]:
             self._send(oids)
         for oid in oids:
             if header := self._next_header():
                 _, _, size = header
-                content = self._take_start(size, _AHEAD_BYTES)
-                if len(content) == size:
-                    self._ahead[oid] = content
+                if size <= _AHEAD_BYTES:
+                    self._ahead[oid] = self._take_start(size, size)
+                else:
+                    self._keep_measure(oid, self._chunks(size))
         yield from batch
         for oid in oids:
             self._ahead.pop(oid, None)
 
     def measure(self, oid: str) -> Measure:
         """Return a blob's line counts and the place of its first NUL, without holding it in memory."""
-        return self._measured(oid)
+        if oid not in self._measures:
+            self._keep_measure(oid, [self._ahead[oid]] if self._ahead.get(oid) else self._chunks(self._request(oid)))
+        return self._measures[oid]
+
+    def _keep_measure(self, oid: str, chunks: Iterable[bytes]) -> None:
+        if len(self._measures) > _KEPT_ENTRIES:
+            self._measures = {}
+        self._measures[oid] = _measured(chunks)
 
     def sha256(self, oid: str) -> str:
         import hashlib
@@ -215,18 +226,6 @@ class ObjectStore:
             pass
         return kept
 
-    def _measure(self, oid: str) -> Measure:
-        newlines = returns = size = 0
-        first_nul, last = None, b"\n"
-        for chunk in [self._ahead[oid]] if self._ahead.get(oid) else self._chunks(self._request(oid)):
-            newlines += chunk.count(b"\n")
-            if b"\r" in chunk or last == b"\r":
-                returns += chunk.count(b"\r") - (last + chunk).count(b"\r\n")
-            if first_nul is None and b"\0" in chunk:
-                first_nul = size + chunk.index(b"\0")
-            size, last = size + len(chunk), chunk[-1:]
-        return Measure(newlines + returns + (last not in b"\r\n"), newlines + (last != b"\n"), newlines, first_nul)
-
     def _commit(self, oid: str) -> Commit:
         head, _, body = self._read_start(oid, _COMMIT_BYTES).partition(b"\n\n")
         pairs = [line.partition(" ") for line in head.decode("utf-8", "replace").split("\n")]
@@ -249,6 +248,20 @@ class ObjectStore:
             return set()
         size = self._request(oid)
         return set(re.findall(rb"\d+ [^\0]+\0.{%d}" % (len(oid) // 2), self._take_start(size, size), re.DOTALL))
+
+
+def _measured(chunks: Iterable[bytes]) -> Measure:
+    """Return the measure of the blob that comes in these pieces."""
+    newlines = returns = size = 0
+    first_nul, last = None, b"\n"
+    for chunk in chunks:
+        newlines += chunk.count(b"\n")
+        if b"\r" in chunk or last == b"\r":
+            returns += chunk.count(b"\r") - (last + chunk).count(b"\r\n")
+        if first_nul is None and b"\0" in chunk:
+            first_nul = size + chunk.index(b"\0")
+        size, last = size + len(chunk), chunk[-1:]
+    return Measure(newlines + returns + (last not in b"\r\n"), newlines + (last != b"\n"), newlines, first_nul)
 
 
 def _entries(records: set[bytes]) -> dict[str, Entry]:

@@ -137,6 +137,11 @@ class Repository:
         pairs = (from_git(item).partition("\n") for item in self.git.run(*SETTINGS).split(b"\0"))
         return {key: value for key, _, value in pairs}
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is a partial clone, which fetches objects when they are first needed."""
+        return any(key == "extensions.partialclone" or key.endswith(".promisor") for key in self.settings)
+
     @cached_property
     def version(self) -> tuple[int, ...]:
         """Return git's major and minor version."""

@@ -1,12 +1,13 @@
 """Which commits are a task's: those that the classifier ties to it, and that are not reverted."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import subject_key
 from onplan.change import Change, first_of
-from onplan.commit_graph import LoadedCommits
+from onplan.commit_graph import RECENT_HISTORY, LoadedCommits
 from onplan.history.planned_since import find_floor, was_planned
 from onplan.history.records import Record, Records
 from onplan.history.reverted import Reverts
@@ -147,7 +148,16 @@ class TaskCommits:
 
         Older commits may have been loaded for another question, and must not change the answer to this one.
         """
-        floor = self.floor(task)
+        if self._is_above(oid, self._highest_floor):
+            return True
+        return self._is_above(oid, self.floor(task))
+
+    @cached_property
+    def _highest_floor(self) -> str | None:
+        """No task's floor is above this commit. Most commits that are asked about are, so they need no search."""
+        return self.history.below(self.parents[0], RECENT_HISTORY) if self.parents else None
+
+    def _is_above(self, oid: str, floor: str | None) -> bool:
         return not floor or not self.history.is_ancestor(oid, floor)
 
     def _first_parent_records(self) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """How alike two subjects are, by their letters or by their words."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -74,6 +75,7 @@ def shared_words(one: str, other: str) -> float:
     return 2 * len(words & others) / (len(words) + len(others)) if words and others else 0
 
 
+@lru_cache(1024)
 def _words(text: str) -> set[str]:
     found: set[str] = set()
     for word in _WORD.finditer(_TYPE_PREFIX.sub("", text[:LONGEST_COMPARED].lower())):

@@ -1,6 +1,7 @@
 """A tie is the link from a commit to a task. It outlives the version of the plan that the commit was made under."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from onplan.base.paths import name_of
@@ -51,11 +52,12 @@ def _was_moved(old: Tie, task: Task, catalog: Catalog, shares_a_subject: bool) -
     return name_of(task.plan) == name_of(old.key.plan) or (shares_a_subject and bool(task.title))
 
 
+@lru_cache(512)  # each commit of a range asks about the same recent commits
 def current_tasks(old: Tie, catalog: Catalog) -> list[Task]:
     """Return the task as a later catalog has it: none if it is gone, and more than one only if it was copied."""
     keys = [id_key(old.key.id), *map(subject_key, old.subjects)]
     candidates = [*catalog.plan(old.key.plan).tasks, *(task for key in keys for task in catalog.lookup(key))]
-    return [task for task in {task.key: task for task in candidates}.values() if is_same_task(old, task, catalog)]
+    return list({task.key: task for task in candidates if is_same_task(old, task, catalog)}.values())
 
 
 def lasting_keys(tie: Tie) -> list[str]:

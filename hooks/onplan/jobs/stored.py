@@ -52,7 +52,8 @@ class RangeCheck:
         parents = {parent for _, parents in commits for parent in parents}
         tips = [oid for oid, _ in commits if oid not in parents]
         self._merged_in = _off_first_parents(commits, tips)
-        history = GitHistory(repository, tips, first_of(commits[0][1]) if commits else None, imports)
+        base = first_of(commits[0][1]) if commits else None
+        history = GitHistory(repository, tips, base, imports, len(commits))
         self._builder = CaseBuilder(repository, history, span.branches, started=started, pending=self._pending)
         self._latest: Governing | None = None
         own_span = span._replace(commits=commits)

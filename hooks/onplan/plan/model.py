@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from onplan.base.errors import InputError
-from onplan.base.paths import project_of
+from onplan.base.paths import last_fixed_name, project_of
 from onplan.base.text import squeeze
 from onplan.plan.contract import Contract, Fault, Listed, fault_from
 from onplan.syntax.fences import Fence
@@ -118,7 +118,14 @@ class Task:
         """The folder, with its slash, of the subproject that the plan belongs to; empty for the whole repository."""
         return project_of(self.plan)
 
-    @property
+    @cached_property
+    def listed_names(self) -> frozenset[str] | None:
+        """File and folder names, one of which every path on its list has. None if an entry could match any name."""
+        written = (path for listed in self.contract.files for path in (listed.path, listed.written) if path)
+        names = frozenset(map(last_fixed_name, written))
+        return None if "" in names else names
+
+    @cached_property
     def key(self) -> TaskKey:
         """What tells this task from every other in one tree. An id alone does not, since ids can repeat."""
         return TaskKey(self.id, self.plan, self.line)

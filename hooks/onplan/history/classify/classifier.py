@@ -236,5 +236,4 @@ class Classifier:
 
 def recently_finished_covering(change: Change, commits: TaskCommits) -> list[Task]:
     """Return the lately finished tasks that allow all of the change between them, which it may thus follow up."""
-    finished = (task for task in commits.recent_tasks() if is_done(task, commits))
-    return covering(finished, change, commits.catalog)
+    return covering(commits.recent_tasks(), change, commits.catalog, lambda task: is_done(task, commits))
