@@ -8,14 +8,15 @@ from typing import Literal, NamedTuple
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, is_archived, name_of
 from onplan.base.text import did_you_mean
-from onplan.catalog.index import FAULTY, GOVERNS, HAS_TASKS, PlanIndex
+from onplan.catalog.index import FAULTY, GOVERNS, MAY_HAVE_TASKS, PlanIndex
 from onplan.catalog.keys import answers_to, id_key, is_short_for, subject_key
 from onplan.change import FileChange, Tree, folder_id
 from onplan.log.location import is_log
-from onplan.plan.model import Plan, Task
+from onplan.plan.model import Plan, Reading, Task
 from onplan.verdict import TaskKey
 
 _KEPT_CATALOGS = 32
+_NOTHING = Reading([], [])
 _UNFINISHED: dict[str, Literal["blocked", "halted"]] = {"blocked": "blocked", "halted": "halted"}
 
 
@@ -68,7 +69,7 @@ class Catalog:
 
     def plan(self, path: str) -> Plan:
         """Return the plan at the path. If there is none, it has no tasks."""
-        return self.index.plan(path, self.plans[path]) if path in self.plans else Plan(path, [], [])
+        return self.index.plan(path, self.plans[path]) if path in self.plans else Plan(path, _NOTHING)
 
     def summary_status(self, task: Task) -> Literal["finished", "blocked", "halted"] | None:
         """Return what the tool's summary says of the task's end, or None if there is no summary."""
@@ -90,17 +91,17 @@ class Catalog:
 
     def reads_the_same(self, path: str, other: "Catalog") -> bool:
         """Return True if both catalogs have the same version of the plan, ticks aside."""
-        return self.plans.get(path) == other.plans.get(path) or self.plan(path).tasks is other.plan(path).tasks
+        return self.plans.get(path) == other.plans.get(path) or self.plan(path).reading is other.plan(path).reading
 
     def tasks(self) -> Iterator[Task]:
-        return (task for path in self._paths_with(HAS_TASKS) for task in self.plan(path).tasks)
+        return (task for path in self._paths_with(MAY_HAVE_TASKS) for task in self.plan(path).tasks)
 
     def governing_tasks(self) -> Iterator[Task]:
         """Yield all tasks but those of plain plans, which bear on no commit until it names them."""
         return (task for path in self._paths_with(GOVERNS) for task in self.plan(path).tasks)
 
     def unreadable_plans(self) -> list[Plan]:
-        """Return the plans that have a fault in place of tasks."""
+        """Return the plans that could not be read, and have a fault in place of tasks."""
         return [self.plan(path) for path in self._paths_with(FAULTY)]
 
     @cached_property
@@ -183,9 +184,9 @@ class Catalog:
         """Return the tasks that have one of the keys of `catalog/keys.py`."""
         return [task for path in self._paths_with(key) for task in self.index.tasks_with(key, path, self.plans[path])]
 
-    def has_key(self, key: str) -> bool:
-        """Return True if `lookup` would find a task. Unlike that, this parses no plan again."""
-        return bool(self._paths_with(key))
+    def plans_subject(self, subject: str) -> bool:
+        """Return True if a task has the subject's key. Unlike `lookup`, this parses no plan again."""
+        return bool(self._paths_with(subject_key(subject)))
 
     def _paths_with(self, key: str) -> list[str]:
         self._read_all()

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.catalog.contract_cache import ContractCache
-from onplan.catalog.keys import keys_of_task
+from onplan.catalog.keys import keys_of_task, possible_keys
 from onplan.change import CacheFile, Contents
 from onplan.config import Config
 from onplan.plan.model import Plan, Task
-from onplan.plan.reader import read_plan
+from onplan.plan.reader import plan_name, read_plan
 
-# Keys of a plan as a whole. A faulty one has a fault in place of tasks.
-FAULTY, HAS_TASKS, GOVERNS = "faulty", "has tasks", "governs"
+# Keys of a plan as a whole. A faulty one could not be read, and has a fault in place of tasks.
+FAULTY, MAY_HAVE_TASKS, GOVERNS = "faulty", "has tasks", "governs"
 _KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
 _OPEN_PLANS = 16  # the latest ones used, which are not folded
 _STORE_FROM = 3  # plans; fewer are read again faster than the index is written
@@ -24,17 +24,30 @@ Version = tuple[str, str]  # a path and a blob id
 
 
 class Summary(NamedTuple):
-    """What the index keeps of a plan for good, and caches between runs."""
+    """What the index keeps of a plan for good, and caches between runs.
+
+    A file that is a plain plan or none gets all the keys that it could have, so that it is searched for a list of
+    files only when one of them is looked up.
+    """
 
     subjects: list[str]
     keys: list[str]
 
 
-class _Parsed(NamedTuple):
+class _Parsed:
     """A plan in memory. It may be dropped to save room, and is then read again at need."""
 
-    plan: Plan
-    tasks_by_key: dict[str, list[Task]]
+    def __init__(self, plan: Plan, same_tasks: "_Parsed | None") -> None:
+        self.plan = plan
+        self._tasks_by_key: dict[str, list[Task]] = same_tasks._tasks_by_key if same_tasks else {}
+
+    @property
+    def tasks_by_key(self) -> dict[str, list[Task]]:
+        if not self._tasks_by_key:
+            for task in self.plan.tasks:
+                for key in dict.fromkeys(keys_of_task(task)):
+                    self._tasks_by_key.setdefault(key, []).append(task)
+        return self._tasks_by_key
 
 
 class PlanIndex:
@@ -101,8 +114,8 @@ class PlanIndex:
 
     def _save_memory(self) -> None:
         """Fold the plan that was opened longest ago, and drop the oldest ones if all together are too large."""
-        if len(self._open) > _OPEN_PLANS and (tasks := self._open.pop(next(iter(self._open))).plan.tasks):
-            tasks[0].section.document.fold()
+        if len(self._open) > _OPEN_PLANS and (document := self._open.pop(next(iter(self._open))).plan.reading.document):
+            document.fold()
         while self._parsed_bytes > _KEPT_BYTES and (oldest := next(iter(self._parsed))) not in self._open:
             self._parsed_bytes -= self._parsed.pop(oldest).plan.weight
 
@@ -113,15 +126,19 @@ class PlanIndex:
         last, self._last_read[path] = self._parsed.get(last_version), version
         cached_contract = partial(self.contracts.find, oid) if self.contracts else None
         plan = read_plan(path, data, self.folders, self.config.log_path, last.plan if last else None, cached_contract)
-        if last and last.plan.tasks is plan.tasks:  # only ticks differ
-            tasks_by_key, summary = last.tasks_by_key, self.summaries[last_version]
-        else:
-            tasks_by_key = _tasks_by_key(plan)
-            summary = Summary([s for task in plan.tasks for s in task.subjects], [*tasks_by_key, *_keys_of_plan(plan)])
+        same_tasks = last if last and last.plan.reading is plan.reading else None
+        parsed = _Parsed(plan, same_tasks)
         if version not in self.summaries:
-            self._add(version, summary)
+            self._add(version, self.summaries[last_version] if same_tasks else self._summary(parsed))
             self._uncached_count += 1
-        return _Parsed(plan, tasks_by_key)
+        return parsed
+
+    def _summary(self, parsed: _Parsed) -> Summary:
+        plan = parsed.plan
+        if plan.reading.is_put_off:
+            return Summary([], [*possible_keys(plan.path, plan_name(plan.path, self.folders)), MAY_HAVE_TASKS])
+        subjects = [subject for task in plan.tasks for subject in task.subjects]
+        return Summary(subjects, [*parsed.tasks_by_key, *_keys_of_plan(plan)])
 
     @property
     def _cache_key(self) -> str:
@@ -136,15 +153,7 @@ class PlanIndex:
 
 def _keys_of_plan(plan: Plan) -> list[str]:
     if plan.governs:
-        return [HAS_TASKS, GOVERNS]
+        return [MAY_HAVE_TASKS, GOVERNS]
     if plan.tasks:
-        return [HAS_TASKS]
+        return [MAY_HAVE_TASKS]
     return [FAULTY] if plan.faults else []
-
-
-def _tasks_by_key(plan: Plan) -> dict[str, list[Task]]:
-    found: dict[str, list[Task]] = {}
-    for task in plan.tasks:
-        for key in dict.fromkeys(keys_of_task(task)):
-            found.setdefault(key, []).append(task)
-    return found

@@ -2,6 +2,7 @@
 
 from onplan.base.paths import has_tail, name_of
 from onplan.base.text import regex, squeeze
+from onplan.plan.dialects import plain
 from onplan.plan.model import Task
 
 _NUMBERED_NAME = regex(r"(?:task[-_]?|t)?(\d{1,4}[a-z]?)(?:[-_. ](.*))?\.(?:md|markdown)")
@@ -36,6 +37,12 @@ def keys_of_task(task: Task) -> list[str]:
         *([row_key(task.log_cell)] if task.dialect.governs else []),
         *map(summary_key, task.summaries),
     ]
+
+
+def possible_keys(path: str, task_id: str) -> list[str]:
+    """Return every key that the task of a plain plan could have. They all come from the plan's path."""
+    names = plain.possible_names(path)
+    return list(dict.fromkeys([*names, *map(id_key, [task_id, *plain.aliases_among(names)])]))
 
 
 def ends_with_id(full_id: str, text: str) -> bool:

@@ -84,7 +84,9 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
         trees = store.parent_trees(parents)
         merge = repository.replayer.compare_merge(parents, files) if len(parents) > 1 else None
         count_lines = partial(counter.count, place, files)
-        yield Change("commit", commit.message, parents, trees, files, _known(commit.author), commit, merge, False, count_lines)
+        yield Change(
+            "commit", commit.message, parents, trees, files, _known(commit.author), commit, merge, False, count_lines
+        )
         store.tree(oid).follow(trees[0], files)
 
 
@@ -127,7 +129,9 @@ def _to_be_read(change: tuple[tuple[str, list[str]], dict[str, FileChange]]) -> 
     return [oid, *(file.new.oid for file in files.values() if file.new and file.new.is_file)]
 
 
-def _diffs(repository: Repository, commits: Commits, options: Sequence[str]) -> Generator[dict[str, FileChange], None, None]:
+def _diffs(
+    repository: Repository, commits: Commits, options: Sequence[str]
+) -> Generator[dict[str, FileChange], None, None]:
     """Yield each commit's changed files.
 
     Git gives up at a blob that it cannot read. That commit's files then come without line counts, and a new git process

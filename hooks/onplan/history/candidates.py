@@ -6,7 +6,7 @@ It must never miss one, so it covers every way that the classifier has of tying 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onplan.catalog.catalog import Catalog
-from onplan.catalog.keys import keys_of_task, subject_key
+from onplan.catalog.keys import keys_of_task
 from onplan.change import CacheFile
 from onplan.commit_graph import LoadedCommits
 from onplan.config import Config
@@ -49,7 +49,7 @@ class CandidateSearch:
         yield from self.already_classified(task)
         for subject in task.subjects:
             for title, oids in self._titles_of(commits).resembling(subject):
-                is_another_tasks_subject = catalog.has_key(subject_key(title))
+                is_another_tasks_subject = catalog.plans_subject(title)
                 if not is_another_tasks_subject:
                     yield from oids
 

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import islice
 
 from onplan.catalog.catalog import Catalog
-from onplan.catalog.keys import subject_key
 from onplan.change import Change, first_of
 from onplan.commit_graph import RECENT_HISTORY, LoadedCommits
 from onplan.history.planned_since import find_floor, was_planned
@@ -184,7 +183,7 @@ class TaskCommits:
     def _tie_between(self, record: Record, task: Task, with_follow_ups: bool) -> Tie | None:
         if record.kind == "follow-up" and not task.dialect.open_ended and not with_follow_ups:
             return None
-        if record.near_title and self.catalog.has_key(subject_key(record.near_title)):
+        if record.near_title and self.catalog.plans_subject(record.near_title):
             return None  # it was a near miss, but its subject has since become another task's own
         return next((tie for tie in record.ties if is_same_task(tie, task, self.catalog)), None)
 

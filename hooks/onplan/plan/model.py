@@ -207,16 +207,52 @@ class Dialect(NamedTuple):
     has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
 
 
-class Plan:
-    """One version of a plan file. Versions that differ only in their ticks share their tasks."""
+class Reading:
+    """What the text of a plan holds: its tasks, and the faults of the file as a whole."""
 
-    def __init__(self, path: str, tasks: list[Task], faults: list[Fault], text: str = "", status: str = "") -> None:
+    is_put_off = False  # it is a plain plan or none, and which of the two is worked out only if someone asks
+
+    def __init__(self, tasks: list[Task], faults: list[Fault], document: Document | None = None) -> None:
+        self._tasks = tasks
+        self._faults = faults
+        self.document = document  # with every box empty; None unless other versions may share this reading
+
+    @property
+    def tasks(self) -> list[Task]:
+        return self._tasks
+
+    @property
+    def faults(self) -> list[Fault]:
+        return self._faults
+
+
+class Plan:
+    """One version of a plan file. Versions that differ only in their ticks share their `reading`."""
+
+    def __init__(self, path: str, reading: Reading, text: str = "", status: str = "") -> None:
         self.path = path
-        self.tasks = tasks
-        self.faults = faults  # of the file as a whole
-        self.status = status or front_status(text)  # as its front matter has it
-        self.weight = len(text) + 1_000 * (len(tasks) + 1)  # a measure of its memory
+        self.reading = reading
+        self.weight = len(text) + 1_000 * (len(self.governing_tasks) + 1)  # a measure of its memory
         self._text = text
+        self._status = status
+
+    @property
+    def tasks(self) -> list[Task]:
+        return self.reading.tasks
+
+    @property
+    def governing_tasks(self) -> list[Task]:
+        """Its tasks, unless it is a plain plan. Unlike `tasks`, this never has to search the text for a list."""
+        return self.tasks if self.governs else []
+
+    @property
+    def faults(self) -> list[Fault]:
+        return self.reading.faults
+
+    @cached_property
+    def status(self) -> str:
+        """The `status` in its front matter."""
+        return self._status or (front_status(self._text) if self.tasks else "")
 
     def is_ticked(self, task: Task) -> bool:
         """Return True if the task has check boxes, and all are ticked in this version."""
@@ -227,7 +263,7 @@ class Plan:
         """The document as written. That of its tasks has every box empty."""
         return Document(self.path, self._text)
 
-    @property
+    @cached_property
     def governs(self) -> bool:
         """Whether the plan also bears on commits that do not name it."""
-        return any(task.dialect.governs for task in self.tasks)
+        return not self.reading.is_put_off and any(task.dialect.governs for task in self.tasks)

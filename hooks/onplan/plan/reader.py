@@ -1,6 +1,7 @@
 """From a file's bytes to its tasks. This is the one place that builds a `Task`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from itertools import pairwise
 
 from onplan.base import limits
@@ -8,8 +9,8 @@ from onplan.base.encoding import decode
 from onplan.base.errors import InputError
 from onplan.base.paths import is_absolute, name_of
 from onplan.plan.contract import Fault, fault_from
-from onplan.plan.dialects import DIALECTS, find_tasks, why_unenforceable
-from onplan.plan.model import CachedContract, Plan, Task, TaskHead
+from onplan.plan.dialects import DIALECTS, find_plain_task, find_tasks, why_unenforceable
+from onplan.plan.model import CachedContract, Plan, Reading, Task, TaskHead
 from onplan.syntax.markdown import Document, front_status, unticked
 
 _SPLIT = "Split it into smaller plans."
@@ -30,28 +31,57 @@ def read_plan(
     `earlier` is another version of the file. If only ticks differ, its tasks are used again.
     """
     if any(dialect.is_record(path) for dialect in DIALECTS):
-        return Plan(path, [], [], status=front_status(decode(data)))
+        return Plan(path, Reading([], []), status=front_status(decode(data)))
     text = decode(data)
     failure = _size_fault(data, text)
     if failure:  # the start is still read, so that the plan's own commit is told why it cannot be judged
         text = text[:_START_LENGTH].rpartition("\n")[0]
-    elif earlier and _has_the_same_tasks(earlier, text):
-        return Plan(path, earlier.tasks, [], text)
+    elif earlier and _differs_only_in_ticks(earlier, text):
+        return Plan(path, earlier.reading, text)
     document = _unticked_document(path, text)
+    build = partial(_tasks, plan_name(path, plan_folders), log_path, failure, cached_contract)
     try:
-        heads = find_tasks(document)
+        heads = find_tasks(document) or (find_plain_task(document) if failure else [])
     except InputError as error:
-        return Plan(path, [], [fault_from(error)])
-    if not heads:
-        fault = failure or why_unenforceable(document)
-        return Plan(path, [], [fault] if fault else [])
+        return Plan(path, Reading([], [fault_from(error)]))
+    if heads:
+        tasks = build(heads)
+        return Plan(path, Reading(tasks, [], None if tasks[0].failure else document), text)
+    return Plan(path, Reading([], [failure]) if failure else _PlainOrNone(document, build), text)
+
+
+class _PlainOrNone(Reading):
+    """The reading of a file that is in none of the formats which govern.
+
+    To search it for a list of files takes longer than all the rest, and matters only to a commit that names it.
+    """
+
+    is_put_off = True
+
+    def __init__(self, document: Document, build: Callable[[list[TaskHead]], list[Task]]) -> None:
+        self.document: Document = document
+        self._build = build
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        return self._build(find_plain_task(self.document))
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        fault = why_unenforceable(self.document)
+        return [fault] if fault and not self.tasks else []
+
+
+def _tasks(
+    name: str, log_path: str, failure: Fault | None, cached_contract: CachedContract | None, heads: list[TaskHead]
+) -> list[Task]:
+    """Return a task for each head, in the plan of that name."""
     _share_out(heads)
-    name = plan_name(path, plan_folders)
     tasks = []
     for head in heads:
         task_id, aliases = _id_and_aliases(head, name, len(heads))
         tasks.append(Task(head, task_id, aliases, log_path, head.failure or failure, cached_contract))
-    return Plan(path, tasks, [], text)
+    return tasks
 
 
 def plan_name(path: str, plan_folders: Iterable[str]) -> str:
@@ -76,12 +106,10 @@ def _size_fault(data: bytes, text: str) -> Fault | None:
     return None
 
 
-def _has_the_same_tasks(earlier: Plan, text: str) -> bool:
+def _differs_only_in_ticks(earlier: Plan, text: str) -> bool:
     """Return True if the earlier version was read without failure, and the text differs from it only in its ticks."""
-    if not earlier.tasks or earlier.tasks[0].failure:
-        return False
-    known = earlier.tasks[0].section.document
-    return known.text == unticked(text, known.quoted_boxes)
+    known = earlier.reading.document
+    return known is not None and len(known.text) == len(text) and known.text == unticked(text, known.quoted_boxes)
 
 
 def _unticked_document(path: str, text: str) -> Document:

@@ -95,11 +95,12 @@ def _is_met(case: Case, name: str, removed: Task, dependent: Task) -> bool:
 def _new_faults(case: Case, file: FileChange, after: Catalog) -> list[Fault]:
     """Return the faults that the commit brings into a plan. An old one must not block ticking a box."""
     plan, source = after.plan(file.path), file.moved_from
-    is_plain_plan = plan.tasks and not plan.governs
     is_only_moved = source and source.old == file.new
-    if is_plain_plan or is_only_moved:
+    if is_only_moved:
         return []
-    faults = [f for f in plan_faults(plan, after, case.config, case.past.is_met_by_row) if f.level != "advice"]
+    # The task of a plain plan binds no commit until one names it, so its faults can wait until then.
+    found = plan_faults(plan, after, case.config, case.past.is_met_by_row) if plan.governs else plan.faults
+    faults = [fault for fault in found if fault.level != "advice"]
     if not faults:
         return []
     earlier = case.catalog.plan(source.path if source else file.path)

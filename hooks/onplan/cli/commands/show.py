@@ -11,7 +11,7 @@ from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
 from onplan.jobs.governing import CommittedPlans
 from onplan.plan.dialects import ADD_A_LIST
-from onplan.plan.model import Plan
+from onplan.plan.model import Plan, Reading
 from onplan.report.formats.json_report import dumps
 from onplan.report.tasks import fault_data, task_data, task_text
 from onplan.scope.scope import Scope
@@ -55,8 +55,8 @@ def _find(repository: Repository | None, config: Config, target: str) -> Plan:
         catalog = committed if committed.by_id(target) else catalog_on_disk(repository, config)[0]
         tasks = catalog.by_id(target)
         if len({task.plan for task in tasks}) == 1:
-            return Plan(tasks[0].plan, tasks, [])
+            return Plan(tasks[0].plan, Reading(tasks, []))
         if tasks or not is_markdown(target):
-            return Plan(tasks[0].plan if tasks else target, [require_task(catalog, target)], [])
+            return Plan(tasks[0].plan if tasks else target, Reading([require_task(catalog, target)], []))
     catalog, [path] = catalog_on_disk(repository, config, [target])
     return catalog.plan(path)

@@ -194,9 +194,11 @@ class Classifier:
             return None
         own_plans = self._catalog.after(files.values()).only(written)
         identity = self._by_subject_or_squash(own_plans) or self._naming.by_name(own_plans)
+        if not identity:
+            return None
         # A task whose id the plan had before is only reworded, and the commit is held to the earlier words.
         earlier_ids = {task.id for path in written for task in self._catalog.plan(path).tasks}
-        if not identity or any(task.id in earlier_ids for task in identity.tasks):
+        if any(task.id in earlier_ids for task in identity.tasks):
             return None
         return identity._replace(is_self_planned=True)
 

@@ -40,7 +40,7 @@ def _resembled_tasks(
 ) -> Iterator[tuple[float, Task]]:
     """Yield each open task of a live plan that the change resembles, with its score."""
     for plan in plans:
-        scored = ((_resemblance(task, change, commits), task) for task in commits.catalog.plan(plan).tasks)
+        scored = ((_resemblance(task, change, commits), task) for task in commits.catalog.plan(plan).governing_tasks)
         alike = [(score, task) for score, task in scored if score and takes_commits(task, commits)]
         if alike and _is_live(plan, commits, recent):
             yield from alike
@@ -60,7 +60,7 @@ def _resemblance(task: Task, change: Change, commits: TaskCommits) -> float:
 
     It is 0 unless the change has a listed file, and either adds a new one or shares enough words.
     """
-    if task.dialect.is_hint or not task.dialect.governs or not touches(change, task, commits.catalog):
+    if task.dialect.is_hint or not touches(change, task, commits.catalog):
         return 0
     words = max(shared_words(change.message.title, text) for text in [task.title, *task.subjects])
     to_create = Scope(task, change.before, change.files).to_create

@@ -103,4 +103,4 @@ class _PlanningPaths:
         after = self._catalog.after(files.values())
         if after is self._catalog:
             return []
-        return [task for plan in map(after.plan, files) if plan.governs for task in plan.tasks]
+        return [task for plan in map(after.plan, files) for task in plan.governing_tasks]

@@ -9,7 +9,7 @@ def ticked_by(change: Change, catalog: Catalog) -> list[Task]:
     """Return the parent's tasks that are open before the change and ticked after it."""
     found: list[Task] = []
     for before in (catalog.plan(path) for path in change.files if path in catalog.plans):
-        if before.tasks and before.tasks[0].dialect.is_named_by_its_tick:
+        if before.governs and before.tasks[0].dialect.is_named_by_its_tick:
             after = catalog.after([change.files[before.path]]).plan(before.path)
             ticked = {(task.number, task.title) for task in after.tasks if after.is_ticked(task)}
             found += (

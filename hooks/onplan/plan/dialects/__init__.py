@@ -30,13 +30,27 @@ def commit_names(subject: str, body: Sequence[str] = ()) -> Iterator[list[str]]:
 
 
 def find_tasks(document: Document) -> list[TaskHead]:
-    """Return the heads of the document's tasks, from the first dialect that finds any."""
-    declared, others = [dialect.find_declared for dialect in DIALECTS], [dialect.find for dialect in DIALECTS]
-    for find in (*declared, *others, main.find_by_block):
+    """Return the heads of the document's tasks, from the first dialect that finds any.
+
+    A plain plan is left to `find_plain_task`, unless it has a block: then its list decides which dialect it is in.
+    """
+    declared = [dialect.find_declared for dialect in DIALECTS]
+    for find in (*declared, *(dialect.find for dialect in DIALECTS if dialect.governs)):
         if heads := find(document):
-            hand_out_blocks(document, heads)
-            return heads
-    return []
+            return _with_blocks(document, heads)
+    by_block = main.find_by_block(document)
+    return by_block and (find_plain_task(document) or _with_blocks(document, by_block))
+
+
+def find_plain_task(document: Document) -> list[TaskHead]:
+    """Return the head of a plain plan's one task, or nothing if the document lists no files."""
+    heads = plain.find(document)
+    return heads and _with_blocks(document, heads)
+
+
+def _with_blocks(document: Document, heads: list[TaskHead]) -> list[TaskHead]:
+    hand_out_blocks(document, heads)
+    return heads
 
 
 def why_unenforceable(document: Document) -> Fault | None:

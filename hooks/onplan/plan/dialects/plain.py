@@ -16,6 +16,7 @@ _CARD_IN_NAME = regex(rf"({_KEY_WITH_WORDS})-({_NUMBER}){_END_IN_NAME}")
 _BOARDS = ("backlog/", ".backlog/")
 _CARD_FOLDERS = ("tasks/", "drafts/", "completed/", "archive/", "milestones/")
 _CARDS = tuple(f"{board}{folder}**/*.md" for board in _BOARDS for folder in _CARD_FOLDERS)
+_CARD_PATHS = Patterns(_CARDS)
 _DATE = regex(r"(?:\d{4}-\d\d-\d\d|\d{8}|\d{6}(?=[-_]))[-_ ]*")
 _ISSUE_IN_NAME = regex(r"(?:(?:issue|gh)[-_]?(\d{1,6})|([1-9]\d{2,4}))(?![\da-z]|-\d\d)")
 _ISSUE_IN_SUBJECT = regex(r"(?<![\w#])#(\d{1,6})\b")
@@ -50,7 +51,7 @@ def find(document: Document) -> list[TaskHead]:
         dialect, names = _STORY, _names_in(file_name, is_story=True)
     else:
         dialect, names = _HINT if files.is_hint else DIALECT, _names_in(file_name, is_story=False)
-    aliases = [name.partition(" ")[2] for name in names if name.startswith("ticket")]
+    aliases = aliases_among(names)
     title, line = document.title
     head = TaskHead(
         dialect, document.whole, title, line, files.read_contract, names=names, aliases=aliases, failure=files.failure
@@ -58,9 +59,22 @@ def find(document: Document) -> list[TaskHead]:
     return [head]
 
 
+def possible_names(path: str) -> list[str]:
+    """Return every name that `find` could give the plan at the path, whatever its text is."""
+    file_name = name_of(path).lower()
+    if _is_a_card(path):
+        return _names_of_card(file_name)
+    return [*_names_in(file_name, is_story=True), *_names_in(file_name, is_story=False)]
+
+
+def aliases_among(names: list[str]) -> list[str]:
+    """Return those of a plan's names that also serve as its id, which are the tickets."""
+    return [name.partition(" ")[2] for name in names if name.startswith("ticket")]
+
+
 def _is_a_card(path: str) -> bool:
     """Return True for a task on a Backlog.md board."""
-    return "backlog/" in path and path.removeprefix(project_of(path)) in Patterns(_CARDS)
+    return "backlog/" in path and path.removeprefix(project_of(path)) in _CARD_PATHS
 
 
 def _names_of_card(file_name: str) -> list[str]:
