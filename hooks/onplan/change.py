@@ -76,7 +76,7 @@ class Contents(Protocol):
     def read(self, oid: str, limit: int) -> bytes:
         """Return at most `limit + 1` bytes of a blob, so that the caller can tell an oversized blob."""
 
-    def expecting(self, items: Sequence[str], oids_of: Callable[[str], Iterable[str]]) -> Iterable[str]:
+    def expecting(self, items: Sequence[str], names_of: Callable[[str], Iterable[str]]) -> Iterable[str]:
         """Yield the items. The blobs of each are fetched ahead, since the caller is about to read them."""
 
 

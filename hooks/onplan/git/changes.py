@@ -6,8 +6,9 @@ from itertools import islice
 
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError, ShallowError
+from onplan.base.paths import folders_above
 from onplan.change import Change, Commits, Entry, FileChange, Origin
-from onplan.git.objects import OBJECTS
+from onplan.git.cat_file import OBJECTS
 from onplan.git.process import GitError
 from onplan.git.repository import REFS, SETTINGS, Repository
 from onplan.git.stretch import MESSAGES
@@ -124,9 +125,10 @@ def _known(author: str) -> Callable[[], str]:
 
 
 def _to_be_read(change: tuple[tuple[str, list[str]], dict[str, FileChange]]) -> list[str]:
-    """Return the ids worth fetching ahead: the commit and its new files."""
+    """Return the names of the objects worth reading ahead: the commit, and its new files and folders."""
     (oid, _), files = change
-    return [oid, *(file.new.oid for file in files.values() if file.new and file.new.is_file)]
+    folders = (f"{oid}:{folder}" for folder in folders_above(files))
+    return [oid, *(file.new.oid for file in files.values() if file.new and file.new.is_file), *folders]
 
 
 def _diffs(

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from onplan.base.encoding import from_git
 from onplan.change import Change, ReplayDiff, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, KeysOf
+from onplan.git.forks import Fork, find_fork
 from onplan.git.imports import Imports
 from onplan.git.repository import MOST_PATHS, Repository
 from onplan.git.stretch import Stretch
@@ -39,7 +40,7 @@ class GitHistory:
         self.tree = repository.objects.tree
         self.diff = repository.objects.diff
         self.change = lru_cache(64)(self._change)
-        self.merge_bases = repository.merge_bases
+        self._fork = lru_cache(16)(self._find_fork)
 
     @cached_property
     def cut_points(self) -> list[str]:
@@ -95,7 +96,15 @@ class GitHistory:
             return False
         return older in self.merge_bases([older, newer])
 
+    def merge_bases(self, commits: Sequence[str]) -> list[str]:
+        fork = self._fork(*commits) if len(commits) == 2 else None
+        is_plain = fork and len(fork.bases) == 1  # of several, git knows which comes first
+        return fork.bases if fork and is_plain else self._repository.merge_bases(commits)
+
     def sides(self, one: str, other: str) -> tuple[list[str], list[str]]:
+        fork = self._fork(one, other)
+        if fork and all(len(self._read().graph[oid][1]) < 2 for side in fork.sides for oid in side):
+            return fork.sides  # with no merge, there is only one order
         marked = self._ask("rev-list", "--left-right", "--no-merges", "--topo-order", f"{one}...{other}")[::-1]
         return [row[1:] for row in marked if row[0] == "<"], [row[1:] for row in marked if row[0] == ">"]
 
@@ -119,6 +128,9 @@ class GitHistory:
 
     def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
         return self._repository.replayer.compare_steps(change.parents[0], steps, change.files)
+
+    def _find_fork(self, one: str, other: str) -> Fork | None:
+        return find_fork(self._stretch.graph, one, other) if self._stretch else None
 
     def _own_parents(self, parents: list[str]) -> list[str]:
         """Return the parents less any that a subtree came from. That one has no config, which is quick to see."""

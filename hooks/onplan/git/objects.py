@@ -1,8 +1,11 @@
 """Commits, trees and blobs, through one long-lived `git cat-file`."""
 
 import re
+import sys
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import islice
 from typing import TypeVar
 
 from onplan.base import limits
@@ -10,15 +13,16 @@ from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
 from onplan.change import Commit, Entry, FileChange, Hunk, Measure, folder_id
 from onplan.git.attributes import attributes_of
-from onplan.git.process import CHUNK_BYTES, Child, Git, GitError
+from onplan.git.cat_file import CatFile, Header, ReadAhead, measure_of
+from onplan.git.process import Git, GitError
 from onplan.git.trees import GitTree
 from onplan.message import Message
 
-OBJECTS = ("cat-file", "--batch")
 _GREP = ("grep", "-l", "-z", "-F", "-a", "--full-name", "--no-color", "--no-textconv", "--no-recurse-submodules")
 _KEPT_ENTRIES = 100_000
-_BATCH = 50  # ids; they must fit the smallest pipe, since git may be waiting to write while we do
-_AHEAD_BYTES = 200 * limits.KIB
+_KEPT_BYTES = 8 * limits.MIB  # of objects that were read ahead
+_BATCH = 50  # names that are sent at a time; for fewer in all, it is not worth starting another git
+_BATCHES_AHEAD = 4
 _Item = TypeVar("_Item")
 _COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come before the message
 
@@ -26,13 +30,13 @@ _COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come befo
 class ObjectStore:
     """Reads a repository's objects, and caches the latest.
 
-    `commit(oid)` returns a commit, and `tree(oid)` the tree of a commit. Git answers each request with a header and
-    then the content, all of which must be taken from the pipe before the next answer.
+    `commit(oid)` returns a commit, and `tree(oid)` the tree of a commit.
     """
 
     def __init__(self, git: Git) -> None:
         self.git = git
-        self._child: Child | None = None
+        self._cat_file: CatFile | None = None
+        self._read_ahead: ReadAhead | None = None
         self.commit = lru_cache(256)(self._commit)
         self.tree: Callable[[str | None], GitTree] = lru_cache(64)(partial(GitTree, self))
         # One commit's new log is the next one's old log.
@@ -40,19 +44,22 @@ class ObjectStore:
         self._listings: dict[str | None, dict[str, Entry]] = {}
         self._listed_entries = 0
         self._records = lru_cache(64)(self._read_records)
-        self._ahead: dict[str, bytes] = {}
+        self._ahead: OrderedDict[str, bytes] = OrderedDict()  # the oldest first
+        self._ahead_bytes = 0
         self._measures: dict[str, Measure] = {}
 
     def close(self) -> None:
-        if self._child:
-            self._child.close()
+        if self._cat_file:
+            self._cat_file.child.close()
+        if self._read_ahead:
+            self._read_ahead.close()
 
     def identify(self, name: str) -> str | None:
         """Return the id of the object that a revision name stands for, or None if there is none."""
         header = None if "\n" in name else self._ask(name)
         if header:
-            self._take_start(header[2], 0)
-        return header[0] if header else None
+            self._pipe.take_start(header.size, 0)
+        return header.oid if header else None
 
     def is_missing(self, oid: str) -> bool:
         return not self.identify(oid)
@@ -61,52 +68,63 @@ class ObjectStore:
         """Return an object's content, cut at `limit + 1` bytes so that the caller can tell that it is too large."""
         return self._read(oid, limit)
 
-    def expecting(self, items: Iterable[_Item], oids_of: Callable[[_Item], Iterable[str]]) -> Iterator[_Item]:
-        """Yield the items, with their objects fetched ahead in batches, which beats waiting for each."""
+    def expecting(self, items: Iterable[_Item], names_of: Callable[[_Item], Iterable[str]]) -> Iterator[_Item]:
+        """Yield the items, while git reads the objects that later ones name."""
+        waiting: deque[tuple[list[_Item], int]] = deque()  # each batch, with how many names were sent by its end
+        for batch, names in self._batches(items, names_of):
+            if not self._read_ahead and len(names) >= _BATCH:
+                self._read_ahead = ReadAhead(self.git)
+            if self._read_ahead and names:
+                self._read_ahead.ask(names)
+            waiting.append((batch, self._read_ahead.asked if self._read_ahead and names else 0))
+            if len(waiting) > _BATCHES_AHEAD:
+                yield from self._once_read(*waiting.popleft())
+        for batch, asked in waiting:
+            yield from self._once_read(batch, asked)
+
+    def _batches(
+        self, items: Iterable[_Item], names_of: Callable[[_Item], Iterable[str]]
+    ) -> Iterator[tuple[list[_Item], list[str]]]:
+        """Yield the items in batches, each with the names of the objects that are not at hand."""
         batch: list[_Item] = []
-        oids: list[str] = []
+        names: list[str] = []
         for item in items:
             batch.append(item)
-            oids += oids_of(item)
-            if len(oids) >= _BATCH // 2:
-                yield from self._with_fetched(batch, oids)
-                batch, oids = [], []
-        yield from self._with_fetched(batch, oids)
+            wanted = (name for name in names_of(item) if name not in self._ahead and name not in self._measures)
+            names += islice((name for name in wanted if "\n" not in name), 2 * _BATCH)
+            if len(names) >= _BATCH:
+                yield batch, names
+                batch, names = [], []
+        yield batch, names
 
-    def _with_fetched(self, batch: list[_Item], oids: list[str]) -> Iterator[_Item]:
-        """Fetch the objects, yield the batch while the small ones are in memory, then drop them.
-
-        A large one is measured as it passes, since that is all that most checks want of it.
-        """
-        if oids := [oid for oid in oids[:_BATCH] if oid not in self._ahead and oid not in self._measures]:
-            self._send(oids)
-        for oid in oids:
-            if header := self._next_header():
-                _, _, size = header
-                if size <= _AHEAD_BYTES:
-                    self._ahead[oid] = self._take_start(size, size)
-                else:
-                    self._keep_measure(oid, self._chunks(size))
-        yield from batch
-        for oid in oids:
-            self._ahead.pop(oid, None)
+    def _once_read(self, batch: list[_Item], asked: int) -> list[_Item]:
+        """Wait until git has answered that many names, keep the answers, and return the batch."""
+        for oid, answer in self._read_ahead.answers(asked) if self._read_ahead else ():
+            if isinstance(answer, Measure):
+                self._keep_measure(oid, answer)
+            elif oid not in self._ahead:
+                self._ahead[oid] = answer
+                self._ahead_bytes += len(answer)
+        while self._ahead_bytes > _KEPT_BYTES:
+            self._ahead_bytes -= len(self._ahead.popitem(last=False)[1])
+        return batch
 
     def measure(self, oid: str) -> Measure:
         """Return a blob's line counts and the place of its first NUL, without holding it in memory."""
         if oid not in self._measures:
-            self._keep_measure(oid, [self._ahead[oid]] if self._ahead.get(oid) else self._chunks(self._request(oid)))
+            self._keep_measure(oid, measure_of([self._ahead[oid]] if self._ahead.get(oid) else self._chunks(oid)))
         return self._measures[oid]
 
-    def _keep_measure(self, oid: str, chunks: Iterable[bytes]) -> None:
+    def _keep_measure(self, oid: str, measure: Measure) -> None:
         if len(self._measures) > _KEPT_ENTRIES:
             self._measures = {}
-        self._measures[oid] = _measured(chunks)
+        self._measures[oid] = measure
 
     def sha256(self, oid: str) -> str:
         import hashlib
 
         digest = hashlib.sha256()
-        for chunk in self._chunks(self._request(oid)):
+        for chunk in self._chunks(oid):
             digest.update(chunk)
         return digest.hexdigest()
 
@@ -167,64 +185,29 @@ class ObjectStore:
                     found[folder + name] = FileChange(folder + name, files[0], files[1])
         return found
 
-    def _ask(self, name: str) -> tuple[str, str, int] | None:
-        """Request one object, and return its header."""
-        self._send([name])
-        return self._next_header()
+    @property
+    def _pipe(self) -> CatFile:
+        self._cat_file = self._cat_file or CatFile(self.git)
+        return self._cat_file
 
-    def _send(self, names: Sequence[str]) -> None:
-        child = self._child = self._child or Child(self.git, OBJECTS)
-        try:
-            child.stdin.write(to_git("\n".join(names)) + b"\n")
-            child.stdin.flush()
-        except OSError:
-            raise child.failure() from None
-
-    def _next_header(self) -> tuple[str, str, int] | None:
-        """Return the id, type and size from git's next answer, or None if it has no such object."""
-        child = self._child
-        assert child
-        line = child.stdout.readline()
-        if line.endswith((b" missing\n", b" ambiguous\n")):
-            return None
-        fields = line.split()
-        if len(fields) != 3 or not fields[2].isdigit():
-            raise child.failure()
-        return fields[0].decode(), fields[1].decode(), int(fields[2])
+    def _ask(self, name: str) -> Header | None:
+        """Request one object, and return its header. The caller must take its content next."""
+        self._pipe.send([name])
+        return self._pipe.next_header()
 
     def _request(self, oid: str) -> int:
-        """Request an object and return its size. The caller must take its content next."""
+        """Request an object that must exist, and return its size."""
         header = self._ask(oid)
         if not header:
             raise MissingObjectError(oid)
-        return header[2]
+        return header.size
+
+    def _chunks(self, oid: str) -> Iterator[bytes]:
+        return self._pipe.chunks(self._request(oid))
 
     def _read_start(self, oid: str, count: int) -> bytes:
         """Return the first `count` bytes of an object."""
-        return self._ahead[oid][:count] if oid in self._ahead else self._take_start(self._request(oid), count)
-
-    def _take(self, count: int) -> bytes:
-        """Return exactly `count` bytes from the pipe."""
-        assert self._child
-        data = self._child.stdout.read(count)
-        if len(data) != count:
-            raise self._child.failure()
-        return data
-
-    def _chunks(self, size: int) -> Iterator[bytes]:
-        """Yield the next `size` bytes in pieces, then take the line feed that ends the answer."""
-        for start in range(0, size, CHUNK_BYTES):
-            yield self._take(min(CHUNK_BYTES, size - start))
-        self._take(1)
-
-    def _take_start(self, size: int, most: int) -> bytes:
-        """Take a content of `size` bytes from the pipe, and return no more than the first `most`."""
-        if size <= min(most, CHUNK_BYTES):
-            return self._take(size + 1)[:-1]
-        kept = self._take(min(size, most))
-        for _ in self._chunks(size - len(kept)):
-            pass
-        return kept
+        return self._ahead[oid][:count] if oid in self._ahead else self._pipe.take_start(self._request(oid), count)
 
     def _commit(self, oid: str) -> Commit:
         head, _, body = self._read_start(oid, _COMMIT_BYTES).partition(b"\n\n")
@@ -246,22 +229,7 @@ class ObjectStore:
         """Return a tree's entries unparsed, since large folders are compared far faster that way."""
         if oid is None:
             return set()
-        size = self._request(oid)
-        return set(re.findall(rb"\d+ [^\0]+\0.{%d}" % (len(oid) // 2), self._take_start(size, size), re.DOTALL))
-
-
-def _measured(chunks: Iterable[bytes]) -> Measure:
-    """Return the measure of the blob that comes in these pieces."""
-    newlines = returns = size = 0
-    first_nul, last = None, b"\n"
-    for chunk in chunks:
-        newlines += chunk.count(b"\n")
-        if b"\r" in chunk or last == b"\r":
-            returns += chunk.count(b"\r") - (last + chunk).count(b"\r\n")
-        if first_nul is None and b"\0" in chunk:
-            first_nul = size + chunk.index(b"\0")
-        size, last = size + len(chunk), chunk[-1:]
-    return Measure(newlines + returns + (last not in b"\r\n"), newlines + (last != b"\n"), newlines, first_nul)
+        return set(re.findall(rb"\d+ [^\0]+\0.{%d}" % (len(oid) // 2), self._read_start(oid, sys.maxsize), re.DOTALL))
 
 
 def _entries(records: set[bytes]) -> dict[str, Entry]:

@@ -20,6 +20,8 @@ from onplan.history.records import Record
 from onplan.history.ties import tie_to
 from onplan.log.versions import LogVersions
 
+_WIDEST_EDGE = 8  # commits; a range that merges many older branches would else carry them all along
+
 
 class PlanSources(NamedTuple):
     """Where the plans of earlier commits come from."""
@@ -62,6 +64,7 @@ class Ledger:
         self.candidates = CandidateSearch(config, pending, search_cache)
         self._records: dict[str, Record] = {}
         self._originals: dict[str, Record] = {}  # of backports' sources
+        self._edges: dict[str, list[str]] = {}  # for a classified commit, where its run of classified ancestors ends
         self._classified_stretches: set[tuple[str | None, ...]] = set()
         self._begun: set[_Question] = set()  # the one being classified, and those that were interrupted
 
@@ -75,6 +78,7 @@ class Ledger:
 
     def classify_changes_to(self, path: str, tips: Sequence[str], floor: str | None) -> None:
         """Classify each commit between the floor and the tips that changes a file, so `candidates` has its ties."""
+        tips = self._unclassified_below(tips)
         if (path, floor, *tips) not in self._classified_stretches:
             newest_first = self.history.changing([path], tips, floor=floor)
             self._settle([_Question(oid) for oid in reversed(newest_first) if oid not in self._records])
@@ -85,6 +89,8 @@ class Ledger:
         record = self._record(change, identity)
         self._records[record.oid] = record
         self.candidates.note_ties(record.oid, record.ties)
+        if len(edge := self._unclassified_below(change.parents)) <= _WIDEST_EDGE:
+            self._edges[record.oid] = edge
 
     def catalog_at(self, oid: str) -> Catalog:
         """Return the plans that a commit itself holds."""
@@ -103,6 +109,10 @@ class Ledger:
         if started and not (started.since and self.history.is_ancestor(oid, started.since)):
             catalog = catalog.with_uncommitted(started)
         return catalog
+
+    def _unclassified_below(self, tips: Sequence[str]) -> list[str]:
+        """Return commits that lead to every unclassified ancestor of the tips. In a range they stay the same."""
+        return list(dict.fromkeys(oid for tip in tips for oid in self._edges.get(tip, [tip])))
 
     def _answer(self, question: _Question) -> Record:
         self._settle([question])

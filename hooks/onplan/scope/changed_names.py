@@ -77,10 +77,13 @@ class ChangedNames:
             names.update(_DECLARED.findall("\n".join(texts.differing_lines)))
         return names
 
+    def used_in(self, texts: Texts) -> str | None:
+        """Return the first of the names that another file's change uses, or None."""
+        return min(self._names.intersection(_NAME.findall("\n".join(texts.differing_lines))), default=None)
+
     def usage_in(self, texts: Texts) -> Usage | None:
         """Return how another file's change uses the names, or None if it uses none. Hunks with no name do not count."""
-        used = self._names.intersection(_NAME.findall("\n".join(texts.differing_lines)))
-        if not used:
+        if not (used := self.used_in(texts)):
             return None
         old, new = texts.old.split("\n"), texts.new.split("\n")
         using = hunks = other_lines = 0
@@ -91,4 +94,4 @@ class ChangedNames:
                 other_lines += removed + added
             else:
                 using += 1
-        return Usage(min(used), using, hunks, other_lines)
+        return Usage(used, using, hunks, other_lines)

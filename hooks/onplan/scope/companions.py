@@ -84,7 +84,7 @@ class Companions:
         if not is_new and texts.keeps_every_line:
             return True
         mentions_a_file = not _stems_in("\n".join(texts.differing_lines)).isdisjoint(self._listed_by_stem)
-        return mentions_a_file or bool(self._changed_names.usage_in(texts))
+        return mentions_a_file or bool(self._changed_names.used_in(texts))
 
     def _as_caller(self, texts: Texts) -> Iterator[Sign]:
         usage = self._changed_names.usage_in(texts)
@@ -96,8 +96,8 @@ class Companions:
         for source in self._sources:
             if file_kinds.stem_of(source) in words:
                 yield Sign(f"it is existing test code that refers to {source}")
-        if usage := self._changed_names.usage_in(texts):
-            yield Sign(f"it is existing test code, and its edit uses {usage.name}, which the listed change alters")
+        if name := self._changed_names.used_in(texts):
+            yield Sign(f"it is existing test code, and its edit uses {name}, which the listed change alters")
         if texts.keeps_every_line:
             yield Sign("it is existing test code that only gains lines")
 
