@@ -3,6 +3,7 @@
 import os
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 LOG = "docs/implementer-log.md"
 LOG_HEAD = "# Log\n\n| Task | Date | Result |\n|---|---|---|\n"
@@ -52,14 +53,23 @@ def plan(n, size):
     return head + "".join(steps)
 
 
+class Commit(NamedTuple):
+    message: str
+    files: dict[str, str]  # the text of each changed path
+    ref: str = "refs/heads/main"
+    parents: list[int] | None = None  # by their place in the history; if not given, the ref's last commit
+
+
 def build(root: Path, commits):
-    """`commits` yields (message, {path: text})."""
+    """`commits` yields each `Commit`, or just its message and its files."""
     root.mkdir(parents=True)
     git(root, "init", "-q", "-b", "main")
     with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=root, env=ENV, stdin=subprocess.PIPE) as importer:
-        for n, (message, files) in enumerate(commits):
-            parts = [f"commit refs/heads/main\ncommitter bench <bench@example.com> {1_700_000_000 + n * 60} +0000\n"]
+        for n, (message, files, ref, parents) in enumerate(Commit(*commit) for commit in commits):
+            parts = [f"commit {ref}\nmark :{n + 1}\n"]
+            parts.append(f"committer bench <bench@example.com> {1_700_000_000 + n * 60} +0000\n")
             parts.append(f"data {len(message)}\n{message}\n")
+            parts += [f"{'merge' if k else 'from'} :{parent + 1}\n" for k, parent in enumerate(parents or ())]
             parts += [f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items()]
             importer.stdin.write("".join(parts).encode())
     git(root, "repack", "-adfq")  # as a clone is packed; fast-import's own deltas are poor

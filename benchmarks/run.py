@@ -1,6 +1,6 @@
 """Measures onplan beside gitlint and git, in one run. Prints Markdown tables; docs/performance.md has the method.
 
-usage: benchmarks/run.py [--keep DIR] [commit] [history] [scale] [range] [size] [checks] [growth] [review] [runners]
+usage: benchmarks/run.py [--keep DIR] [PART...]
 """
 
 import argparse
@@ -8,16 +8,14 @@ import json
 import os
 import platform
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import psutil
-
 import repos
+from command import Command, medians
+from crowded import CROWDED
 from growing import GROWING, REVIEWED, dictated_tasks, past_the_limit
 from repos import ENV, git
 
@@ -27,40 +25,6 @@ repos:
     hooks:
       - {id: onplan, name: onplan, entry: onplan hook commit-msg, language: system, stages: [commit-msg]}
 """
-
-
-class Command:
-    def __init__(self, root, *argv, stdin="", status=0, after=None):
-        self.root, self.argv, self.stdin, self.status, self.after = root, argv, stdin, status, after
-
-    def seconds(self):
-        start = time.perf_counter()
-        done = subprocess.run(self.argv, cwd=self.root, env=ENV, input=self.stdin, capture_output=True, text=True)
-        elapsed = time.perf_counter() - start
-        if done.returncode != self.status:
-            sys.exit(f"{self.argv} gave exit {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-        if self.after:
-            self.after()
-        return elapsed
-
-    def megabytes(self):
-        """The peak resident memory of onplan itself, and of its largest git, sampled every 5 ms."""
-        own = largest_git = 0
-        process = psutil.Popen(self.argv, cwd=self.root, env=ENV, stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            try:
-                own = max(own, process.memory_info().rss)
-                largest_git = max([largest_git, *(child.memory_info().rss for child in process.children())])
-            except psutil.Error:
-                continue
-            time.sleep(0.005)
-        return f"{own / 1e6:.0f} / {largest_git / 1e6:.0f}"
-
-
-def medians(commands, runs):
-    """Interleaved, so that a noisy machine is noisy for all alike."""
-    rounds = [[command.seconds() for command in commands.values()] for _ in range(runs)]
-    return dict(zip(commands, map(statistics.median, zip(*rounds, strict=True)), strict=True))
 
 
 def table(title, header, rows):
@@ -212,6 +176,16 @@ def growth(folder):
     table("Growth", ("Input", "s at a tenth", "s", "Ratio"), rows)
 
 
+def crowded(folder):
+    rows = []
+    for kind, (command_for, count) in CROWDED.items():
+        commands = {n: command_for(folder / f"{command_for.__name__}-{n}", n) for n in (count, 10 * count)}
+        small, large = medians(commands, 3).values()
+        figures = (f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}", commands[10 * count].megabytes())
+        rows.append((f"{10 * count:,} {kind}", *figures))
+    table("Very many of one thing", ("Input", "s at a tenth", "s", "Ratio", "MB, onplan / git"), rows)
+
+
 def review(folder):
     histories = {
         "1 KB plans that dictate nothing": made(folder, "review-1", repos.planned_history, 100, 1_000),
@@ -252,7 +226,7 @@ def runners(folder):
 
 def main():
     parts = {"commit": commit, "history": history, "scale": scale, "range": ranges, "size": size}
-    parts |= {"checks": checks, "growth": growth, "review": review, "runners": runners}
+    parts |= {"checks": checks, "growth": growth, "crowded": crowded, "review": review, "runners": runners}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="build the repositories here, and reuse them")
