@@ -18,7 +18,7 @@ from onplan.git.imports import Imports
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.git.trees import GitTree
-from onplan.history.likeness import most_alike
+from onplan.history.likeness import Subjects
 from onplan.history.message_keys import keys_of_message
 from onplan.jobs.branches import LocalBranches
 from onplan.log import table as log
@@ -62,7 +62,7 @@ def test_rows_added_at_the_end_of_the_log(old_lines, added, filler, is_in_a_rang
             change.has_column("Date"),
         )
 
-    with patch.object(log, "_head_of_appended", return_value=None):
+    with patch.object(log, "_place_of_new_rows", return_value=0):
         long_way = read()
     assert read() == long_way
 
@@ -77,7 +77,7 @@ words = st.lists(st.sampled_from(["add", "Add", "the", "cart", "carts", "tax", "
 def test_the_screen_before_fuzzy_matching(subject, texts, least):
     alike = [text for text in texts if fuzz.ratio(subject.lower(), text.lower()) >= least * 100]
     with patch("onplan.history.likeness._screened", 0):
-        assert sorted(text for text, _ in most_alike(subject, texts, least)) == sorted(alike)
+        assert sorted(text for text, _ in Subjects(texts).like(subject, least)) == sorted(alike)
 
 
 @pytest.mark.parametrize(

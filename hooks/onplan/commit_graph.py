@@ -45,6 +45,9 @@ class History(Protocol):
     def find_after(self, oid: str, key: str, keys_of: KeysOf) -> list[str]:
         """Return the descendants of a commit whose message has the key, parents before children."""
 
+    def find_beside(self, own: Sequence[str], tips: Sequence[str], key: str, keys_of: KeysOf) -> list[str]:
+        """Return the commits with the key that one of the tips has and `own` lack, parents before children."""
+
     def below(self, oid: str, steps: int) -> str | None:
         """Return the commit that many first parents down, if there is one."""
 
@@ -62,10 +65,14 @@ class History(Protocol):
     def is_ancestor(self, older: str, newer: str) -> bool:
         """Return True if `older` is `newer` or one of its ancestors."""
 
-    def merge_bases(self, commits: Sequence[str]) -> list[str]: ...
+    def merge_bases(self, commits: Sequence[str]) -> list[str]:
+        """Return the newest ancestors that the commits have in common. Give the one that is less far ahead last."""
 
-    def sides(self, one: str, other: str) -> tuple[list[str], list[str]]:
-        """Return the commits that only one tip has, and those that only the other has: oldest first, without merges."""
+    def only_in(self, tip: str, other: str) -> list[str]:
+        """Return the commits that the tip has and the other lacks: oldest first, without merges."""
+
+    def is_further_ahead(self, tip: str, other: str, count: int) -> bool:
+        """Return True if `only_in` would return more than that many commits."""
 
     def descendants(self, oid: str, tip: str) -> list[str]:
         """Return the commits that descend from one commit and lead to the tip, oldest first."""

@@ -113,9 +113,8 @@ class Catalog:
     @cached_property
     def subjects(self) -> list[str]:
         """Every planned subject, once."""
-        self._read_all()
-        summaries = self.index.summaries
-        return list(dict.fromkeys(s for version in sorted(self.plans.items()) for s in summaries[version].subjects))
+        summaries = (self.index.summaries[path, self.plans[path]] for path in self._paths_with(GOVERNS))
+        return list(dict.fromkeys(subject for summary in summaries for subject in summary.subjects))
 
     def with_subject(self, subject: str) -> list[Task]:
         """Return the tasks that plan the subject."""

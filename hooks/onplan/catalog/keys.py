@@ -15,7 +15,12 @@ def subject_key(subject: str) -> str:
 
 def id_key(task_id: str) -> str:
     """Return the key of an id, which is the same for every shortened form of it."""
-    return "id " + name_of(_normal_id(task_id))
+    return "id " + last_part_of_id(task_id)
+
+
+def last_part_of_id(task_id: str) -> str:
+    """Return an id without its folders, in the one spelling that ids are compared by."""
+    return name_of(_normal_id(task_id))
 
 
 def row_key(cell: str) -> str:

@@ -5,17 +5,20 @@ it, so a check pays only for the history that it uses.
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from onplan.base.encoding import from_git
 from onplan.change import Change, ReplayDiff, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, KeysOf
-from onplan.git.forks import Fork, find_fork
+from onplan.git.graph import OutsideError
 from onplan.git.imports import Imports
 from onplan.git.repository import MOST_PATHS, Repository
 from onplan.git.stretch import Stretch
 
 _MERGES_RENAME_LIMIT = 7000  # git's default
+_MANY_NAMESAKES = 20
 _DEPTH_PER_COMMIT = 4  # reading a message costs a small part of what judging a commit does
 
 
@@ -32,7 +35,7 @@ class GitHistory:
         self._first_depth = RECENT_HISTORY + _DEPTH_PER_COMMIT * (judged - 1)
         self._repository = repository
         self._imports = imports
-        self._tips = list(tips)
+        self._tips = dict.fromkeys(tips)
         self._base = base
         self._stretch: Stretch | None = None
         self._answers: dict[tuple[str, ...], list[str]] = {}
@@ -40,21 +43,21 @@ class GitHistory:
         self.tree = repository.objects.tree
         self.diff = repository.objects.diff
         self.change = lru_cache(64)(self._change)
-        self._fork = lru_cache(16)(self._find_fork)
+        self.below = lru_cache(256)(self._below)
+        self._beside: dict[tuple[object, ...], list[str]] = {}
 
     @cached_property
     def cut_points(self) -> list[str]:
-        graph = self._read().graph if self._repository.is_shallow else {}
-        return [oid for oid, (_, parents) in graph.items() if not parents and self.commit(oid).parents]
+        roots = self._read().graph.roots() if self._repository.is_shallow else []
+        return [oid for oid in roots if self.commit(oid).parents]
 
     @property
     def is_whole(self) -> bool:
         return self._read().floor is None
 
-    def below(self, oid: str, steps: int) -> str | None:
-        graph = self._stretch.graph if self._stretch else {}
-        while steps and oid in graph:
-            if not (parents := graph[oid][1]):
+    def _below(self, oid: str, steps: int) -> str | None:
+        while steps and self._stretch and oid in self._stretch.graph:
+            if not (parents := self._stretch.graph.parents(oid)):
                 return None
             oid, steps = parents[0], steps - 1
         return self._repository.objects.identify(f"{oid}~{steps}") if steps else oid
@@ -77,6 +80,23 @@ class GitHistory:
         stretch = self._read() if oid in self._read().graph else self.load(oid)
         return [later for later in stretch.find(key, keys_of) if later != oid and self.is_ancestor(oid, later)]
 
+    def find_beside(self, own: Sequence[str], tips: Sequence[str], key: str, keys_of: KeysOf) -> list[str]:
+        stretch = self.load(first_of(own), tips)
+        namesakes = stretch.find(key, keys_of)
+
+        def search() -> list[str]:
+            elsewhere = (oid for oid in namesakes if not any(self.is_ancestor(oid, parent) for parent in own))
+            return [oid for oid in elsewhere if any(self.is_ancestor(oid, tip) for tip in tips)]
+
+        if len(namesakes) < _MANY_NAMESAKES:
+            return search()
+        # The answer is the same for all the commits of a line, up to its next merge.
+        bases = (base for tip in tips for parent in own for base in self.merge_bases([tip, parent]))
+        question = (key, keys_of, len(namesakes), tuple(tips), *bases)
+        if question not in self._beside:
+            self._beside[question] = search()
+        return self._beside[question]
+
     def with_prefix(self, start: str) -> list[str]:
         return [oid for oid in self._ask("rev-parse", f"--disambiguate={start}") if self._is_commit(oid)]
 
@@ -97,16 +117,26 @@ class GitHistory:
         return older in self.merge_bases([older, newer])
 
     def merge_bases(self, commits: Sequence[str]) -> list[str]:
-        fork = self._fork(*commits) if len(commits) == 2 else None
-        is_plain = fork and len(fork.bases) == 1  # of several, git knows which comes first
-        return fork.bases if fork and is_plain else self._repository.merge_bases(commits)
+        with suppress(OutsideError):
+            bases = self._stretch.graph.merge_bases(*commits) if self._stretch and len(commits) == 2 else []
+            if len(bases) == 1:  # of several, git says which comes first
+                return bases
+        return self._repository.merge_bases(commits)
 
-    def sides(self, one: str, other: str) -> tuple[list[str], list[str]]:
-        fork = self._fork(one, other)
-        if fork and all(len(self._read().graph[oid][1]) < 2 for side in fork.sides for oid in side):
-            return fork.sides  # with no merge, there is only one order
-        marked = self._ask("rev-list", "--left-right", "--no-merges", "--topo-order", f"{one}...{other}")[::-1]
-        return [row[1:] for row in marked if row[0] == "<"], [row[1:] for row in marked if row[0] == ">"]
+    def only_in(self, tip: str, other: str) -> list[str]:
+        with suppress(OutsideError):
+            graph = self._read().graph
+            found = list(graph.only_in(tip, other))
+            if all(len(graph.parents(oid)) < 2 for oid in found):  # with a merge among them, git gives the order
+                return found[::-1]
+        return self._ask("rev-list", "--no-merges", "--topo-order", tip, f"^{other}")[::-1]
+
+    def is_further_ahead(self, tip: str, other: str, count: int) -> bool:
+        with suppress(OutsideError):
+            graph = self._read().graph
+            plain = (oid for oid in graph.only_in(tip, other) if len(graph.parents(oid)) < 2)
+            return any(islice(plain, count, None))
+        return len(self.only_in(tip, other)) > count
 
     def descendants(self, oid: str, tip: str) -> list[str]:
         return self._ask("rev-list", "--ancestry-path", "--topo-order", f"{oid}..{tip}")[::-1]
@@ -129,9 +159,6 @@ class GitHistory:
     def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
         return self._repository.replayer.compare_steps(change.parents[0], steps, change.files)
 
-    def _find_fork(self, one: str, other: str) -> Fork | None:
-        return find_fork(self._stretch.graph, one, other) if self._stretch else None
-
     def _own_parents(self, parents: list[str]) -> list[str]:
         """Return the parents less any that a subtree came from. That one has no config, which is quick to see."""
         is_ordinary = len(parents) < 2 or self._repository.is_shallow or all(map(self._imports.has_config, parents))
@@ -140,8 +167,8 @@ class GitHistory:
     def _include(self, tip: str) -> None:
         """Have the next reading cover one more commit and its ancestors."""
         is_known = self._stretch and (tip in self._stretch.graph or tip == self._stretch.floor)
-        if not is_known and tip not in self._tips:
-            self._tips.append(tip)
+        if not is_known:
+            self._tips[tip] = None
 
     def _is_commit(self, oid: str) -> bool:
         return self._repository.resolve(oid) == oid
@@ -158,5 +185,5 @@ class GitHistory:
             self._stretch = Stretch(self.below(base, self._first_depth) if base else None)
         stretch = self._stretch
         if len(stretch.tips) < len(self._tips):
-            stretch.read(self._repository.git, self._tips[len(stretch.tips) :])
+            stretch.read(self._repository.git, list(self._tips)[len(stretch.tips) :])
         return stretch

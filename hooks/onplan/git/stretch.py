@@ -2,12 +2,12 @@
 
 from collections.abc import Container, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property
 from itertools import islice
 
 from onplan.base.encoding import decode_message
 from onplan.base.errors import OnplanError
 from onplan.commit_graph import KeysOf
+from onplan.git.graph import CommitGraph
 from onplan.git.process import Git
 from onplan.message import Message
 
@@ -20,11 +20,10 @@ class Stretch:
     def __init__(self, floor: str | None) -> None:
         self.floor = floor
         self.tips: list[str] = []
-        self.graph: dict[str, tuple[int, list[str]]] = {}  # each commit's rank and parents, parents first
-        self.messages: dict[str, Message] = {}
+        self.graph = CommitGraph()
+        self.messages: dict[str, Message] = {}  # parents before children
         self.above_floor = {floor}  # it, and the commits that descend from it
         self._tables: dict[KeysOf, tuple[dict[str, list[str]], int]] = {}  # each with the commits it covers
-        self._last_descendant: dict[str, str] = {}
 
     def read(self, git: Git, tips: Sequence[str]) -> None:
         """Load these tips and their ancestors, down to the floor."""
@@ -39,7 +38,7 @@ class Stretch:
                 oid, *parents = ids.decode().split()
                 walk.take(oid, parents, text)
         for oid in walk.parents_first():
-            self.graph[oid] = len(self.graph), walk.parents[oid]
+            self.graph.add(oid, walk.parents[oid])
             self.messages[oid] = Message(decode_message(walk.texts[oid]))
             if not self.above_floor.isdisjoint(walk.parents[oid]):
                 self.above_floor.add(oid)
@@ -59,28 +58,7 @@ class Stretch:
         """Return True if `older` is an ancestor of `newer` among the loaded commits."""
         if older == self.floor or older not in self.graph:
             return older == self.floor and newer in self.above_floor
-        if newer == self.tips[0]:
-            return older in self._below_first_tip
-        # In topological order nothing ranked below `older` can lead to it.
-        goals, lowest = (older, self._last_descendant.get(older)), self.graph[older][0]
-        pending, seen = [newer], set()
-        while pending:
-            oid = pending.pop()
-            if oid in goals:
-                self._last_descendant[older] = newer
-                return True
-            if oid not in seen and oid in self.graph and self.graph[oid][0] > lowest:
-                seen.add(oid)
-                pending += self.graph[oid][1]
-        return False
-
-    @cached_property
-    def _below_first_tip(self) -> set[str]:
-        found = {self.tips[0]}
-        for oid, (_, parents) in reversed(self.graph.items()):
-            if oid in found:
-                found.update(parents)
-        return found
+        return self.graph.is_ancestor(older, newer)
 
 
 class _Walk:

@@ -3,19 +3,22 @@
 It must never miss one, so it covers every way that the classifier has of tying a commit to a task by its message.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, partial
 
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import keys_of_task
 from onplan.change import CacheFile
 from onplan.commit_graph import LoadedCommits
 from onplan.config import Config
-from onplan.history.likeness import LONGEST_COMPARED, NEAR_MISS, most_alike
+from onplan.history.likeness import LONGEST_COMPARED, NEAR_MISS, Subjects
 from onplan.history.message_keys import keys_of_message, names_in_message
 from onplan.history.ties import Tie, lasting_keys, tie_to
 from onplan.plan.model import Task
 
 _LONG_SEARCH = 2_000  # commits
+_MANY_SUBJECTS = 20
 
 
 class CandidateSearch:
@@ -48,10 +51,7 @@ class CandidateSearch:
             yield from commits.find(key, names_in_message if key in task.names else keys_of_message)
         yield from self.already_classified(task)
         for subject in task.subjects:
-            for title, oids in self._titles_of(commits).resembling(subject):
-                is_another_tasks_subject = catalog.plans_subject(title)
-                if not is_another_tasks_subject:
-                    yield from oids
+            yield from self._titles_of(commits).near_misses(subject, catalog)
 
     def is_known_to_find_nothing(self, task: Task, parents: Sequence[str]) -> bool:
         """Return True if an earlier run made this very search, and found no candidate."""
@@ -83,12 +83,26 @@ class _Titles:
     def __init__(self, by_title: dict[str, list[str]], commit_count: int) -> None:
         self.commit_count = commit_count  # how many were loaded when it was made
         self._by_title = by_title
-        self._titles = list(by_title)
-        self._resembling: dict[str, list[tuple[str, list[str]]]] = {}
+        self._all = Subjects(list(by_title))
+        self._like_any = cache(partial(self._all.like, least=NEAR_MISS))
+        self._unplanned: dict[Catalog, Subjects] = {}
+        self._asked: Counter[int] = Counter()
 
-    def resembling(self, subject: str) -> list[tuple[str, list[str]]]:
-        """Return each title that is a near miss of the subject, with its commits."""
-        if subject not in self._resembling:
-            alike = most_alike(subject, self._titles, NEAR_MISS)
-            self._resembling[subject] = [(title, self._by_title[title]) for title, _ in alike]
-        return self._resembling[subject]
+    def near_misses(self, subject: str, catalog: Catalog) -> list[str]:
+        """Return the commits whose title is a near miss of the subject, and is not itself planned in the catalog."""
+        alike = self._like_unplanned(subject, catalog)
+        return [oid for title, _ in alike if not catalog.plans_subject(title) for oid in self._by_title[title]]
+
+    def _like_unplanned(self, subject: str, catalog: Catalog) -> list[tuple[str, float]]:
+        """Return at least the unplanned titles that are like the subject.
+
+        To set the planned ones aside takes longer than one comparison with all. It pays where, as in `status`, one
+        catalog is asked about many subjects.
+        """
+        if catalog not in self._unplanned:
+            self._asked[id(catalog)] += 1
+            if self._asked[id(catalog)] < _MANY_SUBJECTS:
+                return self._like_any(subject)
+            self._unplanned = {catalog: Subjects([t for t in self._by_title if not catalog.plans_subject(t)])}
+            self._asked.clear()
+        return self._unplanned[catalog].like(subject, NEAR_MISS)

@@ -24,37 +24,47 @@ class NearTask(NamedTuple):
     score: float
 
 
+class Subjects:
+    """Some subjects, in which to find those that are like another."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
+        self._lowered = [text.lower() for text in texts]
+
+    def like(self, subject: str, least: float, most: int | None = None) -> list[tuple[str, float]]:
+        """Return those that are at least that much like the subject, each with its score, the closest first.
+
+        Likeness is twice the longest common subsequence over the two lengths, whatever the letter case.
+        """
+        subject, texts = subject[:LONGEST_COMPARED].lower(), self._lowered
+        global _screened
+        _screened += len(texts)
+        if not texts or (_screened < _MOST_SCREENED and not _any_alike(subject, texts, least)):
+            return []
+        from rapidfuzz import fuzz, process
+
+        found = process.extract(subject, texts, scorer=fuzz.ratio, limit=most, score_cutoff=least * 100)
+        return [(self._texts[place], score / 100) for _, score, place in found]
+
+
 def nearest_tasks(catalog: Catalog, subject: str, least: float, most: int) -> list[NearTask]:
     """Return the tasks whose planned subjects are most like this one, the closest first."""
-    alike = most_alike(subject, catalog.subjects, least, most)
+    alike = _subjects_of(catalog).like(subject, least, most)
     return [NearTask(task, planned, score) for planned, score in alike for task in catalog.with_subject(planned)]
 
 
-def most_alike(subject: str, texts: Sequence[str], least: float, most: int | None = None) -> list[tuple[str, float]]:
-    """Return the texts that are at least that much like the subject, each with its score, the closest first.
-
-    Likeness is twice the longest common subsequence over the two lengths, whatever the letter case.
-    """
-    subject = subject[:LONGEST_COMPARED]
-    global _screened
-    _screened += len(texts)
-    if not texts or (_screened < _MOST_SCREENED and not _any_alike(subject.lower(), texts, least)):
-        return []
-    from rapidfuzz import fuzz, process
-
-    found = process.extract(
-        subject, texts, scorer=fuzz.ratio, processor=str.lower, limit=most, score_cutoff=least * 100
-    )
-    return [(text, score / 100) for text, score, _ in found]
+@lru_cache(2)
+def _subjects_of(catalog: Catalog) -> Subjects:
+    return Subjects(catalog.subjects)
 
 
 def _any_alike(subject: str, texts: Sequence[str], least: float) -> bool:
-    """Return True if `most_alike` would find any. Most commits resemble none, and this spares them rapidfuzz."""
+    """Return True if `Subjects.like` would find any. Most commits resemble none, and this spares them rapidfuzz."""
     places: dict[str, int] = {}
     for n, char in enumerate(subject):
         places[char] = places.get(char, 0) | 1 << n
     every = (1 << len(subject)) - 1
-    for text in map(str.lower, texts):
+    for text in texts:
         needed = least * (len(subject) + len(text)) / 2 - 1e-6
         if min(len(subject), len(text)) >= needed:
             unmatched = every  # Hyyrö's bit-parallel form: a bit is cleared for each character in common

@@ -30,13 +30,15 @@ def done_twice(one_tip: str, other_tip: str, records: Records) -> Iterator[DoneT
     if history.is_ancestor(one_tip, other_tip):
         return
     # Only the shorter side is classified whole. The other is searched for its tasks.
-    sides = zip(history.sides(one_tip, other_tip), (one_tip, other_tip), strict=True)
-    (own_commits, own_tip), (others_commits, other_tip) = sorted(sides, key=lambda side: len(side[0]))
-    reverts, only_there = Reverts(records, [own_tip]), set(others_commits)
+    own_commits, own_tip, other_tip = history.only_in(other_tip, one_tip), other_tip, one_tip
+    if not history.is_further_ahead(other_tip, own_tip, len(own_commits)):
+        own_commits, own_tip, other_tip = history.only_in(other_tip, own_tip), other_tip, own_tip
+    reverts = Reverts(records, [own_tip])
     for oid in own_commits:
         for task, subject, catalog in _planned_subjects(oid, records):
             rivals = TaskCommits(records, catalog, [other_tip]).commits_for(task, subject)
-            for rival in (rival for rival in rivals if rival in only_there and not reverts.is_reverted(oid)):
+            only_there = (rival for rival in rivals if not history.is_ancestor(rival, own_tip))
+            for rival in (rival for rival in only_there if not reverts.is_reverted(oid)):
                 if not _is_copy(oid, rival, other_tip, records) and not _is_copy(rival, oid, own_tip, records):
                     yield DoneTwice(task, subject, (oid, rival))
 

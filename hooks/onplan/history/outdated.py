@@ -28,7 +28,7 @@ def outdated_work(
     if not tasks or not change.parents or history.is_ancestor(target, change.parents[0]):
         return []
     found = []
-    for base in history.merge_bases([change.parents[0], target])[:1]:
+    for base in history.merge_bases([target, change.parents[0]])[:1]:
         at_base = records.catalog_at(base)
         for task in tasks:
             if not at_base.reads_the_same(task.plan, now):
@@ -44,7 +44,7 @@ def outdated_by_merge(merge: Change, records: Records) -> Iterator[Outdated]:
         if history.is_ancestor(target, tip) or not _has_changed_plans(target, tip, records):
             continue
         reverts = Reverts(records, [tip])
-        for oid in history.sides(target, tip)[1]:
+        for oid in history.only_in(tip, target):
             record = records.of(oid)
             if record.kind in ("task", "follow-up") and not reverts.is_reverted(oid):
                 own = records.catalog_for(oid)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
 from onplan.base.paths import is_archived
-from onplan.catalog.keys import ends_with_id
+from onplan.catalog.keys import ends_with_id, last_part_of_id
 from onplan.change import Tree, first_of
 from onplan.config import Config
 from onplan.history.commits import TaskCommits
@@ -185,6 +185,8 @@ def is_met_by_row(name: str, dependent: Task, commits: TaskCommits) -> bool:
     """Return True if a dependency whose plan has been removed has a row in the dependent's log, or in the root's."""
     for tree in map(commits.history.tree, commits.parents):
         for log in {log_of(dependent, commits.config, tree), commits.config.log_path}:
-            if any(ends_with_id(cell, name) for cell in commits.records.logs.logged_cells(log, tree)):
+            rows = commits.records.logs.rows_by(last_part_of_id, last_part_of_id(name), log, tree)
+            cells = (row.cell(commits.config.log_column) or "" for row in rows if not row.is_stopped)
+            if any(ends_with_id(cell, name) for cell in cells):
                 return True
     return False

@@ -33,9 +33,10 @@ class JudgedWork:
         """Count these tips and their ancestors as judged. Each comes after its branch's name, or None for a tag."""
         self._tips |= {tip: None for branch, tip in branches if not self.is_ignored(branch)}
 
-    def new_commits(self, tip: str) -> Commits:
-        """Return the tip and its ancestors, less those that have been judged."""
-        return [] if tip in self._tips else walk(self._repository, [tip], self._tips)
+    def new_commits(self, tips: Iterable[str]) -> Commits:
+        """Return the tips and their ancestors, less those that have been judged."""
+        new_tips = [tip for tip in tips if tip not in self._tips]
+        return walk(self._repository, new_tips, self._tips) if new_tips else []
 
 
 def is_ignored_here(repository: Repository) -> bool:

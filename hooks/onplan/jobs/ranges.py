@@ -102,15 +102,15 @@ def pushed_range(repository: Repository, moves: Sequence[RefMove], remote: str |
 
 def _new_in_push(moves: Sequence[RefMove], judged: JudgedWork) -> tuple[Commits, dict[str, str | None]]:
     """Return a push's commits that have not been judged, and each one's branch: the first of those that bring it."""
-    parents_of: dict[str, list[str]] = {}
-    pushed_to: dict[str, str | None] = {}
-    # Each walk is oldest first, and so is their sum.
-    for move in sorted(moves, key=lambda move: not branch_name(move.ref)):
-        if not judged.is_ignored(branch := branch_name(move.ref)):
-            for oid, parents in judged.new_commits(move.new):
-                parents_of.setdefault(oid, parents)
-                pushed_to.setdefault(oid, branch)
-    return list(parents_of.items()), pushed_to
+    moves = [move for move in moves if not judged.is_ignored(branch_name(move.ref))]
+    moves.sort(key=lambda move: not branch_name(move.ref))
+    commits = judged.new_commits([move.new for move in moves])
+    first_move = {move.new: place for place, move in reversed(list(enumerate(moves)))}
+    for oid, parents in reversed(commits):
+        for parent in parents:
+            first_move[parent] = min(first_move[oid], first_move.get(parent, len(moves)))
+    commits.sort(key=lambda commit: first_move[commit[0]])  # ref by ref, and still each after its parents
+    return commits, {oid: branch_name(moves[first_move[oid]].ref) for oid, _ in commits}
 
 
 def _remote_tracking_branches(repository: Repository) -> list[tuple[str, str]]:
@@ -158,7 +158,7 @@ def _new_in_job(
         else:
             fetch = fetch_command(job.default)
             notes.append(f"this clone lacks {job.default}, so its commits are judged too: run `{fetch}`")
-    commits = judged.new_commits(job.tip)
+    commits = judged.new_commits([job.tip])
     if repository.is_shallow and job.known and not all(parents for _, parents in commits):
         # The walk ran past the job's base, which may have these very commits below its own cut.
         raise ShallowError("it does not show where this branch left its base")

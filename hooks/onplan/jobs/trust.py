@@ -106,12 +106,22 @@ class Trust:
 
     def _bases_of(self, change: Change) -> tuple[str, ...]:
         """Return the commit's newest ancestors outside the range."""
-        found = dict.fromkeys(base for parent in change.parents for base in self._bases.get(parent, (parent,)))
-        is_ancestor = self._history.is_ancestor
-        bases = tuple(base for base in found if not any(base != other and is_ancestor(base, other) for other in found))
+        bases: tuple[str, ...] = ()
+        for parent in change.parents:
+            bases = self._newest_of(bases, self._bases.get(parent, (parent,)))
         if change.commit:
             self._bases[change.commit] = bases
         return bases
+
+    def _newest_of(self, some: tuple[str, ...], others: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the commits of both groups that are no ancestor of another. Within each group, none is."""
+        if not some or some == others:
+            return others
+        shared, is_ancestor = set(some).intersection(others), self._history.is_ancestor
+        own, new = ([oid for oid in group if oid not in shared] for group in (some, others))
+        older = {oid for oid in own if any(is_ancestor(oid, other) for other in new)}
+        older |= {oid for oid in new if any(is_ancestor(oid, other) for other in own)}
+        return tuple(oid for oid in (*some, *new) if oid not in older)
 
     def _outside_config(self, bases: Sequence[str]) -> Config | None:
         """Return the target's config, else the base's, else the defaults if either has plans, else None."""

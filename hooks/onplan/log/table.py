@@ -1,5 +1,6 @@
 """The implementer log: a Markdown table with a row for each task."""
 
+from bisect import bisect_left
 from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +13,7 @@ _STOPPED = regex(r"(?i)\W{0,6}(?:stopped|blocked)(?![\w/-])")
 _FAILED = regex(r"(?i)\W{0,6}fail(?:ed|ure)?(?![\w/-])|[❌✗✘]")
 _DONE = regex(r"(?i)\W{0,6}(?:done|completed?|finished)(?![\w/-])|[✅✓✔]")
 _WORDLESS_LINE = regex(r"\n[^\w\n]*\n")  # every delimiter row is one
+_MOST_INSERTED = 50  # rows
 
 
 class Row(NamedTuple):
@@ -114,11 +116,15 @@ class LogChange:
 
     def __init__(self, old: str, new: str, earlier: "LogChange | None" = None) -> None:
         """`earlier` may be the change that led to the old text, which need then not be searched again."""
-        head = earlier._head if earlier and earlier._new is old else None
-        self._head: str | None = _head_of_appended(old, new, head)
-        before = read_tables(self._head or old)
-        self._after = read_tables(self._head + new[len(old) :] if self._head else new)
-        self._old = old
+        # Nearly always rows are only added in one place. Then they and their table's head are all that is parsed.
+        at = _place_of_new_rows(old, new)
+        added = new[at : at + len(new) - len(old)] if at else ""
+        head = earlier._last_head if earlier and earlier._new is old and at == len(old) else None
+        head = head or (_head_above(old, at) if at and not _may_hide_rows(old) else None)
+        self._last_head: str | None = head if at == len(old) else None
+        self._parsed_from = at if head else 0
+        before = read_tables(head or old)
+        self._after = read_tables(head + added if head else new)
         self._new: str = new
         # Rows with the very same text are set aside first, so that only what changed is split into cells.
         lost, gained = _not_in(before, self._after), _not_in(self._after, before)
@@ -128,7 +134,7 @@ class LogChange:
 
     def line_of(self, row: Row) -> int:
         """Return the line of a gained row in the new log."""
-        return row.line + self._old.count("\n") - 2 if self._head else row.line
+        return row.line + self._new.count("\n", 0, self._parsed_from) - 2 if self._parsed_from else row.line
 
     def has_column(self, title: str) -> bool:
         name = column_name(title)
@@ -139,28 +145,59 @@ class LogChange:
         return [title for table in read_tables(self._new) for title in table.titles]
 
 
-def _head_of_appended(old: str, new: str, head: str | None) -> str | None:
-    """Return the two header lines of the log's last table, if all that the new text does is add rows to it.
+def rows_at(text: str, starts: list[int]) -> list[Row] | None:
+    """Return the rows whose lines start at these offsets, without parsing the rest. None if that cannot be done."""
+    if _may_hide_rows(text):
+        return None
+    rows = []
+    for start in starts:
+        line, end = _line_at(text, start)
+        head = _head_above(text, start)
+        if not head or not _are_only_rows(line + "\n") or is_delimiter_row(canonical(_line_at(text, end + 1)[0])):
+            return None
+        [table] = read_tables(head + line, text.count("\n", 0, start) - 1)
+        rows += [table.row(*row) for row in table.rows]
+    return rows
 
-    Then those lines and the new rows are all that has to be parsed. `head` is the answer for the old text, if known.
-    """
-    if not old.endswith("|\n") or not new.startswith(old):
+
+def _line_at(text: str, start: int) -> tuple[str, int]:
+    """Return the text from an offset to the end of its line, and the offset of that end."""
+    end = text.find("\n", start)
+    return (text[start:], len(text)) if end < 0 else (text[start:end], end)
+
+
+def _place_of_new_rows(old: str, new: str) -> int:
+    """Return the offset in the old text at which the new one adds rows, if that is all that it does. Else 0."""
+    if new.startswith(old):
+        return len(old) if old.endswith("\n") and _are_only_rows(new[len(old) :].removesuffix("\n") + "\n") else 0
+    first_difference = bisect_left(range(len(old)), True, key=lambda at: not new.startswith(old[: at + 1]))
+    at = old.rfind("\n", 0, first_difference) + 1
+    added, rest = new[at : at + len(new) - len(old)], old[at:]
+    if len(new) <= len(old) or not new.endswith(rest) or not _are_only_rows(added):
+        return 0
+    rest = canonical(rest)
+    # Of two equal rows, the later one counts as new.
+    has_twin = added.count("\n") > _MOST_INSERTED or any(row in rest for row in canonical(added).splitlines())
+    return 0 if has_twin or is_delimiter_row(_line_at(rest, 0)[0]) else at
+
+
+def _are_only_rows(lines: str) -> bool:
+    """Return True if the text is whole lines, each of which is sure to be a row of the table above it."""
+    has_bars = lines.endswith("\n") and all(line.startswith("|") for line in lines[:-1].split("\n"))
+    return has_bars and not _WORDLESS_LINE.search("\n" + lines) and not _may_hide_rows(lines)
+
+
+def _head_above(text: str, at: int) -> str | None:
+    """Return the two header lines of the table that runs up to a line's offset, if it is plain which they are."""
+    if not text.endswith("|\n", 0, at):
         return None
-    added = new[len(old) :]
-    if not all(line.startswith("|") for line in added.removesuffix("\n").split("\n")):
+    start = text.rfind("\n\n", 0, at) + 1
+    start += text.startswith("\n", start)
+    header, delimiter, _ = [*text[start : min(start + 4000, at)].split("\n", 2), "", ""][:3]
+    head = f"{header}\n{delimiter}\n"
+    if "|" not in header or not is_delimiter_row(delimiter) or not text.startswith(head, start, at):
         return None
-    unseen = "\n" + added
-    if not head:
-        start = old.rfind("\n\n") + 1
-        start += old.startswith("\n", start)
-        header, delimiter, _ = [*old[start : start + 4000].split("\n", 2), "", ""][:3]
-        head = f"{header}\n{delimiter}\n"
-        if "|" not in header or not is_delimiter_row(delimiter) or not old.startswith(head, start):
-            return None
-        unseen = new[start + len(head) - 1 :]
-        if _may_hide_rows(old):
-            return None
-    return None if _WORDLESS_LINE.search(unseen.removesuffix("\n") + "\n") or _may_hide_rows(added) else head
+    return None if _WORDLESS_LINE.search(text, start + len(head) - 1, at) else head
 
 
 def _may_hide_rows(text: str) -> bool:

@@ -1,6 +1,6 @@
 """A plan, its tasks, and the dialect that they are written in. Lines count from 1."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -161,17 +161,26 @@ class Task:
 
     def hands_over(self, path: str) -> bool:
         """Return True if the path is a given file that the task is to copy, or lies in a folder of them."""
-        files, folders = self._given_files_and_folders
-        return path in files or path.startswith(folders)
+        return path in self._given_files
 
     @cached_property
-    def _given_files_and_folders(self) -> tuple[set[str], tuple[str, ...]]:
-        sources = {listed.given for listed in self.contract.files if listed.given}
-        return sources, tuple(source for source in sources if source.endswith("/"))
+    def _given_files(self) -> "GivenFiles":
+        return GivenFiles([self])
 
     def planned_subject(self, subject: str) -> str | None:
         """Return the planned subject that a commit's subject matches, or None. Doubled spaces may be dropped."""
         return next((planned for planned in self.subjects if subject in (planned, squeeze(planned))), None)
+
+
+class GivenFiles:
+    """The files that some tasks are to copy, and all that lies in a folder of them."""
+
+    def __init__(self, tasks: Iterable[Task]) -> None:
+        self._sources = {listed.given for task in tasks for listed in task.contract.files if listed.given}
+        self._folders = tuple(source for source in self._sources if source.endswith("/"))
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._sources or path.startswith(self._folders)
 
 
 ContractReader = Callable[[Task, Contract], None]  # fills in the contract, which starts empty

@@ -17,7 +17,7 @@ from onplan.history.classify.replays import Replayed
 from onplan.log.location import log_of
 from onplan.log.table import LogChange
 from onplan.plan.contract import Fault
-from onplan.plan.model import Task
+from onplan.plan.model import GivenFiles, Task
 from onplan.rules.past import Past
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, Kind
@@ -133,11 +133,20 @@ class Case:
 
         A plain plan counts as one only in the commits of its own task.
         """
-        if any(task.plan == path and not task.dialect.governs and not task.dialect.is_hint for task in self.tasks):
+        if path in self._own_plain_plans:
             return True
         file = self.change.files[path]
         entries = (entry for entry in (file.old, file.new) if entry and entry.is_file)
         return self.config.is_plan_file(path) and any(self.catalog.index.plan(path, e.oid).governs for e in entries)
+
+    @cached_property
+    def _own_plain_plans(self) -> set[str]:
+        return {task.plan for task in self.tasks if not task.dialect.governs and not task.dialect.is_hint}
+
+    @cached_property
+    def given_files(self) -> GivenFiles:
+        """The files that the commit's tasks hand over."""
+        return GivenFiles(self.tasks)
 
     def is_finished_state(self, scope: Scope) -> bool:
         """Return True if the commit leaves the task's files just as the plan says, with nothing before or after."""

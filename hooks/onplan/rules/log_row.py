@@ -4,6 +4,7 @@ Appending `| M1/01-tabs | done |` passes; no row, two rows, or a changed earlier
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from onplan.catalog.keys import row_key
 from onplan.change import ReplayDiff
@@ -191,7 +192,7 @@ class _NewRowsCheck:
         return self._finding(task, message, f'Write "{cell}" in that cell.', row)
 
     def _check_own_rows(self, task: Task, rows: list[Row]) -> Iterator[Finding]:
-        if len(rows) > 1 and len(rows) > self._most_rows():
+        if len(rows) > 1 and len(rows) > self._most_rows:
             yield self._finding(task, f'the log gains {len(rows)} rows for "{task.log_cell}"', "Keep one.", rows[1])
         for name in self._case.config.required_columns:
             if rows[0].cell(name) is None:
@@ -200,6 +201,7 @@ class _NewRowsCheck:
             elif not rows[0].cell(name):
                 yield self._finding(task, f"the new log row has an empty {name} cell", "Fill it in.", rows[0])
 
+    @cached_property
     def _most_rows(self) -> int:
         """A squash may hold a task, its revert and its redoing, and a union merge leaves the first row in the log."""
         if not self._case.identity.squash:

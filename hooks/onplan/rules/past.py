@@ -120,12 +120,8 @@ class Past:
     def has_same_title(self, branch: str) -> bool:
         """Return True if the branch has a commit with the change's title, other than an ancestor of the change."""
         tips = self._commits.records.branches.tips(branch)
-        if not tips:
-            return False
-        commits = self._history.load(first_of(self._change.parents), tips)
-        namesakes = commits.find(subject_key(self._change.message.title), keys_of_message)
-        elsewhere = (oid for oid in namesakes if not self._commits.is_ancestor(oid))
-        return any(self._history.is_ancestor(oid, tip) for oid in elsewhere for tip in tips)
+        key = subject_key(self._change.message.title)
+        return bool(tips and self._history.find_beside(self._change.parents, tips, key, keys_of_message))
 
     def merge_bases(self) -> list[str]:
         """Return the commits at which the sides of a merge parted."""

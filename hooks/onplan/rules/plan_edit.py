@@ -47,7 +47,7 @@ def _is_only_ticked(case: Case, file: FileChange) -> bool:
 
 def _is_given(case: Case, path: str) -> bool:
     """Return True if the commit's task hands the file over, or another whose plan is in a folder above the file."""
-    if any(task.hands_over(path) for task in case.tasks):
+    if path in case.given_files:
         return True
     if path not in case.config.plans or not case.tasks[0].dialect.has_exact_lists:
         return False

@@ -97,7 +97,7 @@ class Locator:
 
     def has_extension(self, extension: str) -> bool:
         """Return True if a file of the change or of the tree has a longer name that ends so."""
-        in_tree = (path for paths in _paths_in(self._tree).by_folder.values() for path in paths)
+        in_tree = (path for paths in paths_in(self._tree).by_folder.values() for path in paths)
         return any(path.endswith(extension) and name_of(path) != extension for path in chain(self._touched, in_tree))
 
     def _as_pattern(self, pattern: str) -> str:
@@ -151,7 +151,7 @@ class Locator:
             return in_list[0]
         if self._has_change and not self._touched_by_end.longer_than(tail):
             return None
-        if listed.action != "create" and len(in_tree := self._own(_paths_in(self._tree).by_end.longer_than(tail))) == 1:
+        if listed.action != "create" and len(in_tree := self._own(paths_in(self._tree).by_end.longer_than(tail))) == 1:
             return in_tree[0]
         return None if listed.action in ("modify", "delete") else self._new_file_from_tail(tail)
 
@@ -160,7 +160,7 @@ class Locator:
         folder = folder_of(tail)
         if not folder or self._tree.entry(tail.partition("/")[0]):
             return None
-        by_folder = _paths_in(self._tree).by_folder
+        by_folder = paths_in(self._tree).by_folder
         holding = (name for name, paths in by_folder.items() if "/" + folder in name and self._own(paths))
         roots = {name[: name.index("/" + folder) + 1] for name in holding}
         return roots.pop() + tail if len(roots) == 1 else None
@@ -182,14 +182,17 @@ class Locator:
         return folders_above(self._touched)
 
 
-class _TreePaths(NamedTuple):
+class TreePaths(NamedTuple):
+    """The paths of every file in a tree."""
+
+    all: list[str]
     by_end: PathsByEnd
     by_folder: dict[str, list[str]]
 
 
 @lru_cache(1)  # `status` and `lint` ask for each task
-def _paths_in(tree: Tree) -> _TreePaths:
+def paths_in(tree: Tree) -> TreePaths:
     paths, by_folder = tree.files(), dict[str, list[str]]()
     for path in paths:
         by_folder.setdefault(folder_of(path), []).append(path)
-    return _TreePaths(PathsByEnd(paths), by_folder)
+    return TreePaths(list(paths), PathsByEnd(paths), by_folder)

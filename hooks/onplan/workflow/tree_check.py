@@ -16,6 +16,7 @@ from onplan.plan.contract import Check, Edit, Fault, Level, Listed
 from onplan.plan.model import Task
 from onplan.rules.apply_edits import apply_edits
 from onplan.rules.line_limit import is_excluded
+from onplan.scope.locate import paths_in
 from onplan.scope.scope import Scope
 from onplan.workflow.earlier_tasks import EarlierTasks, Listings
 from onplan.workflow.forecast import Forecast
@@ -86,7 +87,9 @@ class TreeCheck:
         if listed.action == "create" and self.tree.entry(path) and not any(self._earlier.doing(path, "delete")):
             yield Fault(f"{path} is to be created, but it already exists", "List it under Modify.", line, level)
         if listed.action in ("modify", "delete") and not exists and not any(self._earlier.doing(path, "create", "any")):
-            problem = f"{path} does not exist, and no earlier task creates it{did_you_mean(path, self.tree.files())}"
+            problem = (
+                f"{path} does not exist, and no earlier task creates it{did_you_mean(path, paths_in(self.tree).all)}"
+            )
             yield Fault(problem, "Correct the path, or list it under Create.", line, level)
 
     def _check_given_file(self, listed: Listed) -> Iterator[Fault]:

@@ -1,6 +1,7 @@
 """The commits that a message may mean when it says that it reverts or copies one, as steps for git to replay."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from onplan.catalog.catalog import Catalog
@@ -40,8 +41,8 @@ def picks(change: Change, history: History, branches: Branches) -> Iterator[Step
     tips = [tip for tip in default_tips if not (change.commit and history.is_ancestor(change.commit, tip))]
     if not tips:
         return
-    commits = history.load(change.parents[0], tips)
-    by_title = (oid for key in _keys(nomination) for oid in commits.find(key, keys_of_message)[::-1])
+    beside = partial(history.find_beside, change.parents[:1], tips, keys_of=keys_of_message)
+    by_title = (oid for key in _keys(nomination) for oid in reversed(beside(key)))
     for oid in _once_each(chain(_by_id(history, nomination), by_title)):
         is_own_line = oid == change.commit or history.is_ancestor(oid, change.parents[0])
         if not is_own_line and oid not in history.cut_points and any(history.is_ancestor(oid, tip) for tip in tips):
