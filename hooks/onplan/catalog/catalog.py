@@ -65,7 +65,8 @@ class Catalog:
 
     def only(self, paths: Iterable[str]) -> "Catalog":
         """Return a catalog of just these plans."""
-        return Catalog(self.index, {path: self.plans[path] for path in paths if path in self.plans})
+        plans = {path: self.plans[path] for path in paths if path in self.plans}
+        return Catalog(self.index, plans, {path: plans[path] for path in plans.keys() & self._unread.keys()})
 
     def plan(self, path: str) -> Plan:
         """Return the plan at the path. If there is none, it has no tasks."""
@@ -98,7 +99,12 @@ class Catalog:
 
     def governing_tasks(self) -> Iterator[Task]:
         """Yield all tasks but those of plain plans, which bear on no commit until it names them."""
-        return (task for path in self._paths_with(GOVERNS) for task in self.plan(path).tasks)
+        return (task for path in self.governing_plans for task in self.plan(path).tasks)
+
+    @cached_property
+    def governing_plans(self) -> list[str]:
+        """The paths of all but the plain plans, in order."""
+        return self._paths_with(GOVERNS)
 
     def unreadable_plans(self) -> list[Plan]:
         """Return the plans that could not be read, and have a fault in place of tasks."""
@@ -113,7 +119,7 @@ class Catalog:
     @cached_property
     def subjects(self) -> list[str]:
         """Every planned subject, once."""
-        summaries = (self.index.summaries[path, self.plans[path]] for path in self._paths_with(GOVERNS))
+        summaries = (self.index.summaries[path, self.plans[path]] for path in self.governing_plans)
         return list(dict.fromkeys(subject for summary in summaries for subject in summary.subjects))
 
     def with_subject(self, subject: str) -> list[Task]:

@@ -1,6 +1,7 @@
 """Finds a commit that passes only because its own range loosened the plan, by judging it under both plans."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from onplan.base.paths import name_of
 from onplan.catalog.catalog import Catalog
@@ -66,8 +67,9 @@ def _as_it_stood(case: Case, earlier: Governing, builder: CaseBuilder) -> Case |
     return builder.case(case.change, identity, governing, case.placement) if identity else None
 
 
+@lru_cache(4)  # most commits of a range change no plan
 def _laid_over(now: Catalog, earlier: Catalog) -> Catalog:
     """Return the earlier plans, and those that the range adds. A plan that it has only moved is not one of those."""
-    if removed := {name_of(path) for path in earlier.plans.keys() - now.plans.keys()}:
-        now = now.only(path for path in now.plans if name_of(path) not in removed)
-    return now.under(earlier)
+    removed = {name_of(path) for path in earlier.plans.keys() - now.plans.keys()}
+    added = now.only(path for path in now.plans.keys() - earlier.plans.keys() if name_of(path) not in removed)
+    return added.under(earlier)

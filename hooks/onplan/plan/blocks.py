@@ -105,7 +105,9 @@ def _stray_blocks(document: Document, owned: set[Fence]) -> list[Fault]:
 
 def unseen_blocks(document: Document) -> Iterator[Fault]:
     """Yield a fault for each line that is meant to open a block, but does not."""
-    if "onplan" not in document.text.lower():
+    if "```" not in document.text and "~~~" not in document.text:
+        return
+    if b"onplan" not in document.text.encode(errors="replace").lower():  # bytes are lowered many times faster
         return
     index, counted_to = 0, 0
     for opener in _OPENER.finditer(document.text):

@@ -108,7 +108,7 @@ class Companions:
 
 
 def _stems_in(text: str) -> set[str]:
-    return set(map(file_kinds.as_stem, set(_WORD.findall(text))))
+    return set(file_kinds.as_stem(" ".join(_WORD.findall(text))).split(" "))
 
 
 def _is_source(path: str) -> bool:

@@ -25,6 +25,7 @@ _INLINE = regex(
 )
 # A list item whose box is not empty. Only some marks are ticks: `[~]`, `[-]` and `[!]` say that it is not done.
 _MARKED_ITEM = regex(r"(\n[ \t]{0,16}(?:[-*+]|\d{1,3}[.)]) )\[([xX]|[^\w\s\]])\](?= )")
+_MARK = regex(r"\[[^ ]\] ")  # far quicker to search for
 _TICKS = "xX✓✔✅"
 
 
@@ -49,10 +50,11 @@ class Document:
         lines = self.raw.copy()
         self.front_matter: tuple[int, int] | None = _find_front_matter(lines) if "---" in text else None
         if self.front_matter:
-            _blank(lines, *self.front_matter)
+            first, last = self.front_matter
+            lines[first : last + 1] = [""] * (last + 1 - first)
         self.fences = find_fences(lines, text)
         for first, last, _ in self.fences:
-            _blank(lines, first, last)
+            lines[first : last + 1] = [""] * (last + 1 - first)
         joined = "\n".join(lines)
         self._with_comments = joined if "<!--" in joined else ""
         self.prose = canonical(_without_comments(joined))
@@ -197,11 +199,16 @@ class Section:
     def mentions(self, *words: str) -> list[int]:
         """Return the lines of prose that hold one of the lower-case words. It is a quick cut before a slow pattern."""
         if words not in self._mentions:
-            document = self.document
-            is_whole = self.end - self.start == len(document.lines)
-            text = document.lowered if is_whole else "\n".join(document.lowered_lines[self.start : self.end])
-            self._mentions[words] = _lines_with(text, words, self.start)
+            self._mentions[words] = self._search(words)
         return self._mentions[words]
+
+    def _search(self, words: tuple[str, ...]) -> list[int]:
+        document = self.document
+        if self.end - self.start == len(document.lines):
+            return _lines_with(document.lowered, words)
+        if (in_all := document.whole._mentions.get(words)) is not None:
+            return in_all[bisect_left(in_all, self.start) : bisect_left(in_all, self.end)]
+        return _lines_with("\n".join(document.lowered_lines[self.start : self.end]), words, self.start)
 
     @property
     def fences(self) -> list[Fence]:
@@ -231,11 +238,6 @@ def _is_yaml(lines: list[str]) -> bool:
     return starts_with_key and not any(line.lower().startswith("commit subject") for line in body)
 
 
-def _blank(lines: list[str], first: int, last: int) -> None:
-    """Empty the lines from `first` to `last`, in place."""
-    lines[first : last + 1] = [""] * (last + 1 - first)
-
-
 def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list[int]:
     """Return the sorted indexes of the lines that hold one of the words, counting from `first_index`."""
     found = set()
@@ -249,6 +251,7 @@ def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list
     return sorted(found)
 
 
+@lru_cache(2048)  # most lines are looked at by several readers
 def bullet(line: str) -> tuple[int, str, bool] | None:
     """Return a list item's indentation, its text and whether it has a check box. For any other line, return None."""
     found = None if line[:1].isalpha() or line.startswith(("**", "#")) else _BULLET.match(line)
@@ -270,8 +273,7 @@ def is_delimiter_row(line: str) -> bool:
 
 def unticked(text: str, except_lines: Sequence[int] = ()) -> str:
     """Return the text with the check box of each list item emptied, except on the lines with the given indexes."""
-    has_marks = text.count("] ") > text.count("[ ] ")
-    bare = _MARKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if has_marks else text
+    bare = _MARKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if _MARK.search(text) else text
     if not except_lines or bare == text:
         return bare
     lines, own = bare.split("\n"), text.split("\n")

@@ -39,8 +39,8 @@ def _resembled_tasks(
     change: Change, commits: TaskCommits, plans: set[str], recent: list[Record]
 ) -> Iterator[tuple[float, Task]]:
     """Yield each open task of a live plan that the change resembles, with its score."""
-    for plan in plans:
-        scored = ((_resemblance(task, change, commits), task) for task in commits.catalog.plan(plan).governing_tasks)
+    for plan in plans.intersection(commits.catalog.governing_plans):
+        scored = ((_resemblance(task, change, commits), task) for task in commits.catalog.plan(plan).tasks)
         alike = [(score, task) for score, task in scored if score and takes_commits(task, commits)]
         if alike and _is_live(plan, commits, recent):
             yield from alike

@@ -1,5 +1,6 @@
 """Superpowers and compound-engineering: a `Task N` or unit section with a `Files` block."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from onplan.base import limits
@@ -115,6 +116,7 @@ def _bold_tasks(document: Document) -> list[TaskStart]:
     return found
 
 
+@lru_cache(1024)  # the same headings come in plan after plan
 def _may_be_a_title(text: str) -> bool:
     """Return False for text that `_TITLE` cannot match. Most plans have no such title, and it is slow to compile."""
     word = next((text[n : n + 4] for n, char in enumerate(text[:5]) if char.isalnum()), "")
@@ -141,7 +143,7 @@ def _with_siblings(document: Document, titled: list[TaskStart]) -> list[TaskStar
 def _tasks_by_content(document: Document) -> list[TaskStart]:
     """Return the sections of one level that are tasks by what they hold, whatever they are called."""
     # A plan that labels each single `File:` is a plain one.
-    titles = (document.lowered_lines[start.item.at] for start in find_file_lists(document.whole))
+    titles = (document.lines[start.item.at].lower() for start in find_file_lists(document.whole))
     lists = [title for title in titles if not _ONE_FILE.search(title)]
     if len(lists) < 2 or len(document.headings) > 2 * limits.TASKS_IN_A_PLAN:
         return []

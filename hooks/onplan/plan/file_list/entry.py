@@ -111,7 +111,7 @@ def _first_path(body: list[Token]) -> int | None:
     return next((n for n in range(len(body)) if path_at(body, n, is_expected=starts_with_path and n == 0)), None)
 
 
-@lru_cache(64)  # a line is looked at before it is read, and a team's plans share some entries
+@lru_cache(2048)  # a line is looked at before it is read, and a team's plans share some entries
 def _label_and_body(text: str) -> tuple[list[Token], list[Token]]:
     """Return the tokens of the label and those of the rest. The label ends at a colon, or is a leading verb."""
     found = tokens(text)

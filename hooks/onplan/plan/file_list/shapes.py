@@ -1,6 +1,7 @@
 """Finds the shapes in which a plan of no fixed form names a file to change. Each shape has one function."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from onplan.base.text import regex, squeeze
@@ -24,7 +25,8 @@ _VERB = r"new|create|add|modify|modified|update|edit|change|rewrite|delete|remov
 _TAG = regex(
     rf"(?i)[*_\s]{{0,3}}(?:[\[(]({_VERB})(?: file)?[\])]|({_VERB})[*_]{{0,2}}:|(?-i:([A-Z]{{3,8}}))(?= ))[*_:\s]*"
 )
-_TAG_IN_CODE = regex(r"(?:[-*#]|\d{1,3}\.)? ?(CREATE|MODIFY|UPDATE|EDIT|DELETE|NEW):? `?([^\s`:,]{1,300})")
+_VERBS_IN_CODE = ("CREATE", "MODIFY", "UPDATE", "EDIT", "DELETE", "NEW")
+_TAG_IN_CODE = regex(rf"(?:[-*#]|\d{{1,3}}\.)? ?({'|'.join(_VERBS_IN_CODE)}):? `?([^\s`:,]{{1,300}})")
 _HEADING_LEAD = regex(
     r"(?i)[^\w`\[.]*(?:(?:step|phase|task|change|file) ?[\w.]{0,5}[:.)—–-]\s*|\d[\d.]{0,6}[a-z]?[.):]? )?[*_]{0,2}"
     rf"(?:(?:({_VERB})[sd]?(?: file| module)?|file|modifications?)(?: to| in)?[*_]{{0,2}}:?[*_]{{0,2}} )?"
@@ -100,7 +102,7 @@ def _verbs_before_paths(section: Section) -> Iterator[Found]:
 def _path_headings(section: Section) -> Iterator[Found]:
     """Find a heading that is a file's path."""
     for heading in section.document.headings.values():
-        if heading.level > 1 and not says_unchanged(heading.text) and (entry := path_in_heading(heading.text)):
+        if heading.level > 1 and (entry := path_in_heading(heading.text)) and not says_unchanged(heading.text):
             yield Found(item_at(section, heading.at), heading.at + 1, entry)
 
 
@@ -109,7 +111,11 @@ def _paths_under_changes(section: Section) -> Iterator[Found]:
     if "`" not in section.document.prose:
         return
     heading_announces = changes_follow = False
-    for item in _headings_labels_and_spans(section):
+    headings = section.document.headings
+    for index, line in enumerate(section.document.lines[section.start : section.end], section.start):
+        if not (index in headings or (changes_follow and "`" in line) or _may_be_a_label(line)):
+            continue
+        item = item_at(section, index)
         if item.kind == "heading":
             heading_announces = changes_follow = announces_changes(item.opening)
         elif changes_follow and (entry := _entry_led_by_path(item)):
@@ -122,12 +128,9 @@ def _paths_under_changes(section: Section) -> Iterator[Found]:
                 yield Found(item, item.line, rest)
 
 
-def _headings_labels_and_spans(section: Section) -> Iterator[Item]:
-    """Yield the item at each line that is a heading, may be a label, or has a code span. It is a quick first cut."""
-    headings = section.document.headings
-    for index, line in enumerate(section.document.lines[section.start : section.end], section.start):
-        if "`" in line or ":" in line or "：" in line or "**" in line or "__" in line or index in headings:
-            yield item_at(section, index)
+def _may_be_a_label(line: str) -> bool:
+    """Return False for most lines that are no label. It is a quick first cut."""
+    return not line.startswith("- ") and (":" in line or "：" in line or "**" in line or "__" in line)
 
 
 def _entry_led_by_path(item: Item) -> str | None:
@@ -148,6 +151,8 @@ def _starts_with_a_file(text: str) -> bool:
 
 def _verbs_in_blocks(section: Section) -> Iterator[Found]:
     """Find "CREATE a.py" in a fenced sketch of the steps. A pattern there says where to look, not what will change."""
+    if not any(verb in section.document.text for verb in _VERBS_IN_CODE):
+        return
     for block in blocks_in(section):
         if block.fence.language == "sql":
             continue
@@ -157,6 +162,7 @@ def _verbs_in_blocks(section: Section) -> Iterator[Found]:
                 yield Found(block, index + 1, f"`{tag[2]}`")
 
 
+@lru_cache(1024)  # the versions of a plan share most of their headings
 def path_in_heading(heading: str) -> str | None:
     """Return the entry that a heading stands for, as with "2. `a.py` — totals" or "Totals (`src/a.py`)". Else None."""
     if ("." in heading or "/" in heading) and (lead := _HEADING_LEAD.match(heading)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from onplan.base.text import regex, squeeze
@@ -67,8 +68,14 @@ def find_lists(section: Section, title: re.Pattern[str], *words: str) -> list[Li
 def _labels(section: Section, words: tuple[str, ...]) -> Iterator[tuple[Item, str, str]]:
     """Yield each item that mentions one of the words and may be a label, with that label and the text after it."""
     for item in items_mentioning(section, *words):
-        if label := _LABEL_OR_BARE_LINE.match(item.opening):
-            yield item, squeeze(label[1]), item.opening[label.end() :].strip()
+        if label := _label_and_rest(item.opening):
+            yield item, *label
+
+
+@lru_cache(1024)  # several dialects look at a line, in each version of its plan
+def _label_and_rest(text: str) -> tuple[str, str] | None:
+    label = _LABEL_OR_BARE_LINE.match(text)
+    return (squeeze(label[1]), text[label.end() :].strip()) if label else None
 
 
 def has_change_labels(document: Document) -> bool:

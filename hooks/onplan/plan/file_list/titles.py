@@ -58,7 +58,7 @@ _READING_PART = regex(
 )
 
 
-@lru_cache(512)  # the headings above an item are asked about again for each item
+@lru_cache(2048)  # the headings above an item are asked about again for each item
 def read_title(text: str) -> Title | None:
     """Return the kind of file list that a heading or label announces. None if it has none, or one only for reading."""
     main, aside = _main_and_aside(text)
@@ -105,6 +105,7 @@ def read_standard_title(text: str) -> Title | None:
     return read_title(text) if _STANDARD_WORDING.fullmatch(text) else None
 
 
+@lru_cache(2048)
 def announces_changes(text: str) -> bool:
     """Return True for a files heading, and for one such as "Changes Required", which has no word for files."""
     return bool(_CHANGES.fullmatch(_main_and_aside(text)[0].strip(" *_:："))) or read_title(text) == "list"

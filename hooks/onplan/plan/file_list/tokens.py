@@ -61,7 +61,9 @@ def tokens(text: str) -> list[Token]:
 
 def _normalized(text: str) -> str:
     """Return the entry with the usual slips in its marks put right, and each link replaced by its text."""
-    text = _GLUED_LABEL.sub(r"\1: ", text.replace("\\`", "`"))
+    text = text.replace("\\`", "`")
+    if glued := _GLUED_LABEL.match(text):
+        text = f"{glued[1]}: {text[glued.end() :]}"
     if text.startswith("`") and text.endswith("`") and _WRAPPED_WHOLE.match(text):
         text = text[1:-1]
     if text.startswith("`") and ": " in text[:12]:
