@@ -173,12 +173,6 @@ class Message:
             waivers.append(Waiver(rule.lower(), path.strip().strip("`") or None, reason))
         return waivers
 
-    def with_trailer(self, trailer: str) -> str:
-        """Return the message's text with this line added to its trailers."""
-        last_paragraph = "\n".join(self.body).strip().rpartition("\n\n")[2]
-        has_trailers = all(map(_TRAILER.match, last_paragraph.split("\n")))
-        return self.text.rstrip() + ("\n" if has_trailers else "\n\n") + trailer
-
     def _trailers(self, key: str) -> list[str]:
         """Return the distinct values of the lines that start with `key`, which is given in lower case."""
         # Anywhere in the body, and indented too, since a squash leaves the trailers of its commits that way.

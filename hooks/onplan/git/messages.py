@@ -61,6 +61,12 @@ def encoded_message(repository: Repository, text: str) -> bytes:
         raise OnplanError(f"the message cannot be written in {encoding}: {error}") from None
 
 
+def template_comment(repository: Repository, template: bytes) -> str | None:
+    """Return what starts a comment line in the text that git is about to open in an editor, or None if nothing does."""
+    prefix = _comment_prefix(repository, template.split(b"\n"), edited=True)
+    return None if prefix == _NO_COMMENTS else prefix.decode()
+
+
 def _comment_prefix(repository: Repository, lines: list[bytes], edited: bool) -> bytes:
     """Return what starts a comment line in this message."""
     prefix = repository.settings.get("core.commentchar", "#")

@@ -34,8 +34,10 @@ def commit_msg(arguments: list[str], only: str | None) -> int:
         if report.findings:
             _tell(repository, message, call, report)
         if report.ok and any(verdict.is_by_start for verdict in report.verdicts):
-            trailer = f"Plan-Task: {report.verdicts[0].tasks[0].id}"
-            write_file(path, encoded_message(repository, message.with_trailer(trailer)))
+            from onplan.git.trailers import with_trailer  # most commits do without it
+
+            text = with_trailer(repository, message.text, f"Plan-Task: {report.verdicts[0].tasks[0].id}")
+            write_file(path, encoded_message(repository, text))
         return report.exit_code
 
 

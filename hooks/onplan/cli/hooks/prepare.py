@@ -3,8 +3,10 @@
 import os
 
 from onplan.base.disk import read_file, write_file
-from onplan.base.encoding import to_git
+from onplan.base.encoding import from_git, to_git
+from onplan.git.messages import template_comment
 from onplan.git.repository import Repository
+from onplan.git.trailers import with_trailer
 from onplan.history.state import started_task_applies, unused_subject
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
@@ -22,6 +24,8 @@ def prepare_commit_msg(arguments: list[str], only: str | None) -> int:
             return 0
         subject = unused_subject(task, task_commits) if task.has_fixed_subjects else None
         template = read_file(arguments[0])
-        text = subject or f"{task.title}\n\nPlan-Task: {task.id}"
-        write_file(arguments[0], to_git(text) + (b"\n" if template.startswith(b"\n") else b"\n\n") + template)
+        text = (subject or task.title) + ("\n" if template.startswith(b"\n") else "\n\n") + from_git(template)
+        if not subject:
+            text = with_trailer(repository, text, f"Plan-Task: {task.id}", template_comment(repository, template))
+        write_file(arguments[0], to_git(text))
     return 0
