@@ -34,11 +34,24 @@ runs:
         OUTPUT: ${{ inputs.output }}
         FORK_REQUEST: ${{ github.event_name == 'pull_request_target' && github.event.number || '' }}
       run: |
-        # That event checks out the base. The head is fetched to be read, and nothing in it is run.
-        [ -z "$FORK_REQUEST" ] || git fetch --quiet --no-tags origin "refs/pull/$FORK_REQUEST/head"
+        # A container mounts this Python elsewhere than it was built for, so it cannot find libpython by itself.
+        export LD_LIBRARY_PATH="$(dirname "$(dirname "$PYTHON")")/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/onplan"
         python="$RUNNER_TEMP/onplan/bin/python"
         [ -e "$python" ] || python="$RUNNER_TEMP/onplan/Scripts/python"
         "$python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+
+        # In a container the workspace belongs to another user. Before 2.38, git takes safe.directory from no variable
+        # or option, so this step gets a global config of its own, which includes the one that it takes the place of.
+        settings=$(mktemp -d "$RUNNER_TEMP/onplan-git.XXXXXX")
+        config="$settings/git/config"
+        mkdir "$settings/git"
+        git config --file "$config" include.path "${GIT_CONFIG_GLOBAL:-${XDG_CONFIG_HOME:-$HOME/.config}/git/config}"
+        git config --file "$config" safe.directory "$(pwd -P)"
+        export XDG_CONFIG_HOME="$settings"
+        [ -z "${GIT_CONFIG_GLOBAL+set}" ] || export GIT_CONFIG_GLOBAL="$config"
+
+        # That event checks out the base. The head is fetched to be read, and nothing in it is run.
+        [ -z "$FORK_REQUEST" ] || git fetch --quiet --no-tags origin "refs/pull/$FORK_REQUEST/head"
         "$python" -I -m onplan ci ${BASE:+"--base=$BASE"} ${PLANS_FROM:+"--plans-from=$PLANS_FROM"} \
           ${OUTPUT:+"--format=$FORMAT" "--output=$OUTPUT"}
