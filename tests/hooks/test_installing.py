@@ -168,3 +168,41 @@ def test_the_daily_loop_is_offered_and_added_once(make):
     for _ in range(2):
         repo.onplan("init", "--agents-md").expect(0, "AGENTS.md")
     assert repo.read("AGENTS.md").startswith("# Ours\n\n## Plans") and repo.read("AGENTS.md").count("## Plans") == 1
+
+
+@pytest.mark.parametrize("project", [None, "", "default:\n  before_script: [npm ci]\n  tags: [big]\n"])
+def test_the_gitlab_job_takes_only_the_defaults_that_pick_a_runner(make, project):
+    repo = make(files={".gitlab-ci.yml": project})
+    assert "inherit" not in repo.onplan("init", "--ci", "gitlab").expect(0).out
+    job = yaml.safe_load(repo.read(".gitlab-ci.yml" if project is None else ".gitlab/onplan.yml"))["onplan"]
+    assert job["inherit"] == {"default": ["tags", "retry", "interruptible"]} and job["dependencies"] == []
+    assert job["variables"]["GIT_STRATEGY"] == "fetch"
+
+
+def test_a_new_gitlab_file_allows_tags_and_an_earlier_one_is_told_what_it_lacks(repo):
+    assert "CI_COMMIT_TAG" not in repo.onplan("init", "--ci", "gitlab").expect(0).out
+    text = repo.read(".gitlab-ci.yml")
+    assert {"if": "$CI_COMMIT_TAG"} in yaml.safe_load(text)["workflow"]["rules"]
+    new_words = ("CI_COMMIT_TAG", "inherit:", "default:", "dependencies:", "STRATEGY")
+    earlier = "".join(line for line in text.splitlines(True) if not any(word in line for word in new_words))
+    repo.write({".gitlab-ci.yml": earlier}).onplan("init", "--ci").expect(0, "$CI_COMMIT_TAG", "add `inherit:")
+    assert repo.read(".gitlab-ci.yml") == earlier
+
+
+def test_a_hook_in_gits_config_counts_only_where_git_runs_it(repo):
+    repo.git("config", "hook.plans.command", "onplan hook commit-msg")
+    repo.git("config", "hook.plans.event", "commit-msg")
+    result = repo.onplan("doctor")
+    if refuses_a_stray(repo):
+        result.expect(0, "through hook.plans")
+    else:
+        result.expect(1, "only git 2.54 and later")
+    repo.onplan("install").expect(0)
+    repo.onplan("doctor").expect(0, "the commit-msg hook runs onplan")
+    repo.onplan("uninstall").expect(0, "take hook.plans out of git's config")
+
+
+def test_jj_is_said_to_run_no_hook(repo):
+    repo.write({".jj/.gitignore": "/*\n"})
+    for command in ("install", "doctor"):
+        repo.onplan(command).expect(0, "jj runs no git hook")

@@ -44,13 +44,24 @@ def commit_record(
     )
     commit = repository.git.run(*command, stdin=to_git(message)).decode().strip()
     earlier = staged and staged_entry(repository, path)
-    _stage(repository.git, path, staged)
+    stage(repository, path, staged)
     try:
         repository.git.run("update-ref", "-m", "onplan stop", "HEAD", commit, head)
     except OnplanError:
-        _stage(repository.git, path, earlier)
+        stage(repository, path, earlier)
         raise
     return commit
+
+
+def stage(repository: Repository, path: str, entry: Entry | None, is_off_disk: bool = False) -> None:
+    """Put the entry in the index. Git goes on leaving the disk alone for a file where it did, as in a sparse checkout.
+
+    `is_off_disk` asks for the same, for a new file. Without it, git would take the file for deleted.
+    """
+    is_off_disk = is_off_disk or repository.git.line("ls-files", "-t", "--", path).startswith("S ")
+    _stage(repository.git, path, entry)
+    if entry and is_off_disk:
+        repository.git.run("update-index", "--skip-worktree", "--", path)
 
 
 def _stage(git: Git, path: str, entry: Entry | None) -> None:

@@ -3,10 +3,11 @@
 Its readers of the index and of refs are left alone: they fail on SHA-256, reftable and the newer index formats.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.git.repository import Repository
 from onplan.git.worktrees import nested_worktrees
@@ -34,6 +35,13 @@ def uncommitted_paths(repository: Repository) -> list[str]:
         status = checkout.git.status(porcelain=True, z=True, no_renames=True, untracked_files="all")
     nested = {path + "/" for path in nested_worktrees(repository)}
     return [row[3:] for row in status.split("\0") if row and row[3:] not in nested]
+
+
+def uncommitted_among(repository: Repository, paths: Sequence[str]) -> list[str]:
+    """Return those of the paths that are staged, unstaged or untracked, without looking at the rest of the checkout."""
+    command = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)
+    rows = from_git(repository.git.run(*command)).split("\0")[:-1] if paths else []
+    return sorted({row[3:] for row in rows})
 
 
 def remote_hosts(repository: Repository) -> list[str]:

@@ -10,6 +10,7 @@ from onplan.catalog.catalog import Catalog, catalog_of
 from onplan.catalog.index import PlanIndex
 from onplan.change import Tree
 from onplan.config import CONFIG_PATH, Config, parse_config
+from onplan.git import sparse
 from onplan.git.objects import ObjectStore
 from onplan.git.process import Git
 from onplan.git.repository import Repository
@@ -57,6 +58,8 @@ def catalog_on_disk(
     if repository and repository.has_work_tree:
         paths = filter(config.is_plan_file, repository.checkout_paths(config.plan_folders))
         plans = {path: _ON_DISK + repository.path(path) for path in paths if os.path.isfile(repository.path(path))}
+        absent = sparse.left_out(repository, config.plan_folders).items()
+        plans = {path: entry.oid for path, entry in absent if entry.is_file and config.is_plan_file(path)} | plans
     elif repository:
         plans = catalog_of(index, repository.head_tree).plans
     names = []

@@ -24,6 +24,12 @@ def row_text(table: Table, config: Config, task_cell: str, values: Mapping[str, 
     return f"| {' | '.join(texts)} |"
 
 
+def columns_to_give(config: Config) -> list[str]:
+    """Return the required columns that a new row does not get by itself."""
+    filled = ("date", column_name(config.log_column), *RESULT_COLUMNS)
+    return [name for name in config.required_columns if column_name(name) not in filled]
+
+
 def stop_values(table: Table, config: Config, reason: str) -> dict[str, str] | None:
     """Return the cells that say a task is stopped and why, or None if the table has no column for that."""
     free = [name for name in table.columns[1:] if name not in ("date", column_name(config.log_column))]

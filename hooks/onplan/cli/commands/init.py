@@ -1,7 +1,6 @@
 """onplan init"""
 
 import argparse
-import os
 import sys
 from collections import Counter
 
@@ -15,15 +14,19 @@ from onplan.git.changes import stored_changes
 from onplan.git.ranges import walk
 from onplan.git.repository import Repository
 from onplan.git.workspace import remote_hosts
-from onplan.integrations.setup import agent_settings, ci_files, init_files
+from onplan.integrations.setup import agent_settings, ci_files, init_files, set_up_files
+from onplan.integrations.setup.committing import ADOPTION, how_to_commit, is_adopting
+from onplan.integrations.setup.doctor import left_to_do
 from onplan.integrations.setup.find_plans import Discovery, discover_plans, ignored_plans
 from onplan.integrations.setup.fit import Fit, refusals
 from onplan.integrations.setup.installing import install_in_clone
-from onplan.integrations.setup.pre_commit import configured_hooks
+from onplan.integrations.setup.launch import onplan_on_path
+from onplan.integrations.setup.pre_commit import PRE_COMMIT_CONFIG, PREK_CONFIG, configured_hooks
 from onplan.integrations.setup.routine import find_routines
 from onplan.report.audit import coverage, headline
 from onplan.workflow.audit import audit_commits, without_shallow_cut
 from onplan.workflow.drafts import config_on_disk
+from onplan.workflow.new_plans import is_taken
 
 _RECENT_COMMITS = 300
 _NEW_REPOSITORY = 20  # commits; with more and no plan, the team has habits that `strict` would refuse
@@ -57,27 +60,49 @@ def run(args: argparse.Namespace) -> int:
         changes = list(stored_changes(repository, [commit for commit in recent if len(commit[1]) < 2]))
         found = discover_plans(repository, config, changes)
         config = config.replace(plans=Patterns(found.patterns, is_config=True), log_path=found.log_path)
+        provider = _provider(repository, args.ci) if args.ci else None
+        files = _files_of_options(config, provider, args)
+        done = set_up_files.bring_to_disk(repository, files)
         _describe(repository, config, found)
         if config.exists:
-            done = [f"kept {CONFIG_PATH} as it is (preset {config.preset})"]
+            done.append(f"kept {CONFIG_PATH} as it is (preset {config.preset})")
         else:
             preset, text = _fitted_config(repository, config, found, recent, changes, args)
-            done = [f"{init_files.add_config(repository, text)} (preset {preset})"]
+            done.append(f"{init_files.add_config(repository, text)} (preset {preset})")
         if args.log:
             done += init_files.add_log(repository, config)
-        if args.ci:
-            done += ci_files.add_ci(
-                repository, _provider(repository, args.ci), args.source or ci_files.installed_from()
-            )
+        if provider:
+            done += ci_files.add_ci(repository, provider, args.source or ci_files.installed_from())
         done += [agent_settings.add_agent(repository, agent) for agent in args.agent or ()]
+        if args.agent and not onplan_on_path():
+            done.append(
+                "to do: put onplan on PATH to stay, as `uv tool install` does, or the agent hook checks nothing"
+            )
         done += _offer_agents_md(repository, args) + install_in_clone(repository, through_pre_commit=True)
-        say("", *map(_capitalised, done))
-    say(
-        "",
-        f"Next: commit {CONFIG_PATH} and whatever else is named above, on their own, and land them before other work.",
-    )
+        done += set_up_files.make_ready_to_stage(repository, files) + left_to_do(repository)
+        say("", *map(_capitalised, done), "", *_next_steps(repository, config, files, provider))
     say("Then `onplan status` shows the tasks." if found.tasks else "Then write a first plan with `onplan new ID`.")
     return 0
+
+
+def _files_of_options(config: Config, provider: str | None, args: argparse.Namespace) -> list[str]:
+    """Return the files that this run may write, beside those of `onplan install`."""
+    files = [PREK_CONFIG, PRE_COMMIT_CONFIG, *(agent_settings.AGENTS[agent].path for agent in args.agent or ())]
+    files += [] if config.exists else [CONFIG_PATH]
+    files += [config.log_path, ".gitattributes"] if args.log else []
+    files += ci_files.files_of(provider) if provider else []
+    return files + (["AGENTS.md"] if args.agent or args.agents_md else [])
+
+
+def _next_steps(repository: Repository, config: Config, files: list[str], provider: str | None) -> list[str]:
+    """Return the lines that say how to commit what was written."""
+    if is_adopting(repository):
+        return [ADOPTION]
+    # New rows in a log that was there already are some task's.
+    files = [path for path in files if path != config.log_path or not repository.head_tree.entry(path)]
+    paths = set_up_files.changed(repository, files)
+    to_edit = ci_files.files_to_edit(repository) if provider == "gitlab" else []
+    return how_to_commit(repository, sorted({*paths, *to_edit})) or ["Nothing is left to commit."]
 
 
 def _capitalised(line: str) -> str:
@@ -159,9 +184,7 @@ def _provider(repository: Repository, choice: str) -> str:
     """Return the CI provider. For `auto` that is GitLab if the files or the remotes point to it, else GitHub."""
     if choice != "auto":
         return choice
-    is_gitlab = os.path.exists(repository.path(".gitlab-ci.yml")) or any(
-        "gitlab" in host for host in remote_hosts(repository)
-    )
+    is_gitlab = is_taken(repository, ".gitlab-ci.yml") or any("gitlab" in host for host in remote_hosts(repository))
     return "gitlab" if is_gitlab else "github"
 
 

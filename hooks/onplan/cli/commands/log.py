@@ -2,20 +2,20 @@
 
 import argparse
 
-from onplan.base import limits
-from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
-from onplan.base.text import did_you_mean
+from onplan.base.text import did_you_mean, quoted
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import Config
+from onplan.git import sparse
 from onplan.git.repository import Repository
 from onplan.jobs.cases import commits_at_head
 from onplan.log.location import log_of
 from onplan.log.table import RESULT_COLUMNS, LogChange, Table, column_name, new_log
 from onplan.log.versions import LogVersions
+from onplan.workflow.log_file import LogFile
 from onplan.workflow.log_rows import row_text, task_table, with_row
 
 
@@ -32,24 +32,32 @@ def run(args: argparse.Namespace) -> int:
         task = current_task(repository, task_commits, args.task)
         config, cell = task_commits.config, task.log_cell
         log = log_of(task, config, repository.head_tree)
-        path, committed = repository.path(log), LogVersions(config, repository.objects).text(log, repository.head_tree)
-    data = read_if_present(path, limits.LOG_BYTES)
-    if data is None and committed:
-        raise OnplanError(f"{log} is committed but not on disk: restore it with `git restore` first")
-    data = data or new_log(config.log_column, config.required_columns).encode()
-    gained = LogChange(committed, decode(data)).gained
-    row = None
-    if not any(row.cell(config.log_column) == cell and not row.is_stopped for row in gained):
-        if not (table := task_table(data, config)):
-            raise OnplanError(f"{log} has no table with a {config.log_column} column")
-        row = row_text(table, config, cell, _values(table, config, args.set))
-        write_file(path, with_row(data, table, row))
+        file, committed = (
+            LogFile(repository, log),
+            LogVersions(config, repository.objects).text(log, repository.head_tree),
+        )
+        data = file.read()
+        if data is None and committed:
+            restore = f"git reset -- {quoted(':/' + log)}" if file.is_outside else "git restore"
+            raise OnplanError(f"{log} is committed but not on disk: restore it with `{restore}` first")
+        data = data or new_log(config.log_column, config.required_columns).encode()
+        gained = LogChange(committed, decode(data)).gained
+        row = None
+        if not any(row.cell(config.log_column) == cell and not row.is_stopped for row in gained):
+            if not (table := task_table(data, config)):
+                raise OnplanError(f"{log} has no table with a {config.log_column} column")
+            row = row_text(table, config, cell, _values(table, config, args.set))
+            file.write(with_row(data, table, row))
+        widen = sparse.widening_command(repository, [log]) if file.is_outside else None
     if wants_json(args):
         return print_json(True, task=task.id, path=log, added=row is not None, row=row)
     if row:
-        say(f"Added to {log} (stage it with the task):", f"  {row}")
+        staging = "staged, for a `git commit` that names no paths" if widen else "stage it with the task"
+        say(f"Added to {log} ({staging}):", f"  {row}")
     else:
         say(f"{log} already has a new row for {cell}; edit it there.")
+    if widen:
+        say(f"The log is outside the sparse checkout. To edit it, first run `{widen}` at the repository's root.")
     return 0
 
 

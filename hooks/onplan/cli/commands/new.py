@@ -3,20 +3,20 @@
 import argparse
 import json
 import os
-import shlex
 
 from onplan.base.disk import write_file
 from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
-from onplan.base.paths import name_of, project_of
-from onplan.base.text import squeeze
+from onplan.base.paths import name_of
+from onplan.base.text import quoted, squeeze
 from onplan.cli.console import say
 from onplan.config import CONFIG_PATH, Config
+from onplan.git import sparse
 from onplan.git.repository import Repository
 from onplan.jobs.staged import index_change
-from onplan.log.location import log_in
 from onplan.plan.reader import read_plan
 from onplan.workflow.drafts import config_on_disk
+from onplan.workflow.new_plans import is_taken, log_of_new_plan, place_of_new_plan
 
 _ACTIONS = ("create", "modify", "delete")
 _PLACEHOLDER = "path/to/new_file.txt"
@@ -55,12 +55,13 @@ def run(args: argparse.Namespace) -> int:
         repository.need_work_tree("writing a plan")
         config = config_on_disk(repository)
         path, task_id = _place(config, args.id)
-        if os.path.lexists(repository.path(path)):
+        if is_taken(repository, path):
             raise OnplanError(f"{path} exists; choose another id")
         files = {action: [repository.relative(name) or name for name in getattr(args, action)] for action in _ACTIONS}
         if args.staged:
             _add_staged(repository, config, files)
-        log_row = task_id if _has_log(repository, config, path) else None
+        log_row = task_id if log_of_new_plan(repository, config, path) else None
+        add = "git add --sparse" if sparse.outside(repository, [path]) else "git add"
     is_template = not any(files.values())
     if is_template:
         files["create"].append(_PLACEHOLDER)
@@ -72,12 +73,12 @@ def run(args: argparse.Namespace) -> int:
     if not _reads_back(text, subject, args.branch, files):
         text = _as_front_matter(task_id, subject, args.branch, log_row, files)
     write_file(repository.path(path), to_git(text))
-    shown = shlex.quote(os.path.relpath(repository.path(path)))
+    shown = quoted(os.path.relpath(repository.path(path)))
     to_fill_in = "files, goal, steps and outcomes" if is_template else "goal, steps and outcomes"
     say(f"Wrote {path}. Fill in its {to_fill_in}, then commit it on its own:")
     say(
         f"  onplan lint --strict {shown}",
-        f"  git add {shown} && git commit -m {shlex.quote('Plan ' + task_id)} -- {shown}",
+        f"  {add} {shown} && git commit -m {quoted('Plan ' + task_id)} -- {shown}",
     )
     return 0
 
@@ -87,19 +88,9 @@ def _place(config: Config, text: str) -> tuple[str, str]:
     name = text.replace("\\", "/").removesuffix(".md")
     if not name.isprintable() or "#" in name or "`" in name or {"", ".", ".."} & set(name.split("/")):
         raise OnplanError(f"{text!r} cannot be a task's id: use a path below the plans folder, such as M1/01-tabs")
-    for folder in sorted(config.plan_folders, key=lambda folder: not name.startswith(folder)):
-        if config.is_plan_file(path := f"{folder}{name.removeprefix(folder)}.md"):
-            return path, name.removeprefix(folder)
-    raise OnplanError(f"no `plans` pattern of the config would take a plan named {name}.md")
-
-
-def _has_log(repository: Repository, config: Config, plan: str) -> bool:
-    """Return True if the log that a plan at this path would write to is on disk."""
-
-    def is_on_disk(path: str) -> bool:
-        return os.path.exists(repository.path(path))
-
-    return is_on_disk(log_in(project_of(plan), config, is_on_disk))
+    if not (place := place_of_new_plan(config, name)):
+        raise OnplanError(f"no `plans` pattern of the config would take a plan named {name}.md")
+    return place
 
 
 def _add_staged(repository: Repository, config: Config, files: dict[str, list[str]]) -> None:

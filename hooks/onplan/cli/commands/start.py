@@ -22,6 +22,7 @@ from onplan.report.tasks import task_data, task_text
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 from onplan.workflow.claiming import NextTask, claim_lock
+from onplan.workflow.sparse_task import notes_on_sparse_checkout
 from onplan.workflow.starting import Start, obstacles, task_to_start
 from onplan.workflow.survey import look_elsewhere
 
@@ -106,5 +107,6 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
         yield "This plan is not committed, so pushes and CI cannot see it. A copy is kept: later edits do not count."
     if copy and config.exists and config.level("subject") == "error":
         yield "Here every commit needs a task, so the push will be refused unless the plan is committed first."
+    yield from notes_on_sparse_checkout(repository, start)
     if (hook := check_hook(repository, "commit-msg", "error")).state != "ok":
         yield f"Nothing is enforced yet: {hook.message}. {hook.fix}"

@@ -4,6 +4,8 @@ import argparse
 
 from onplan.cli.console import say
 from onplan.git.repository import Repository
+from onplan.integrations.setup import set_up_files
+from onplan.integrations.setup.committing import how_to_commit, is_adopting
 from onplan.integrations.setup.installing import uninstall
 
 
@@ -15,6 +17,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
-        done = uninstall(repository)
-    say(*(f"onplan: {line}" for line in done))
+        if repository.has_work_tree:
+            done = set_up_files.bring_to_disk(repository) + uninstall(repository)
+            set_up_files.forget_unwritten(repository)
+            paths = [] if is_adopting(repository) else set_up_files.changed(repository)
+            steps = how_to_commit(repository, paths, "Remove the onplan hooks")
+        else:
+            done, steps = uninstall(repository), []
+    say(*(f"onplan: {line}" for line in done), *steps)
     return 0

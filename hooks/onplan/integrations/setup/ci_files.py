@@ -1,7 +1,9 @@
 """The CI jobs that `init` writes."""
 
 import json
+import os
 import shlex
+from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, distribution
 
 from onplan.base.disk import read_if_present
@@ -12,6 +14,7 @@ from onplan.git.repository import Repository
 from onplan.integrations.setup.init_files import add_new
 from onplan.syntax.safe_yaml import load_foreign
 
+_GITHUB_FILE, _GITLAB_FILE, _GITLAB_JOB_FILE = ".github/workflows/onplan.yml", ".gitlab-ci.yml", ".gitlab/onplan.yml"
 _GITHUB = """\
 name: onplan
 on: [push, pull_request, merge_group]
@@ -32,10 +35,17 @@ jobs:
           ONPLAN_SOURCE: {source}
       - run: onplan ci
 """
+# The project's default scripts, cache and services are meant for its own image, so the job takes only the defaults that
+# pick and manage a runner. It keeps the project's variables, such as a proxy, except those that say how to clone.
 _GITLAB = """\
 onplan:{stage}
   image: python:3.12
+  inherit:
+    default: [tags, retry, interruptible]
+  dependencies: []
   variables:
+    GIT_STRATEGY: fetch
+    GIT_SUBMODULE_STRATEGY: none
     GIT_DEPTH: 0{source}
   script:
     - git fetch origin "+refs/heads/$CI_DEFAULT_BRANCH:refs/remotes/origin/$CI_DEFAULT_BRANCH"
@@ -52,7 +62,8 @@ _BOTH_PIPELINES = """\
     - if: $CI_COMMIT_BRANCH
 """
 # In a new file these rules are every job's, so that jobs added later are in the pipeline that decides a merge.
-_WORKFLOW = f"workflow:\n{_BOTH_PIPELINES}\n"
+_TAG_RULE = "- if: $CI_COMMIT_TAG"
+_WORKFLOW = f"workflow:\n{_BOTH_PIPELINES}    {_TAG_RULE}\n\n"
 _STAGES = regex(r"(?m)^stages:.*(?:\n(?:[ \t#-].*)?$)*+")
 _FOR_REQUESTS = regex(
     r"(?m)^[^#\n]*(?:== *[\"']merge_request_event|if: *[\"']?\$CI_MERGE_REQUEST_I?ID|[-\[] ?merge_requests)"
@@ -70,13 +81,24 @@ def installed_from() -> str | None:
     return f"git+{url}@{origin['vcs_info']['commit_id']}" if is_public else None
 
 
+def files_of(provider: str) -> list[str]:
+    """Return the files that the provider's job may be written to, or included from."""
+    return [_GITHUB_FILE] if provider == "github" else [_GITLAB_FILE, _GITLAB_JOB_FILE]
+
+
+def files_to_edit(repository: Repository) -> list[str]:
+    """Return the project's GitLab file if our job is yet to be included in it. That edit is committed with the job."""
+    has_job = os.path.exists(repository.path(_GITLAB_JOB_FILE))
+    return [_GITLAB_FILE] if has_job and _GITLAB_JOB_FILE not in _text_of(repository, _GITLAB_FILE) else []
+
+
 def add_ci(repository: Repository, provider: str, source: str | None) -> list[str]:
     """Write the provider's CI job, and return what was done. `source` is what the job gives pip to install onplan."""
     if source and "$" in source:
         raise OnplanError(f"the source {shlex.quote(source)} holds `$`, which CI would expand; use a CI variable")
     if provider == "github":
         value = json.dumps(source) if source else "${{ vars.ONPLAN_SOURCE }}"
-        done = [add_new(repository, ".github/workflows/onplan.yml", _GITHUB.format(source=value))]
+        done = [add_new(repository, _GITHUB_FILE, _GITHUB.format(source=value))]
     else:
         done = _add_gitlab(repository, f"\n    ONPLAN_SOURCE: {json.dumps(source)}" if source else "")
     to_do = "to do: set the CI variable ONPLAN_SOURCE to what pip should install, such as git+URL@TAG"
@@ -89,17 +111,33 @@ def _add_gitlab(repository: Repository, source: str) -> list[str]:
     The job joins merge request pipelines only if the project has them already. That pipeline alone decides a merge, and
     jobs with no rules are not in it, so one that held only our job would hide the project's failing tests.
     """
-    text = decode(read_if_present(repository.path(".gitlab-ci.yml")) or b"")
-    if not text.strip() or "onplan ci" in text:
-        return [add_new(repository, ".gitlab-ci.yml", _WORKFLOW + _GITLAB.format(stage="", source=source, rules=""))]
+    text = _text_of(repository, _GITLAB_FILE)
+    if not os.path.lexists(repository.path(_GITLAB_FILE)) or "onplan ci" in text:
+        whole = _WORKFLOW + _GITLAB.format(stage="", source=source, rules="")
+        return [add_new(repository, _GITLAB_FILE, whole), *_lacks_of_kept(repository, _GITLAB_FILE)]
     has_request_jobs = bool(_FOR_REQUESTS.search(text)) and "\nworkflow:" not in "\n" + text
     name = _stage(text)
     stage = f"\n  stage: {name if name.lstrip('.').isalpha() else json.dumps(name)}" if name else ""
     job = _GITLAB.format(stage=stage, source=source, rules=_BOTH_PIPELINES if has_request_jobs else "")
-    return [
-        add_new(repository, ".gitlab/onplan.yml", job),
-        "to do: add `include: [{local: .gitlab/onplan.yml}]` to .gitlab-ci.yml; the job joins the pipelines you have",
-    ]
+    done = [add_new(repository, _GITLAB_JOB_FILE, job), *_lacks_of_kept(repository, _GITLAB_JOB_FILE)]
+    if files_to_edit(repository):
+        include = f"`include: [{{local: {_GITLAB_JOB_FILE}}}]`"
+        done.append(f"to do: add {include} to {_GITLAB_FILE}; the job joins the pipelines you have")
+    return done
+
+
+def _text_of(repository: Repository, path: str) -> str:
+    return decode(read_if_present(repository.path(path)) or b"")
+
+
+def _lacks_of_kept(repository: Repository, path: str) -> Iterator[str]:
+    """Yield what to add to a GitLab file that an earlier onplan wrote. It is the project's, so it is not changed."""
+    text = _text_of(repository, path)
+    if f"workflow:\n{_BOTH_PIPELINES}\n" in text:
+        yield f"to do: add `{_TAG_RULE}` to the workflow's rules in {path}, or no job will run for a tag"
+    if "  image: python:3.12\n  variables:\n    GIT_DEPTH: 0" in text and "inherit:" not in text:
+        inherit = "`inherit: {default: [tags, retry, interruptible]}`"
+        yield f"to do: add {inherit} to onplan's job in {path}, or it will run the project's `before_script`"
 
 
 def _stage(text: str) -> str | None:

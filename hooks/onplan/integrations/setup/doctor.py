@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
-from onplan.base.text import counted
+from onplan.base.text import counted, first_few
 from onplan.catalog.consistency import task_faults
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.integrations.setup.find_plans import ignored_plans
 from onplan.integrations.setup.hook_checks import Check, State, check_hook
+from onplan.integrations.setup.installing import forge_place, hooks_place
+from onplan.integrations.setup.launch import cache_of, onplan_on_path
+from onplan.integrations.setup.native_hooks import launch_of, our_script
+from onplan.integrations.setup.set_up_files import lacking_execute_bit
 from onplan.jobs.governing import CommittedPlans
 from onplan.log.table import column_name, read_tables
 from onplan.workflow.drafts import catalog_on_disk, config_on_disk
@@ -28,11 +32,10 @@ def examine(repository: Repository) -> Iterator[Check]:
         yield Check(state, f"git {version} is too old to check merges fully", "Upgrade git to 2.39 or later.")
     else:
         yield Check("ok", f"git {version}")
+    yield check_hook(repository, _main_hook(repository), "error", starts_python=True)
     if repository.has_work_tree:
-        yield check_hook(repository, "commit-msg", "error")
-        yield check_hook(repository, "pre-push", "warning")
-    else:
-        yield check_hook(repository, "pre-receive", "error")
+        yield check_hook(repository, "pre-push", "warning", starts_python=True)
+    yield from _warnings_on_hooks(repository)
     try:
         config = config_on_disk(repository)
     except OnplanError as error:
@@ -40,6 +43,38 @@ def examine(repository: Repository) -> Iterator[Check]:
         return
     yield _check_config(repository, config)
     yield from _check_plans(repository, config)
+
+
+def left_to_do(repository: Repository) -> list[str]:
+    """Return a line on each thing that still keeps newly installed hooks from guarding, now or later."""
+    checks = [
+        check_hook(repository, _main_hook(repository), "error", starts_python=True),
+        *_warnings_on_hooks(repository),
+    ]
+    return [f"to do: {check.message}. {check.fix}" for check in checks if check.state != "ok"]
+
+
+def _main_hook(repository: Repository) -> str:
+    return "commit-msg" if repository.has_work_tree else "pre-receive"
+
+
+def _warnings_on_hooks(repository: Repository) -> Iterator[Check]:
+    """Yield a warning for each way in which hooks that run here and now will not run for all work."""
+    forge = None if repository.has_work_tree else forge_place(repository)
+    script = our_script(forge or hooks_place(repository), _main_hook(repository))
+    if script and (launch := launch_of(script)).is_there and (cache := cache_of(launch, repository.root)):
+        then = "call the onplan on PATH" if onplan_on_path() else "refuse everything"
+        install = "onplan install" if repository.has_work_tree else "onplan install --server"
+        fix = f"Install onplan to stay, as `uv tool install` and `pipx install` do, and run `{install}` with that one."
+        yield Check("warning", f"the hooks run onplan from the cache {cache}; once that is emptied, they {then}", fix)
+    if not repository.has_work_tree:
+        return
+    if scripts := lacking_execute_bit(repository):
+        fix = "Run `onplan install`. It does what `git add --chmod=+x` would, and says how to commit that."
+        yield Check("warning", f"other clones get {first_few(scripts)} without the execute bit that a hook needs", fix)
+    if os.path.isdir(repository.path(".jj")):
+        fix = "Have CI or the server check pushes, and run `onplan check BASE..BOOKMARK` before `jj git push`."
+        yield Check("warning", "jj runs no git hook, so nothing here checks what you commit or push with jj", fix)
 
 
 def _check_config(repository: Repository, config: Config) -> Check:

@@ -1,22 +1,39 @@
 """Whether a hook will really run onplan, through whatever stands between git and it."""
 
 import os
-import shlex
-import shutil
 from typing import Any, Literal, NamedTuple
 
+from onplan.base import limits
+from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
+from onplan.base.paths import name_of
+from onplan.base.text import quoted, regex
+from onplan.git import sparse
 from onplan.git.repository import Repository
 from onplan.git.workspace import scope_of_setting
 from onplan.integrations.setup import husky, lefthook
+from onplan.integrations.setup.config_hooks import ConfigHook, config_hook
 from onplan.integrations.setup.installing import forge_place, hooks_place
-from onplan.integrations.setup.native_hooks import MARKER, SWITCH, Place, calls_onplan, hook_text, our_script
-from onplan.integrations.setup.pre_commit import configured_hooks
+from onplan.integrations.setup.launch import onplan_on_path, starts_without
+from onplan.integrations.setup.native_hooks import (
+    LOCAL_HOOKS,
+    MARKER,
+    SWITCH,
+    Place,
+    calls_onplan,
+    hook_text,
+    launch_of,
+    our_script,
+)
+from onplan.integrations.setup.pre_commit import PRE_COMMIT_CONFIG, PREK_CONFIG, configured_hooks
+from onplan.integrations.setup.set_up_files import hook_files
 
 _IDS_BY_HOOK = {
     "commit-msg": ("onplan", "plan-subject", "plan-scope", "plan-log-row", "plan-diff-stat"),
     "pre-push": ("onplan-push",),
 }
+_PUT_ON_PATH = "Put onplan on PATH to stay, as `uv tool install` and `pipx install` do."
+_SHEBANG_WITH_CRLF = regex(r"#![^\n]*\r\n")
 
 
 State = Literal["ok", "warning", "error"]
@@ -40,8 +57,15 @@ class _Hook(NamedTuple):
     entries: list[dict[str, Any]]  # onplan's hooks for this stage in pre-commit's config
 
 
-def check_hook(repository: Repository, name: str, if_absent: State) -> Check:
-    """Check that git will run onplan at this hook. `if_absent` is how grave it is if nobody has set the hook up."""
+def check_hook(repository: Repository, name: str, if_absent: State, starts_python: bool = False) -> Check:
+    """Check that git will run onplan at this hook. `if_absent` is how grave it is if nobody has set the hook up.
+
+    With `starts_python`, which takes longer, it also tries whether the hook's Python can import onplan.
+    """
+    in_config = config_hook(repository, name)
+    by_config = in_config and _check_config_hook(repository, in_config, name, if_absent)
+    if in_config and by_config and in_config.state == "runs":
+        return by_config
     forge = None if repository.has_work_tree else forge_place(repository)
     place = forge or hooks_place(repository)
     try:
@@ -52,37 +76,80 @@ def check_hook(repository: Repository, name: str, if_absent: State) -> Check:
     hook = _Hook(name, place, our_script(place, name), runner, entries)
     if not (hook.own_script or runner):
         problem, fix = _why_absent(repository, name, bool(entries), forge)
-        return Check("error" if entries else if_absent, problem, fix)
-    if flaw := _flaw_of_installed(repository, hook, if_absent):
-        return flaw
-    return Check("ok", f"the {name} hook runs onplan" + (f" through {runner}" if runner else ""))
+        return _left_out(repository, name) or by_config or Check("error" if entries else if_absent, problem, fix)
+    flaw = _flaw_of_installed(repository, hook, if_absent) or _cannot_start(repository, hook, starts_python)
+    return flaw or Check("ok", f"the {name} hook runs onplan" + (f" through {runner}" if runner else ""))
+
+
+def _check_config_hook(repository: Repository, hook: ConfigHook, event: str, if_absent: State) -> Check:
+    key = f"hook.{hook.name}"
+    if hook.state == "git is too old":
+        problem = f"git's config has onplan as {key}, but only git 2.54 and later run such a hook"
+        return Check(if_absent, problem, f"Upgrade git. Or: {_how_to_install(repository)}")
+    if hook.state == "has another event":
+        fix = f"Run `git config --add {quoted(key + '.event')} {event}`."
+        return Check(if_absent, f"git's config has onplan as {key}, but not for the event {event}", fix)
+    if hook.state in ("is disabled", "its event is disabled"):
+        switch = f"{key}.enabled" if hook.state == "is disabled" else f"hook.{event}.enabled"
+        return Check(if_absent, f"{switch} turns off onplan's {event} hook", f"Run `git config {quoted(switch)} true`.")
+    is_lost = hook.program == "onplan" and not onplan_on_path()
+    if is_lost or ("/" in hook.program and not os.access(os.path.join(repository.root, hook.program), os.X_OK)):
+        fix = _PUT_ON_PATH if is_lost else f"Correct {key}.command."
+        return Check("error", f"the {event} hook cannot find {hook.program}, which {key} runs", fix)
+    return Check("ok", f"the {event} hook runs onplan through {key} in git's config")
+
+
+def _left_out(repository: Repository, name: str) -> Check | None:
+    """Return an error if a file that would have this hook run onplan is tracked, but outside a sparse checkout."""
+    if not sparse.is_sparse(repository):
+        return None
+    files = sparse.left_out(repository, [*hook_files(repository), PREK_CONFIG, PRE_COMMIT_CONFIG])
+    texts = {path: from_git(repository.objects.read(entry.oid, limits.CONFIG_BYTES)) for path, entry in files.items()}
+    ours = [path for path, text in texts.items() if "onplan" in text]
+    if not (own := [path for path in ours if name_of(path) == name or name_of(path) not in LOCAL_HOOKS]):
+        return None
+    fix = f"Run `{sparse.widening_command(repository, ours)}` at the repository's root."
+    return Check("error", f"{own[0]} is outside the sparse checkout, so the {name} hook does not run onplan", fix)
 
 
 def _flaw_of_installed(repository: Repository, hook: _Hook, if_absent: State) -> Check | None:
-    """Return the first reason why a hook that is installed may still not run."""
+    """Return the first reason why git or a runner may not run a hook that is installed."""
     name, place, own = hook.name, hook.place, hook.own_script
     install = _how_to_install(repository)
-    if not hook.runner and husky.is_active(repository) and place.folder.endswith("_"):
+    if not hook.runner and husky.rewrites_hooks_folder(repository) and not husky.runs_onplan(repository, name):
         return Check("error", f"husky will erase the {name} hook at the next `npm install`", install)
     if own and SWITCH in hook_text(own) and repository.settings.get(SWITCH) != "true":
         return Check(if_absent, f"the {name} hook in {place.folder} is not switched on for this repository", install)
     for file in filter(None, (place.path(name), own)):
         if not os.access(file, os.X_OK):
-            return Check("error", f"{file} is not executable, so git skips it", f"Run `chmod +x {shlex.quote(file)}`.")
-    if _needs_onplan_on_path(hook) and not shutil.which("onplan"):
-        fix = "Put onplan on PATH, or run `onplan install` again."
-        return Check("error", f"the {name} hook cannot find onplan", fix)
+            return Check("error", f"{file} is not executable, so git skips it", f"Run `chmod +x {quoted(file)}`.")
+        if os.name != "nt" and _SHEBANG_WITH_CRLF.match(hook_text(file)):
+            fix = "Save it with LF. The attribute `eol=lf` in .gitattributes keeps it so."
+            return Check("error", f"{file} has CRLF line ends, so it cannot start", fix)
     if hook.runner == "lefthook" and name == "pre-push" and lefthook.runs_onplan(repository, name) == "command":
         return Check("warning", "lefthook skips a pre-push command when it finds no file to push", install)
     return None
 
 
-def _needs_onplan_on_path(hook: _Hook) -> bool:
-    if hook.runner == "pre-commit":  # it installs its own copy, except for a hook that gives its own `entry`
-        return any("entry" in entry for entry in hook.entries)
-    if hook.own_script and not hook.runner:
-        return not _is_still_there(hook.own_script)
-    return True
+def _cannot_start(repository: Repository, hook: _Hook, starts_python: bool) -> Check | None:
+    """Return an error if the hook runs, but will not find an onplan that starts."""
+    if hook.runner == "pre-commit" and not any("entry" in entry for entry in hook.entries):
+        return None  # it installs its own copy
+    script = None if hook.runner else hook.own_script
+    if script and (launch := launch_of(script)).is_there:
+        # A tracked script comes from some branch, so the program that it names is not run here.
+        if starts_python and not hook.place.is_tracked and not launch.can_import:
+            problem = f"the {hook.name} hook cannot start: {launch.python} does not find onplan or one of its libraries"
+            return Check("error", problem, _how_to_install(repository))
+        return None
+    program = onplan_on_path()
+    if program and (not script or not starts_python or starts_without(program, repository.root)):
+        return None
+    problem = (
+        f"the {hook.name} hook cannot find onplan on PATH, outside any cache or checkout, so it refuses everything"
+    )
+    has_lost_its_python = script and launch_of(script).python
+    return Check("error", problem, _PUT_ON_PATH + (" Or run `onplan install` again." if has_lost_its_python else ""))
 
 
 def _how_to_install(repository: Repository) -> str:
@@ -106,7 +173,10 @@ def _why_absent(repository: Repository, name: str, is_in_pre_commit: bool, forge
     if forge:
         return f"no hook in {forge.folder}, the folder that this forge keeps running, runs onplan", install
     if husky.runs_onplan(repository, name):
-        return f".husky/{name} has onplan, but husky is not set up in this clone", "Run `npx husky`."
+        return (
+            f"{husky.folder_of(repository)}/{name} has onplan, but husky is not set up in this clone",
+            "Run `npx husky`.",
+        )
     if lefthook.runs_onplan(repository, name):
         return f"lefthook's {name} hook is not installed", "Run `lefthook install`."
     if scope := scope_of_setting(repository, "core.hooksPath"):
@@ -115,9 +185,3 @@ def _why_absent(repository: Repository, name: str, is_in_pre_commit: bool, forge
     if is_in_pre_commit:
         return f"pre-commit's {name} stage is not installed", f"Run `pre-commit install -t {name}`."
     return f"no {name} hook runs onplan", install
-
-
-def _is_still_there(script: str) -> bool:
-    """Return True if the Python and the package that our script names still exist."""
-    lines = (line.partition("=") for line in hook_text(script).split("\n"))
-    return all(os.path.exists(shlex.split(value)[0]) for key, _, value in lines if key in ("python", "package"))

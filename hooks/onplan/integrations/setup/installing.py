@@ -2,9 +2,12 @@
 
 import os
 
+from onplan.base.text import quoted
 from onplan.git.repository import Repository
 from onplan.git.workspace import scope_of_setting, set_locally
+from onplan.git.worktrees import other_worktrees
 from onplan.integrations.setup import husky, lefthook, native_hooks, pre_commit
+from onplan.integrations.setup.config_hooks import config_hook
 from onplan.integrations.setup.native_hooks import LOCAL_HOOKS, SERVER_HOOKS, SWITCH, Place, hook_text
 
 
@@ -48,7 +51,9 @@ def install_on_server(repository: Repository, is_gitlab: bool) -> list[str]:
 def install_in_clone(repository: Repository, through_pre_commit: bool = False) -> list[str]:
     """Install the local hooks, through the project's hook runner if it has one, and return what was done."""
     done = []
-    if husky.is_used(repository) and (husky.is_active(repository) or "core.hookspath" not in repository.settings):
+    is_huskys_folder = husky.rewrites_hooks_folder(repository)
+    may_be_huskys = is_huskys_folder or husky.is_active(repository) or "core.hookspath" not in repository.settings
+    if husky.is_used(repository) and may_be_huskys:
         done = husky.add(repository)
         if husky.is_active(repository):
             return done
@@ -66,12 +71,15 @@ def install_in_clone(repository: Repository, through_pre_commit: bool = False) -
         else:
             done = [f"the hooks are in {config}; pre-commit could not install them here, so:"]
     # Until a runner takes over, git's own hooks hold the commits.
+    if is_huskys_folder:
+        husky.ignore_hooks_folder(repository)
     return done + _install_native(repository, hooks_place(repository), LOCAL_HOOKS)
 
 
 def _install_native(repository: Repository, place: Place, names: tuple[str, ...]) -> list[str]:
     """Install git's own hook scripts. In a folder that other repositories share, switch them on for this one."""
-    done = native_hooks.install(place, names)
+    checkouts = [repository.root] if repository.has_work_tree else []
+    done = native_hooks.install(place, names, checkouts + [other.folder for other in other_worktrees(repository)])
     if place.is_shared:
         set_locally(repository, SWITCH, "true")
         done.append(
@@ -94,4 +102,6 @@ def uninstall(repository: Repository) -> list[str]:
     done += native_hooks.uninstall(forge) if forge else husky.remove(repository)
     if lefthook.runs_onplan(repository, "commit-msg"):
         done.append(f"to do: take onplan's entries out of {lefthook.config_of(repository)}")
+    in_config = filter(None, (config_hook(repository, name) for name in (*LOCAL_HOOKS, *SERVER_HOOKS)))
+    done += [f"to do: take {quoted('hook.' + hook.name)} out of git's config" for hook in in_config]
     return done or [f"no onplan hook is installed in {place.folder}"]

@@ -11,7 +11,7 @@ from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import appended, decode, insert_text
 from onplan.base.errors import OnplanError
 from onplan.git.repository import Repository
-from onplan.integrations.setup.native_hooks import hook_text
+from onplan.integrations.setup.native_hooks import SHEBANG, hook_text
 from onplan.syntax.safe_yaml import load_foreign
 
 _STEMS, _ENDINGS = ("lefthook", ".lefthook", ".config/lefthook"), ("yml", "yaml", "json", "jsonc", "toml")
@@ -20,13 +20,28 @@ _ENTRIES: dict[str, tuple[str, str, dict[str, object]]] = {
     "commit-msg": ("commands", "onplan", {"run": 'onplan hook commit-msg "{1}"'}),
     "pre-push": ("scripts", "onplan.sh", {"runner": "sh", "use_stdin": True}),
 }
-_SCRIPT = '#!/bin/sh\nexec onplan hook pre-push "$@"\n'
+_CALL = 'exec onplan hook pre-push "$@"'
+# The comment takes in the carriage return of a checkout with CRLF.
+_SCRIPT = f"{SHEBANG}{_CALL} # onplan\n"
+_EARLIER_SCRIPT = f"#!/bin/sh\n{_CALL}\n"
 
 
 def config_of(repository: Repository, suffix: str = "") -> str | None:
     """Return the name of lefthook's config file, or None. The suffix `-local` asks for the user's own."""
-    names = (f"{stem}{suffix}.{ending}" for ending in _ENDINGS for stem in _STEMS)
-    return next((name for name in names if os.path.isfile(repository.path(name))), None)
+    return next((name for name in config_names(suffix) if os.path.isfile(repository.path(name))), None)
+
+
+def config_names(suffix: str = "") -> list[str]:
+    """Return each name that lefthook's config may have."""
+    return [f"{stem}{suffix}.{ending}" for ending in _ENDINGS for stem in _STEMS]
+
+
+def scripts(repository: Repository) -> list[str]:
+    """Return the path that our pre-push script has or would have in the repository, if the project uses lefthook."""
+    if not (name := config_of(repository)):
+        return []
+    path = repository.relative(_script_path(repository, _parsed(name, read_file(repository.path(name))) or {}))
+    return [path] if path else []
 
 
 def _parsed(name: str, data: bytes) -> dict[str, Any] | None:
@@ -63,9 +78,10 @@ def add(repository: Repository) -> list[str]:
     name = config_of(repository) or "lefthook.yml"
     data = read_file(path := repository.path(name))
     script = _script_path(repository, _parsed(name, data) or {})
-    if not os.path.exists(script):
-        write_file(script, _SCRIPT.encode(), executable=True)
     done = []
+    if not os.path.exists(script) or decode(read_file(script)) == _EARLIER_SCRIPT:
+        write_file(script, _SCRIPT.encode(), executable=True)
+        done.append(f"wrote {repository.relative(script) or script}")
     for hook, (section, key, settings) in _ENTRIES.items():
         if runs_onplan(repository, hook) == section.removesuffix("s"):
             continue
