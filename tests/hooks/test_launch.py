@@ -70,6 +70,23 @@ def test_hooks_that_go_by_path_cannot_use_the_onplan_of_uvx(repo, tmp_path, bare
     repo.run("onplan", "doctor", **as_uvx).expect(1, "cannot find onplan", "uv tool install")
 
 
+def test_uv_run_puts_onplan_on_path_for_one_command_only(repo, bare_path):
+    repo.git("config", "core.hooksPath", ".githooks")
+    repo.onplan("install").expect(0)
+    own = os.path.dirname(sys.executable)
+    repo.onplan("doctor", UV="uv", PATH=os.pathsep.join([own, bare_path])).expect(1, "cannot find onplan")
+    repo.onplan("doctor", UV="uv", PATH=os.pathsep.join([own, own, bare_path])).expect(0)
+
+
+def test_the_hook_outlives_the_venv_of_uv_run_with(repo, tmp_path, bare_path):
+    shutil.copytree(PROJECT / "hooks/onplan", tmp_path / "uv/archive/onplan")
+    programs = make_venv(repo, tmp_path / "uv/builds/b1", [str(tmp_path / "uv/archive"), *PACKAGES])
+    Repo(tmp_path).write({"uv/CACHEDIR.TAG": ""})
+    repo.run(programs / "onplan", "install", PATH=bare_path).expect(0, "from the cache")
+    shutil.rmtree(tmp_path / "uv/builds")
+    with_a_stray(repo).commit("-m", SUBJECT, PATH=bare_path).expect(1, "[scope] src/stock.py")
+
+
 def test_from_a_pythonpath_the_hook_needs_none_and_heeds_none(repo, tmp_path, bare_path):
     python = make_venv(repo, tmp_path / "venv") / "python"
     target = tmp_path / "it's a target"

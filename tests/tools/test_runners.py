@@ -1,6 +1,6 @@
 import pytest
 
-from repos import SUBJECT, TASK
+from repos import SUBJECT, TASK, Repo
 
 
 def adopt(repo):
@@ -39,6 +39,31 @@ def test_husky_may_write_its_folder_anew(need, make, existing):
     repo.run("husky").expect(0)
     assert_guarded(repo, "husky")
     assert not existing or "refs/heads/cart" in repo.read(".git/pushed")
+
+
+def test_husky_takes_over_from_the_scripts_that_stand_in_for_it_in_a_new_worktree(need, make, tmp_path):
+    need("husky")
+    repo = make(files={".husky/pre-push": "cat > /dev/null #\r\n"})
+    repo.run("husky").expect(0)
+    adopt(repo)
+    repo.git("switch", "-q", "main")
+    repo.git("worktree", "add", "-q", "../linked", "cart")
+    linked = Repo(tmp_path / "linked")
+    linked.onplan("install").expect(0, "npx husky")
+    assert linked.git("status", "--short") == ""
+    linked.run("husky").expect(0)
+    assert_guarded(linked, "husky")
+
+
+def test_lefthook_changes_no_file_in_a_clone_of_a_team_without_file_modes(need, make):
+    need("lefthook")
+    repo = make(files={"lefthook.yml": "\n"})
+    repo.git("config", "core.fileMode", "false")
+    adopt(repo)
+    clone = repo.clone()
+    clone.run("lefthook", "install").expect(0)
+    clone.run("git", "push", "origin", "HEAD:other").expect(0, "onplan.sh")
+    assert clone.git("status", "--short") == ""
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,8 @@ def this_launch(checkouts: Sequence[str] = ()) -> Launch:
     of the `checkouts` is never recorded: a branch could put another onplan there.
     """
     package = os.path.dirname(onplan.__file__)
-    found = _origins(sys.executable, ())
+    python = _lasting_python(package)
+    found = _origins(python, ())
     if found["onplan"] and not os.path.samefile(found["onplan"], onplan.__file__):
         found["onplan"] = ""
     specs = (importlib.util.find_spec(name) for name in MODULES if not found[name])
@@ -57,13 +58,22 @@ def this_launch(checkouts: Sequence[str] = ()) -> Launch:
         dict.fromkeys(str(Path(spec.origin).parents[1].resolve()) for spec in specs if spec and spec.origin)
     )
     if not imports:
-        return Launch(sys.executable, package)
-    launch = Launch(sys.executable, os.path.realpath(package), imports)
-    is_safe = not any(is_below(folder, checkouts) or os.pathsep in folder for folder in imports)
+        return Launch(python, package)
+    launch = Launch(python, os.path.realpath(package), imports)
+    is_safe = not any(_is_below(folder, checkouts) or os.pathsep in folder for folder in imports)
     return launch if is_safe and launch.is_there and launch.can_import else Launch()
 
 
-def is_below(path: str, folders: Iterable[str]) -> bool:
+def _lasting_python(package: str) -> str:
+    """Return this Python or, under `uv run --with`, the one that its venv was made from.
+
+    That venv only points to packages elsewhere in the cache, and is deleted as soon as the command ends.
+    """
+    is_for_one_run = _tagged_cache(sys.executable) and _tagged_cache(package) and not _is_below(package, [sys.prefix])
+    return getattr(sys, "_base_executable", sys.executable) if is_for_one_run else sys.executable
+
+
+def _is_below(path: str, folders: Iterable[str]) -> bool:
     """Return True if the path is one of the folders or inside one, once links are followed."""
     return any(Path(path).resolve().is_relative_to(Path(folder).resolve()) for folder in folders)
 
@@ -87,16 +97,21 @@ def _output_of(command: list[str], env: dict[str, str]) -> bytes | None:
 
 
 def onplan_on_path() -> str | None:
-    """Return the onplan that a hook will find on PATH, or None. `uvx` puts its own there only while that runs."""
-    folders = [folder for folder in os.get_exec_path() if not _tagged_cache(folder)]
-    return shutil.which("onplan", path=os.pathsep.join(folders))
+    """Return the onplan that a hook will find on PATH, or None.
+
+    `uvx` and `uv run` put theirs first on PATH for one command only, so a later `git commit` does not see it.
+    """
+    folders = os.get_exec_path()
+    if "UV" in os.environ and folders[0] == os.path.dirname(sys.executable):
+        del folders[0]
+    return shutil.which("onplan", path=os.pathsep.join(folder for folder in folders if not _tagged_cache(folder)))
 
 
 def starts_without(program: str, checkout: str) -> bool:
     """Return True if the program starts as our scripts start it: with no PYTHONPATH that leads to the checkout."""
     env = dict(os.environ)
     folders = env["PYTHONPATH"].split(os.pathsep) if env.get("PYTHONPATH") else []
-    if any(is_below(os.path.join(checkout, folder), [checkout]) for folder in folders):
+    if any(_is_below(os.path.join(checkout, folder), [checkout]) for folder in folders):
         del env["PYTHONPATH"]
     return _output_of([program, "--version"], env) is not None
 
@@ -107,7 +122,7 @@ def cache_of(launch: Launch, repository_folder: str) -> str | None:
     for path in filter(None, (launch.python, launch.package, *launch.imports)):
         usual = next((folder for folder in users if folder and Path(path).is_relative_to(folder)), None)
         cache = _tagged_cache(path) or usual
-        if cache and not is_below(repository_folder, [cache]):
+        if cache and not _is_below(repository_folder, [cache]):
             return cache
     return None
 
