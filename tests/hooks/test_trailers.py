@@ -102,6 +102,12 @@ def test_the_message_that_is_filled_in_for_the_editor(started, comment, options,
     assert started.git("log", "-1", "--format=%B") == "\n".join(["The cart adds up its totals", "", *theirs, OURS])
 
 
+@pytest.mark.parametrize("typed", [f"Why.\n\n{CO_AUTHOR}\n\n{OURS}", f"{OURS}\n\nWhy.\n\n{CO_AUTHOR}"])
+def test_a_co_author_who_is_typed_apart_from_the_trailer_that_was_filled_in(started, typed):
+    started.commit("-v", GIT_EDITOR=typing(started, f"Add up\n\n{typed}\n\n")).expect(0)
+    assert started.git("log", "-1", "--format=%B") == f"Add up\n\nWhy.\n\n{CO_AUTHOR}\n{OURS}"
+
+
 def test_a_stop_is_one_trailer_whatever_its_reason(repo):
     repo.onplan("stop", TASK, "-m", f"no way\n\n{CO_AUTHOR}").expect(0)
     assert trailers(repo) == [f"Plan-Stop: {TASK} -- no way {CO_AUTHOR}"]

@@ -8,7 +8,7 @@ from onplan.git.process import Git
 from onplan.git.repository import Repository
 
 _SCISSORS = " ------------------------ >8 ------------------------"
-_MARK = "Onplan-Trailer-Goes-Here"
+_MARK = "OnplanTrailerGoesHere"  # letters alone, since the config may make any sign a separator
 
 
 def with_trailer(repository: Repository, text: str, trailer: str, comment: str | None = None) -> str:

@@ -33,12 +33,29 @@ def commit_msg(arguments: list[str], only: str | None) -> int:
             raise
         if report.findings:
             _tell(repository, message, call, report)
-        if report.ok and any(verdict.is_by_start for verdict in report.verdicts):
+        if report.ok and (wanted := _trailer_to_add(repository, message, call, report)):
             from onplan.git.trailers import with_trailer  # most commits do without it
 
-            text = with_trailer(repository, message.text, f"Plan-Task: {report.verdicts[0].tasks[0].id}")
-            write_file(path, encoded_message(repository, text))
+            if (text := with_trailer(repository, *wanted)).strip() != message.text.strip():
+                write_file(path, encoded_message(repository, text))
         return report.exit_code
+
+
+def _trailer_to_add(
+    repository: Repository, message: Message, call: GitCall | None, report: Report
+) -> tuple[str, str] | None:
+    """Return the message's text without its task's trailer, and that trailer; or None if the message is to stay.
+
+    After the editor, a trailer that stands alone is added anew: it was filled in before any others were typed.
+    """
+    if any(verdict.is_by_start for verdict in report.verdicts):
+        return message.text, f"Plan-Task: {report.verdicts[0].tasks[0].id}"
+    if len(message.task_ids) != 1 or not uses_editor(call) or (call and call.flags.get("amend")):
+        return None
+    trailer, lines = f"Plan-Task: {message.task_ids[0]}", message.text.split("\n")
+    bare = [line.rstrip() for line in (*lines, "")]
+    at = next((n for n in range(1, len(lines)) if bare[n - 1 : n + 2] == ["", trailer, ""] and any(bare[:n])), None)
+    return ("\n".join(lines[: at - 1] + lines[at + 1 :]), trailer) if at else None
 
 
 def _usual_message_file(repository: Repository, call: GitCall | None) -> str:
