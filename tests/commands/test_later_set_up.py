@@ -106,6 +106,7 @@ def test_in_a_sparse_checkout(make):
 def test_other_staged_work_is_named_and_left_as_it_is(make):
     repo = guarded(make(config=STRICT))
     repo.stray().git("add", "-A")
+    repo.log_row().onplan("init", "--agent").expect(0, f"Take the uncommitted rows out of {LOG}")
     repo.onplan("init", "--ci", "github").expect(
         0, "First commit or unstage the other work that is staged: src/stock.py"
     )
@@ -115,3 +116,9 @@ def test_other_staged_work_is_named_and_left_as_it_is(make):
 def test_a_config_that_takes_no_new_plan(make):
     repo = make(config=STRICT + "plans: [docs/plans/shop/01-totals.md]\n")
     repo.onplan("init", "--ci", "github").expect(0, "onplan new", "no `plans` pattern")
+
+
+def test_under_pre_commit_which_refuses_a_commit_that_leaves_out_a_change_to_its_config(make):
+    repo = guarded(make(config=STRICT, files={".pre-commit-config.yaml": "repos: []\n"}))
+    follow(repo, repo.onplan("init", "--ci", "github")).expect(0, ".pre-commit-config.yaml", "onplan new")
+    assert repo.git("stash", "list") == ""

@@ -123,6 +123,11 @@ def test_the_checkout_is_not_widened_where_git_would_delete_ignored_files(make):
     assert repo.read(".husky/commit-msg").endswith("true\n") and repo.read("node_modules/a.js") == "a\n"
 
 
+def test_init_finds_the_plans_that_are_left_out(make, narrow):
+    repo = narrow(make(files={PLAN_PATH: None, "todo/tasks/totals.md": PLAN}))
+    repo.onplan("init").expect(0, "Found 1 task in 1 plan under todo/tasks/")
+
+
 def test_init_keeps_the_files_that_are_left_out_and_its_own_can_be_staged(make, narrow):
     repo = narrow(make(files={".claude/settings.json": '{"model": "x"}', ".gitlab-ci.yml": "a: {script: [b]}\n"}))
     repo.onplan("init", "--agent", "--ci", "--log").expect(0, f"Kept {LOG}")

@@ -206,3 +206,5 @@ def test_jj_is_said_to_run_no_hook(repo):
     repo.write({".jj/.gitignore": "/*\n"})
     for command in ("install", "doctor"):
         repo.onplan(command).expect(0, "jj runs no git hook")
+    (repo.root / ".git").rename(repo.root / ".jj/git")  # as where jj keeps its git repository to itself
+    repo.onplan("doctor", cwd="src").expect(2, "not a git repository", "jj runs no git hook")

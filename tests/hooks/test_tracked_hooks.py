@@ -123,6 +123,7 @@ def test_husky_files_with_crlf_get_lines_that_work_and_lose_them(make, is_earlie
     for name, text in theirs.items():
         assert (repo.root / ".husky" / name).read_bytes() == text.replace("\n", "\r\n").encode()
     assert not (repo.root / ".husky/prepare-commit-msg").exists()
+    assert is_earlier or repo.git("status", "--short", ".husky") == ""
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])

@@ -9,11 +9,7 @@ from onplan.base.text import quoted
 from onplan.change import Entry
 from onplan.git.patches import WHOLE_INDEX
 from onplan.git.repository import Repository
-
-
-def is_on(repository: Repository, setting: str) -> bool:
-    """Return True if git's config has this setting, and it is true."""
-    return setting.lower() in repository.settings and repository.git.line("config", "--bool", setting) == "true"
+from onplan.git.workspace import is_on
 
 
 def is_sparse(repository: Repository) -> bool:

@@ -1,4 +1,4 @@
-"""The person's checkout, through GitPython. It is slow to import, so no verdict uses this module.
+"""The person's checkout, mostly through GitPython. That is slow to import, so no verdict uses this module.
 
 Its readers of the index and of refs are left alone: they fail on SHA-256, reftable and the newer index formats.
 """
@@ -55,6 +55,11 @@ def scope_of_setting(repository: Repository, name: str) -> str | None:
     with _opened(repository) as checkout:
         found: str = checkout.git.config(name, show_scope=True, get=True, with_exceptions=False)
     return found.partition("\t")[0] or None
+
+
+def is_on(repository: Repository, name: str) -> bool:
+    """Return True if git's config has this setting, and it is true."""
+    return name.lower() in repository.settings and repository.git.line("config", "--bool", name) == "true"
 
 
 def set_locally(repository: Repository, name: str, value: str) -> None:

@@ -2,12 +2,14 @@
 
 import argparse
 import sys
+from pathlib import Path
 
+from onplan.base.errors import OnplanError
 from onplan.base.text import printable
 from onplan.cli.console import has_colour, say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
-from onplan.git.repository import Repository
-from onplan.integrations.setup.doctor import examine
+from onplan.git.repository import NotARepositoryError, Repository
+from onplan.integrations.setup.doctor import JJ_RUNS_NO_HOOK, examine, is_jj_workspace
 from onplan.report.formats.text import Painter
 
 
@@ -16,8 +18,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with Repository() as repository:
-        checks = list(examine(repository))
+    try:
+        with Repository() as repository:
+            checks = list(examine(repository))
+    except NotARepositoryError as error:
+        if any(is_jj_workspace(str(folder)) for folder in (Path.cwd(), *Path.cwd().parents)):
+            raise OnplanError(f"{error}. {JJ_RUNS_NO_HOOK}; have CI or the server check pushes") from None
+        raise
     is_ok = all(check.state != "error" for check in checks)
     if wants_json(args):
         return print_json(

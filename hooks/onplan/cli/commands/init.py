@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         if provider:
             done += ci_files.add_ci(repository, provider, args.source or ci_files.installed_from())
         done += [agent_settings.add_agent(repository, agent) for agent in args.agent or ()]
-        if args.agent and not onplan_on_path():
+        if args.agent and not onplan_on_path(repository.root):
             done.append(
                 "to do: put onplan on PATH to stay, as `uv tool install` does, or the agent hook checks nothing"
             )

@@ -32,10 +32,8 @@ def run(args: argparse.Namespace) -> int:
         task = current_task(repository, task_commits, args.task)
         config, cell = task_commits.config, task.log_cell
         log = log_of(task, config, repository.head_tree)
-        file, committed = (
-            LogFile(repository, log),
-            LogVersions(config, repository.objects).text(log, repository.head_tree),
-        )
+        committed = LogVersions(config, repository.objects).text(log, repository.head_tree)
+        file = LogFile(repository, log)
         data = file.read()
         if data is None and committed:
             restore = f"git reset -- {quoted(':/' + log)}" if file.is_outside else "git restore"

@@ -19,9 +19,8 @@ def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
         if repository.has_work_tree:
             done = set_up_files.bring_to_disk(repository) + uninstall(repository)
-            set_up_files.forget_unwritten(repository)
-            paths = [] if is_adopting(repository) else set_up_files.changed(repository)
-            steps = how_to_commit(repository, paths, "Remove the onplan hooks")
+            paths = set_up_files.after_uninstall(repository)
+            steps = [] if is_adopting(repository) else how_to_commit(repository, paths, "Remove the onplan hooks")
         else:
             done, steps = uninstall(repository), []
     say(*(f"onplan: {line}" for line in done), *steps)

@@ -14,6 +14,8 @@ from onplan.config import CONFIG_PATH, Config
 from onplan.git import sparse
 from onplan.git.patches import WHOLE_INDEX, index_copy, reset_paths
 from onplan.git.repository import Repository
+from onplan.git.workspace import uncommitted_among
+from onplan.integrations.setup.pre_commit import PRE_COMMIT_CONFIG, PREK_CONFIG
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.staged import check_change, index_change
 from onplan.judge import Options
@@ -57,7 +59,7 @@ def _steps(repository: Repository, paths: list[str], subject: str) -> Iterator[s
         yield "Next: commit these files on their own:"
     yield f"  git add -- {_shown(repository, paths)}"
     if needs_a_task:
-        yield from _steps_with_a_plan(repository, subject)
+        yield from _steps_with_a_plan(repository, paths, subject)
     else:
         yield f"  git commit -m {quoted(subject)}"
 
@@ -72,7 +74,7 @@ def _try_commit(repository: Repository, paths: list[str], subject: str) -> tuple
         return not report.ok or any(verdict.tasks for verdict in report.verdicts), also_staged
 
 
-def _steps_with_a_plan(repository: Repository, wanted_subject: str) -> Iterator[str]:
+def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject: str) -> Iterator[str]:
     commits = commits_at_head(repository)
     config = commits.config
     for number in count(1):
@@ -80,20 +82,34 @@ def _steps_with_a_plan(repository: Repository, wanted_subject: str) -> Iterator[
         plan, task_id = _place(config, subject.lower().replace(",", "").replace(" ", "-"))
         if not is_taken(repository, plan) and not commits.catalog.with_subject(subject):
             break
-    task, shown = quoted(task_id), _shown(repository, [plan])
+    task = quoted(task_id)
     yield f"  onplan new {task} --staged -m {quoted(subject)}"
-    yield f"  git add {'--sparse ' if sparse.outside(repository, [plan]) else ''}{shown}"
-    yield f"  git commit -m {quoted('Plan ' + task_id)} -- {shown}"
+    yield from _commit_of_the_plan(repository, paths, plan, task_id)
     if config.plans_from.patterns:
         reviewed = " or ".join(config.plans_from.included)
         yield f"Have that commit land on {reviewed}, since only plans from there count. Then:"
     if log := log_of_new_plan(repository, config, plan):
+        if repository.head_tree.entry(log) and uncommitted_among(repository, [log]):
+            yield f"Take the uncommitted rows out of {log} for now, since they are another task's. Then:"
         yield f"  onplan log {task}" + "".join(f" --set {quoted(name + '=TEXT')}" for name in columns_to_give(config))
         if not sparse.outside(repository, [log]):
             yield f"  git add {_shown(repository, [log])}"
     if config.requires_gate:
         yield f"  onplan gate {task}"
     yield f"  git commit -m {quoted(subject)}"
+
+
+def _commit_of_the_plan(repository: Repository, paths: list[str], plan: str, task_id: str) -> list[str]:
+    """Return the commands that commit the plan alone, and leave the staged `paths` for the next commit."""
+    shown = _shown(repository, [plan])
+    commands = [
+        f"  git add {'--sparse ' if sparse.outside(repository, [plan]) else ''}{shown}",
+        f"  git commit -m {quoted('Plan ' + task_id)} -- {shown}",
+    ]
+    if {PRE_COMMIT_CONFIG, PREK_CONFIG}.isdisjoint(paths):
+        return commands
+    # pre-commit refuses any commit that leaves out a change to its own config.
+    return ["  git stash", *commands, "  git stash pop --index"]
 
 
 def _place(config: Config, name: str) -> tuple[str, str]:

@@ -20,6 +20,7 @@ from onplan.jobs.governing import CommittedPlans
 from onplan.log.table import column_name, read_tables
 from onplan.workflow.drafts import catalog_on_disk, config_on_disk
 
+JJ_RUNS_NO_HOOK = "jj runs no git hook, so nothing here checks what you commit or push with jj"
 _OLDEST_GIT = (2, 30)
 _GIT_THAT_MERGES = (2, 39)
 
@@ -63,7 +64,7 @@ def _warnings_on_hooks(repository: Repository) -> Iterator[Check]:
     forge = None if repository.has_work_tree else forge_place(repository)
     script = our_script(forge or hooks_place(repository), _main_hook(repository))
     if script and (launch := launch_of(script)).is_there and (cache := cache_of(launch, repository.root)):
-        then = "call the onplan on PATH" if onplan_on_path() else "refuse everything"
+        then = "call the onplan on PATH" if onplan_on_path(repository.root) else "refuse everything"
         install = "onplan install" if repository.has_work_tree else "onplan install --server"
         fix = f"Install onplan to stay, as `uv tool install` and `pipx install` do, and run `{install}` with that one."
         yield Check("warning", f"the hooks run onplan from the cache {cache}; once that is emptied, they {then}", fix)
@@ -72,9 +73,13 @@ def _warnings_on_hooks(repository: Repository) -> Iterator[Check]:
     if scripts := lacking_execute_bit(repository):
         fix = "Run `onplan install`. It does what `git add --chmod=+x` would, and says how to commit that."
         yield Check("warning", f"other clones get {first_few(scripts)} without the execute bit that a hook needs", fix)
-    if os.path.isdir(repository.path(".jj")):
+    if is_jj_workspace(repository.root):
         fix = "Have CI or the server check pushes, and run `onplan check BASE..BOOKMARK` before `jj git push`."
-        yield Check("warning", "jj runs no git hook, so nothing here checks what you commit or push with jj", fix)
+        yield Check("warning", JJ_RUNS_NO_HOOK, fix)
+
+
+def is_jj_workspace(folder: str) -> bool:
+    return os.path.isdir(os.path.join(folder, ".jj"))
 
 
 def _check_config(repository: Repository, config: Config) -> Check:

@@ -1,7 +1,5 @@
 """Finds a checkout's plans, wherever its team keeps them."""
 
-import contextlib
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,11 +8,13 @@ from onplan.base import limits
 from onplan.base.disk import read_start
 from onplan.base.errors import OnplanError
 from onplan.base.paths import Patterns, folder_of, is_named_for, name_of, project_of
-from onplan.change import Change
+from onplan.change import Change, Entry
 from onplan.config import DEFAULT_PLANS, Config, is_markdown
+from onplan.git import sparse
 from onplan.git.repository import Repository
 from onplan.plan.model import Dialect, Plan
 from onplan.plan.reader import read_plan
+from onplan.workflow.new_plans import is_taken
 
 _PLAN_WORDS = (
     *("plan", "planning", "workplan", "execplan", "specification", "task", "todo", "brief", "spec", "stories"),
@@ -40,7 +40,11 @@ class Discovery(NamedTuple):
 def discover_plans(repository: Repository, config: Config, changes: Sequence[Change]) -> Discovery:
     """Search the checkout for plans, and the latest commits too, since a team may delete each plan once it is done."""
     paths = [path for path in repository.checkout_paths([""]) if _may_be_a_plan(path, config)]
-    present = list(filter(None, (_on_disk(repository, path) for path in paths)))
+    absent = sparse.left_out(repository, [""])
+    found = (
+        _stored(repository, path, absent[path]) if path in absent else _on_disk(repository, path) for path in paths
+    )
+    present = list(filter(None, found))
     deleted = list(_deleted_plans(repository, config, changes, set(paths)))
     with_tasks = [plan for plan in present + deleted if plan.tasks]
     patterns = _patterns_for(present + deleted, config)
@@ -71,9 +75,8 @@ def _deleted_plans(
         if file.old and not (file.new or file.moved_to)
     }
     for path in sorted(gone.keys() - present):
-        if _may_be_a_plan(path, config):
-            with contextlib.suppress(OnplanError):  # a partial clone may lack it
-                yield read_plan(path, repository.objects.read(gone[path].oid, limits.PLAN_BYTES), [])
+        if _may_be_a_plan(path, config) and (plan := _stored(repository, path, gone[path])):
+            yield plan
 
 
 def _patterns_for(plans: list[Plan], config: Config) -> list[str]:
@@ -94,7 +97,7 @@ def _log_path(repository: Repository, config: Config, plans: list[Plan]) -> str:
     if config.exists:
         return config.log_path
     candidates = {project_of(plan.path) + config.log_path for plan in plans}
-    logs = [log for log in candidates if os.path.isfile(repository.path(log))]
+    logs = [log for log in candidates if is_taken(repository, log)]
     return logs[0] if len(logs) == 1 else config.log_path
 
 
@@ -115,7 +118,14 @@ def ignored_plans(repository: Repository, config: Config) -> tuple[str, str] | N
 def _on_disk(repository: Repository, path: str) -> Plan | None:
     try:
         return read_plan(path, read_start(repository.path(path), limits.PLAN_BYTES + 1), [])
-    except OnplanError:  # listed, but not on disk: deleted, or outside a sparse checkout
+    except OnplanError:  # listed, but not on disk
+        return None
+
+
+def _stored(repository: Repository, path: str, entry: Entry) -> Plan | None:
+    try:
+        return read_plan(path, repository.objects.read(entry.oid, limits.PLAN_BYTES), [])
+    except OnplanError:  # a partial clone may lack it
         return None
 
 

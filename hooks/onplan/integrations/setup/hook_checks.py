@@ -92,7 +92,7 @@ def _check_config_hook(repository: Repository, hook: ConfigHook, event: str, if_
     if hook.state in ("is disabled", "its event is disabled"):
         switch = f"{key}.enabled" if hook.state == "is disabled" else f"hook.{event}.enabled"
         return Check(if_absent, f"{switch} turns off onplan's {event} hook", f"Run `git config {quoted(switch)} true`.")
-    is_lost = hook.program == "onplan" and not onplan_on_path()
+    is_lost = hook.program == "onplan" and not onplan_on_path(repository.root)
     if is_lost or ("/" in hook.program and not os.access(os.path.join(repository.root, hook.program), os.X_OK)):
         fix = _PUT_ON_PATH if is_lost else f"Correct {key}.command."
         return Check("error", f"the {event} hook cannot find {hook.program}, which {key} runs", fix)
@@ -142,7 +142,7 @@ def _cannot_start(repository: Repository, hook: _Hook, starts_python: bool) -> C
             problem = f"the {hook.name} hook cannot start: {launch.python} does not find onplan or one of its libraries"
             return Check("error", problem, _how_to_install(repository))
         return None
-    program = onplan_on_path()
+    program = onplan_on_path(repository.root)
     if program and (not script or not starts_python or starts_without(program, repository.root)):
         return None
     problem = (
@@ -173,10 +173,8 @@ def _why_absent(repository: Repository, name: str, is_in_pre_commit: bool, forge
     if forge:
         return f"no hook in {forge.folder}, the folder that this forge keeps running, runs onplan", install
     if husky.runs_onplan(repository, name):
-        return (
-            f"{husky.folder_of(repository)}/{name} has onplan, but husky is not set up in this clone",
-            "Run `npx husky`.",
-        )
+        file = f"{husky.folder_of(repository)}/{name}"
+        return f"{file} has onplan, but husky is not set up in this clone", "Run `npx husky`."
     if lefthook.runs_onplan(repository, name):
         return f"lefthook's {name} hook is not installed", "Run `lefthook install`."
     if scope := scope_of_setting(repository, "core.hooksPath"):

@@ -24,7 +24,7 @@ _EARLIER_HAND_ON = ("exec <<ONPLAN", "$onplan_refs", "ONPLAN")
 
 def folder_of(repository: Repository) -> str:
     """Return the folder of the project's own husky hooks. Husky can be told to use another than `.husky`."""
-    hooks = repository.relative(repository.hooks_folder) or ""
+    hooks = _hooks_path(repository)
     is_generated = hooks.endswith("/_") and not repository.head_tree.entry(hooks)
     return hooks.removesuffix("/_") if is_generated else _USUAL_FOLDER
 
@@ -37,7 +37,12 @@ def is_used(repository: Repository) -> bool:
 
 def rewrites_hooks_folder(repository: Repository) -> bool:
     """Return True if git takes its hooks from the folder that husky generates, whether or not that is there yet."""
-    return repository.relative(repository.hooks_folder) == f"{folder_of(repository)}/_"
+    return _hooks_path(repository) == f"{folder_of(repository)}/_"
+
+
+def _hooks_path(repository: Repository) -> str:
+    """Return the folder of the checkout that `core.hooksPath` names, or the empty string if it names none."""
+    return (repository.relative(repository.hooks_folder) or "") if "core.hookspath" in repository.settings else ""
 
 
 def is_active(repository: Repository) -> bool:
@@ -48,7 +53,7 @@ def is_active(repository: Repository) -> bool:
     if rewrites_hooks_folder(repository):
         names = set(os.listdir(folder)) - {".gitignore"}
         return any(MARKER not in hook_text(os.path.join(folder, name)) for name in names)
-    return repository.relative(folder) == _USUAL_FOLDER
+    return _hooks_path(repository) == _USUAL_FOLDER
 
 
 def ignore_hooks_folder(repository: Repository) -> None:
@@ -67,7 +72,8 @@ def add(repository: Repository) -> list[str]:
     for name in LOCAL_HOOKS:
         data = read_if_present(path := repository.path(f"{folder}/{name}")) or b""
         if (changed := _with_ours(data, name)) != data:
-            write_file(path, changed, executable=True)
+            # Since husky 9, a generated script hands the file to sh, so its mode can stay as it is.
+            write_file(path, changed, executable=not data or not rewrites_hooks_folder(repository))
             did = "mended onplan's lines in" if calls_onplan(decode(data), name) else "added onplan to"
             done.append(f"{did} {folder}/{name}")
     to_do = [] if is_active(repository) else ["to do: husky is not set up in this clone; run `npx husky`"]
@@ -113,8 +119,8 @@ def _with_ours(data: bytes, name: str) -> bytes:
         return data
     if not text.strip():
         return (SHEBANG + _CALL.format(name=name) + _END).encode()
-    lines = text.split("\n")
-    start = max((n + 1 for n, line in enumerate(lines) if line.startswith("#!") or "/husky.sh" in line), default=0)
+    theirs = text.split("\n")
+    start = max((n + 1 for n, line in enumerate(theirs) if line.startswith("#!") or "/husky.sh" in line), default=0)
     return insert_text(data, start, next(iter(forms)))
 
 

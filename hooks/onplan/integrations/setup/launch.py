@@ -54,13 +54,12 @@ def this_launch(checkouts: Sequence[str] = ()) -> Launch:
     if found["onplan"] and not os.path.samefile(found["onplan"], onplan.__file__):
         found["onplan"] = ""
     specs = (importlib.util.find_spec(name) for name in MODULES if not found[name])
-    imports = tuple(
-        dict.fromkeys(str(Path(spec.origin).parents[1].resolve()) for spec in specs if spec and spec.origin)
-    )
+    needed = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
+    imports = tuple(dict.fromkeys(str(folder.parent.resolve()) for folder in needed))
     if not imports:
         return Launch(python, package)
     launch = Launch(python, os.path.realpath(package), imports)
-    is_safe = not any(_is_below(folder, checkouts) or os.pathsep in folder for folder in imports)
+    is_safe = not any(_is_below(folder, checkouts) or os.pathsep in folder for folder in (*imports, *map(str, needed)))
     return launch if is_safe and launch.is_there and launch.can_import else Launch()
 
 
@@ -96,7 +95,7 @@ def _output_of(command: list[str], env: dict[str, str]) -> bytes | None:
     return None if process.returncode else output
 
 
-def onplan_on_path() -> str | None:
+def onplan_on_path(repository_folder: str) -> str | None:
     """Return the onplan that a hook will find on PATH, or None.
 
     `uvx` and `uv run` put theirs first on PATH for one command only, so a later `git commit` does not see it.
@@ -104,7 +103,8 @@ def onplan_on_path() -> str | None:
     folders = os.get_exec_path()
     if "UV" in os.environ and folders[0] == os.path.dirname(sys.executable):
         del folders[0]
-    return shutil.which("onplan", path=os.pathsep.join(folder for folder in folders if not _tagged_cache(folder)))
+    lasting = [folder for folder in folders if not _is_a_risk(_tagged_cache(folder), repository_folder)]
+    return shutil.which("onplan", path=os.pathsep.join(lasting))
 
 
 def starts_without(program: str, checkout: str) -> bool:
@@ -117,14 +117,19 @@ def starts_without(program: str, checkout: str) -> bool:
 
 
 def cache_of(launch: Launch, repository_folder: str) -> str | None:
-    """Return the cache folder that holds some of the launch, or None. One that holds the repository too is no risk."""
+    """Return the cache folder that holds some of the launch, or None."""
     users = [os.environ.get("XDG_CACHE_HOME"), *map(os.path.expanduser, ("~/.cache", "~/Library/Caches"))]
     for path in filter(None, (launch.python, launch.package, *launch.imports)):
         usual = next((folder for folder in users if folder and Path(path).is_relative_to(folder)), None)
         cache = _tagged_cache(path) or usual
-        if cache and not _is_below(repository_folder, [cache]):
+        if _is_a_risk(cache, repository_folder):
             return cache
     return None
+
+
+def _is_a_risk(cache: str | None, repository_folder: str) -> bool:
+    """Return True if the cache could be emptied while the repository stays."""
+    return cache is not None and not _is_below(repository_folder, [cache])
 
 
 def _tagged_cache(path: str) -> str | None:

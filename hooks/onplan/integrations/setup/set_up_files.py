@@ -8,7 +8,7 @@ from onplan.base.text import first_few
 from onplan.git import sparse
 from onplan.git.records import staged_entry
 from onplan.git.repository import Repository
-from onplan.git.workspace import uncommitted_among
+from onplan.git.workspace import is_on, uncommitted_among
 from onplan.integrations.setup import husky, lefthook
 from onplan.integrations.setup.installing import hooks_place
 from onplan.integrations.setup.native_hooks import KEPT_SUFFIX, LOCAL_HOOKS, hook_text
@@ -42,14 +42,14 @@ def lacking_execute_bit(repository: Repository) -> list[str]:
     ours = [
         path for path in (*hooks, *lefthook.scripts(repository)) if "onplan hook" in hook_text(repository.path(path))
     ]
-    return [path for path in ours if not _will_be_executable(repository, path)]
+    return [path for path in ours if not _will_be_executable(repository, path) and not repository.ignore_rule(path)]
 
 
 def _will_be_executable(repository: Repository, path: str) -> bool:
     """Return True if the file has the execute bit once it is staged. With `core.fileMode` off, the disk has no say."""
     if os.path.islink(repository.path(path)):
         return True
-    if "core.filemode" not in repository.settings or sparse.is_on(repository, "core.fileMode"):
+    if "core.filemode" not in repository.settings or is_on(repository, "core.fileMode"):
         return os.access(repository.path(path), os.X_OK)
     entry = staged_entry(repository, path)
     return bool(entry and entry.mode == _EXECUTABLE)
@@ -98,13 +98,15 @@ def make_ready_to_stage(repository: Repository, others: Sequence[str] = ()) -> l
         scripts.append(path)
     if unmarked := [path for path in dict.fromkeys(scripts) if not _will_be_executable(repository, path)]:
         # With --intent-to-add only the mode is recorded, so a commit that is being put together gains no content.
-        repository.git.run("add", "--intent-to-add", "--force", "--chmod=+x", "--", *unmarked)
+        repository.git.run("add", "--intent-to-add", "--chmod=+x", "--", *unmarked)
         done.append(f"core.fileMode is false, so `git add --chmod=+x` has marked {first_few(unmarked)} as executable")
     return done
 
 
-def forget_unwritten(repository: Repository) -> None:
-    """Take out of the index each hook script that was never committed and is no longer on disk."""
-    gone = [path for path in _scripts(repository) if not os.path.lexists(repository.path(path))]
+def after_uninstall(repository: Repository) -> list[str]:
+    """Unstage each removed script that was never committed, and return the scripts that differ from HEAD."""
+    scripts = [path for path in _scripts(repository) if path not in lefthook.scripts(repository)]
+    gone = [path for path in scripts if not os.path.lexists(repository.path(path))]
     if paths := [path for path in uncommitted_among(repository, gone) if not repository.head_tree.entry(path)]:
         repository.git.run("update-index", "--remove", "--", *paths)
+    return uncommitted_among(repository, scripts)
