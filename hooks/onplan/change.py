@@ -80,12 +80,15 @@ class Contents(Protocol):
         """Yield the items. The blobs of each are fetched ahead, since the caller is about to read them."""
 
 
-class Blobs(Contents, Protocol):
+class Blobs(Contents, Hashable, Protocol):
     """Reads, measures and compares git's objects."""
 
     def diff_trees(self, old: str | None, new: str | None, folder: str = "") -> "dict[str, FileChange]": ...
 
     def measure(self, oid: str) -> Measure: ...
+
+    def lines_of_text(self, oid: str) -> int | None:
+        """Return how many lines a blob has, or None if it is binary."""
 
     def sha256(self, oid: str) -> str: ...
 

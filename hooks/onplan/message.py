@@ -173,8 +173,14 @@ class Message:
             waivers.append(Waiver(rule.lower(), path.strip().strip("`") or None, reason))
         return waivers
 
+    @cached_property
+    def _may_have_trailers(self) -> bool:
+        return "plan-" in self.text.lower()
+
     def _trailers(self, key: str) -> list[str]:
         """Return the distinct values of the lines that start with `key`, which is given in lower case."""
+        if not self._may_have_trailers:
+            return []
         # Anywhere in the body, and indented too, since a squash leaves the trailers of its commits that way.
         lines = (line.removeprefix("    ") for line in self.body)
         values = (line[len(key) :].strip() for line in lines if line[: len(key)].lower() == key)

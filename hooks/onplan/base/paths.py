@@ -47,7 +47,13 @@ class PathsByEnd:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
         for path in dict.fromkeys(paths):
-            self._by_name.setdefault(name_of(path), []).append(path)
+            self.add(path)
+
+    def add(self, path: str) -> None:
+        self._by_name.setdefault(name_of(path), []).append(path)
+
+    def remove(self, path: str) -> None:
+        self._by_name[name_of(path)].remove(path)
 
     def with_tail(self, tail: str) -> list[str]:
         """Return the paths that end with `tail`, including one that equals it."""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from queue import SimpleQueue
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from onplan.git.process import CHUNK_BYTES, Child, Git
 
 OBJECTS = ("cat-file", "--batch")
 _MOST_HELD_BYTES = 200 * limits.KIB  # of one object that is read ahead
+
+# An object's id, and then its content if it is small. A large text is only measured, and a large binary gives None.
+Answer = tuple[str, bytes | Measure | None]
 
 
 class Header(NamedTuple):
@@ -74,7 +78,7 @@ class ReadAhead:
         self.asked = 0  # how many names have been sent
         self._taken = 0
         self._cat_file = CatFile(git)
-        self._answers: SimpleQueue[tuple[str, bytes | Measure] | Exception | None] = SimpleQueue()
+        self._answers: SimpleQueue[Answer | Exception | None] = SimpleQueue()
         self._has_failed = False
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
@@ -88,11 +92,8 @@ class ReadAhead:
             except OnplanError:
                 self._has_failed = True
 
-    def answers(self, count: int) -> Iterator[tuple[str, bytes | Measure]]:
-        """Wait for the answers to the first `count` names, and yield each that is new, after its object's id.
-
-        A small object comes whole. A large one is only measured, which is all that most checks want of it.
-        """
+    def answers(self, count: int) -> Iterator[Answer]:
+        """Wait for the answers to the first `count` names, and yield each that is new."""
         while self._taken < count and not self._has_failed:
             answer = self._answers.get()
             self._taken += 1
@@ -112,12 +113,21 @@ class ReadAhead:
         except Exception as error:  # git has ended, or its pipe was closed
             self._answers.put(error)
 
-    def _next_answer(self) -> tuple[str, bytes | Measure] | None:
+    def _next_answer(self) -> Answer | None:
         if not (header := self._cat_file.next_header()):
             return None
         if header.size > _MOST_HELD_BYTES:
-            return header.oid, measure_of(self._cat_file.chunks(header.size))
+            return header.oid, _measure_unless_binary(self._cat_file.chunks(header.size))
         return header.oid, self._cat_file.take_start(header.size, header.size)
+
+
+def _measure_unless_binary(chunks: Iterator[bytes]) -> Measure | None:
+    """Take all the pieces of a blob, and return its measure. A picture's lines are slow to count, and seldom wanted."""
+    if b"\0" not in (first := next(chunks)):
+        return measure_of(chain([first], chunks))
+    for _ in chunks:
+        pass
+    return None
 
 
 def measure_of(chunks: Iterable[bytes]) -> Measure:

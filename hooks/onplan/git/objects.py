@@ -46,7 +46,7 @@ class ObjectStore:
         self._records = lru_cache(64)(self._read_records)
         self._ahead: OrderedDict[str, bytes] = OrderedDict()  # the oldest first
         self._ahead_bytes = 0
-        self._measures: dict[str, Measure] = {}
+        self._measures: dict[str, Measure | None] = {}  # None for a binary whose lines are not counted
 
     def close(self) -> None:
         if self._cat_file:
@@ -100,7 +100,7 @@ class ObjectStore:
     def _once_read(self, batch: list[_Item], asked: int) -> list[_Item]:
         """Wait until git has answered that many names, keep the answers, and return the batch."""
         for oid, answer in self._read_ahead.answers(asked) if self._read_ahead else ():
-            if isinstance(answer, Measure):
+            if not isinstance(answer, bytes):
                 self._keep_measure(oid, answer)
             elif oid not in self._ahead:
                 self._ahead[oid] = answer
@@ -111,11 +111,19 @@ class ObjectStore:
 
     def measure(self, oid: str) -> Measure:
         """Return a blob's line counts and the place of its first NUL, without holding it in memory."""
-        if oid not in self._measures:
-            self._keep_measure(oid, measure_of([self._ahead[oid]] if self._ahead.get(oid) else self._chunks(oid)))
-        return self._measures[oid]
+        if not (measure := self._measures.get(oid)):
+            measure = measure_of([self._ahead[oid]] if self._ahead.get(oid) else self._chunks(oid))
+            self._keep_measure(oid, measure)
+        return measure
 
-    def _keep_measure(self, oid: str, measure: Measure) -> None:
+    def lines_of_text(self, oid: str) -> int | None:
+        """Return how many lines a blob has, or None if it is binary."""
+        if oid in self._measures and not self._measures[oid]:
+            return None
+        measure = self.measure(oid)
+        return None if measure.is_binary else measure.lines
+
+    def _keep_measure(self, oid: str, measure: Measure | None) -> None:
         if len(self._measures) > _KEPT_ENTRIES:
             self._measures = {}
         self._measures[oid] = measure

@@ -263,6 +263,11 @@ class Plan:
         """The `status` in its front matter."""
         return self._status or (front_status(self._text) if self.tasks else "")
 
+    @cached_property
+    def may_have_dependencies(self) -> bool:
+        """False if the text alone shows that no task depends on another, which spares reading their contracts."""
+        return "depends" in self._text.lower()
+
     def is_ticked(self, task: Task) -> bool:
         """Return True if the task has check boxes, and all are ticked in this version."""
         return is_all_ticked(Section(self._with_ticks, task.section.start, task.section.end))

@@ -5,10 +5,11 @@ No rule holds them, so a range's report names each one for its reviewer.
 
 from collections.abc import Iterable
 
-from onplan.base.paths import folder_of, folders_above, name_of
+from onplan.base.paths import folders_above, name_of
 from onplan.catalog.catalog import Catalog
 from onplan.config import CONFIG_PATH, is_markdown
 from onplan.history.classify.planning import work_paths
+from onplan.plan.model import GivenFiles
 from onplan.rules.case import Case
 
 _AGENTS_INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "copilot-instructions.md")
@@ -46,6 +47,6 @@ def _instructs_agents(path: str) -> bool:
 def _given_among(paths: list[str], catalog: Catalog) -> Iterable[str]:
     """Yield the paths that a task hands over, whose plan is in a folder above them."""
     folders = folders_above(paths)
-    plans = catalog.only(plan for plan in catalog.plans if folder_of(plan).rstrip("/") in folders)
-    tasks = [task for task in plans.governing_tasks() if task.dialect.has_exact_lists]
-    return (path for path in paths if any(task.hands_over(path) for task in tasks))
+    plans = (catalog.plan(plan) for plan in catalog.governing_plans if plan.rpartition("/")[0] in folders)
+    given = GivenFiles(task for plan in plans for task in plan.tasks if task.dialect.has_exact_lists)
+    return (path for path in paths if path in given)

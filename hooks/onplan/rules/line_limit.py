@@ -46,10 +46,10 @@ def _limit_of_plans(case: Case) -> _Limit | None:
 
 
 def _check_file(case: Case, file: FileChange, oid: str, limit: _Limit) -> Iterator[Finding]:
-    path, size = file.path, case.change.before.blobs.measure(oid)
-    if size.is_binary or size.lines <= limit.lines:
+    path, now = file.path, case.change.before.blobs.lines_of_text(oid)
+    if now is None or now <= limit.lines:
         return
-    now, before = size.lines, _lines_before(case, file)
+    before = _lines_before(case, file)
     if now <= before:
         return
     allowed, was_over = max(limit.lines, before), before > limit.lines
@@ -84,8 +84,8 @@ def is_mended_by_merge(case: Case, path: str, lines_by_git: int) -> bool:
 def _lines_before(case: Case, file: FileChange) -> int:
     """Return the length that a text file had before the change; in a merge, on its longest side."""
     earlier = [file.baseline, *(tree.entry(file.path) for tree in case.change.parent_trees[1:])]
-    sizes = [case.change.before.blobs.measure(entry.oid) for entry in earlier if entry and entry.is_file]
-    return max((size.lines for size in sizes if not size.is_binary), default=0)
+    blobs = case.change.before.blobs
+    return max((blobs.lines_of_text(entry.oid) or 0 for entry in earlier if entry and entry.is_file), default=0)
 
 
 def _check_total(case: Case, files: list[FileChange]) -> Iterator[Finding]:

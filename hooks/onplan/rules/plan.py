@@ -74,9 +74,8 @@ def _lost_dependencies(case: Case, after: Catalog) -> Iterator[Finding]:
     ids_after = {task.id for path in changed for task in after.plan(path).tasks}
     if all(task.id in ids_after for path in changed for task in case.catalog.plan(path).tasks):
         return
-    for task in after.governing_tasks():
-        if task.plan in changed or "depends" not in task.section.document.text.lower():
-            continue
+    others = (after.plan(path) for path in after.governing_plans if path not in changed)
+    for task in (task for plan in others if plan.may_have_dependencies for task in plan.tasks):
         for name, line in task.contract.depends_on.items():
             lost = not after.depended_on(name, task) and case.catalog.depended_on(name, task)
             if lost and not _is_met(case, name, lost[0], task) and not case.past.has_commit(task):

@@ -6,9 +6,8 @@ part. Each of those readings is taken only where the tree or the change bears it
 
 import posixpath
 from collections.abc import Collection
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
 from onplan.base.paths import (
     PathsByEnd,
@@ -23,6 +22,7 @@ from onplan.base.text import canonical
 from onplan.change import Tree
 from onplan.plan.contract import Listed
 from onplan.plan.model import Task
+from onplan.scope.tree_paths import paths_in
 
 
 class Locator:
@@ -165,7 +165,7 @@ class Locator:
         roots = {name[: name.index("/" + folder) + 1] for name in holding}
         return roots.pop() + tail if len(roots) == 1 else None
 
-    def _own(self, paths: list[str]) -> list[str]:
+    def _own(self, paths: Collection[str]) -> list[str]:
         """Leave out the given files: each ends with the path of its copy, but is not what the plan means by that."""
         return [path for path in paths if not self._task.hands_over(path)]
 
@@ -180,19 +180,3 @@ class Locator:
     @cached_property
     def _touched_folders(self) -> set[str]:
         return folders_above(self._touched)
-
-
-class TreePaths(NamedTuple):
-    """The paths of every file in a tree."""
-
-    all: list[str]
-    by_end: PathsByEnd
-    by_folder: dict[str, list[str]]
-
-
-@lru_cache(1)  # `status` and `lint` ask for each task
-def paths_in(tree: Tree) -> TreePaths:
-    paths, by_folder = tree.files(), dict[str, list[str]]()
-    for path in paths:
-        by_folder.setdefault(folder_of(path), []).append(path)
-    return TreePaths(list(paths), PathsByEnd(paths), by_folder)

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from onplan.base import limits
 from onplan.base.disk import read_start
 from onplan.base.encoding import decode, to_git
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
 from onplan.base.text import counted, did_you_mean
+from onplan.change import Tree
 from onplan.checks.text import lines_of
 from onplan.git.repository import Repository
 from onplan.history.commits import TaskCommits
@@ -16,7 +17,6 @@ from onplan.plan.contract import Check, Edit, Fault, Level, Listed
 from onplan.plan.model import Task
 from onplan.rules.apply_edits import apply_edits
 from onplan.rules.line_limit import is_excluded
-from onplan.scope.locate import paths_in
 from onplan.scope.scope import Scope
 from onplan.workflow.earlier_tasks import EarlierTasks, Listings
 from onplan.workflow.forecast import Forecast
@@ -87,9 +87,7 @@ class TreeCheck:
         if listed.action == "create" and self.tree.entry(path) and not any(self._earlier.doing(path, "delete")):
             yield Fault(f"{path} is to be created, but it already exists", "List it under Modify.", line, level)
         if listed.action in ("modify", "delete") and not exists and not any(self._earlier.doing(path, "create", "any")):
-            problem = (
-                f"{path} does not exist, and no earlier task creates it{did_you_mean(path, paths_in(self.tree).all)}"
-            )
+            problem = f"{path} does not exist, and no earlier task creates it{did_you_mean(path, _files_of(self.tree))}"
             yield Fault(problem, "Correct the path, or list it under Create.", line, level)
 
     def _check_given_file(self, listed: Listed) -> Iterator[Fault]:
@@ -152,3 +150,8 @@ class TreeCheck:
         if is_certain and not is_partial:
             before = self._content(path) if source else to_git(text)
             self._forecast.foresee(path, before, to_git(outcome.text))
+
+
+@lru_cache(1)  # `lint` asks for each missing path
+def _files_of(tree: Tree) -> list[str]:
+    return list(tree.files())

@@ -14,6 +14,7 @@ from onplan.plan.model import Dialect, TaskHead
 from onplan.syntax.markdown import Document
 
 DIALECTS: list[Dialect] = [module.DIALECT for module in (gsd, superpowers, files_affected, main, spec_kit, plain)]
+_TRAILERS = tuple(start for dialect in DIALECTS for start in dialect.trailers)
 
 ADD_A_LIST = "Add a `## Files` heading, with a line for each such as: - Modify: `src/a.py`."
 _PROSE_PLAN_FOLDERS = (".cursor", ".claude", "conductor", "exec-plans", "execplans", "prps", "_bmad-output")
@@ -23,8 +24,9 @@ _NUMBERED_BOX = regex(r"(?m)^[ \t]{0,8}[-*] \[[ xX-]\]\*? \d{1,3}\.\d{0,3} ")
 
 def commit_names(subject: str, body: Sequence[str] = ()) -> Iterator[list[str]]:
     """Yield the tasks that a commit message names, spelled as in `Task.names`: one list for each dialect with any."""
+    trailers = [line for line in body if line[:20].lower().startswith(_TRAILERS)]
     for dialect in DIALECTS:
-        values = [line.partition(":")[2].strip() for line in body if line[:20].lower().startswith(dialect.trailers)]
+        values = [line.partition(":")[2].strip() for line in trailers if line.lower().startswith(dialect.trailers)]
         if names := [name for text in (*values, subject) for name in dialect.named_in(text)]:
             yield names
 
