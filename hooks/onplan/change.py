@@ -246,8 +246,12 @@ class Change:
     @cached_property
     def names(self) -> set[str]:
         """The name of each changed file and of each folder above one, also in the spelling that plans are read in."""
-        paths = "/".join(self.files)
-        return {*paths.split("/"), *canonical(paths).split("/")}
+        return _names_in(self.files)
+
+    @cached_property
+    def names_of_new_files(self) -> set[str]:
+        """The same, for the files that it adds."""
+        return _names_in(path for path, file in self.files.items() if not file.old)
 
     @cached_property
     def has_submodule(self) -> bool:
@@ -283,3 +287,8 @@ class Change:
         hunks = self.before.blobs.hunks(old, new)
         file.counts = sum(hunk.added for hunk in hunks), sum(hunk.removed for hunk in hunks)
         return file.counts
+
+
+def _names_in(paths: Iterable[str]) -> set[str]:
+    joined = "/".join(paths)
+    return {*joined.split("/"), *canonical(joined).split("/")}

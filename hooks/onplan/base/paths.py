@@ -4,6 +4,7 @@ A pattern is anchored at the root: `*` within a folder, `**` across folders, a t
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
 
 from onplan.base import limits
@@ -120,10 +121,13 @@ class Patterns:
     """
 
     def __init__(self, patterns: Iterable[str], is_config: bool = False) -> None:
-        self.patterns = list(patterns)
-        runs = groupby(self.patterns, lambda pattern: not (is_config and pattern.startswith("!")))
-        self._runs = [(adds, _Run([p if adds else p[1:] for p in run], is_config)) for adds, run in runs][::-1]
-        self.included = [pattern for pattern in self.patterns if not (is_config and pattern.startswith("!"))]
+        self.patterns = self.included = list(patterns)
+        if is_config:
+            runs = groupby(self.patterns, lambda pattern: not pattern.startswith("!"))
+            self._runs = [(adds, _Run([p if adds else p[1:] for p in run], True)) for adds, run in runs][::-1]
+            self.included = [pattern for pattern in self.patterns if not pattern.startswith("!")]
+        else:
+            self._runs = [(True, _Run(self.patterns, False))]
 
     def __contains__(self, path: str) -> bool:
         for adds, run in self._runs:
@@ -147,7 +151,7 @@ class _Run:
     def matches(self, path: str) -> bool:
         if path in self._names or path.startswith(self._folders):
             return True
-        return any(_match(glob, path.split("/")) for fixed, glob in self._globs if fixed in path)
+        return bool(self._globs) and any(_match(glob, path) for fixed, glob in self._globs if fixed in path)
 
 
 def _fixed_part(pattern: str) -> str:
@@ -156,20 +160,22 @@ def _fixed_part(pattern: str) -> str:
     return fixed_folder(pattern) or max(names, key=len, default="")
 
 
-def _segments(pattern: str) -> list[str]:
+def _segments(pattern: str) -> tuple[str, ...]:
     """Split the pattern at its slashes, with `**` always a segment of its own: `src/**.py` is `src/**/*.py`."""
     segments: list[str] = []
     for segment in (pattern + "**" if pattern.endswith("/") else pattern).split("/"):
         segments += ["**", segment[1:]] if segment.startswith("**") and segment != "**" else [segment]
     if segments[-1].endswith("**"):
         segments.append("*" if segments[-1] == "**" else "**")
-    return segments
+    return tuple(segments)
 
 
-def _match(segments: list[str], names: list[str]) -> bool:
-    """Return True if a pattern's segments match a path's names."""
+@lru_cache(4096)  # each rule asks the config's patterns about the same paths
+def _match(segments: tuple[str, ...], path: str) -> bool:
+    """Return True if a pattern's segments match a path."""
     from fnmatch import fnmatchcase
 
+    names = path.split("/")
     reached = {0}  # how many names the segments so far can have used; a set keeps `**/**/...` linear
     for segment in segments:
         if segment == "**":

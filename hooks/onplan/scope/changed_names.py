@@ -16,13 +16,14 @@ _DECLARED = regex(
 )
 
 
-class Texts(NamedTuple):
+class Texts:
     """A file before and after a change. A side that is absent is empty."""
 
-    old: str
-    new: str
+    def __init__(self, old: str, new: str) -> None:
+        self.old = old
+        self.new = new
 
-    @property
+    @cached_property
     def differing_lines(self) -> set[str]:
         """The lines that only one side has."""
         return set(self.old.split("\n")) ^ set(self.new.split("\n"))
@@ -72,9 +73,8 @@ class ChangedNames:
         """The changed names. A single word such as `total` counts only if it is declared, as any file may have it."""
         names: set[str] = set()
         for texts in filter(None, map(self._texts_of, self._sources)):
-            on_one_side = set(_NAME.findall(texts.old)) ^ set(_NAME.findall(texts.new))
-            names.update(filter(_OF_SEVERAL_WORDS.search, on_one_side))
             names.update(_DECLARED.findall("\n".join(texts.differing_lines)))
+            names.update(filter(_OF_SEVERAL_WORDS.search, _names_in(texts.old) ^ _names_in(texts.new)))
         return names
 
     def used_in(self, texts: Texts) -> str | None:
@@ -95,3 +95,8 @@ class ChangedNames:
             else:
                 using += 1
         return Usage(used, using, hunks, other_lines)
+
+
+def _names_in(text: str) -> set[str]:
+    """Return the names in a text. To drop its repeated words first is much quicker."""
+    return set(_NAME.findall(" ".join(set(text.split()))))

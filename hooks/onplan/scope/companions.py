@@ -92,7 +92,7 @@ class Companions:
             yield Sign(f"most of its edits use a name that the listed change alters, such as {usage.name}")
 
     def _as_existing_test(self, texts: Texts) -> Iterator[Sign]:
-        words = _stems_in(texts.old)
+        words = _stems_in(texts.old) if self._sources else set()
         for source in self._sources:
             if file_kinds.stem_of(source) in words:
                 yield Sign(f"it is existing test code that refers to {source}")
@@ -108,7 +108,7 @@ class Companions:
 
 
 def _stems_in(text: str) -> set[str]:
-    return set(file_kinds.as_stem(" ".join(_WORD.findall(text))).split(" "))
+    return set(file_kinds.as_stem(" ".join(_WORD.findall(" ".join(set(text.split()))))).split(" "))
 
 
 def _is_source(path: str) -> bool:

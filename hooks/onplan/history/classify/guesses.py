@@ -6,7 +6,7 @@ from onplan.change import Change
 from onplan.history.classify.identity import Identity, claims_on
 from onplan.history.commits import TaskCommits
 from onplan.history.likeness import shared_words
-from onplan.history.overlap import covering, touches
+from onplan.history.overlap import covering, may_touch, touches
 from onplan.history.records import Record
 from onplan.history.state import takes_commits
 from onplan.plan.model import Task
@@ -60,10 +60,19 @@ def _resemblance(task: Task, change: Change, commits: TaskCommits) -> float:
 
     It is 0 unless the change has a listed file, and either adds a new one or shares enough words.
     """
-    if task.dialect.is_hint or not touches(change, task, commits.catalog):
+    if task.dialect.is_hint or not may_touch(change, task):
         return 0
     words = max(shared_words(change.message.title, text) for text in [task.title, *task.subjects])
+    if words < _SHARED_WORDS and not _may_create(task, change):
+        return 0
+    if not touches(change, task, commits.catalog):
+        return 0
     to_create = Scope(task, change.before, change.files).to_create
     if created := sum(path in change.files and not change.files[path].old for path in to_create):
         return words + created / len(to_create)
     return words if words >= _SHARED_WORDS else 0
+
+
+def _may_create(task: Task, change: Change) -> bool:
+    """Return False if the names alone show that the change adds no file of the task's list."""
+    return task.listed_names is None or not task.listed_names.isdisjoint(change.names_of_new_files)

@@ -7,6 +7,7 @@ from onplan.base.paths import Patterns, folder_of, is_archived, is_named_for, na
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change, FileChange
 from onplan.config import CONFIG_PATH, Config, ConfigError, is_markdown, parse_config
+from onplan.history.overlap import may_touch
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 
@@ -88,13 +89,17 @@ class _PlanningPaths:
 
     def _is_note(self, file: FileChange) -> bool:
         """Return True for Markdown that comes with a plan: it is named as a spec or notes, or is new and linked."""
-        if not file.new or not is_markdown(file.path) or not self._planned_tasks:
+        if not file.new or not is_markdown(file.path):
             return False
-        if any(Scope(task, self._change.before, [file.path]).lists(file.path) for task in self._planned_tasks):
-            return False  # it is the work
-        if is_named_for(_NOTE_WORDS, file.path):
-            return True
-        return not file.old and any(name_of(file.path) in task.section.document.prose for task in self._planned_tasks)
+        if not (is_named_for(_NOTE_WORDS, file.path) or (not file.old and self._is_linked(file.path))):
+            return False
+        near = (task for task in self._planned_tasks if may_touch(self._change, task))
+        is_the_work = any(Scope(task, self._change.before, [file.path]).lists(file.path) for task in near)
+        return bool(self._planned_tasks) and not is_the_work
+
+    def _is_linked(self, path: str) -> bool:
+        documents = {task.section.document for task in self._planned_tasks}
+        return any(name_of(path) in document.prose for document in documents)
 
     @cached_property
     def _planned_tasks(self) -> list[Task]:

@@ -156,7 +156,7 @@ class _Guard:
             file = self.repository.path(name)
             on_disk = read_start(file, limits.COMPANION_BYTES + 1) if os.path.isfile(file) else b""
             texts = as_texts(stored_bytes(self.tree.entry(name), self.tree.blobs), on_disk)
-            return texts._replace(new=edit.applied_to(texts.new)) if texts and name == path else texts
+            return Texts(texts.old, edit.applied_to(texts.new)) if texts and name == path else texts
 
         listed = [entry.path for entry in scope.files if is_single_path(entry.path) and can_be_committed(entry.path)]
         return Companions(scope, listed, texts_of).sign(path) is not None
