@@ -8,24 +8,25 @@ Kind = Literal["merge", "revert", "backport", "task", "follow-up", "planning", "
 Severity = Literal["error", "warning", "waived"]
 Unit = Literal["staged", "worktree", "patch", "commit", "plan", "packet"]  # what each verdict of a report is about
 
-# The table of rules, in the order of their findings: each id, with what it holds. `rules/` has a module for each.
+# The table of rules, in the order of their findings: each id, with the sentence that opens its section of the manual.
+# `rules/` has a module for each, and `rule_docs/` the rest of its section.
 RULES = {
-    "plan": "The plan and the config are readable and consistent.",
-    "subject": "The commit's subject is the plan's.",
-    "branch": "The commit is on the task's branch.",
-    "scope": "Every changed path is on the task's file list.",
-    "plan-edit": "A work commit changes no plan, given file or config.",
-    "log-row": "The log gains the task's row and keeps its earlier rows.",
+    "plan": "The plan and the config can be read, and make sense.",
+    "subject": "The commit belongs to a task, and has the planned subject.",
+    "branch": "The commit is made on the task's branch.",
+    "scope": "Every changed file is on the task's file list.",
+    "plan-edit": "A task's commit changes no plan, given file or config.",
+    "log-row": "The log gains the task's row, and keeps its earlier rows.",
     "line-limit": "No changed text file grows past its line limit.",
-    "diff-stat": "Every required path changes in the planned way, and the plan's numbers hold.",
-    "given-files": "A file that the plan hands over is committed byte for byte.",
-    "exact-edits": "A file with before and after blocks gets those edits and no others.",
-    "content": "The finished files hold the blocks that the plan gives, and its searches find nothing.",
-    "checks": "The checks in the task's `onplan` blocks hold.",
-    "once": "A task has one commit for each subject it plans.",
-    "order": "The tasks that a task depends on have their commits.",
-    "gate": "Where the config requires it, the gate has passed on what is being committed.",
-    "plan-widened": "A commit does not pass only because its own range loosened the plan.",
+    "diff-stat": "Every required file changes in the planned way and amount.",
+    "given-files": "A file that the plan supplies is copied byte for byte.",
+    "exact-edits": "A file gets the plan's exact edits, and no other change.",
+    "content": "The files have the plan's code, and its searches find nothing.",
+    "checks": "The checks in the task's `onplan` blocks pass.",
+    "once": "A task has one commit for each subject that it plans.",
+    "order": "The tasks that this one depends on are done first.",
+    "gate": "The gate has passed on these files, if the config requires it.",
+    "plan-widened": "A push or pull request does not loosen a plan and rely on that.",
 }
 
 
@@ -49,6 +50,15 @@ class Finding(NamedTuple):
     is_stray: bool = False  # of scope: a task's commit changes the path, which its list lacks
     companion: str | None = None  # of a stray: why the listed change seems to force it
     anchor: int | None = None  # where to annotate a finding about a whole file
+
+
+def where_to_read(errors: list[Finding]) -> str:
+    """Return the sentence that sends a refused user to `onplan explain`. It is empty if no error is a rule's."""
+    rules = [error.rule for error in errors if error.rule in RULES]
+    if not rules:
+        return ""
+    lead = "About this rule" if len(set(rules)) == 1 else "To read about a rule"
+    return f"{lead}: `onplan explain {rules[0]}`"
 
 
 class TaskKey(NamedTuple):

@@ -37,7 +37,7 @@ def test_a_refusal_in_full(repo):
         "  | x src/stock.py             not listed  modify +1 -0\n"
         "  |   src/totals.py            create      create +501 -0\n"
         "\n"
-        "onplan: refused (6 errors)\n"
+        "onplan: refused (6 errors). To read about a rule: `onplan explain subject`\n"
     )
 
 

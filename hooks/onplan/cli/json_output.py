@@ -7,7 +7,7 @@ from onplan.report.formats.json_report import dumps
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="with json, print nothing else")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="what to print (default: text)")
 
 
 def wants_json(args: argparse.Namespace) -> bool:

@@ -24,14 +24,16 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 def add_judging_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of the commands that judge commits, the report's among them."""
     add_report_options(parser)
-    parser.add_argument("--only", metavar="RULE,...", action="append", help="run only these rules")
+    parser.add_argument(
+        "--only", metavar="RULE,...", action="append", help="run only these rules (`onplan explain` lists them)"
+    )
     add_trust_options(parser)
 
 
 def add_trust_options(parser: argparse.ArgumentParser) -> None:
     """Add the options that say which config, plans and branch to judge by."""
-    parser.add_argument("--config", metavar="FILE", help="judge by this config file")
-    parser.add_argument("--plans-from", metavar="REV", help="accept only the plans and config of this revision")
+    parser.add_argument("--config", metavar="FILE", help="use this config file, not the committed one")
+    parser.add_argument("--plans-from", metavar="REV", help="use only the plans, given files and config of REV")
     parser.add_argument("--branch", metavar="NAME", help="the branch that the commits are on")
 
 

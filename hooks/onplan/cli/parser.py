@@ -8,30 +8,61 @@ from onplan import __version__
 from onplan.base.disk import enter
 from onplan.cli.hooks import HOOKS
 
-COMMANDS = {
-    "check": "judge the index, stored commits or a patch",
-    "ci": "find the range of this CI job and judge it",
-    "show": "print what was read from a plan",
-    "lint": "say what is wrong with plans",
-    "status": "list the tasks done, under way and open",
-    "guide": "print one page on how to write a plan",
-    "new": "write a plan",
-    "start": "begin a task in this worktree",
-    "stop": "record that a task cannot be done as planned",
-    "log": "add the task's row to the log",
-    "gate": "run the gate and compare it with the plan",
-    "done": "say whether tasks are complete, and what is left",
-    "review": "show what is proven of a range, and which lines are left to read",
-    "packet": "make or verify a review packet",
-    "audit": "report how well history kept to its plans",
-    "init": "set onplan up in this repository",
-    "install": "install the git hooks",
-    "uninstall": "remove the git hooks",
-    "doctor": "check that the hooks will run",
-    "demo": "show the checks at work in a scratch repository",
-    "completion": "print a shell completion script",
-    "hook": "what git and coding agents call",
+# Each command with its line in `onplan --help`, under that page's headings. `help_texts.py` has the rest of its help.
+GROUPS = {
+    "Learn": {
+        "demo": "see commits refused and accepted, in a scratch repository",
+        "guide": "print one page on how to write a plan",
+        "explain": "explain a rule, or list the rules",
+    },
+    "Set up": {
+        "init": "write a config for this repository, and install the hooks",
+        "install": "install the git hooks",
+        "uninstall": "remove the git hooks",
+        "doctor": "check that the hooks will run",
+        "completion": "print a shell completion script",
+    },
+    "Write plans": {
+        "new": "write a plan to fill in",
+        "lint": "say what is wrong with plans",
+        "show": "print what onplan reads in a plan",
+    },
+    "Carry out a task": {
+        "status": "list the tasks that are done, under way and open",
+        "start": "begin a task in this worktree",
+        "log": "add the task's row to the log",
+        "gate": "run the project's tests, and compare them with the plan",
+        "done": "say whether tasks are complete, and what is left",
+        "stop": "commit a record that a task cannot be done as planned",
+    },
+    "Check and review": {
+        "check": "check staged work, existing commits or a patch",
+        "ci": "check the commits of this CI job",
+        "review": "show which changed lines are left for a reviewer to read",
+        "audit": "report how well history kept to its plans",
+        "packet": "pack a change for review without a branch, or verify it",
+    },
+    "For other programs": {
+        "hook": "run a hook, as git, pre-commit and coding agents do",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+
+
+class _Parser(argparse.ArgumentParser):
+    """A parser that loads its description and examples only when its help is asked for."""
+
+    def format_help(self) -> str:
+        texts = import_module("onplan.cli.help_texts")
+        self.formatter_class = argparse.RawDescriptionHelpFormatter
+        if command := self.prog.partition(" ")[2]:
+            self.description, self.epilog = texts.description(command), texts.examples(command)
+            return super().format_help()
+        self.description, self.epilog = texts.overview(GROUPS), texts.closing()
+        for action in self._actions:
+            if action.dest == "command":  # the overview lists them. Completion needs them unhidden until now
+                action.help = argparse.SUPPRESS
+        return super().format_help()
 
 
 def _module(command: str) -> ModuleType:
@@ -44,20 +75,16 @@ def add_folder_option(parser: argparse.ArgumentParser, name: str) -> None:
 
 def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
     """Return the parser. Only the commands in `detailed` get their options, since that imports their modules."""
-    parser = argparse.ArgumentParser(
-        prog="onplan",
-        description="Holds each git commit to its Markdown plan.",
-        epilog="Exit codes: 0 pass, 1 refused, 2 could not check, 3 a bug in onplan.",
-    )
+    parser = _Parser(prog="onplan", usage="onplan [-h] [--version] [-C DIR] COMMAND ...")
     parser.add_argument("--version", action="version", version=f"onplan {__version__}")
     add_folder_option(parser, "outer_folders")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="onplan")
     for name in detailed if len(detailed) == 1 else COMMANDS:
         summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         add_folder_option(command, "folders")
         if name == "hook":  # for completion only: a hook reads its own arguments
-            command.add_argument("name", choices=HOOKS)
+            command.add_argument("name", choices=HOOKS, help="the hook to run")
         elif name in detailed:
             _module(name).configure(command)
     return parser

@@ -18,9 +18,9 @@ from onplan.workflow.drafts import config_on_disk
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("range", nargs="?", metavar="RANGE", help="A..B, or all history up to a commit (default: HEAD)")
-    parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
-    parser.add_argument("--config", metavar="FILE", help="try this config (default: the checkout's)")
+    parser.add_argument("--html", metavar="FILE", help="also write the report as one HTML page")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="what to print (default: text)")
+    parser.add_argument("--config", metavar="FILE", help="try this config (default: the one on disk)")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -18,16 +18,20 @@ from onplan.verdict import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("revisions", nargs="*", metavar="REV", help="a commit, or a range A..B (default: the index)")
-    message = parser.add_mutually_exclusive_group()
-    message.add_argument("-m", "--message", action="append", metavar="MSG", help="the message of the commit to be")
-    message.add_argument("-F", "--file", metavar="FILE", help="read the message from FILE (- for standard input)")
-    parser.add_argument("--task", metavar="ID", help="judge the change as this task's")
     parser.add_argument(
-        "--worktree", action="store_true", help="judge what `git add -A` would stage, and stage nothing"
+        "revisions", nargs="*", metavar="REV", help="a commit, or a range A..B (default: what is staged)"
     )
-    parser.add_argument("--amend", action="store_true", help="judge the index as a replacement for HEAD")
-    parser.add_argument("--patch", metavar="FILE", help="judge this patch (- for standard input)")
+    message = parser.add_mutually_exclusive_group()
+    message.add_argument(
+        "-m", "--message", action="append", metavar="MSG", help="the message that the commit will have"
+    )
+    message.add_argument("-F", "--file", metavar="FILE", help="read the message from FILE (- for standard input)")
+    parser.add_argument("--task", metavar="ID", help="check the change as this task's commit")
+    parser.add_argument(
+        "--worktree", action="store_true", help="check what `git add -A` would stage, and stage nothing"
+    )
+    parser.add_argument("--amend", action="store_true", help="check as `git commit --amend` would commit")
+    parser.add_argument("--patch", metavar="FILE", help="check this patch (- for standard input)")
     parser.add_argument("--base", metavar="REV", help="what the patch applies to (default: HEAD)")
     add_judging_options(parser)
 

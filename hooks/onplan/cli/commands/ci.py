@@ -25,7 +25,7 @@ _LEAST_FOR_REVIEW = 64 * limits.KIB
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--base", metavar="REV", help="judge the commits since REV, whatever the provider says")
+    parser.add_argument("--base", metavar="REV", help="check the commits since REV, whatever the CI job says")
     add_judging_options(parser)
 
 

@@ -6,7 +6,7 @@ from onplan.cli.parser import COMMANDS, build_parser
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh"))
+    parser.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh"), help="the shell to print a script for")
 
 
 def run(args: argparse.Namespace) -> int:

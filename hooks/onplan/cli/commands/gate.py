@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "task",
         nargs="?",
         metavar="TASK",
-        help="the task's id (default: the started task; once that is finished, HEAD's)",
+        help="the task's id (default: the started task; once that is finished, the last commit's)",
     )
     add_format_option(parser)
 

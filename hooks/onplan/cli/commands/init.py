@@ -39,15 +39,22 @@ _PRESETS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--preset", choices=PRESET_ERRORS, help="default: strict for the main dialect or a new repository, else relaxed"
+        "--preset", choices=PRESET_ERRORS, help="how much is refused (default: what fits your plans and history)"
     )
-    parser.add_argument("--log", action="store_true", help="add the implementer log")
-    parser.add_argument("--ci", nargs="?", const="auto", choices=("github", "gitlab", "auto"), help="add a CI job")
+    parser.add_argument("--log", action="store_true", help="add the log, a table with a row for each task")
+    parser.add_argument(
+        "--ci", nargs="?", const="auto", choices=("github", "gitlab", "auto"), help="add a CI job (default: auto)"
+    )
     parser.add_argument("--source", metavar="SPEC", help="what the CI job gives pip to install onplan: git+URL@TAG")
     parser.add_argument(
-        "--agent", nargs="?", const="claude", action="append", choices=agent_settings.AGENTS, help="add an agent hook"
+        "--agent",
+        nargs="?",
+        const="claude",
+        action="append",
+        choices=agent_settings.AGENTS,
+        help="add the hook for a coding agent (default: claude); may be repeated",
     )
-    parser.add_argument("--agents-md", action="store_true", help="add a few lines on the daily loop to AGENTS.md")
+    parser.add_argument("--agents-md", action="store_true", help="tell agents how to carry out a task, in AGENTS.md")
     parser.add_argument("-y", "--yes", action="store_true", help="ask nothing, even on a terminal")
 
 

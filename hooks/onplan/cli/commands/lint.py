@@ -14,7 +14,9 @@ from onplan.workflow.lint import Depth, lint_plans
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE|FOLDER", help="plans, read from disk (default: every plan)")
-    parser.add_argument("--strict", action="store_true", help="fail on a warning, and on an outcome that is not held")
+    parser.add_argument(
+        "--strict", action="store_true", help="also fail on a warning, and on an outcome that no rule checks"
+    )
     parser.add_argument("--config", metavar="FILE", help="use this config file")
     add_report_options(parser)
 

@@ -21,7 +21,9 @@ from onplan.workflow.log_rows import row_text, task_table, with_row
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", nargs="?", metavar="TASK", help="the task's id (default: the started task)")
-    parser.add_argument("-s", "--set", action="append", default=[], metavar="COLUMN=TEXT", help="fill in a cell")
+    parser.add_argument(
+        "-s", "--set", action="append", default=[], metavar="COLUMN=TEXT", help="fill in a cell; may be repeated"
+    )
     add_format_option(parser)
 
 

@@ -47,7 +47,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--branch", metavar="NAME", help="the branch that the task is done on")
     parser.add_argument("--staged", "--from-staged", action="store_true", help="list the files of the staged change")
     for action in _ACTIONS:
-        parser.add_argument(f"--{action}", action="append", default=[], metavar="PATH", help=f"a file to {action}")
+        parser.add_argument(
+            f"--{action}", action="append", default=[], metavar="PATH", help=f"a file to {action}; may be repeated"
+        )
 
 
 def run(args: argparse.Namespace) -> int:

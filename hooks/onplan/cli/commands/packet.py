@@ -24,13 +24,13 @@ from onplan.workflow.packets import packet_contents, verify_packet
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=("make", "verify"))
+    parser.add_argument("action", choices=("make", "verify"), help="write a packet, or check one")
     parser.add_argument("folder", metavar="DIR", help="the packet's folder")
     parser.add_argument(
-        "--base", metavar="REV", help="make: what the patch applies to (default: HEAD, or REV's parent)"
+        "--base", metavar="REV", help="make: what the patch applies to (default: HEAD, or the packed commit's parent)"
     )
     parser.add_argument(
-        "--commit", metavar="REV", help="make: pack this commit (default: the index, else the work tree)"
+        "--commit", metavar="REV", help="make: pack this commit (default: what is staged, else the work tree)"
     )
     parser.add_argument(
         "--task", metavar="ID", help="make: the task to name (default: the commit's, or the started one)"

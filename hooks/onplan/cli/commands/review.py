@@ -20,9 +20,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "revisions", nargs="*", metavar="RANGE", help="A..B, or a commit (default: what the default branch lacks)"
     )
-    parser.add_argument("--format", choices=("text", "markdown", "json"), default="text")
-    parser.add_argument("--html", metavar="FILE", help="also write a self-contained page")
-    parser.add_argument("--all", action="store_true", help="in text, list the steps that are not held, too")
+    parser.add_argument(
+        "--format", choices=("text", "markdown", "json"), default="text", help="what to print (default: text)"
+    )
+    parser.add_argument("--html", metavar="FILE", help="also write the review as one HTML page")
+    parser.add_argument("--all", action="store_true", help="in text, also list the steps that no rule checks")
     add_trust_options(parser)
 
 

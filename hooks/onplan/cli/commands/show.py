@@ -20,8 +20,8 @@ from onplan.workflow.drafts import catalog_on_disk, config_on_disk, tree_at_head
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", metavar="TASK|FILE", help="a task's id, or a plan file, which is read from disk")
-    parser.add_argument("--all", action="store_true", help="list the steps that are not held, too")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--all", action="store_true", help="also list the steps that no rule checks")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="what to print (default: text)")
 
 
 def run(args: argparse.Namespace) -> int:

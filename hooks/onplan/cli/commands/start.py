@@ -29,7 +29,7 @@ from onplan.workflow.survey import look_elsewhere
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "task", nargs="?", metavar="TASK|FILE", help="a task's id or the end of it, or a plan that is not committed"
+        "task", nargs="?", metavar="TASK|FILE", help="a task's id or the end of it, or a plan file, committed or not"
     )
     parser.add_argument("--next", action="store_true", help="take the first ready task that no other worktree has")
     parser.add_argument("--clear", action="store_true", help="forget the started task")

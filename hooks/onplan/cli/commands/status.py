@@ -9,7 +9,9 @@ from onplan.workflow.survey import survey
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+    parser.add_argument(
+        "--format", choices=("text", "json", "markdown"), default="text", help="what to print (default: text)"
+    )
     parser.add_argument("--all", action="store_true", help="list every task, however many there are")
 
 

@@ -11,7 +11,7 @@ from onplan.integrations.setup.installing import uninstall
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--server", action="store_true", help="may be given, as for install; every onplan hook is removed"
+        "--server", action="store_true", help="changes nothing: a server's hook is removed without it too"
     )
 
 

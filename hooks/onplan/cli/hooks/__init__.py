@@ -28,7 +28,9 @@ def main(argv: list[str]) -> int:
     """Run the hook that the first operand names, and return its exit code."""
     options, operands, faults = _read_arguments(argv)
     if "--help" in options:
-        print(_USAGE)
+        from onplan.cli.help_texts import hook_help
+
+        print(hook_help(_USAGE))
         return 0
     if not operands or operands[0] not in HOOKS:
         raise OnplanError(_USAGE)

@@ -13,7 +13,7 @@ from onplan.jobs.staged import check_change, index_change
 from onplan.jobs.started import started_plan, started_task
 from onplan.judge import Options
 from onplan.plan.model import Task
-from onplan.verdict import Finding
+from onplan.verdict import Finding, where_to_read
 
 _MOST_ERRORS = 10
 _SENT_BACK = "sent-back"
@@ -30,7 +30,8 @@ def reason_to_go_on(repository: Repository) -> list[str]:
         return []
     if errors:
         lines = [f"- [{error.rule}] {error.message}. {error.help}" for error in errors[:_MOST_ERRORS]]
-        return [f"onplan: the work on task {task.id} would be refused.", *lines, _if_it_cannot(task)]
+        heading = f"onplan: the work on task {task.id} would be refused. {where_to_read(errors)}"
+        return [heading, *lines, _if_it_cannot(task)]
     if task.has_fixed_subjects and (subject := unused_subject(task, commits)):
         commit = f"`git add -A && git commit -m {quoted(subject)}`"
         return [

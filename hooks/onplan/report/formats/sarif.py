@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from onplan import __version__
 from onplan.base.encoding import to_git
+from onplan.report import rule_docs
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.wording import fingerprint, in_full, place
 from onplan.verdict import RULES, Finding, Report, Unit, Verdict
@@ -13,15 +14,22 @@ _NO_LINKS = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\"})  # brackets st
 
 
 def render(report: Report) -> str:
-    rules = [
-        {"id": rule, **{key: {"text": text} for key in ("shortDescription", "fullDescription", "help")}}
-        for rule, text in RULES.items()
-    ]
+    reported = {finding.rule for _, finding in report.findings}
+    rules = [_rule(rule, rule in reported) for rule in RULES]
     run = {
         "tool": {"driver": {"name": "onplan", "version": __version__, "rules": rules}},
         "results": [_result(verdict, finding, report.unit) for verdict, finding in report.findings],
     }
     return dumps({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+
+
+def _rule(rule: str, is_reported: bool) -> dict[str, object]:
+    """Describe a rule. Its whole section is its help only if it has a result, since a forge shows it nowhere else."""
+    summary = {"text": RULES[rule]}
+    explained = summary
+    if is_reported:
+        explained = {"text": rule_docs.as_text(rule), "markdown": rule_docs.without_links(rule)}
+    return {"id": rule, "shortDescription": summary, "fullDescription": summary, "help": explained}
 
 
 def _result(verdict: Verdict, finding: Finding, unit: Unit) -> dict[str, object]:

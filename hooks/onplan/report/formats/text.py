@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from onplan.base.text import counted, first_few, printable
 from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
-from onplan.verdict import Finding, Report, Unit, Verdict
+from onplan.verdict import Finding, Report, Unit, Verdict, where_to_read
 
 _STYLES = {"error": "1;31", "warning": "1;33", "waived": "1;36", "ok": "1;32", "bold": "1", "dim": "2"}
 _STYLES |= {"added": "32", "removed": "31"}
@@ -34,10 +34,18 @@ def render(report: Report, colour: bool = False) -> str:
             return "\n".join(lines) + "\n"
     for title, entries in for_review(report).items():
         lines += [paint(f"{title}:", "bold"), *(f"  {printable(entry)}" for entry in entries)]
-    lines.append(f"onplan: {paint(outcome(report), 'ok' if report.ok else 'error')}")
+    lines.append(_closing_line(report, paint))
     if report.last_words:
         lines.append(f"onplan: {printable(report.last_words)}")
     return "\n".join(lines) + "\n"
+
+
+def _closing_line(report: Report, paint: Painter) -> str:
+    """Return the outcome and, after a refusal, where to read about the rule. One that could not run refused nothing."""
+    line = f"onplan: {paint(outcome(report), 'ok' if report.ok else 'error')}"
+    errors = [f for verdict, f in report.findings if f.severity == "error" and f.rule not in verdict.unchecked]
+    pointer = where_to_read(errors)
+    return f"{line}. {pointer}" if pointer else line
 
 
 def _in_short(unplanned: list[Verdict]) -> str:
