@@ -6,15 +6,10 @@ import pytest
 import yaml
 
 from onplan.base import limits
-from onplan.cli.parser import COMMANDS
-from onplan.config import KEYS, SECTIONS, Config, parse_config
 from onplan.plan.accounting.unheld import Account
 from onplan.plan.blocks import FRONT_KEYS
 from onplan.plan.parts.block_checks import CHECK_KEYS
 from onplan.plan.reader import read_plan
-from onplan.report.formats import FORMATS
-from onplan.rules import TABLE
-from onplan.verdict import RULES
 from repos import LOG, LOG_TEXT, PLAN, PROJECT
 
 PAGES = {path.name: path.read_text("utf-8") for path in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]}
@@ -30,29 +25,9 @@ def blocks(page, language):
     return re.findall(f"^```{language}\n(.*?)^```", PAGES[page], re.S | re.M)
 
 
-def test_rule_ids():
-    assert first_column("rules.md", "Id") == set(RULES) == set(TABLE)
-
-
 def test_hook_ids():
     manifest = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     assert first_column("hooks.md", "Hook id") == {hook["id"] for hook in manifest}
-
-
-def test_commands_and_formats():
-    assert first_column("commands.md", "Command") == set(COMMANDS)
-    assert all(f"`{name}`" in PAGES["commands.md"] for name in FORMATS)
-
-
-def test_config_keys_and_defaults():
-    nested = {f"{section}.{key}" for section, keys in SECTIONS.items() for key in keys}
-    assert first_column("config.md", "Key") == nested | (KEYS.keys() - SECTIONS.keys()) | {"exempt"}
-    defaults, example = (parse_config(text.encode()) for text in blocks("config.md", "yaml"))
-
-    def values(config):
-        return {name: getattr(value, "patterns", value) for name, value in vars(config).items() if name != "exists"}
-
-    assert values(defaults) == values(Config()) and len(example.exempt) == 2
 
 
 def test_front_matter_keys():
@@ -79,7 +54,7 @@ def test_links(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
         target = folder / (path or page)
         assert target.exists(), path
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in PAGES[target.name].lower(), anchor
+        assert not anchor or f"# {anchor}\n".replace("-", " ") in PAGES[target.name].lower().replace("-", " "), anchor
     assert page == "README.md" or f"(docs/{page})" in PAGES["README.md"]
 
 

@@ -126,7 +126,7 @@ HELP = {
         "The task is not offered again until its plan changes.",
         "It makes a commit on the current branch, with the reason and, if there is a log, a row that says stopped. "
         "Your own work stays uncommitted, in the index and on disk. It runs no commit hook, and does not push.",
-        {"onplan stop tax -m 'the rate is also set in cart.py'": "then push that commit"},
+        {"onplan stop tax -m 'the rate is also set in cart.py'": "give the reason, then push the commit"},
     ),
     "check": Help(
         "Check a change against its plan, as the hooks do. By default that is what is staged. With no message, it is "

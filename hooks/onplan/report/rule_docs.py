@@ -23,18 +23,20 @@ def as_markdown(rule: str) -> str:
     """Return the rule's whole section. Its links lead to the other pages of docs/."""
     body = files("onplan").joinpath("rule_docs", f"{rule}.md").read_text(encoding="utf-8")
     body = body.replace("### Example\n\n", f"### Example\n\n{_ABOUT_EXAMPLES}\n")
-    body = body.replace("### Options\n\n", f"### Options\n\n{_common_options(rule)}\n")
-    return f"## {rule}\n\n{RULES[rule]}\n\n{body}"
+    above, heading, own_options = body.partition("### Options\n\n")
+    gap = "" if own_options.startswith("- ") else "\n"  # a rule's own config keys go on in the same list
+    return f"## {rule}\n\n{RULES[rule]}\n\n{above}{heading}{_common_options(rule)}{gap}{own_options}"
 
 
 def _common_options(rule: str) -> str:
+    """Return the start of a rule's options: the config keys that every rule has."""
     errors = " and ".join(f"`{preset}`" for preset, rules in PRESET_ERRORS.items() if rule in rules)
     warnings = " and ".join(f"`{preset}`" for preset, rules in PRESET_ERRORS.items() if rule not in rules)
     return (
-        "These are for whoever owns the config, `.onplan.yaml`, and the plans.\n\n"
-        f"- Config `preset`: the rule is an error under {errors}, and a warning under {warnings}. "
-        "The default is `strict`.\n"
-        f"- Config `rules`: sets `{rule}` to `error`, `warn` or `off`, whatever the preset."
+        "Leave these to whoever owns the config and the plans. In the config, `.onplan.yaml`:\n\n"
+        f"- `preset`: the rule is an error under {errors}, and a warning under {warnings}. The default is `strict`.\n"
+        f"- `rules`: sets `{rule}` to `error`, `warn` or `off`, whatever the preset.\n"
+        "- `waivable`: whether the rule allows [a waiver](exceptions.md), a recorded exception for one finding.\n"
     )
 
 
