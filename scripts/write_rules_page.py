@@ -19,7 +19,7 @@ Each rule compares one thing about a commit with its plan. What it reports is a 
 and a warning does not. A finding names its rule, as in `error [scope]`, and `onplan explain scope` prints that rule's
 section of this page.
 
-The config's [preset](config.md#preset) says which rules are errors:
+[Concepts](concepts.md) explains the terms. The config's [preset](config.md#preset) says which rules are errors:
 
 {table}
 

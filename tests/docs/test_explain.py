@@ -131,7 +131,7 @@ def test_an_agent_that_is_sent_back_is_told_of_it(repo):
     repo.onplan("start", TASK).expect(0)
     repo.do_task().append(PLAN_PATH, "More.\n")
     result = repo.onplan("hook", "agent", stdin=json.dumps({"hook_event_name": "Stop", "stop_hook_active": False}))
-    assert "would be refused. About this rule: `onplan explain plan-edit`" in result.text
+    assert "would be refused" in result.text and result.text.count("`onplan explain plan-edit`") == 1
 
 
 def test_sarif_has_the_section_of_each_rule_that_it_reports(repo):
@@ -139,5 +139,5 @@ def test_sarif_has_the_section_of_each_rule_that_it_reports(repo):
     [run] = repo.onplan("check", "HEAD", "--format", "sarif").expect(1).json["runs"]
     helps = {rule["id"]: rule["help"] for rule in run["tool"]["driver"]["rules"]}
     assert helps["once"] == {"text": RULES["once"]}
-    assert "If you are refused\n---" in helps["scope"]["text"]
+    assert helps["scope"]["text"] == RULES["scope"]
     assert "### If you are refused" in helps["scope"]["markdown"] and "](" not in helps["scope"]["markdown"]

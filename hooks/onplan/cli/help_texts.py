@@ -12,8 +12,8 @@ class Help(NamedTuple):
     examples: dict[str, str]  # each command line, with what it is for
 
 
-_READS_ONLY = "It changes nothing."
-_WRITES_A_REPORT = "It commits and stages nothing, and writes only the file of `{}`."
+_READS_ONLY = "It changes none of your files."
+_WRITES_A_REPORT = "It commits and stages nothing. With `{}`, it writes that file."
 
 HELP = {
     "demo": Help(
@@ -160,7 +160,7 @@ HELP = {
         "Make or verify a review packet: a folder with a patch, a report and checksums, from which someone can "
         "review a change without a branch.",
         "`make` writes build.md, build.patch and candidate-manifest.sha256 in the folder, and makes no commit. "
-        "`verify` changes nothing.",
+        "`verify` changes none of your files.",
         {"onplan packet make ../packet": "pack your change", "onplan packet verify ../packet": "check a packet"},
     ),
     "hook": Help(

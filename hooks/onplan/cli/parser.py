@@ -60,7 +60,7 @@ class _Parser(argparse.ArgumentParser):
             return super().format_help()
         self.description, self.epilog = texts.overview(GROUPS), texts.closing()
         for action in self._actions:
-            if action.dest == "command":  # the overview lists them. Completion needs them unhidden until now
+            if action.dest == "command":  # the overview lists them. Hidden any earlier, completion would lose them
                 action.help = argparse.SUPPRESS
         return super().format_help()
 

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--worktree", action="store_true", help="check what `git add -A` would stage, and stage nothing"
     )
-    parser.add_argument("--amend", action="store_true", help="check as `git commit --amend` would commit")
+    parser.add_argument("--amend", action="store_true", help="check the change as a replacement for HEAD")
     parser.add_argument("--patch", metavar="FILE", help="check this patch (- for standard input)")
     parser.add_argument("--base", metavar="REV", help="what the patch applies to (default: HEAD)")
     add_judging_options(parser)

@@ -30,8 +30,8 @@ def reason_to_go_on(repository: Repository) -> list[str]:
         return []
     if errors:
         lines = [f"- [{error.rule}] {error.message}. {error.help}" for error in errors[:_MOST_ERRORS]]
-        heading = f"onplan: the work on task {task.id} would be refused. {where_to_read(errors)}"
-        return [heading, *lines, _if_it_cannot(task)]
+        heading = f"onplan: the work on task {task.id} would be refused."
+        return [heading, *lines, _if_it_cannot(task), where_to_read(errors)]
     if task.has_fixed_subjects and (subject := unused_subject(task, commits)):
         commit = f"`git add -A && git commit -m {quoted(subject)}`"
         return [

@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 from onplan import __version__
 from onplan.base.encoding import to_git
-from onplan.report import rule_docs
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.wording import fingerprint, in_full, place
+from onplan.report.rule_docs import without_links
 from onplan.verdict import RULES, Finding, Report, Unit, Verdict
 
 _LEVELS = {"error": "error", "warning": "warning", "waived": "note"}
@@ -24,11 +24,9 @@ def render(report: Report) -> str:
 
 
 def _rule(rule: str, is_reported: bool) -> dict[str, object]:
-    """Describe a rule. Its whole section is its help only if it has a result, since a forge shows it nowhere else."""
+    """Describe a rule. One that has a result gets its section of the manual, which a forge shows beside that result."""
     summary = {"text": RULES[rule]}
-    explained = summary
-    if is_reported:
-        explained = {"text": rule_docs.as_text(rule), "markdown": rule_docs.without_links(rule)}
+    explained = summary | {"markdown": without_links(rule)} if is_reported else summary
     return {"id": rule, "shortDescription": summary, "fullDescription": summary, "help": explained}
 
 
