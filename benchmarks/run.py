@@ -17,6 +17,7 @@ import repos
 from command import Command, medians
 from crowded import CROWDED
 from growing import GROWING, REVIEWED, dictated_tasks, past_the_limit
+from lifelike import lifelike
 from repos import ENV, git
 
 PRE_COMMIT_CONFIG = """\
@@ -117,8 +118,11 @@ def scale(folder):
 
 def ranges(folder):
     rows = []
-    for count, size in ((1_000, 1_000), (1_000, 10_000), (1_000, 24_000), (10_000, 1_000)):
-        root = made(folder, f"range-{count}-{size}", repos.planned_history, count, size)
+    for count, size in ((1_000, None), (1_000, 1_000), (1_000, 10_000), (1_000, 24_000), (10_000, 1_000)):
+        if size:
+            root = made(folder, f"range-{count}-{size}", repos.planned_history, count, size)
+        else:
+            root = made(folder, "lifelike", repos.build, lifelike(count))
         span = f"HEAD~{count}..HEAD"
         commands = {
             "onplan": Command(root, "onplan", "check", span),
@@ -128,8 +132,9 @@ def ranges(folder):
         gitlint = Command(root, "gitlint", "--commits", span).seconds() if count == 1_000 else None
         speed_up = f"{gitlint / times['onplan']:.1f}" if gitlint else "not run"
         figures = (f"{times['onplan']:.2f}", f"{times['onplan'] / times['git']:.1f}", speed_up)
-        rows.append((f"{count:,}", f"{size // 1000} KB", *figures, commands["onplan"].megabytes()))
-    table("Ranges", ("Commits", "Each plan", "s", "x git log", "x faster than gitlint", "MB, onplan / git"), rows)
+        shape = f"each with a plan of {size // 1000} KB" if size else "mostly unplanned"
+        rows.append((f"{count:,}", shape, *figures, commands["onplan"].megabytes()))
+    table("Ranges", ("Commits", "Shape", "s", "x git log", "x faster than gitlint", "MB, onplan / git"), rows)
 
 
 def size(folder):

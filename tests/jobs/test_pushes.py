@@ -108,3 +108,12 @@ def test_bad_input_and_the_wrong_kind_of_repository(repo):
     remote.onplan("hook", "pre-receive", stdin=f"{'0' * 40} {'1' * 40} refs/heads/x\n").expect(2, "is missing")
     repo.onplan("hook", "nope").expect(2, "usage")
     repo.onplan("hook", "--help").expect(0, "pre-receive")
+
+
+def test_a_commit_that_several_refs_bring_is_on_the_first_branch_that_has_it(guarded):
+    repo = guarded()
+    repo.do_task().land()
+    repo.git("tag", "a-tag")
+    repo.git("switch", "-q", "-c", "later")
+    repo.append("src/totals.py").land(FOLLOW_UP)
+    push(repo, "a-tag", "cart", "later").expect(0, "ok: 2 commits checked")

@@ -134,7 +134,7 @@ def measure_of(chunks: Iterable[bytes]) -> Measure:
     """Return the measure of the blob that comes in these pieces."""
     newlines = returns = size = 0
     first_nul, last = None, b"\n"
-    for chunk in chunks:
+    for chunk in filter(None, chunks):
         newlines += chunk.count(b"\n")
         if b"\r" in chunk or last == b"\r":
             returns += chunk.count(b"\r") - (last + chunk).count(b"\r\n")

@@ -112,7 +112,7 @@ class ObjectStore:
     def measure(self, oid: str) -> Measure:
         """Return a blob's line counts and the place of its first NUL, without holding it in memory."""
         if not (measure := self._measures.get(oid)):
-            measure = measure_of([self._ahead[oid]] if self._ahead.get(oid) else self._chunks(oid))
+            measure = measure_of([self._ahead[oid]] if oid in self._ahead else self._chunks(oid))
             self._keep_measure(oid, measure)
         return measure
 
