@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("team", "git_work", "readers")
+pytest.register_assert_rewrite("team", "git_work", "readers", "manual")
 
 from repos import Repo, planned_repo  # noqa: E402
 from small_team import small_team  # noqa: E402

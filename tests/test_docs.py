@@ -48,29 +48,27 @@ def test_stated_limits():
             assert stated in PAGES["limits.md"], name
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))], ids=lambda p: p.name)
 def test_links(page):
-    folder = PROJECT if page == "README.md" else PROJECT / "docs"
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
-        target = folder / (path or page)
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / (path or page.name)
         assert target.exists(), path
-        assert not anchor or f"# {anchor}\n".replace("-", " ") in PAGES[target.name].lower().replace("-", " "), anchor
-    assert page == "README.md" or f"(docs/{page})" in PAGES["README.md"]
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings], anchor
+    assert page.parent.name != "docs" or f"(docs/{page.name})" in PAGES["README.md"]
 
 
-def test_the_readmes_first_screen(empty):
-    empty.write({"api/cart.py": "a\n", "api/tax.py": "b\n"}).land("Start")
-    lines = blocks("README.md", "console")[0].splitlines()
-    *setup, commit = [line[2:] for line in lines if line.startswith("$ ")]
-    empty.run("sh", "-ec", "\n".join(setup)).expect(0)
-    printed = empty.run("sh", "-c", commit).expect(1).err
-    assert "\n".join(lines[len(setup) + 1 :]) in printed.replace(str(empty.root.parent), "/home/me")
+def test_the_manual_has_one_word_for_each_thing():
+    for page in [PROJECT / "README.md", *PROJECT.glob("docs/**/*.md"), PROJECT / "hooks/onplan/guide.md"]:
+        prose = re.sub(r"`[^`\n]*`|\]\(.*?\)", "", page.read_text("utf-8"))
+        insiders = re.findall(r"(?i)\b(?:judg\w+|govern\w*|tie[sd]?|stored commits?|dialects?)\b", prose)
+        assert page.name == "architecture.md" or not insiders, (page.name, insiders)
 
 
 def test_the_adoption_guides_commands(empty):
-    script = "".join(blocks("adoption.md", "sh")).replace("onplan init", "onplan init --log")
-    empty.run("sh", "-ec", script, GIT_EDITOR="true").expect(0)
-    assert empty.git("log", "--format=%s").split("\n") == ["parser: accept tabs", "Plan the tabs", "Adopt onplan"]
+    script = "".join(blocks("adoption.md", "sh"))
+    empty.run("sh", "-ec", script).expect(0, "the commit-msg hook runs onplan")
+    assert empty.git("log", "--format=%s") == "Adopt onplan" and (empty.root.parent / "audit.html").exists()
 
 
 def test_the_guide_to_two_agents(empty):
@@ -83,12 +81,12 @@ def test_the_gitlab_job_is_the_one_that_init_writes(empty):
     assert empty.read(".gitlab-ci.yml") in blocks("ci.md", "yaml")
 
 
-RECIPES = dict(zip(re.findall("^## (.+)", PAGES["recipes.md"], re.M), blocks("recipes.md", "sh"), strict=True))
+RECIPES = dict(zip(re.findall("^## (.+)", PAGES["recipes.md"].partition("The config is")[2], re.M), blocks("recipes.md", "sh"), strict=True))
 
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_recipe_under_strict_against_a_server(empty, name):
-    plan = blocks("README.md", "markdown")[0].replace("- Do not touch: any other file.\n", "")
+    plan = blocks("recipes.md", "markdown")[0]
     files = {"docs/plans/M1/01-tabs.md": plan, ".onplan.yaml": blocks("recipes.md", "yaml")[0], LOG: LOG_TEXT}
     empty.write(files | dict.fromkeys(["src/parser.py", "src/lexer.py", "VERSION", "CHANGELOG.md"], "first\n")).land(
         "Start"

@@ -21,9 +21,11 @@ def prose_of(text):
     return "\n".join(line for line in text.splitlines() if not line.startswith("    "))
 
 
-def test_the_page_is_not_stale():
-    script = runpy.run_path(str(PROJECT / "scripts/write_rules_page.py"))
-    assert script["PAGE"].read_text("utf-8") == script["page"](), "run scripts/write_rules_page.py"
+def test_the_pages_are_not_stale():
+    script = runpy.run_path(str(PROJECT / "scripts/write_rule_pages.py"))
+    on_disk = {path: path.read_text("utf-8") for path in PROJECT.glob("docs/rules*/*.md")}
+    on_disk[PROJECT / "docs/rules.md"] = (PROJECT / "docs/rules.md").read_text("utf-8")
+    assert on_disk == script["pages"](), "run scripts/write_rule_pages.py"
 
 
 def test_each_rule_has_one_file():

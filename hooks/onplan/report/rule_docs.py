@@ -1,4 +1,4 @@
-"""Each rule's section of the manual: as Markdown for docs/rules.md, and as text for `onplan explain`.
+"""Each rule's section of the manual: as Markdown for docs/rules/, and as text for `onplan explain`.
 
 A section is written in `rule_docs/ID.md`. What the code knows is added here: the heading, the rule's sentence from
 `verdict.RULES`, and its severity under each preset. The files use only headings, paragraphs, flat lists and fences.
@@ -22,10 +22,10 @@ _ABOUT_EXAMPLES = "Here `onplan check` stands in for the hooks: it gives the sam
 def as_markdown(rule: str) -> str:
     """Return the rule's whole section. Its links lead to the other pages of docs/."""
     body = files("onplan").joinpath("rule_docs", f"{rule}.md").read_text(encoding="utf-8")
-    body = body.replace("### Example\n\n", f"### Example\n\n{_ABOUT_EXAMPLES}\n")
-    above, heading, own_options = body.partition("### Options\n\n")
+    body = body.replace("## Example\n\n", f"## Example\n\n{_ABOUT_EXAMPLES}\n")
+    above, heading, own_options = body.partition("## Options\n\n")
     gap = "" if own_options.startswith("- ") else "\n"  # a rule's own config keys go on in the same list
-    return f"## {rule}\n\n{RULES[rule]}\n\n{above}{heading}{_common_options(rule)}{gap}{own_options}"
+    return f"# {rule}\n\n{RULES[rule]}\n\n{above}{heading}{_common_options(rule)}{gap}{own_options}"
 
 
 def _common_options(rule: str) -> str:
@@ -60,10 +60,10 @@ def _prose(markdown: str, paint: Painter) -> list[str]:
     blocks = []
     for block in filter(None, _BOLD.sub(r"\1", markdown).strip().split("\n\n")):
         marks, _, title = block.partition(" ")
-        if marks == "####":
+        if marks == "###":
             blocks.append(paint(f"{title}:", "bold"))
-        elif marks in ("##", "###"):
-            blocks.append(paint(title, "bold") + "\n" + ("=" if marks == "##" else "-") * len(title))
+        elif marks in ("#", "##"):
+            blocks.append(paint(title, "bold") + "\n" + ("=" if marks == "#" else "-") * len(title))
         elif marks == "-":
             blocks.append("\n".join(wrapped(item, hanging=2) for item in _BETWEEN_ITEMS.split(block)))
         else:

@@ -1,23 +1,23 @@
-"""Writes docs/rules.md from hooks/onplan/rule_docs/, the files that `onplan explain` prints.
+"""Writes docs/rules.md and docs/rules/ from hooks/onplan/rule_docs/, the files that `onplan explain` prints.
 
-usage: python scripts/write_rules_page.py
+usage: python scripts/write_rule_pages.py
 """
 
+import re
 from pathlib import Path
 
 from onplan.config import PRESET_ERRORS
 from onplan.report.rule_docs import as_markdown
 from onplan.verdict import RULES
 
-PAGE = Path(__file__).resolve().parents[1] / "docs/rules.md"
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+NOTICE = "<!-- scripts/write_rule_pages.py writes this page. Edit hooks/onplan/rule_docs/, and run it again. -->\n\n"
 OPENING = """\
-<!-- scripts/write_rules_page.py writes this page. Edit hooks/onplan/rule_docs/, and run it again. -->
-
 # Rules
 
 Each rule compares one thing about a commit with its plan. What it reports is a finding: an error refuses the commit,
 and a warning does not. A finding names its rule, as in `error [scope]`, and `onplan explain scope` prints that rule's
-section of this page.
+page.
 
 [Concepts](concepts.md) explains the terms. The config's [preset](config.md#preset) says which rules are errors:
 
@@ -38,13 +38,28 @@ def table() -> str:
     rows.append(["---"] * len(rows[0]))
     for rule, summary in RULES.items():
         severities = ("error" if rule in errors else "warning" for errors in PRESET_ERRORS.values())
-        rows.append([f"[`{rule}`](#{rule})", summary.removesuffix("."), *severities])
+        rows.append([f"[`{rule}`](rules/{rule}.md)", summary.removesuffix("."), *severities])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def page() -> str:
-    return "\n".join([OPENING.format(table=table()), *map(as_markdown, RULES)])
+def rule_page(rule: str) -> str:
+    """Return a rule's section as a page of its own, one folder below the pages that it links to."""
+
+    def moved(link: re.Match[str]) -> str:
+        if link[1].removeprefix("#") in RULES:
+            return f"]({link[1][1:]}.md)"
+        return link[0] if link[1].startswith("#") else f"](../{link[1]})"
+
+    return re.sub(r"\]\(([\w.#-]+)\)", moved, as_markdown(rule))
+
+
+def pages() -> dict[Path, str]:
+    """Return the text of each page, by its path."""
+    texts = {f"rules/{rule}.md": rule_page(rule) for rule in RULES} | {"rules.md": OPENING.format(table=table())}
+    return {DOCS / name: NOTICE + text for name, text in texts.items()}
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8", newline="\n")
+    for path, text in pages().items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="\n")
