@@ -2,10 +2,13 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 
-from onplan.base import limits, signals
+from onplan.base import ON_WINDOWS, limits, signals
 from onplan.base.errors import OnplanError
+
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # in seconds
 
 
 def read_start(path: str, count: int) -> bytes:
@@ -51,37 +54,57 @@ def _replace(target: str, data: bytes, executable: bool) -> None:
             file.write(data)
         if executable or os.path.exists(target):
             os.chmod(temporary, 0o755 if executable else os.stat(target).st_mode)
-        os.replace(temporary, target)
+        _patiently(os.replace, temporary, target)
     finally:
         with contextlib.suppress(OSError):
             os.unlink(temporary)
 
 
+def _patiently(change: Callable[..., None], *paths: str) -> None:
+    """Replace or remove a file. Windows refuses that while a virus scanner or an indexer has it open, so wait."""
+    for pause in _PAUSES if ON_WINDOWS else ():
+        try:
+            return change(*paths)
+        except PermissionError:
+            time.sleep(pause)
+    return change(*paths)
+
+
 @contextlib.contextmanager
 def temporary_folder() -> Iterator[str]:
-    """Yield a new folder, which is removed at the end of the block or at a signal."""
+    """Yield a new folder, which is removed at the end of the block or at a signal.
+
+    What Windows will not let go of stays behind. That is no reason to fail a check.
+    """
     import tempfile
 
     with signals.held:
-        folder = tempfile.TemporaryDirectory(prefix="onplan-")
+        folder = tempfile.TemporaryDirectory(prefix="onplan-", ignore_cleanup_errors=True)
         signals.at_signal(folder, folder.cleanup)
     try:
         yield folder.name
     finally:
         with signals.held:
-            folder.cleanup()
+            with contextlib.suppress(RecursionError):  # an early Python 3.11 tries a folder in use over and over
+                folder.cleanup()
             signals.forget(folder)
 
 
 def remove_file(path: str) -> None:
     with contextlib.suppress(FileNotFoundError):
-        os.unlink(path)
+        _patiently(os.unlink, path)
+
+
+def with_home(path: str) -> str:
+    """Return the path with the home folder for a leading `~`, unless something of that very name is here."""
+    is_at_home = path.replace(os.sep, "/").partition("/")[0] == "~" and not os.path.lexists(path)
+    return os.path.expanduser(path) if is_at_home else path
 
 
 def enter(folders: Iterable[str]) -> None:
     """Change to each folder in turn, as git does for its `-C` options."""
     for folder in folders:
         try:
-            os.chdir(folder or ".")
+            os.chdir(with_home(folder) or ".")
         except OSError as error:
             raise OnplanError(f"cannot enter {folder}: {error.strerror}") from None

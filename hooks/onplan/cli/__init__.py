@@ -28,7 +28,7 @@ def run() -> None:
     gc.set_threshold(500_000)  # a run makes next to no cycles, and keeps many plans that each pass would walk
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
         setattr(sys, name, stream)
     # `main` flushes on every way out. Tearing the interpreter down would add a tenth to a commit's check.
     os._exit(main())

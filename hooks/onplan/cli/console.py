@@ -11,6 +11,7 @@ from onplan.verdict import Report
 
 _LONG_RANGE = 200
 _PROGRESS_STEP = 25
+_VIRTUAL_TERMINAL_PROCESSING = 4
 _Item = TypeVar("_Item")
 
 
@@ -23,7 +24,21 @@ def has_colour(stream: TextIO) -> bool:
     """Return True if output to the stream should be coloured."""
     if os.environ.get("NO_COLOR"):
         return False
-    return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
+    is_terminal = stream.isatty() and os.environ.get("TERM") != "dumb" and _turn_on_escapes(stream)
+    return is_terminal or bool(os.environ.get("FORCE_COLOR"))
+
+
+def _turn_on_escapes(terminal: TextIO) -> bool:
+    """Have the terminal obey colour codes, and return whether it does. A Windows console must be asked to."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        console, mode = ctypes.c_void_p(msvcrt.get_osfhandle(terminal.fileno())), ctypes.c_ulong()
+        kernel = ctypes.windll.kernel32
+        is_console = kernel.GetConsoleMode(console, ctypes.byref(mode))  # NUL passes for a terminal too
+        return bool(is_console and kernel.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_PROCESSING))
+    return True
 
 
 def print_report(report: Report, stream: TextIO) -> int:

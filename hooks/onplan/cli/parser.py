@@ -7,6 +7,7 @@ from types import ModuleType
 from onplan import __version__
 from onplan.base.disk import enter
 from onplan.cli.hooks import HOOKS
+from onplan.cli.typed_paths import expand_paths
 
 # Each command with its line in `onplan --help`, under that page's headings. `help_texts.py` has the rest of its help.
 GROUPS = {
@@ -106,4 +107,5 @@ def run_command(name: str | None, argv: list[str]) -> int:
     if operands:  # argparse takes operands only up to the first option
         setattr(args, operands, getattr(args, operands) + extra)
     enter(args.outer_folders + args.folders)
+    expand_paths(args)
     return int(_module(args.command).run(args))

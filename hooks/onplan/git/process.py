@@ -5,12 +5,13 @@ import os
 import re
 import subprocess
 import threading
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from typing import IO, Any, cast
 
-from onplan.base import signals
+from onplan.base import ON_WINDOWS, signals
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
+from onplan.base.programs import find_program, search_variables
 from onplan.base.text import squeeze
 
 _UNSET = ("GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
@@ -26,6 +27,7 @@ _SET = {
 _NO_SETTINGS = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 IDENTITY = {f"GIT_{role}_{part}": "onplan" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 CHUNK_BYTES = 1 << 18
+_SECONDS_TO_END = 5
 
 _running: "list[subprocess.Popen[bytes]]" = []
 
@@ -35,10 +37,10 @@ class GitError(OnplanError):
 
     def __init__(self, args: Sequence[str], status: int, stderr: bytes) -> None:
         name = next(word for word in args if not word.startswith("-") and "=" not in word)
-        self.was_killed = status < 0
+        self.was_killed = _was_killed(status)
         self.said = squeeze(from_git(stderr))[-600:]
         if self.was_killed:
-            outcome = f"was killed by signal {-status}"
+            outcome = f"was killed by signal {-status}" if status < 0 else f"was killed, with status {status:#x}"
         elif status:
             outcome = "failed"
         else:
@@ -51,11 +53,28 @@ class GitError(OnplanError):
         return re.findall(r"\b[0-9a-f]{40,64}\b", self.said)
 
 
-def start_process(command: str | list[str], **options: Any) -> "subprocess.Popen[bytes]":
-    """Start a process that a signal to onplan ends too. It is ended gently, so that git removes its locks."""
+def _was_killed(status: int) -> bool:
+    """Return True for a status that git never exits with: a signal, or Windows' code for a crash or Ctrl-C."""
+    return not 0 <= status <= 255
+
+
+def git_program() -> str:
+    """Return the full path of git. On Windows it is never a batch file, whose arguments cmd would read as commands."""
+    if program := find_program("git.exe" if ON_WINDOWS else "git"):
+        return program
+    raise OnplanError("git was not found: install it, or add it to PATH")
+
+
+def start_process(
+    command: list[str], end: "Callable[[subprocess.Popen[bytes]], None] | None" = None, **options: Any
+) -> "subprocess.Popen[bytes]":
+    """Start a program, given by its full path, that a signal to onplan ends too.
+
+    `end` does that if it is given. Otherwise it is ended gently, so that git removes its locks.
+    """
 
     def stop() -> None:
-        process.terminate()
+        (end or subprocess.Popen.terminate)(process)
         process.wait(1)
 
     with signals.held:
@@ -67,6 +86,34 @@ def start_process(command: str | list[str], **options: Any) -> "subprocess.Popen
     return process
 
 
+def run_program(name: str, arguments: Sequence[str], folder: str, places: Iterable[str] | None = None) -> bool:
+    """Run a program from PATH, or from one of `places`, without showing its output. Return True if it succeeded."""
+    if not (program := find_program(name, places)):
+        return False
+    quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+    return not start_process(
+        [program, *arguments], None, cwd=folder, env=os.environ | search_variables(), **quiet
+    ).wait()
+
+
+def _dismiss(process: "subprocess.Popen[bytes]") -> None:
+    """End a git whose answer is not wanted, and wait until it has gone.
+
+    On Windows, git.exe is often a launcher. Killing that would leave the real git running, with its folder and files
+    held open. So git is first left to end by itself, which it does when it finds its pipes closed.
+    """
+    if not ON_WINDOWS:
+        process.kill()
+    for pipe in (process.stdout, process.stdin):
+        with contextlib.suppress(OSError, ValueError):
+            cast("IO[bytes]", pipe).close()
+    try:
+        process.wait(_SECONDS_TO_END if ON_WINDOWS else None)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+
+
 class Git:
     """Runs git commands in one folder, with one environment."""
 
@@ -74,7 +121,9 @@ class Git:
         self.folder = folder
         self.extra_env = dict(extra_env or {})
         # Everything else is inherited: a hook's GIT_INDEX_FILE and a server's quarantine are passed this way.
-        self.env = {key: value for key, value in os.environ.items() if key not in _UNSET} | _SET | self.extra_env
+        inherited = {key: value for key, value in os.environ.items() if key not in _UNSET}
+        self.env = inherited | search_variables() | _SET | self.extra_env
+        self._program = ""
         self._started: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     @classmethod
@@ -89,11 +138,10 @@ class Git:
         """Return the process for this command: the one that `start` began, else a new one."""
         if started := self._started.pop(tuple(args), None):
             return started
-        pipe = subprocess.PIPE
+        self._program = self._program or git_program()
+        command, pipe = [self._program, *args], subprocess.PIPE
         try:
-            return start_process(["git", *args], cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe)
-        except FileNotFoundError as error:
-            raise OnplanError("git was not found: install it, or add it to PATH") from error
+            return start_process(command, cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe)
         except (OSError, ValueError) as error:
             raise OnplanError(f"cannot start git: {error}") from error
 
@@ -103,20 +151,27 @@ class Git:
             self._started[args] = self.spawn(args)
 
     def close(self) -> None:
-        """Kill the commands that were started ahead and never asked for."""
+        """End the commands that were started ahead and never asked for."""
         while self._started:
             with self._started.popitem()[1] as process:
-                process.kill()
+                _dismiss(process)
 
     def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
         """Run a command, and return its status, output and errors. It raises only if git was killed or is absent."""
+        answer = self._attempt_once(args, stdin)
+        # On Windows a killed git has status 1 and says nothing, just like a git that answers "no". So ask again.
+        if ON_WINDOWS and answer[0] == 1 and not answer[2] and self._attempt_once(args, stdin) != answer:
+            raise GitError(args, 0, b"")
+        return answer
+
+    def _attempt_once(self, args: Sequence[str], stdin: bytes) -> tuple[int, bytes, bytes]:
         with self.spawn(args) as process:
             try:
                 stdout, stderr = process.communicate(stdin)
             except BaseException:
                 process.terminate()
                 raise
-        if process.returncode < 0:
+        if _was_killed(process.returncode):
             raise GitError(args, process.returncode, stderr)
         return process.returncode, stdout, stderr
 
@@ -181,7 +236,4 @@ class Child:
         return GitError(self.args, status, self._errors)
 
     def close(self) -> None:
-        self.process.kill()
-        self.stdout.close()
-        self.send_last(b"")
-        self.process.wait()
+        _dismiss(self.process)

@@ -18,6 +18,7 @@ _EMPTY_TREES = {
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
 MOST_PATHS = 200  # on one command line
+_MOST_PATH_BYTES = 30_000  # Windows takes 32,767 characters in all
 _PLACE = (
     *("rev-parse", "--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir"),
     *("--git-common-dir", "--show-cdup"),
@@ -88,11 +89,23 @@ class Repository:
         return os.path.join(self.root, *relative.split("/"))
 
     def relative(self, path: str) -> str | None:
-        """Return a path on disk as git names it, or None if it is outside. A final symlink is not followed."""
+        """Return a path on disk as git would stage it, or None if it is outside. A final symlink is not followed."""
         folder, name = os.path.split(os.path.abspath(path))
         real, root = os.path.join(os.path.realpath(folder), name), os.path.join(self.root, "")
         is_inside = os.path.normcase(real).startswith(os.path.normcase(root))
-        return real[len(root) :].replace(os.sep, "/") if is_inside else None
+        if not is_inside:
+            return None
+        relative = real[len(root) :].replace(os.sep, "/")
+        if not self.ignores_case:
+            return relative
+        from onplan.git.spelling import staged_spelling  # only Windows and macOS need it
+
+        return staged_spelling(relative, self.git, self.head_tree)
+
+    @property
+    def ignores_case(self) -> bool:
+        """Whether git found that this file system takes `A` and `a` for one name."""
+        return self.settings.get("core.ignorecase", "").lower() in ("true", "yes", "on", "1")
 
     def state_file(self, name: str) -> str:
         """Return the path of a file that onplan keeps for this worktree, in its git folder."""
@@ -209,18 +222,20 @@ class Repository:
 
     def checkout_paths(self, folders: Iterable[str]) -> list[str]:
         """Return the tracked files below the folders, and the untracked ones that are not ignored."""
-        places = [folder or "." for folder in folders]
-        listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *places)
-        return sorted(set(filter(None, from_git(listing).split("\0")))) if places else []
+        return sorted(self._listed("--cached", folders))
 
     def unstaged_paths(self, paths: Collection[str]) -> set[str]:
         """Return those of the paths whose file on disk differs from the index."""
-        options = ("-z", "--modified", "--others", "--exclude-standard", "--", *sorted(paths)[:MOST_PATHS])
-        return set(from_git(self.git.run("ls-files", *options)).split("\0")[:-1]) if paths else set()
+        return self._listed("--modified", sorted(paths))
 
     def ignored_files(self, folders: Iterable[str]) -> list[str]:
-        options = ("-z", "--others", "--ignored", "--exclude-standard", "--", *(folder or "." for folder in folders))
-        return from_git(self.git.run("ls-files", *options)).split("\0")[:-1]
+        return sorted(self._listed("--ignored", folders))
+
+    def _listed(self, option: str, places: Iterable[str]) -> set[str]:
+        """Return what `git ls-files --others` lists at or below the places, with one more option."""
+        command = ("ls-files", "-z", option, "--others", "--exclude-standard", "--")
+        listings = (self.git.run(*command, *batch) for batch in path_batches(place or "." for place in places))
+        return {path for listing in listings for path in from_git(listing).split("\0")[:-1]}
 
     def ignore_rule(self, path: str) -> str | None:
         """Return the pattern that makes git ignore the path, with its file and line, or None."""
@@ -253,6 +268,20 @@ class Repository:
         }
         with Repository(self.root, self.git.extra_env | aside) as repository:
             yield repository
+
+
+def path_batches(paths: Iterable[str]) -> Iterator[list[str]]:
+    """Yield the paths in lists that each fit on one command line, on every system."""
+    batch, size = list[str](), 0
+    for path in paths:
+        needed = len(to_git(path)) + 3  # with a space and quotes
+        if batch and (len(batch) == MOST_PATHS or size + needed > _MOST_PATH_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(path)
+        size += needed
+    if batch:
+        yield batch
 
 
 def branch_name(ref: str | None) -> str | None:

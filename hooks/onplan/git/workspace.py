@@ -3,27 +3,44 @@
 Its readers of the index and of refs are left alone: they fail on SHA-256, reftable and the newer index formats.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
+from onplan.base.programs import search_variables
+from onplan.git.process import git_program
 from onplan.git.repository import Repository
 from onplan.git.worktrees import nested_worktrees
 
 if TYPE_CHECKING:
     import git
 
+_GIT_FOR_GITPYTHON = "GIT_PYTHON_GIT_EXECUTABLE"
+
+
+@contextmanager
+def _naming_our_git() -> Iterator[None]:
+    """Tell GitPython which git to start. It reads this variable when it is imported, and starts git at once."""
+    earlier, os.environ[_GIT_FOR_GITPYTHON] = os.environ.get(_GIT_FOR_GITPYTHON), git_program()
+    try:
+        yield
+    finally:  # the gate's command is not to inherit it
+        del os.environ[_GIT_FOR_GITPYTHON]
+        os.environ.update({} if earlier is None else {_GIT_FOR_GITPYTHON: earlier})
+
 
 @contextmanager
 def _opened(repository: Repository) -> "Iterator[git.Repo]":
     """Yield GitPython's view of the checkout, and turn its errors into ours."""
-    import git
+    with _naming_our_git():
+        import git
 
     try:
         with git.Repo(repository.root, expand_vars=False) as checkout:
-            checkout.git.update_environment(GIT_OPTIONAL_LOCKS="0")
+            checkout.git.update_environment(GIT_OPTIONAL_LOCKS="0", **search_variables())
             yield checkout
     except (git.GitError, ValueError) as error:
         raise OnplanError(f"cannot read the checkout in {repository.root}: {error}") from None

@@ -2,19 +2,18 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import regex
 from onplan.config import Config
-from onplan.git.process import start_process
 from onplan.git.repository import Repository
 from onplan.plan.contract import Gate
 from onplan.plan.model import Task
 from onplan.plan.parts.gate import expected_gate
 from onplan.workflow.gate_passes import PassRecorder
+from onplan.workflow.gate_process import end_gate, start_gate
 
 _LONGEST_LINE = 64 * 1024
 _ESCAPES = regex(r"\x1b(?:\[[0-9;?]{0,30}[A-Za-z]|\(B)")
@@ -113,8 +112,8 @@ def _departures(status: int, last_line: str, tests: int | None, expected: Gate, 
 
 def _stream(command: str | list[str], folder: str, tally: Tally, screen: TextIO) -> int:
     """Run the command, pass its output on to the screen and to the tally, and return its exit status."""
-    is_shell, ends_line = isinstance(command, str), True
-    with start_process(command, shell=is_shell, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as gate:
+    ends_line = True
+    with start_gate(command, folder) as gate:
         assert gate.stdout
         try:
             rest = b""
@@ -127,7 +126,7 @@ def _stream(command: str | list[str], folder: str, tally: Tally, screen: TextIO)
                 ends_line = not rest
             tally.read(rest.decode("utf-8", "replace"))
         except BaseException:
-            gate.terminate()
+            end_gate(gate)
             raise
     if not ends_line:
         print(file=screen)

@@ -9,6 +9,7 @@ from onplan.base import signals
 from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
+from onplan.base.programs import search_variables
 from onplan.cli.console import has_colour, say
 from onplan.git.process import Git, start_process
 from onplan.integrations.setup.native_hooks import Place, install
@@ -99,6 +100,7 @@ def _scratch_repository(folder: str, colour: bool) -> Git:
     git = Git(folder)
     # None of the user's git settings applies, nor the repository of a hook that the demo may be run from.
     git.env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | identity
+    git.env |= search_variables()
     git.env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "FORCE_COLOR": "1" if colour else ""}
     git.run("init", "-q", "--template=", "-b", "main")
     _stage(git, _BEFORE | {"docs/plans/M1/01-tabs.md": _PLAN})

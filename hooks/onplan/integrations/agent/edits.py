@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from onplan.base.text import regex
 from onplan.integrations.agent.events import ToolCall
 from onplan.integrations.agent.shell_calls import Call
+from onplan.integrations.agent.windows_paths import native_path
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file", "absolute_path")
 _OLD_KEYS = ("old_string", "oldString", "old_str")
@@ -49,7 +50,7 @@ def _named_edits(call: ToolCall, given: dict[str, Any]) -> Iterator[Edit]:
         )
         if path:
             tail = path if call.tool == "replace" and not os.path.isabs(path) else None
-            yield Edit(os.path.join(call.folder, os.path.expanduser(path)), old, new or "", tail)
+            yield Edit(os.path.join(call.folder, os.path.expanduser(native_path(path))), old, new or "", tail)
 
 
 def _patch_edits(patch: str, folder: str) -> Iterator[Edit]:
@@ -64,7 +65,7 @@ def _patch_edits(patch: str, folder: str) -> Iterator[Edit]:
     for kind, next_kind, path, body in zip(kinds, [*kinds[1:], None], parts[1::3], parts[2::3], strict=False):
         lines = body.partition("*** End Patch")[0].split("\n")
         old, new = ("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+")
-        file = os.path.join(folder, path.strip())
+        file = os.path.join(folder, native_path(path.strip()))
         if kind == "Update File" and next_kind != "Move to":
             yield Edit(file, old, new)
         else:

@@ -1,10 +1,12 @@
 """The events of Claude Code, Cursor, Codex, Gemini CLI, VS Code and Copilot CLI, and the answer that each one takes.
 
-Every tool call loads this module, so it imports nothing of onplan's, nor `typing`.
+Every tool call loads this module, so it imports next to nothing of onplan's, and not `typing`.
 """
 
 import json
 import os
+
+from onplan.integrations.agent.windows_paths import native_path
 
 _EDITING_TOOLS = frozenset(
     [
@@ -38,7 +40,8 @@ class Event:
         self.tool = str(fields.get("tool_name") or fields.get("toolName") or "")
         is_approval = (self._name, self.tool) == ("PostToolUse", "ExitPlanMode")
         self.kind = "approved plan" if is_approval else _KINDS.get(self._name.lower())
-        self.folder = str(fields.get("cwd") or next(iter(fields.get("workspace_roots") or ()), None) or os.getcwd())
+        folder = fields.get("cwd") or next(iter(fields.get("workspace_roots") or ()), None) or os.getcwd()
+        self.folder = native_path(str(folder))
         self.is_in_plan_mode = fields.get("permission_mode") == "plan"
         self._is_cursors = "cursor_version" in fields or self._name[:1].islower()
         # Copilot CLI, Gemini CLI and VS Code stamp their events. Claude Code and Codex do not.
@@ -63,7 +66,7 @@ class Event:
         sources = (self.fields.get("tool_input"), self.fields.get("tool_response"))
         given = {key: value for source in sources if isinstance(source, dict) for key, value in source.items() if value}
         file = given.get("filePath") or given.get("planFilePath")
-        return given.get("plan"), file and os.path.join(self.folder, file)
+        return given.get("plan"), file and os.path.join(self.folder, native_path(file))
 
     def answer(self, text: str) -> Answer:
         """Return what makes this agent block the call, go on after a stop, or take the text as context."""
@@ -108,7 +111,7 @@ class ToolCall:
         self.input = dict(given)
         self.tool, self.folder, self.is_in_plan_mode = event.tool, event.folder, event.is_in_plan_mode
         self.is_an_edit = self.tool.lower() in _EDITING_TOOLS
-        self.shell_folder = os.path.join(self.folder, str(self.input.get("dir_path") or ""))
+        self.shell_folder = os.path.join(self.folder, native_path(str(self.input.get("dir_path") or "")))
         command = self.input.get("command") or self.input.get("cmd") or ""
         if isinstance(command, list):
             import shlex

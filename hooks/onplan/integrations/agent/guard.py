@@ -3,6 +3,7 @@
 import os
 from contextlib import ExitStack
 from functools import cache
+from itertools import takewhile
 
 from onplan.base import limits
 from onplan.base.disk import read_if_present, read_start
@@ -50,7 +51,7 @@ def reason_to_block(call: ToolCall, skips: list[Skip], edits: list[Edit]) -> str
                 by_root[repository.root] = _Guard(repository, commits_at_head(repository))
             return by_root.get(repository.root)
 
-        of_hooks = [edit.path for edit in edits if os.path.basename(edit.path) in HOOK_NAMES]
+        of_hooks = [edit.path for edit in edits if os.path.basename(os.path.abspath(edit.path)).lower() in HOOK_NAMES]
         for skip in [*skips, *(Skip(f"editing {path}", call.folder, path) for path in of_hooks)]:
             guard = guard_for(skip.folder)
             if not guard and skip.path:  # the hooks of the agent's own repository may be kept outside it
@@ -66,7 +67,8 @@ def reason_to_block(call: ToolCall, skips: list[Skip], edits: list[Edit]) -> str
 
 def _outside_git(folder: str) -> str:
     """Return the nearest folder that exists, and is not within a `.git`."""
-    folder = (os.path.abspath(folder) + os.sep).partition(f"{os.sep}.git{os.sep}")[0] or os.sep
+    names = os.path.abspath(folder).split(os.sep)
+    folder = os.sep.join(takewhile(lambda name: name.lower() != ".git", names)) + os.sep
     while not os.path.isdir(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
     return folder
@@ -95,7 +97,8 @@ class _Guard:
             return self.is_enforcing
         path = self.repository.relative(skip.path)
         is_planned = self.started and path and Scope(self.started, self.tree, [path]).lists(path)
-        return not is_planned and is_or_holds_a_hook(skip.path, self.repository.hooks_folder)
+        repository = self.repository
+        return not is_planned and is_or_holds_a_hook(skip.path, repository.hooks_folder, repository.ignores_case)
 
     def _path_of(self, edit: Edit) -> str | None:
         """Return the edited path from the repository's root, or None if it is outside."""
@@ -108,8 +111,8 @@ class _Guard:
         """Return why the edit must not be made, or None to allow it."""
         if not (path := self._path_of(edit)):
             return None
-        if path.startswith(".git/"):
-            is_setting = path.startswith((".git/hooks/", ".git/onplan/task")) or path == ".git/config"
+        if (lower := path.lower()).startswith(".git/"):  # git tracks nothing there, in any case
+            is_setting = lower.startswith((".git/hooks/", ".git/onplan/task")) or lower == ".git/config"
             if is_setting and self.is_enforcing:
                 return f"{path} decides what the hooks hold. Leave it as it is."
             return None

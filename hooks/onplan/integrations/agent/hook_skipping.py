@@ -33,7 +33,7 @@ def hook_skips(calls: Iterable[Call]) -> Iterator[Skip]:
         elif call.program in _HOOK_INSTALLERS:
             how, folders = _uninstall(call), call.folders
         elif path := _hook_file_in(call):
-            how, folders = f"{call.words[0]} {path}", moved(call.folders, path.partition(".git")[0])
+            how, folders = f"{call.words[0]} {path}", moved(call.folders, path[: path.lower().find(".git")])
         else:
             yield from _maybe_hook_files(call)
             continue
@@ -60,7 +60,8 @@ def _hook_file_in(call: Call) -> str | None:
     """Return the path in `.git/hooks` that a program such as `rm` is given. `chmod +x` does no harm."""
     if "+x" in call.words:
         return None
-    return next((word for word in call.words if "/.git/hooks/" in f"/{word.rstrip('*')}/".replace("\\", "/")), None)
+    paths = {word: f"/{word.rstrip('*')}/".replace("\\", "/").lower() for word in call.words}
+    return next((word for word, path in paths.items() if "/.git/hooks/" in path), None)
 
 
 def _maybe_hook_files(call: Call) -> Iterator[Skip]:

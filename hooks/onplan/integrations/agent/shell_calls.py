@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from onplan.base import ON_WINDOWS
 from onplan.base.text import regex
+from onplan.integrations.agent.windows_paths import native_path
 from onplan.syntax.shell import commands
 
 _ASSIGNMENT = regex(r"(?i)(?:\$env:)?(\w+)=(.*)")
@@ -90,7 +92,10 @@ def _parts_of(words: list[str]) -> _Parts:
 
 def _after_cd(words: list[str], folders: list[str], also: list[str]) -> list[str]:
     """Return the folders that a script may be in after this `cd`, with those in `also`."""
-    target = next((word for word in words[1:] if not word.startswith("-")), "$OLDPWD")
+    operands = [word for word in words[1:] if not word.startswith("-")]
+    if len(operands) > 1 and operands[0].lower() == "/d":  # cmd's option to change the drive too
+        del operands[0]
+    target = next(iter(operands), "$OLDPWD")
     return list(dict.fromkeys([*moved(folders, target), *also]))
 
 
@@ -111,6 +116,9 @@ def moved(folders: list[str], target: str) -> list[str]:
     They stay as they are if only the shell can work the target out.
     """
     if "$" in target or not target:
+        return folders
+    target = native_path(target)
+    if ON_WINDOWS and target.startswith("/") and not os.path.exists(target):  # one of Git Bash's own mounts
         return folders
     return [os.path.normpath(os.path.join(folder, os.path.expanduser(target))) for folder in folders]
 

@@ -2,14 +2,14 @@
 
 import json
 import os
-import shutil
-import subprocess
 import tomllib
 from typing import Any
 
 from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import appended, decode, insert_text
 from onplan.base.errors import OnplanError
+from onplan.base.programs import path_folders
+from onplan.git.process import run_program
 from onplan.git.repository import Repository
 from onplan.integrations.setup.native_hooks import SHEBANG, hook_text
 from onplan.syntax.safe_yaml import load_foreign
@@ -126,8 +126,6 @@ def _inserted(name: str, data: bytes, hook: str, wanted: dict[str, Any]) -> byte
 
 def activate(repository: Repository) -> bool:
     """Run `lefthook install`. Return False if lefthook is not found, or fails."""
-    places = os.pathsep.join([os.environ.get("PATH", ""), repository.path("node_modules/.bin")])
-    program = shutil.which("lefthook", path=places)
-    return bool(
-        program and not subprocess.run([program, "install"], cwd=repository.root, capture_output=True).returncode
-    )
+    is_committed = repository.head_tree.entry("node_modules")  # then a branch, and not npm, has put the program there
+    from_npm = [] if is_committed else [repository.path("node_modules/.bin")]
+    return run_program("lefthook", ["install"], repository.root, [*path_folders(), *from_npm])

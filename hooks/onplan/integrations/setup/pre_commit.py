@@ -1,14 +1,14 @@
 """The configs of pre-commit and prek."""
 
 import os
-import shutil
-import subprocess
 import tomllib
 from typing import Any
 
 from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import appended, decode, insert_text
 from onplan.base.errors import InputError, OnplanError
+from onplan.base.programs import find_program
+from onplan.git.process import run_program
 from onplan.git.repository import Repository
 from onplan.integrations.setup.native_hooks import hook_text
 from onplan.syntax.safe_yaml import load_foreign
@@ -146,9 +146,6 @@ def _with_stages(data: bytes) -> bytes:
 def install_stages(repository: Repository) -> bool:
     """Have pre-commit or prek install its hooks. Return False if neither is on PATH, or it fails."""
     is_preks = config_of(repository) == PREK_CONFIG or "prek" in hook_text(f"{repository.hooks_folder}/pre-commit")
-    program = shutil.which("prek") if is_preks else shutil.which("pre-commit") or shutil.which("prek")
+    program = "prek" if is_preks or not find_program("pre-commit") else "pre-commit"
     stages = [word for stage in _STAGES for word in ("-t", stage)]
-    return bool(
-        program
-        and subprocess.run([program, "install", *stages], cwd=repository.root, capture_output=True).returncode == 0
-    )
+    return run_program(program, ["install", *stages], repository.root)
