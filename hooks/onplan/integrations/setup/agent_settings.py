@@ -11,6 +11,10 @@ from onplan.git.repository import Repository
 _COMMAND = "onplan hook agent"
 # Copilot CLI denies every call when a hook fails, as it would for a teammate who has not installed onplan.
 COMMAND_IF_INSTALLED = f"command -v onplan >/dev/null || exit 0; {_COMMAND}"
+# On Windows, Claude Code gives that to Git Bash. Copilot CLI gives it to PowerShell, unless the hook has this too.
+_FOR_POWERSHELL = {
+    "powershell": f"if (Get-Command onplan -ErrorAction Ignore) {{ {_COMMAND}; exit $LASTEXITCODE }}; exit 0"
+}
 _SECONDS_FOR_A_CALL, _SECONDS_OTHERWISE = 10, 60
 
 
@@ -25,9 +29,14 @@ class Agent(NamedTuple):
 
     def entry(self, event: str, command: str) -> dict[str, object]:
         seconds = _SECONDS_FOR_A_CALL if event == next(iter(self.events)) else _SECONDS_OTHERWISE
-        hook = {"command": command, "timeout": seconds * self.units_in_a_second}
+        hook = {"command": command, **_twin_of(command), "timeout": seconds * self.units_in_a_second}
         matcher = {"matcher": self.events[event]} if self.events[event] else {}
         return {**matcher, **hook} if self.is_flat else {**matcher, "hooks": [{"type": "command", **hook}]}
+
+
+def _twin_of(command: str) -> dict[str, str]:
+    """Return the key that does the same in PowerShell, if the command needs one."""
+    return _FOR_POWERSHELL if command == COMMAND_IF_INSTALLED else {}
 
 
 _CLAUDE = Agent(
@@ -86,6 +95,8 @@ def _add_events(hooks: dict[str, Any], agent: Agent) -> list[str]:
     for hook in present:
         if hook["command"] == _COMMAND:
             hook["command"] = agent.command
+        for key, twin in _twin_of(hook["command"]).items():
+            hook.setdefault(key, twin)
     command = present[0]["command"] if present else agent.command
     lacking = [event for event, found in own.items() if not found]
     for event in lacking:
