@@ -81,7 +81,13 @@ def test_the_gitlab_job_is_the_one_that_init_writes(empty):
     assert empty.read(".gitlab-ci.yml") in blocks("ci.md", "yaml")
 
 
-RECIPES = dict(zip(re.findall("^## (.+)", PAGES["recipes.md"].partition("The config is")[2], re.M), blocks("recipes.md", "sh"), strict=True))
+RECIPES = dict(
+    zip(
+        re.findall("^## (.+)", PAGES["recipes.md"].partition("The config is")[2], re.M),
+        blocks("recipes.md", "sh"),
+        strict=True,
+    )
+)
 
 
 @pytest.mark.parametrize("name", RECIPES)

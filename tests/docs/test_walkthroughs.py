@@ -76,4 +76,7 @@ def test_exceptions(shop):
 
 
 def test_removing(shop):
-    assert follow("docs/removing.md", shop) == (0, ["Start", "Have onplan only warn", "Limit the items", "Remove onplan"])
+    assert follow("docs/removing.md", shop) == (
+        0,
+        ["Start", "Have onplan only warn", "Limit the items", "Remove onplan"],
+    )

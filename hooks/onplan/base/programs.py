@@ -26,14 +26,12 @@ def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
     """Return the full path of the program in the first folder that has it, or None. The default folders are PATH's."""
     lacks_extension = ON_WINDOWS and not name.lower().endswith(_STARTABLE)
     names = [name + extension for extension in _STARTABLE] if lacks_extension else [name]
-    files = (
-        os.path.join(folder, name) for folder in (path_folders() if folders is None else folders) for name in names
-    )
+    places = path_folders() if folders is None else folders
+    files = (os.path.join(folder, name) for folder in places for name in names)
     return next((file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)), None)
 
 
 def search_variables() -> dict[str, str]:
     """Return the variables that keep a child, too, from finding programs in the current folder."""
-    return {"PATH": os.pathsep.join(path_folders())} | (
-        {"NODEFAULTCURRENTDIRECTORYINEXEPATH": "1"} if ON_WINDOWS else {}
-    )
+    switch = {"NODEFAULTCURRENTDIRECTORYINEXEPATH": "1"} if ON_WINDOWS else {}
+    return {"PATH": os.pathsep.join(path_folders()), **switch}

@@ -1,8 +1,10 @@
 """Small jobs on text: matching it, comparing it, and making it safe to print."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, cast
+
+from onplan.base import ON_WINDOWS
 
 
 class _LazyPattern:
@@ -23,6 +25,17 @@ def regex(source: str) -> re.Pattern[str]:
 
 
 _DIGITS = regex(r"(\d{1,18})")
+# What a CI system obeys anywhere in a line of its log. Each match ends with the one character to escape.
+# Each choice starts with a fixed character, which makes the search several times as quick.
+_CI_MARKER = regex(
+    r"""(?x)
+    \#\# [A-Za-z]* \[  # `##[` for GitHub and Azure Pipelines, `##vso[` and `##teamcity[`
+    | : (?: (?<=section_start:) | (?<=section_end:) )  # GitLab
+    | : (?<=fold:|time:) (?=start:|end:)  # Travis CI, which does not ask for `travis_` before it
+    """
+)
+# And at a line's start: `::` for GitHub, Gitea and Forgejo, and Buildkite's headings.
+_CI_MARKER_AT_START = regex(r"\s*:(?=:)|(?=(?:---|\+\+\+|~~~|\^\^\^)\s).")
 
 
 def canonical(text: str) -> str:
@@ -42,20 +55,48 @@ def squeeze(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Return the text as one line that is safe to print.
+    """Return the text as one line that is safe to print, on a terminal and in a CI log."""
+    return defused(visible(text))
 
-    Control characters are escaped, and so is `##[`, which GitHub's runner obeys anywhere in a line.
+
+def visible(text: str) -> str:
+    """Return the text as one line, with an escape for each character that cannot be printed."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def defused(text: str, escape: Callable[[str], str] = "\\{}".format) -> str:
+    """Return a line with nothing left that a CI system would take for a command.
+
+    One character of each marker is escaped: with a backslash, or as `escape` says for a format that has its own way.
     """
-    if not text.isprintable():
-        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-    return text.replace("##[", "##\\[")
+    if start := _CI_MARKER_AT_START.match(text):
+        text = start[0][:-1] + escape(start[0][-1]) + text[start.end() :]
+    return _CI_MARKER.sub(lambda marker: marker[0][:-1] + escape(marker[0][-1]), text)
 
 
-def quoted(word: str) -> str:
-    """Return the word quoted for a shell, to print in a command that someone is to run."""
-    import shlex
+def quoted(*words: str) -> str:
+    """Return the words as a command, or a part of one, for someone to paste. Every printed command comes from here."""
+    from onplan.base.shell_words import spelled  # a commit that passes prints none
 
-    return shlex.quote(word)
+    return " ".join(map(spelled, words))
+
+
+def root_pathspec(path: str, *magic: str) -> str:
+    """Return a path from the repository's root as a word for `quoted`, which names it to git from any folder."""
+    from onplan.base import shell_words
+
+    return shell_words.root_pathspec(path, *magic)
+
+
+def onplan_command(name: str, task_id: str, *options: str) -> str:
+    """Return one of onplan's commands for a task's id, which may start with a dash."""
+    words = (*options, "--", task_id) if task_id.startswith("-") else (task_id, *options)
+    return quoted("onplan", name, *words)
+
+
+def in_turn(*commands: str) -> list[str]:
+    """Return the lines that run the commands one after the other. Windows PowerShell has no `&&`."""
+    return list(commands) if ON_WINDOWS else [" && ".join(commands)]
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,9 +3,11 @@
 import argparse
 from importlib import import_module
 from types import ModuleType
+from typing import NoReturn
 
 from onplan import __version__
 from onplan.base.disk import enter
+from onplan.base.text import printable
 from onplan.cli.hooks import HOOKS
 from onplan.cli.typed_paths import expand_paths
 
@@ -64,6 +66,10 @@ class _Parser(argparse.ArgumentParser):
             if action.dest == "command":  # the overview lists them. Hidden any earlier, completion would lose them
                 action.help = argparse.SUPPRESS
         return super().format_help()
+
+    def error(self, message: str) -> NoReturn:
+        """Print the usage and exit. The message repeats arguments, which in CI may be someone's branch or title."""
+        super().error(printable(message))
 
 
 def _module(command: str) -> ModuleType:

@@ -1,9 +1,8 @@
 """What `check` and `ci` share for a range: judging it with progress shown, and pointing a reviewer at what is left."""
 
 import argparse
-import shlex
 
-from onplan.base.text import counted
+from onplan.base.text import counted, quoted
 from onplan.cli.console import progress
 from onplan.cli.options import is_read_by_people, options_from, overrides_from
 from onplan.git.repository import Repository
@@ -21,7 +20,7 @@ def check_named(repository: Repository, args: argparse.Namespace) -> Report:
     verdicts, unheld = judge_range(check, options, is_read_by_people(args))
     # Whose config was used is worth saying only if a commit changed it for those after it.
     is_surprising = any(verdict.changes_config for verdict in verdicts[:-1])
-    command = shlex.join(["onplan", "review", *args.revisions])
+    command = quoted("onplan", "review", *args.revisions)
     return range_report(verdicts, check.notes if is_surprising else [], unheld, command)
 
 

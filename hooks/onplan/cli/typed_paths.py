@@ -7,7 +7,6 @@ from onplan.base.disk import with_home
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_glob
 from onplan.base.text import first_few, natural_order
-from onplan.config import is_markdown
 
 # The arguments that take a path, by their names in the parser.
 _READ = ("config", "file", "files", "patch")
@@ -34,10 +33,17 @@ def _paths_for(word: str, key: str) -> list[str]:
     path = with_home(word)
     if key in _WRITTEN or key in _PUT_IN_A_PLAN or os.path.lexists(path):
         return [path]
-    if key in _READ_OR_AN_ID and not is_markdown(path.rpartition("#")[0]) and not is_markdown(path):
+    if key in _READ_OR_AN_ID and not _names_a_plan(path):
         # Only a folder that exists makes it a path: the id `*` is not every file here.
         return (_matches(path) if os.path.dirname(path) else []) or [word]
     return _matches(path) or [path]
+
+
+def _names_a_plan(path: str) -> bool:
+    """Return True for `FILE.md` and for `FILE.md#2`, which is one of its tasks."""
+    from onplan.config import is_markdown  # `--help` does without the config's modules
+
+    return is_markdown(path) or is_markdown(path.rpartition("#")[0])
 
 
 def _matches(pattern: str) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from onplan.base import ON_WINDOWS
 from onplan.base.encoding import from_git
 from onplan.syntax.git_argv import GitCall, is_git
 
@@ -14,7 +15,7 @@ def calling_git() -> GitCall | None:
 
     A shell in between may have cut the chain.
     """
-    for ancestors in (_from_proc, _from_psutil):
+    for ancestors in (_from_psutil,) if ON_WINDOWS else (_from_proc, _from_psutil):
         try:
             return next((GitCall(argv) for argv in ancestors() if argv and is_git(argv[0])), None)
         except OSError:
@@ -35,11 +36,18 @@ def _from_proc() -> Iterator[list[str]]:
 
 
 def _from_psutil() -> Iterator[list[str]]:
-    """Yield each ancestor's command line, on a system without /proc."""
+    """Yield each ancestor's command line, on a system without /proc.
+
+    Each is looked up only when it is asked for: those above git may be gone, or belong to another user.
+    """
     import psutil
 
     try:
-        for process in psutil.Process().parents()[:_MOST_ANCESTORS]:
+        process = psutil.Process()
+        for _ in range(_MOST_ANCESTORS):
+            if not (parent := process.parent()):
+                return
+            process = parent
             yield process.cmdline()
     except psutil.Error as error:
         raise OSError(str(error)) from error

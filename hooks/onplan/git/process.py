@@ -90,10 +90,8 @@ def run_program(name: str, arguments: Sequence[str], folder: str, places: Iterab
     """Run a program from PATH, or from one of `places`, without showing its output. Return True if it succeeded."""
     if not (program := find_program(name, places)):
         return False
-    quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-    return not start_process(
-        [program, *arguments], None, cwd=folder, env=os.environ | search_variables(), **quiet
-    ).wait()
+    env, nowhere = os.environ | search_variables(), subprocess.DEVNULL
+    return start_process([program, *arguments], cwd=folder, env=env, stdout=nowhere, stderr=nowhere).wait() == 0
 
 
 def _dismiss(process: "subprocess.Popen[bytes]") -> None:

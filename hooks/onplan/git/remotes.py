@@ -19,7 +19,7 @@ def is_single_branch(repository: Repository, remote: str) -> bool:
 
 def fetch_command(branch: str) -> str:
     """Return the command that fetches a branch of origin, even into a single-branch clone, for someone to run."""
-    return "git fetch origin " + quoted(f"+refs/heads/{branch}:refs/remotes/origin/{branch}")
+    return quoted("git", "fetch", "origin", f"+refs/heads/{branch}:refs/remotes/origin/{branch}")
 
 
 def remote_refs(repository: Repository, remote: str) -> RemoteRefs:

@@ -18,9 +18,8 @@ def staged_spelling(path: str, git: Git, head: Tree) -> str:
     if head.entry(path):
         return path
     top = path.partition("/")[0]
-    listing = Git(git.folder, git.extra_env | {"GIT_LITERAL_PATHSPECS": "0"}).run(
-        "ls-files", "-z", "--", f":(icase,literal){top}"
-    )
+    with_magic = Git(git.folder, git.extra_env | {"GIT_LITERAL_PATHSPECS": "0"})
+    listing = with_magic.run("ls-files", "-z", "--", f":(icase,literal){top}")
     tracked = [file.split("/") for file in from_git(listing).split("\0")[:-1]]
     names = path.split("/")
     for depth, name in enumerate(names):

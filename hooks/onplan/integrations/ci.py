@@ -1,12 +1,12 @@
 """Reads what a CI provider says about a job: its commits, its branch, and where it is headed."""
 
 import json
-import shlex
 from collections.abc import Mapping
 from typing import Any
 
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError, ShallowError
+from onplan.base.text import quoted
 from onplan.change import first_of
 from onplan.commit_graph import Placement
 from onplan.git.remotes import fetch_command
@@ -139,7 +139,7 @@ class _Finder:
             return self._push_to_default(job._replace(tip=tip), branch, before, is_push)
         previous = repository.resolve(before) if before else None
         if before and not previous:
-            fetch = f"git fetch origin {shlex.quote(before)}"
+            fetch = _fetch_by_name(before)
             job = job._replace(remark=f" (its previous tip is not in this clone; `{fetch}` brings it)")
         base = self._need_default(job.default, fork_point)
         known = [previous, base] if previous and previous != base and not is_forced else [base]
@@ -174,7 +174,7 @@ class _Finder:
         if self._repository.is_shallow:
             raise ShallowError(f"the {role} {name} is not in it")
         branch = name.removeprefix("origin/")
-        fetch = fetch_command(branch) if branch != name else f"git fetch origin {shlex.quote(name)}"
+        fetch = fetch_command(branch) if branch != name else _fetch_by_name(name)
         raise OnplanError(f"unknown {role} {name!r}: it is not in this clone. Run `{fetch}`, or pass --base REV.")
 
     def _github_event(self) -> dict[str, Any]:
@@ -198,6 +198,10 @@ def _require_own_branch(branch: str | None, base: str | None, default: str | Non
             f"cannot tell the range: {base or default} already holds this commit, so it does not show what was "
             "pushed. Pass --base with the commit that the branch stood at before, such as the last one built."
         )
+
+
+def _fetch_by_name(name: str) -> str:
+    return quoted("git", "fetch", "origin", *(["--"] if name.startswith("-") else []), name)
 
 
 def _text(data: object, *keys: str) -> str | None:

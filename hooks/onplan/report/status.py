@@ -1,8 +1,6 @@
 """`onplan status` as text, JSON and Markdown."""
 
-import shlex
-
-from onplan.base.text import first_few, printable
+from onplan.base.text import first_few, onplan_command, printable
 from onplan.history.standing import Standing, State
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.markdown import escape, table
@@ -64,7 +62,7 @@ def as_text(status: Status, everything: bool) -> str:
             printable(f"Ready, in any order: {ready}. `onplan start --next` takes one." if ready else "None is ready.")
         )
     if status.next:
-        command = f"onplan start {shlex.quote(status.next.id)}"
+        command = onplan_command("start", status.next.id)
         lines += map(printable, (f"Next: {status.next.title}", f"  {command}"))
     return "\n".join(lines) + "\n"
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from onplan.base import limits
-from onplan.base.text import quoted
+from onplan.base.text import onplan_command, quoted, root_pathspec
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change, Entry, Receipt, Tree
 from onplan.checks.evaluator import Evaluator
@@ -208,34 +208,52 @@ class Case:
         if self.change.is_on_disk:
             return self._set_aside(path)
         if not self.change.parents:
-            command = "git rm --cached -f"
+            command = ["rm", "--cached", "-f"]
         elif origin == "amend":
-            command = "git restore --staged --source=HEAD~1"
+            command = ["restore", "--staged", "--source=HEAD~1"]
         else:
-            command = "git restore --staged"
-        return f"Unstage it: `{command} -- {pathspec(path)}`."
+            command = ["restore", "--staged"]
+        return f"Unstage it: `{git_command(command, path)}`."
 
     def _set_aside(self, path: str) -> str:
         """Return how to take a change out of the work tree. It never loses what was written."""
         if not self.change.new_entry(path):
             source = "HEAD~1" if self.change.origin == "amend" else "HEAD"
-            return f"Bring it back: `git restore --source={source} --staged --worktree -- {pathspec(path)}`."
+            command = git_command(["restore", f"--source={source}", "--staged", "--worktree"], path)
+            return f"Bring it back: `{command}`."
         if self.change.origin != "index" or len(self.change.parents) != 1:  # a stash holds only what HEAD lacks
             return "Undo that change." if self.change.old_entry(path) else "Move the file out of the work tree."
-        return f"Set it aside: `git stash push --include-untracked -- {pathspec(path)}`."
+        return f"Set it aside: `{stash_command(path)}`."
 
 
 def stop_step(task: Task | None) -> str:
     """Return the end of a sentence that tells whoever works on the task to stop and report."""
     if not task:
         return "report that to whoever plans the work."
-    return f"stop and report: `onplan stop {quoted(task.id)} -m REASON`."
+    return f"stop and report: `{stop_command(task)}`."
+
+
+def stop_command(task: Task) -> str:
+    return onplan_command("stop", task.id, "-m", "REASON")
+
+
+def git_command(words: list[str], path: str) -> str:
+    """Return the git command for one path, to be pasted in any folder of the work tree."""
+    return f"{quoted('git', *words)} -- {pathspec(path)}"
 
 
 def pathspec(path: str) -> str:
-    """Return a path as a word of a git command that someone is to run."""
-    is_special = path.startswith(":") or any(char in path for char in "*?[\\")
-    return quoted(":(literal)" + path if is_special else path)
+    """Return a path as a quoted word of a git command that someone is to run."""
+    return quoted(root_pathspec(path))
+
+
+def stash_command(path: str) -> str:
+    return git_command(["stash", "push", "--include-untracked"], path)
+
+
+def copy_command(source: str, path: str) -> str:
+    """Return the command that copies a file. Git runs an alias from the root, and on Windows with its own cp."""
+    return quoted("git", "-c", "alias.root-cp=!cp", "root-cp", "--", source, path)
 
 
 class Rule(NamedTuple):

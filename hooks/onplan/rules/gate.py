@@ -6,7 +6,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from onplan.base.text import first_few, quoted
+from onplan.base.text import first_few, onplan_command
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
 
@@ -15,7 +15,7 @@ def check(case: Case) -> Iterator[Finding]:
     if not case.config.requires_gate or case.change.is_final or not case.tasks:
         return
     task, receipt = case.tasks[0], case.receipt
-    run = f"`onplan gate {quoted(task.id)}`"
+    run = f"`{onplan_command('gate', task.id)}`"
     if not receipt or receipt.task not in (task.id for task in case.tasks):
         message = f"the gate has not passed for task {task.id}"
         yield Finding(

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator
 
 from onplan.base import limits
 from onplan.base.paths import Patterns, is_single_path
-from onplan.base.text import quoted
 from onplan.change import Blobs, Entry
 from onplan.plan.contract import Listed
-from onplan.rules.case import WORK, Case, Rule
+from onplan.rules.case import WORK, Case, Rule, copy_command
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
@@ -58,7 +57,7 @@ def _check_copy(case: Case, scope: Scope, path: str, source: str) -> Iterator[Fi
             message = f"{path} goes through the filter {name}, so it cannot be compared with the given file {source}"
             yield Finding("given-files", message, "Compare the two in a checkout.", path, severity="warning")
             return
-    command = f"cp -- {quoted(source)} {quoted(path)}"
+    command = copy_command(source, path)
     step = f"Copy it again (`{command}`) and stage it. If it seems wrong as given, {case.stop(task)}"
     yield Finding("given-files", f"{path} is not byte for byte the given file {source}", step, path)
 

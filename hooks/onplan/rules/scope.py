@@ -9,7 +9,7 @@ from onplan.base.paths import name_of
 from onplan.change import FileChange, ReplayDiff
 from onplan.history.merges import Carried
 from onplan.rules.cards import is_card, replans
-from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule, pathspec
+from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule, git_command
 from onplan.rules.line_limit import is_mended_by_merge
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
@@ -133,7 +133,7 @@ def _check_carried(case: Case, carried: Carried) -> Iterator[Finding]:
     kept = case.past.entry_at(parent, path)
     if case.change.new_entry(path) != kept:
         message = f"the merge carries a change to the plan path {source} into {path}, which git took for its new name"
-        command = f"git checkout {parent[:10]} -- {pathspec(path)}" if kept else f"git rm -f -- {pathspec(path)}"
+        command = git_command(["checkout", parent[:10]] if kept else ["rm", "-f"], path)
         yield Finding("scope", message, f"Redo the merge, and run `{command}` before you commit it.", path)
 
 

@@ -27,6 +27,7 @@ class GitCall:
     def __init__(self, argv: Sequence[str]) -> None:
         self.settings: list[str] = []  # each `-c NAME=VALUE`
         self.folders: list[str] = []  # each `-C`, then any `--git-dir`
+        self.place: list[str] = []  # the words that say which repository it is, to give to another git command
         self.values: dict[str, list[str]] = {}  # by the long name of the option
         self.flags: dict[str, bool] = {}  # False for the `--no-` form
         self.operands: list[str] = []
@@ -44,6 +45,8 @@ class GitCall:
             name, _, value = word.partition("=")
             if word in _GLOBAL_WITH_VALUE and remaining:
                 value = remaining.pop()
+            if name in ("-C", "--git-dir", "--work-tree"):
+                self.place += [name, value]
             if name in ("-c", "--config-env"):
                 self.settings.append(value)
             elif name in ("-C", "--git-dir"):

@@ -16,7 +16,7 @@ from onplan.history.state import started_task_applies
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
-from onplan.rules.case import pathspec
+from onplan.rules.case import stash_command
 from onplan.rules.plan import as_finding
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, TaskKey
@@ -140,7 +140,7 @@ class Done:
                 others = Scope(started, tree, paths)
                 paths = [path for path in paths if not others.grants(path)]
         for path in paths[:_MOST_PATHS]:
-            step = f"Commit it, or set it aside: `git stash push --include-untracked -- {pathspec(path)}`."
+            step = f"Commit it, or set it aside: `{stash_command(path)}`."
             yield Finding("scope", f"{path} has changes that are not committed", step, path)
 
 

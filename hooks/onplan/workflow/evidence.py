@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
-from onplan.base.text import quoted
+from onplan.base.text import onplan_command
 from onplan.git.repository import Repository
 from onplan.history.commits import TaskCommits
 from onplan.history.state import failed_row, halt_of, unused_subjects
@@ -61,7 +61,7 @@ class Evidence:
             step = "Clear what stopped it, finish the task, and write its summary anew."
             left.append(Finding("plan", f"its summary says that it is {halt}", step, None, None, task.plan, task.line))
         if self._commits.config.requires_gate and self.gate != "passed":
-            step = f"Run `onplan gate {quoted(task.id)}`, with nothing uncommitted."
+            step = f"Run `{onplan_command('gate', task.id)}`, with nothing uncommitted."
             left.append(Finding("gate", "the gate has not passed here on the last commit's files", step))
         return Completion(task, errors, left, files)
 
@@ -107,7 +107,7 @@ class Evidence:
             config = self._commits.config
             log = log_of(task, config, self._commits.history.tree(self._commits.parents[0]))
             message = f"its row in the log says: {row.remarks(config.log_column) or 'stopped'}"
-            step = f"Once the task succeeds, add a new row with `onplan log {quoted(task.id)}`, and commit that."
+            step = f"Once the task succeeds, add a new row with `{onplan_command('log', task.id)}`, and commit that."
             yield Finding("log-row", message, step, log, row.line, task.plan, task.log_row_line or task.line)
 
 

@@ -1,14 +1,13 @@
 """Finds the task that `onplan start` is given, by its id or in a plan file, and what stands in its way."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError
-from onplan.base.text import first_few
+from onplan.base.text import first_few, quoted
 from onplan.catalog.catalog import UncommittedPlan, require_task
 from onplan.catalog.consistency import task_faults
 from onplan.config import is_markdown
@@ -115,13 +114,13 @@ def _wrong_branch(repository: Repository, task: Task, commits: TaskCommits) -> I
     if not task.branch or may_be_done_on(task, repository.branch, commits.config):
         return
     if elsewhere := [other.folder for other in other_worktrees(repository) if other.branch == task.branch]:
-        command = ["cd", elsewhere[0]]  # git would refuse to switch to it
+        command = ["cd", elsewhere[0].replace(os.sep, "/")]  # git would refuse to switch to it
     elif repository.branch_tips(task.branch):
         command = ["git", "switch", task.branch]
     else:
         command = ["git", "switch", "-c", task.branch]
     message = f"this is {repository.branch or 'a detached HEAD'}, but the plan's branch is {task.branch}"
-    yield Finding("branch", message, f"Run `{shlex.join(command)}`.", plan=task.plan, plan_line=task.branch_line)
+    yield Finding("branch", message, f"Run `{quoted(*command)}`.", plan=task.plan, plan_line=task.branch_line)
 
 
 def _plan_obstacles(repository: Repository, task: Task, commits: TaskCommits) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.base.programs import search_variables
+from onplan.base.text import quoted
 from onplan.cli.console import has_colour, say
 from onplan.git.process import Git, start_process
 from onplan.integrations.setup.native_hooks import Place, install
@@ -78,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
         say(*(f"    {line}".rstrip() for line in _PLAN.splitlines()))
         for number, (rule, title, subject, differences) in enumerate(_ATTEMPTS, 1):
             _stage(git, _AS_PLANNED | differences)
-            print(f"\n{paint(f'{number}. {title}', 'bold')}\n$ git commit -m '{subject}'")
+            print(f"\n{paint(f'{number}. {title}', 'bold')}\n$ {quoted('git', 'commit', '-m', subject)}")
             with signals.held:  # the hook would outlive its git, and write to the folder again
                 status, stdout, stderr = git.attempt("commit", "-m", subject)
             output = from_git(stderr + stdout).partition("onplan: your message is saved")[0]

@@ -8,7 +8,7 @@ from onplan.base.disk import write_file
 from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
 from onplan.base.paths import name_of
-from onplan.base.text import quoted, squeeze
+from onplan.base.text import in_turn, quoted, root_pathspec, squeeze
 from onplan.cli.console import say
 from onplan.config import CONFIG_PATH, Config
 from onplan.git import sparse
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         if args.staged:
             _add_staged(repository, config, files)
         log_row = task_id if log_of_new_plan(repository, config, path) else None
-        add = "git add --sparse" if sparse.outside(repository, [path]) else "git add"
+        commands = _next_commands(repository, path, task_id)
     is_template = not any(files.values())
     if is_template:
         files["create"].append(_PLACEHOLDER)
@@ -75,14 +75,19 @@ def run(args: argparse.Namespace) -> int:
     if not _reads_back(text, subject, args.branch, files):
         text = _as_front_matter(task_id, subject, args.branch, log_row, files)
     write_file(repository.path(path), to_git(text))
-    shown = quoted(os.path.relpath(repository.path(path)))
     to_fill_in = "files, goal, steps and outcomes" if is_template else "goal, steps and outcomes"
     say(f"Wrote {path}. Fill in its {to_fill_in}, then commit it on its own:")
-    say(
-        f"  onplan lint --strict {shown}",
-        f"  {add} {shown} && git commit -m {quoted('Plan ' + task_id)} -- {shown}",
-    )
+    say(*(f"  {line}" for line in commands))
     return 0
+
+
+def _next_commands(repository: Repository, path: str, task_id: str) -> list[str]:
+    """Return the commands that lint the new plan and commit it."""
+    file = os.path.relpath(repository.path(path)).replace(os.sep, "/")
+    lint = quoted("onplan", "lint", "--strict", f"./{file}" if file.startswith("-") else file)
+    add = quoted("git", "add", *(["--sparse"] if sparse.outside(repository, [path]) else []), root_pathspec(path))
+    commit = quoted("git", "commit", "-m", f"Plan {task_id}", "--", root_pathspec(path))
+    return [lint, *in_turn(add, commit)]
 
 
 def _place(config: Config, text: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import argparse
 
 from onplan.base.errors import OnplanError
-from onplan.base.text import squeeze
+from onplan.base.text import quoted, squeeze
 from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
@@ -23,7 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     reason = squeeze(" ".join(args.message or ()))
     if reason in ("", "REASON"):
-        raise OnplanError("give the reason in your own words: onplan stop -m 'what stands in the way'")
+        example = quoted("onplan", "stop", "-m", "what stands in the way")
+        raise OnplanError(f"give the reason in your own words: {example}")
     with Repository() as repository:
         repository.need_work_tree("stopping a task")
         commits = commits_at_head(repository)

@@ -47,7 +47,9 @@ def main(argv: list[str]) -> int:
     except Exception as error:
         if operands[0] not in _HELPERS:
             raise
-        print(f"onplan: the {operands[0]} hook did nothing: {ascii(str(error))[1:-1]}", file=sys.stderr, flush=True)
+        from onplan.base.text import printable  # the agent hook mostly does without it
+
+        print(printable(f"onplan: the {operands[0]} hook did nothing: {error}"), file=sys.stderr, flush=True)
         return 0
 
 

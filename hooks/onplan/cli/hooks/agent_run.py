@@ -1,8 +1,6 @@
 """The agent hook's answers to the events of a run: its start, an approved plan, and a wish to stop."""
 
-import shlex
-
-from onplan.base.text import printable
+from onplan.base.text import onplan_command, printable
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.state import started_task_applies
 from onplan.integrations.agent.approved_plans import start_approved_plan
@@ -52,5 +50,5 @@ def _at_start(repository: Repository, is_subagent: bool) -> str | None:
     status = survey(repository)
     if not (following := next(iter(status.ready), status.next)):
         return f"{DAILY_LOOP}\nNo task is started here, and none is ready."
-    offer = f"The next is {following.id}: {following.title}. `onplan start {shlex.quote(following.id)}` begins it."
+    offer = f"The next is {following.id}: {following.title}. `{onplan_command('start', following.id)}` begins it."
     return f"{DAILY_LOOP}\nNo task is started here. {printable(offer)}"

@@ -1,12 +1,12 @@
 """Saves a refused message, and prints the command that tries the commit again."""
 
-import shlex
+import os
 import sys
 from collections.abc import Iterable
 
 from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
-from onplan.base.text import printable
+from onplan.base.text import in_turn, printable, quoted, root_pathspec
 from onplan.cli.console import print_report
 from onplan.git.messages import encoded_message
 from onplan.git.repository import Repository
@@ -39,22 +39,22 @@ def _offer_retry(repository: Repository, message: Message, call: GitCall | None,
         print(printable(f"onplan: your message could not be saved ({error})"), file=sys.stderr)
         return
     first = "correct its first line, then " if any(finding.rule == "subject" for finding in errors) else ""
-    command = _retry_command(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
-    print(f"onplan: your message is saved; {first}retry with:\n  {printable(command)}", file=sys.stderr, flush=True)
+    lines = _retry_lines(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
+    print(f"onplan: your message is saved; {first}retry with:", *lines, sep="\n  ", file=sys.stderr, flush=True)
 
 
-def _retry_command(call: GitCall, message_file: str, errors: list[Finding]) -> str:
-    """Return the shell command that commits again, with what was left unstaged and without the stray files."""
-    flags = _repeated_flags(call)
-    unstaged = _pathspecs("top,literal", (error for error in errors if error.is_unstaged))
-    strays = _pathspecs("top,exclude,literal", (error for error in errors if error.rule in ("scope", "plan-edit")))
+def _retry_lines(call: GitCall, message_file: str, errors: list[Finding]) -> list[str]:
+    """Return the shell commands that commit again, with what was left unstaged and without the stray files."""
+    git, flags = ["git", *call.place], _repeated_flags(call)
+    unstaged = _pathspecs(error for error in errors if error.is_unstaged)
+    strays = _pathspecs((error for error in errors if error.rule in ("scope", "plan-edit")), "exclude")
     paths = [*call.operands, *unstaged] if call.operands else []
     if 0 < len(strays) <= _MOST_EXCLUDED and (paths or "--all" in flags):
         # `-a` and paths take files from the work tree, so they would bring the strays back however they are unstaged.
         flags = ["--include" if flag == "--all" else flag for flag in flags]
         paths = [*(paths or [":/"]), *strays]
-    commit = shlex.join(["git", "commit", *flags, "-F", message_file, *(["--", *paths] if paths else [])])
-    return f"{shlex.join(['git', 'add', '--', *unstaged])} && {commit}" if unstaged else commit
+    commit = quoted(*git, "commit", *flags, "-F", message_file.replace(os.sep, "/"), *(["--", *paths] if paths else []))
+    return in_turn(quoted(*git, "add", "--", *unstaged), commit) if unstaged else [commit]
 
 
 def _repeated_flags(call: GitCall) -> list[str]:
@@ -63,5 +63,5 @@ def _repeated_flags(call: GitCall) -> list[str]:
     return flags + [f"--{name}={call.values[name][-1]}" for name in ("author", "date") if name in call.values]
 
 
-def _pathspecs(magic: str, findings: Iterable[Finding]) -> list[str]:
-    return [f":({magic}){path}" for path in dict.fromkeys(finding.path for finding in findings)]
+def _pathspecs(findings: Iterable[Finding], *magic: str) -> list[str]:
+    return [root_pathspec(path, *magic) for path in dict.fromkeys(finding.path for finding in findings) if path]

@@ -9,7 +9,7 @@ from onplan.base import limits
 from onplan.base.disk import read_if_present, read_start
 from onplan.base.encoding import decode
 from onplan.base.paths import is_single_path
-from onplan.base.text import printable, quoted
+from onplan.base.text import printable
 from onplan.config import CONFIG_PATH, is_markdown
 from onplan.git.operations import is_being_merged
 from onplan.git.repository import NotARepositoryError, Repository
@@ -24,7 +24,7 @@ from onplan.jobs.cases import commits_at_head
 from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
-from onplan.rules.case import stop_step
+from onplan.rules.case import copy_command, stop_step
 from onplan.scope.changed_names import Texts, as_texts, stored_bytes
 from onplan.scope.companions import Companions
 from onplan.scope.scope import Scope, can_be_committed
@@ -54,7 +54,9 @@ def reason_to_block(call: ToolCall, skips: list[Skip], edits: list[Edit]) -> str
         of_hooks = [edit.path for edit in edits if os.path.basename(os.path.abspath(edit.path)).lower() in HOOK_NAMES]
         for skip in [*skips, *(Skip(f"editing {path}", call.folder, path) for path in of_hooks)]:
             guard = guard_for(skip.folder)
-            if not guard and skip.path:  # the hooks of the agent's own repository may be kept outside it
+            # The hooks of the agent's own repository may be kept outside it. And a folder that is not there may be
+            # that repository as only the shell knows it, or leave the shell where it was.
+            if not guard and (skip.path or not os.path.isdir(skip.folder)):
                 guard = guard_for(call.folder)
             if guard and guard.minds(skip):
                 return printable(
@@ -173,8 +175,9 @@ class _Guard:
         current = decode(read_if_present(self.repository.path(path), limits.EDITED_FILE_BYTES) or b"")
         if edit.applied_to(current) == decode(self.tree.blobs.read(given.oid, limits.EDITED_FILE_BYTES)):
             return None
+        copy = "Copy it" if os.path.isdir(os.path.dirname(self.repository.path(path))) else "Make its folder, copy it"
         return (
-            f"{path} must be the given file, byte for byte. Copy it with `cp -- {quoted(source)} {quoted(path)}`, "
+            f"{path} must be the given file, byte for byte. {copy} with `{copy_command(source, path)}`, "
             f"and change your own code instead. If it seems wrong as given, {stop_step(scope.task)}"
         )
 

@@ -49,7 +49,9 @@ def _created_by(git: GitCall, folders: list[str]) -> list[str]:
 
 
 def _is_scratch(folder: str, created: list[str]) -> bool:
-    return folder in created and not os.path.exists(os.path.join(folder, ".git"))
+    """Return True if the script itself makes the repository. A clone may be a new folder in the one it was made in."""
+    places = [folder] if os.path.isdir(folder) else [folder, os.path.dirname(folder)]
+    return any(place in created and not os.path.exists(os.path.join(place, ".git")) for place in places)
 
 
 def _uninstall(call: Call) -> str | None:

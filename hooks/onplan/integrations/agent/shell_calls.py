@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from onplan.base import ON_WINDOWS
 from onplan.base.text import regex
 from onplan.integrations.agent.windows_paths import native_path
 from onplan.syntax.shell import commands
@@ -117,10 +116,8 @@ def moved(folders: list[str], target: str) -> list[str]:
     """
     if "$" in target or not target:
         return folders
-    target = native_path(target)
-    if ON_WINDOWS and target.startswith("/") and not os.path.exists(target):  # one of Git Bash's own mounts
-        return folders
-    return [os.path.normpath(os.path.join(folder, os.path.expanduser(target))) for folder in folders]
+    target = os.path.expanduser(native_path(target))
+    return [os.path.normpath(os.path.join(folder, target)) for folder in folders]
 
 
 def _name(word: str) -> str:

@@ -3,7 +3,7 @@
 import os
 
 from onplan.base.disk import remove_file, write_file
-from onplan.base.text import quoted
+from onplan.base.text import in_turn, quoted
 from onplan.git.patches import work_tree_staged
 from onplan.git.repository import Repository
 from onplan.history.state import started_task_applies, unused_subject
@@ -13,6 +13,7 @@ from onplan.jobs.staged import check_change, index_change
 from onplan.jobs.started import started_plan, started_task
 from onplan.judge import Options
 from onplan.plan.model import Task
+from onplan.rules.case import stop_command
 from onplan.verdict import Finding, where_to_read
 
 _MOST_ERRORS = 10
@@ -33,7 +34,7 @@ def reason_to_go_on(repository: Repository) -> list[str]:
         heading = f"onplan: the work on task {task.id} would be refused."
         return [heading, *lines, _if_it_cannot(task), where_to_read(errors)]
     if task.has_fixed_subjects and (subject := unused_subject(task, commits)):
-        commit = f"`git add -A && git commit -m {quoted(subject)}`"
+        commit = ", then ".join(f"`{line}`" for line in in_turn("git add -A", quoted("git", "commit", "-m", subject)))
         return [
             f"onplan: task {task.id} has work that is not committed. If it is finished, run {commit}.",
             _if_it_cannot(task),
@@ -65,5 +66,5 @@ def _errors_on_disk(repository: Repository) -> list[Finding] | None:
 
 
 def _if_it_cannot(task: Task) -> str:
-    stop = f"`onplan stop {quoted(task.id)} -m REASON`"
+    stop = f"`{stop_command(task)}`"
     return f"If it cannot be done as planned, run {stop} and report that. If you only have a question, ask it again."

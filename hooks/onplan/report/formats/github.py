@@ -6,6 +6,8 @@ from onplan.report.formats.wording import in_full, place
 from onplan.verdict import Report
 
 _COMMANDS = {"error": "error", "warning": "warning", "waived": "notice"}
+_IN_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_A_PROPERTY = _IN_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render(report: Report) -> str:
@@ -19,9 +21,9 @@ def render(report: Report) -> str:
 
 def _data(value: str) -> str:
     """Return the value escaped as the message of a workflow command."""
-    return printable(value.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+    return printable(value.translate(_IN_DATA))
 
 
 def _property(value: str) -> str:
     """Return the value escaped as a property of a workflow command."""
-    return _data(value).replace(":", "%3A").replace(",", "%2C")
+    return printable(value.translate(_IN_A_PROPERTY))

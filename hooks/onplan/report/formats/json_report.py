@@ -2,6 +2,7 @@
 
 import json
 
+from onplan.base.text import defused
 from onplan.verdict import Finding, Report, Verdict
 
 _FINDING_KEYS = (
@@ -26,8 +27,7 @@ def render(report: Report) -> str:
 
 def dumps(data: object) -> str:
     """Return the data as one line of JSON that is safe to print in a CI log."""
-    # A `##[` in a log is a command to GitHub's runner, wherever it stands.
-    return json.dumps(data).replace("##[", "##\\u005b") + "\n"
+    return defused(json.dumps(data), lambda char: f"\\u{ord(char):04x}") + "\n"
 
 
 def finding_data(finding: Finding) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from onplan.base.text import counted, first_few, printable
+from onplan.base.text import counted, first_few, visible
 from onplan.config import CONFIG_PATH
 from onplan.verdict import Finding, Report, Unit, Verdict
 
@@ -42,10 +42,13 @@ def place(finding: Finding) -> tuple[str, int]:
 
 
 def in_full(verdict: Verdict, finding: Finding, unit: Unit) -> str:
-    """Return the finding as one line that stands alone, with its next step, its plan and its commit."""
+    """Return the finding as one line that stands alone, with its next step, its plan and its commit.
+
+    Its CI markers are left for the format to defuse.
+    """
     step = f"Waived: {finding.waiver}" if finding.waiver else finding.help
     plan = f" Plan: {plan_place(finding)}." if finding.plan else ""
-    return printable(f"{finding.message}. {step}{plan} In {heading_of(verdict, unit)}.")
+    return visible(f"{finding.message}. {step}{plan} In {heading_of(verdict, unit)}.")
 
 
 def fingerprint(verdict: Verdict, finding: Finding) -> str:
