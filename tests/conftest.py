@@ -1,5 +1,6 @@
 import os
 import sys
+import sysconfig
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,17 +16,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # What pip needs to reach a package index, what coverage needs, and what Windows needs to start a process.
-PASSED_ON = ("PIP_", "SSL_", "REQUESTS_", "HTTP", "http", "NO_PROXY", "no_proxy", "COV", "PYTEST_", "SYSTEMROOT", "TMP")
+PASSED_ON = ("PIP_", "SSL_", "REQUESTS_", "HTTP", "http", "NO_PROXY", "no_proxy", "COV", "PYTEST_", "TMP")
+PASSED_ON += ("COMSPEC", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "WINDIR")
 
 
 @pytest.fixture(autouse=True)
 def sealed(tmp_path, monkeypatch):
     """A private home, no system config, one author, one date, and an editor that fails."""
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.path.dirname(sys.executable), os.environ["PATH"]])
     for name in [name for name in os.environ if not name.startswith(PASSED_ON)]:
         monkeypatch.delenv(name)
     env = {"PATH": path, "HOME": str(tmp_path), "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "false"}
-    env |= {"GIT_CEILING_DIRECTORIES": str(tmp_path.parent), "ONPLAN_DEBUG": "1"}
+    env |= {"GIT_CEILING_DIRECTORIES": str(tmp_path.parent), "ONPLAN_DEBUG": "1", "USERPROFILE": str(tmp_path)}
     for role in ("AUTHOR", "COMMITTER"):
         env |= {f"GIT_{role}_NAME": "Test", f"GIT_{role}_EMAIL": "test@example.com"}
         env[f"GIT_{role}_DATE"] = "2026-01-05T10:00:00Z"

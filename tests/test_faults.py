@@ -11,7 +11,8 @@ from functools import partial
 
 import pytest
 
-from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, Repo, Result, front_matter
+from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, Repo, Result, front_matter, remove
+from systems import BYTES_AS_NAMES, SCRIPT_AS_PROGRAM, SIGNALS, needs_posix
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def merged(repo):
 
 def drop_object(repo, name):
     oid = repo.git("rev-parse", name)
-    (repo.root / ".git/objects" / oid[:2] / oid[2:]).unlink()
+    remove(repo.root / ".git/objects" / oid[:2] / oid[2:])
     return oid
 
 
@@ -52,6 +53,7 @@ def test_no_repository_and_no_git(tmp_path, repo):
 
 @pytest.mark.parametrize("subcommand", ["rev-parse", "cat-file", "rev-list", "diff-tree", "merge-tree"])
 @pytest.mark.parametrize("action", ["kill -9 $$", 'GIT "$@" | dd bs=1 count=60 2>/dev/null; echo broken >&2; exit 128'])
+@SCRIPT_AS_PROGRAM
 def test_git_killed_or_failing_midway(repo, scratch, subcommand, action):
     action = action.replace("| dd", "</dev/null | dd") if subcommand == "cat-file" else action
     env = interfering(merged(repo), subcommand, action)
@@ -59,6 +61,7 @@ def test_git_killed_or_failing_midway(repo, scratch, subcommand, action):
 
 
 @pytest.mark.parametrize("subcommand", ["cat-file", "diff-tree"])
+@SCRIPT_AS_PROGRAM
 def test_git_that_ends_early_without_a_word(repo, subcommand):
     env = interfering(merged(repo), subcommand, "exit 0")
     repo.onplan("check", "main~..main", **env).expect(2, "stopped")
@@ -98,6 +101,7 @@ def test_a_partial_clone_fetches_or_says_it_cannot(repo):
     assert clone.check("HEAD").found() == ["scope src/stock.py"]
 
 
+@needs_posix("a folder that cannot be written")
 def test_a_git_folder_that_cannot_be_written(make, scratch):
     repo = make(config="preset: strict\n").write({".git/onplan": "a file in the way", ".git/msg": SUBJECT})
     repo.do_task().stray().git("add", "-A")
@@ -107,6 +111,7 @@ def test_a_git_folder_that_cannot_be_written(make, scratch):
     result.expect(1, "src/stock.py", "could not be saved")
 
 
+@needs_posix("a limit on the size of files")
 def test_a_full_disk_loses_nothing(repo, scratch):
     before = repo.snapshot()
     for command in ("log", "install", "check HEAD --output report"):
@@ -127,8 +132,10 @@ def test_a_closed_pipe(repo):
     Result(done.returncode, "", done.stderr).expect(2, "output was closed")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interrupt(repo, scratch, tmp_path, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@SIGNALS
+def test_an_interrupt(repo, scratch, tmp_path, name):
+    number = signal.Signals[name]
     env = os.environ | scratch | interfering(merged(repo), "merge-tree", f"touch {tmp_path}/reached; exec sleep 60")
     command = ["onplan", "check", "HEAD"]
     heeding = partial(signal.signal, number, signal.SIG_DFL)  # a shell's background job starts out ignoring some
@@ -159,11 +166,13 @@ run()
 @pytest.mark.parametrize(
     "moment", ["_find_and_load", "mkdir", "fork_exec", "replace", "_read_records", "rmtree", "__del__"]
 )
+@SIGNALS
 def test_a_signal_at_an_awkward_moment(repo, scratch, moment):
     result = merged(repo).run(sys.executable, "-c", SIGNALLED, moment, "check", "HEAD", **scratch)
     assert result.code == 130 and result.err in ("onplan: interrupted\n", "")
 
 
+@SIGNALS
 def test_an_installed_hook_heeds_ctrl_c_once_python_has_started(repo, tmp_path):
     repo.onplan("install")
     repo.write({".git/msg": SUBJECT, "../site/sitecustomize.py": "import os; os.kill(os.getpid(), 2)"})
@@ -173,6 +182,7 @@ def test_an_installed_hook_heeds_ctrl_c_once_python_has_started(repo, tmp_path):
     repo.run(*command, **interfering(repo, "rev-parse", "kill -INT $PPID")).expect(130, "interrupted")
 
 
+@BYTES_AS_NAMES
 def test_the_c_locale_and_a_name_that_is_not_utf8(make):
     repo = make(PLAN.replace(SUBJECT, "café: 合计")).do_task().write({"naïve.py": "x\n", "caf\udce9.py": "x\n"})
     repo.git("add", "-A")
@@ -194,6 +204,7 @@ def test_two_commits_at_once_in_linked_worktrees(make, scratch, tmp_path):
     assert [repo.read(f".git/worktrees/tree{n}/onplan/refused-message") for n in (1, 3)] == ["add 1\n", "add 3\n"]
 
 
+@SCRIPT_AS_PROGRAM
 def test_a_git_too_old_to_redo_a_merge_only_warns(repo):
     merged(repo).stray().git("add", "-A")
     env = interfering(repo, "version", "echo git version 2.34.1; exit")

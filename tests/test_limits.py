@@ -1,19 +1,23 @@
 """Input at and past the stated limits, under a cap on memory and processor time."""
 
+import importlib
 import subprocess
 
 import pytest
 
 from onplan.base import limits
 from repos import LOG, PLAN, PLAN_PATH, SUBJECT, Result
+from systems import needs_linux
 
-resource = pytest.importorskip("resource")
+pytestmark = needs_linux("a cap on memory that is enforced")
 LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(10)
 )
 
 
 def capped(repo, *args):
+    resource = importlib.import_module("resource")
+
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (400 * limits.MIB,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (30, 30))

@@ -38,9 +38,10 @@ def install_hooks(repo, release):
     server = repo.with_remote()
     repo.git("push", "-q", "origin", "cart", "cart:main")
     for script in (release / "hooks").iterdir():
-        text = script.read_text().replace("@PYTHON@", shlex.quote(sys.executable))
+        text = script.read_text().replace("@PYTHON@", shlex.quote(sys.executable.replace(os.sep, "/")))
         path = (server.root / "hooks" if script.name == "pre-receive" else repo.root / ".git/hooks") / script.name
-        path.write_text(text.replace("@PACKAGE@", shlex.quote(os.path.dirname(onplan.__file__))))
+        package = os.path.dirname(onplan.__file__).replace(os.sep, "/")
+        path.write_bytes(text.replace("@PACKAGE@", shlex.quote(package)).encode())
         path.chmod(0o755)
 
 

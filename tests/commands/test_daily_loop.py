@@ -8,6 +8,7 @@ import pytest
 
 from plans import gsd
 from repos import LOG, LOG_TEXT, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter
+from systems import ODD_NAMES
 
 SECOND = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify="src/stock.py", depends_on=TASK)}
 
@@ -110,7 +111,7 @@ def test_a_new_plan_lints_clean_and_overwrites_nothing(repo):
     repo.onplan("new", "x", "--staged").expect(2, "no work is staged")
 
 
-@pytest.mark.parametrize("name", ["src/new.py", "src/odd `name`; <1>.py"])
+@pytest.mark.parametrize("name", ["src/new.py", pytest.param("src/odd `name`; <1>.py", marks=ODD_NAMES)])
 def test_a_plan_from_the_staged_change_passes_that_change(repo, name):
     repo.write({name: "n\n", "src/stock.py": None}).append("src/cart.py").git("add", "-A")
     result = repo.onplan("new", "tidy", "--from-staged", "-m", "tidy: the `cart`").expect(0)

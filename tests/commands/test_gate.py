@@ -11,8 +11,9 @@ EXPECTS = "\n## Done when\n\n- `touch planted && make gate` prints `gate: ok`\n 
 @pytest.fixture
 def gate(make):
     def run(output, status=0, expects=EXPECTS, **settings):
-        command = [sys.executable, "-c", f"import sys; print({output!r}, end=''); sys.exit({status})"]
-        repo = make(PLAN + expects, json.dumps({"gate": {"run": command} | settings}))
+        code = f"import sys; sys.stdout.buffer.write(open('../output', 'rb').read()); sys.exit({status})"
+        repo = make(PLAN + expects, json.dumps({"gate": {"run": [sys.executable, "-c", code]} | settings}))
+        repo.write({"../output": output})
         result = repo.onplan("gate", cwd="src")
         assert output in result.out and not (repo.root / "planted").exists()
         return result

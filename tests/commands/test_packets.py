@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from repos import LOG, TASK, numbered
+from systems import ODD_NAMES
 
 REPORT, PATCH, MANIFEST = (f"../packet/{name}" for name in ("build.md", "build.patch", "candidate-manifest.sha256"))
 
@@ -20,6 +21,7 @@ def verifies_with_plain_tools(repo):
 
 
 @pytest.mark.parametrize("source", ["the work tree", "the index", "commit"])
+@ODD_NAMES
 def test_a_made_packet_verifies(repo, source):
     odd = {"bin/logo.png": bytes(range(256)), "a|b `c` é.txt": "x\r\n", "back\\slash\nline": "y", "empty": ""}
     repo.do_task().write(odd | {"src/stock.py": None, "src/goods.py": numbered(20, "stock")})

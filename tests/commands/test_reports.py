@@ -1,5 +1,6 @@
 """Every format carries the findings, and keeps subjects and paths as text."""
 
+import importlib
 import json
 import os
 import subprocess
@@ -11,7 +12,9 @@ import pytest
 
 from onplan.report.formats import FORMATS
 from repos import SUBJECT, numbered
+from systems import ODD_NAMES, needs_posix
 
+TERMINAL = needs_posix("a pseudo-terminal")
 PATH = "::warning::a,b%0A\n::stop-commands::x ##[error]<img src=x>|[l](u)`\x1b[2J.py"
 FORGED = "::error::forged <script>alert(1)</script> ![i](http://e.example/i) \x1b]0;title\x07 \u202e ##[group]"
 
@@ -25,6 +28,7 @@ def hostile(make):
     return lambda name: repo.real("check", "main..", "--format", name).expect(1).out
 
 
+@ODD_NAMES
 def test_no_format_lets_a_control_character_or_a_log_command_through(hostile):
     for name in FORMATS:
         output = hostile(name)
@@ -35,16 +39,19 @@ def test_no_format_lets_a_control_character_or_a_log_command_through(hostile):
         assert "it moved" in output, name
 
 
+@ODD_NAMES
 def test_github(hostile):
     assert hostile("github").startswith("::error file=%3A%3Awarning%3A%3Aa%2Cb%250A%0A%3A%3Astop-commands%3A%3Ax ")
 
 
+@ODD_NAMES
 def test_markdown(hostile):
     page = pyromark.html(hostile("markdown"), options=pyromark.Options.ENABLE_TABLES)
     assert "&lt;script&gt;" in page and page.count("<table>") == 3
     assert not any(tag in page for tag in ("<script", "<img", "<a ", "<b>"))
 
 
+@ODD_NAMES
 def test_json(hostile):
     task, unplanned = json.loads(hostile("json"))["commits"]
     assert task["task"] == {"id": "shop/01-totals", "plan": "docs/plans/shop/01-totals.md", "line": 1}
@@ -52,6 +59,7 @@ def test_json(hostile):
     assert task["findings"][0].keys() >= {"rule", "severity", "path", "line", "plan_line", "message", "help"}
 
 
+@ODD_NAMES
 def test_sarif(hostile):
     [run] = json.loads(hostile("sarif"))["runs"]
     places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
@@ -62,12 +70,14 @@ def test_sarif(hostile):
     assert {result["ruleId"] for result in run["results"]} <= {rule["id"] for rule in run["tool"]["driver"]["rules"]}
 
 
+@ODD_NAMES
 def test_gitlab(hostile):
     issues = json.loads(hostile("gitlab"))
     assert len({issue["fingerprint"] for issue in issues}) == 4
     assert (issues[1]["severity"], issues[1]["location"]) == ("info", {"path": "src/stock.py", "lines": {"begin": 21}})
 
 
+@ODD_NAMES
 def test_junit(hostile):
     suite = ElementTree.fromstring(hostile("junit"))[0]
     assert (suite.get("tests"), suite.get("failures")) == ("2", "2")
@@ -82,7 +92,7 @@ def test_text_on_the_screen_and_a_report_in_a_file(repo):
 
 
 def on_a_terminal(repo, *args, typed=b"", **env):
-    pty = pytest.importorskip("pty")
+    pty = importlib.import_module("pty")
     master, terminal = pty.openpty()
     streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
     with subprocess.Popen(["onplan", *args], cwd=repo.root, env=os.environ | {"TERM": "xterm"} | env, **streams):
@@ -98,18 +108,21 @@ def on_a_terminal(repo, *args, typed=b"", **env):
     return output.decode()
 
 
+@TERMINAL
 def test_colour_only_on_a_terminal_that_wants_it(repo):
     repo.stray().land("Unplanned")
     assert "\x1b[1;31merror [subject]" in on_a_terminal(repo, "check", "HEAD")
     assert "\x1b" not in on_a_terminal(repo, "check", "HEAD", NO_COLOR="1")
 
 
+@TERMINAL
 def test_a_long_range_shows_progress_on_a_terminal(repo):
     repo.add_commits(200)
     assert "Checking commits" in on_a_terminal(repo, "check", "main..")
     assert repo.onplan("check", "main..").err == ""
 
 
+@TERMINAL
 def test_init_asks_on_a_terminal(repo):
     assert "[strict]" in on_a_terminal(repo, "init", typed=b"lax\nobserve\n")
     assert "preset: observe" in repo.read(".onplan.yaml")

@@ -1,12 +1,14 @@
 """init, doctor and completion."""
 
 import json
+import os
 import shutil
 
 import pytest
 import yaml
 
 from repos import LOG, PLAN_PATH, SUBJECT
+from systems import FILE_MODES
 
 AGENTS = ("--agent", "--agent", "cursor", "--agent", "codex", "--agent", "gemini")
 COMMENTED = """\
@@ -122,6 +124,7 @@ def test_an_older_agent_hook_is_told_which_tools_it_lacks(repo):
     repo.onplan("init", "--agent").expect(0, "add PowerShell to onplan's matcher")
 
 
+@FILE_MODES
 def test_doctor_gives_each_fault_its_fix(repo):
     repo.onplan("doctor").expect(1, "no commit-msg hook", "fix: Run `onplan install`")
     repo.onplan("install")
@@ -158,4 +161,23 @@ def test_the_agent_hook_lets_a_teammate_without_onplan_work(repo):
     repo.onplan("init", "--agent").expect(0)
     command = json.loads(repo.read(".claude/settings.json"))["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
     event = json.dumps({"tool_name": "Write", "tool_input": {"file_path": "x.py"}})
-    assert [repo.run("/bin/sh", "-c", command, stdin=event, **env).code for env in ({}, {"PATH": "/none"})] == [2, 0]
+    assert [repo.run("sh", "-c", command, stdin=event, **env).code for env in ({}, {"PATH": "/none"})] == [2, 0]
+
+
+def test_the_agent_hook_does_the_same_in_powershell(repo):
+    program = shutil.which("powershell") or shutil.which("pwsh") or pytest.skip("needs PowerShell on PATH")
+    repo.onplan("init", "--agent", "copilot").expect(0)
+    command = json.loads(repo.read(".claude/settings.json"))["hooks"]["PreToolUse"][0]["hooks"][0]["powershell"]
+    event = json.dumps({"tool_name": "Write", "tool_input": {"file_path": "x.py"}})
+    bare = os.pathsep.join(folder for folder in os.get_exec_path() if not shutil.which("onplan", path=folder))
+    runs = [repo.run(program, "-NoProfile", "-Command", command, stdin=event, **env) for env in ({}, {"PATH": bare})]
+    assert [run.code for run in runs] == [2, 0] and "no open task lists x.py" in runs[0].err
+
+
+def test_settings_with_the_hook_for_sh_alone_gain_the_one_for_powershell(repo):
+    repo.onplan("init", "--agent").expect(0)
+    whole = repo.read(".claude/settings.json")
+    earlier = "".join(line for line in whole.splitlines(True) if '"powershell"' not in line)
+    repo.write({".claude/settings.json": earlier})
+    repo.onplan("init", "--agent").expect(0, "Mended the hook")
+    assert json.loads(repo.read(".claude/settings.json")) == json.loads(whole)

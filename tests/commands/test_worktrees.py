@@ -56,7 +56,7 @@ def test_a_task_is_followed_from_its_start_elsewhere_to_its_merge(milestone):
     repo = milestone(plans("a", "b") | plans("c", depends_on="a"))
     one = worktree(repo, "one")
     assert take(one) == "a" and seen(repo, "a") == ("under way", "one") and seen(one, "a") == ("under way", None)
-    repo.onplan("status").expect(0, f"in {one.root}", "Ready, in any order: b.", "onplan start b")
+    repo.onplan("status").expect(0, f"in {one.root.as_posix()}", "Ready, in any order: b.", "onplan start b")
     do(one, "a")
     assert take(one) == "b" and seen(repo, "a") == ("under way", "one")
     assert (status(repo)["next"], take(repo)) == (None, None)
@@ -79,7 +79,7 @@ def test_a_stop_elsewhere_stands_until_the_plan_is_amended(milestone):
     take(one)
     one.onplan("stop", "-m", "no such module").expect(0)
     assert seen(repo, "a") == ("stopped", "one") and take(repo) is None
-    repo.onplan("status").expect(0, f"no such module (in {one.root})")
+    repo.onplan("status").expect(0, f"no such module (in {one.root.as_posix()})")
     repo.append("docs/plans/a.md", "Use the other module.\n").land("Amend")
     assert take(repo) == "a"
 

@@ -8,6 +8,7 @@ import pytest
 
 from onplan.git import invocation
 from repos import FOLLOW_UP, LOG, PLAN, SUBJECT, TASK
+from systems import LINKS
 
 
 def hooked(repo):
@@ -132,11 +133,13 @@ def test_a_linked_worktree(repo, tmp_path):
     repo.stray().commit("-am", "Unplanned").expect(1, "[subject]")
 
 
+@LINKS
 def test_the_hook_needs_no_venv_and_ignores_the_projects_modules(ready, tmp_path):
     ready.write({"yaml.py": "raise SystemExit(9)", "onplan.py": "raise SystemExit(9)"})
     ready.commit("-m", SUBJECT, PATH=bare_path(tmp_path), PYTHONPATH=".").expect(0)
 
 
+@LINKS
 def test_when_onplan_is_gone(ready, tmp_path):
     hook = ".git/hooks/commit-msg"
     ready.write({hook: ready.read(hook).replace(sys.executable, "/gone/python")})

@@ -34,7 +34,7 @@ def test_the_readmes_snippet_installs_from_git_and_guards(make, tmp_path):
     shutil.copytree(PROJECT / "hooks", source.root / "hooks", ignore=shutil.ignore_patterns("__pycache__"))
     for name in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(PROJECT / name, source.root)
-    blocks = (PROJECT / "README.md").read_text().split("```")
+    blocks = (PROJECT / "README.md").read_text("utf-8").split("```")
     config = yaml.safe_load(next(block for block in blocks if "repos:" in block).removeprefix("yaml"))
     config["repos"][0] |= {"repo": str(source.root), "rev": source.land("Release")}
     repo = make(files={".pre-commit-config.yaml": yaml.safe_dump(config)})

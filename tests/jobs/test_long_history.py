@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter
+from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter, remove
 
 WITHOUT_LOG = PLAN.replace(f", `{LOG}`", "").replace(f"**Log row:** the Task cell is `{TASK}`.\n", "")
 MOVED = "docs/plans/done/01-totals.md"
@@ -39,7 +39,7 @@ def test_commits_from_before_the_plan_are_not_read(unlogged):
     packs = list((unlogged.root / ".git/objects/pack").iterdir())
     subprocess.run(["git", "pack-objects", "-q", ".git/objects/pack/p"], cwd=unlogged.root, input=kept.encode())
     for file in packs:
-        file.unlink()
+        remove(file)
     unlogged.run("git", "rev-list", "HEAD").expect(128)
     unlogged.git("branch", "-f", "main")
     assert unlogged.check(do_it(unlogged)).outcome == ("task",)

@@ -1,13 +1,13 @@
 """Whole histories of a team, one to a test, from support/histories.py. docs/architecture.md says how to run many."""
 
 import os
-import shutil
 
 import pytest
 
 from departures import DEPARTURES
 from git_work import CLONE_OPTIONS
 from histories import MOVES, THEMES, play, promised_by, setting_of
+from repos import remove
 
 DEFAULT_SEEDS = range(len(THEMES))
 # Read at import: each test's environment is sealed.
@@ -20,7 +20,7 @@ def test_honest_moves_pass_everywhere_and_a_planted_departure_does_not(seed, tmp
     made = play(seed, tmp_path / "team")
     if seed in DEFAULT_SEEDS:
         assert promised_by(seed) <= made.keys()
-    shutil.rmtree(tmp_path / "team")  # only a failing history leaves its repositories behind
+    remove(tmp_path / "team")  # only a failing history leaves its repositories behind
 
 
 def test_the_default_run_has_every_move_departure_clone_and_setting():

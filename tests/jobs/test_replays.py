@@ -4,6 +4,7 @@ import pytest
 
 from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, front_matter, numbered
 from small_team import plans
+from systems import FILE_MODES
 
 STOCK = {"docs/plans/stock.md": front_matter("stock: count", modify="src/stock.py")}
 
@@ -268,6 +269,7 @@ def test_a_cherry_pick_is_a_backport_only_once_the_default_branch_has_its_source
     assert repo.check("release").outcome == ("backport",)
 
 
+@FILE_MODES
 def test_a_merge_may_not_slip_in_a_change_of_mode(repo):
     repo.append("src/cart.py").land("Theirs")
     on_main(repo).git("merge", "-q", "--no-ff", "--no-commit", "cart")

@@ -18,7 +18,7 @@ def test_a_refusal_in_full(repo):
         '    next: Use the planned subject: "cart: add up the totals".\n'
         "  error [scope] src/stock.py is modified, but is not on the task's file list\n"
         "    plan: docs/plans/shop/01-totals.md:7\n"
-        "    next: Unstage it: `git restore --staged -- src/stock.py`. "
+        "    next: Unstage it: `git restore --staged -- :/src/stock.py`. "
         f"If the task cannot be done without it, {STOP}\n"
         '  error [log-row] docs/implementer-log.md gains no row whose Task cell is "shop/01-totals"\n'
         "    plan: docs/plans/shop/01-totals.md:5\n"

@@ -104,8 +104,8 @@ def test_work_that_is_only_on_disk_is_called_that_and_the_retry_succeeds(make, f
     repo.onplan("install")
     repo.do_task().write({"src/a[1].py": "a\n", "src/a1.py": "not this\n"}).git("add", "src/cart.py")
     refused = repo.commit("-m", SUBJECT, *form).expect(1, "src/totals.py is changed on disk, but not staged")
-    assert "git add -- src/totals.py" in refused.text and "is unchanged" not in refused.text
-    repo.run("sh", "-c", refused.err.splitlines()[-1]).expect(0)
+    assert "git add -- :/src/totals.py" in refused.text and "is unchanged" not in refused.text
+    repo.run("sh", "-ec", refused.err.partition("retry with:")[2]).expect(0)
     assert repo.git("status", "--short") == "?? src/a1.py"
 
 

@@ -1,4 +1,3 @@
-import shutil
 import string
 
 import git
@@ -10,7 +9,7 @@ from onplan.git.changes import stored_changes
 from onplan.git.repository import Repository
 from onplan.plan.reader import read_plan
 from readers import PIECES, READERS
-from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, WIDER_PLAN, numbered, planned_repo
+from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN_PATH, SUBJECT, TASK, WIDER_PLAN, numbered, planned_repo, remove
 
 
 @pytest.mark.parametrize("name", READERS)
@@ -53,7 +52,7 @@ changes = st.fixed_dictionaries(
 @settings(max_examples=40)
 @given(changes, st.sampled_from([SUBJECT, SUBJECT + "s", FOLLOW_UP, "Other"]), st.booleans())
 def test_the_staged_verdict_is_the_stored_one_and_the_stats_are_gitpythons(tmp_path, files, message, is_done):
-    shutil.rmtree(tmp_path / "repo", ignore_errors=True)
+    remove(tmp_path / "repo")
     repo = planned_repo(tmp_path / "repo", config="line_limit: {max_changed: 510}\n")
     if is_done:
         repo.do_task().land()

@@ -5,6 +5,7 @@ import pytest
 from plans import AFTER, BEFORE, EDITS, GIVEN, GIVING
 from repos import FOLLOW_UP, LOG, PLAN_PATH, SUBJECT
 from reviews import fenced, only_task, plan_with, repo_with, review, to_read
+from systems import LINKS
 
 TOTAL = "def total(items):\n    rate = 2\n    return add(items, rate)\n"
 TWO_FILES = "- Create: `src/a.py`, `src/b.py`"
@@ -146,6 +147,7 @@ def test_blank_lines_the_log_ticks_and_lock_files_are_not_counted(make):
     assert (task["changed"], task["done"], task["log_rows"]) == (0, True, ["| shop/01-totals | 2026-01-05 | done |"])
 
 
+@LINKS
 def test_what_no_line_shows_is_still_to_be_read(tmp_path):
     old = {"src/ends.py": "a\n", "src/old.py": "b\n", "src/gone.png": b"\x89PNG\0gone"}
     repo = repo_with(tmp_path, plan_with("- Modify: `src/`\n- Create: `src/__init__.py`"), old)

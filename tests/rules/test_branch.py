@@ -36,7 +36,7 @@ def test_topic_branches(make):
 def test_start_names_the_worktree_that_has_the_branch(repo, tmp_path):
     repo.git("switch", "-q", "main")
     repo.git("worktree", "add", "-q", str(tmp_path / "linked"), "cart")
-    repo.onplan("start", "01-totals").expect(1, f"cd {tmp_path / 'linked'}")
+    repo.onplan("start", "01-totals").expect(1, f"cd {tmp_path.as_posix()}/linked")
 
 
 @pytest.mark.parametrize(("how", "warnings"), [("--no-ff", []), ("--ff-only", ["branch"])])

@@ -2,7 +2,8 @@
 
 import pytest
 
-from repos import LOG, PLAN, PLAN_PATH, block, numbered
+from repos import LOG, PLAN, PLAN_PATH, block, numbered, remove
+from systems import FILE_MODES, LINKS
 
 NEW, OLD, OTHER = "src/totals.py", "src/cart.py", "src/stock.py"
 FIRST_CHECK = PLAN.count("\n") + 4
@@ -67,6 +68,7 @@ def test_a_check_passes_the_right_file_and_names_its_line_for_the_wrong_one(make
 
 
 @pytest.mark.parametrize(("wanted", "wrong", "right"), [("true", 0o644, 0o755), ("false", 0o755, 0o644)])
+@FILE_MODES
 def test_executable(make, wanted, wrong, right):
     repo = make(PLAN + block(on_new(f"executable: {wanted}"))).do_task()
     (repo.root / NEW).chmod(wrong)
@@ -115,6 +117,7 @@ def test_a_deleted_file_has_lost_its_lines(make):
     assert repo.write({OTHER: None}).staged().found() == [f"checks {OTHER}"]
 
 
+@LINKS
 def test_a_link_does_not_contain_what_it_points_to(make):
     repo = make(PLAN + block(on_new("contains: stock"))).do_task().write({NEW: None})
     (repo.root / NEW).symlink_to("stock.py")
@@ -140,7 +143,7 @@ def test_a_blob_that_git_cannot_read_is_no_pass(make):
     repo = make(PLAN + block("{file: '**', lacks: stock_1}")).do_task()
     oid = repo.git("rev-parse", f"HEAD:{OTHER}")
     repo.git("add", "-A")
-    (repo.root / ".git/objects" / oid[:2] / oid[2:]).unlink()
+    remove(repo.root / ".git/objects" / oid[:2] / oid[2:])
     repo.check("-m", "cart: add up the totals").expect(2, oid)
 
 

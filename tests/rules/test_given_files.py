@@ -4,6 +4,7 @@ import pytest
 
 from plans import GIVEN, GIVING
 from repos import FOLLOW_UP, SUBJECT
+from systems import LINKS
 
 
 def test_a_given_file_is_copied_byte_for_byte(make):
@@ -37,6 +38,7 @@ def test_a_given_file_that_is_already_in_place_need_not_change(make):
     assert repo.do_task().staged().outcome == ("task",)
 
 
+@LINKS
 def test_a_link_whose_target_is_the_given_text_is_no_copy(make):
     repo = make(GIVING, files={GIVEN: "assert"}).do_task()
     (repo.root / "tests").mkdir()

@@ -1,9 +1,11 @@
 import pytest
 
 from repos import PLAN, SUBJECT
+from systems import FILE_MODES, ODD_NAMES
 
 
 @pytest.mark.parametrize("path", ['src/ü b/"q".py', "src/tab\there\nline.py", "-rf", ":(top)x", "src/a[1].py"])
+@ODD_NAMES
 def test_odd_names_are_reported_as_they_are_and_the_advice_works(repo, path):
     result = repo.do_task().write({path: "x\n"}).staged()
     assert result.found() == [f"scope {path}"]
@@ -11,6 +13,7 @@ def test_odd_names_are_reported_as_they_are_and_the_advice_works(repo, path):
     assert repo.check("-m", SUBJECT).outcome == ("task",)
 
 
+@FILE_MODES
 def test_every_way_of_changing_a_path_counts(repo):
     repo.do_task().write({"tool.sh": "x\n", "gone.txt": "y\n"}).git("add", "tool.sh", "gone.txt")
     repo.git("commit", "-q", "-m", "More files")

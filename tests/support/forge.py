@@ -1,10 +1,8 @@
 """The model's forge: a bare repository with the pre-receive hook, and CI jobs that each make a fresh clone of it."""
 
-import shutil
-
 from events import github
 from git_work import NO_COMMIT, refspec
-from repos import Repo
+from repos import Repo, remove
 
 
 class Forge:
@@ -60,7 +58,7 @@ class Forge:
 
     def _job(self, name, event, branch):
         folder = self.server.root.parent / "ci"
-        shutil.rmtree(folder, ignore_errors=True)
+        remove(folder)
         clone = self._make_ci_clone(folder, branch)
         print(f"    ci: {name} of {branch}, in {clone.description}")
         return clone.after_fetches(

@@ -5,11 +5,13 @@ import io
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from unittest.mock import patch
 
+from onplan.base.encoding import from_git, to_git
 from onplan.cli import main
 
 PROJECT = Path(__file__).resolve().parents[2]
@@ -45,6 +47,16 @@ def front_matter(subject, **keys):
 def block(*checks, keys=""):
     """An `onplan` block. Its first check is on its fourth line, counting the blank one above it."""
     return "\n```onplan\n" + ("checks:\n" if checks else "") + "".join(f"  - {c}\n" for c in checks) + keys + "```\n"
+
+
+def remove(path):
+    """Remove a file or a folder, if it is there. Git's objects are read-only, and Windows removes no such file."""
+    for file in filter(Path.is_file, [path, *path.rglob("*")] if os.name == "nt" else []):
+        file.chmod(0o644)
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 class Result:
@@ -91,16 +103,22 @@ class Repo:
         return self
 
     def run(self, *argv, stdin="", cwd="", **env):
-        text = {"capture_output": True, "encoding": "utf-8", "errors": "surrogateescape"}
-        done = subprocess.run(argv, cwd=self.root / cwd, env=os.environ | env, input=stdin, timeout=600, **text)
-        return Result(done.returncode, done.stdout, done.stderr)
+        """Run a program from the test's own PATH. Windows would look elsewhere first, and find WSL's bash."""
+        return self.run_line([shutil.which(argv[0]) or argv[0], *argv[1:]], stdin=stdin, cwd=cwd, **env)
+
+    def run_line(self, command, stdin="", cwd="", **env):
+        """Input and output pass as bytes, so that no line end is translated."""
+        options = {"cwd": self.root / cwd, "env": os.environ | env, "capture_output": True, "timeout": 600}
+        done = subprocess.run(command, input=to_git(stdin), **options)
+        return Result(done.returncode, from_git(done.stdout), from_git(done.stderr))
 
     def git(self, *args):
         return self.run("git", *args).expect(0).out.strip()
 
     def onplan(self, *args, stdin="", cwd="", **env):
         """In this process, for speed. Hooks and `real` start the real program."""
-        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", write_through=True) for _ in range(2))
+        as_in_run = {"encoding": "utf-8", "errors": "backslashreplace", "newline": "\n", "write_through": True}
+        out, err = (io.TextIOWrapper(io.BytesIO(), **as_in_run) for _ in range(2))
         with (
             contextlib.chdir(self.root / cwd),
             contextlib.redirect_stdout(out),
@@ -141,7 +159,7 @@ class Repo:
     def script(self, path, body):
         self.write({path: f"#!/bin/sh\n{body}\n"})
         (self.root / path).chmod(0o755)
-        return str(self.root / path)
+        return (self.root / path).as_posix()
 
     def editor(self, text):
         """An editor that types the text above what git offers."""
