@@ -21,6 +21,24 @@ jobs:
       # Ubuntu keeps user namespaces from ordinary programs, and the real tools run in one.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
+  systems:
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    defaults:
+      run:
+        shell: bash # on Windows, Git Bash: the tests need its sh and its tools on PATH
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install -e ".[test]"
+      - run: onplan demo
+      - run: python -m pytest -ra
   floors:
     runs-on: ubuntu-latest
     steps:
