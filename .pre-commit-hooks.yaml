@@ -73,7 +73,7 @@
 
 - id: onplan-push
   name: onplan push
-  description: Judge each pushed commit of the one ref that pre-commit hands over.
+  description: Check each pushed commit of the one ref that pre-commit hands over.
   entry: onplan hook pre-push
   language: python
   stages: [pre-push]
@@ -84,7 +84,7 @@
 
 - id: onplan-ci
   name: onplan ci
-  description: Find the range of this CI job and judge it.
+  description: Find the range of this CI job and check it.
   entry: onplan ci
   language: python
   stages: [manual]

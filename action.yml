@@ -1,8 +1,8 @@
 name: onplan
-description: Hold each commit of a push, pull request or merge group to its Markdown plan.
+description: Check each commit of a push, pull request or merge group against its Markdown plan.
 inputs:
   base:
-    description: Judge the commits since this revision, in place of the event's range.
+    description: Check the commits since this revision, in place of the event's range.
     default: ""
   plans-from:
     description: Accept only the plans and config of this revision.

@@ -11,7 +11,6 @@ from onplan.plan.blocks import FRONT_KEYS
 from onplan.plan.parts.block_checks import CHECK_KEYS
 from onplan.plan.reader import read_plan
 from repos import LOG, LOG_TEXT, PLAN, PROJECT
-from systems import needs_posix
 
 PAGES = {path.name: path.read_text("utf-8") for path in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]}
 

@@ -92,7 +92,7 @@ def test_a_given_file_may_still_be_only_on_disk(repo):
 def test_show(repo):
     assert repo.onplan("show", TASK).expect(0).out == (
         f"Task {TASK}: The cart adds up its totals\n"
-        f"Read from {PLAN_PATH}:1 (main dialect)\n"
+        f"Read from {PLAN_PATH}:1 (main format)\n"
         f"  line 4   subject  {SUBJECT}\n"
         "  line 3   branch   cart\n"
         f"  line 5   log row  {TASK}\n"

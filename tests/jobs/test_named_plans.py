@@ -128,6 +128,6 @@ def test_a_committed_plan_is_started_as_it_is_committed(repo):
 def test_init_finds_their_folders(bare_of_plans, path, pattern):
     repo = bare_of_plans.write({path: PLAIN})
     repo.land("Plan")
-    repo.onplan("init", "-y").expect(0, f"under {pattern} (dialect: 1 plain)", "preset relaxed")
+    repo.onplan("init", "-y").expect(0, f"under {pattern} (format: 1 plain)", "preset relaxed")
     repo.land("Adopt onplan")
     assert list(repo.states().values()) == ["open"]

@@ -1,11 +1,9 @@
 """A shortcut may change the time, never the answer. Here: caches, and a range against each of its commits alone."""
 
-import shutil
-
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from repos import LOG, PLAN_PATH, WIDER_PLAN, planned_repo
+from repos import LOG, PLAN_PATH, WIDER_PLAN, planned_repo, remove
 
 
 def plan_of(n, form):
@@ -23,7 +21,7 @@ steps = st.tuples(
 @settings(max_examples=8, phases=[Phase.generate])
 @given(st.lists(steps, min_size=3, max_size=6))
 def test_caches_and_ranges_give_each_commit_the_verdict_it_gets_alone(tmp_path, moves):
-    shutil.rmtree(tmp_path / "repo", ignore_errors=True)
+    remove(tmp_path / "repo")
     plans = {f"docs/plans/p{n}.md": plan_of(n, n) for n in range(24)}
     repo = planned_repo(tmp_path / "repo", None, "rules: {plan-widened: off}\n", plans | {LOG: None})
     repo.add_commits(320)

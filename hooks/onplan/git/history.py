@@ -14,7 +14,7 @@ from onplan.change import Change, ReplayDiff, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, KeysOf
 from onplan.git.graph import OutsideError
 from onplan.git.imports import Imports
-from onplan.git.repository import MOST_PATHS, Repository
+from onplan.git.repository import Repository, path_batches
 from onplan.git.stretch import Stretch
 
 _MERGES_RENAME_LIMIT = 7000  # git's default
@@ -104,7 +104,7 @@ class GitHistory:
         self, paths: Iterable[str], tips: Sequence[str], most: int | None = None, floor: str | None = None
     ) -> list[str]:
         bounds = [*([f"--max-count={most}"] if most else []), *([f"^{floor}"] if floor else [])]
-        arguments = ("--full-history", "--no-merges", *bounds, *tips, "--", *list(paths)[:MOST_PATHS])
+        arguments = ("--full-history", "--no-merges", *bounds, *tips, "--", *next(path_batches(paths), []))
         return self._ask("rev-list", *arguments) if tips else []
 
     def is_ancestor(self, older: str, newer: str) -> bool:

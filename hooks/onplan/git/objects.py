@@ -6,17 +6,20 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from onplan.base import limits
 from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
 from onplan.change import Commit, Entry, FileChange, Hunk, Measure, folder_id
 from onplan.git.attributes import attributes_of
-from onplan.git.cat_file import CatFile, Header, ReadAhead, measure_of
+from onplan.git.cat_file import CatFile, Header, measure_of
 from onplan.git.process import Git, GitError
 from onplan.git.trees import GitTree
 from onplan.message import Message
+
+if TYPE_CHECKING:
+    from onplan.git.read_ahead import ReadAhead
 
 _GREP = ("grep", "-l", "-z", "-F", "-a", "--full-name", "--no-color", "--no-textconv", "--no-recurse-submodules")
 _KEPT_ENTRIES = 100_000
@@ -73,6 +76,8 @@ class ObjectStore:
         waiting: deque[tuple[list[_Item], int]] = deque()  # each batch, with how many names were sent by its end
         for batch, names in self._batches(items, names_of):
             if not self._read_ahead and len(names) >= _BATCH:
+                from onplan.git.read_ahead import ReadAhead  # most commits are too small for it
+
                 self._read_ahead = ReadAhead(self.git)
             if self._read_ahead and names:
                 self._read_ahead.ask(names)

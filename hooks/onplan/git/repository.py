@@ -4,20 +4,23 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from onplan.base.disk import read_if_present, temporary_folder
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
 from onplan.git.objects import ObjectStore
 from onplan.git.process import Git, GitError
-from onplan.git.replay import Replayer
 from onplan.git.trees import GitTree
+
+if TYPE_CHECKING:
+    from onplan.git.replay import Replayer
 
 _EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
-MOST_PATHS = 200  # on one command line
+_MOST_PATHS = 200  # on one command line
 _MOST_PATH_BYTES = 30_000  # Windows takes 32,767 characters in all
 _PLACE = (
     *("rev-parse", "--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir"),
@@ -141,7 +144,9 @@ class Repository:
         return self.objects.tree(self.head)
 
     @cached_property
-    def replayer(self) -> Replayer:
+    def replayer(self) -> "Replayer":
+        from onplan.git.replay import Replayer  # only merges, reverts and backports need it
+
         return Replayer(self)
 
     @cached_property
@@ -275,7 +280,7 @@ def path_batches(paths: Iterable[str]) -> Iterator[list[str]]:
     batch, size = list[str](), 0
     for path in paths:
         needed = len(to_git(path)) + 3  # with a space and quotes
-        if batch and (len(batch) == MOST_PATHS or size + needed > _MOST_PATH_BYTES):
+        if batch and (len(batch) == _MOST_PATHS or size + needed > _MOST_PATH_BYTES):
             yield batch
             batch, size = [], 0
         batch.append(path)

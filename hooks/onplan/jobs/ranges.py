@@ -147,7 +147,7 @@ def _new_in_job(
     if not job.tip:
         return [], []
     if not job.is_given and judged.is_ignored(landing):
-        return [], [f"{landing} is in ignore_branches, so nothing is judged"]
+        return [], [f"{landing} is in ignore_branches, so nothing is checked"]
     judged.vouch_by((None, tip) for tip in job.known)
     notes = []
     # For a request into the default branch, the base says what that held; its tip may have the request by now.
@@ -157,7 +157,7 @@ def _new_in_job(
             notes.append(f"the commits that {job.default} holds are left out")
         else:
             fetch = fetch_command(job.default)
-            notes.append(f"this clone lacks {job.default}, so its commits are judged too: run `{fetch}`")
+            notes.append(f"this clone lacks {job.default}, so its commits are checked too: run `{fetch}`")
     commits = judged.new_commits([job.tip])
     if repository.is_shallow and job.known and not all(parents for _, parents in commits):
         # The walk ran past the job's base, which may have these very commits below its own cut.

@@ -11,7 +11,6 @@ from onplan.history.state import started_task_applies
 from onplan.jobs.branches import LocalBranches
 from onplan.jobs.cases import CaseBuilder
 from onplan.jobs.governing import Overrides, config_while_broken, reviewed_tips, unseen_reviewed
-from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.started import started_plan, started_task
 from onplan.judge import Options, judge
 from onplan.message import Message
@@ -43,7 +42,11 @@ def check_new_commit(repository: Repository, message: Message | None, options: O
         return check_change(repository, index_change(repository, message, amend), options, has_message=bool(message))
 
     report = check(amend=bool(call and call.flags.get("amend")))
-    if report.findings and is_ignored_here(repository):
+    if not report.findings:
+        return report
+    from onplan.jobs.judged import is_ignored_here  # a clean commit does without it
+
+    if is_ignored_here(repository):
         return Report("staged", [])
     if call is None and not report.ok and repository.head:
         # Nothing else tells an amend from a new commit, so either reading may pass; the range check decides.
@@ -112,12 +115,12 @@ class _StagedCheck:
         """Return the case as the named task's, else the started one's, else the best fit's, and a note on which."""
         change, classifier = self._change, self._builder.classifier(self._change, self.governing, self._placement)
         if not named and (identity := classifier.by_files_alone()):
-            note = "no message given: judged by what it changes"
+            note = "no message given: checked by what it changes"
         else:
             task, how = (named, "task") if named else self._likely_task()
             if task:
                 identity = classifier.as_next_commit_of(task)
-                note = f"no message given: judged as {how} {task.id}; the subject is not checked"
+                note = f"no message given: checked as {how} {task.id}; the subject is not checked"
             else:
                 identity = classifier.identify()
                 note = "no message given, no task started, and no task lists these files"
@@ -180,7 +183,7 @@ def _with_unstaged_work(repository: Repository, change: Change, findings: list[F
         elif finding.path not in gravest or (gravest[finding.path].severity, finding.severity) == ("warning", "error"):
             gravest[finding.path] = finding._replace(
                 message=f"{finding.path} is changed on disk, but not staged for this commit",
-                help=f"Stage it, from the repository's root: `git add -- {pathspec(finding.path)}`.",
+                help=f"Stage it: `git add -- {pathspec(finding.path)}`.",
                 is_unstaged=True,
             )
     return [*gravest.values(), *others]

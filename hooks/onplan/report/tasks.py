@@ -92,7 +92,7 @@ def task_text(scope: Scope, config: Config, with_steps: bool = False) -> str:
     task, account = scope.task, account_of(scope.task, config)
     unheld = [item for item in account.unheld if with_steps or item.kind != "step"]
     rows = [(f"line {line}", what, value) for line, what, value in _facts(scope, config, account, unheld)]
-    lines = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.dialect.name} dialect)"]
+    lines = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.dialect.name} format)"]
     lines = [*map(printable, lines), *(f"  {line}" for line in aligned(rows))]
     if steps := len(account.unheld) - len(unheld):
         lines.append(f"  Not held by any rule: {counted(steps, 'step')}, which `onplan show --all` lists.")

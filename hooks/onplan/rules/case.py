@@ -194,7 +194,7 @@ class Case:
 
     def cannot_hold(self, task: Task) -> str:
         """Return the next step where a fault of the plan keeps the commit from being judged."""
-        return "The commit cannot be held to this plan as it stands. " + self.only_stop(task)
+        return "The commit cannot be checked against this plan as it stands. " + self.only_stop(task)
 
     def leave_out(self, path: str, task: Task | None = None) -> str:
         """Return the next step for a path that should not be in the change."""

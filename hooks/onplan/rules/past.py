@@ -1,20 +1,25 @@
-"""The questions that a rule may ask about earlier commits. A rule gets this, and never the history itself."""
+"""The questions that a rule may ask about earlier commits. A rule gets this, and never the history itself.
+
+What only merges, ranges and unplanned commits ask is imported late, which keeps it off the path of a task's commit.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 from onplan.catalog.keys import subject_key
 from onplan.change import Change, Entry, Tree, first_of
 from onplan.history import state
 from onplan.history.classify.classifier import recently_finished_covering
-from onplan.history.classify.guesses import guess_identity
 from onplan.history.classify.identity import Identity
 from onplan.history.commits import TaskCommits
-from onplan.history.merges import Carried, DoneTwice, carried_from_plans, done_twice
 from onplan.history.message_keys import keys_of_message
-from onplan.history.outdated import Outdated, outdated_by_merge, outdated_work
 from onplan.log.table import LogChange
 from onplan.plan.model import Task
+
+if TYPE_CHECKING:
+    from onplan.history.merges import Carried, DoneTwice
+    from onplan.history.outdated import Outdated
 
 
 class Past:
@@ -79,27 +84,37 @@ class Past:
         """Return True if a file outside the task's list is an error, and not just a warning."""
         return state.is_list_binding(task, self._commits)
 
-    def done_twice(self) -> list[DoneTwice]:
+    def done_twice(self) -> "list[DoneTwice]":
         """Return the planned subjects that two sides of a merge have each carried out in their own way."""
         if not self._commits.catalog.plans and not self._commits.config.exists:
             return []
+        from onplan.history.merges import done_twice
+
         pairs = combinations(self._change.parents, 2)
         return [twice for one, other in pairs for twice in done_twice(one, other, self._commits.records)]
 
-    def carried_from_plans(self) -> list[Carried]:
+    def carried_from_plans(self) -> "list[Carried]":
         """Return the changes to plan paths that git's merge makes in other paths."""
+        from onplan.history.merges import carried_from_plans
+
         return list(carried_from_plans(self._change, self._history, self._commits.catalog))
 
-    def outdated_work(self, tasks: list[Task], target: str) -> list[Outdated]:
+    def outdated_work(self, tasks: list[Task], target: str) -> "list[Outdated]":
         """Return those of the change's tasks that the target has cancelled or narrowed."""
+        from onplan.history.outdated import outdated_work
+
         return outdated_work(self._change, tasks, self._commits.catalog, target, self._commits.records)
 
-    def outdated_by_merge(self) -> list[Outdated]:
+    def outdated_by_merge(self) -> "list[Outdated]":
         """Return the work that a merge brings, on tasks that its first parent has cancelled or narrowed."""
+        from onplan.history.outdated import outdated_by_merge
+
         return list(outdated_by_merge(self._change, self._commits.records))
 
     def guess(self) -> Identity | None:
         """Return what a change that names no task seems to be."""
+        from onplan.history.classify.guesses import guess_identity
+
         return guess_identity(self._change, self._commits)
 
     def may_follow_up(self) -> list[Task]:

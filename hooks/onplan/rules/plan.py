@@ -5,6 +5,7 @@ has since been cancelled or narrowed where it lands gets a warning.
 """
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from onplan.base import limits
 from onplan.base.text import first_few
@@ -12,11 +13,13 @@ from onplan.catalog.catalog import Catalog
 from onplan.catalog.consistency import plan_faults, task_faults
 from onplan.change import FileChange
 from onplan.config import CONFIG_PATH, ConfigError, parse_config
-from onplan.history.outdated import Outdated
 from onplan.plan.contract import Fault
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding, Severity
+
+if TYPE_CHECKING:
+    from onplan.history.outdated import Outdated
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -34,7 +37,7 @@ def check(case: Case) -> Iterator[Finding]:
         yield from (_as_outdated(work, target.name) for work in case.past.outdated_work(case.tasks, target.tip))
 
 
-def _as_outdated(work: Outdated, target: str) -> Finding:
+def _as_outdated(work: "Outdated", target: str) -> Finding:
     """Return the warning for work on a task that has been cancelled or narrowed where it lands."""
     task = work.task
     what = f"commit {work.commit[:10]}" if work.commit else "the commit"

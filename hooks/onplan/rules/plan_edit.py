@@ -31,7 +31,7 @@ def _protected_as(case: Case, file: FileChange) -> str | None:
     if file.path == CONFIG_PATH:
         return "the config"
     if _is_given(case, file.path):
-        return "a file that a plan hands over"
+        return "a given file"
     if not case.holds_tasks(file.path) or _is_only_ticked(case, file):
         return None
     if is_card(case, file.path) and not replans(case, file) and (file.new or file.moved_to):

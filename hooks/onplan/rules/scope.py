@@ -4,15 +4,18 @@ With `Modify: src/a.py`, changing src/a.py passes; also deleting src/b.py fails.
 """
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from onplan.base.paths import name_of
 from onplan.change import FileChange, ReplayDiff
-from onplan.history.merges import Carried
 from onplan.rules.cards import is_card, replans
 from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule, git_command
 from onplan.rules.line_limit import is_mended_by_merge
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
+
+if TYPE_CHECKING:
+    from onplan.history.merges import Carried
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -21,7 +24,7 @@ def check(case: Case) -> Iterator[Finding]:
         return
     if replay := case.trusted_replay:
         for path in sorted(replay.conflicts):
-            step = f"Check that it holds the {'revert' if case.identity.undone else 'backport'} and nothing else."
+            step = f"Check that it has the {'revert' if case.identity.undone else 'backport'} and nothing else."
             yield Finding("scope", f"{path} had a conflict", step, path, severity="warning")
     if case.kind == "backport" and case.past.is_left_to_server(None):
         message = "this clone cannot see the default branch, so it cannot tell whether that has the copied commit"
@@ -111,7 +114,7 @@ def _check_merge(case: Case, merge: ReplayDiff) -> Iterator[Finding]:
         if path in carried:
             yield from _check_carried(case, carried[path])
         elif why := _why_a_merge_may_differ(case, merge, path):
-            step = "Check that it holds the two sides' changes and nothing else."
+            step = "Check that it has the two sides' changes and nothing else."
             yield Finding("scope", f"{path} {why}", step, path, severity="warning")
         else:
             step = "Redo the merge without this change; it belongs in a task's commit."
@@ -128,7 +131,7 @@ def _why_a_merge_may_differ(case: Case, merge: ReplayDiff, path: str) -> str | N
     return None
 
 
-def _check_carried(case: Case, carried: Carried) -> Iterator[Finding]:
+def _check_carried(case: Case, carried: "Carried") -> Iterator[Finding]:
     source, path, parent = carried
     kept = case.past.entry_at(parent, path)
     if case.change.new_entry(path) != kept:

@@ -95,12 +95,12 @@ def _judged(aside: Repository, change: Change, report: PacketReport) -> tuple[Ve
     options = Options() if is_known else ONLY_LINE_LIMIT
     [verdict] = check_change(aside, change, options, task_id=task_id if is_known else None, has_message=False).verdicts
     if is_known:
-        return verdict, f"judged as task {verdict.tasks[0].id}"
+        return verdict, f"checked as task {verdict.tasks[0].id}"
     verdict.tasks = []
     if task_id and catalog.has_tasks:
         problem = f"the report names the task {task_id}, which no plan at the base has"
         verdict.findings.append(Finding("packet", problem, "Use the id that `onplan status` shows.", plan=REPORT))
-    return verdict, "the report names no planned task, so the patch is held to the line limit alone"
+    return verdict, "the report names no planned task, so only the line limit is checked"
 
 
 def _check_digests(aside: Repository, change: Change, digests: dict[str, str]) -> Iterator[Finding]:

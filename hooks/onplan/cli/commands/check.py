@@ -57,7 +57,7 @@ def _require_fitting_options(args: argparse.Namespace) -> None:
     if (args.base and not args.patch) or (args.amend and args.patch):
         raise OnplanError("--base goes with --patch, and --amend does not")
     if args.worktree and (args.revisions or args.patch):
-        raise OnplanError("--worktree judges the files on disk, so it takes neither a revision nor --patch")
+        raise OnplanError("--worktree checks the files on disk, so it takes neither a revision nor --patch")
 
 
 def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:

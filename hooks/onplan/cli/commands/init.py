@@ -138,7 +138,7 @@ def _describe(repository: Repository, config: Config, found: Discovery) -> None:
         amounts.append(f"{counted(found.tasks, 'task')} in {counted(found.dialects.total() - found.deleted, 'plan')}")
     if found.deleted:
         amounts.append(f"{counted(found.deleted, 'deleted plan')} in history")
-    say(f"Found {', and '.join(amounts)} under {', '.join(found.folders)} (dialect: {dialects}).")
+    say(f"Found {', and '.join(amounts)} under {', '.join(found.folders)} (format: {dialects}).")
 
 
 def _fitted_config(

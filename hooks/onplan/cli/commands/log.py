@@ -15,6 +15,7 @@ from onplan.jobs.cases import commits_at_head
 from onplan.log.location import log_of
 from onplan.log.table import RESULT_COLUMNS, LogChange, Table, column_name, new_log
 from onplan.log.versions import LogVersions
+from onplan.rules.case import git_command
 from onplan.workflow.log_file import LogFile
 from onplan.workflow.log_rows import row_text, task_table, with_row
 
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         file = LogFile(repository, log)
         data = file.read()
         if data is None and committed:
-            restore = f"git reset -- {quoted(':/' + log)}" if file.is_outside else "git restore"
+            restore = git_command(["reset" if file.is_outside else "restore"], log)
             raise OnplanError(f"{log} is committed but not on disk: restore it with `{restore}` first")
         data = data or new_log(config.log_column, config.required_columns).encode()
         gained = LogChange(committed, decode(data)).gained
@@ -72,5 +73,5 @@ def _values(table: Table, config: Config, settings: list[str]) -> dict[str, str]
         values[column_name(name)] = value
     filled = {"date": "today", column_name(config.log_column): "the task"} | values
     if missing := [name for name in config.required_columns if not filled.get(column_name(name), "").strip()]:
-        raise OnplanError(f"the log requires {', '.join(missing)}: pass --set '{missing[0]}=...'")
+        raise OnplanError(f"the log requires {', '.join(missing)}: pass --set {quoted(missing[0] + '=TEXT')}")
     return values

@@ -37,7 +37,7 @@ _OUTCOMES = """
 
 ## Review
 
-<!-- List here what only a person can judge. -->
+<!-- List here what only a person can check. -->
 """
 
 

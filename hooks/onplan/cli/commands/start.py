@@ -100,9 +100,9 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
     has_log = task.log_row or tree.entry(log_of(task, config, tree))
     log_step = ", add your row with `onplan log`" if has_log else ""
     yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
-    yield "`onplan check --worktree` judges your work before you stage it, and `onplan done` says what is left."
+    yield "`onplan check --worktree` checks your work before you stage it, and `onplan done` says what is left."
     until = "" if task.dialect.open_ended else "it has its commit, or "
-    yield f"Until {until}`onplan start --clear`, your commits are held to it whatever their subjects."
+    yield f"Until {until}`onplan start --clear`, a commit that names no other task is checked as this one."
     if copy:
         yield "This plan is not committed, so pushes and CI cannot see it. A copy is kept: later edits do not count."
     if copy and config.exists and config.level("subject") == "error":

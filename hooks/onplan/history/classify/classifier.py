@@ -9,13 +9,11 @@ from onplan.catalog.catalog import Catalog
 from onplan.change import Change
 from onplan.history.body_items import body_items, lists_commits
 from onplan.history.classify.exemptions import is_exempt
-from onplan.history.classify.identity import Claim, Identity, claim_by_subject, claims_on
+from onplan.history.classify.identity import Claim, Identity, Item, claim_by_subject, claims_on
 from onplan.history.classify.naming import Naming
 from onplan.history.classify.nominations import find_backport, find_revert
 from onplan.history.classify.planning import work_paths
 from onplan.history.classify.rivals import Chooser
-from onplan.history.classify.squash_tasks import Item
-from onplan.history.classify.squashes import SquashSum
 from onplan.history.classify.ticks import ticked_by
 from onplan.history.commits import TaskCommits
 from onplan.history.likeness import NEAR_MISS, nearest_tasks
@@ -146,6 +144,8 @@ class Classifier:
         items = self._items(catalog, has_own=bool(own), are_commits=self._lists_commits)
         if not items and not work:
             return titled
+        from onplan.history.classify.squashes import SquashSum  # a commit that is being made is seldom a squash
+
         return SquashSum(self._change, self._commits, self._chooser, catalog, own, items, work).identity() or titled
 
     @property

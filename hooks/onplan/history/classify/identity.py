@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from onplan.change import Step
 from onplan.history.classify.replays import Replayed
 from onplan.history.ties import Tie
+from onplan.message import Message
 from onplan.plan.model import Task
 from onplan.verdict import Kind, TaskKey
 
@@ -67,6 +68,17 @@ class Identity(NamedTuple):
         if self.squash:
             return self.squash.undone
         return self.replayed.steps if self.replayed and self.kind != "backport" else ()
+
+
+class Item:
+    """One thing that a squash's message lists, with what the classifier makes of it."""
+
+    def __init__(self, message: Message, identity: Identity | None, is_commit: bool) -> None:
+        self.message = message
+        self.identity = identity  # None if it names no task
+        self.is_commit = is_commit  # a forge or git listed it as a commit; if not, it is only a line or a trailer
+        self.claims = identity.claims if identity else ()
+        self.is_revert = bool(message.reverts and not identity)  # a plan may ask for a revert, which is then a task
 
 
 def merged(claims: Iterable[Claim]) -> tuple[Claim, ...]:

@@ -9,26 +9,14 @@ from collections.abc import Collection
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import row_key
 from onplan.change import Change
-from onplan.history.classify.identity import Claim, Identity, merged
+from onplan.history.classify.identity import Claim, Item, merged
 from onplan.history.classify.rivals import Chooser
 from onplan.history.commits import TaskCommits
 from onplan.history.overlap import lists_any, touches
 from onplan.history.state import takes_commits, unused_subjects
-from onplan.message import Message
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 from onplan.verdict import TaskKey
-
-
-class Item:
-    """One thing that a squash's message lists, with what the classifier makes of it."""
-
-    def __init__(self, message: Message, identity: Identity | None, is_commit: bool) -> None:
-        self.message = message
-        self.identity = identity  # None if it names no task
-        self.is_commit = is_commit  # a forge or git listed it as a commit; if not, it is only a line or a trailer
-        self.claims = identity.claims if identity else ()
-        self.is_revert = bool(message.reverts and not identity)  # a plan may ask for a revert, which is then a task
 
 
 class SquashTasks:

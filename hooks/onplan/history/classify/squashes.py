@@ -6,11 +6,11 @@ from functools import cached_property
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change, Step
 from onplan.history.classify.exemptions import exempt_paths
-from onplan.history.classify.identity import Claim, Identity, Squash, claims_on
+from onplan.history.classify.identity import Claim, Identity, Item, Squash, claims_on
 from onplan.history.classify.nominations import RevertSearch, picks
 from onplan.history.classify.replays import ReplayCheck
 from onplan.history.classify.rivals import Chooser
-from onplan.history.classify.squash_tasks import Item, SquashTasks
+from onplan.history.classify.squash_tasks import SquashTasks
 from onplan.history.commits import TaskCommits
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope

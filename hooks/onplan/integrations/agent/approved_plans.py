@@ -33,10 +33,10 @@ def start_approved_plan(repository: Repository, text: str | None, file: str | No
     catalog = commits_with(repository, copy).catalog
     task = next((task for task in catalog.plan(path).tasks if task.contract.is_readable and task.contract.files), None)
     if not task:
-        return "onplan: this plan has no list of files that could be read, so no work is held to it."
+        return "onplan: this plan has no list of files that could be read, so no work is checked against it."
     started.remember(repository, task, catalog, copy)
     files = first_few(list(dict.fromkeys(listed.path for listed in task.contract.files)), _LISTED)
     return (
-        f"onplan: this plan is now the started task, {task.id}. Edits and commits are held to its files: {files}. "
+        f"onplan: this plan is now the started task, {task.id}. Edits and commits must keep to its files: {files}. "
         "That lasts until it is done, another plan is approved, or the user runs `onplan start --clear`."
     )

@@ -1,7 +1,7 @@
 """The daily loop, as an agent is told it: at the start of a run, and in AGENTS.md."""
 
 DAILY_LOOP = """\
-onplan holds each commit in this repository to its plan. The work goes like this:
+onplan checks each commit in this repository against its plan. The work goes like this:
 
 1. `onplan start --next` begins the next free task and prints its brief. `onplan start TASK` begins a named one.
 2. Only the files in the brief may change. If there is a log, `onplan log` adds the task's row.

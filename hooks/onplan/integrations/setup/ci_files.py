@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, distribution
 
@@ -95,7 +94,7 @@ def files_to_edit(repository: Repository) -> list[str]:
 def add_ci(repository: Repository, provider: str, source: str | None) -> list[str]:
     """Write the provider's CI job, and return what was done. `source` is what the job gives pip to install onplan."""
     if source and "$" in source:
-        raise OnplanError(f"the source {shlex.quote(source)} holds `$`, which CI would expand; use a CI variable")
+        raise OnplanError(f"the source {source} holds `$`, which CI would expand; use a CI variable")
     if provider == "github":
         value = json.dumps(source) if source else "${{ vars.ONPLAN_SOURCE }}"
         done = [add_new(repository, _GITHUB_FILE, _GITHUB.format(source=value))]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from onplan.base.errors import OnplanError
-from onplan.base.text import first_few, quoted
+from onplan.base.text import first_few, quoted, root_pathspec
 from onplan.config import CONFIG_PATH, Config
 from onplan.git import sparse
 from onplan.git.patches import WHOLE_INDEX, index_copy, reset_paths
@@ -57,7 +57,7 @@ def _steps(repository: Repository, paths: list[str], subject: str) -> Iterator[s
         yield "Next: commit these files. Here that takes a task, like any other work, so give them a plan:"
     else:
         yield "Next: commit these files on their own:"
-    yield f"  git add -- {_shown(repository, paths)}"
+    yield f"  git add -- {_shown(paths)}"
     if needs_a_task:
         yield from _steps_with_a_plan(repository, paths, subject)
     else:
@@ -93,7 +93,7 @@ def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject:
             yield f"Take the uncommitted rows out of {log} for now, since they are another task's. Then:"
         yield f"  onplan log {task}" + "".join(f" --set {quoted(name + '=TEXT')}" for name in columns_to_give(config))
         if not sparse.outside(repository, [log]):
-            yield f"  git add {_shown(repository, [log])}"
+            yield f"  git add {_shown([log])}"
     if config.requires_gate:
         yield f"  onplan gate {task}"
     yield f"  git commit -m {quoted(subject)}"
@@ -101,7 +101,7 @@ def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject:
 
 def _commit_of_the_plan(repository: Repository, paths: list[str], plan: str, task_id: str) -> list[str]:
     """Return the commands that commit the plan alone, and leave the staged `paths` for the next commit."""
-    shown = _shown(repository, [plan])
+    shown = _shown([plan])
     commands = [
         f"  git add {'--sparse ' if sparse.outside(repository, [plan]) else ''}{shown}",
         f"  git commit -m {quoted('Plan ' + task_id)} -- {shown}",
@@ -120,6 +120,6 @@ def _place(config: Config, name: str) -> tuple[str, str]:
     raise OnplanError(f"no `plans` pattern of the config would take a plan named {name}.md")
 
 
-def _shown(repository: Repository, paths: Iterable[str]) -> str:
-    """Return the paths as words of a command that is run in the current folder."""
-    return " ".join(quoted(os.path.relpath(repository.path(path)).replace(os.sep, "/")) for path in paths)
+def _shown(paths: Iterable[str]) -> str:
+    """Return the paths as words of a git command, to be run in any folder of the work tree."""
+    return quoted(*map(root_pathspec, paths))

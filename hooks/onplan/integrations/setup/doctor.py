@@ -88,7 +88,7 @@ def _check_config(repository: Repository, config: Config) -> Check:
     if repository.has_work_tree and os.path.exists(repository.path(CONFIG_PATH)):
         committed = repository.head_tree.entry(CONFIG_PATH)
         if not committed or committed.oid != repository.git.line("hash-object", "--", CONFIG_PATH):
-            message = f"{CONFIG_PATH} is valid, but commits are judged by the committed config, which differs"
+            message = f"{CONFIG_PATH} is valid, but commits are checked by the committed config, which differs"
             return Check("warning", message, "Commit it.")
     return Check("ok", f"{CONFIG_PATH} is valid (preset {config.preset})")
 
@@ -107,7 +107,9 @@ def _check_plans(repository: Repository, config: Config) -> Iterator[Check]:
     yield Check("ok", f"{counted(len(tasks), 'task')} in {counted(len(plans), 'plan')}")
     if uncommitted := sorted(plans - CommittedPlans(repository).catalog_at(repository.head, config).plans.keys()):
         yield Check(
-            "warning", f"{uncommitted[0]} is not committed, so it governs nothing yet", "Commit plans on their own."
+            "warning",
+            f"{uncommitted[0]} is not committed, so no commit is checked against it yet",
+            "Commit plans on their own.",
         )
     if faulty := sum(any(fault.level == "error" for fault in task_faults(task, config)) for task in tasks):
         yield Check("warning", f"{counted(faulty, 'task')} cannot be enforced as written", "Run `onplan lint`.")

@@ -109,7 +109,7 @@ def ignored_plans(repository: Repository, config: Config) -> tuple[str, str] | N
     for plan in filter(None, (_on_disk(repository, path) for path in paths)):
         if plan.tasks and (rule := repository.ignore_rule(plan.path)):
             return (
-                f"git ignores the plan {plan.path}, by {rule}, so it governs nothing",
+                f"git ignores the plan {plan.path}, by {rule}, so no commit is checked against it",
                 "Remove that rule, and commit the plans.",
             )
     return None

@@ -2,7 +2,6 @@
 
 import importlib.util
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 import onplan
 from onplan.base.encoding import from_git
+from onplan.base.programs import find_program, path_folders
 from onplan.git.process import start_process
 
 # What the hooks import. The other dependencies serve only commands.
@@ -88,7 +88,7 @@ def _output_of(command: list[str], env: dict[str, str]) -> bytes | None:
     """Return what the command prints, or None if it cannot start or fails."""
     quiet = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     try:
-        with start_process(command, env=env, stdout=subprocess.PIPE, **quiet) as process:
+        with start_process(command, None, env=env, stdout=subprocess.PIPE, **quiet) as process:
             output, _ = process.communicate()
     except OSError:
         return None
@@ -100,11 +100,11 @@ def onplan_on_path(repository_folder: str) -> str | None:
 
     `uvx` and `uv run` put theirs first on PATH for one command only, so a later `git commit` does not see it.
     """
-    folders = os.get_exec_path()
-    if "UV" in os.environ and folders[0] == os.path.dirname(sys.executable):
+    folders = path_folders()
+    if "UV" in os.environ and folders[:1] == [os.path.dirname(sys.executable)]:
         del folders[0]
     lasting = [folder for folder in folders if not _is_a_risk(_tagged_cache(folder), repository_folder)]
-    return shutil.which("onplan", path=os.pathsep.join(lasting))
+    return find_program("onplan", lasting)
 
 
 def starts_without(program: str, checkout: str) -> bool:

@@ -67,5 +67,7 @@ def why_unenforceable(document: Document) -> Fault | None:
     if starts := superpowers.titled_tasks(document):
         return Fault("no task here has a file list, so the plan cannot be enforced", fix, starts[0].at + 1, "lint")
     if is_in_folder(path, *_PROSE_PLAN_FOLDERS) or _PROSE_PLAN.search(f"{document.front_text}\n{document.lowered}"):
-        return Fault("this plan has no list of the files it changes, so it holds no commit", ADD_A_LIST, 1, "advice")
+        return Fault(
+            "this plan has no list of the files it changes, so no commit is checked against it", ADD_A_LIST, 1, "advice"
+        )
     return None

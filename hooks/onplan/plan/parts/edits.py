@@ -75,7 +75,9 @@ class _EditReader:
         lead = _lead_of(block)
         if lead.label and (path := self._file_of(block, lead)):
             self._contract.partly_edited.add(path)
-            problem = f"{lead.label} is not a before block and an after block, so {path} is not held to exact edits"
+            problem = (
+                f"{lead.label} is not a before block and an after block, so {path} is not checked against exact edits"
+            )
             self._contract.faults.append(Fault(problem, "Write it as: block, `becomes`, block.", lead.line, "warning"))
 
     def note_edits_in_prose(self, section: Section) -> None:

@@ -170,7 +170,7 @@ def _unheld_topics(review: TaskReview) -> Iterator[Topic]:
         is_minor = is_all_there or (unheld.item.kind == "step" and not unheld.lacking)
         (minor if is_minor else to_check).append(_unheld(unheld, review.task.plan))
     yield Topic("The plan asks for this, and no rule holds it", "look", to_check)
-    yield Topic("Other steps that no rule holds, and planned code that is all there", "plain", minor, is_minor=True)
+    yield Topic("Steps that no rule holds, and blocks whose code is all there", "plain", minor, is_minor=True)
 
 
 def _unheld(unheld: UnheldItem, plan: str) -> Entry:

@@ -43,7 +43,7 @@ def review_range(repository: Repository, span: Range, overrides: Overrides, prog
     review = gatherer.review(check.commits_at_end())
     if started and any(task.task.plan == started.path for task in review.tasks):
         verdicts = list(RangeCheck(repository, span, overrides).verdicts(Options()))
-        remark = f"{started.path} is not committed, so pushes and CI judge its commits without it"
+        remark = f"{started.path} is not committed, so pushes and CI check its commits without it"
         return review._replace(report=Report("commit", verdicts), remarks=[*review.remarks, remark])
     return review
 
