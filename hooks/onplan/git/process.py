@@ -27,6 +27,7 @@ _SET = {
 _NO_SETTINGS = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 IDENTITY = {f"GIT_{role}_{part}": "onplan" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 CHUNK_BYTES = 1 << 18
+BUFFER_BYTES = 1 << 20
 _SECONDS_TO_END = 5
 
 _running: "list[subprocess.Popen[bytes]]" = []
@@ -137,9 +138,11 @@ class Git:
         if started := self._started.pop(tuple(args), None):
             return started
         self._program = self._program or git_program()
-        command, pipe = [self._program, *args], subprocess.PIPE
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
-            return start_process(command, cwd=self.folder, env=self.env, stdin=pipe, stdout=pipe, stderr=pipe)
+            return start_process(
+                [self._program, *args], None, cwd=self.folder, env=self.env, bufsize=BUFFER_BYTES, **pipes
+            )
         except (OSError, ValueError) as error:
             raise OnplanError(f"cannot start git: {error}") from error
 
