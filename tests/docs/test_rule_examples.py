@@ -7,8 +7,10 @@ import pytest
 from manual import BLOCK, Reader
 from onplan.verdict import RULES
 from repos import PROJECT
+from systems import needs_posix
 
 
+@needs_posix("the examples show the quotes of a POSIX shell")
 @pytest.mark.parametrize("rule", RULES)
 def test_the_failing_example_is_refused_and_the_other_passes(empty, rule):
     source = PROJECT / f"hooks/onplan/rule_docs/{rule}.md"

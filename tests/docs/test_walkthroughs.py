@@ -4,6 +4,9 @@ import pytest
 
 from manual import Reader
 from repos import PROJECT, Repo
+from systems import needs_posix
+
+pytestmark = needs_posix("the pages show the paths and quotes of a POSIX shell")
 
 TAX_PLAN = """\
 # The cart adds tax
