@@ -50,7 +50,7 @@ def rule_page(rule: str) -> str:
             return f"]({link[1][1:]}.md)"
         return link[0] if link[1].startswith("#") else f"](../{link[1]})"
 
-    return re.sub(r"\]\(([\w.#-]+)\)", moved, as_markdown(rule))
+    return re.sub(r"\]\(([\w./#-]+)\)", moved, as_markdown(rule))
 
 
 def pages() -> dict[Path, str]:

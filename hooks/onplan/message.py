@@ -174,12 +174,12 @@ class Message:
         return waivers
 
     @cached_property
-    def _may_have_trailers(self) -> bool:
-        return "plan-" in self.text.lower()
+    def _lowered(self) -> str:
+        return self.text.lower()
 
     def _trailers(self, key: str) -> list[str]:
         """Return the distinct values of the lines that start with `key`, which is given in lower case."""
-        if not self._may_have_trailers:
+        if key not in self._lowered:
             return []
         # Anywhere in the body, and indented too, since a squash leaves the trailers of its commits that way.
         lines = (line.removeprefix("    ") for line in self.body)

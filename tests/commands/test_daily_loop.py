@@ -95,7 +95,7 @@ def test_log_adds_one_row_in_the_files_own_form(make, saved):
 
 def test_log_refuses_what_it_cannot_fill_in(make):
     repo = make(config="log: {required_columns: [Notes]}", files={LOG: None})
-    repo.onplan("log").expect(2, "--set 'Notes=...'")
+    repo.onplan("log").expect(2, "--set Notes=TEXT")
     repo.onplan("log", "-s", "Note=x").expect(2, "did you mean Notes")
     repo.onplan("log", "-s", "Notes=x").expect(0)
     repo.land("Log")

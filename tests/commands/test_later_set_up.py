@@ -94,7 +94,7 @@ def test_a_mode_alone_and_a_linked_agents_file(make):
     repo.git("config", "core.fileMode", "false")
     follow(guarded(repo), repo.onplan("install")).expect(0, "onplan new")
     assert repo.git("ls-tree", "HEAD", ".githooks/pre-push").startswith("100755")
-    follow(repo, repo.onplan("init", "--agents-md")).expect(0, "git add -- CLAUDE.md")
+    follow(repo, repo.onplan("init", "--agents-md")).expect(0, "git add -- :/CLAUDE.md")
 
 
 def test_in_a_sparse_checkout(make):

@@ -112,7 +112,7 @@ def test_a_packet_in_the_repository_does_not_pack_itself(repo):
 def test_the_patch_is_judged_by_the_task_that_the_report_names(repo):
     repo.onplan("start", TASK)
     repo.do_task().stray().onplan("packet", "make", "../packet").expect(0)
-    verify(repo).expect(1, f"judged as task {TASK}", "[scope] src/stock.py")
+    verify(repo).expect(1, f"checked as task {TASK}", "[scope] src/stock.py")
     report = repo.read(REPORT)
     verify(repo.write({REPORT: report.replace(f"Task `{TASK}`.", "\n**Task:** 01-totals")})).expect(1, "[scope]")
     verify(repo.write({REPORT: report.replace(TASK, "shop/09")})).expect(1, "which no plan at the base has")

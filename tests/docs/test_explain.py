@@ -53,7 +53,7 @@ def test_a_section_teaches_no_way_round_the_hooks(empty, rule):
 
 @pytest.mark.parametrize("rule", RULES)
 def test_a_section_names_only_real_config_keys(rule):
-    options = as_markdown(rule).partition("### Options")[2].partition("### Fine")[0].partition("In a plan:")[0]
+    options = as_markdown(rule).partition("## Options")[2].partition("## Fine")[0].partition("In a plan:")[0]
     named = re.findall("`(.+?)`", " ".join(re.findall(r"(?m)^- (.+?):", options)))
     assert named and set(named) <= {*KEYS, *(f"{section}.{key}" for section in SECTIONS for key in SECTIONS[section])}
 
@@ -142,4 +142,4 @@ def test_sarif_has_the_section_of_each_rule_that_it_reports(repo):
     helps = {rule["id"]: rule["help"] for rule in run["tool"]["driver"]["rules"]}
     assert helps["once"] == {"text": RULES["once"]}
     assert helps["scope"]["text"] == RULES["scope"]
-    assert "### If you are refused" in helps["scope"]["markdown"] and "](" not in helps["scope"]["markdown"]
+    assert "## If you are refused" in helps["scope"]["markdown"] and "](" not in helps["scope"]["markdown"]

@@ -51,7 +51,7 @@ def started(repo):
 )
 def test_each_agent_gets_the_brief(started, name, fields, text_in):
     text = text_in(send(started, name, **fields))
-    assert text.startswith("onplan holds") and SUBJECT in text and "src/totals.py" in text
+    assert text.startswith("onplan checks") and SUBJECT in text and "src/totals.py" in text
 
 
 def test_with_no_task_started_it_offers_the_next_where_there_is_a_config(repo, tmp_path):
@@ -127,7 +127,7 @@ def test_an_approved_plan_is_started_only_if_the_config_asks(repo):
 
 
 def test_an_approved_plan_lasts_until_it_is_done(approving):
-    assert "held to its files: src/cart.py, src/stock.py" in approve(approving, SUMS)
+    assert "must keep to its files: src/cart.py, src/stock.py" in approve(approving, SUMS)
     approving.onplan("install").expect(0)
     approving.append("src/cart.py").commit("-am", "First half").expect(0)
     assert approving.write({"other.py": "x\n"}).staged("Other").outcome == ("task", "scope other.py")

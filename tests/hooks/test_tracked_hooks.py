@@ -92,7 +92,7 @@ def test_doctor_sees_a_script_that_was_committed_without_its_mode(make, script, 
     repo.land("Add the hooks")
     repo.git("config", "core.fileMode", file_mode)
     assert f"other clones get {script} without the execute bit" in repo.onplan("doctor").text
-    repo.onplan("install").expect(0, f"git add -- {script}")
+    repo.onplan("install").expect(0, f"git add -- :/{script}")
     repo.land("Mend the mode")
     assert set(modes(repo, script).values()) == {"100755"} and "execute bit" not in repo.onplan("doctor").expect(0).text
 

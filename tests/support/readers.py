@@ -19,15 +19,8 @@ from onplan.plan.contract_data import as_bytes, from_bytes
 from onplan.plan.parts.gate import expected_gate
 from onplan.plan.reader import read_plan
 from onplan.scope.scope import Scope
+from onplan.workflow.drafts import tree_at_head
 from repos import PLAN
-
-
-class EmptyTree:
-    def entry(self, path):
-        return None
-
-    def files(self, folder=""):
-        return {}
 
 
 def plan(data):
@@ -37,7 +30,7 @@ def plan(data):
         for task in whole.tasks:
             faults = list(task_faults(task, Config()))
             assert task.contract.is_readable or faults, "an unreadable list must be reported"
-            scope = Scope(task, EmptyTree(), ["src/a.py"])
+            scope = Scope(task, tree_at_head(None), ["src/a.py"])
             assert all(listed.path and 1 <= listed.line <= last_line for listed in scope.files)
             assert scope.allows("src/a.py", Config()) or not any(e.path == "src/a.py" for e in scope.files)
             assert all(number.value >= 0 for number in scope.numbers)

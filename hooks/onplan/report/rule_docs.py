@@ -13,7 +13,7 @@ from onplan.report.formats.text import Painter
 from onplan.verdict import RULES
 
 _FENCE = regex(r"(?ms)^(`{3,})\w*\n(.*?)^\1\n")
-_LINK = regex(r"\[([^\[\]]+)\]\([\w.#-]+\)")
+_LINK = regex(r"\[([^\[\]]+)\]\([\w./#-]+\)")
 _BOLD = regex(r"(?m)^\*\*(.+?)\*\*")
 _BETWEEN_ITEMS = regex(r"\n(?=- )")
 _ABOUT_EXAMPLES = "Here `onplan check` stands in for the hooks: it gives the same verdict, and commits nothing."
