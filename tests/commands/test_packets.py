@@ -116,4 +116,4 @@ def test_the_patch_is_judged_by_the_task_that_the_report_names(repo):
     report = repo.read(REPORT)
     verify(repo.write({REPORT: report.replace(f"Task `{TASK}`.", "\n**Task:** 01-totals")})).expect(1, "[scope]")
     verify(repo.write({REPORT: report.replace(TASK, "shop/09")})).expect(1, "which no plan at the base has")
-    verify(repo.write({REPORT: report.replace(f"Task `{TASK}`.", "")})).expect(0, "line limit alone")
+    verify(repo.write({REPORT: report.replace(f"Task `{TASK}`.", "")})).expect(0, "only the line limit")
