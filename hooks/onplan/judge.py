@@ -45,7 +45,8 @@ def judge(case: Case, options: Options) -> Verdict:
     verdict.findings += _idle_waivers(case, verdict.findings, options)
     if "plan" in options.rules:
         verdict.findings += config_findings(case)
-    verdict.findings.sort(key=lambda finding: bool(finding.companion))  # the least urgent come last
+    # A repeated task explains its other findings, so it comes first. Companions are the least urgent.
+    verdict.findings.sort(key=lambda finding: (finding.rule != "once", bool(finding.companion)))
     if not unchecked:
         _add_detail(verdict, case, findings, options)
     return verdict

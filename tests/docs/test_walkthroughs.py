@@ -71,6 +71,9 @@ def test_a_task_of_several_commits(shop):
     failed, subjects = follow("docs/several-commits.md", shop)
     assert (failed, len(subjects)) == (1, 7)
     assert shop.check("HEAD~6..").kinds == ["planning", "task", "task", "follow-up", "planning", "task"]
+    shop.onplan("start", "tidy").expect(0)
+    shop.append("receipt.py").commit("-am", "Widen the receipt").expect(0)
+    shop.onplan("status").expect(0, "tidy, which looks finished. It stays started until `onplan start --clear`")
 
 
 def test_exceptions(shop):

@@ -82,7 +82,7 @@ def test_the_report_names_what_is_neither_a_plan_nor_a_given_file(make):
     repo.log_row("nothing").land("Plan more")
     assert repo.check("main..").json["commits"][0]["beside_plans"] == others
     for name in ("text", "markdown"):
-        repo.onplan("check", "main..", "--format", name).expect(0, "Other files changed as planning", "run11.sh")
+        repo.onplan("check", "main..", "--format", name).expect(0, "Other files that no rule checks", "run11.sh")
 
 
 def test_and_a_script_among_a_tools_records(make):

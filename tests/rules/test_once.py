@@ -46,3 +46,9 @@ def test_moving_the_plan_does_not_reopen_its_task(repo):
     repo.do_task().land()
     repo.write({PLAN_PATH: None, "docs/plans/done/01-totals.md": PLAN}).land("Archive")
     assert "once" in redo(repo).staged().found()
+
+
+def test_a_repeated_task_is_named_before_the_findings_that_follow_from_it(repo):
+    repo.do_task().land()
+    rules = [finding["rule"] for finding in repo.append("src/totals.py").staged().findings]
+    assert rules[0] == "once" and "diff-stat" in rules

@@ -131,7 +131,7 @@ class Trust:
                 config = self._committed.config_at(tip)
             except ConfigError as error:
                 if self._is_repaired(tip):
-                    self._say(f"broken on {name} and changed here, so each commit's parent gives it")
+                    self._say(f"broken on {name} and changed here, so each commit is checked by the one in its parent")
                     return None
                 if error.needs_upgrade:
                     raise
@@ -144,7 +144,7 @@ class Trust:
             if self._committed.catalog_at(tip, defaults).has_tasks:
                 self._say(f"{name} has plans but no config, so the defaults apply until one lands there")
                 return defaults
-        self._say("nothing before these commits has a config or plans, so each commit's parent gives it")
+        self._say("there is none before these commits, so each is checked by the one in its parent")
         return None
 
     def _say(self, whose_config: str) -> None:

@@ -54,7 +54,9 @@ def as_text(status: Status, everything: bool) -> str:
         lines.append("An idle task's plan has long seen no work, so it is not offered. It can still be started.")
     if status.started:
         lines.append(
-            printable(f"Started here: {status.started.id}{'' if status.to_resume else _why_it_holds_nothing(status)}")
+            printable(
+                f"Started here: {status.started.id}{'' if status.to_resume else _why_it_is_not_to_resume(status)}"
+            )
         )
     if status.ready[1:] or any(standing.worktree for standing in status.standings):
         ready = first_few([task.id for task in status.ready], 10)
@@ -67,7 +69,9 @@ def as_text(status: Status, everything: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _why_it_holds_nothing(status: Status) -> str:
+def _why_it_is_not_to_resume(status: Status) -> str:
+    if status.started_task_applies:
+        return ", which looks finished. It stays started until `onplan start --clear`"
     is_unfinished = any(standing.task is status.started for standing in status.in_state("under way"))
     return ", but this is not its branch" if is_unfinished else ", which is no longer under way"
 

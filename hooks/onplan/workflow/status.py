@@ -43,7 +43,12 @@ class Status:
     def to_resume(self) -> list[Task]:
         """The task that is started here, if it is unfinished and may be done on this branch."""
         own = (standing.task for standing in self.in_state("under way") if self._is_started(standing.task))
-        return [task for task in own if started_task_applies(task, self._branch, self.commits)]
+        return list(own) if self.started_task_applies else []
+
+    @property
+    def started_task_applies(self) -> bool:
+        """Whether a task is started here, and commits that name no task are checked as its own."""
+        return bool(self.started and started_task_applies(self.started, self._branch, self.commits))
 
     def _is_started(self, task: Task) -> bool:
         return bool(self.started and self.started.key == task.key)

@@ -22,7 +22,7 @@ version: 1
 # An older onplan would not know all of this file, or of a plan's `onplan` blocks. With this, it says to upgrade.
 min_version: {min_version}
 
-# strict: every rule refuses. relaxed: only scope, line-limit and checks do. observe: all only warn.
+# strict: every rule refuses. relaxed: scope, line-limit, checks and gate do. observe: all only warn.
 preset: {preset}
 
 # Rules that differ from the preset: error, warn or off.

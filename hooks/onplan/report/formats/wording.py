@@ -94,7 +94,7 @@ def for_review(report: Report) -> dict[str, list[str]]:
     """Return what a range does that passes but that a reviewer should see, as lines under each title."""
     if report.unit != "commit":
         return {}
-    titles = ("Follow-ups", "Waivers", "Plan changes", "Other files changed as planning", "Config changes")
+    titles = ("Follow-ups", "Waivers", "Plan changes", "Other files that no rule checks", "Config changes")
     found: dict[str, list[str]] = {title: [] for title in titles}
     for verdict in report.verdicts:
         commit = f'{(verdict.commit or "")[:10]} "{verdict.subject[:100]}"'
@@ -108,7 +108,7 @@ def for_review(report: Report) -> dict[str, list[str]]:
         if plans := [path for path in verdict.changed_plans if path not in beside_plans]:
             found["Plan changes"].append(f"{commit}: {first_few(plans, 10)}")
         if beside_plans:
-            found["Other files changed as planning"].append(f"{commit}: {', '.join(verdict.beside_plans)}")
+            found["Other files that no rule checks"].append(f"{commit}: {', '.join(verdict.beside_plans)}")
         if verdict.changes_config:
             found["Config changes"].append(f"{commit}: {CONFIG_PATH}")
     return {title: lines for title, lines in found.items() if lines}
