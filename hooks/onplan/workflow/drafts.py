@@ -25,7 +25,7 @@ class _Files:
     def __init__(self, repository: Repository | None) -> None:
         self._repository = repository
 
-    def expecting(self, items: Sequence[str], oids_of: Callable[[str], Iterable[str]]) -> Sequence[str]:
+    def expecting(self, items: Sequence[str], names_of: Callable[[str], Iterable[str]]) -> Sequence[str]:
         return items
 
     def read(self, oid: str, limit: int) -> bytes:
