@@ -38,7 +38,7 @@ def _offer_retry(repository: Repository, message: Message, call: GitCall | None,
     except OnplanError as error:
         print(printable(f"onplan: your message could not be saved ({error})"), file=sys.stderr)
         return
-    first = "correct its first line, then " if any(finding.rule == "subject" for finding in errors) else ""
+    first = "correct it as told above, then " if any(finding.rule == "subject" for finding in errors) else ""
     lines = _retry_lines(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
     print(f"onplan: your message is saved; {first}retry with:", *lines, sep="\n  ", file=sys.stderr, flush=True)
 

@@ -24,7 +24,8 @@ from onplan.workflow.log_rows import columns_to_give
 from onplan.workflow.new_plans import is_taken, log_of_new_plan, place_of_new_plan
 
 ADOPTION = (
-    f"Next: commit {CONFIG_PATH} and whatever else is named above, on their own, and land them before other work."
+    f"Next: commit {CONFIG_PATH} and any other new or changed file named above, on their own,"
+    " and land them before other work."
 )
 # A `plans` pattern may ask for a folder, or for one file name.
 _PLAN_NAMES = ("{}", "{}/plan", "{}/PLAN", "{}/tasks", "{}-plan", "{}-PLAN")
