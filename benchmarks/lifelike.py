@@ -85,11 +85,13 @@ def lifelike(count):
     yield Commit("Start", {".onplan.yaml": CONFIG} | team.sources)
     for n in range(count):
         if n % 10 == 0:
-            yield Commit(f"docs: plan the {team.words(3)}", team.note(n) if n % 50 else team.new_plan(n))
+            subject, files = f"docs: plan the {team.words(3)}", team.note(n) if n % 50 else team.new_plan(n)
         elif n % 20 in (1, 2, 11) and team.open_tasks:
             subject, paths = team.open_tasks.pop(0)
-            yield Commit(subject, team.edits(paths))
+            files = team.edits(paths)
         else:
+            subject = f"fix: {team.words(6)}"
             files = team.edits(team.some_sources(8)) | (team.note(n) if n % 3 == 0 else {})
             files |= {f"pictures/{n}.png": "\0" + team.code(20_000)} if n % 40 == 7 else {}
-            yield Commit(f"fix: {team.words(6)}\n\n{team.words(12)}.", files)
+        # gitlint's default rules want a body of 20 to 80 characters.
+        yield Commit(f"{subject}\n\n{team.words(10)}.", files)
