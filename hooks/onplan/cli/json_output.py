@@ -1,4 +1,4 @@
-"""`--format json` for the commands of the daily loop."""
+"""The `--format` option of the commands that print text by default, and the JSON of the daily loop."""
 
 import argparse
 import sys
@@ -6,8 +6,8 @@ import sys
 from onplan.report.formats.json_report import dumps
 
 
-def add_format_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="what to print (default: text)")
+def add_format_option(parser: argparse.ArgumentParser, formats: tuple[str, ...] = ("text", "json")) -> None:
+    parser.add_argument("--format", choices=formats, default="text", help="what to print (default: text)")
 
 
 def wants_json(args: argparse.Namespace) -> bool:

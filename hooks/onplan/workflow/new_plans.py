@@ -1,8 +1,9 @@
-"""Where a plan that is not written yet would go, and which log its task would write to."""
+"""Where a plan that is not written yet would go, which log its task would write to, and how to commit it."""
 
 import os
 
 from onplan.base.paths import project_of
+from onplan.base.text import quoted, root_pathspec
 from onplan.config import Config
 from onplan.git import sparse
 from onplan.git.repository import Repository
@@ -26,3 +27,12 @@ def log_of_new_plan(repository: Repository, config: Config, plan: str) -> str | 
     """Return the log that a plan at this path would write to, or None if there is none."""
     log = log_in(project_of(plan), config, lambda path: is_taken(repository, path))
     return log if is_taken(repository, log) else None
+
+
+def commands_to_commit_plan(repository: Repository, plan: str, task_id: str) -> list[str]:
+    """Return the commands that stage a new plan and commit it alone, whatever else is staged."""
+    options = ["--sparse"] if sparse.outside(repository, [plan]) else []
+    return [
+        quoted("git", "add", *options, root_pathspec(plan)),
+        quoted("git", "commit", "-m", f"Plan {task_id}", "--", root_pathspec(plan)),
+    ]

@@ -7,6 +7,7 @@ import sys
 from onplan.base.disk import write_file
 from onplan.base.text import printable
 from onplan.cli.console import progress
+from onplan.cli.json_output import add_format_option
 from onplan.cli.options import config_option
 from onplan.git.ranges import named_commits, walk
 from onplan.git.repository import Repository
@@ -19,7 +20,7 @@ from onplan.workflow.drafts import config_on_disk
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("range", nargs="?", metavar="RANGE", help="A..B, or all history up to a commit (default: HEAD)")
     parser.add_argument("--html", metavar="FILE", help="also write the report as one HTML page")
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="what to print (default: text)")
+    add_format_option(parser)
     parser.add_argument("--config", metavar="FILE", help="try this config (default: the one on disk)")
 
 

@@ -8,15 +8,14 @@ from onplan.base.disk import write_file
 from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
 from onplan.base.paths import name_of
-from onplan.base.text import in_turn, quoted, root_pathspec, squeeze
+from onplan.base.text import in_turn, quoted, squeeze
 from onplan.cli.console import say
 from onplan.config import CONFIG_PATH, Config
-from onplan.git import sparse
 from onplan.git.repository import Repository
 from onplan.jobs.staged import index_change
 from onplan.plan.reader import read_plan
 from onplan.workflow.drafts import config_on_disk
-from onplan.workflow.new_plans import is_taken, log_of_new_plan, place_of_new_plan
+from onplan.workflow.new_plans import commands_to_commit_plan, is_taken, log_of_new_plan, place_of_new_plan
 
 _ACTIONS = ("create", "modify", "delete")
 _PLACEHOLDER = "path/to/new_file.txt"
@@ -85,9 +84,7 @@ def _next_commands(repository: Repository, path: str, task_id: str) -> list[str]
     """Return the commands that lint the new plan and commit it."""
     file = os.path.relpath(repository.path(path)).replace(os.sep, "/")
     lint = quoted("onplan", "lint", "--strict", f"./{file}" if file.startswith("-") else file)
-    add = quoted("git", "add", *(["--sparse"] if sparse.outside(repository, [path]) else []), root_pathspec(path))
-    commit = quoted("git", "commit", "-m", f"Plan {task_id}", "--", root_pathspec(path))
-    return [lint, *in_turn(add, commit)]
+    return [lint, *in_turn(*commands_to_commit_plan(repository, path, task_id))]
 
 
 def _place(config: Config, text: str) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
 from onplan.base.text import printable
 from onplan.cli.console import has_colour, progress
+from onplan.cli.json_output import add_format_option
 from onplan.cli.options import add_trust_options, overrides_from
 from onplan.git.repository import Repository
 from onplan.jobs.ranges import named_range
@@ -20,9 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "revisions", nargs="*", metavar="RANGE", help="A..B, or a commit (default: what the default branch lacks)"
     )
-    parser.add_argument(
-        "--format", choices=("text", "markdown", "json"), default="text", help="what to print (default: text)"
-    )
+    add_format_option(parser, ("text", "markdown", "json"))
     parser.add_argument("--html", metavar="FILE", help="also write the review as one HTML page")
     parser.add_argument("--all", action="store_true", help="in text, also list the steps that no rule checks")
     add_trust_options(parser)

@@ -7,6 +7,7 @@ import sys
 from onplan.base.errors import OnplanError
 from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
+from onplan.cli.json_output import add_format_option
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
 from onplan.jobs.governing import CommittedPlans
@@ -21,7 +22,7 @@ from onplan.workflow.drafts import catalog_on_disk, config_on_disk, tree_at_head
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", metavar="TASK|FILE", help="a task's id, or a plan file, which is read from disk")
     parser.add_argument("--all", action="store_true", help="also list the steps that no rule checks")
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="what to print (default: text)")
+    add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:

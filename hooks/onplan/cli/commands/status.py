@@ -3,15 +3,14 @@
 import argparse
 import sys
 
+from onplan.cli.json_output import add_format_option
 from onplan.git.repository import Repository
 from onplan.report.status import as_json, as_markdown, as_text
 from onplan.workflow.survey import survey
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--format", choices=("text", "json", "markdown"), default="text", help="what to print (default: text)"
-    )
+    add_format_option(parser, ("text", "json", "markdown"))
     parser.add_argument("--all", action="store_true", help="list every task, however many there are")
 
 

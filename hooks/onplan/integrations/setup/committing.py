@@ -21,7 +21,7 @@ from onplan.jobs.staged import check_change, index_change
 from onplan.judge import Options
 from onplan.message import Message
 from onplan.workflow.log_rows import columns_to_give
-from onplan.workflow.new_plans import is_taken, log_of_new_plan, place_of_new_plan
+from onplan.workflow.new_plans import commands_to_commit_plan, is_taken, log_of_new_plan, place_of_new_plan
 
 ADOPTION = (
     f"Next: commit {CONFIG_PATH} and any other new or changed file named above, on their own,"
@@ -102,11 +102,7 @@ def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject:
 
 def _commit_of_the_plan(repository: Repository, paths: list[str], plan: str, task_id: str) -> list[str]:
     """Return the commands that commit the plan alone, and leave the staged `paths` for the next commit."""
-    shown = _shown([plan])
-    commands = [
-        f"  git add {'--sparse ' if sparse.outside(repository, [plan]) else ''}{shown}",
-        f"  git commit -m {quoted('Plan ' + task_id)} -- {shown}",
-    ]
+    commands = [f"  {command}" for command in commands_to_commit_plan(repository, plan, task_id)]
     if {PRE_COMMIT_CONFIG, PREK_CONFIG}.isdisjoint(paths):
         return commands
     # pre-commit refuses any commit that leaves out a change to its own config.

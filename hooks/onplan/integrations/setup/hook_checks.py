@@ -3,7 +3,7 @@
 import os
 from typing import Any, Literal, NamedTuple
 
-from onplan.base import limits
+from onplan.base import ON_WINDOWS, limits
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.base.paths import name_of
@@ -123,7 +123,7 @@ def _flaw_of_installed(repository: Repository, hook: _Hook, if_absent: State) ->
     for file in filter(None, (place.path(name), own)):
         if not os.access(file, os.X_OK):
             return Check("error", f"{file} is not executable, so git skips it", f"Run `chmod +x {quoted(file)}`.")
-        if os.name != "nt" and _SHEBANG_WITH_CRLF.match(hook_text(file)):
+        if not ON_WINDOWS and _SHEBANG_WITH_CRLF.match(hook_text(file)):
             fix = "Save it with LF. The attribute `eol=lf` in .gitattributes keeps it so."
             return Check("error", f"{file} has CRLF line ends, so it cannot start", fix)
     if hook.runner == "lefthook" and name == "pre-push" and lefthook.runs_onplan(repository, name) == "command":
