@@ -85,9 +85,8 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
         trees = store.parent_trees(parents)
         merge = repository.replayer.compare_merge(parents, files) if len(parents) > 1 else None
         count_lines = partial(counter.count, place, files)
-        yield Change(
-            "commit", commit.message, parents, trees, files, _known(commit.author), commit, merge, False, count_lines
-        )
+        author = _known(commit.author)
+        yield Change("commit", commit.message, parents, trees, files, author, commit, merge, count_lines=count_lines)
         store.tree(oid).follow(trees[0], files)
 
 

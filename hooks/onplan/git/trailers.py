@@ -33,9 +33,8 @@ def _gits_place(repository: Repository, lines: list[str], comment: str | None) -
 
     Only the place is taken from git's answer. Git also respells what it reads as a trailer, even a lone URL.
     """
-    git = Git.sealed(
-        repository.git_dir, {"GIT_DIR": os.devnull}
-    )  # a config may add trailers, and run commands for them
+    # Git is kept from the config, which may add trailers and run commands for them.
+    git = Git.sealed(repository.git_dir, {"GIT_DIR": os.devnull})
     options = [word for setting in _reading_settings(repository, comment) for word in ("-c", setting)]
     message = to_git("".join(line.rstrip() + "\n" for line in lines))
     answer = git.rows(*options, "interpret-trailers", "--no-divider", f"--trailer={_MARK}", stdin=message)

@@ -24,12 +24,15 @@ _GIT_FOR_GITPYTHON = "GIT_PYTHON_GIT_EXECUTABLE"
 @contextmanager
 def _naming_our_git() -> Iterator[None]:
     """Tell GitPython which git to start. It reads this variable when it is imported, and starts git at once."""
-    earlier, os.environ[_GIT_FOR_GITPYTHON] = os.environ.get(_GIT_FOR_GITPYTHON), git_program()
+    earlier = os.environ.get(_GIT_FOR_GITPYTHON)
+    os.environ[_GIT_FOR_GITPYTHON] = git_program()
     try:
         yield
     finally:  # the gate's command is not to inherit it
-        del os.environ[_GIT_FOR_GITPYTHON]
-        os.environ.update({} if earlier is None else {_GIT_FOR_GITPYTHON: earlier})
+        if earlier is None:
+            del os.environ[_GIT_FOR_GITPYTHON]
+        else:
+            os.environ[_GIT_FOR_GITPYTHON] = earlier
 
 
 @contextmanager

@@ -30,9 +30,11 @@ def done_twice(one_tip: str, other_tip: str, records: Records) -> Iterator[DoneT
     if history.is_ancestor(one_tip, other_tip):
         return
     # Only the shorter side is classified whole. The other is searched for its tasks.
-    own_commits, own_tip, other_tip = history.only_in(other_tip, one_tip), other_tip, one_tip
+    own_tip, other_tip = other_tip, one_tip
+    own_commits = history.only_in(own_tip, other_tip)
     if not history.is_further_ahead(other_tip, own_tip, len(own_commits)):
-        own_commits, own_tip, other_tip = history.only_in(other_tip, own_tip), other_tip, own_tip
+        own_tip, other_tip = other_tip, own_tip
+        own_commits = history.only_in(own_tip, other_tip)
     reverts = Reverts(records, [own_tip])
     for oid in own_commits:
         for task, subject, catalog in _planned_subjects(oid, records):

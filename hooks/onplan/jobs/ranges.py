@@ -103,8 +103,9 @@ def pushed_range(repository: Repository, moves: Sequence[RefMove], remote: str |
 def _new_in_push(moves: Sequence[RefMove], judged: JudgedWork) -> tuple[Commits, dict[str, str | None]]:
     """Return a push's commits that have not been judged, and each one's branch: the first of those that bring it."""
     moves = [move for move in moves if not judged.is_ignored(branch_name(move.ref))]
-    moves.sort(key=lambda move: not branch_name(move.ref))
+    moves.sort(key=lambda move: not branch_name(move.ref))  # branches before tags
     commits = judged.new_commits([move.new for move in moves])
+    # For each commit, the place in `moves` of the first one that brings it. Children hand it down to their parents.
     first_move = {move.new: place for place, move in reversed(list(enumerate(moves)))}
     for oid, parents in reversed(commits):
         for parent in parents:

@@ -134,7 +134,10 @@ class LogChange:
 
     def line_of(self, row: Row) -> int:
         """Return the line of a gained row in the new log."""
-        return row.line + self._new.count("\n", 0, self._parsed_from) - 2 if self._parsed_from else row.line
+        if not self._parsed_from:
+            return row.line
+        # Only the added rows were parsed, below a copy of their table's two header lines.
+        return self._new.count("\n", 0, self._parsed_from) + row.line - 2
 
     def has_column(self, title: str) -> bool:
         name = column_name(title)

@@ -53,11 +53,8 @@ def as_text(status: Status, everything: bool) -> str:
     if any(not standing.reason for standing in status.in_state("idle")):
         lines.append("An idle task's plan has long seen no work, so it is not offered. It can still be started.")
     if status.started:
-        lines.append(
-            printable(
-                f"Started here: {status.started.id}{'' if status.to_resume else _why_it_is_not_to_resume(status)}"
-            )
-        )
+        remark = "" if status.to_resume else _why_it_is_not_to_resume(status)
+        lines.append(printable(f"Started here: {status.started.id}{remark}"))
     if status.ready[1:] or any(standing.worktree for standing in status.standings):
         ready = first_few([task.id for task in status.ready], 10)
         lines.append(

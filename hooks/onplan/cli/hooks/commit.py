@@ -52,10 +52,20 @@ def _trailer_to_add(
         return message.text, f"Plan-Task: {report.verdicts[0].tasks[0].id}"
     if len(message.task_ids) != 1 or not uses_editor(call) or (call and call.flags.get("amend")):
         return None
-    trailer, lines = f"Plan-Task: {message.task_ids[0]}", message.text.split("\n")
+    trailer = f"Plan-Task: {message.task_ids[0]}"
+    text = _without_lone_trailer(message.text, trailer)
+    return None if text is None else (text, trailer)
+
+
+def _without_lone_trailer(text: str, trailer: str) -> str | None:
+    """Return the text without the trailer, if that is a paragraph of its own below the subject. Else None."""
+    lines = text.split("\n")
     bare = [line.rstrip() for line in (*lines, "")]
-    at = next((n for n in range(1, len(lines)) if bare[n - 1 : n + 2] == ["", trailer, ""] and any(bare[:n])), None)
-    return ("\n".join(lines[: at - 1] + lines[at + 1 :]), trailer) if at else None
+    for at in range(1, len(lines)):
+        stands_alone = bare[at - 1 : at + 2] == ["", trailer, ""]
+        if stands_alone and any(bare[:at]):
+            return "\n".join(lines[: at - 1] + lines[at + 1 :])
+    return None
 
 
 def _usual_message_file(repository: Repository, call: GitCall | None) -> str:

@@ -40,14 +40,15 @@ def find_tasks(document: Document) -> list[TaskHead]:
     for find in (*declared, *(dialect.find for dialect in DIALECTS if dialect.governs)):
         if heads := find(document):
             return _with_blocks(document, heads)
-    by_block = main.find_by_block(document)
-    return by_block and (find_plain_task(document) or _with_blocks(document, by_block))
+    if by_block := main.find_by_block(document):
+        return find_plain_task(document) or _with_blocks(document, by_block)
+    return []
 
 
 def find_plain_task(document: Document) -> list[TaskHead]:
     """Return the head of a plain plan's one task, or nothing if the document lists no files."""
     heads = plain.find(document)
-    return heads and _with_blocks(document, heads)
+    return _with_blocks(document, heads) if heads else []
 
 
 def _with_blocks(document: Document, heads: list[TaskHead]) -> list[TaskHead]:
