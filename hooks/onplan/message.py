@@ -82,7 +82,7 @@ class Message:
         prefix = "! " in self.subject and _AUTOSQUASH.match(self.subject)
         return self.subject[prefix.end() :] if prefix else None
 
-    @property
+    @cached_property
     def applies_suggestions(self) -> bool:
         """Return True if this is what a forge writes when a reviewer's suggestion is applied."""
         if self.subject.startswith("Apply"):
@@ -144,7 +144,7 @@ class Message:
                 found[n] = text
         return {n: canonical(text) for n, text in found.items() if len(text) <= _LONGEST_SUBJECT}
 
-    @property
+    @cached_property
     def listed_subjects(self) -> list[str]:
         """Return the texts of `listed_lines`, each once."""
         return list(dict.fromkeys(self.listed_lines.values()))

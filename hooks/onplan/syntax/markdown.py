@@ -241,7 +241,9 @@ def _is_yaml(lines: list[str]) -> bool:
 def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list[int]:
     """Return the sorted indexes of the lines that hold one of the words, counting from `first_index`."""
     found = set()
-    for word in filter(text.__contains__, words):
+    for word in words:
+        if not word.isascii() and word[0] not in text:  # one character is searched for several times as fast
+            continue
         index, counted_to, at = first_index, 0, text.find(word)
         while at >= 0:
             index += text.count("\n", counted_to, at)

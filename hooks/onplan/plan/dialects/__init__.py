@@ -18,7 +18,7 @@ _TRAILERS = tuple(start for dialect in DIALECTS for start in dialect.trailers)
 
 ADD_A_LIST = "Add a `## Files` heading, with a line for each such as: - Modify: `src/a.py`."
 _PROSE_PLAN_FOLDERS = (".cursor", ".claude", "conductor", "exec-plans", "execplans", "prps", "_bmad-output")
-_PROSE_PLAN = regex(r"(?m)^(?:todos:|#{1,3} plan of work|- \[.\] task:)")
+_PROSE_PLAN = regex(r"\n(?:todos:|#{1,3} plan of work|- \[.\] task:)")
 _NUMBERED_BOX = regex(r"(?m)^[ \t]{0,8}[-*] \[[ xX-]\]\*? \d{1,3}\.\d{0,3} ")
 
 
@@ -59,15 +59,15 @@ def _with_blocks(document: Document, heads: list[TaskHead]) -> list[TaskHead]:
 def why_unenforceable(document: Document) -> Fault | None:
     """Return the fault of a file that has no task but is plainly a plan, in a format with no file list. Else None."""
     fix = "Give each task a `### Task N: title` heading, a `**Files:**` list and a `git commit -m` step."
-    box = _NUMBERED_BOX.search(document.prose) if "] " in document.prose or "]* " in document.prose else None
     path = document.path.lower()
     is_kiro = "_requirements:" in document.lowered or is_in_folder(path, ".kiro")
-    if box and (is_kiro or is_in_folder(path, "openspec") or words_of(path)[-2:] == ["tasks", "md"]):
+    is_a_task_list = is_kiro or is_in_folder(path, "openspec") or words_of(path)[-2:] == ["tasks", "md"]
+    if is_a_task_list and (box := _NUMBERED_BOX.search(document.prose)):
         kind, line = "Kiro" if is_kiro else "OpenSpec", document.prose.count("\n", 0, box.start()) + 1
         return Fault(f"this {kind}-style task list has no list of files, so it cannot be enforced", fix, line, "lint")
     if starts := superpowers.titled_tasks(document):
         return Fault("no task here has a file list, so the plan cannot be enforced", fix, starts[0].at + 1, "lint")
-    if is_in_folder(path, *_PROSE_PLAN_FOLDERS) or _PROSE_PLAN.search(f"{document.front_text}\n{document.lowered}"):
+    if is_in_folder(path, *_PROSE_PLAN_FOLDERS) or _PROSE_PLAN.search(f"\n{document.front_text}\n{document.lowered}"):
         return Fault(
             "this plan has no list of the files it changes, so no commit is checked against it", ADD_A_LIST, 1, "advice"
         )

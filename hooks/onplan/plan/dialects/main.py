@@ -47,8 +47,9 @@ def _head(document: Document, line: int, subjects: dict[str, int]) -> TaskHead:
 
 def _resembles_a_task(document: Document, fields: Fields) -> bool:
     """Return True if it has a file list under a standard title, and one of our fields or labels such as `Modify:`."""
-    has_signs = fields.keys() & {"branch", "log row", "commit message"} or has_change_labels(document)
-    if not has_signs or not find_file_lists(document.whole):
+    if not find_file_lists(document.whole):
+        return False
+    if not (fields.keys() & {"branch", "log row", "commit message"} or has_change_labels(document)):
         return False
     # A milestone's page gives the branch of its tasks, and may speak of their files.
     return name_of(document.path).lower() not in _OVERVIEWS or bool(on_demand.subjects_in_steps(document.whole))

@@ -113,7 +113,7 @@ def _paths_under_changes(section: Section) -> Iterator[Found]:
     heading_announces = changes_follow = False
     headings = section.document.headings
     for index, line in enumerate(section.document.lines[section.start : section.end], section.start):
-        if not (index in headings or (changes_follow and "`" in line) or _may_be_a_label(line)):
+        if not line or not (index in headings or (changes_follow and "`" in line) or _may_be_a_label(line)):
             continue
         item = item_at(section, index)
         if item.kind == "heading":
@@ -130,7 +130,8 @@ def _paths_under_changes(section: Section) -> Iterator[Found]:
 
 def _may_be_a_label(line: str) -> bool:
     """Return False for most lines that are no label. It is a quick first cut."""
-    return not line.startswith("- ") and (":" in line or "：" in line or "**" in line or "__" in line)
+    has_marks = ":" in line or "：" in line or "**" in line or "__" in line
+    return has_marks and not line.lstrip().startswith(("- ", "* ", "|"))
 
 
 def _entry_led_by_path(item: Item) -> str | None:

@@ -39,6 +39,7 @@ def titles_of(item: Item) -> Iterator[ListStart]:
                 yield ListStart(item, part[label.end() :].strip(), title)
 
 
+@lru_cache(1)  # several dialects look at a plan before one takes it
 def find_file_lists(section: Section) -> list[ListStart]:
     """Return the lists that have a standard title, such as `Files`. Only these are a sign of a task."""
     return [
