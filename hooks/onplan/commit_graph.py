@@ -90,6 +90,9 @@ class History(Protocol):
     def change(self, oid: str) -> Change:
         """Return a commit as a `Change`, with what classifying needs: it has no renames, and no replay of a merge."""
 
+    def expect_changes(self, oids: Sequence[str]) -> None:
+        """Say that `change` is about to be asked for these commits, so that git can work them all out at once."""
+
     def replay(self, change: Change, steps: Sequence[Step]) -> ReplayDiff:
         """Have git make the steps on the change's parent, and return how the change differs from that."""
 

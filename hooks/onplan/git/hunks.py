@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
 from onplan.base.disk import temporary_folder
 from onplan.base.encoding import from_git, to_git
@@ -19,10 +20,22 @@ def between_blobs(git: Git, old: str, new: str) -> list[Hunk]:
     return [hunk for hunks in _read(git.run("diff", *_PLAIN, old, new)).values() for hunk in hunks]
 
 
-def between_texts(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-    """Return the hunks that turn one list of lines into the other, without lines of context."""
-    old, new = ([to_git(line).hex() for line in lines] for lines in (old, new))  # so that a line may hold anything
-    return between_many([(old, new)])[0]
+class TextDiffer:
+    """Has git compare texts that are in no repository. It writes them to one folder, which `close` removes."""
+
+    def __init__(self) -> None:
+        self._tidying = ExitStack()
+        self._folder = self._tidying.enter_context(temporary_folder())
+        self._git = Git.sealed(self._folder)
+
+    def close(self) -> None:
+        self._tidying.close()
+
+    def between(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+        """Return the hunks that turn one list of lines into the other, without lines of context."""
+        for name, lines in (("old", old), ("new", new)):
+            _write(os.path.join(self._folder, name), [to_git(line).hex() for line in lines])  # a line may hold anything
+        return _between_old_and_new(self._git).get("b/new", [])
 
 
 def between_many(pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[list[Hunk]]:
@@ -31,11 +44,19 @@ def between_many(pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[l
         for side, name in enumerate(("old", "new")):
             os.mkdir(os.path.join(folder, name))
             for number, pair in enumerate(pairs):
-                with open(os.path.join(folder, name, str(number)), "wb") as file:
-                    file.write(to_git("\n".join([*pair[side], ""])))
-        command = ("diff", "--no-index", "--no-renames", *_PLAIN, "old", "new")
-        found = _read(Git.sealed(folder).run(*command, accept=(0, 1)))
+                _write(os.path.join(folder, name, str(number)), pair[side])
+        found = _between_old_and_new(Git.sealed(folder))
     return [found.get(f"b/new/{number}", []) for number in range(len(pairs))]
+
+
+def _write(path: str, lines: Sequence[str]) -> None:
+    with open(path, "wb") as file:
+        file.write(to_git("\n".join([*lines, ""])))
+
+
+def _between_old_and_new(git: Git) -> dict[str, list[Hunk]]:
+    """Compare `old` with `new` in git's folder. They are two files or two folders."""
+    return _read(git.run("diff", "--no-index", "--no-renames", *_PLAIN, "old", "new", accept=(0, 1)))
 
 
 def _read(patch: bytes) -> dict[str, list[Hunk]]:

@@ -19,6 +19,7 @@ from onplan.git.trees import GitTree
 from onplan.message import Message
 
 if TYPE_CHECKING:
+    from onplan.git.hunks import TextDiffer
     from onplan.git.read_ahead import ReadAhead
 
 _GREP = ("grep", "-l", "-z", "-F", "-a", "--full-name", "--no-color", "--no-textconv", "--no-recurse-submodules")
@@ -40,6 +41,7 @@ class ObjectStore:
         self.git = git
         self._cat_file: CatFile | None = None
         self._read_ahead: ReadAhead | None = None
+        self._text_differ: TextDiffer | None = None
         self.commit = lru_cache(256)(self._commit)
         self.tree: Callable[[str | None], GitTree] = lru_cache(64)(partial(GitTree, self))
         # One commit's new log is the next one's old log.
@@ -56,6 +58,8 @@ class ObjectStore:
             self._cat_file.child.close()
         if self._read_ahead:
             self._read_ahead.close()
+        if self._text_differ:
+            self._text_differ.close()
 
     def identify(self, name: str) -> str | None:
         """Return the id of the object that a revision name stands for, or None if there is none."""
@@ -150,9 +154,10 @@ class ObjectStore:
         return between_blobs(self.git, old, new)
 
     def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-        from onplan.git.hunks import between_texts  # most commits need no hunks
+        from onplan.git.hunks import TextDiffer  # most commits need no hunks
 
-        return between_texts(old, new)
+        self._text_differ = self._text_differ or TextDiffer()
+        return self._text_differ.between(old, new)
 
     def grep(self, tree: str, texts: Sequence[str], needs_all: bool) -> list[str]:
         """Return the paths in a tree object whose bytes have any of the one-line texts, or all of them."""
@@ -188,14 +193,14 @@ class ObjectStore:
             folder, old_tree, new_tree = pending.pop()
             old_records, new_records = self._records(old_tree), self._records(new_tree)
             before, after = _entries(old_records - new_records), _entries(new_records - old_records)
-            for name in {name for name, _ in before.items() ^ after.items()}:
-                sides = (before.get(name), after.get(name))
-                trees = [folder_id(side) for side in sides]
-                files = [None if side and side.is_folder else side for side in sides]
-                if any(trees):
-                    pending.append((f"{folder}{name}/", trees[0], trees[1]))
-                if any(files):
-                    found[folder + name] = FileChange(folder + name, files[0], files[1])
+            for name in before | after:
+                old_entry, new_entry = before.get(name), after.get(name)
+                old_tree, new_tree = folder_id(old_entry), folder_id(new_entry)
+                if old_tree != new_tree:
+                    pending.append((f"{folder}{name}/", old_tree, new_tree))
+                old_file, new_file = None if old_tree else old_entry, None if new_tree else new_entry
+                if old_file != new_file:
+                    found[folder + name] = FileChange(folder + name, old_file, new_file)
         return found
 
     @property
@@ -242,14 +247,14 @@ class ObjectStore:
         """Return a tree's entries unparsed, since large folders are compared far faster that way."""
         if oid is None:
             return set()
-        return set(re.findall(rb"\d+ [^\0]+\0.{%d}" % (len(oid) // 2), self._read_start(oid, sys.maxsize), re.DOTALL))
+        return set(re.findall(rb"[^\0]++\0.{%d}" % (len(oid) // 2), self._read_start(oid, sys.maxsize), re.DOTALL))
 
 
 def _entries(records: set[bytes]) -> dict[str, Entry]:
-    """Parse a tree's records into its entries, by name."""
+    """Parse a tree's records into its entries, by name. Each mode is spelled as git's diffs have it."""
     found = {}
     for record in sorted(records):
         head, _, oid = record.partition(b"\0")
         mode, _, name = from_git(head).partition(" ")
-        found[name] = Entry(mode.lstrip("0"), oid.hex())
+        found[name] = Entry("100644" if mode == "100664" else mode.lstrip("0"), oid.hex())
     return found

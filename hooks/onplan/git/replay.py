@@ -59,12 +59,14 @@ class Replayer:
             pairs = [(parents[0], parents[1]) for parents in merges]
             self._merges |= zip(pairs, self._merge(pairs), strict=True)
 
-    def compare_merge(self, parents: Sequence[str], files: Files) -> ReplayDiff:
-        """Return how a merge commit's files differ from git's own merge of its parents."""
+    def compare_merge(self, parents: Sequence[str], files: Files, own_tree: str | None = None) -> ReplayDiff:
+        """Return how a merge's files differ from git's own merge of its parents. A stored one has its `own_tree`."""
         if self._repository.version < _BATCHED_MERGE_TREE:
             sides = [_differing(self._store.diff(parents[0], parent), files) for parent in parents]
             return ReplayDiff(sorted(set(sides[0]).intersection(*sides[1:])), frozenset(), False)
         tree, conflicts = self._merged(parents)
+        if tree == own_tree:
+            return ReplayDiff([], conflicts)
         expected = self._scratch_diff(parents[0], tree)
         differing = _differing(expected, files)
         lines = {}

@@ -115,8 +115,8 @@ class TaskCommits:
 
     def latest_records(self, work_commits: int) -> Iterator[tuple[Record, int]]:
         """Yield the latest records along first parents, each with the number of work commits that came after it."""
-        distance = 0
-        for record in islice(self._first_parent_records(), _MOST_PER_WORK_COMMIT * work_commits):
+        records, distance = self.records.along_first_parents(first_of(self.parents)), 0
+        for record in islice(records, _MOST_PER_WORK_COMMIT * work_commits):
             if distance >= work_commits:
                 return
             yield record, distance
@@ -158,13 +158,6 @@ class TaskCommits:
 
     def _is_above(self, oid: str, floor: str | None) -> bool:
         return not floor or not self.history.is_ancestor(oid, floor)
-
-    def _first_parent_records(self) -> Iterator[Record]:
-        oid = first_of(self.parents)
-        while oid:
-            record = self.records.of(oid)
-            yield record
-            oid = record.first_parent
 
     def _unreverted(self, task: Task) -> Iterator[tuple[str, Tie]]:
         """Yield the task's commits that are not reverted."""

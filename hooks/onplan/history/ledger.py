@@ -5,7 +5,8 @@ ones again, thousands deep. So the classifier never starts another classificatio
 there, the ledger interrupts it, classifies the needed commit first, and then runs it again from the start.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from onplan.catalog.catalog import Catalog, CatalogsByTree, UncommittedPlan
@@ -21,6 +22,7 @@ from onplan.history.ties import tie_to
 from onplan.log.versions import LogVersions
 
 _WIDEST_EDGE = 8  # commits; a range that merges many older branches would else carry them all along
+_EXPECTED_AT_ONCE = 40  # commits
 
 
 class PlanSources(NamedTuple):
@@ -72,6 +74,18 @@ class Ledger:
         """Return a stored commit's record."""
         return self._records.get(oid) or self._answer(_Question(oid))
 
+    def along_first_parents(self, oid: str | None) -> Iterator[Record]:
+        """Yield the record of a commit, then that of its first parent, and so on."""
+        expected: list[str] = []
+        while oid:
+            if not (record := self._records.get(oid)):
+                if oid not in expected:
+                    expected = list(islice(self._unclassified_from(oid), _EXPECTED_AT_ONCE))
+                    self.history.expect_changes(expected)
+                record = self.of(oid)
+            yield record
+            oid = record.first_parent
+
     def of_original(self, oid: str) -> Record:
         """Return the record of a backport's source, which is never itself taken for a backport."""
         return self._answer(_Question(oid, may_be_backport=False))
@@ -109,6 +123,12 @@ class Ledger:
         if started and not (started.since and self.history.is_ancestor(oid, started.since)):
             catalog = catalog.with_uncommitted(started)
         return catalog
+
+    def _unclassified_from(self, oid: str | None) -> Iterator[str]:
+        """Yield a commit and those below it along first parents, up to one that is classified or cut off."""
+        while oid and oid not in self._records and oid not in self.history.cut_points:
+            yield oid
+            oid = first_of(self.history.commit(oid).parents)
 
     def _unclassified_below(self, tips: Sequence[str]) -> list[str]:
         """Return commits that lead to every unclassified ancestor of the tips. In a range they stay the same."""

@@ -1,6 +1,6 @@
 """What is remembered of a stored commit once it is classified, and the interface of the ledger that remembers it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from onplan.catalog.catalog import Catalog, UncommittedPlan
@@ -45,6 +45,9 @@ class Records(Protocol):
 
     def of(self, oid: str) -> Record:
         """Return a stored commit's record."""
+
+    def along_first_parents(self, oid: str | None) -> Iterator[Record]:
+        """Yield the record of a commit, then that of its first parent, and so on."""
 
     def of_original(self, oid: str) -> Record:
         """Return the record of a backport's source, which is never itself taken for a backport."""

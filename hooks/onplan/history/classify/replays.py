@@ -1,7 +1,7 @@
 """Whether a change is a revert, a backport or a copy. Its message nominates commits, and git's replay decides."""
 
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from onplan.base import limits
@@ -42,16 +42,16 @@ class ReplayCheck:
     def best(self, tries: Iterable[Steps]) -> Replayed | None:
         """Return the first try that gives the change without a conflict, else the first that gives it with some."""
         with_conflicts = None
-        for steps in islice(filter(self._may_give, tries), MOST_REPLAYS):
-            if replayed := self._replayed(steps, self._history.replay(self._change, steps)):
-                if not replayed.conflicts:
-                    return replayed
-                with_conflicts = with_conflicts or replayed
+        for replayed in self._replaying(self._worth_trying(tries)):
+            if not replayed.conflicts:
+                return replayed
+            with_conflicts = with_conflicts or replayed
         return with_conflicts
 
     def without_conflict(self, tries: Iterable[Steps]) -> Replayed | None:
-        found = self.best(tries)
-        return found if found and not found.conflicts else None
+        """Return the first try that gives the change without a conflict."""
+        hopeful = filterfalse(self._leaves_a_path_alone, self._worth_trying(tries))
+        return next((replayed for replayed in self._replaying(hopeful) if not replayed.conflicts), None)
 
     def compared_paths(self, paths: Iterable[str]) -> set[str]:
         return {path for path in paths if not self._is_left_out(path)}
@@ -66,6 +66,39 @@ class ReplayCheck:
         """Return False if the steps change nothing, or if just one of them and the change is to the logs alone."""
         paths = self._paths_of(steps)
         return bool(paths) and bool(self.compared_paths(paths)) == bool(self.compared_paths(self._change.files))
+
+    def _worth_trying(self, tries: Iterable[Steps]) -> Iterator[Steps]:
+        """Yield the first few tries, less those that plainly fail. To replay one takes four git processes."""
+        return filterfalse(self._gives_another_version, islice(filter(self._may_give, tries), MOST_REPLAYS))
+
+    def _gives_another_version(self, steps: Steps) -> bool:
+        """Return True if a lone step gives a file other content than the change has.
+
+        That is sure where the parent has the file just as the step found it: git then takes the step's version.
+        """
+        if len(steps) > 1:
+            return False
+        for path, edit in self._history.diff(*steps[0]).items():
+            if edit.old and edit.new and not self._is_left_out(path) and self._change.old_entry(path) == edit.old:
+                written = self._change.new_entry(path)
+                if not written or written.oid != edit.new.oid:
+                    return True
+        return False
+
+    def _leaves_a_path_alone(self, steps: Steps) -> bool:
+        """Return True if the change has a path that a lone step cannot reach without a conflict.
+
+        Git reaches a path outside the step only by following a rename, for which the parent must lack a file of it.
+        """
+        edits = self._history.diff(*steps[0])
+        if len(steps) > 1 or self.compared_paths(self._change.files) <= edits.keys():
+            return False
+        entries = (self._change.before.entry(path) for path, edit in edits.items() if edit.old)
+        return all(entry and not entry.is_folder for entry in entries)
+
+    def _replaying(self, tries: Iterable[Steps]) -> Iterator[Replayed]:
+        """Have git replay each try, and yield those that give the change."""
+        return filter(None, (self._replayed(steps, self._history.replay(self._change, steps)) for steps in tries))
 
     def _replayed(self, steps: Steps, replay: ReplayDiff) -> Replayed | None:
         conflicts = frozenset(self.compared_paths(replay.conflicts))
