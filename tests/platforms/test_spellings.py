@@ -77,7 +77,9 @@ def test_where_case_matters_it_is_another_file(started):
     write(started, "src/Cart.py").expect(2, "src/Cart.py is not among")
 
 
-def test_a_new_plan_lists_a_file_as_git_has_it(started):
+@pytest.mark.parametrize("setting", ["ignoreCase = true", "ignoreCase", "ignoreCase = 2"])
+def test_a_new_plan_lists_a_file_as_git_has_it(started, setting):
+    started.append(".git/config", f"[core]\n{setting}\n")
     started.onplan("new", "more", "--modify", "SRC/Stock.py").expect(0)
     assert "`src/stock.py`" in started.read("docs/plans/more.md")
 

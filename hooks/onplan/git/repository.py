@@ -105,10 +105,10 @@ class Repository:
 
         return staged_spelling(relative, self.git, self.head_tree)
 
-    @property
+    @cached_property
     def ignores_case(self) -> bool:
         """Whether git found that this file system takes `A` and `a` for one name."""
-        return self.settings.get("core.ignorecase", "").lower() in ("true", "yes", "on", "1")
+        return self.is_on("core.ignoreCase")
 
     def state_file(self, name: str) -> str:
         """Return the path of a file that onplan keeps for this worktree, in its git folder."""
@@ -154,6 +154,13 @@ class Repository:
         """Return git's config. Section and key names are in lower case."""
         pairs = (from_git(item).partition("\n") for item in self.git.run(*SETTINGS).split(b"\0"))
         return {key: value for key, _, value in pairs}
+
+    def is_on(self, name: str) -> bool:
+        """Return True if git's config has this setting, and it is true. Git has many ways to spell that."""
+        value = self.settings.get(name.lower(), "false")
+        if value in ("true", "false"):
+            return value == "true"
+        return self.git.line("config", "--bool", name) == "true"
 
     @property
     def is_partial(self) -> bool:

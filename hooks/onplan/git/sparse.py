@@ -9,11 +9,10 @@ from onplan.base.text import quoted
 from onplan.change import Entry
 from onplan.git.patches import WHOLE_INDEX
 from onplan.git.repository import Repository
-from onplan.git.workspace import is_on
 
 
 def is_sparse(repository: Repository) -> bool:
-    return repository.has_work_tree and is_on(repository, "core.sparseCheckout")
+    return repository.has_work_tree and repository.is_on("core.sparseCheckout")
 
 
 def left_out(repository: Repository, places: Sequence[str]) -> dict[str, Entry]:
@@ -51,7 +50,7 @@ def widening_command(repository: Repository, paths: Iterable[str]) -> str:
 def widen(repository: Repository, paths: Sequence[str]) -> bool:
     """Bring the files into the sparse checkout. Return False, and change nothing, if that could delete a file."""
     patterns = _patterns(repository, paths)
-    if is_on(repository, "core.sparseCheckoutCone") and _has_ignored_files_outside(repository, patterns):
+    if repository.is_on("core.sparseCheckoutCone") and _has_ignored_files_outside(repository, patterns):
         return False
     repository.git.run("sparse-checkout", "add", "--stdin", stdin=to_git("".join(f"{line}\n" for line in patterns)))
     return True
@@ -59,7 +58,7 @@ def widen(repository: Repository, paths: Sequence[str]) -> bool:
 
 def _patterns(repository: Repository, paths: Iterable[str]) -> list[str]:
     """Return what `git sparse-checkout add` takes for the files: in cone mode their folders, else a pattern each."""
-    if is_on(repository, "core.sparseCheckoutCone"):
+    if repository.is_on("core.sparseCheckoutCone"):
         return sorted({folder_of(path).rstrip("/") for path in paths})
     return sorted("/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path) for path in paths)
 

@@ -77,11 +77,6 @@ def scope_of_setting(repository: Repository, name: str) -> str | None:
     return found.partition("\t")[0] or None
 
 
-def is_on(repository: Repository, name: str) -> bool:
-    """Return True if git's config has this setting, and it is true."""
-    return name.lower() in repository.settings and repository.git.line("config", "--bool", name) == "true"
-
-
 def set_locally(repository: Repository, name: str, value: str) -> None:
     """Set a value in this repository's own git config."""
     with _opened(repository) as checkout:

@@ -8,7 +8,7 @@ from onplan.base.text import first_few
 from onplan.git import sparse
 from onplan.git.records import staged_entry
 from onplan.git.repository import Repository
-from onplan.git.workspace import is_on, uncommitted_among
+from onplan.git.workspace import uncommitted_among
 from onplan.integrations.setup import husky, lefthook
 from onplan.integrations.setup.installing import hooks_place
 from onplan.integrations.setup.native_hooks import KEPT_SUFFIX, LOCAL_HOOKS, hook_text
@@ -49,7 +49,7 @@ def _will_be_executable(repository: Repository, path: str) -> bool:
     """Return True if the file has the execute bit once it is staged. With `core.fileMode` off, the disk has no say."""
     if os.path.islink(repository.path(path)):
         return True
-    if "core.filemode" not in repository.settings or is_on(repository, "core.fileMode"):
+    if "core.filemode" not in repository.settings or repository.is_on("core.fileMode"):
         return os.access(repository.path(path), os.X_OK)
     entry = staged_entry(repository, path)
     return bool(entry and entry.mode == _EXECUTABLE)
