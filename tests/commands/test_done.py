@@ -120,6 +120,7 @@ def test_a_folder_needs_every_plan_in_it(make):
     repo = make(files={"docs/plans/shop/README.md": "# Shop\n", "docs/plans/shopping/a.md": verifies})
     repo.do_task().land()
     assert left(repo, "shop", cwd="docs/plans") == left(repo, PLAN_PATH, TASK) == []
+    assert left(repo, "shop") == [] and left(repo, "shopping/") == ["subject"]
     repo.onplan("done", ".").expect(1, "1 of 2 tasks done", "#1 plans no commit and no file")
     repo.write(SECOND)
     assert left(repo, "docs/plans/shop/") == ["plan docs/plans/shop/02-tax.md"]

@@ -16,6 +16,7 @@ from onplan.history.state import started_task_applies
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
+from onplan.plan.reader import plan_name
 from onplan.rules.case import stash_command
 from onplan.rules.plan import as_finding
 from onplan.scope.scope import Scope
@@ -87,7 +88,14 @@ class Done:
             return self._tasks_in([plan_path(self._repository, target)], target)
         if target in catalog.plans:
             return self._tasks_in([target], target)
+        if not catalog.by_id(target) and (plans := self._plans_in_milestone(target)):
+            return self._tasks_in(plans, target)
         return [require_task(catalog, target)]
+
+    def _plans_in_milestone(self, name: str) -> list[str]:
+        """Return the plans below a folder that is named as their ids start: `M1` for `M1/01-tabs`."""
+        start, folders = name.rstrip("/") + "/", self._commits.config.plan_folders
+        return [path for path in self._all_plans() if plan_name(path, folders).startswith(start)]
 
     def _all_plans(self) -> list[str]:
         """Return the committed plans, and those that are only on disk."""
