@@ -25,7 +25,7 @@ def test_what_was_printed_before_exit_2_arrives(make):
 def test_help_version_and_usage(empty):
     empty.real().expect(0, "check", "Exit codes")
     empty.real("--version").expect(0, "onplan 0.")
-    empty.real("check", "--nope").expect(2, "unrecognized")
+    empty.real("check", "--nope").expect(2, "usage: onplan check", "unrecognized")
     empty.real("-C", "nope", "status").expect(2, "cannot enter nope")
     empty.real("-C..", "status", "-C", "empty").expect(0)
 

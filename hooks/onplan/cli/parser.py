@@ -89,6 +89,7 @@ def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
     for name in detailed if len(detailed) == 1 else COMMANDS:
         summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        command.set_defaults(refuse=command.error)  # which prints that command's usage, and not onplan's
         add_folder_option(command, "folders")
         if name == "hook":  # for completion only: a hook reads its own arguments
             command.add_argument("name", choices=HOOKS, help="the hook to run")
@@ -107,7 +108,7 @@ def run_command(name: str | None, argv: list[str]) -> int:
         args, extra = parser.parse_known_args(argv or ["--help"])
         operands = next((key for key in ("revisions", "files", "targets") if hasattr(args, key)), None)
         if extra and (not operands or any(word.startswith("-") for word in extra)):
-            parser.error(f"unrecognized arguments: {' '.join(extra)}")
+            args.refuse(f"unrecognized arguments: {' '.join(extra)}")
     except SystemExit as done:
         return int(done.code or 0)
     if operands:  # argparse takes operands only up to the first option
