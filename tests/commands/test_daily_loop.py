@@ -69,7 +69,8 @@ def test_start_checks_the_branch_the_tree_and_the_plan(make):
     assert not (repo.root / ".git/onplan/task").exists()
     repo.git("switch", "-q", "cart")
     repo.do_task().land()
-    repo.onplan("start", TASK).expect(0, "is a follow-up")
+    assert "Started" not in repo.onplan("start", TASK).expect(0, "is a follow-up", "is done already").out
+    repo.append("src/cart.py").staged("Other work").expect(1, "no task plans the subject")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,7 @@ def test_log_refuses_what_it_cannot_fill_in(make):
     repo = make(config="log: {required_columns: [Notes]}", files={LOG: None})
     repo.onplan("log").expect(2, "--set Notes=TEXT")
     repo.onplan("log", "-s", "Note=x").expect(2, "did you mean Notes")
-    repo.onplan("log", "-s", "Notes=x").expect(0)
+    repo.onplan("log", "-s", "Notes=x").expect(0, "This starts the log", "onplan init --log")
     repo.land("Log")
     repo.write({LOG: "No table.\n"}).onplan("log").expect(2, "no table with a Task column")
     repo.write({LOG: None}).onplan("log").expect(2, "not on disk")

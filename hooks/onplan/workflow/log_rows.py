@@ -19,15 +19,24 @@ def task_table(data: bytes, config: Config) -> Table | None:
 
 def row_text(table: Table, config: Config, task_cell: str, values: Mapping[str, str]) -> str:
     """Return a row for the table, with today's date, the task's cell, and `values` by column."""
-    cells = {"date": time.strftime("%Y-%m-%d"), **values, column_name(config.log_column): task_cell}
+    cells = _cells(config, task_cell, values)
     texts = [squeeze(cells.get(column, "")).replace("|", "\\|").replace("<!--", "&lt;!--") for column in table.columns]
     return f"| {' | '.join(texts)} |"
 
 
-def columns_to_give(config: Config) -> list[str]:
-    """Return the required columns that a new row does not get by itself."""
-    filled = ("date", column_name(config.log_column), *RESULT_COLUMNS)
-    return [name for name in config.required_columns if column_name(name) not in filled]
+def done_values(given: Mapping[str, str]) -> dict[str, str]:
+    """Return the cells of a finished task's row by column: "done" as its result, unless that is among those given."""
+    return dict.fromkeys(RESULT_COLUMNS, "done") | dict(given)
+
+
+def columns_to_give(config: Config, given: Mapping[str, str]) -> list[str]:
+    """Return the required columns that a finished task's row would leave empty, if it is given only those cells."""
+    cells = _cells(config, "the task", done_values(given))
+    return [name for name in config.required_columns if not cells.get(column_name(name), "").strip()]
+
+
+def _cells(config: Config, task_cell: str, values: Mapping[str, str]) -> dict[str, str]:
+    return {"date": time.strftime("%Y-%m-%d"), **values, column_name(config.log_column): task_cell}
 
 
 def stop_values(table: Table, config: Config, reason: str) -> dict[str, str] | None:

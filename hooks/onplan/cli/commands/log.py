@@ -13,11 +13,11 @@ from onplan.git import sparse
 from onplan.git.repository import Repository
 from onplan.jobs.cases import commits_at_head
 from onplan.log.location import log_of
-from onplan.log.table import RESULT_COLUMNS, LogChange, Table, column_name, new_log
+from onplan.log.table import LogChange, Table, column_name, new_log
 from onplan.log.versions import LogVersions
 from onplan.rules.case import git_command
 from onplan.workflow.log_file import LogFile
-from onplan.workflow.log_rows import row_text, task_table, with_row
+from onplan.workflow.log_rows import columns_to_give, done_values, row_text, task_table, with_row
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
         if data is None and committed:
             restore = git_command(["reset" if file.is_outside else "restore"], log)
             raise OnplanError(f"{log} is committed but not on disk: restore it with `{restore}` first")
+        is_new = not data
         data = data or new_log(config.log_column, config.required_columns).encode()
         gained = LogChange(committed, decode(data)).gained
         row = None
@@ -57,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
         say(f"Added to {log} ({staging}):", f"  {row}")
     else:
         say(f"{log} already has a new row for {cell}; edit it there.")
+    if is_new:
+        say("This starts the log. Afterwards, run `onplan init --log` so that two branches' rows never conflict.")
     if widen:
         say(f"The log is outside the sparse checkout. To edit it, first run `{widen}` at the repository's root.")
     return 0
@@ -64,14 +67,13 @@ def run(args: argparse.Namespace) -> int:
 
 def _values(table: Table, config: Config, settings: list[str]) -> dict[str, str]:
     """Return the new row's cells by column: "done" as its result, and whatever --set gives."""
-    values = dict.fromkeys(RESULT_COLUMNS, "done")
+    given = {}
     for setting in settings:
         name, equals, value = setting.partition("=")
         if not equals or column_name(name) not in table.columns:
             hint = did_you_mean(name, table.titles)
             raise OnplanError(f"--set takes COLUMN=TEXT{hint}; the log's columns are {', '.join(table.titles)}")
-        values[column_name(name)] = value
-    filled = {"date": "today", column_name(config.log_column): "the task"} | values
-    if missing := [name for name in config.required_columns if not filled.get(column_name(name), "").strip()]:
+        given[column_name(name)] = value
+    if missing := columns_to_give(config, given):
         raise OnplanError(f"the log requires {', '.join(missing)}: pass --set {quoted(missing[0] + '=TEXT')}")
-    return values
+    return done_values(given)

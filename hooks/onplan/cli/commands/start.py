@@ -9,7 +9,7 @@ from onplan.cli.console import has_colour, say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import Config
 from onplan.git.repository import Repository
-from onplan.history.state import is_done
+from onplan.history.state import has_summary, is_done, takes_commits
 from onplan.history.stops import standing_stop
 from onplan.integrations.setup.hook_checks import check_hook
 from onplan.jobs import started
@@ -92,17 +92,12 @@ def _report(
 def _notes(repository: Repository, start: Start) -> Iterator[str]:
     """Yield what to do next, and what else the implementer should know."""
     task, commits, copy = start
-    config, tree = commits.config, repository.head_tree
+    config = commits.config
     if stop := standing_stop(task, commits):
         yield f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}"
     if commits.catalog.is_superseded(task):
         yield "This task's plan says that it is superseded."
-    has_log = task.log_row or tree.entry(log_of(task, config, tree))
-    log_step = ", add your row with `onplan log`" if has_log else ""
-    yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
-    yield "`onplan check --worktree` checks your work before you stage it, and `onplan done` says what is left."
-    until = "" if task.dialect.open_ended else "it has its commit, or "
-    yield f"Until {until}`onplan start --clear`, a commit that names no other task is checked as this one."
+    yield from _next_steps(repository, start)
     if copy:
         yield "This plan is not committed, so pushes and CI cannot see it. A copy is kept: later edits do not count."
     if copy and config.exists and config.level("subject") == "error":
@@ -110,3 +105,17 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
     yield from notes_on_sparse_checkout(repository, start)
     if (hook := check_hook(repository, "commit-msg", "error")).state != "ok":
         yield f"Nothing is enforced yet: {hook.message}. {hook.fix}"
+
+
+def _next_steps(repository: Repository, start: Start) -> Iterator[str]:
+    task, commits, _ = start
+    if not takes_commits(task, commits) or has_summary(task, commits):
+        yield "This task is done already, so a commit counts as its work only by naming it."
+        return
+    tree = repository.head_tree
+    has_log = task.log_row or tree.entry(log_of(task, commits.config, tree))
+    log_step = ", add your row with `onplan log`" if has_log else ""
+    yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
+    yield "`onplan check --worktree` checks your work before you stage it, and `onplan done` says what is left."
+    until = "" if task.dialect.open_ended else "it has its commit, or "
+    yield f"Until {until}`onplan start --clear`, a commit that names no other task is checked as this one."

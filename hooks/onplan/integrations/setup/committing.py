@@ -92,7 +92,8 @@ def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject:
     if log := log_of_new_plan(repository, config, plan):
         if repository.head_tree.entry(log) and uncommitted_among(repository, [log]):
             yield f"Take the uncommitted rows out of {log} for now, since they are another task's. Then:"
-        yield f"  onplan log {task}" + "".join(f" --set {quoted(name + '=TEXT')}" for name in columns_to_give(config))
+        settings = (f" --set {quoted(name + '=TEXT')}" for name in columns_to_give(config, {}))
+        yield f"  onplan log {task}{''.join(settings)}"
         if not sparse.outside(repository, [log]):
             yield f"  git add {_shown([log])}"
     if config.requires_gate:
