@@ -1,8 +1,8 @@
 """The only place in `plan/` that imports our own modules late.
 
 Every commit finds tasks, so it loads `dialects/` and all that they import. Most commits need no more, since their
-task's contract is cached. The modules that read contracts, steps and plain plans would take a good part of such a
-commit's time to import, so the dialects reach them only through these functions.
+task's contract is cached. The modules that read contracts, lists, steps and plain plans would take a good part of
+such a commit's time to import, so the dialects reach them only through these functions.
 """
 
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from onplan.syntax.markdown import Document, Section
 
 if TYPE_CHECKING:
     from onplan.plan.contracts.plain import PlainList
+    from onplan.plan.file_list.starts import ListStart
 
 
 def read_contract(task: Task, contract: Contract) -> None:
@@ -41,3 +42,24 @@ def plain_list(document: Document) -> "PlainList | None":
     from onplan.plan.contracts.plain import find_plain_list
 
     return find_plain_list(document)
+
+
+def find_file_lists(section: Section) -> "list[ListStart]":
+    """Return the lists that have a standard title, such as `Files`."""
+    from onplan.plan.file_list import starts
+
+    return starts.find_file_lists(section)
+
+
+def find_affected_lists(section: Section) -> "list[ListStart]":
+    """Return the lists titled `Files Affected` or `Files Scope`."""
+    from onplan.plan.file_list import starts
+
+    return starts.find_affected_lists(section)
+
+
+def has_change_labels(document: Document) -> bool:
+    """Return True if the document has entries such as `Modify: a.py`."""
+    from onplan.plan.file_list import starts
+
+    return starts.has_change_labels(document)

@@ -4,7 +4,6 @@ from onplan.base.paths import name_of
 from onplan.base.text import regex
 from onplan.plan import on_demand
 from onplan.plan.blocks import has_block_subject
-from onplan.plan.file_list.starts import find_affected_lists
 from onplan.plan.model import Dialect, Task, TaskHead
 from onplan.plan.parts.fields import find_fields
 from onplan.syntax.markdown import Document
@@ -30,7 +29,7 @@ def _brief_name(brief: str) -> str:
 def find(document: Document) -> list[TaskHead]:
     """Return the plan's one task, unless a stated subject makes it one of the main dialect."""
     is_main = "commit subject" in find_fields(document.whole) or has_block_subject(document.whole)
-    if is_main or not find_affected_lists(document.whole):
+    if is_main or not on_demand.find_affected_lists(document.whole):
         return []
     title, line = document.title
     names, aliases = _names_and_aliases(name_of(document.path), title)

@@ -6,7 +6,6 @@ from onplan.base.text import did_you_mean, regex
 from onplan.plan import on_demand
 from onplan.plan.blocks import FRONT_KEYS, key_name, name_by_key, onplan_blocks, subject_in_broken_yaml, unseen_blocks
 from onplan.plan.contract import fault_from
-from onplan.plan.file_list.starts import find_file_lists, has_change_labels
 from onplan.plan.model import Dialect, TaskHead
 from onplan.plan.parts.fields import Fields, branch_in, find_fields, log_row_in, subjects_in
 from onplan.syntax.markdown import Document
@@ -47,9 +46,9 @@ def _head(document: Document, line: int, subjects: dict[str, int]) -> TaskHead:
 
 def _resembles_a_task(document: Document, fields: Fields) -> bool:
     """Return True if it has a file list under a standard title, and one of our fields or labels such as `Modify:`."""
-    if not find_file_lists(document.whole):
+    if not on_demand.find_file_lists(document.whole):
         return False
-    if not (fields.keys() & {"branch", "log row", "commit message"} or has_change_labels(document)):
+    if not (fields.keys() & {"branch", "log row", "commit message"} or on_demand.has_change_labels(document)):
         return False
     # A milestone's page gives the branch of its tasks, and may speak of their files.
     return name_of(document.path).lower() not in _OVERVIEWS or bool(on_demand.subjects_in_steps(document.whole))

@@ -7,7 +7,6 @@ from onplan.base import limits
 from onplan.base.text import regex
 from onplan.plan import on_demand
 from onplan.plan.blocks import LIST_KEYS, block_keys, has_block_subject
-from onplan.plan.file_list.starts import find_file_lists, has_change_labels
 from onplan.plan.items import items_mentioning
 from onplan.plan.model import Dialect, TaskHead
 from onplan.plan.parts.fields import branch_in, find_fields, log_row_in, subjects_in
@@ -66,7 +65,7 @@ def _head(start: TaskStart, section: Section) -> TaskHead:
 
 def _plans_work(head: TaskHead) -> bool:
     """Return True if the task has a commit or a file list of its own."""
-    if head.subjects or find_file_lists(head.section):
+    if head.subjects or on_demand.find_file_lists(head.section):
         return True
     return any(block_keys(head.section, ("subject", *LIST_KEYS)))
 
@@ -132,7 +131,7 @@ def _with_siblings(document: Document, titled: list[TaskStart]) -> list[TaskStar
             continue
         body = _body(document, heading)
         holds_tasks = any(index in found for index in range(body.start, body.end))
-        if not holds_tasks and find_file_lists(body) and on_demand.subjects_in_steps(body):
+        if not holds_tasks and on_demand.find_file_lists(body) and on_demand.subjects_in_steps(body):
             title = _NUMBERED.match(heading.text)
             number = title[2] if title and title[2] not in numbers else f"x{len(found) + 1}"
             numbers.add(number)
@@ -143,7 +142,7 @@ def _with_siblings(document: Document, titled: list[TaskStart]) -> list[TaskStar
 def _tasks_by_content(document: Document) -> list[TaskStart]:
     """Return the sections of one level that are tasks by what they hold, whatever they are called."""
     # A plan that labels each single `File:` is a plain one.
-    titles = (document.lines[start.item.at].lower() for start in find_file_lists(document.whole))
+    titles = (document.lines[start.item.at].lower() for start in on_demand.find_file_lists(document.whole))
     lists = [title for title in titles if not _ONE_FILE.search(title)]
     if len(lists) < 2 or len(document.headings) > 2 * limits.TASKS_IN_A_PLAN:
         return []
@@ -156,7 +155,7 @@ def _tasks_by_content(document: Document) -> list[TaskStart]:
 def _task_headings_of_level(document: Document, level: int) -> list[Heading]:
     """Return the level's task headings. Several must have a list, and either have a commit too or form a series."""
     bodies = {heading: _body(document, heading) for heading in document.headings.values() if heading.level == level}
-    listing = [heading for heading, body in bodies.items() if find_file_lists(body)]
+    listing = [heading for heading, body in bodies.items() if on_demand.find_file_lists(body)]
     if len(listing) < 2:
         return []
     committing = {heading for heading, body in bodies.items() if on_demand.subjects_in_steps(body)}
@@ -175,7 +174,7 @@ def _is_a_series_of_tasks(document: Document, headings: list[Heading]) -> bool:
     word = words.pop() if len(words) == 1 else None
     if not word or _PART.fullmatch(word):
         return False
-    return has_change_labels(document) and len(on_demand.subjects_in_steps(document.whole)) != 1
+    return on_demand.has_change_labels(document) and len(on_demand.subjects_in_steps(document.whole)) != 1
 
 
 def _numbered(headings: list[Heading]) -> list[TaskStart]:
