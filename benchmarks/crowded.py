@@ -66,7 +66,7 @@ def same_subject(root, count):
 
 
 def finished(root, count):
-    """Return a repository with that many finished tasks, and as many open ones as a tenth of that."""
+    """Return a repository with that many finished tasks, and a tenth as many open ones."""
 
     def commits():
         yield Commit("Start", CONFIG | plans(count + count // 10))

@@ -195,10 +195,11 @@ class ObjectStore:
             before, after = _entries(old_records - new_records), _entries(new_records - old_records)
             for name in before | after:
                 old_entry, new_entry = before.get(name), after.get(name)
-                old_tree, new_tree = folder_id(old_entry), folder_id(new_entry)
-                if old_tree != new_tree:
-                    pending.append((f"{folder}{name}/", old_tree, new_tree))
-                old_file, new_file = None if old_tree else old_entry, None if new_tree else new_entry
+                old_subtree, new_subtree = folder_id(old_entry), folder_id(new_entry)
+                if old_subtree != new_subtree:
+                    pending.append((f"{folder}{name}/", old_subtree, new_subtree))
+                old_file = None if old_subtree else old_entry
+                new_file = None if new_subtree else new_entry
                 if old_file != new_file:
                     found[folder + name] = FileChange(folder + name, old_file, new_file)
         return found

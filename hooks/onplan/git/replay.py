@@ -60,7 +60,10 @@ class Replayer:
             self._merges |= zip(pairs, self._merge(pairs), strict=True)
 
     def compare_merge(self, parents: Sequence[str], files: Files, own_tree: str | None = None) -> ReplayDiff:
-        """Return how a merge's files differ from git's own merge of its parents. A stored one has its `own_tree`."""
+        """Return how a merge's files differ from git's own merge of its parents.
+
+        `own_tree` is the merge commit's tree, if it is committed. Where git gives the same tree, nothing differs.
+        """
         if self._repository.version < _BATCHED_MERGE_TREE:
             sides = [_differing(self._store.diff(parents[0], parent), files) for parent in parents]
             return ReplayDiff(sorted(set(sides[0]).intersection(*sides[1:])), frozenset(), False)

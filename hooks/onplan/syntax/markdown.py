@@ -242,7 +242,8 @@ def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list
     """Return the sorted indexes of the lines that hold one of the words, counting from `first_index`."""
     found = set()
     for word in words:
-        if not word.isascii() and word[0] not in text:  # one character is searched for several times as fast
+        # Most texts lack a non-ASCII word, and a search for its first character shows that much sooner.
+        if not word.isascii() and word[0] not in text:
             continue
         index, counted_to, at = first_index, 0, text.find(word)
         while at >= 0:

@@ -93,7 +93,7 @@ class Done:
         return [require_task(catalog, target)]
 
     def _plans_in_milestone(self, name: str) -> list[str]:
-        """Return the plans below a folder that is named as their ids start: `M1` for `M1/01-tabs`."""
+        """Return the plans in a folder that is named without the plans folder, such as `M1` for `docs/plans/M1`."""
         start, folders = name.rstrip("/") + "/", self._commits.config.plan_folders
         return [path for path in self._all_plans() if plan_name(path, folders).startswith(start)]
 

@@ -90,8 +90,10 @@ class ReplayCheck:
 
         Git reaches a path outside the step only by following a rename, for which the parent must lack a file of it.
         """
+        if len(steps) > 1:
+            return False
         edits = self._history.diff(*steps[0])
-        if len(steps) > 1 or self.compared_paths(self._change.files) <= edits.keys():
+        if self.compared_paths(self._change.files) <= edits.keys():
             return False
         entries = (self._change.before.entry(path) for path, edit in edits.items() if edit.old)
         return all(entry and not entry.is_folder for entry in entries)
