@@ -10,8 +10,8 @@ from onplan.message import Waiver
 from onplan.rules import TABLE
 from onplan.rules.beside_plans import files_beside_plans
 from onplan.rules.case import REPLAYED, Case
+from onplan.rules.diff_stat import stat_table
 from onplan.rules.plan import config_findings
-from onplan.rules.stat_table import stat_table
 from onplan.verdict import RULES, Finding, Verdict
 
 

@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from onplan.base import limits
-from onplan.plan.accounting.unheld import Account
+from onplan.plan.accounting import Account
+from onplan.plan.block_keys import CHECK_KEYS
 from onplan.plan.blocks import FRONT_KEYS
-from onplan.plan.parts.block_checks import CHECK_KEYS
 from onplan.plan.reader import read_plan
 from repos import LOG, LOG_TEXT, PLAN, PROJECT
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from onplan.plan.accounting.unheld import Account
-from onplan.plan.parts.gate import expected_gate
+from onplan.plan.accounting import Account
+from onplan.plan.prose.gate import expected_gate
 from onplan.plan.reader import read_plan
 from plans import EDITS
 from repos import PLAN, block, front_matter

@@ -11,10 +11,10 @@ import time
 import psutil
 import pytest
 
+from onplan.daily.gate import end_gate, start_gate
 from onplan.git import process
 from onplan.git.process import Git, GitError
 from onplan.git.repository import Repository, path_batches
-from onplan.workflow.gate_process import end_gate, start_gate
 from repos import TASK, Repo
 from systems import ON_WINDOWS, SCRIPT_AS_PROGRAM, SIGNALS, needs_windows
 
@@ -76,7 +76,7 @@ def test_the_gate_starts_a_batch_file(make, tmp_path):
 
 
 def test_on_windows_a_gates_line_runs_in_gits_sh_with_nothing_of_gits_left_over(make, monkeypatch, tmp_path):
-    monkeypatch.setattr("onplan.workflow.gate_process.ON_WINDOWS", True)
+    monkeypatch.setattr("onplan.daily.gate.ON_WINDOWS", True)
     line = """A='b "c"'; echo "$A \\\\ ${GIT_DIR-no}${GIT_CONFIG_PARAMETERS-ne}"; exit 3"""
     repo = make(config=json.dumps({"gate": {"run": line}}))
     repo.git("worktree", "add", "-q", str(tmp_path / "linked"))

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from onplan.integrations.agent.shell_calls import calls_in
-from onplan.integrations.agent.windows_paths import from_git_bash
+from onplan.integrations.agent.calls import calls_in
+from onplan.integrations.agent.events import from_git_bash
 from repos import PLAN, PLAN_PATH, TASK
 from systems import needs_linux, needs_windows
 

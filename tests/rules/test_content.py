@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from onplan.plan.parts.searches import read_search
+from onplan.plan.prose.content import read_search
 from repos import PLAN, PLAN_PATH, front_matter
 
 LINES = ["old_rate = 1", "OLD_RATE", "bold_rates", "a.b", "axb", "f(x)", "x+y", "a|b", "  TODO: $5", "the end", "*a"]

@@ -8,18 +8,17 @@ from onplan.base.text import printable
 from onplan.catalog.consistency import task_faults
 from onplan.config import Config, ConfigError, parse_config
 from onplan.history.message_keys import keys_of_message, names_in_message
-from onplan.integrations.agent.events import Event, ToolCall
-from onplan.integrations.agent.hook_skipping import hook_skips
-from onplan.integrations.agent.shell_calls import calls_in
-from onplan.log.table import LogChange, read_rows
+from onplan.integrations.agent.calls import calls_in, hook_skips
+from onplan.integrations.agent.events import AgentEvent, ToolCall
+from onplan.jobs.on_disk import tree_at_head
+from onplan.log import LogChange, read_rows
 from onplan.message import Message
-from onplan.plan.accounting.unheld import Account
+from onplan.plan.accounting import Account
 from onplan.plan.blocks import FRONT_KEYS, key_name
-from onplan.plan.contract_data import as_bytes, from_bytes
-from onplan.plan.parts.gate import expected_gate
+from onplan.plan.contract import as_bytes, from_bytes
+from onplan.plan.prose.gate import expected_gate
 from onplan.plan.reader import read_plan
 from onplan.scope.scope import Scope
-from onplan.workflow.drafts import tree_at_head
 from repos import PLAN
 
 
@@ -51,7 +50,7 @@ def block(data):
     assert all(check.paths[0] and not check.paths[0].startswith("!") and all(check.texts) for check in contract.checks)
     assert vars(from_bytes(as_bytes(contract))) == vars(contract) and not Account(task, bool, "gate").restated[1:]
     has_other_keys = any(key in key_name(text.removeprefix(PLAN)) for key in FRONT_KEYS) or "\\" in text
-    assert contract.bad_blocks or contract.checks or contract.gates or has_other_keys or not task.head.blocks
+    assert contract.bad_blocks or contract.checks or contract.gates or has_other_keys or not task.blocks
 
 
 def essence(task):
@@ -78,7 +77,7 @@ def message(data):
     assert keys_of_message(read) and all(" " not in waiver.rule for waiver in read.waivers)
     assert read.subject.endswith(read.fixes_up or "")
     assert all(name for name in names_in_message(read))
-    call = ToolCall(Event(json.dumps({"tool_name": "Bash", "tool_input": {"command": text}}).encode()))
+    call = ToolCall(AgentEvent(json.dumps({"tool_name": "Bash", "tool_input": {"command": text}}).encode()))
     assert all(skip.words and call.may_matter for skip in hook_skips(calls_in(text, ["."])))
 
 

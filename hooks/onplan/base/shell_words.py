@@ -1,22 +1,37 @@
-"""Spells a word so that it survives being printed, and then pasted into a shell.
+"""Commands for someone to paste. Each word is spelled so that it survives being printed, and then the shell.
 
 The spelling has only printable characters and no CI system's marker, so `printable` leaves it as it is.
 """
 
-import re
 from itertools import groupby
 
 from onplan.base import ON_WINDOWS
-from onplan.base.text import defused
+from onplan.base.text import defused, regex
 
 _MARK = "\0"  # no argument can hold one
-_PLAIN = re.compile(r"[\w@%+:,./-][\w@%+=:,./~-]*", re.ASCII)  # zsh expands a leading `=`
-_PLAIN_ON_WINDOWS = re.compile(r"(?!-[^-]*[.:])[\w+:./-][\w+=:./~-]*", re.ASCII)  # PowerShell cuts `-a.b` in two
-_PLAIN_RUN = re.compile(r"([\w+:./]+)", re.ASCII)
+_PLAIN = regex(r"(?a)[\w@%+:,./-][\w@%+=:,./~-]*")  # zsh expands a leading `=`
+_PLAIN_ON_WINDOWS = regex(r"(?a)(?!-[^-]*[.:])[\w+:./-][\w+=:./~-]*")  # PowerShell cuts `-a.b` in two
+_PLAIN_RUN = regex(r"(?a)([\w+:./]+)")
 # What some shell acts on between double quotes. PowerShell takes typographic quotes for plain ones.
-_LIVE_IN_QUOTES = re.compile(r"""["`“”„] | \\(?![\w.]) | \$(?![\]/. ]|$) | !(?![ =]|$) | %.*%""", re.VERBOSE)
+_LIVE_IN_QUOTES = regex(r"""(?x) ["`“”„] | \\(?![\w.]) | \$(?![\]/. ]|$) | !(?![ =]|$) | %.*%""")
 # What cmd acts on in spite of single quotes, and what ends those in PowerShell.
 _LIVE_ON_WINDOWS = "&|<>^%\"'‘’‚‛"
+
+
+def quoted(*words: str) -> str:
+    """Return the words as a command, or a part of one, for someone to paste. Every printed command comes from here."""
+    return " ".join(map(spelled, words))
+
+
+def onplan_command(name: str, task_id: str, *options: str) -> str:
+    """Return one of onplan's commands for a task's id, which may start with a dash."""
+    words = (*options, "--", task_id) if task_id.startswith("-") else (task_id, *options)
+    return quoted("onplan", name, *words)
+
+
+def in_turn(*commands: str) -> list[str]:
+    """Return the lines that run the commands one after the other. Windows PowerShell has no `&&`."""
+    return list(commands) if ON_WINDOWS else [" && ".join(commands)]
 
 
 def spelled(word: str) -> str:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, cast
 
-from onplan.base import ON_WINDOWS
-
 
 class _LazyPattern:
     """Stands in for a compiled pattern, and compiles it when one of its methods is first asked for."""
@@ -72,31 +70,6 @@ def defused(text: str, escape: Callable[[str], str] = "\\{}".format) -> str:
     if start := _CI_MARKER_AT_START.match(text):
         text = start[0][:-1] + escape(start[0][-1]) + text[start.end() :]
     return _CI_MARKER.sub(lambda marker: marker[0][:-1] + escape(marker[0][-1]), text)
-
-
-def quoted(*words: str) -> str:
-    """Return the words as a command, or a part of one, for someone to paste. Every printed command comes from here."""
-    from onplan.base.shell_words import spelled  # a commit that passes prints none
-
-    return " ".join(map(spelled, words))
-
-
-def root_pathspec(path: str, *magic: str) -> str:
-    """Return a path from the repository's root as a word for `quoted`, which names it to git from any folder."""
-    from onplan.base import shell_words
-
-    return shell_words.root_pathspec(path, *magic)
-
-
-def onplan_command(name: str, task_id: str, *options: str) -> str:
-    """Return one of onplan's commands for a task's id, which may start with a dash."""
-    words = (*options, "--", task_id) if task_id.startswith("-") else (task_id, *options)
-    return quoted("onplan", name, *words)
-
-
-def in_turn(*commands: str) -> list[str]:
-    """Return the lines that run the commands one after the other. Windows PowerShell has no `&&`."""
-    return list(commands) if ON_WINDOWS else [" && ".join(commands)]
 
 
 def counted(number: int, noun: str) -> str:

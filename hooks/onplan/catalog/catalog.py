@@ -11,7 +11,7 @@ from onplan.base.text import did_you_mean
 from onplan.catalog.index import FAULTY, GOVERNS, MAY_HAVE_TASKS, PlanIndex
 from onplan.catalog.keys import answers_to, id_key, is_short_for, subject_key
 from onplan.change import FileChange, Tree, folder_id
-from onplan.log.location import is_log
+from onplan.log import is_log
 from onplan.plan.model import Plan, Reading, Task
 from onplan.verdict import TaskKey
 
@@ -141,7 +141,7 @@ class Catalog:
         a live one over an archived.
         """
         found = [task for task in self.lookup(id_key(text)) if answers_to(task, text)]
-        found = [task for task in found if task.dialect.governs or task.plan == text] or found
+        found = [task for task in found if task.governs or task.plan == text] or found
         exact = [task for task in found if task.id == text]
         beside = [task for task in found if near and folder_of(task.plan) == folder_of(near.plan)]
         if near:

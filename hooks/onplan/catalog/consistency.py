@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from onplan.base.paths import Patterns, is_absolute, is_single_path, leaves_repository
 from onplan.catalog.catalog import Catalog
 from onplan.config import Config
-from onplan.log.location import project_log
+from onplan.log import project_log
 from onplan.plan.contract import Fault, Level, Number
 from onplan.plan.model import Plan, Task
-from onplan.scope.lock_files import MANIFESTS, is_lock_file, is_manifest_of
+from onplan.scope.file_kinds import MANIFESTS, is_lock_file, is_manifest_of
 from onplan.verdict import TaskKey
 
 # Tells whether the log has a row for a task's dependency, by its name. That will do once its plan is removed.
@@ -26,7 +26,7 @@ def plan_faults(plan: Plan, catalog: Catalog, config: Config, has_row: HasRow) -
     sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects])
     yield from _repeated_ids(plan)
     for task in plan.tasks:
-        is_repeated = () if task is plan.tasks[0] else task.head.stray_blocks  # every task of the plan has those
+        is_repeated = () if task is plan.tasks[0] else task.stray_blocks  # every task of the plan has those
         yield from (fault for fault in task_faults(task, config) if fault not in is_repeated)
         yield from task.contract.unread
         yield from _shared_subjects(task, sharing)
@@ -51,14 +51,13 @@ def task_faults(task: Task, config: Config) -> Iterator[Fault]:
 
 def _level_of_slip(task: Task) -> Level:
     """A plan that was written for onplan is held to more than another tool's, where only `lint` minds."""
-    return "error" if task.dialect.has_exact_lists else "lint"
+    return "error" if task.has_exact_list else "lint"
 
 
 def _no_list(task: Task) -> Fault:
     list_line = task.contract.list_line
     problem = "has no file list" if list_line is None else "has no path that can be read in its file list"
-    leaves_a_commit = task.subjects or not task.dialect.has_steps_without_commits
-    level: Level = "error" if leaves_a_commit else "lint"
+    level: Level = "error" if task.needs_a_list else "lint"
     return Fault(f"task {task.id} {problem}", _ADD_A_LIST, list_line or task.line, level)
 
 

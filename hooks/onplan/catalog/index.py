@@ -1,15 +1,20 @@
-"""Reads each version of a plan that a run meets, and remembers which keys find its tasks."""
+"""Reads each version of a plan that a run meets, and remembers which keys find its tasks.
+
+Keeps the contract of the task in hand between runs, since the hooks need it at each edit and at the commit.
+
+With it, a commit's check need not even import the readers of a contract.
+"""
 
 import marshal
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from onplan.base import limits
-from onplan.catalog.contract_cache import ContractCache
 from onplan.catalog.keys import keys_of_task, possible_keys
 from onplan.change import CacheFile, Contents
 from onplan.config import Config
+from onplan.plan.contract import Contract, as_bytes, from_bytes
 from onplan.plan.model import Plan, Task
 from onplan.plan.reader import plan_name, read_plan
 
@@ -48,6 +53,31 @@ class _Parsed:
                 for key in dict.fromkeys(keys_of_task(task)):
                     self._tasks_by_key.setdefault(key, []).append(task)
         return self._tasks_by_key
+
+
+class ContractCache:
+    def __init__(self, file: CacheFile, log_path: str) -> None:
+        self._file = file
+        self._log_path = log_path  # a contract depends on it
+
+    def find(self, plan_blob: str, task: Task) -> Contract | None:
+        """Return the task's contract, if it is the one that was kept, for this version of its plan."""
+        key, data = self._stored
+        return from_bytes(data) if key and key == self._key(plan_blob, task) else None
+
+    def keep(self, plan_blob: str, task: Task) -> None:
+        """Store the task's contract in place of the last one."""
+        key = self._key(plan_blob, task)
+        if key != self._stored[0]:
+            self._stored = key, as_bytes(task.contract)
+            self._file.save(*self._stored)
+
+    @cached_property
+    def _stored(self) -> tuple[str | None, bytes]:
+        return self._file.load()
+
+    def _key(self, plan_blob: str, task: Task) -> str:
+        return ascii((plan_blob, *task.key, self._log_path)).encode().hex()
 
 
 class PlanIndex:
@@ -135,7 +165,7 @@ class PlanIndex:
 
     def _summary(self, parsed: _Parsed) -> Summary:
         plan = parsed.plan
-        if plan.reading.is_put_off:
+        if plan.reading.is_plain_or_no_plan:
             return Summary([], [*possible_keys(plan.path, plan_name(plan.path, self.folders)), MAY_HAVE_TASKS])
         subjects = [subject for task in plan.tasks for subject in task.subjects]
         return Summary(subjects, [*parsed.tasks_by_key, *_keys_of_plan(plan)])

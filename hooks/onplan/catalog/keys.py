@@ -39,7 +39,7 @@ def keys_of_task(task: Task) -> list[str]:
         *map(subject_key, task.subjects),
         *task.names,
         *map(id_key, [task.id, *task.aliases]),
-        *([row_key(task.log_cell)] if task.dialect.governs else []),
+        *([row_key(task.log_cell)] if task.governs else []),
         *map(summary_key, task.summaries),
     ]
 

@@ -9,9 +9,8 @@ from onplan.base import limits
 from onplan.base.encoding import decode, from_git
 from onplan.base.text import counted, nearest, regex
 from onplan.change import Entry, FileChange, Tree
-from onplan.checks.selection import IsRecord, Selection
-from onplan.checks.snapshot import Snapshot
-from onplan.checks.text import line_at, lines_of, occurrences, shown, stands_in
+from onplan.checks.files import IsPlanOrLog, Selection, Snapshot
+from onplan.checks.formatting import line_at, lines_of, occurrences, shown, stands_in
 from onplan.plan.contract import Check
 from onplan.scope.scope import Scope
 
@@ -36,15 +35,15 @@ class Evaluator:
     """Works out one task's checks on a snapshot. `start` gives the tree from before the task's first commit."""
 
     def __init__(
-        self, scope: Scope, files: Snapshot, is_record: IsRecord, start: Callable[[], Tree] | None = None
+        self, scope: Scope, files: Snapshot, is_plan_or_log: IsPlanOrLog, start: Callable[[], Tree] | None = None
     ) -> None:
         self._scope = scope
         self._files = files
-        self._is_record = is_record
+        self._is_plan_or_log = is_plan_or_log
         self._find_start = start
 
     def selection(self, check: Check) -> Selection:
-        return Selection(check, self._scope, self._files, self._is_record)
+        return Selection(check, self._scope, self._files, self._is_plan_or_log)
 
     def failures(self, check: Check) -> Iterator[Failure]:
         """Yield the check's failures, one for each file at the most. The work is done only as they are asked for."""

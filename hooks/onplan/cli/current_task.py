@@ -3,8 +3,8 @@
 from onplan.base.errors import OnplanError
 from onplan.catalog.catalog import require_task
 from onplan.git.repository import Repository
-from onplan.history.commits import TaskCommits
 from onplan.history.state import is_done, may_be_done_on
+from onplan.history.task_commits import TaskCommits
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 

@@ -2,15 +2,16 @@
 
 import argparse
 
-from onplan.base.text import counted, quoted
+from onplan.base.shell_words import quoted
+from onplan.base.text import counted
 from onplan.cli.console import progress
 from onplan.cli.options import is_read_by_people, options_from, overrides_from
 from onplan.git.repository import Repository
 from onplan.jobs.ranges import named_range
 from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
+from onplan.lint.unheld import UnheldCount
 from onplan.verdict import Report, Verdict
-from onplan.workflow.accounts import UnheldCount
 
 
 def check_named(repository: Repository, args: argparse.Namespace) -> Report:

@@ -11,8 +11,9 @@ from onplan.change import Change, Commits, Entry, FileChange, Origin
 from onplan.git.cat_file import OBJECTS
 from onplan.git.process import GitError
 from onplan.git.repository import REFS, SETTINGS, Repository
-from onplan.git.stretch import MESSAGES
 from onplan.message import Message
+
+MESSAGES = ("rev-list", "--stdin", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
 
 # Git leaves a larger file uncounted rather than load it; `Change.line_counts` counts it if a rule asks.
 _SMALL_FILES_ONLY = ("-c", "core.bigFileThreshold=8m")

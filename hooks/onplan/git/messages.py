@@ -1,19 +1,33 @@
-"""From the message file that a hook sees to the message that git will store."""
+"""From the message file that a hook sees to the message that git will store.
+
+Adds a trailer to a commit message, so that git reads it and still reads the trailers that were there.
+
+The git command that started this hook. Its arguments are the only exact sign of an amend.
+"""
 
 import os
+from collections.abc import Iterator
 
-from onplan.base import limits
+from onplan.base import ON_WINDOWS, limits
 from onplan.base.disk import read_start
-from onplan.base.encoding import decode_message
+from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import OnplanError
+from onplan.git.process import Git
 from onplan.git.repository import Repository
 from onplan.message import Message
-from onplan.syntax.git_argv import GitCall
+from onplan.syntax.git_argv import GitCall, is_git
 
 _SCISSORS = b" ------------------------ >8 ------------------------"
 _AUTO_COMMENT_CHARS = b"#;@!$%^&|:"
 _NO_COMMENTS = b"\0"  # a prefix that starts no line
 _COMMENT_STRING_SINCE = (2, 45)
+
+
+_SCISSORS_TEXT = " ------------------------ >8 ------------------------"
+_MARK = "OnplanTrailerGoesHere"  # letters alone, since the config may make any sign a separator
+
+
+_MOST_ANCESTORS = 12
 
 
 def read_message_file(path: str) -> bytes:
@@ -80,3 +94,87 @@ def _comment_prefix(repository: Repository, lines: list[bytes], edited: bool) ->
     alone = (line for line in reversed(lines) if len(line) == 1 and line in _AUTO_COMMENT_CHARS)
     cut = (line[:1] for line in lines if line[1:] == _SCISSORS)
     return next(cut, next(alone, _NO_COMMENTS))
+
+
+def with_trailer(repository: Repository, text: str, trailer: str, comment: str | None = None) -> str:
+    """Return the message with the trailer added, and no other line changed.
+
+    `comment` is what starts a comment line, if that is not what git's config says.
+    """
+    lines = text.rstrip().split("\n")
+    del lines[: next((n for n, line in enumerate(lines) if line.strip()), 0)]
+    at, joins = 0, False
+    if not all(map(str.strip, lines)):  # the first paragraph is the subject, so it takes a second to hold trailers
+        at, joins = _gits_place(repository, lines, comment)
+    if not joins:
+        # Git takes a line such as `#12 is fixed` for a comment, and would part it from its paragraph.
+        ends = (n for n in range(at, len(lines)) if not lines[n].strip() or lines[n].rstrip().endswith(_SCISSORS_TEXT))
+        at = next(ends, len(lines))
+    return "\n".join([*lines[:at], *([] if joins else [""]), trailer, *lines[at:]]) + "\n"
+
+
+def _gits_place(repository: Repository, lines: list[str], comment: str | None) -> tuple[int, bool]:
+    """Return the index of the line before which git would put a trailer, and whether it would join others there.
+
+    Only the place is taken from git's answer. Git also respells what it reads as a trailer, even a lone URL.
+    """
+    # Git is kept from the config, which may add trailers and run commands for them.
+    git = Git.sealed(repository.git_dir, {"GIT_DIR": os.devnull})
+    options = [word for setting in _reading_settings(repository, comment) for word in ("-c", setting)]
+    message = to_git("".join(line.rstrip() + "\n" for line in lines))
+    answer = git.rows(*options, "interpret-trailers", "--no-divider", f"--trailer={_MARK}", stdin=message)
+    mark = max(n for n, line in enumerate(answer) if line.startswith(_MARK))
+    return len(lines) - len(answer[mark + 1 :]), bool(answer[mark - 1])
+
+
+def _reading_settings(repository: Repository, comment: str | None) -> Iterator[str]:
+    """Yield the settings that decide which lines git reads as trailers, each as `NAME=VALUE`."""
+    for name, value in repository.settings.items():
+        names_a_trailer = name.startswith("trailer.") and name.endswith(".key")
+        if names_a_trailer or name in ("trailer.separators", "core.commentchar", "core.commentstring"):
+            yield f"{name}={value}"
+    if comment:
+        yield f"core.commentchar={comment}"
+
+
+def calling_git() -> GitCall | None:
+    """Return the command line of the nearest git among this process's ancestors, or None if none is seen.
+
+    A shell in between may have cut the chain.
+    """
+    for ancestors in (_from_psutil,) if ON_WINDOWS else (_from_proc, _from_psutil):
+        try:
+            return next((GitCall(argv) for argv in ancestors() if argv and is_git(argv[0])), None)
+        except OSError:
+            continue
+    return None
+
+
+def _from_proc() -> Iterator[list[str]]:
+    """Yield each ancestor's command line from Linux's /proc, which spares the import of psutil."""
+    pid = os.getppid()
+    for _ in range(_MOST_ANCESTORS):
+        with open(f"/proc/{pid}/cmdline", "rb") as cmdline:
+            yield from_git(cmdline.read()).split("\0")[:-1]
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            pid = int(stat.read().rpartition(b")")[2].split()[1])
+        if not pid:
+            return
+
+
+def _from_psutil() -> Iterator[list[str]]:
+    """Yield each ancestor's command line, on a system without /proc.
+
+    Each is looked up only when it is asked for: those above git may be gone, or belong to another user.
+    """
+    import psutil
+
+    try:
+        process = psutil.Process()
+        for _ in range(_MOST_ANCESTORS):
+            if not (parent := process.parent()):
+                return
+            process = parent
+            yield process.cmdline()
+    except psutil.Error as error:
+        raise OSError(str(error)) from error

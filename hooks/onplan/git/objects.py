@@ -1,21 +1,27 @@
-"""Commits, trees and blobs, through one long-lived `git cat-file`."""
+"""Commits, trees and blobs, through one long-lived `git cat-file`.
 
+A commit's tree, path by path.
+
+Asks git what the `.gitattributes` files of a commit say about a path, whatever the checkout or the user's say.
+"""
+
+import os
 import re
 import sys
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from onplan.base import limits
+from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
-from onplan.change import Commit, Entry, FileChange, Hunk, Measure, folder_id
-from onplan.git.attributes import attributes_of
+from onplan.base.paths import folders_above
+from onplan.change import Blobs, Commit, Entry, FileChange, Hunk, Measure, folder_id
 from onplan.git.cat_file import CatFile, Header, measure_of
 from onplan.git.process import Git, GitError
-from onplan.git.trees import GitTree
 from onplan.message import Message
 
 if TYPE_CHECKING:
@@ -29,6 +35,72 @@ _BATCH = 50  # names that are sent at a time; for fewer in all, it is not worth 
 _BATCHES_AHEAD = 4
 _Item = TypeVar("_Item")
 _COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come before the message
+
+
+class TreeSource(Blobs, Protocol):
+    """What a tree needs of the object store."""
+
+    @property
+    def commit(self) -> Callable[[str], Commit]: ...
+
+    def listing(self, oid: str | None) -> dict[str, Entry]: ...
+
+    def grep(self, tree: str, texts: Sequence[str], needs_all: bool) -> list[str]: ...
+
+
+class GitTree:
+    """The tree of a commit, read folder by folder as it is asked for. With no commit it is empty."""
+
+    def __init__(self, store: TreeSource, commit: str | None) -> None:
+        self.blobs = store
+        self.commit = commit
+        self._asked: dict[str, Entry | None] = {}
+        self._inherited: dict[str, Entry | None] = {}
+
+    @cached_property
+    def oid(self) -> str | None:
+        return self.blobs.commit(self.commit).tree if self.commit else None
+
+    def entry(self, path: str) -> Entry | None:
+        """Return the file or folder at the path, or None if the tree has none."""
+        if path not in self._asked:
+            self._asked[path] = self._inherited[path] if path in self._inherited else self._find(path)
+        return self._asked[path]
+
+    def follow(self, parent: "GitTree", files: Mapping[str, FileChange]) -> None:
+        """Reuse the lookups made in the parent's tree, updated by the commit's changed files.
+
+        In a range, each commit looks up much the same paths as the one before.
+        """
+        folders = folders_above(files)
+        for path, entry in parent._asked.items():
+            if "//" not in path and (name := path.strip("/")) not in folders:
+                self._inherited[path] = files[name].new if name in files else entry
+
+    def _find(self, path: str) -> Entry | None:
+        found = Entry("40000", self.oid) if self.oid else None
+        for name in filter(None, path.split("/")):
+            found = self.blobs.listing(found.oid).get(name) if found and found.is_folder else None
+        return found
+
+    def files(self, folder: str = "") -> dict[str, Entry]:
+        """Return every file below the folder, by its full path. Give the folder with its final slash."""
+        return dict(self.walk(folder))
+
+    def walk(self, folder: str) -> Iterator[tuple[str, Entry]]:
+        top = self.entry(folder)
+        pending = [(folder, top.oid)] if top and top.is_folder else []
+        while pending:
+            prefix, oid = pending.pop()
+            for name, entry in self.blobs.listing(oid).items():
+                if entry.is_folder:
+                    pending.append((f"{prefix}{name}/", entry.oid))
+                else:
+                    yield prefix + name, entry
+
+    def holding(self, texts: Sequence[str], folder: str, needs_all: bool) -> list[str]:
+        top = self.entry(folder)
+        return [folder + path for path in self.blobs.grep(top.oid, texts, needs_all)] if top and top.is_folder else []
 
 
 class ObjectStore:
@@ -259,3 +331,17 @@ def _entries(records: set[bytes]) -> dict[str, Entry]:
         mode, _, name = from_git(head).partition(" ")
         found[name] = Entry("100644" if mode == "100664" else mode.lstrip("0"), oid.hex())
     return found
+
+
+def attributes_of(path: str, files: Mapping[int, bytes]) -> dict[str, str]:
+    """Return the path's attributes. `files` has each `.gitattributes` above it, by the depth of its folder."""
+    folders = path.split("/")[:-1]
+    if {"..", ".git"} & {folder.lower() for folder in folders}:  # no checkout has such a path
+        return {}
+    with temporary_folder() as root:
+        git = Git.sealed(root)
+        git.run("init", "-q", "--template=")
+        for depth, data in files.items():
+            write_file(os.path.join(root, *folders[:depth], ".gitattributes"), data)
+        fields = from_git(git.run("check-attr", "--all", "-z", "--stdin", stdin=to_git(f"./{path}\0"))).split("\0")
+    return dict(zip(fields[1::3], fields[2::3], strict=True))

@@ -25,7 +25,7 @@ Files = Mapping[str, FileChange]
 Result = tuple[str, frozenset[str]]  # a tree, and the paths with conflicts
 
 
-class Lender(Protocol):
+class RealRepository(Protocol):
     """What the replayer needs of the real repository, whose objects it borrows."""
 
     objects: ObjectStore
@@ -47,7 +47,7 @@ class Lender(Protocol):
 class Replayer:
     """Compares a change with what git itself makes of the same merge, revert or cherry-pick."""
 
-    def __init__(self, repository: Lender) -> None:
+    def __init__(self, repository: RealRepository) -> None:
         self._repository = repository
         self._store = repository.objects
         self._merges: dict[tuple[str, str], Result] = {}

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from onplan.base.disk import read_if_present, temporary_folder
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
-from onplan.git.objects import ObjectStore
+from onplan.git.objects import GitTree, ObjectStore
 from onplan.git.process import Git, GitError
-from onplan.git.trees import GitTree
 
 if TYPE_CHECKING:
     from onplan.git.replay import Replayer

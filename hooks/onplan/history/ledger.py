@@ -13,13 +13,11 @@ from onplan.catalog.catalog import Catalog, CatalogsByTree, UncommittedPlan
 from onplan.change import CacheFile, Change, first_of
 from onplan.commit_graph import Branches, History
 from onplan.config import Config
-from onplan.history.candidates import CandidateSearch
 from onplan.history.classify.classifier import Classifier
 from onplan.history.classify.identity import Identity
-from onplan.history.commits import TaskCommits
-from onplan.history.records import Record
-from onplan.history.ties import tie_to
-from onplan.log.versions import LogVersions
+from onplan.history.records import CandidateSearch, Record, tie_to
+from onplan.history.task_commits import TaskCommits
+from onplan.log import LogVersions
 
 _WIDEST_EDGE = 8  # commits; a range that merges many older branches would else carry them all along
 _EXPECTED_AT_ONCE = 40  # commits
@@ -175,7 +173,7 @@ class Ledger:
 
     def _record(self, change: Change, identity: Identity) -> Record:
         assert change.commit
-        ties = (*(tie_to(task, subjects) for task, subjects in identity.claims), *identity.copied)
+        ties = (*(tie_to(task, subjects) for task, subjects in identity.attributions), *identity.copied)
         written = [path for path, file in change.files.items() if file.new and self.config.is_plan_file(path)]
         return Record(
             change.commit,

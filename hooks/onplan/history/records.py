@@ -1,16 +1,172 @@
-"""What is remembered of a stored commit once it is classified, and the interface of the ledger that remembers it."""
+"""A tie is the link from a commit to a task. It outlives the version of the plan that the commit was made under.
 
-from collections.abc import Iterator, Sequence
+Narrows history down to the commits that could be a task's, without classifying any.
+
+It must never miss one, so it covers every way that the classifier has of tying a commit to a task by its message.
+
+What is remembered of a stored commit once it is classified, and the interface of the ledger that remembers it.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from typing import NamedTuple, Protocol
 
+from onplan.base.paths import name_of
 from onplan.catalog.catalog import Catalog, UncommittedPlan
-from onplan.change import Step
-from onplan.commit_graph import Branches, History
+from onplan.catalog.keys import id_key, keys_of_task, subject_key
+from onplan.change import CacheFile, Step
+from onplan.commit_graph import Branches, History, LoadedCommits
 from onplan.config import Config
-from onplan.history.candidates import CandidateSearch
-from onplan.history.ties import Tie
-from onplan.log.versions import LogVersions
-from onplan.verdict import Kind
+from onplan.history.likeness import LONGEST_COMPARED, NEAR_MISS, Subjects
+from onplan.history.message_keys import keys_of_message, names_in_message
+from onplan.log import LogVersions
+from onplan.plan.model import Task
+from onplan.verdict import Kind, TaskKey
+
+_LONG_SEARCH = 2_000  # commits
+_MANY_SUBJECTS = 20
+
+
+class Tie(NamedTuple):
+    """What is remembered of a task, as its plan stood when the commit was made."""
+
+    key: TaskKey
+    number: str | None
+    title: str
+    subjects: tuple[str, ...]  # all that the task planned
+    used: tuple[str, ...]  # those that the commit carried out
+
+
+def tie_to(task: Task, used: Iterable[str] = ()) -> Tie:
+    return Tie(task.key, task.number, task.title, tuple(task.subjects), tuple(used))
+
+
+def is_same_task(old: Tie, task: Task, catalog: Catalog) -> bool:
+    """Return True if a task of a later catalog is the old one, though its plan may be amended, renumbered or moved.
+
+    This is the only way to match a task across versions. Keys will not do, since moving a plan changes them.
+    """
+    shared_subjects = [subject for subject in old.used or old.subjects if subject in task.subjects]
+    if task.plan != old.key.plan and not _was_moved(old, task, catalog, bool(shared_subjects)):
+        return False
+    is_known_by_subject = old.subjects and task.has_fixed_subjects
+    if not is_known_by_subject:
+        return task.number == old.number
+    if not shared_subjects:
+        return False  # rewording its subject opens a task again
+    if task.number == old.number:
+        return True
+    # It was renumbered, unless another task of the plan has both the subject and the old number.
+    sharing = catalog.with_subject(shared_subjects[0])
+    return not any(other.plan == task.plan and other.number == old.number for other in sharing)
+
+
+def _was_moved(old: Tie, task: Task, catalog: Catalog, shares_a_subject: bool) -> bool:
+    """Return True if the old plan is gone, and the task has its title along with its file name or a subject."""
+    if old.key.plan in catalog.plans or task.title != old.title:
+        return False
+    return name_of(task.plan) == name_of(old.key.plan) or (shares_a_subject and bool(task.title))
+
+
+@lru_cache(512)  # each commit of a range asks about the same recent commits
+def current_tasks(old: Tie, catalog: Catalog) -> list[Task]:
+    """Return the task as a later catalog has it: none if it is gone, and more than one only if it was copied."""
+    keys = [id_key(old.key.id), *map(subject_key, old.subjects)]
+    candidates = [*catalog.plan(old.key.plan).tasks, *(task for key in keys for task in catalog.lookup(key))]
+    return list({task.key: task for task in candidates if is_same_task(old, task, catalog)}.values())
+
+
+def lasting_keys(tie: Tie) -> list[str]:
+    """Return keys to file a tie under. Two versions that `is_same_task` matches have at least one in common."""
+    return [f"{name_of(tie.key.plan)}#{tie.number}", *tie.subjects]
+
+
+class CandidateSearch:
+    """Finds a task's candidate commits.
+
+    `pending` holds the commits of a range that are yet to be judged. Each is noted here as it is classified, so their
+    titles need no fuzzy comparison. `cache` remembers one long search that found nothing, for the next hook.
+    """
+
+    def __init__(self, config: Config, pending: Collection[str] = (), cache: CacheFile | None = None) -> None:
+        self._config = config
+        self._pending = frozenset(pending)
+        self._cache = cache
+        self._cached_question = cache.load()[0] if cache else None
+        self._classified_by_task: dict[str, list[str]] = {}
+        self._titles = _Titles({}, 0)
+
+    def note_ties(self, oid: str, ties: Iterable[Tie]) -> None:
+        """Remember the tasks that the classifier has tied a commit to."""
+        for key in {key for tie in ties for key in lasting_keys(tie)}:
+            self._classified_by_task.setdefault(key, []).append(oid)
+
+    def already_classified(self, task: Task) -> list[str]:
+        """Return the commits that the classifier has so far tied to what may be a version of the task."""
+        return [oid for key in lasting_keys(tie_to(task)) for oid in self._classified_by_task.get(key, ())]
+
+    def by_message(self, task: Task, catalog: Catalog, commits: LoadedCommits) -> Iterator[str]:
+        """Yield each commit whose message could tie it to the task, the cheap ways first. One may come twice."""
+        for key in keys_of_task(task):
+            yield from commits.find(key, names_in_message if key in task.names else keys_of_message)
+        yield from self.already_classified(task)
+        for subject in task.subjects:
+            yield from self._titles_of(commits).near_misses(subject, catalog)
+
+    def is_known_to_find_nothing(self, task: Task, parents: Sequence[str]) -> bool:
+        """Return True if an earlier run made this very search, and found no candidate."""
+        return self._cached_question is not None and self._cached_question == self._question(task, parents)
+
+    def note_nothing_found(self, task: Task, parents: Sequence[str], searched: LoadedCommits) -> None:
+        """Cache the run's first long search that found no candidate."""
+        if self._cache and len(searched.messages) > _LONG_SEARCH:
+            self._cache.save(self._question(task, parents), b"")
+            self._cache = None
+
+    def _question(self, task: Task, parents: Sequence[str]) -> str:
+        question = (list(parents), task.plan, keys_of_task(task), self._config.plans.patterns, self._config.log_path)
+        return ascii(question).encode().hex()
+
+    def _titles_of(self, commits: LoadedCommits) -> "_Titles":
+        if self._titles.commit_count != len(commits.messages):
+            by_title: dict[str, list[str]] = {}
+            for oid, message in commits.messages.items():
+                if oid not in self._pending:
+                    by_title.setdefault(message.title[:LONGEST_COMPARED], []).append(oid)
+            self._titles = _Titles(by_title, len(commits.messages))
+        return self._titles
+
+
+class _Titles:
+    """Commits by their titles, for finding near misses of a planned subject."""
+
+    def __init__(self, by_title: dict[str, list[str]], commit_count: int) -> None:
+        self.commit_count = commit_count  # how many were loaded when it was made
+        self._by_title = by_title
+        self._all = Subjects(list(by_title))
+        self._like_any = cache(partial(self._all.like, least=NEAR_MISS))
+        self._unplanned: dict[Catalog, Subjects] = {}
+        self._asked: Counter[int] = Counter()
+
+    def near_misses(self, subject: str, catalog: Catalog) -> list[str]:
+        """Return the commits whose title is a near miss of the subject, and is not itself planned in the catalog."""
+        alike = self._like_unplanned(subject, catalog)
+        return [oid for title, _ in alike if not catalog.plans_subject(title) for oid in self._by_title[title]]
+
+    def _like_unplanned(self, subject: str, catalog: Catalog) -> list[tuple[str, float]]:
+        """Return at least the unplanned titles that are like the subject.
+
+        To set the planned ones aside takes longer than one comparison with all. It pays where, as in `status`, one
+        catalog is asked about many subjects.
+        """
+        if catalog not in self._unplanned:
+            self._asked[id(catalog)] += 1
+            if self._asked[id(catalog)] < _MANY_SUBJECTS:
+                return self._like_any(subject)
+            self._unplanned = {catalog: Subjects([t for t in self._by_title if not catalog.plans_subject(t)])}
+            self._asked.clear()
+        return self._unplanned[catalog].like(subject, NEAR_MISS)
 
 
 class Record(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Any
 
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError, ShallowError
-from onplan.base.text import quoted
+from onplan.base.shell_words import quoted
 from onplan.change import first_of
 from onplan.commit_graph import Placement
-from onplan.git.remotes import fetch_command
+from onplan.git.refs import fetch_command
 from onplan.git.repository import Repository, branch_name
 from onplan.jobs.ranges import Job
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from onplan.git.remotes import is_single_branch
+from onplan.git.refs import is_single_branch
 from onplan.git.repository import Repository
 
 

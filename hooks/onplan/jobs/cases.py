@@ -7,12 +7,12 @@ from onplan.change import Change, first_of
 from onplan.commit_graph import Branches, Placement
 from onplan.git.cache import Cache
 from onplan.git.history import GitHistory
-from onplan.git.imports import Imports
 from onplan.git.repository import Repository
+from onplan.git.subtrees import SubtreeMerges
 from onplan.history.classify.classifier import Classifier
 from onplan.history.classify.identity import Identity
-from onplan.history.commits import TaskCommits
 from onplan.history.ledger import Ledger, PlanSources
+from onplan.history.task_commits import TaskCommits
 from onplan.jobs.branches import LocalBranches
 from onplan.jobs.governing import CommittedPlans
 from onplan.jobs.receipts import read_receipt
@@ -55,7 +55,7 @@ class CaseBuilder:
     ) -> "CaseBuilder":
         """Return a builder for one commit that is yet to be made on these parents."""
         branches = LocalBranches(repository, has_server_after=uses_caches)
-        history = GitHistory(repository, parents, first_of(parents), Imports(repository, branches))
+        history = GitHistory(repository, parents, first_of(parents), SubtreeMerges(repository, branches))
         return cls(repository, history, branches, uses_caches=uses_caches, started=started)
 
     def with_started_plan(self, governing: Governing, commit: str | None = None) -> Governing:

@@ -1,7 +1,7 @@
 """The line limit by itself, for `pre-commit run`: the work tree, and the commits that led to it."""
 
 from onplan.change import Change
-from onplan.git.patches import index_copy
+from onplan.git.index import index_copy
 from onplan.git.repository import Repository
 from onplan.jobs.ranges import checkout_range
 from onplan.jobs.staged import check_change, index_change

@@ -9,8 +9,7 @@ from onplan.base import limits
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_single_path
 from onplan.catalog.catalog import Catalog, CatalogsByTree
-from onplan.catalog.contract_cache import ContractCache
-from onplan.catalog.index import PlanIndex
+from onplan.catalog.index import ContractCache, PlanIndex
 from onplan.change import Change, Entry, Tree
 from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
 from onplan.git.cache import Cache

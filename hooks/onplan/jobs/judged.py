@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from onplan.base.paths import Patterns
 from onplan.change import Commits, first_of
 from onplan.config import CONFIG_PATH, ConfigError
-from onplan.git.ranges import walk
+from onplan.git.refs import walk
 from onplan.git.repository import Repository
 from onplan.jobs.branches import LocalBranches
 from onplan.jobs.governing import CommittedPlans

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
-from onplan.git.ranges import JUDGED_REFS
+from onplan.git.refs import JUDGED_REFS
 from onplan.git.repository import Repository
 from onplan.jobs.ranges import RefMove, pushed_range
 from onplan.jobs.stored import Progress, RangeCheck

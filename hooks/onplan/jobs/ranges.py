@@ -9,8 +9,16 @@ from typing import NamedTuple
 from onplan.base.errors import ShallowError
 from onplan.change import Commits
 from onplan.commit_graph import Branches, Placement, Target
-from onplan.git.ranges import JUDGED_REFS, branches_and_tags, named_base, named_commits, walk
-from onplan.git.remotes import RemoteRefs, fetch_command, remote_refs
+from onplan.git.refs import (
+    JUDGED_REFS,
+    RemoteRefs,
+    branches_and_tags,
+    fetch_command,
+    named_base,
+    named_commits,
+    remote_refs,
+    walk,
+)
 from onplan.git.repository import Repository, branch_name
 from onplan.jobs.branches import LocalBranches, MovedBranches
 from onplan.jobs.judged import JudgedWork

@@ -5,8 +5,8 @@ from onplan.change import Change, Origin, first_of
 from onplan.commit_graph import Placement
 from onplan.config import ConfigError
 from onplan.git.changes import next_parents, staged_change
-from onplan.git.imports import Imports
 from onplan.git.repository import Repository
+from onplan.git.subtrees import SubtreeMerges
 from onplan.history.state import started_task_applies
 from onplan.jobs.branches import LocalBranches
 from onplan.jobs.cases import CaseBuilder
@@ -31,7 +31,7 @@ def index_change(repository: Repository, message: Message | None, amend: bool, i
         origin = "amend"
     elif repository.git_file("SQUASH_MSG") is not None:
         origin = "squash"
-    parents = Imports(repository, LocalBranches(repository)).own_parents(next_parents(repository, amend))
+    parents = SubtreeMerges(repository, LocalBranches(repository)).own_parents(next_parents(repository, amend))
     return staged_change(repository, message or Message(""), parents, origin, is_on_disk)
 
 
@@ -124,8 +124,8 @@ class _StagedCheck:
             else:
                 identity = classifier.identify()
                 note = "no message given, no task started, and no task lists these files"
-        if identity.claims and identity.claims[0].subjects:
-            change = change.with_message(Message(identity.claims[0].subjects[0]))
+        if identity.attributions and identity.attributions[0].subjects:
+            change = change.with_message(Message(identity.attributions[0].subjects[0]))
         return self._builder.case(change, identity, self.governing, self._placement), [note]
 
     def case_at_push(self, change: Change, may_be_by_start: bool) -> Case | None:

@@ -12,8 +12,7 @@ from onplan.base.errors import OnplanError
 from onplan.change import Change, Commits, first_of
 from onplan.commit_graph import History, Target
 from onplan.config import CONFIG_PATH, Config, ConfigError
-from onplan.git.ranges import walk
-from onplan.git.remotes import fetch_command
+from onplan.git.refs import fetch_command, walk
 from onplan.git.repository import Repository
 from onplan.jobs.governing import (
     CommittedPlans,

@@ -1,7 +1,7 @@
 """Finds a plan's `onplan` blocks, and gives each to its task.
 
 Every commit comes through here, so a block goes to YAML only if it may say what a commit knows its task by.
-`parts/keys.py` reads the rest.
+`block_keys.py` reads the rest.
 """
 
 from collections.abc import Collection, Iterator
@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from onplan.base.errors import InputError
 from onplan.base.text import canonical, regex
 from onplan.plan.contract import Fault
-from onplan.plan.model import Stated, TaskHead
+from onplan.plan.model import Task
 from onplan.syntax.fences import Fence
 from onplan.syntax.markdown import Document, Section
 from onplan.syntax.safe_yaml import Node, load
@@ -61,38 +61,38 @@ def has_block_subject(section: Section) -> bool:
     return any(block_keys(section, ("subject",)))
 
 
-def name_by_key(head: TaskHead, name: str, node: Node) -> None:
+def name_by_key(task: Task, name: str, node: Node) -> None:
     """Give the task the subjects, the branch or the log row that a key states, in place of what its prose says."""
     if name == "subject":
-        head.subjects = {canonical(item.text(name)): item.line for item in node.items()}
+        task.subjects = {canonical(item.text(name)): item.line for item in node.items()}
     elif name == "branch" and node.value:
-        head.branch = Stated(node.text(name), node.line)
+        task.branch, task.branch_line = node.text(name), node.line
     elif name == "log_row" and node.value:
-        head.log_row = Stated(canonical(node.text(name)), node.line)
+        task.log_row, task.log_row_line = canonical(node.text(name)), node.line
 
 
-def hand_out_blocks(document: Document, heads: list[TaskHead]) -> None:
+def hand_out_blocks(document: Document, tasks: list[Task]) -> None:
     """Give each task the blocks in its text. A plan's only task has all of them."""
-    for head in heads:
-        section = head.extent if len(heads) > 1 else document.whole
-        head.blocks = onplan_blocks(section)
-        if head.blocks:
-            _name_by_blocks(head, section)
-    strays = _stray_blocks(document, {fence for head in heads for fence in head.blocks})
-    for head in heads:
-        head.stray_blocks = strays
+    for task in tasks:
+        section = task.extent if len(tasks) > 1 else document.whole
+        task.blocks = onplan_blocks(section)
+        if task.blocks:
+            _name_by_blocks(task, section)
+    strays = _stray_blocks(document, {fence for task in tasks for fence in task.blocks})
+    for task in tasks:
+        task.stray_blocks = strays
 
 
-def _name_by_blocks(head: TaskHead, section: Section) -> None:
+def _name_by_blocks(task: Task, section: Section) -> None:
     """A task may have a block for each of its commits, so their subjects add up."""
     subjects: dict[str, int] = {}
     for name, node in block_keys(section, NAMING_KEYS):
         try:
-            name_by_key(head, name, node)
+            name_by_key(task, name, node)
         except InputError:
             continue  # the contract's reader reports it
         if name == "subject":
-            head.subjects = subjects = subjects | head.subjects
+            task.subjects = subjects = subjects | task.subjects
 
 
 def _stray_blocks(document: Document, owned: set[Fence]) -> list[Fault]:

@@ -1,17 +1,19 @@
 """A plan, its tasks, and the dialect that they are written in. Lines count from 1."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
 
 from onplan.base.errors import InputError
-from onplan.base.paths import last_fixed_name, project_of
+from onplan.base.paths import Patterns, folder_of, last_fixed_name, project_of
 from onplan.base.text import squeeze
 from onplan.plan.contract import Contract, Fault, Listed, fault_from
 from onplan.syntax.fences import Fence
 from onplan.syntax.markdown import Document, Section, front_status, is_all_ticked
 from onplan.syntax.safe_yaml import Node
 from onplan.verdict import TaskKey
+
+_as_patterns = cache(Patterns)
 
 
 class Stated(NamedTuple):
@@ -21,8 +23,12 @@ class Stated(NamedTuple):
     line: int
 
 
-class TaskHead:
-    """What a dialect finds of a task at once: where it stands, and what a commit may know it by."""
+class Task:
+    """One task of a plan. It answers every question about its format, so that no other package needs a `Dialect`.
+
+    A dialect gives it what a commit may know it by, and `reader.py` its place in the plan. Its contract is read only
+    when asked for, since most tasks are only looked up.
+    """
 
     def __init__(
         self,
@@ -30,7 +36,6 @@ class TaskHead:
         section: Section,
         title: str,
         line: int,
-        read_contract: "ContractReader",
         number: str | None = None,
         *,
         subjects: dict[str, int] | None = None,
@@ -38,69 +43,45 @@ class TaskHead:
         aliases: Sequence[str] = (),
         branch: Stated | None = None,
         log_row: Stated | None = None,
-        front_keys: dict[str, Node] | None = None,
         failure: Fault | None = None,
         extent: Section | None = None,
     ) -> None:
-        self.dialect = dialect
-        self.section = section
-        self.extent = extent or section  # all the text that is the task's, which may be more than its dialect reads
-        self.share = (0, len(section.document.lines))  # the indexes of that text, with any before it that is no task's
+        self._dialect = dialect
+        self.plan = section.document.path
+        self.section = section  # the text that its dialect reads
+        self.extent = extent or section  # all the text that is the task's, which may be more
         self.title = title
         self.line = line
-        self.read_contract = read_contract
         self.number = number
         self.subjects = subjects or {}  # each with its line
         self.names = list(names)  # what the dialect's commits call it, as `commit_names` spells them
-        self.aliases = aliases  # short forms of its id
-        self.branch = branch
-        self.log_row = log_row
-        self.front_keys = front_keys  # if our front matter declares the task
+        self.aliases = list(aliases)  # other spellings of its id
+        self.branch = branch.text if branch else None
+        self.branch_line = branch.line if branch else None
+        self.log_row = log_row.text if log_row else None
+        self.log_row_line = log_row.line if log_row else None
         self.failure = failure  # why it cannot be read any further
+
+        # Set by `blocks.py`, and by the dialect that reads our front matter.
         self.blocks: list[Fence] = []  # its `onplan` blocks
         self.stray_blocks: Sequence[Fault] = ()  # those of its plan that no task can be held to
+        self.front_keys: dict[str, Node] | None = None
 
-
-class Task:
-    """One task of a plan. Its contract is read only when asked for, since most tasks are only looked up."""
-
-    def __init__(
-        self,
-        head: TaskHead,
-        task_id: str,
-        aliases: list[str],
-        log_path: str,
-        failure: Fault | None,
-        cached_contract: "CachedContract | None",
-    ) -> None:
-        self.head = head
-        self.dialect = head.dialect
-        self.section = head.section
-        self.plan = head.section.document.path
-        self.title = head.title
-        self.line = head.line
-        self.number = head.number
-        self.id = task_id
-        self.aliases = aliases
-        self.names = head.names
-        self.subjects = head.subjects
-        self.branch = head.branch.text if head.branch else None
-        self.branch_line = head.branch.line if head.branch else None
-        self.log_row = head.log_row.text if head.log_row else None
-        self.log_row_line = head.log_row.line if head.log_row else None
-        self.log_path = log_path  # an edit that names no file is never the log's
-        self.failure = failure
-        self._cached_contract = cached_contract
+        # Set by `reader.py`.
+        self.id = ""
+        self.share = (0, len(section.document.lines))  # the indexes of its extent, with any text before it of no task
+        self.log_path = ""  # an edit that names no file is never the log's
+        self.cached_contract: CachedContract | None = None
 
     @cached_property
     def contract(self) -> Contract:
         """What the task binds its commit to. If that cannot be read, the contract is broken and holds the fault."""
-        if self._cached_contract and (cached := self._cached_contract(self)):
+        if self.cached_contract and (cached := self.cached_contract(self)):
             return cached
         contract, failure = Contract(), self.failure
         try:
             if not failure:
-                self.head.read_contract(self, contract)
+                self._dialect.read_contract(self, contract)
         except InputError as error:
             failure = fault_from(error)
         if failure:
@@ -110,8 +91,12 @@ class Task:
 
     @cached_property
     def step_files(self) -> list[Listed]:
-        """The files that its heading names or its steps change, in a dialect that allows those beside the list."""
-        return self.dialect.step_files(self)
+        """The files that its heading names or its steps change, in a format that allows those beside the list."""
+        if not self._dialect.steps_allow_files:
+            return []
+        from onplan.plan.prose.step_files import step_files  # only a path off the list needs it
+
+        return step_files(self)
 
     @cached_property
     def project(self) -> str:
@@ -131,13 +116,92 @@ class Task:
         return TaskKey(self.id, self.plan, self.line)
 
     @property
+    def format_name(self) -> str:
+        return self._dialect.name
+
+    @property
+    def governs(self) -> bool:
+        """Whether it also bears on commits that do not name it, as all but the task of a plain plan do."""
+        return self._dialect.governs
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether it takes any number of commits, so that no commit is surely its last."""
+        return self._dialect.is_open_ended
+
+    @property
     def has_fixed_subjects(self) -> bool:
-        """Whether its commits must have the subjects that it plans. In some dialects those are only examples."""
-        return bool(self.subjects) and not self.dialect.open_ended
+        """Whether its commits must have the subjects that it plans. In some formats those are only examples."""
+        return bool(self.subjects) and not self.is_open_ended
 
     @property
     def takes_several_commits(self) -> bool:
-        return self.dialect.open_ended or len(self.subjects) > 1
+        return self.is_open_ended or len(self.subjects) > 1
+
+    @property
+    def has_exact_list(self) -> bool:
+        """Whether its list was written for onplan to check, so that what cannot be read there is a fault."""
+        return self._dialect.lists == "exact"
+
+    @property
+    def list_is_a_hint(self) -> bool:
+        """Whether its list is not meant to be complete."""
+        return self._dialect.lists == "hint"
+
+    @property
+    def needs_a_list(self) -> bool:
+        """Whether it is at fault without a file list. In some formats, a task that plans no commit is a mere step."""
+        return bool(self.subjects) or not self._dialect.has_steps_without_commits
+
+    @property
+    def has_number_of_its_plan_only(self) -> bool:
+        """Whether every plan of its format counts from the same number, so that the number alone names no task."""
+        return self._dialect.numbers_restart
+
+    @property
+    def is_named_by_its_tick(self) -> bool:
+        """Whether it is one check box, so that a commit which ticks it is its commit."""
+        return self._dialect.is_named_by_its_tick
+
+    @property
+    def is_card(self) -> bool:
+        """Whether it is a card on a board, where any task may file a card or change one's status."""
+        return self._dialect.has_cards
+
+    @property
+    def how_to_name(self) -> str:
+        """How a commit's message names it, in words that follow "name it with"."""
+        return self._dialect.how_to_name(self)
+
+    @property
+    def parallel_group(self) -> str | None:
+        """A name that is the same for the tasks of a folder which are meant to run at once."""
+        return self._dialect.parallel_group(self)
+
+    def fits_branch(self, branch: str) -> bool:
+        """Return True if the branch is named for this task."""
+        return self._dialect.fits_branch(self, branch)
+
+    @property
+    def has_bookkeeping(self) -> bool:
+        """Whether its tool keeps files of its own in the repository."""
+        return bool(self._dialect.bookkeeping or self._dialect.bookkeeping_beside)
+
+    def is_bookkeeping(self, path: str) -> bool:
+        """Return True for a file that its tool keeps. A plan whose list is only a hint is one itself."""
+        if self.list_is_a_hint and path == self.plan:
+            return True
+        in_project = path.removeprefix(self.project)
+        if path.startswith(self.project) and in_project in _as_patterns(self._dialect.bookkeeping):
+            return True
+        folder = folder_of(self.plan)
+        for name in self._dialect.bookkeeping_beside:
+            if path == folder + name:
+                return True
+            # At the root of a project, a folder such as `contracts/` is the project's own.
+            if name.endswith("/") and folder != self.project and path.startswith(folder + name):
+                return True
+        return False
 
     @property
     def can_be_marked_finished(self) -> bool:
@@ -147,12 +211,12 @@ class Task:
     @property
     def stream(self) -> str:
         """The folder of its line of work, such as a subproject. Two lines may be live at once, and share ids."""
-        return self.dialect.stream_of(self)
+        return self._dialect.stream_of(self)
 
     @property
     def summaries(self) -> Sequence[str]:
         """The paths at which its tool may write the record of its end."""
-        return self.dialect.summaries_of(self.plan)
+        return self._dialect.summaries_of(self.plan)
 
     @property
     def log_cell(self) -> str:
@@ -188,38 +252,38 @@ CachedContract = Callable[[Task], Contract | None]  # gives the contract that an
 
 
 class Dialect(NamedTuple):
-    """A plan format: how it is read, and all that differs between its tasks and other formats' tasks."""
+    """A plan format: how it is read, and how its tasks differ from others. `Task` says what each field means."""
 
     name: str
+    read_contract: ContractReader
     # Both give no task for a file of another format. `find_declared` goes by a sure sign, such as the file's name, so
     # that of every dialect is tried before any `find`.
-    find_declared: Callable[[Document], list[TaskHead]] = lambda document: []
-    find: Callable[[Document], list[TaskHead]] = lambda document: []
-    step_files: Callable[[Task], list[Listed]] = lambda task: []  # allowed beside the list, unless that is closed
-    is_record: Callable[[str], bool] = lambda path: False  # a file that quotes tasks, but plans none
+    find_declared: Callable[[Document], list[Task]] = lambda document: []
+    find: Callable[[Document], list[Task]] = lambda document: []
+    only_quotes_tasks: Callable[[str], bool] = lambda path: False  # such as a summary, which plans nothing
     named_in: Callable[[str], list[str]] = lambda subject: []  # the `Task.names` that a commit's subject holds
     trailers: tuple[str, ...] = ()  # the lower-case starts of the message's lines whose values `named_in` reads too
     how_to_name: Callable[[Task], str] = lambda task: f"the trailer `Plan-Task: {task.id}`"
-    summaries_of: Callable[[str], Sequence[str]] = lambda plan: ()  # where its tool may record that a plan is over
+    summaries_of: Callable[[str], Sequence[str]] = lambda plan: ()
     stream_of: Callable[[Task], str] = lambda task: task.project
     fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
-    parallel_group: Callable[[Task], str | None] = lambda task: None  # the same for tasks of a folder that run at once
+    parallel_group: Callable[[Task], str | None] = lambda task: None
     bookkeeping: tuple[str, ...] = ()  # patterns of the tool's own files, which a task may always write
-    records_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
-    governs: bool = True  # if not, its plans bear only on the commits that name them
-    open_ended: bool = False  # any number of commits is normal
-    has_exact_lists: bool = False  # written for onplan to hold, so that what cannot be read is a fault
-    is_hint: bool = False  # its lists are not meant to be complete
-    numbers_restart: bool = False  # every plan has the same task numbers, and one commit is in one plan
-    is_named_by_its_tick: bool = False  # a task is one box, so a commit that ticks it is its commit
-    has_cards: bool = False  # its plans are records too: any task may file one, or change its status
-    has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
+    bookkeeping_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
+    lists: Literal["exact", "complete", "hint"] = "complete"
+    steps_allow_files: bool = False
+    governs: bool = True
+    is_open_ended: bool = False
+    numbers_restart: bool = False
+    is_named_by_its_tick: bool = False
+    has_cards: bool = False
+    has_steps_without_commits: bool = False
 
 
 class Reading:
     """What the text of a plan holds: its tasks, and the faults of the file as a whole."""
 
-    is_put_off = False  # it is a plain plan or none, and which of the two is worked out only if someone asks
+    is_plain_or_no_plan = False  # it is a plain plan or none, and which of the two is worked out only if someone asks
 
     def __init__(self, tasks: list[Task], faults: list[Fault], document: Document | None = None) -> None:
         self._tasks = tasks
@@ -280,4 +344,4 @@ class Plan:
     @cached_property
     def governs(self) -> bool:
         """Whether the plan also bears on commits that do not name it."""
-        return not self.reading.is_put_off and any(task.dialect.governs for task in self.tasks)
+        return not self.reading.is_plain_or_no_plan and any(task.governs for task in self.tasks)

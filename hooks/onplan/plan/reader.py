@@ -1,4 +1,4 @@
-"""From a file's bytes to its tasks. This is the one place that builds a `Task`."""
+"""From a file's bytes to its tasks."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
@@ -10,7 +10,7 @@ from onplan.base.errors import InputError
 from onplan.base.paths import is_absolute, name_of
 from onplan.plan.contract import Fault, fault_from
 from onplan.plan.dialects import DIALECTS, find_plain_task, find_tasks, why_unenforceable
-from onplan.plan.model import CachedContract, Plan, Reading, Task, TaskHead
+from onplan.plan.model import CachedContract, Plan, Reading, Task
 from onplan.syntax.markdown import Document, front_status, unticked
 
 _SPLIT = "Split it into smaller plans."
@@ -30,7 +30,7 @@ def read_plan(
     Nothing in the file raises an error: a fault stays with its plan, where it blocks no other.
     `earlier` is another version of the file. If only ticks differ, its tasks are used again.
     """
-    if any(dialect.is_record(path) for dialect in DIALECTS):
+    if any(dialect.only_quotes_tasks(path) for dialect in DIALECTS):
         return Plan(path, Reading([], []), status=front_status(decode(data)))
     text = decode(data)
     failure = _size_fault(data, text)
@@ -39,15 +39,16 @@ def read_plan(
     elif earlier and _differs_only_in_ticks(earlier, text):
         return Plan(path, earlier.reading, text)
     document = _unticked_document(path, text)
-    build = partial(_tasks, plan_name(path, plan_folders), log_path, failure, cached_contract)
+    placed = partial(_placed, plan_name(path, plan_folders), log_path, failure, cached_contract)
     try:
-        heads = find_tasks(document) or (find_plain_task(document) if failure else [])
+        tasks = find_tasks(document) or (find_plain_task(document) if failure else [])
     except InputError as error:
         return Plan(path, Reading([], [fault_from(error)]))
-    if heads:
-        tasks = build(heads)
+    if placed(tasks):
         return Plan(path, Reading(tasks, [], None if tasks[0].failure else document), text)
-    return Plan(path, Reading([], [failure]) if failure else _PlainOrNone(document, build), text)
+    if failure:
+        return Plan(path, Reading([], [failure]), text)
+    return Plan(path, _PlainOrNone(document, placed), text)
 
 
 class _PlainOrNone(Reading):
@@ -56,15 +57,15 @@ class _PlainOrNone(Reading):
     To search it for a list of files takes longer than all the rest, and matters only to a commit that names it.
     """
 
-    is_put_off = True
+    is_plain_or_no_plan = True
 
-    def __init__(self, document: Document, build: Callable[[list[TaskHead]], list[Task]]) -> None:
+    def __init__(self, document: Document, placed: Callable[[list[Task]], list[Task]]) -> None:
         self.document: Document = document
-        self._build = build
+        self._placed = placed
 
     @cached_property
     def tasks(self) -> list[Task]:
-        return self._build(find_plain_task(self.document))
+        return self._placed(find_plain_task(self.document))
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -72,16 +73,32 @@ class _PlainOrNone(Reading):
         return [fault] if fault and not self.tasks else []
 
 
-def _tasks(
-    name: str, log_path: str, failure: Fault | None, cached_contract: CachedContract | None, heads: list[TaskHead]
+def _placed(
+    name: str, log_path: str, failure: Fault | None, cached_contract: CachedContract | None, tasks: list[Task]
 ) -> list[Task]:
-    """Return a task for each head, in the plan of that name."""
-    _share_out(heads)
-    tasks = []
-    for head in heads:
-        task_id, aliases = _id_and_aliases(head, name, len(heads))
-        tasks.append(Task(head, task_id, aliases, log_path, head.failure or failure, cached_contract))
+    """Give the tasks that a dialect has found their ids and their places in the plan of that name, and return them."""
+    for task in tasks:
+        _give_id(task, name, is_alone=len(tasks) == 1)
+        task.log_path = log_path
+        task.failure = task.failure or failure
+        task.cached_contract = cached_contract
+    # Text outside all tasks goes to the next one, or at the end to the last, so that it is accounted for.
+    for task, following in pairwise(tasks):
+        task.share = (task.share[0], task.extent.end)
+        following.share = (task.extent.end, following.share[1])
     return tasks
+
+
+def _give_id(task: Task, name: str, is_alone: bool) -> None:
+    """Set a task's id. A plan's only task needs no number in it, but answers to one."""
+    numbered = f"{name}#{task.number}"
+    if not task.number:
+        task.id = name
+    elif is_alone and not task.has_number_of_its_plan_only:
+        task.id = name
+        task.aliases.append(numbered)
+    else:
+        task.id = numbered
 
 
 def plan_name(path: str, plan_folders: Iterable[str]) -> str:
@@ -89,13 +106,6 @@ def plan_name(path: str, plan_folders: Iterable[str]) -> str:
     path = name_of(path) if is_absolute(path) else path
     folder = max((folder for folder in plan_folders if path.startswith(folder)), key=len, default="")
     return path[len(folder) :].rpartition(".")[0] or path
-
-
-def _share_out(heads: list[TaskHead]) -> None:
-    """Give the text outside all tasks to the next one, or at the end to the last, so that it is accounted for."""
-    for head, following in pairwise(heads):
-        head.share = (head.share[0], head.extent.end)
-        following.share = (head.extent.end, following.share[1])
 
 
 def _size_fault(data: bytes, text: str) -> Fault | None:
@@ -118,13 +128,3 @@ def _unticked_document(path: str, text: str) -> Document:
     if document.text != text and document.quoted_boxes:
         return Document(path, unticked(text, document.quoted_boxes))
     return document
-
-
-def _id_and_aliases(head: TaskHead, name: str, tasks_in_plan: int) -> tuple[str, list[str]]:
-    """Return a task's id and its other spellings. A plan's only task needs no number in its id, but answers to one."""
-    if not head.number:
-        return name, [*head.aliases]
-    numbered = f"{name}#{head.number}"
-    if tasks_in_plan > 1 or head.dialect.numbers_restart:
-        return numbered, [*head.aliases]
-    return name, [*head.aliases, numbered]

@@ -1,10 +1,10 @@
 """`onplan audit` as text and JSON."""
 
+from onplan.audit import Audit
 from onplan.base.text import counted, printable
 from onplan.config import PRESET_ERRORS
 from onplan.report.formats.json_report import dumps, verdict_data
 from onplan.report.formats.text import aligned
-from onplan.workflow.adherence import Audit
 
 _ROWS = 10
 

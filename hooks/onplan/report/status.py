@@ -1,11 +1,12 @@
 """`onplan status` as text, JSON and Markdown."""
 
-from onplan.base.text import first_few, onplan_command, printable
-from onplan.history.standing import Standing, State
+from onplan.base.shell_words import onplan_command
+from onplan.base.text import first_few, printable
+from onplan.daily.standing import Standing, State
+from onplan.daily.status import Status
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.markdown import escape, table
 from onplan.report.formats.text import aligned
-from onplan.workflow.status import Status
 
 _STATES: tuple[State, ...] = ("done", "under way", "open")
 _RARE_STATES: tuple[State, ...] = ("stopped", "idle")

@@ -1,4 +1,7 @@
-"""What was read from a plan, as `show` and `start` print it."""
+"""What was read from a plan, as `show` and `start` print it.
+
+A plan's checks in words.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,17 +9,21 @@ from typing import NamedTuple
 from onplan.base.paths import has_tail, name_of
 from onplan.base.text import counted, printable
 from onplan.catalog.consistency import task_faults
+from onplan.checks.evaluator import planned_length
+from onplan.checks.formatting import shown
 from onplan.config import Config
-from onplan.plan.accounting.unheld import Account, Unheld
-from onplan.plan.contract import Contract, Fault, Listed
+from onplan.lint.unheld import account_of
+from onplan.plan.accounting import Account, Unheld
+from onplan.plan.contract import Check, Contract, Fault, Listed
 from onplan.plan.model import Task
-from onplan.plan.parts.gate import expected_gate
-from onplan.report.checks import check_data, check_in_words
+from onplan.plan.prose.gate import expected_gate
 from onplan.report.formats.text import aligned
 from onplan.scope.scope import Scope
-from onplan.workflow.accounts import account_of
 
 _Fact = tuple[int | None, str, str]  # the plan's line, a label, and what that line says
+
+
+_PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}
 
 
 class _Figure(NamedTuple):
@@ -39,7 +46,7 @@ def task_data(scope: Scope, config: Config) -> dict[str, object]:
         "title": task.title,
         "plan": task.plan,
         "line": task.line,
-        "dialect": task.dialect.name,
+        "dialect": task.format_name,
         "subjects": list(task.subjects),
         "branch": task.branch,
         "log_row": task.log_row,
@@ -92,7 +99,7 @@ def task_text(scope: Scope, config: Config, with_steps: bool = False) -> str:
     task, account = scope.task, account_of(scope.task, config)
     unheld = [item for item in account.unheld if with_steps or item.kind != "step"]
     rows = [(f"line {line}", what, value) for line, what, value in _facts(scope, config, account, unheld)]
-    lines = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.dialect.name} format)"]
+    lines = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.format_name} format)"]
     lines = [*map(printable, lines), *(f"  {line}" for line in aligned(rows))]
     if steps := len(account.unheld) - len(unheld):
         lines.append(f"  Not held by any rule: {counted(steps, 'step')}, which `onplan show --all` lists.")
@@ -131,9 +138,9 @@ def _block_facts(scope: Scope, account: Account) -> list[_Fact]:
 def _commit_facts(task: Task, config: Config) -> Iterator[_Fact]:
     """Yield how a commit is tied to the task, how far its file list binds, and its branch and log row."""
     yield from ((line, "subject", subject) for subject, line in task.subjects.items())
-    if not task.subjects or task.dialect.open_ended:
-        yield task.line, "subject", f"free; name the task with {task.dialect.how_to_name(task)}"
-    if task.dialect.is_hint and (task.dialect.governs or config.level("subject") != "error"):
+    if not task.subjects or task.is_open_ended:
+        yield task.line, "subject", f"free; name the task with {task.how_to_name}"
+    if task.list_is_a_hint and (task.governs or config.level("subject") != "error"):
         until = " until the task is ticked" if config.level("subject") == "error" else ""
         yield task.contract.list_line, "list", f"only a hint or a record, so a file outside it only warns{until}"
     if task.branch:
@@ -196,3 +203,35 @@ def _conditions(task: Task, config: Config) -> Iterator[_Fact]:
         expected.append(f"at least {gate.tests} tests" if gate.is_floor else f"{gate.tests} tests")
     if expected:
         yield gate.line, "gate", ", ".join(expected)
+
+
+def check_in_words(check: Check, scope: Scope) -> str:
+    if check.kind == "search":
+        return f"`{check.texts[0]}` prints nothing"
+    left_out = ", ".join(path[1:] for path in check.paths[1:])
+    return f"{scope.path_of(check.paths[0])}{f' (but not {left_out})' if left_out else ''} {_what_it_asks(check)}"
+
+
+def _what_it_asks(check: Check) -> str:
+    if check.kind in _PLACES:
+        return f"{_PLACES[check.kind]} the block"
+    texts = " or ".join(map(shown, check.texts))
+    times = f" {'at least ' if check.most is None else ''}{counted(check.least, 'time')}"
+    return {
+        "contains": f"contains {texts}{'' if (check.least, check.most) == (1, None) else times}",
+        "lacks": f"lacks {texts}",
+        "never_adds": f"gains no line with {texts}",
+        "only_adds": "only gains lines",
+        "same_as": f"is the same as {''.join(check.texts)} was",
+        "executable": "is executable" if check.least else "is not executable",
+    }.get(check.kind) or f"has {planned_length(check)} lines"
+
+
+def check_data(check: Check, scope: Scope) -> dict[str, object]:
+    """Return a check of an `onplan` block as `show --format json` prints it."""
+    return {
+        "kind": check.kind,
+        "path": scope.path_of(check.paths[0]),
+        "line": check.line,
+        "text": check_in_words(check, scope),
+    }

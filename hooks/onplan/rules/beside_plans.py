@@ -32,11 +32,13 @@ def _passed_as_planning(case: Case) -> list[str]:
         work = set(work_paths(case.change, case.config, case.catalog))
         return [path for path in case.change.files if path not in work]
     # A task's commit may write anything among its tool's records. Markdown is expected there.
-    scopes = [scope for scope in case.scopes if scope.task.dialect.bookkeeping or scope.task.dialect.records_beside]
+    scopes = [scope for scope in case.scopes if scope.task.has_bookkeeping]
     if not scopes:
         return []
     unusual = (path for path in case.change.files if not is_markdown(path) or _instructs_agents(path))
-    return [path for path in unusual if any(scope.is_bookkeeping(path) and not scope.lists(path) for scope in scopes)]
+    return [
+        path for path in unusual if any(scope.task.is_bookkeeping(path) and not scope.lists(path) for scope in scopes)
+    ]
 
 
 def _instructs_agents(path: str) -> bool:
@@ -48,5 +50,5 @@ def _given_among(paths: list[str], catalog: Catalog) -> Iterable[str]:
     """Yield the paths that a task hands over, whose plan is in a folder above them."""
     folders = folders_above(paths)
     plans = (catalog.plan(plan) for plan in catalog.governing_plans if plan.rpartition("/")[0] in folders)
-    given = GivenFiles(task for plan in plans for task in plan.tasks if task.dialect.has_exact_lists)
+    given = GivenFiles(task for plan in plans for task in plan.tasks if task.has_exact_list)
     return (path for path in paths if path in given)

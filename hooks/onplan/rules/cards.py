@@ -3,13 +3,12 @@
 from onplan.base.paths import PathsByEnd
 from onplan.change import FileChange
 from onplan.plan.model import Plan
-from onplan.plan.on_demand import step_files
 from onplan.rules.case import Case
 
 
 def is_card(case: Case, path: str) -> bool:
     """Return True if the path is a card on the board of one of the commit's tasks."""
-    return any(scope.task.dialect.has_cards and scope.is_bookkeeping(path) for scope in case.all_scopes)
+    return any(scope.task.is_card and scope.task.is_bookkeeping(path) for scope in case.all_scopes)
 
 
 def replans(case: Case, file: FileChange) -> bool:
@@ -42,6 +41,8 @@ def _files(plan: Plan) -> set[str]:
 
 def _in_steps(plan: Plan) -> set[str]:
     """Return the files that the plan allows only because a sentence says to change them."""
+    from onplan.plan.prose.step_files import step_files  # few commits change a card
+
     found: set[str] = set()
     for task in plan.tasks:
         lines = {step.line for step in step_files(task)} - task.contract.entry_lines

@@ -5,17 +5,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from onplan.base import limits
-from onplan.base.text import onplan_command, quoted, root_pathspec
+from onplan.base.shell_words import onplan_command, quoted, root_pathspec
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change, Entry, Receipt, Tree
 from onplan.checks.evaluator import Evaluator
-from onplan.checks.snapshot import Snapshot
+from onplan.checks.files import Snapshot
 from onplan.commit_graph import Placement
 from onplan.config import Config
 from onplan.history.classify.identity import Identity
 from onplan.history.classify.replays import Replayed
-from onplan.log.location import log_of
-from onplan.log.table import LogChange
+from onplan.log import LogChange, log_of
 from onplan.plan.contract import Fault
 from onplan.plan.model import GivenFiles, Task
 from onplan.rules.past import Past
@@ -109,11 +108,11 @@ class Case:
     def evaluator(self, scope: Scope, files: Snapshot | None = None) -> Evaluator:
         """Return what works out a task's checks: on the files as this commit leaves them, unless others are given."""
 
-        def is_record(path: str) -> bool:
+        def is_plan_or_log(path: str) -> bool:
             return self.is_log(path) or scope.is_among_plans(path, self.config)
 
         files = files or Snapshot(self.change.before, self.change.files)
-        return Evaluator(scope, files, is_record, lambda: self.past.tree_before(scope.task))
+        return Evaluator(scope, files, is_plan_or_log, lambda: self.past.tree_before(scope.task))
 
     def marks_finished(self, task: Task) -> bool:
         """Return True if the task has its tool's summary after this commit, or all its boxes ticked."""
@@ -141,7 +140,7 @@ class Case:
 
     @cached_property
     def _own_plain_plans(self) -> set[str]:
-        return {task.plan for task in self.tasks if not task.dialect.governs and not task.dialect.is_hint}
+        return {task.plan for task in self.tasks if not task.governs and not task.list_is_a_hint}
 
     @cached_property
     def given_files(self) -> GivenFiles:

@@ -10,8 +10,7 @@ from typing import Literal
 
 from onplan.catalog.keys import summary_key
 from onplan.checks.evaluator import Evaluator, Failure
-from onplan.checks.selection import Selection
-from onplan.checks.snapshot import Snapshot
+from onplan.checks.files import Selection, Snapshot
 from onplan.plan.contract import Check, Fault
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
@@ -35,7 +34,7 @@ _STEPS = {
 
 def check(case: Case) -> Iterator[Finding]:
     for scope in case.all_scopes:
-        if scope.task.head.blocks or scope.contract.bad_blocks:
+        if scope.task.blocks or scope.contract.bad_blocks:
             yield from _check_task(case, scope, _stage(case, scope.task))
     if case.kind == "planning":
         for task in _marked_finished(case):
@@ -43,12 +42,17 @@ def check(case: Case) -> Iterator[Finding]:
 
 
 def _stage(case: Case, task: Task) -> Stage:
-    if task in case.identity.followed or (case.kind == "follow-up" and not task.dialect.open_ended):
+    if task in case.identity.followed or (case.kind == "follow-up" and not task.is_open_ended):
         return "follow-up"
     if not task.takes_several_commits:
         return "finished"
-    if not task.dialect.open_ended:
-        used = {subject for claim in case.identity.claims if claim.task is task for subject in claim.subjects}
+    if not task.is_open_ended:
+        used = {
+            subject
+            for attribution in case.identity.attributions
+            if attribution.task is task
+            for subject in attribution.subjects
+        }
         return "finished" if used.issuperset(case.past.unused_subjects(task)) else "on the way"
     if case.past.is_marked_finished(task):
         return "follow-up"
@@ -63,7 +67,7 @@ def _marked_finished(case: Case) -> Iterator[Task]:
     summed_up = (task.plan for path in changed for task in case.catalog.lookup(summary_key(path)))
     for path in sorted({*changed, *summed_up}):
         for task in case.catalog.plan(path).tasks:
-            is_marked = task.head.blocks and task.dialect.open_ended and case.marks_finished(task)
+            is_marked = task.blocks and task.is_open_ended and case.marks_finished(task)
             if is_marked and not case.past.is_marked_finished(task):
                 yield task
 

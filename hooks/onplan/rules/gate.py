@@ -6,7 +6,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from onplan.base.text import first_few, onplan_command
+from onplan.base.shell_words import onplan_command
+from onplan.base.text import first_few
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from onplan.change import FileChange
 from onplan.config import Config
-from onplan.log.location import is_log
+from onplan.log import is_log
 from onplan.rules.case import REPLAYED, WORK, Case, Rule
-from onplan.scope.lock_files import is_lock_file
+from onplan.scope.file_kinds import is_lock_file
 from onplan.verdict import Finding
 
 

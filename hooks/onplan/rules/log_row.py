@@ -8,9 +8,9 @@ from functools import cached_property
 
 from onplan.catalog.keys import row_key
 from onplan.change import ReplayDiff
-from onplan.history.classify.identity import Claim
-from onplan.history.overlap import touches
-from onplan.log.table import LogChange, Row, unmatched
+from onplan.history.classify.identity import Attribution
+from onplan.history.likeness import touches
+from onplan.log import LogChange, Row, unmatched
 from onplan.plan.model import Task
 from onplan.rules.case import REPLAYED, WORK, Case, Rule, stop_step
 from onplan.verdict import Finding
@@ -26,17 +26,21 @@ def check(case: Case) -> Iterator[Finding]:
     if case.identity.undone:
         yield from _rows_left_by_revert(case)
     if case.kind == "task":
-        claims_by_log: dict[str, list[Claim]] = {}
-        for claim in case.identity.claims:
-            claims_by_log.setdefault(case.log_of(claim.task), []).append(claim)
-        for log, claims in claims_by_log.items():
-            if _is_in_use(case, log, claims):
-                yield from _NewRowsCheck(case, log, claims).findings()
+        attributions_by_log: dict[str, list[Attribution]] = {}
+        for attribution in case.identity.attributions:
+            attributions_by_log.setdefault(case.log_of(attribution.task), []).append(attribution)
+        for log, attributions in attributions_by_log.items():
+            if _is_in_use(case, log, attributions):
+                yield from _NewRowsCheck(case, log, attributions).findings()
 
 
-def _is_in_use(case: Case, log: str, claims: list[Claim]) -> bool:
+def _is_in_use(case: Case, log: str, attributions: list[Attribution]) -> bool:
     """Return True if the log exists, or a task names its row or lists the log."""
-    if case.change.new_entry(log) or case.change.old_entry(log) or any(claim.task.log_row for claim in claims):
+    if (
+        case.change.new_entry(log)
+        or case.change.old_entry(log)
+        or any(attribution.task.log_row for attribution in attributions)
+    ):
         return True
     return any(listed.path == log for scope in case.scopes for listed in scope.files)
 
@@ -139,15 +143,15 @@ def _task_without_work(case: Case, log: str, row: Row) -> Task | None:
 class _NewRowsCheck:
     """Matches the rows that one log gains with the tasks of the commit that write to it."""
 
-    def __init__(self, case: Case, log: str, claims: list[Claim]) -> None:
+    def __init__(self, case: Case, log: str, attributions: list[Attribution]) -> None:
         self._case = case
         self._log = log
-        self._claims = claims
+        self._attributions = attributions
         self._column = case.config.log_column
         self._change = case.log_change(log)
 
     def findings(self) -> Iterator[Finding]:
-        first, log, column = self._claims[0].task, self._log, self._column
+        first, log, column = self._attributions[0].task, self._log, self._column
         if not self._case.change.new_entry(log):
             yield self._finding(first, f"the log {log} is missing", "Create it with `onplan log`, and stage it.")
         elif not self._change.has_column(column):
@@ -166,21 +170,25 @@ class _NewRowsCheck:
         by_cell: dict[str | None, list[Row]] = {}
         for row in new_rows:
             by_cell.setdefault(row.cell(self._column), []).append(row)
-        for claim in self._claims:
-            if rows := by_cell.get(claim.task.log_cell):
-                yield from self._check_own_rows(claim.task, [row for row in rows if not row.is_stopped] or rows[-1:])
+        for attribution in self._attributions:
+            if rows := by_cell.get(attribution.task.log_cell):
+                yield from self._check_own_rows(
+                    attribution.task, [row for row in rows if not row.is_stopped] or rows[-1:]
+                )
             elif foreign:
-                yield self._wrong_cell(claim.task, foreign.pop(0))
-            elif self._owes_a_row(claim):
-                message = f'{self._log} gains no row whose {self._column} cell is "{claim.task.log_cell}"'
-                yield self._finding(claim.task, message, "Add the row (`onplan log` does it) and stage the log.")
+                yield self._wrong_cell(attribution.task, foreign.pop(0))
+            elif self._owes_a_row(attribution):
+                message = f'{self._log} gains no row whose {self._column} cell is "{attribution.task.log_cell}"'
+                yield self._finding(attribution.task, message, "Add the row (`onplan log` does it) and stage the log.")
         for row in foreign:
             message = f'the log also gains a row for "{row.cell(self._column)}"'
-            yield self._finding(self._claims[0].task, message, "Remove that row.", row)
+            yield self._finding(self._attributions[0].task, message, "Remove that row.", row)
 
     def _new_rows(self) -> list[Row]:
         """Return the gained rows that have a Task cell. Another task's rewritten row is reported as lost instead."""
-        rewritten = {row.cell(self._column) for row in self._change.lost} - {c.task.log_cell for c in self._claims}
+        rewritten = {row.cell(self._column) for row in self._change.lost} - {
+            c.task.log_cell for c in self._attributions
+        }
         gained = _without(
             self._change.gained, [row for step in _replayed(self._case, self._log) for row in step.gained]
         )
@@ -208,14 +216,14 @@ class _NewRowsCheck:
             return 1
         return 1 + sum(subject.lower().startswith("revert") for subject in self._case.change.message.itemised_subjects)
 
-    def _owes_a_row(self, claim: Claim) -> bool:
+    def _owes_a_row(self, attribution: Attribution) -> bool:
         """A task of several commits may log itself in any of them, at the latest with its last planned subject."""
-        task = claim.task
+        task = attribution.task
         if self._is_row_put_back(task):
             return False
         if not task.takes_several_commits:
             return True
-        is_last_commit = bool(task.subjects) and list(task.subjects)[-1] in claim.subjects
+        is_last_commit = bool(task.subjects) and list(task.subjects)[-1] in attribution.subjects
         return is_last_commit and not self._case.past.is_logged(task)
 
     def _is_row_put_back(self, task: Task) -> bool:

@@ -18,7 +18,7 @@ def check(case: Case) -> Iterator[Finding]:
         yield from _check_merge(case)
     if case.identity.doubt:
         return  # it does not have the planned subject, which the rule `subject` reports
-    for task, subjects in case.identity.claims:
+    for task, subjects in case.identity.attributions:
         for subject in subjects:
             yield from _check_subject(case, task, subject)
 
@@ -48,7 +48,7 @@ def _both_hold_work(case: Case, task: Task, earlier: str) -> bool:
     """Return True if this change and the earlier commit each change more than the tool's records."""
     scope = Scope(task, case.change.before, None)
     changes = (case.change.files, case.past.paths_changed_by(earlier))
-    return not any(all(map(scope.is_bookkeeping, paths)) for paths in changes)
+    return not any(all(map(scope.task.is_bookkeeping, paths)) for paths in changes)
 
 
 def _check_merge(case: Case) -> Iterator[Finding]:

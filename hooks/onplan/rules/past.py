@@ -12,14 +12,13 @@ from onplan.change import Change, Entry, Tree, first_of
 from onplan.history import state
 from onplan.history.classify.classifier import recently_finished_covering
 from onplan.history.classify.identity import Identity
-from onplan.history.commits import TaskCommits
 from onplan.history.message_keys import keys_of_message
-from onplan.log.table import LogChange
+from onplan.history.task_commits import TaskCommits
+from onplan.log import LogChange
 from onplan.plan.model import Task
 
 if TYPE_CHECKING:
-    from onplan.history.merges import Carried, DoneTwice
-    from onplan.history.outdated import Outdated
+    from onplan.history.merges import Carried, DoneTwice, Outdated
 
 
 class Past:
@@ -101,13 +100,13 @@ class Past:
 
     def outdated_work(self, tasks: list[Task], target: str) -> "list[Outdated]":
         """Return those of the change's tasks that the target has cancelled or narrowed."""
-        from onplan.history.outdated import outdated_work
+        from onplan.history.merges import outdated_work
 
         return outdated_work(self._change, tasks, self._commits.catalog, target, self._commits.records)
 
     def outdated_by_merge(self) -> "list[Outdated]":
         """Return the work that a merge brings, on tasks that its first parent has cancelled or narrowed."""
-        from onplan.history.outdated import outdated_by_merge
+        from onplan.history.merges import outdated_by_merge
 
         return list(outdated_by_merge(self._change, self._commits.records))
 

@@ -19,7 +19,7 @@ from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding, Severity
 
 if TYPE_CHECKING:
-    from onplan.history.outdated import Outdated
+    from onplan.history.merges import Outdated
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -56,7 +56,7 @@ def _check_task(case: Case, task: Task) -> Iterator[Finding]:
         if fault.level == "error" or not contract.is_readable:
             yield as_finding(fault, task.plan)._replace(help=case.cannot_hold(task), severity="error")
     # The other dialects mix prose into their lists; there, a scope finding names the entries it could not read.
-    if task.dialect.has_exact_lists or not contract.is_readable:
+    if task.has_exact_list or not contract.is_readable:
         for fault in case.unread_entries(task):
             yield as_finding(fault, task.plan, "warning")._replace(help=case.only_stop(task))
 

@@ -49,7 +49,7 @@ def _is_given(case: Case, path: str) -> bool:
     """Return True if the commit's task hands the file over, or another whose plan is in a folder above the file."""
     if path in case.given_files:
         return True
-    if path not in case.config.plans or not case.tasks[0].dialect.has_exact_lists:
+    if path not in case.config.plans or not case.tasks[0].has_exact_list:
         return False
     beside = case.catalog.only(plan for plan in case.catalog.plans if path.startswith(folder_of(plan)))
     return path not in beside.plans and any(task.hands_over(path) for task in beside.tasks())

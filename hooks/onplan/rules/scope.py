@@ -41,7 +41,7 @@ def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
     path = file.path
     if case.is_granted_by_squash(path) or any(scope.allows(path, case.config) for scope in case.listing(path)):
         return
-    if _is_lost_record(case, file):
+    if _is_lost_bookkeeping(case, file):
         problem = "records may only be added, changed or moved"
     elif is_card(case, path) and path not in case.config.allow and replans(case, file):
         problem = "what another card plans is not this task's to change"
@@ -83,13 +83,13 @@ def _check_grant(case: Case, path: str, allowing: list[Scope]) -> Iterator[Findi
         )
 
 
-def _is_lost_record(case: Case, file: FileChange) -> bool:
+def _is_lost_bookkeeping(case: Case, file: FileChange) -> bool:
     """Return True for a tool's record that is deleted though no task lists it, and not just moved elsewhere."""
     path, name = file.path, name_of(file.path)
     is_scratch_file = name.startswith(".")
     if file.new or is_scratch_file or path in case.config.allow:
         return False
-    if not any(s.is_bookkeeping(path) for s in case.all_scopes) or case.listing(path):
+    if not any(s.task.is_bookkeeping(path) for s in case.all_scopes) or case.listing(path):
         return False
     return not file.moved_to and not any(name_of(new) == name for new, f in case.change.files.items() if not f.old)
 

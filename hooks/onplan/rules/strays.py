@@ -5,8 +5,7 @@ from onplan.change import FileChange
 from onplan.message import Message, Waiver
 from onplan.plan.model import Task
 from onplan.rules.case import Case
-from onplan.scope.changed_names import Texts, as_texts, stored_bytes
-from onplan.scope.companions import Companions, Sign
+from onplan.scope.companions import Companions, Sign, Texts, as_texts, stored_bytes
 from onplan.verdict import Finding
 
 _MOST_READ = 50  # strays. In a commit with more, each is known only by its name

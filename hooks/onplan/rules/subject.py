@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
 from onplan.base.text import first_few
-from onplan.history.classify.exemptions import nearest_exemption
-from onplan.history.classify.identity import Claim
-from onplan.history.classify.planning import work_paths
+from onplan.history.classify.identity import Attribution
+from onplan.history.classify.planning import nearest_exemption, work_paths
 from onplan.history.likeness import nearest_tasks
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
@@ -32,13 +31,15 @@ def check(case: Case) -> Iterator[Finding]:
         problem = f"the commit fits {len(identity.rivals)} tasks equally: {', '.join(t.id for t in identity.rivals)}"
         yield Finding("subject", problem, f"Neither the branch nor the files tell them apart. {case.only_stop()}")
     elif identity.doubt:
-        yield _for_task(case, identity.claims[0])
+        yield _for_task(case, identity.attributions[0])
 
 
-def _for_task(case: Case, claim: Claim) -> Finding:
+def _for_task(case: Case, attribution: Attribution) -> Finding:
     """Return the finding for a commit whose task is known, but whose subject will not do."""
-    task, doubt, subject = claim.task, case.identity.doubt, case.change.message.subject
-    planned = next(iter(claim.subjects), None) or case.past.unused_subject(task) or next(iter(task.subjects), None)
+    task, doubt, subject = attribution.task, case.identity.doubt, case.change.message.subject
+    planned = (
+        next(iter(attribution.subjects), None) or case.past.unused_subject(task) or next(iter(task.subjects), None)
+    )
     rests_on_history = doubt in ("reworded", "not done") and not case.identity.is_by_start
     if rests_on_history and case.past.may_be_cut_off(task):
         raise ShallowError(f"it does not show whether task {task.id} has its commit")
@@ -102,7 +103,7 @@ def _for_likely_tasks(case: Case) -> _Advice | None:
     if guessed and guessed.kind == "task":
         task = guessed.tasks[0]
         subject = case.past.unused_subject(task) if task.has_fixed_subjects else None
-        how = f'use its subject, "{subject}"' if subject else f"name it with {task.dialect.how_to_name(task)}"
+        how = f'use its subject, "{subject}"' if subject else f"name it with {task.how_to_name}"
         return _Advice(f"; at a guess, it is task {task.id}", f"If it is, {how}.")
     if case.config.follow_ups and (finished := case.past.may_follow_up()):
         trailers = " and ".join(f"`Plan-Task: {task.id}`" for task in finished)

@@ -1,15 +1,24 @@
-"""Tells whether a file off a task's list is a companion: one that the listed change forces, such as its test."""
+"""Tells whether a file off a task's list is a companion: one that the listed change forces, such as its test.
 
-from collections.abc import Iterable, Iterator
+The names that a task's listed change adds, removes or declares anew. Another file that uses one had to follow it.
+
+Finds where a task's text names a file. It reads no sentence, so the language and the verb do not matter.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
+from string import ascii_letters, digits
 from typing import NamedTuple
 
-from onplan.base.paths import is_single_path
+from onplan.base import limits
+from onplan.base.encoding import decode
+from onplan.base.paths import PathsByEnd, has_tail, is_absolute, is_single_path, name_of
 from onplan.base.text import regex
+from onplan.change import Blobs, Entry
 from onplan.config import is_markdown
 from onplan.scope import file_kinds
-from onplan.scope.changed_names import ChangedNames, Texts, TextsOf
-from onplan.scope.named_files import NamedFiles
 from onplan.scope.scope import Scope
 
 _INDEX_LINES = 10  # the most that may change in an index file
@@ -20,11 +29,47 @@ _MOST_SOURCES = 200
 _WORD = regex(r"[\w-]+")
 
 
+_NAME = regex(r"(?a)[A-Za-z_]\w{3,}")
+_OF_SEVERAL_WORDS = regex(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]")
+_DECLARED = regex(
+    r"(?a)\b(?:def|fn|func|fun|function|class|struct|enum|interface|trait|type) (?:\([^()]{0,80}\) )?([A-Za-z_]\w{3,})"
+)
+
+
+# Only these join a name to its neighbours. Chinese or Japanese text puts no space around a path.
+_IN_A_WORD = frozenset(ascii_letters + digits + "_")
+_IN_A_PATH = "".join(_IN_A_WORD) + "./-"
+_MOST_MENTIONS = 200  # of one name
+_LONGEST_PATH = 300
+
+
 class Sign(NamedTuple):
     """Why a file looks like a companion, in words that follow "since". `line` is the plan's, if that is the sign."""
 
     words: str
     line: int | None = None
+
+
+class Texts:
+    """A file before and after a change. A side that is absent is empty."""
+
+    def __init__(self, old: str, new: str) -> None:
+        self.old = old
+        self.new = new
+
+    @cached_property
+    def differing_lines(self) -> set[str]:
+        """The lines that only one side has."""
+        return set(self.old.split("\n")) ^ set(self.new.split("\n"))
+
+    @property
+    def keeps_every_line(self) -> bool:
+        """Whether the new text has all the old lines, in their order."""
+        remaining = iter(self.new.splitlines())
+        return all(line in remaining for line in self.old.splitlines())
+
+
+TextsOf = Callable[[str], Texts | None]  # by a path
 
 
 class Companions:
@@ -114,3 +159,134 @@ def _stems_in(text: str) -> set[str]:
 def _is_source(path: str) -> bool:
     """Return False for tests, documents and what a tool makes. A change to those forces no other."""
     return not (file_kinds.is_test_code(path) or is_markdown(path) or file_kinds.made_by_a_tool(path))
+
+
+def as_texts(old: bytes, new: bytes) -> Texts | None:
+    """Return a file's two versions as text, or None if either is binary or past the limit."""
+    if max(len(old), len(new)) > limits.COMPANION_BYTES:
+        return None
+    texts = Texts(decode(old), decode(new))
+    return None if "\0" in texts.old or "\0" in texts.new else texts
+
+
+def stored_bytes(entry: Entry | None, blobs: Blobs) -> bytes:
+    """Return as much of a file that git holds as `as_texts` needs."""
+    return blobs.read(entry.oid, limits.COMPANION_BYTES) if entry and entry.is_file else b""
+
+
+class NameUse(NamedTuple):
+    """How many of a file's hunks use a changed name. `name` is one of those."""
+
+    name: str
+    using: int
+    hunks: int
+    other_lines: int  # that change in the hunks which use none
+
+
+class ChangedNames:
+    """The changed names of some source files."""
+
+    def __init__(self, sources: Sequence[str], texts_of: TextsOf, blobs: Blobs) -> None:
+        self._sources = sources
+        self._texts_of = texts_of
+        self._blobs = blobs
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The changed names. A single word such as `total` counts only if it is declared, as any file may have it."""
+        names: set[str] = set()
+        for texts in filter(None, map(self._texts_of, self._sources)):
+            names.update(_DECLARED.findall("\n".join(texts.differing_lines)))
+            names.update(filter(_OF_SEVERAL_WORDS.search, _names_in(texts.old) ^ _names_in(texts.new)))
+        return names
+
+    def used_in(self, texts: Texts) -> str | None:
+        """Return the first of the names that another file's change uses, or None."""
+        return min(self._names.intersection(_NAME.findall("\n".join(texts.differing_lines))), default=None)
+
+    def usage_in(self, texts: Texts) -> NameUse | None:
+        """Return how another file's change uses the names, or None if it uses none. Hunks with no name do not count."""
+        if not (used := self.used_in(texts)):
+            return None
+        old, new = texts.old.split("\n"), texts.new.split("\n")
+        using = hunks = other_lines = 0
+        for old_start, removed, new_start, added in self._blobs.text_hunks(old, new):
+            names = _NAME.findall("\n".join(old[old_start : old_start + removed] + new[new_start : new_start + added]))
+            hunks += bool(names)
+            if self._names.isdisjoint(names):
+                other_lines += removed + added
+            else:
+                using += 1
+        return NameUse(used, using, hunks, other_lines)
+
+
+def _names_in(text: str) -> set[str]:
+    """Return the names in a text. To drop its repeated words first is much quicker."""
+    return set(_NAME.findall(" ".join(set(text.split()))))
+
+
+class NamedFiles:
+    """The files that one task's text names, in its prose or in its code."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._extent = scope.task.extent
+
+    def line_of(self, path: str) -> int | None:
+        """Return the plan's first line that names the file, by its whole path or by the end of it.
+
+        A file that the list has only for reading, as under `Read:`, is not named as one to change anywhere.
+        """
+        lines = [self._line_at(start) for start, written in self._mentions(path) if self._means(written, path)]
+        if not self._scope.contract.left_alone_lines.isdisjoint(lines):
+            return None
+        lines += (listed.line for listed in self._scope.extensions if path.endswith(listed.path))
+        return next(iter(lines), None)
+
+    def _line_at(self, position: int) -> int:
+        return self._extent.start + bisect_left(self._line_ends, position) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [end - 1 for end in accumulate(len(line) + 1 for line in self._text.split("\n"))]
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self._extent.document.raw[self._extent.start : self._extent.end]).replace("\\", "/")
+
+    def _mentions(self, path: str) -> Iterator[tuple[int, str]]:
+        """Yield each place where the file's name stands, and the path that is written there."""
+        text, name, end = self._text, name_of(path), 0
+        for _ in range(_MOST_MENTIONS):
+            if (start := text.find(name, end)) < 0:
+                return
+            end = start + len(name)
+            if not _goes_on(text[end : end + 2]):
+                # A path may hold any character. Unless it is written whole, its start can only be guessed.
+                known = path if text.endswith(path, 0, end) else name
+                before = text[max(end - len(known) - _LONGEST_PATH, 0) : end - len(known)]
+                yield start, before[len(before.rstrip(_IN_A_PATH)) :] + known
+
+    def _means(self, written: str, path: str) -> bool:
+        """Return True if the written path can be this one, and is not plainly another."""
+        if "." not in written and "/" not in written and written.islower():
+            return False  # a word such as "build"
+        if is_absolute(written) and has_tail(written, path):
+            return True
+        tail = written.rpartition("./")[2].lstrip("/")
+        if tail == path:
+            return True
+        return has_tail(path, tail) and not self._listed.with_tail(tail) and not self._scope.tree.entry(tail)
+
+    @cached_property
+    def _listed(self) -> PathsByEnd:
+        """The listed files whose place is known. A bare name that the tree lacks could be in any folder."""
+        scope = self._scope
+        return PathsByEnd(listed.path for listed in scope.files if scope.is_real(listed.path))
+
+
+def _goes_on(following: str) -> bool:
+    """Return True if the two characters after a name make it part of a longer one, as in `a.py.bak` or `a.tsx`."""
+    if following[:1] in (".", "-", "/"):
+        return following[1:] in _IN_A_WORD
+    return following[:1] in _IN_A_WORD

@@ -1,10 +1,12 @@
-"""What a file is by its name: a test, an index, generated, data, or bookkeeping."""
+"""What a file is by its name: a test, an index, generated, data, or bookkeeping.
+
+Lock files, which tools rewrite, and the manifests they follow.
+"""
 
 from typing import NamedTuple
 
 from onplan.base.paths import is_in_folder, name_of, words_of
 from onplan.base.text import regex
-from onplan.scope.lock_files import is_lock_file
 
 _TOOL_ENDINGS = (
     *(".ipynb", ".snap", ".ambr", ".svg", ".eps", ".excalidraw", ".drawio", ".min.js", ".min.css", ".map"),
@@ -26,6 +28,46 @@ _INDEX_NAMES = (
     *("mod.rs", "lib.rs", "CMakeLists.txt", "meson.build", "BUILD.bazel"),
 )
 _PROJECT_ENDINGS = (".csproj", ".fsproj", ".vcxproj", ".sln", ".slnx", ".pbxproj", ".asmdef")
+_TRANSLATION_FOLDERS = ("locale", "locales", "i18n", "l10n", "lang", "langs", "translations", "_locales")
+_DATA_ENDINGS = (".json", ".yaml", ".yml", ".toml", ".properties", ".xml")
+_LANGUAGE = regex(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
+_CHANGELOG = regex(
+    r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_][\w-]*)?(?:\.(?:md|txt|rst|adoc))?"
+)
+_RECORDS = regex(
+    r"(?i)(?:todo|done|completed|progress|status|state|roadmap|backlog|journal|notes|memory|version|authors)(?:\.(?:md|txt|rst))?"
+)
+
+
+_NODE = ("package.json",)
+_PYTHON = ("pyproject.toml",)
+MANIFESTS = {
+    "Cargo.lock": ("Cargo.toml",),
+    "package-lock.json": _NODE,
+    "npm-shrinkwrap.json": _NODE,
+    "yarn.lock": _NODE,
+    "pnpm-lock.yaml": _NODE,
+    "bun.lock": _NODE,
+    "bun.lockb": _NODE,
+    "deno.lock": ("deno.json", "deno.jsonc", *_NODE),
+    "poetry.lock": _PYTHON,
+    "uv.lock": _PYTHON,
+    "pdm.lock": _PYTHON,
+    "pylock.toml": _PYTHON,
+    "pixi.lock": ("pixi.toml", *_PYTHON),
+    "Pipfile.lock": ("Pipfile",),
+    "go.sum": ("go.mod",),
+    "go.work.sum": ("go.work", "go.mod"),
+    "Gemfile.lock": ("Gemfile", ".gemspec"),
+    "composer.lock": ("composer.json",),
+    "mix.lock": ("mix.exs",),
+    "pubspec.lock": ("pubspec.yaml",),
+    "flake.lock": ("flake.nix",),
+    "Podfile.lock": ("Podfile",),
+    "Package.resolved": ("Package.swift",),
+    "packages.lock.json": (".csproj", ".fsproj"),
+    "gradle.lockfile": ("build.gradle", "build.gradle.kts"),
+}
 
 
 class _ToolMade(NamedTuple):
@@ -55,15 +97,6 @@ _TOOL_MADE = (
         ),
         (),
     ),
-)
-_TRANSLATION_FOLDERS = ("locale", "locales", "i18n", "l10n", "lang", "langs", "translations", "_locales")
-_DATA_ENDINGS = (".json", ".yaml", ".yml", ".toml", ".properties", ".xml")
-_LANGUAGE = regex(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
-_CHANGELOG = regex(
-    r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_][\w-]*)?(?:\.(?:md|txt|rst|adoc))?"
-)
-_RECORDS = regex(
-    r"(?i)(?:todo|done|completed|progress|status|state|roadmap|backlog|journal|notes|memory|version|authors)(?:\.(?:md|txt|rst))?"
 )
 
 
@@ -127,3 +160,15 @@ def is_bookkeeping(path: str) -> bool:
     """Return True for a file that records work or that a tool rewrites, which no plan should have to list."""
     is_rewritten = is_lock_file(path) or path.endswith((".snap", ".ambr")) or name_of(path) == ".gitignore"
     return is_rewritten or is_changelog(path) or bool(_RECORDS.fullmatch(name_of(path)))
+
+
+def is_manifest_of(lock_name: str, path: str) -> bool:
+    """Return True if the lock file follows that manifest, which is known by its name or else by its extension."""
+    name = name_of(path)
+    return any(
+        name == known or (known.startswith(".") and name.endswith(known)) for known in MANIFESTS.get(lock_name, ())
+    )
+
+
+def is_lock_file(path: str) -> bool:
+    return name_of(path) in MANIFESTS

@@ -2,11 +2,13 @@
 
 Plans write paths from a subproject's folder, from the folder of the path before, from their author's disk, or only in
 part. Each of those readings is taken only where the tree or the change bears it out.
+
+The path of every file in a tree, for a plan that gives only the end of a path.
 """
 
 import posixpath
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from onplan.base.paths import (
@@ -19,10 +21,9 @@ from onplan.base.paths import (
     name_of,
 )
 from onplan.base.text import canonical
-from onplan.change import Tree
+from onplan.change import Blobs, Tree, folder_id
 from onplan.plan.contract import Listed
 from onplan.plan.model import Task
-from onplan.scope.tree_paths import paths_in
 
 
 class Locator:
@@ -180,3 +181,35 @@ class Locator:
     @cached_property
     def _touched_folders(self) -> set[str]:
         return folders_above(self._touched)
+
+
+class TreePaths:
+    """The files of one tree at a time. A range asks about tree after tree, so only what differs is read."""
+
+    def __init__(self) -> None:
+        self.by_end = PathsByEnd([])
+        self.by_folder: dict[str, set[str]] = {}
+        self._root: str | None = None
+
+    def move_to(self, tree: Tree) -> None:
+        root = folder_id(tree.entry(""))
+        for path, file in tree.blobs.diff_trees(self._root, root).items():
+            if not file.old:
+                self.by_end.add(path)
+                self.by_folder.setdefault(folder_of(path), set()).add(path)
+            elif not file.new:
+                self.by_end.remove(path)
+                self.by_folder[folder_of(path)].remove(path)
+        self._root = root
+
+
+def paths_in(tree: Tree) -> TreePaths:
+    """Return the tree's paths. They are good only until the next call."""
+    paths = _paths_of_repository(tree.blobs)
+    paths.move_to(tree)
+    return paths
+
+
+@lru_cache(1)
+def _paths_of_repository(blobs: Blobs) -> TreePaths:
+    return TreePaths()

@@ -1,16 +1,16 @@
 """A task's file list, resolved against the paths of one tree, and the question "may the task change this path?"."""
 
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cached_property
 
 from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_single_path, name_of
 from onplan.change import Tree
 from onplan.config import CONFIG_PATH, Config
-from onplan.log.location import log_of, project_log
+from onplan.log import log_of, project_log
 from onplan.plan.contract import Action, Check, Edit, Listed, Number
 from onplan.plan.model import Task
+from onplan.scope.file_kinds import MANIFESTS, is_lock_file, is_manifest_of
 from onplan.scope.locate import Locator
-from onplan.scope.lock_files import MANIFESTS, is_lock_file, is_manifest_of
 
 
 class Scope:
@@ -111,20 +111,9 @@ class Scope:
             found.setdefault(self._locator.found.get(edit.path, edit.path), []).append(edit)
         return found
 
-    def is_bookkeeping(self, path: str) -> bool:
-        """Return True for a record that the plan's tool keeps. A plan whose list is only a hint is one itself."""
-        task, folder = self.task, folder_of(self.task.plan)
-        if task.dialect.is_hint and path == task.plan:
-            return True
-        if path.startswith(task.project) and path[len(task.project) :] in _as_patterns(task.dialect.bookkeeping):
-            return True
-        # At the root of a project, a folder such as `contracts/` is the project's own.
-        beside = (name for name in task.dialect.records_beside if folder != task.project or not name.endswith("/"))
-        return any(path.startswith(folder + name) if name.endswith("/") else path == folder + name for name in beside)
-
     def is_among_plans(self, path: str, config: Config) -> bool:
         """Return True for a plan, a file that stands among the plans, or a record that the plan's tool keeps."""
-        return path in config.plans or path == self.task.plan or self.is_bookkeeping(path)
+        return path in config.plans or path == self.task.plan or self.task.is_bookkeeping(path)
 
     def path_of(self, written: str) -> str:
         """Resolve a path that the plan gives outside its list. In a stat, git shortens a long one to `.../end`."""
@@ -153,7 +142,7 @@ class Scope:
         return path in (log_of(self.task, config, self.tree), project_log(self.task, config))
 
     def _is_plainly_granted(self, path: str) -> bool:
-        if path in self._patterns or self.is_bookkeeping(path):
+        if path in self._patterns or self.task.is_bookkeeping(path):
             return True
         return self._is_open_to(path) and (path in self._staged or self._follows_manifest(path))
 
@@ -242,9 +231,6 @@ class Scope:
             nested, flat = source + path.removeprefix(self._locator.project), source + name_of(path)
             source = flat if not self.tree.entry(nested) and self.tree.entry(flat) else nested
         return None if listed.is_given_if_there and not self.tree.entry(source) else source
-
-
-_as_patterns = cache(Patterns)
 
 
 def can_be_committed(path: str) -> bool:

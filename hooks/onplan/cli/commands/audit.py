@@ -4,17 +4,17 @@ import argparse
 import os
 import sys
 
+from onplan.audit import audit_commits
 from onplan.base.disk import write_file
 from onplan.base.text import printable
 from onplan.cli.console import progress
 from onplan.cli.json_output import add_format_option
 from onplan.cli.options import config_option
-from onplan.git.ranges import named_commits, walk
+from onplan.git.refs import named_commits, walk
 from onplan.git.repository import Repository
+from onplan.jobs.on_disk import config_on_disk
 from onplan.report.audit import as_json, as_text
 from onplan.report.pages import audit as audit_page
-from onplan.workflow.audit import audit_commits
-from onplan.workflow.drafts import config_on_disk
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

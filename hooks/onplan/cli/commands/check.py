@@ -67,7 +67,7 @@ def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
 
 
 def _check_work_tree(repository: Repository, args: argparse.Namespace) -> Report:
-    from onplan.git.patches import work_tree_staged
+    from onplan.git.index import work_tree_staged
 
     with work_tree_staged(repository) as aside:
         return _check_index(aside, args)
@@ -87,7 +87,7 @@ def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
 
 
 def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
-    from onplan.git.patches import applied
+    from onplan.git.index import applied
 
     base = repository.require(args.base, "base") if args.base else repository.head
     patch = sys.stdin.buffer.read() if args.patch == "-" else read_file(args.patch)

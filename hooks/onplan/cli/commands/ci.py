@@ -10,15 +10,15 @@ from onplan.cli.options import add_judging_options, finish, is_read_by_people, o
 from onplan.cli.ranges import judge_range, range_report
 from onplan.git.repository import Repository
 from onplan.integrations.ci import describe, find_job
+from onplan.jobs.pull_requests import landing_findings, squash_warning, trial_merge_verdicts
 from onplan.jobs.ranges import Job, Range, job_range
-from onplan.jobs.requests import landing_findings, squash_warning, trial_merge_verdicts
 from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
 from onplan.report.formats import render
 from onplan.report.formats.markdown import escape
 from onplan.report.review import markdown
+from onplan.review.build import review_range
 from onplan.verdict import Report
-from onplan.workflow.review.build import review_range
 
 _SUMMARY_BYTES = limits.MIB - 4 * limits.KIB  # GitHub drops a larger summary whole
 _LEAST_FOR_REVIEW = 64 * limits.KIB

@@ -10,7 +10,7 @@ from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.base.programs import search_variables
-from onplan.base.text import quoted
+from onplan.base.shell_words import quoted
 from onplan.cli.console import has_colour, say
 from onplan.git.process import Git, start_process
 from onplan.integrations.setup.native_hooks import Place, install

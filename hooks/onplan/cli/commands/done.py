@@ -6,10 +6,10 @@ import sys
 from onplan.base.text import printable
 from onplan.cli.console import has_colour, say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
+from onplan.daily.done import Done
 from onplan.git.repository import Repository
 from onplan.report.formats.json_report import finding_data
 from onplan.report.formats.text import Painter, finding_lines
-from onplan.workflow.done import Done
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -11,15 +11,15 @@ from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import CONFIG_PATH
+from onplan.daily.gate import Outcome, run_gate
+from onplan.git.checkout import uncommitted_paths
 from onplan.git.repository import Repository
-from onplan.git.workspace import uncommitted_paths
-from onplan.history.commits import TaskCommits
 from onplan.history.state import is_done, takes_commits
+from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.case import stop_step
-from onplan.workflow.gate import Outcome, run_gate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

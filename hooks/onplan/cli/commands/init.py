@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections import Counter
 
+from onplan.audit import audit_commits, without_shallow_cut
 from onplan.base.encoding import to_git
 from onplan.base.paths import Patterns
 from onplan.base.text import counted
@@ -11,9 +12,9 @@ from onplan.change import Change, Commits
 from onplan.cli.console import progress, say
 from onplan.config import CONFIG_PATH, PRESET_ERRORS, Config, parse_config
 from onplan.git.changes import stored_changes
-from onplan.git.ranges import walk
+from onplan.git.checkout import remote_hosts
+from onplan.git.refs import walk
 from onplan.git.repository import Repository
-from onplan.git.workspace import remote_hosts
 from onplan.integrations.setup import agent_settings, ci_files, init_files, set_up_files
 from onplan.integrations.setup.committing import ADOPTION, how_to_commit, is_adopting
 from onplan.integrations.setup.doctor import left_to_do
@@ -23,10 +24,9 @@ from onplan.integrations.setup.installing import install_in_clone
 from onplan.integrations.setup.launch import onplan_on_path
 from onplan.integrations.setup.pre_commit import PRE_COMMIT_CONFIG, PREK_CONFIG, configured_hooks
 from onplan.integrations.setup.routine import find_routines
+from onplan.jobs.on_disk import config_on_disk, is_taken
+from onplan.plan.model import Task
 from onplan.report.audit import coverage, headline
-from onplan.workflow.audit import audit_commits, without_shallow_cut
-from onplan.workflow.drafts import config_on_disk
-from onplan.workflow.new_plans import is_taken
 
 _RECENT_COMMITS = 300
 _NEW_REPOSITORY = 20  # commits; with more and no plan, the team has habits that `strict` would refuse
@@ -128,17 +128,25 @@ def _describe(repository: Repository, config: Config, found: Discovery) -> None:
         say(f"{plan.path}: {plan.faults[0].message}. {plan.faults[0].fix}")
     if ignored := ignored_plans(repository, config):
         say(f"Note: {ignored[0]}. {ignored[1]}")
-    if not found.dialects:
+    if not found.first_tasks:
         say("No plan is committed yet." if ignored else "No plans yet.")
         return
-    names = Counter(dialect.name for dialect in found.dialects.elements())
+    names = Counter(task.format_name for task in found.first_tasks)
     dialects = ", ".join(f"{count} {name}" for name, count in names.most_common())
     amounts = []
     if found.tasks:
-        amounts.append(f"{counted(found.tasks, 'task')} in {counted(found.dialects.total() - found.deleted, 'plan')}")
+        amounts.append(f"{counted(found.tasks, 'task')} in {counted(len(found.first_tasks) - found.deleted, 'plan')}")
     if found.deleted:
         amounts.append(f"{counted(found.deleted, 'deleted plan')} in history")
     say(f"Found {', and '.join(amounts)} under {', '.join(found.folders)} (format: {dialects}).")
+
+
+def _has_mostly_exact_lists(first_tasks: list[Task]) -> bool:
+    """Return True if the commonest format is one whose lists are written for onplan."""
+    # A plain plan may be any document that names files, so it counts only where there is no surer kind.
+    surest = [task for task in first_tasks if task.governs or task.is_card] or first_tasks
+    usual, _ = Counter(task.format_name for task in surest).most_common(1)[0]
+    return any(task.has_exact_list for task in surest if task.format_name == usual)
 
 
 def _fitted_config(
@@ -150,12 +158,9 @@ def _fitted_config(
     args: argparse.Namespace,
 ) -> tuple[str, str]:
     """Return the preset and the text of a first config. Print what was chosen, and what it would have refused."""
-    # A plain plan may be any document that names files, so it counts only where there is no surer kind.
-    surest = [dialect for dialect in found.dialects if dialect.governs or dialect.has_cards] or list(found.dialects)
-    usual = max(surest, key=lambda dialect: found.dialects[dialect], default=None)
-    is_exact = usual.has_exact_lists if usual else len(recent) < _NEW_REPOSITORY
+    is_exact = _has_mostly_exact_lists(found.first_tasks) if found.first_tasks else len(recent) < _NEW_REPOSITORY
     preset = _choose_preset(args, "strict" if is_exact else "relaxed")
-    may_loosen = preset == "relaxed" and not (is_exact and found.dialects)
+    may_loosen = preset == "relaxed" and not (is_exact and found.first_tasks)
     fit = Fit(repository, config, changes, preset, may_loosen)
     fit.add_routines(find_routines(changes))
 

@@ -8,8 +8,8 @@ from onplan.base.text import natural_order
 from onplan.cli.options import add_report_options, config_option, finish
 from onplan.config import is_markdown
 from onplan.git.repository import Repository, repository_if_any
-from onplan.workflow.drafts import catalog_on_disk, config_on_disk
-from onplan.workflow.lint import Depth, lint_plans
+from onplan.jobs.on_disk import catalog_on_disk, config_on_disk
+from onplan.lint.plans import Depth, lint_plans
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

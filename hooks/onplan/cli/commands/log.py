@@ -4,20 +4,18 @@ import argparse
 
 from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
-from onplan.base.text import did_you_mean, quoted
+from onplan.base.shell_words import quoted
+from onplan.base.text import did_you_mean
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import Config
-from onplan.git import sparse
+from onplan.daily.log import LogFile, columns_to_give, done_values, row_text, task_table, with_row
+from onplan.git.index import widening_command
 from onplan.git.repository import Repository
 from onplan.jobs.cases import commits_at_head
-from onplan.log.location import log_of
-from onplan.log.table import LogChange, Table, column_name, new_log
-from onplan.log.versions import LogVersions
+from onplan.log import LogChange, LogVersions, Table, column_name, log_of, new_log
 from onplan.rules.case import git_command
-from onplan.workflow.log_file import LogFile
-from onplan.workflow.log_rows import columns_to_give, done_values, row_text, task_table, with_row
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
                 raise OnplanError(f"{log} has no table with a {config.log_column} column")
             row = row_text(table, config, cell, _values(table, config, args.set))
             file.write(with_row(data, table, row))
-        widen = sparse.widening_command(repository, [log]) if file.is_outside else None
+        widen = widening_command(repository, [log]) if file.is_outside else None
     if wants_json(args):
         return print_json(True, task=task.id, path=log, added=row is not None, row=row)
     if row:

@@ -8,14 +8,14 @@ from onplan.base.disk import write_file
 from onplan.base.encoding import to_git
 from onplan.base.errors import OnplanError
 from onplan.base.paths import name_of
-from onplan.base.text import in_turn, quoted, squeeze
+from onplan.base.shell_words import in_turn, quoted
+from onplan.base.text import squeeze
 from onplan.cli.console import say
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
+from onplan.jobs.on_disk import commands_to_commit_plan, config_on_disk, is_taken, log_of_new_plan, place_of_new_plan
 from onplan.jobs.staged import index_change
 from onplan.plan.reader import read_plan
-from onplan.workflow.drafts import config_on_disk
-from onplan.workflow.new_plans import commands_to_commit_plan, is_taken, log_of_new_plan, place_of_new_plan
 
 _ACTIONS = ("create", "modify", "delete")
 _PLACEHOLDER = "path/to/new_file.txt"

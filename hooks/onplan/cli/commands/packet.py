@@ -12,15 +12,14 @@ from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
 from onplan.cli.options import finish
 from onplan.git.changes import staged_change
-from onplan.git.patches import index_copy, index_of, reset_paths
+from onplan.git.index import index_copy, index_of, reset_paths
 from onplan.git.repository import Repository
 from onplan.history.classify.planning import PACKET_FILES
 from onplan.history.state import takes_commits
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.message import Message
-from onplan.workflow.packet_files import MANIFEST, PATCH, REPORT
-from onplan.workflow.packets import packet_contents, verify_packet
+from onplan.packet import MANIFEST, PATCH, REPORT, packet_contents, verify_packet
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

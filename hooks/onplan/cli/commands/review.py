@@ -14,7 +14,7 @@ from onplan.git.repository import Repository
 from onplan.jobs.ranges import named_range
 from onplan.report.pages import review as page
 from onplan.report.review import data, markdown, text
-from onplan.workflow.review.build import review_range
+from onplan.review.build import review_range
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -11,12 +11,12 @@ from onplan.cli.json_output import add_format_option
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
 from onplan.jobs.governing import CommittedPlans
+from onplan.jobs.on_disk import catalog_on_disk, config_on_disk, tree_at_head
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan, Reading
 from onplan.report.formats.json_report import dumps
 from onplan.report.tasks import fault_data, task_data, task_text
 from onplan.scope.scope import Scope
-from onplan.workflow.drafts import catalog_on_disk, config_on_disk, tree_at_head
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,23 +8,20 @@ from onplan.base.errors import OnplanError
 from onplan.cli.console import has_colour, say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import Config
+from onplan.daily.start import NextTask, Start, claim_lock, notes_on_sparse_checkout, obstacles, task_to_start
+from onplan.daily.status import look_elsewhere
 from onplan.git.repository import Repository
-from onplan.history.state import has_summary, is_done, takes_commits
-from onplan.history.stops import standing_stop
+from onplan.history.state import has_summary, is_done, standing_stop, takes_commits
 from onplan.integrations.setup.hook_checks import check_hook
 from onplan.jobs import started
 from onplan.jobs.cases import commits_at_head
-from onplan.log.location import log_of
+from onplan.log import log_of
 from onplan.plan.model import Task
 from onplan.report.formats.json_report import finding_data
 from onplan.report.formats.text import Painter, finding_lines
 from onplan.report.tasks import task_data, task_text
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
-from onplan.workflow.claiming import NextTask, claim_lock
-from onplan.workflow.sparse_task import notes_on_sparse_checkout
-from onplan.workflow.starting import Start, obstacles, task_to_start
-from onplan.workflow.survey import look_elsewhere
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -117,5 +114,5 @@ def _next_steps(repository: Repository, start: Start) -> Iterator[str]:
     log_step = ", add your row with `onplan log`" if has_log else ""
     yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
     yield "`onplan check --worktree` checks your work before you stage it, and `onplan done` says what is left."
-    until = "" if task.dialect.open_ended else "it has its commit, or "
+    until = "" if task.is_open_ended else "it has its commit, or "
     yield f"Until {until}`onplan start --clear`, a commit that names no other task is checked as this one."

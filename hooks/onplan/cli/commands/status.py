@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from onplan.cli.json_output import add_format_option
+from onplan.daily.status import survey
 from onplan.git.repository import Repository
 from onplan.report.status import as_json, as_markdown, as_text
-from onplan.workflow.survey import survey
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

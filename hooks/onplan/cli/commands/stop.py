@@ -3,15 +3,16 @@
 import argparse
 
 from onplan.base.errors import OnplanError
-from onplan.base.text import quoted, squeeze
+from onplan.base.shell_words import quoted
+from onplan.base.text import squeeze
 from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
+from onplan.daily.log import record_stop
 from onplan.git.repository import Repository
 from onplan.history.state import takes_commits
 from onplan.jobs import started
 from onplan.jobs.cases import commits_at_head
-from onplan.workflow.stopping import record_stop
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

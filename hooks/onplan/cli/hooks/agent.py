@@ -3,7 +3,7 @@
 import json
 import sys
 
-from onplan.integrations.agent.events import Event, ToolCall
+from onplan.integrations.agent.events import AgentEvent, ToolCall
 
 _LONGEST_TEXT = 9000  # Claude Code puts a longer one in a file
 
@@ -13,7 +13,7 @@ def agent(arguments: list[str], only: str | None) -> int:
 
     With nothing to say it prints nothing: an explicit "allow" would skip the user's own permission prompt.
     """
-    event = Event(sys.stdin.buffer.read())
+    event = AgentEvent(sys.stdin.buffer.read())
     if not (text := _text_for(event)):
         return 0
     if len(text) > _LONGEST_TEXT:
@@ -26,7 +26,7 @@ def agent(arguments: list[str], only: str | None) -> int:
     return status
 
 
-def _text_for(event: Event) -> str | None:
+def _text_for(event: AgentEvent) -> str | None:
     if event.kind == "tool call":
         call = ToolCall(event)
         return _reason_to_block(call) if call.may_matter else None
@@ -38,10 +38,14 @@ def _text_for(event: Event) -> str | None:
 
 
 def _reason_to_block(call: ToolCall) -> str | None:
-    from onplan.integrations.agent import edits, hook_skipping, shell_calls  # most calls need no shell splitter
+    from onplan.integrations.agent.calls import (
+        calls_in,
+        edits_of,  # most calls need no shell splitter
+        hook_skips,
+    )
 
-    programs = [] if call.is_an_edit else list(shell_calls.calls_in(call.command, [call.shell_folder]))
-    skips, file_edits = list(hook_skipping.hook_skips(programs)), list(edits.edits_of(call, programs))
+    programs = [] if call.is_an_edit else list(calls_in(call.command, [call.shell_folder]))
+    skips, file_edits = list(hook_skips(programs)), list(edits_of(call, programs))
     if not skips and not file_edits:
         return None
     from onplan.integrations.agent.guard import reason_to_block  # loads most of onplan

@@ -1,20 +1,20 @@
 """The agent hook's answers to the events of a run: its start, an approved plan, and a wish to stop."""
 
-from onplan.base.text import onplan_command, printable
+from onplan.base.shell_words import onplan_command
+from onplan.base.text import printable
+from onplan.daily.status import survey
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.state import started_task_applies
-from onplan.integrations.agent.approved_plans import start_approved_plan
 from onplan.integrations.agent.daily_loop import DAILY_LOOP
-from onplan.integrations.agent.events import Event
-from onplan.integrations.agent.stopping import is_second_try, reason_to_go_on
+from onplan.integrations.agent.events import AgentEvent
+from onplan.integrations.agent.session import is_second_try, reason_to_go_on, start_approved_plan
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.report.tasks import task_text
 from onplan.scope.scope import Scope
-from onplan.workflow.survey import survey
 
 
-def text_for(event: Event) -> str | None:
+def text_for(event: AgentEvent) -> str | None:
     """Return what the agent is to be told, or None. At a stop, any text sends it back."""
     try:
         repository = Repository(event.folder)
@@ -31,7 +31,7 @@ def text_for(event: Event) -> str | None:
         return _at_start(repository, is_subagent=event.kind == "subagent start")
 
 
-def _at_stop(repository: Repository, event: Event) -> str | None:
+def _at_stop(repository: Repository, event: AgentEvent) -> str | None:
     lines = reason_to_go_on(repository)
     if not lines or (event.was_sent_back is None and is_second_try(repository)):
         return None

@@ -6,8 +6,7 @@ from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
 from onplan.config import parse_rule_ids
 from onplan.git.changes import FOR_THE_INDEX
-from onplan.git.invocation import calling_git
-from onplan.git.messages import cleaned_message, encoded_message, read_message_file, uses_editor
+from onplan.git.messages import calling_git, cleaned_message, encoded_message, read_message_file, uses_editor
 from onplan.git.repository import Repository
 from onplan.message import Message
 from onplan.syntax.git_argv import GitCall
@@ -34,7 +33,7 @@ def commit_msg(arguments: list[str], only: str | None) -> int:
         if report.findings:
             _tell(repository, message, call, report)
         if report.ok and (wanted := _trailer_to_add(repository, message, call, report)):
-            from onplan.git.trailers import with_trailer  # most commits do without it
+            from onplan.git.messages import with_trailer  # most commits do without it
 
             if (text := with_trailer(repository, *wanted)).strip() != message.text.strip():
                 write_file(path, encoded_message(repository, text))

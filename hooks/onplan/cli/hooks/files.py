@@ -5,13 +5,13 @@ import sys
 
 from onplan.cli.console import print_report
 from onplan.cli.hooks.commit import commit_msg
-from onplan.git.invocation import calling_git
+from onplan.git.messages import calling_git
 from onplan.git.repository import Repository
 from onplan.jobs.checkout import ONLY_LINE_LIMIT, check_checkout
+from onplan.jobs.on_disk import catalog_on_disk, config_on_disk
 from onplan.jobs.staged import check_new_commit
 from onplan.judge import graded
-from onplan.workflow.drafts import catalog_on_disk, config_on_disk
-from onplan.workflow.lint import Depth, lint_plans
+from onplan.lint.plans import Depth, lint_plans
 
 
 def line_limit(arguments: list[str], only: str | None) -> int:

@@ -4,9 +4,8 @@ import os
 
 from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import from_git, to_git
-from onplan.git.messages import template_comment
+from onplan.git.messages import template_comment, with_trailer
 from onplan.git.repository import Repository
-from onplan.git.trailers import with_trailer
 from onplan.history.state import started_task_applies, unused_subject
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
-from onplan.base.text import in_turn, printable, quoted, root_pathspec
+from onplan.base.shell_words import in_turn, quoted, root_pathspec
+from onplan.base.text import printable
 from onplan.cli.console import print_report
 from onplan.git.messages import encoded_message
 from onplan.git.repository import Repository

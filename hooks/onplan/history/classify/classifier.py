@@ -1,24 +1,32 @@
 """The one classifier, for the commit in hand and for every earlier one.
 
 `identify` tries each way of knowing a commit in turn. Their order is that of the table in docs/commits.md.
+
+Ties a commit to the tasks whose boxes it ticks, in the formats where one box is one task.
+
+What a commit would have been under the plans as they stood before its range changed them.
 """
 
 from functools import cached_property
 
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change
-from onplan.history.body_items import body_items, lists_commits
-from onplan.history.classify.exemptions import is_exempt
-from onplan.history.classify.identity import Claim, Identity, Item, claim_by_subject, claims_on
-from onplan.history.classify.naming import Naming
-from onplan.history.classify.nominations import find_backport, find_revert
-from onplan.history.classify.planning import work_paths
-from onplan.history.classify.rivals import Chooser
-from onplan.history.classify.ticks import ticked_by
-from onplan.history.commits import TaskCommits
-from onplan.history.likeness import NEAR_MISS, nearest_tasks
-from onplan.history.overlap import covering, touches
+from onplan.history.classify.identity import (
+    Attribution,
+    Identity,
+    SquashItem,
+    attribution_by_subject,
+    attributions_to,
+    merged,
+)
+from onplan.history.classify.naming import Chooser, Naming
+from onplan.history.classify.planning import is_exempt, work_paths
+from onplan.history.classify.replays import find_backport, find_revert
+from onplan.history.likeness import NEAR_MISS, covering, nearest_tasks, touches
+from onplan.history.message_keys import body_items, lists_commits
+from onplan.history.records import is_same_task, tie_to
 from onplan.history.state import is_done, takes_commits, unused_subject
+from onplan.history.task_commits import TaskCommits
 from onplan.message import Message, without_forge_marks
 from onplan.plan.model import Task
 
@@ -88,14 +96,14 @@ class Classifier:
         """Return the identity of the change as the commit of a task that the user named."""
         found = self._by_subject_or_squash(self._catalog.only([task.plan]), task) or self._naming.by_trailer_or_fixup()
         if not found or task.key not in (other.key for other in found.tasks):
-            found = Identity("task", claims_on([task]), "near miss" if task.has_fixed_subjects else None)
+            found = Identity("task", attributions_to([task]), "near miss" if task.has_fixed_subjects else None)
         return self._naming.unless_closed(found)
 
     def as_next_commit_of(self, task: Task) -> Identity:
         """Return the identity that a change with no message will have once it gets the task's next subject."""
         if subject := unused_subject(task, self._commits):
-            return Identity("task", (Claim(task, (subject,)),))
-        return Identity("follow-up" if task.subjects else "task", claims_on([task]))
+            return Identity("task", (Attribution(task, (subject,)),))
+        return Identity("follow-up" if task.subjects else "task", attributions_to([task]))
 
     def best_fit(self) -> Task | None:
         """Return the task that lists most of a change with no message, an open one before a finished one."""
@@ -139,7 +147,7 @@ class Classifier:
         titled = self._naming.by_title(catalog, only)
         if titled and titled.rivals:
             return titled
-        own = titled.claims[0] if titled else None
+        own = titled.attributions[0] if titled else None
         work = self._work if self._may_be_squash else []
         items = self._items(catalog, has_own=bool(own), are_commits=self._lists_commits)
         if not items and not work:
@@ -155,7 +163,7 @@ class Classifier:
             return False
         return bool(self._work) or all(map(self._catalog.is_log, self._change.files))
 
-    def _items(self, catalog: Catalog, has_own: bool, are_commits: bool) -> list[Item]:
+    def _items(self, catalog: Catalog, has_own: bool, are_commits: bool) -> list[SquashItem]:
         """Classify each commit that the body may list, and each trailer that stands outside those."""
         lines = self._message.listed_subjects
         names_a_subject = catalog.with_subjects([form for line in lines for form in (line, without_forge_marks(line))])
@@ -163,14 +171,14 @@ class Classifier:
         if names_a_subject or are_commits:
             for message, form in body_items(self._message):
                 if form == "commit" and are_commits:
-                    items.append(Item(message, self._naming_of(message).by_words(catalog), is_commit=True))
+                    items.append(SquashItem(message, self._naming_of(message).by_words(catalog), is_commit=True))
                 elif form != "paragraph" or has_own:  # a rebase leaves paragraphs, but under the first task's subject
                     line = Message(message.subject)
-                    items.append(Item(line, self._naming_of(line).by_first_task(catalog), is_commit=False))
+                    items.append(SquashItem(line, self._naming_of(line).by_first_task(catalog), is_commit=False))
         in_commits = {task_id for item in items for task_id in item.message.task_ids}
         for task_id in (task_id for task_id in self._message.task_ids if task_id not in in_commits):
             trailer = Message(f"A trailer\n\nPlan-Task: {task_id}")
-            items.append(Item(trailer, self._naming_of(trailer).by_words(catalog), is_commit=False))
+            items.append(SquashItem(trailer, self._naming_of(trailer).by_words(catalog), is_commit=False))
         return items
 
     def _naming_of(self, listed: Message) -> Naming:
@@ -184,7 +192,7 @@ class Classifier:
 
     def _by_ticks(self) -> Identity | None:
         tasks = ticked_by(self._change, self._catalog)
-        return Identity("task", claims_on(tasks)) if tasks else None
+        return Identity("task", attributions_to(tasks)) if tasks else None
 
     def _by_own_plan(self) -> Identity | None:
         """The task's plan first appears in this very commit, so it is read from there."""
@@ -207,7 +215,7 @@ class Classifier:
         if not (self._change.is_final and self._message.applies_suggestions):
             return None
         tasks = recently_finished_covering(self._change, self._commits)
-        return Identity("follow-up", claims_on(tasks), self._naming.follow_up_doubt) if tasks else None
+        return Identity("follow-up", attributions_to(tasks), self._naming.follow_up_doubt) if tasks else None
 
     def _exempt(self) -> Identity | None:
         """An `exempt` entry of the config covers the change, or it is empty and names no task."""
@@ -233,9 +241,64 @@ class Classifier:
             return None
         task = self._chooser.best([found.task for found in near if found.score == near[0].score])[0]
         subject = next(found.subject for found in near if found.task.key == task.key)
-        return Identity("task", (claim_by_subject(task, subject),), "near miss")
+        return Identity("task", (attribution_by_subject(task, subject),), "near miss")
 
 
 def recently_finished_covering(change: Change, commits: TaskCommits) -> list[Task]:
     """Return the lately finished tasks that allow all of the change between them, which it may thus follow up."""
     return covering(commits.recent_tasks(), change, commits.catalog, lambda task: is_done(task, commits))
+
+
+def ticked_by(change: Change, catalog: Catalog) -> list[Task]:
+    """Return the parent's tasks that are open before the change and ticked after it."""
+    found: list[Task] = []
+    for before in (catalog.plan(path) for path in change.files if path in catalog.plans):
+        if before.governs and before.tasks[0].is_named_by_its_tick:
+            after = catalog.after([change.files[before.path]]).plan(before.path)
+            ticked = {(task.number, task.title) for task in after.tasks if after.is_ticked(task)}
+            found += (
+                task for task in before.tasks if (task.number, task.title) in ticked and not before.is_ticked(task)
+            )
+    return found
+
+
+def named_in_earlier_plans(change: Change, commits: TaskCommits, branch: str | None) -> Identity | None:
+    """Return the identity of a commit of no task, if it names one that the range has removed or reworded."""
+    identity = Classifier(change, commits, branch, may_self_plan=False).by_message_alone()
+    return identity if identity and identity.attributions and not identity.doubt else None
+
+
+def with_earlier_tasks(identity: Identity, now: Catalog, earlier: Catalog, commits: TaskCommits) -> Identity | None:
+    """Return the identity with each task as the earlier plans had it, or None if they had none of its tasks."""
+    tasks = [*identity.tasks, *identity.followed]
+    found = {task.key: old for task in tasks if (old := _earlier_task(task, now, earlier, commits))}
+    if not found:
+        return None
+    old_tasks = {task.key: task for task in tasks} | found
+    attributions, doubt = [], identity.doubt
+    for task, used in identity.attributions:
+        old = old_tasks[task.key]
+        planned_then = tuple(subject for subject in used if subject in old.subjects)
+        attributions.append(Attribution(old, planned_then))
+        is_reworded = planned_then != used or (identity.kind == "task" and not used)
+        if is_reworded and old.has_fixed_subjects:
+            doubt = doubt or "near miss"
+    squash = identity.squash and identity.squash._replace(
+        followed=tuple(old_tasks[task.key] for task in identity.followed),
+        amended=frozenset(old.key for key, old in old_tasks.items() if key in identity.squash.amended),
+    )
+    return identity._replace(attributions=merged(attributions), doubt=doubt, squash=squash, is_self_planned=False)
+
+
+def _earlier_task(task: Task, now: Catalog, earlier: Catalog, commits: TaskCommits) -> Task | None:
+    """Return the same task before it was amended or moved; else an open one whose subject, name or id it has taken."""
+    by_subject_or_name = [*earlier.with_subjects(list(task.subjects)).values(), *earlier.named(task.names).values()]
+    namesakes = [old for tasks in by_subject_or_name for old in tasks]
+    # One whose subject is still planned has not been replaced, whatever has become of its id.
+    same_id = [old for old in earlier.by_id(task.id) if not now.with_subjects(list(old.subjects))]
+    for old in [*earlier.plan(task.plan).tasks, *namesakes, *same_id]:
+        if is_same_task(tie_to(old), task, now):
+            return old
+    # Another task of the same plan only happens to share a subject, and so does a finished task.
+    replaced = [*(old for old in namesakes if old.plan != task.plan or old in same_id), *same_id]
+    return next((old for old in replaced if not is_done(old, commits)), None)

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from onplan.change import Change
-from onplan.history.classify.identity import Identity, claims_on
-from onplan.history.commits import TaskCommits
-from onplan.history.likeness import shared_words
-from onplan.history.overlap import covering, may_touch, touches
+from onplan.history.classify.identity import Identity, attributions_to
+from onplan.history.likeness import covering, may_touch, shared_words, touches
 from onplan.history.records import Record
 from onplan.history.state import takes_commits
+from onplan.history.task_commits import TaskCommits
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 
@@ -27,12 +26,12 @@ def guess_identity(change: Change, commits: TaskCommits) -> Identity | None:
     if scored := list(_resembled_tasks(change, commits, plans, recent)):
         # Among equals, the last plan by name and the first task in it.
         _, task = max(scored, key=lambda pair: (pair[0], pair[1].plan, -pair[1].line))
-        return Identity("task", claims_on([task]))
+        return Identity("task", attributions_to([task]))
     last_work = next((record for record in recent if record.is_work), None)
     if not last_work or last_work.kind != "task":
         return None
     followed = covering(commits.tasks_of(last_work.oid), change, commits.catalog)
-    return Identity("follow-up", claims_on(followed[:1])) if followed else None
+    return Identity("follow-up", attributions_to(followed[:1])) if followed else None
 
 
 def _resembled_tasks(
@@ -60,7 +59,7 @@ def _resemblance(task: Task, change: Change, commits: TaskCommits) -> float:
 
     It is 0 unless the change has a listed file, and either adds a new one or shares enough words.
     """
-    if task.dialect.is_hint or not may_touch(change, task):
+    if task.list_is_a_hint or not may_touch(change, task):
         return 0
     words = max(shared_words(change.message.title, text) for text in [task.title, *task.subjects])
     if words < _SHARED_WORDS and not _may_create(task, change):

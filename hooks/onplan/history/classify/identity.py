@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from onplan.change import Step
 from onplan.history.classify.replays import Replayed
-from onplan.history.ties import Tie
+from onplan.history.records import Tie
 from onplan.message import Message
 from onplan.plan.model import Task
 from onplan.verdict import Kind, TaskKey
@@ -22,7 +22,7 @@ Doubt = Literal[
 ]
 
 
-class Claim(NamedTuple):
+class Attribution(NamedTuple):
     """One task of a commit, with the planned subjects that the commit carries out."""
 
     task: Task
@@ -45,7 +45,7 @@ class Identity(NamedTuple):
     """What one change is."""
 
     kind: Kind
-    claims: tuple[Claim, ...] = ()  # one for each task; `merged` and `claims_on` see to that
+    attributions: tuple[Attribution, ...] = ()  # one for each task; `merged` and `attributions_to` see to that
     doubt: Doubt | None = None
     rivals: tuple[Task, ...] = ()  # the tasks of a draw
     replayed: Replayed | None = None  # how git's own revert or cherry-pick gives the change
@@ -56,7 +56,7 @@ class Identity(NamedTuple):
 
     @property
     def tasks(self) -> list[Task]:
-        return [claim.task for claim in self.claims]
+        return [attribution.task for attribution in self.attributions]
 
     @property
     def followed(self) -> tuple[Task, ...]:
@@ -70,31 +70,31 @@ class Identity(NamedTuple):
         return self.replayed.steps if self.replayed and self.kind != "backport" else ()
 
 
-class Item:
+class SquashItem:
     """One thing that a squash's message lists, with what the classifier makes of it."""
 
     def __init__(self, message: Message, identity: Identity | None, is_commit: bool) -> None:
         self.message = message
         self.identity = identity  # None if it names no task
         self.is_commit = is_commit  # a forge or git listed it as a commit; if not, it is only a line or a trailer
-        self.claims = identity.claims if identity else ()
+        self.attributions = identity.attributions if identity else ()
         self.is_revert = bool(message.reverts and not identity)  # a plan may ask for a revert, which is then a task
 
 
-def merged(claims: Iterable[Claim]) -> tuple[Claim, ...]:
-    """Return the claims with those on the same task joined into one."""
-    by_task: dict[TaskKey, Claim] = {}
-    for task, subjects in claims:
-        first = by_task.get(task.key, Claim(task))
-        by_task[task.key] = Claim(first.task, tuple(dict.fromkeys([*first.subjects, *subjects])))
+def merged(attributions: Iterable[Attribution]) -> tuple[Attribution, ...]:
+    """Return the attributions with those on the same task joined into one."""
+    by_task: dict[TaskKey, Attribution] = {}
+    for task, subjects in attributions:
+        first = by_task.get(task.key, Attribution(task))
+        by_task[task.key] = Attribution(first.task, tuple(dict.fromkeys([*first.subjects, *subjects])))
     return tuple(by_task.values())
 
 
-def claims_on(tasks: Iterable[Task]) -> tuple[Claim, ...]:
-    """Return a claim on each task, with no subject used."""
-    return merged(map(Claim, tasks))
+def attributions_to(tasks: Iterable[Task]) -> tuple[Attribution, ...]:
+    """Return an attribution to each task, with no subject used."""
+    return merged(map(Attribution, tasks))
 
 
-def claim_by_subject(task: Task, subject: str) -> Claim:
-    """Return a claim on the task with the subject, spelled as its plan has it."""
-    return Claim(task, (task.planned_subject(subject) or subject,))
+def attribution_by_subject(task: Task, subject: str) -> Attribution:
+    """Return an attribution to the task with the subject, spelled as its plan has it."""
+    return Attribution(task, (task.planned_subject(subject) or subject,))

@@ -1,16 +1,146 @@
-"""Which tasks a message names: by a planned subject, a `Plan-Task` trailer, `fixup!` or a dialect's id."""
+"""Choosing among tasks that a commit's message fits equally, such as two that plan the same subject.
 
-from collections.abc import Sequence
+Which tasks a message names: by a planned subject, a `Plan-Task` trailer, `fixup!` or a dialect's id.
+"""
 
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+
+from onplan.base.paths import is_archived
 from onplan.catalog.catalog import Catalog
-from onplan.history.classify.identity import Claim, Doubt, Identity, Squash, claim_by_subject, claims_on, merged
-from onplan.history.classify.rivals import Chooser
-from onplan.history.commits import TaskCommits
+from onplan.change import Change
+from onplan.history.classify.identity import (
+    Attribution,
+    Doubt,
+    Identity,
+    Squash,
+    attribution_by_subject,
+    attributions_to,
+    merged,
+)
 from onplan.history.likeness import shared_words
-from onplan.history.state import is_done, is_list_binding, is_marked_finished, unused_subjects
+from onplan.history.state import (
+    has_summary,
+    is_done,
+    is_list_binding,
+    is_marked_finished,
+    takes_commits,
+    unused_subjects,
+)
+from onplan.history.task_commits import TaskCommits
+from onplan.log import log_of
 from onplan.message import Message
 from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
+from onplan.scope.scope import Scope
+
+_Measure = Callable[[Task], int | tuple[int, ...]]
+
+
+class NewRows:
+    """The rows that a change adds to the logs, less those that record a stop."""
+
+    def __init__(self, change: Change, commits: TaskCommits) -> None:
+        self._change = change
+        self._commits = commits
+
+    @cached_property
+    def cells(self) -> dict[tuple[str, str], None]:
+        """Each row as the path of its log and its Task cell, in order and without repeats."""
+        found: dict[tuple[str, str], None] = {}
+        for log in filter(self._commits.catalog.is_log, self._change.files):
+            for row in self._commits.records.logs.changed_by(self._change, log).gained:
+                if not row.is_stopped and (cell := row.cell(self._commits.config.log_column)):
+                    found[log, cell] = None
+        return found
+
+    def place_of(self, task: Task) -> tuple[str, str]:
+        """Return the log and the cell that the task's row would have."""
+        return log_of(task, self._commits.config, self._change.before), task.log_cell
+
+    def has_row_for(self, task: Task) -> bool:
+        return self.place_of(task) in self.cells
+
+
+class Chooser:
+    """Picks the tasks that fit a change best. More than one left is a draw."""
+
+    def __init__(self, change: Change, commits: TaskCommits, branch: str | None) -> None:
+        self.new_rows = NewRows(change, commits)
+        self._change = change
+        self._commits = commits
+        self._branch = branch
+
+    def best(self, tasks: Sequence[Task], catalog: Catalog | None = None) -> list[Task]:
+        """Return the best by each measure in turn. Give the tasks' `catalog` if it is not the parent's."""
+        if len(tasks) < 2:
+            return list(tasks)
+        commits = self._commits
+        live = _highest(tasks, lambda task: not is_archived(task.plan))
+        # An open task beats a finished one at once, but only in its own stream. Between streams, the files tell.
+        open_streams = {task.stream for task in live if self._is_open(task)}
+        return _highest(
+            live,
+            lambda task: self._is_open(task) or task.stream not in open_streams,
+            lambda task: self._branch_fit(task) if self._branch else 0,
+            partial(self._file_fit, catalog=catalog or commits.catalog),
+            self._is_open,
+            self.new_rows.has_row_for,
+            self._is_on_own_branch,
+            lambda task: takes_commits(task, commits),
+        )
+
+    def best_by_branch_and_files(self, tasks: Sequence[Task], catalog: Catalog) -> list[Task]:
+        """Return the best where every plan has the same task numbers, so that only these two can tell."""
+        return _highest(tasks, self._branch_fit, partial(self._file_fit, catalog=catalog))
+
+    def is_elsewhere(self, task: Task) -> bool:
+        """Return True if the task is marked finished, and neither the branch nor a changed file points to it."""
+        if not is_marked_finished(task, self._commits) or self._branch_fit(task) == 2:
+            return False
+        scope = Scope(task, self._change.before, self._change.files)
+        return not any(map(scope.grants, self._change.files))
+
+    def _is_open(self, task: Task) -> bool:
+        return not has_summary(task, self._commits) and not self._commits.catalog.is_superseded(task)
+
+    def _branch_fit(self, task: Task) -> int:
+        """Return 2 for a task of this branch, 1 for one that names no branch, and 0 for another branch's."""
+        if self._branch and task.fits_branch(self._branch):
+            return 2
+        return 0 if task.branch else 1
+
+    def _file_fit(self, task: Task, catalog: Catalog) -> tuple[int, ...]:
+        files = self._change.files
+        scope = Scope(task, self._change.before, files)
+        missing = sum(listed.required and listed.path not in files for listed in scope.files)
+        is_ticked_hint = task.list_is_a_hint and catalog.plan(task.plan).is_ticked(task)
+        return (
+            sum(map(scope.lists, files)),
+            sum(map(scope.grants, files)),
+            not is_archived(task.plan),
+            0 if task.takes_several_commits else -missing,
+            not is_ticked_hint,
+        )
+
+    def _is_on_own_branch(self, task: Task) -> bool:
+        """Return True if the change is a stored commit that the task's branch holds."""
+        commit = self._change.commit
+        if not commit or not task.branch:
+            return False
+        tips = self._commits.records.branches.tips(task.branch)
+        return any(self._commits.history.is_ancestor(commit, tip) for tip in tips)
+
+
+def _highest(tasks: Sequence[Task], *measures: _Measure) -> list[Task]:
+    """Return the tasks that score highest by the first measure, of those the highest by the second, and so on."""
+    best = list(tasks)
+    for measure in measures:
+        if len(best) > 1:
+            scores = [score if isinstance(score, tuple) else (score,) for score in map(measure, best)]
+            highest = max(scores)
+            best = [task for task, score in zip(best, scores, strict=True) if score == highest]
+    return best
 
 
 class Naming:
@@ -39,13 +169,13 @@ class Naming:
         if len(best) != 1:
             return _draw(best) if best else None
         squash = None if subject == self._message.subject else Squash()
-        return Identity("task", (claim_by_subject(best[0], subject),), squash=squash)
+        return Identity("task", (attribution_by_subject(best[0], subject),), squash=squash)
 
     def by_first_task(self, catalog: Catalog) -> Identity | None:
         """As `by_title`, but a draw goes to the first task: the rest of a squash is still to be judged."""
         titled = self.by_title(catalog)
         if titled and titled.rivals:
-            return Identity("task", (claim_by_subject(titled.rivals[0], self._bare_subject),))
+            return Identity("task", (attribution_by_subject(titled.rivals[0], self._bare_subject),))
         return titled
 
     def by_trailer_or_fixup(self) -> Identity | None:
@@ -58,29 +188,33 @@ class Naming:
     def by_words(self, catalog: Catalog) -> Identity | None:
         """Return the task that a squashed commit's message names, by any of the ways that need no files."""
         identity = self.by_first_task(catalog) or self.by_trailer_or_fixup() or self.by_name(catalog)
-        return self.unless_closed(identity) if identity and identity.claims else None
+        return self.unless_closed(identity) if identity and identity.attributions else None
 
     def unless_closed(self, identity: Identity) -> Identity:
         """With `follow_ups: false`, a task with free subjects takes no more work once it is marked finished."""
-        if self._config.follow_ups or identity.doubt or not identity.claims:
+        if self._config.follow_ups or identity.doubt or not identity.attributions:
             return identity
         still_open = tuple(
-            claim
-            for claim in identity.claims
-            if claim.task.has_fixed_subjects or not is_marked_finished(claim.task, self._commits)
+            attribution
+            for attribution in identity.attributions
+            if attribution.task.has_fixed_subjects or not is_marked_finished(attribution.task, self._commits)
         )
         if still_open:
-            return identity._replace(claims=still_open)
-        return identity._replace(kind="follow-up", claims=claims_on(identity.tasks), doubt="no follow-ups")
+            return identity._replace(attributions=still_open)
+        return identity._replace(kind="follow-up", attributions=attributions_to(identity.tasks), doubt="no follow-ups")
 
     def in_other_words(self, tasks: list[Task]) -> Identity:
         """Return the commit of open tasks under a subject of its own. It stands for the closest one each has left."""
-        claims = []
+        attributions = []
         for task in tasks:
             left = list(unused_subjects(task, self._commits)) if task.has_fixed_subjects else []
             closest = max(left, key=lambda subject: shared_words(subject, self._bare_subject), default=None)
-            claims.append(Claim(task, (closest,) if closest else ()))
-        return Identity("task", merged(claims), "reworded" if any(claim.subjects for claim in claims) else None)
+            attributions.append(Attribution(task, (closest,) if closest else ()))
+        return Identity(
+            "task",
+            merged(attributions),
+            "reworded" if any(attribution.subjects for attribution in attributions) else None,
+        )
 
     @property
     def follow_up_doubt(self) -> Doubt | None:
@@ -92,12 +226,12 @@ class Naming:
         if not subject or not (tasks := self._catalog.with_subject(subject)):
             return None
         done = [task for task in tasks if self._commits.commit_for(task, task.planned_subject(subject) or subject)]
-        claims = claims_on(self._chooser.best(done or tasks)[:1])
+        attributions = attributions_to(self._chooser.best(done or tasks)[:1])
         if self._is_stored:
-            return Identity("follow-up", claims, "stored fixup")
+            return Identity("follow-up", attributions, "stored fixup")
         if not done:
-            return Identity("follow-up", claims, "not done")
-        return Identity("follow-up", claims, self.follow_up_doubt)
+            return Identity("follow-up", attributions, "not done")
+        return Identity("follow-up", attributions, self.follow_up_doubt)
 
     def _by_trailer(self) -> Identity | None:
         """The message has `Plan-Task: ID`. An open task that plans no subject is left to `by_name`."""
@@ -114,15 +248,15 @@ class Naming:
         if not planning_a_subject:
             return None
         if self._message.fixes_up:
-            return Identity("follow-up", claims_on(planning_a_subject), "not done")
+            return Identity("follow-up", attributions_to(planning_a_subject), "not done")
         return self.in_other_words(planning_a_subject)
 
     def _follow_up_of(self, finished: list[Task]) -> Identity:
         if self._message.fixes_up and self._is_stored:
-            return Identity("follow-up", claims_on(finished), "stored fixup")
-        if all(task.dialect.open_ended for task in finished):
-            return Identity("follow-up", claims_on(finished))  # more commits are normal for such a task
-        return Identity("follow-up", claims_on(finished), self.follow_up_doubt)
+            return Identity("follow-up", attributions_to(finished), "stored fixup")
+        if all(task.is_open_ended for task in finished):
+            return Identity("follow-up", attributions_to(finished))  # more commits are normal for such a task
+        return Identity("follow-up", attributions_to(finished), self.follow_up_doubt)
 
     def _named_in_trailers(self, catalog: Catalog) -> list[list[Task]]:
         """Return, for each `Plan-Task` trailer that names a task, the best of those that it may mean."""
@@ -134,18 +268,18 @@ class Naming:
         named = self._named_by(self._message.fixes_up, catalog) if self._message.fixes_up else None
         if not named or named.rivals:
             return named
-        return Identity("follow-up", named.claims, "stored fixup" if self._is_stored else None)
+        return Identity("follow-up", named.attributions, "stored fixup" if self._is_stored else None)
 
     def _named_by(self, subject: str, catalog: Catalog) -> Identity | None:
         by_dialect = map(catalog.named, commit_names(subject, self._message.body))
         meanings = list(next(filter(None, by_dialect), {}).values())  # for each name, the tasks that have it
-        if meanings and meanings[0][0].dialect.numbers_restart:
+        if meanings and meanings[0][0].has_number_of_its_plan_only:
             return self._within_one_plan([task for tasks in meanings for task in tasks], catalog)
         named = [self._chooser.best(tasks, catalog) for tasks in meanings] or self._named_in_trailers(catalog)
         for best in named:
-            if len(best) > 1 and best[0].dialect.governs:
+            if len(best) > 1 and best[0].governs:
                 return _draw(best)
-        return Identity("task", claims_on(task for best in named for task in best)) if named else None
+        return Identity("task", attributions_to(task for best in named for task in best)) if named else None
 
     def _within_one_plan(self, tasks: list[Task], catalog: Catalog) -> Identity | None:
         """Return the named tasks of one plan, for a format in which every plan has a `T001`.
@@ -159,7 +293,7 @@ class Naming:
         is_held = is_one_plan and (is_list_binding(named[0], self._commits) or not self._config.follow_ups)
         if not is_held and all(map(self._chooser.is_elsewhere, named)):
             return None
-        return Identity("task", claims_on(named)) if is_one_plan else _draw(list(best_by_plan.values()))
+        return Identity("task", attributions_to(named)) if is_one_plan else _draw(list(best_by_plan.values()))
 
 
 def _draw(rivals: Sequence[Task]) -> Identity:

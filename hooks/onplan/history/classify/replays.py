@@ -1,20 +1,30 @@
-"""Whether a change is a revert, a backport or a copy. Its message nominates commits, and git's replay decides."""
+"""Whether a change is a revert, a backport or a copy. Its message nominates commits, and git's replay decides.
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import filterfalse, islice
+The commits that a message may mean when it says that it reverts or copies one, as steps for git to replay.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.paths import is_archived
 from onplan.catalog.catalog import Catalog
-from onplan.change import Change, ReplayDiff, Step
-from onplan.commit_graph import History
+from onplan.catalog.keys import subject_key
+from onplan.change import Change, ReplayDiff, Step, first_of
+from onplan.commit_graph import RECENT_HISTORY, Branches, History
 from onplan.config import is_markdown
+from onplan.history.message_keys import keys_of_message, request_key
+from onplan.message import Nomination, without_forge_marks
 
 MOST_REPLAYS = 20
 MOST_NEW_LINES = 20  # that settling conflicts may add
 
 Steps = tuple[Step, ...]
+
+
+_MOST_NOMINATED = 50
 
 
 class Replayed(NamedTuple):
@@ -143,3 +153,143 @@ class ReplayCheck:
 def is_place_for_plans(path: str, catalog: Catalog) -> bool:
     """Return True for a plan path, or for Markdown in an archive folder."""
     return path in catalog.index.config.plans or (is_markdown(path) and is_archived(path))
+
+
+def find_revert(change: Change, history: History, catalog: Catalog) -> Replayed | None:
+    """Return how reverting ancestors gives the change, if its message says that it is a revert and git agrees."""
+    nomination = change.message.reverts
+    if not nomination or len(change.parents) != 1 or not change.files:
+        return None
+    return RevertSearch(change, history, nomination).run(ReplayCheck(change, history, catalog))
+
+
+def find_backport(change: Change, history: History, catalog: Catalog, branches: Branches) -> Replayed | None:
+    """Return how cherry-picking a commit of the default branch gives the change, if it does."""
+    if len(change.parents) != 1 or not change.files:
+        return None
+    return ReplayCheck(change, history, catalog).best((step,) for step in picks(change, history, branches))
+
+
+def picks(change: Change, history: History, branches: Branches) -> Iterator[Step]:
+    """Yield the step of each commit of the default branch that the change's message says it may be a copy of.
+
+    Such a commit is on another line of history: neither an ancestor of the change nor a descendant.
+    """
+    nomination, default_tips = change.message.copies, branches.judged_default
+    if nomination.ids and branches.is_left_to_server(None):
+        default_tips = _by_id(history, nomination)
+    tips = [tip for tip in default_tips if not (change.commit and history.is_ancestor(change.commit, tip))]
+    if not tips:
+        return
+    beside = partial(history.find_beside, change.parents[:1], tips, keys_of=keys_of_message)
+    by_title = (oid for key in _keys(nomination) for oid in reversed(beside(key)))
+    for oid in _once_each(chain(_by_id(history, nomination), by_title)):
+        is_own_line = oid == change.commit or history.is_ancestor(oid, change.parents[0])
+        if not is_own_line and oid not in history.cut_points and any(history.is_ancestor(oid, tip) for tip in tips):
+            yield Step(first_of(history.commit(oid).parents), oid)
+
+
+class RevertSearch:
+    """Tries the commits that a revert's message may mean, the surest first."""
+
+    def __init__(self, change: Change, history: History, nomination: Nomination) -> None:
+        self._change = change
+        self._history = history
+        self._nomination = nomination
+        self._named_by_id = self._ancestors(_by_id(history, nomination))
+
+    def run(self, check: ReplayCheck) -> Replayed | None:
+        found = check.without_conflict(self._undoing_each(self._redone())) or check.best(self._nominated_steps())
+        if found:
+            return found
+        if self._named_by_id:
+            return check.best(self._undoing_a_range(check))
+        # A rebase leaves a stale id, and a request's title may be in no commit. So little to go by allows no conflict.
+        return check.without_conflict(self._undoing_each(self._changing_the_same_files(check)))
+
+    def likeliest(self) -> Step | None:
+        """Return the step that undoes the commit which the message most likely means, with no replay to confirm it."""
+        named = chain(self._redone(), self._named_by_id, self._named_by_words(self._nomination))
+        return next((steps[0] for steps in self._undoing_each(named)), None)
+
+    def _redone(self) -> list[str]:
+        """Return later commits with the title of a named one. Redone work may be named by its first commit."""
+        later = []
+        for oid in self._named_by_id:
+            title = subject_key(self._history.commit(oid).message.title)
+            later += self._history.find_after(oid, title, keys_of_message)[::-1]
+        return self._ancestors(later)
+
+    def _nominated_steps(self) -> Iterator[Steps]:
+        """Yield what to try: all named commits at once, all that the body lists at once, then each one alone."""
+        yield from self._undoing_all(self._named_by_id)
+        items = self._change.message.itemised_subjects
+        listed_titles = [item.removeprefix('Revert "')[:-1] for item in items if item.startswith('Revert "')]
+        newest = (next(self._named_by_words(Nomination([], [title], [])), None) for title in listed_titles)
+        yield from self._undoing_all([oid for oid in newest if oid])
+        yield from self._undoing_each(_once_each(chain(self._named_by_id, self._named_by_words(self._nomination))))
+
+    def _undoing_a_range(self, check: ReplayCheck) -> Iterator[Steps]:
+        """Yield tries for `git revert --no-commit A..B`, whose message names only the oldest commit that it undid."""
+        history, oldest = self._history, self._named_by_id[0]
+        changed = check.compared_paths(self._change.files)
+        base, newest = first_of(history.commit(oldest).parents), first_of(self._change.parents)
+        for _ in range(RECENT_HISTORY):
+            if not newest or newest == oldest or not history.is_ancestor(oldest, newest):
+                break
+            if check.compared_paths(history.diff(newest, base)) == changed:
+                yield (Step(newest, base),)
+            newest = first_of(history.commit(newest).parents)
+        # Or the commits were given one by one, and others between them stay.
+        later = (oid for oid in self._changing_the_same_files(check) if history.is_ancestor(oldest, oid))
+        within = [oid for oid in later if check.compared_paths(history.change(oid).files) <= changed]
+        yield from self._undoing_all(within)
+
+    def _changing_the_same_files(self, check: ReplayCheck) -> list[str]:
+        paths = sorted(check.compared_paths(self._change.files)) or list(self._change.files)
+        return self._ancestors(self._history.changing(paths, self._change.parents, MOST_REPLAYS))
+
+    def _named_by_words(self, nomination: Nomination) -> Iterator[str]:
+        """Yield the ancestors with a nominated title or request, newest first. All history is loaded only at need."""
+        for key in _keys(nomination):
+            recent = self._ancestors(self._history.loaded_so_far().find(key, keys_of_message)[::-1])
+            yield from recent
+            every = self._ancestors(self._history.load(None).find(key, keys_of_message)[::-1])
+            yield from (oid for oid in every if oid not in recent)
+
+    def _ancestors(self, oids: Iterable[str]) -> list[str]:
+        history, parent = self._history, self._change.parents[0]
+        return [oid for oid in oids if history.is_ancestor(oid, parent) and oid not in history.cut_points]
+
+    def _undoing_each(self, oids: Iterable[str]) -> Iterator[Steps]:
+        """Yield the step that undoes each commit. A merge may be undone towards any of its parents."""
+        for oid in oids:
+            yield from [(Step(oid, parent),) for parent in self._history.commit(oid).parents] or [(Step(oid, None),)]
+
+    def _undoing_all(self, oids: Sequence[str]) -> Iterator[Steps]:
+        """Yield the steps that undo two or more commits in one, newest first."""
+        history = self._history
+        # A merge's revert also names the parent that stays, which is not undone.
+        kept = {parent for oid in oids if len(parents := history.commit(oid).parents) > 1 for parent in parents}
+        undone = [oid for oid in oids if oid not in kept]
+        if len(undone) > 1:
+            newest_first = sorted(undone, key=lambda oid: sum(history.is_ancestor(oid, other) for other in undone))
+            yield tuple(Step(oid, first_of(history.commit(oid).parents)) for oid in newest_first)
+
+
+def _by_id(history: History, nomination: Nomination) -> list[str]:
+    return list(_once_each(oid for start in nomination.ids[:_MOST_NOMINATED] for oid in history.with_prefix(start)))
+
+
+def _keys(nomination: Nomination) -> list[str]:
+    """Return the keys of the nominated requests, then those of the nominated titles."""
+    titles = dict.fromkeys([*nomination.titles, *map(without_forge_marks, nomination.titles)])
+    return [*map(request_key, nomination.requests[:_MOST_NOMINATED]), *map(subject_key, titles)]
+
+
+def _once_each(oids: Iterable[str]) -> Iterator[str]:
+    seen = set()
+    for oid in oids:
+        if oid not in seen:
+            seen.add(oid)
+            yield oid

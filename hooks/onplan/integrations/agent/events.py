@@ -1,12 +1,14 @@
 """The events of Claude Code, Cursor, Codex, Gemini CLI, VS Code and Copilot CLI, and the answer that each one takes.
 
 Every tool call loads this module, so it imports next to nothing of onplan's, and not `typing`.
+
+The paths that an agent on Windows writes in the manner of Git Bash. Every tool call loads this module.
 """
 
 import json
 import os
 
-from onplan.integrations.agent.windows_paths import native_path
+from onplan.base import ON_WINDOWS
 
 _EDITING_TOOLS = frozenset(
     [
@@ -31,7 +33,7 @@ _BLOCK = 2
 Answer = tuple[int, dict[str, object] | str | None]  # the exit status, and the JSON or the text for standard output
 
 
-class Event:
+class AgentEvent:
     """What an agent has sent. `kind` is "tool call", "start", "subagent start", "approved plan", "stop" or None."""
 
     def __init__(self, data: bytes) -> None:
@@ -104,7 +106,7 @@ class Event:
 class ToolCall:
     """One use of a tool, in the same shape whichever agent's event it was read from."""
 
-    def __init__(self, event: Event) -> None:
+    def __init__(self, event: AgentEvent) -> None:
         given = event.fields.get("tool_input") or event.fields.get("toolArgs") or event.fields
         if isinstance(given, str):
             given = json.loads(given) if given.lstrip().startswith("{") and '"' in given[:20] else {"command": given}
@@ -124,3 +126,21 @@ class ToolCall:
         """Return False for a command that cannot bear on hooks or edits, however its words are quoted."""
         letters = "".join(filter(str.isalpha, self.command.lower()))
         return self.is_an_edit or any(name in letters for name in _TELLING_NAMES)
+
+
+def native_path(path: str) -> str:
+    """Return the path as this system's own programs spell it."""
+    return from_git_bash(path, os.environ.get("TEMP", "/tmp")) if ON_WINDOWS else path
+
+
+def from_git_bash(path: str, temporary_folder: str) -> str:
+    """Return `C:/repo` for `/c/repo`, and for how Cygwin, WSL and editors spell that. Any other path stays as it is."""
+    if not path.startswith("/"):
+        return path
+    names = path.split("/")[1:]
+    if names[0] == "tmp":
+        return "/".join([temporary_folder, *names[1:]])
+    drive, *rest = names[1:] if names[0] in ("cygdrive", "mnt") and names[1:] else names
+    letter = drive.removesuffix(":")
+    is_drive = len(letter) == 1 and letter.isascii() and letter.isalpha()
+    return f"{letter.upper()}:/{'/'.join(rest)}" if is_drive else path

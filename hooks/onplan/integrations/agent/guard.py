@@ -1,7 +1,11 @@
-"""The guard rail for coding agents: whether to block a tool call, and the reason to give."""
+"""The guard rail for coding agents: whether to block a tool call, and the reason to give.
+
+The files that decide whether git runs onplan's hooks.
+"""
 
 import os
 from contextlib import ExitStack
+from fnmatch import fnmatchcase
 from functools import cache
 from itertools import takewhile
 
@@ -11,29 +15,29 @@ from onplan.base.encoding import decode
 from onplan.base.paths import is_single_path
 from onplan.base.text import printable
 from onplan.config import CONFIG_PATH, is_markdown
-from onplan.git.operations import is_being_merged
+from onplan.daily.standing import IdlePlans
+from onplan.git.checkout import is_being_merged
 from onplan.git.repository import NotARepositoryError, Repository
-from onplan.history.commits import TaskCommits
-from onplan.history.idle import IdlePlans
 from onplan.history.state import is_list_binding, sign_of_done, started_task_applies, takes_commits
-from onplan.integrations.agent.edits import Edit
+from onplan.history.task_commits import TaskCommits
+from onplan.integrations.agent.calls import ProposedEdit, Skip
 from onplan.integrations.agent.events import ToolCall
-from onplan.integrations.agent.hook_files import HOOK_NAMES, is_or_holds_a_hook
-from onplan.integrations.agent.hook_skipping import Skip
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.rules.case import copy_command, stop_step
-from onplan.scope.changed_names import Texts, as_texts, stored_bytes
-from onplan.scope.companions import Companions
+from onplan.scope.companions import Companions, Texts, as_texts, stored_bytes
 from onplan.scope.scope import Scope, can_be_committed
 from onplan.syntax.markdown import only_ticks_differ
 
 _LISTED = 15
 
 
-def reason_to_block(call: ToolCall, skips: list[Skip], edits: list[Edit]) -> str:
+HOOK_NAMES = ("commit-msg", "prepare-commit-msg", "pre-push")
+
+
+def reason_to_block(call: ToolCall, skips: list[Skip], edits: list[ProposedEdit]) -> str:
     """Return why a tool call must be blocked; the text is empty if it may go ahead.
 
     Each path is judged by the worktree that holds it, and a command by the one that it acts on.
@@ -102,14 +106,14 @@ class _Guard:
         repository = self.repository
         return not is_planned and is_or_holds_a_hook(skip.path, repository.hooks_folder, repository.ignores_case)
 
-    def _path_of(self, edit: Edit) -> str | None:
+    def _path_of(self, edit: ProposedEdit) -> str | None:
         """Return the edited path from the repository's root, or None if it is outside."""
         if edit.tail and edit.old and not os.path.lexists(edit.path):
             found = [path for path in self.repository.checkout_paths([""]) if path.endswith("/" + edit.tail)]
             return found[0] if len(found) == 1 else None  # else the agent's own tool will refuse
         return self.repository.relative(edit.path)
 
-    def objection(self, edit: Edit, call: ToolCall) -> str | None:
+    def objection(self, edit: ProposedEdit, call: ToolCall) -> str | None:
         """Return why the edit must not be made, or None to allow it."""
         if not (path := self._path_of(edit)):
             return None
@@ -128,11 +132,11 @@ class _Guard:
         is_plan_modes_file = call.is_in_plan_mode and is_markdown(path) and not self.tree.entry(path)
         return None if is_plan_modes_file or is_being_merged(self.repository, path) else reason
 
-    def _outside_task(self, task: Task, path: str, edit: Edit) -> str | None:
+    def _outside_task(self, task: Task, path: str, edit: ProposedEdit) -> str | None:
         """Return why the task may not make the edit, or None if it may."""
         scope = Scope(task, self.tree, [path])
         stop = f"If the task cannot be done without it, {stop_step(task)}"
-        is_plan = self.catalog.plan(path).governs or (path == task.plan and not scope.is_bookkeeping(path))
+        is_plan = self.catalog.plan(path).governs or (path == task.plan and not scope.task.is_bookkeeping(path))
         if is_plan and self._only_ticks_boxes(path, edit):
             return None
         is_rule = is_plan or path == CONFIG_PATH or task.hands_over(path)
@@ -149,7 +153,7 @@ class _Guard:
         place = f"{task.plan}:{scope.contract.list_line}"
         return f"{path} is not among the files of task {task.id} ({place}). Change only these: {listed}. {stop}"
 
-    def _is_tolerated(self, scope: Scope, path: str, edit: Edit) -> bool:
+    def _is_tolerated(self, scope: Scope, path: str, edit: ProposedEdit) -> bool:
         """Return True if the edit makes a companion, and the config only warns of those.
 
         The listed files are taken as they are on disk, and as still to be changed, since tests often come first.
@@ -166,7 +170,7 @@ class _Guard:
         listed = [entry.path for entry in scope.files if is_single_path(entry.path) and can_be_committed(entry.path)]
         return Companions(scope, listed, texts_of).sign(path) is not None
 
-    def _spoils_a_copy(self, scope: Scope, path: str, edit: Edit) -> str | None:
+    def _spoils_a_copy(self, scope: Scope, path: str, edit: ProposedEdit) -> str | None:
         """Return why the edit must not be made, if the path is to be a copy of a given file and would not be."""
         source = scope.given_for(path)
         given = self.tree.entry(source) if source and self.config.level("given-files") == "error" else None
@@ -181,11 +185,11 @@ class _Guard:
             f"and change your own code instead. If it seems wrong as given, {stop_step(scope.task)}"
         )
 
-    def _only_ticks_boxes(self, path: str, edit: Edit) -> bool:
+    def _only_ticks_boxes(self, path: str, edit: ProposedEdit) -> bool:
         current = decode(read_if_present(self.repository.path(path), limits.PLAN_BYTES) or b"")
         return only_ticks_differ(current if edit.old is None else edit.old, edit.new)
 
-    def _outside_open_tasks(self, path: str, edit: Edit) -> str | None:
+    def _outside_open_tasks(self, path: str, edit: ProposedEdit) -> str | None:
         """Return why the path is out of bounds with no task started, or None if some commit could change it."""
         config = self.config
         is_free = path in config.plans or path in config.allow or any(path in entry.paths for entry in config.exempt)
@@ -205,13 +209,35 @@ class _Guard:
             "If no task covers this change, tell the user that it needs a plan."
         )
 
-    def _is_open_for(self, task: Task, path: str, edit: Edit) -> bool:
+    def _is_open_for(self, task: Task, path: str, edit: ProposedEdit) -> bool:
         """Return True if the task is still to be worked on, and allows the edit as listed or as a companion."""
         scope = Scope(task, self.tree, [path])
-        is_allowed = task.dialect.is_hint or scope.allows(path, self.config)
+        is_allowed = task.list_is_a_hint or scope.allows(path, self.config)
         if not is_allowed and self.config.companions != "warning":
             return False  # this is known without reading history
         commits = self.task_commits
         if not takes_commits(task, commits) or sign_of_done(task, commits) or self.idle_plans.is_idle(task):
             return False
         return is_allowed or self._is_tolerated(scope, path, edit)
+
+
+def is_or_holds_a_hook(path: str, hooks_folder: str, ignores_case: bool) -> bool:
+    """Return True if a path, or a shell's pattern, covers one of those hooks in git's hooks folder.
+
+    Husky points git at `.husky/_`, whose scripts run those in `.husky`.
+    """
+    folders = [hooks_folder, *([os.path.dirname(hooks_folder)] if os.path.basename(hooks_folder) == "_" else [])]
+    real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    folders = list(map(os.path.realpath, folders))
+    if ignores_case:
+        real, folders = real.lower(), [folder.lower() for folder in folders]
+    for folder in folders:
+        targets = [folder, *(os.path.join(folder, name) for name in HOOK_NAMES)]
+        if any(real == target or _matches(target, real) for target in targets):
+            return True
+    return False
+
+
+def _matches(target: str, pattern: str) -> bool:
+    folder, name = os.path.split(pattern)
+    return folder == os.path.dirname(target) and fnmatchcase(os.path.basename(target), name)

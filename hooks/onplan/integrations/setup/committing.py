@@ -9,19 +9,19 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from onplan.base.errors import OnplanError
-from onplan.base.text import first_few, quoted, root_pathspec
+from onplan.base.shell_words import quoted, root_pathspec
+from onplan.base.text import first_few
 from onplan.config import CONFIG_PATH, Config
-from onplan.git import sparse
-from onplan.git.patches import WHOLE_INDEX, index_copy, reset_paths
+from onplan.daily.log import columns_to_give
+from onplan.git.checkout import uncommitted_among
+from onplan.git.index import WHOLE_INDEX, index_copy, outside_sparse_checkout, reset_paths
 from onplan.git.repository import Repository
-from onplan.git.workspace import uncommitted_among
 from onplan.integrations.setup.pre_commit import PRE_COMMIT_CONFIG, PREK_CONFIG
 from onplan.jobs.cases import commits_at_head
+from onplan.jobs.on_disk import commands_to_commit_plan, is_taken, log_of_new_plan, place_of_new_plan
 from onplan.jobs.staged import check_change, index_change
 from onplan.judge import Options
 from onplan.message import Message
-from onplan.workflow.log_rows import columns_to_give
-from onplan.workflow.new_plans import commands_to_commit_plan, is_taken, log_of_new_plan, place_of_new_plan
 
 ADOPTION = (
     f"Next: commit {CONFIG_PATH} and any other new or changed file named above, on their own,"
@@ -94,7 +94,7 @@ def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject:
             yield f"Take the uncommitted rows out of {log} for now, since they are another task's. Then:"
         settings = (f" --set {quoted(name + '=TEXT')}" for name in columns_to_give(config, {}))
         yield f"  onplan log {task}{''.join(settings)}"
-        if not sparse.outside(repository, [log]):
+        if not outside_sparse_checkout(repository, [log]):
             yield f"  git add {_shown([log])}"
     if config.requires_gate:
         yield f"  onplan gate {task}"

@@ -1,6 +1,5 @@
 """Finds a checkout's plans, wherever its team keeps them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,11 +9,11 @@ from onplan.base.errors import OnplanError
 from onplan.base.paths import Patterns, folder_of, is_named_for, name_of, project_of
 from onplan.change import Change, Entry
 from onplan.config import DEFAULT_PLANS, Config, is_markdown
-from onplan.git import sparse
+from onplan.git.index import left_out
 from onplan.git.repository import Repository
-from onplan.plan.model import Dialect, Plan
+from onplan.jobs.on_disk import is_taken
+from onplan.plan.model import Plan, Task
 from onplan.plan.reader import read_plan
-from onplan.workflow.new_plans import is_taken
 
 _PLAN_WORDS = (
     *("plan", "planning", "workplan", "execplan", "specification", "task", "todo", "brief", "spec", "stories"),
@@ -32,7 +31,7 @@ class Discovery(NamedTuple):
     folders: list[str]  # those of the patterns that match a plan with tasks
     log_path: str
     tasks: int  # in the checkout's plans
-    dialects: Counter[Dialect]  # how many plans are in each, deleted plans included
+    first_tasks: list[Task]  # one of each plan, deleted plans included
     deleted: int  # how many plans only history has
     unenforceable: list[Plan]  # the checkout's plans that have faults
 
@@ -40,7 +39,7 @@ class Discovery(NamedTuple):
 def discover_plans(repository: Repository, config: Config, changes: Sequence[Change]) -> Discovery:
     """Search the checkout for plans, and the latest commits too, since a team may delete each plan once it is done."""
     paths = [path for path in repository.checkout_paths([""]) if _may_be_a_plan(path, config)]
-    absent = sparse.left_out(repository, [""])
+    absent = left_out(repository, [""])
     found = (
         _stored(repository, path, absent[path]) if path in absent else _on_disk(repository, path) for path in paths
     )
@@ -53,7 +52,7 @@ def discover_plans(repository: Repository, config: Config, changes: Sequence[Cha
         folders=[pattern for pattern in patterns if _matches_any(pattern, with_tasks)],
         log_path=_log_path(repository, config, with_tasks),
         tasks=sum(len(plan.tasks) for plan in present),
-        dialects=Counter(plan.tasks[0].dialect for plan in with_tasks),
+        first_tasks=[plan.tasks[0] for plan in with_tasks],
         deleted=sum(bool(plan.tasks) for plan in deleted),
         unenforceable=[plan for plan in present if plan.faults],
     )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from onplan.audit import Audit, departures
 from onplan.base.disk import read_if_present
 from onplan.base.encoding import decode
 from onplan.base.errors import MissingObjectError
@@ -15,7 +16,6 @@ from onplan.git.repository import Repository
 from onplan.integrations.setup.routine import Routine
 from onplan.rules.line_limit import is_excluded
 from onplan.scope.file_kinds import is_changelog, tool_pattern
-from onplan.workflow.adherence import Audit, departures
 
 _LIMITS = (500, 800, 1000, 1500, 2000)
 _RARELY = 0.01  # of commits, for each rule

@@ -7,10 +7,11 @@ from onplan.base import ON_WINDOWS, limits
 from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.base.paths import name_of
-from onplan.base.text import quoted, regex
-from onplan.git import sparse
+from onplan.base.shell_words import quoted
+from onplan.base.text import regex
+from onplan.git.checkout import scope_of_setting
+from onplan.git.index import is_sparse, left_out, widening_command
 from onplan.git.repository import Repository
-from onplan.git.workspace import scope_of_setting
 from onplan.integrations.setup import husky, lefthook
 from onplan.integrations.setup.config_hooks import ConfigHook, config_hook
 from onplan.integrations.setup.installing import forge_place, hooks_place
@@ -39,7 +40,7 @@ _SHEBANG_WITH_CRLF = regex(r"#![^\n]*\r\n")
 State = Literal["ok", "warning", "error"]
 
 
-class Check(NamedTuple):
+class Diagnosis(NamedTuple):
     """One line of `onplan doctor`: how something stands, and the fix if that is wrong."""
 
     state: State
@@ -57,7 +58,7 @@ class _Hook(NamedTuple):
     entries: list[dict[str, Any]]  # onplan's hooks for this stage in pre-commit's config
 
 
-def check_hook(repository: Repository, name: str, if_absent: State, starts_python: bool = False) -> Check:
+def check_hook(repository: Repository, name: str, if_absent: State, starts_python: bool = False) -> Diagnosis:
     """Check that git will run onplan at this hook. `if_absent` is how grave it is if nobody has set the hook up.
 
     With `starts_python`, which takes longer, it also tries whether the hook's Python can import onplan.
@@ -71,67 +72,71 @@ def check_hook(repository: Repository, name: str, if_absent: State, starts_pytho
     try:
         entries = [hook for key, hook in configured_hooks(repository).items() if key in _IDS_BY_HOOK.get(name, ())]
     except OnplanError as error:
-        return Check("error", str(error), "Correct that line; pre-commit cannot run without it.")
+        return Diagnosis("error", str(error), "Correct that line; pre-commit cannot run without it.")
     runner = _runner(repository, name, hook_text(place.path(name)), bool(entries))
     hook = _Hook(name, place, our_script(place, name), runner, entries)
     if not (hook.own_script or runner):
         problem, fix = _why_absent(repository, name, bool(entries), forge)
-        return _left_out(repository, name) or by_config or Check("error" if entries else if_absent, problem, fix)
+        return _left_out(repository, name) or by_config or Diagnosis("error" if entries else if_absent, problem, fix)
     flaw = _flaw_of_installed(repository, hook, if_absent) or _cannot_start(repository, hook, starts_python)
-    return flaw or Check("ok", f"the {name} hook runs onplan" + (f" through {runner}" if runner else ""))
+    return flaw or Diagnosis("ok", f"the {name} hook runs onplan" + (f" through {runner}" if runner else ""))
 
 
-def _check_config_hook(repository: Repository, hook: ConfigHook, event: str, if_absent: State) -> Check:
+def _check_config_hook(repository: Repository, hook: ConfigHook, event: str, if_absent: State) -> Diagnosis:
     key = f"hook.{hook.name}"
     if hook.state == "git is too old":
         problem = f"git's config has onplan as {key}, but only git 2.54 and later run such a hook"
-        return Check(if_absent, problem, f"Upgrade git. Or: {_how_to_install(repository)}")
+        return Diagnosis(if_absent, problem, f"Upgrade git. Or: {_how_to_install(repository)}")
     if hook.state == "has another event":
         fix = f"Run `git config --add {quoted(key + '.event')} {event}`."
-        return Check(if_absent, f"git's config has onplan as {key}, but not for the event {event}", fix)
+        return Diagnosis(if_absent, f"git's config has onplan as {key}, but not for the event {event}", fix)
     if hook.state in ("is disabled", "its event is disabled"):
         switch = f"{key}.enabled" if hook.state == "is disabled" else f"hook.{event}.enabled"
-        return Check(if_absent, f"{switch} turns off onplan's {event} hook", f"Run `git config {quoted(switch)} true`.")
+        return Diagnosis(
+            if_absent, f"{switch} turns off onplan's {event} hook", f"Run `git config {quoted(switch)} true`."
+        )
     is_lost = hook.program == "onplan" and not onplan_on_path(repository.root)
     if is_lost or ("/" in hook.program and not os.access(os.path.join(repository.root, hook.program), os.X_OK)):
         fix = _PUT_ON_PATH if is_lost else f"Correct {key}.command."
-        return Check("error", f"the {event} hook cannot find {hook.program}, which {key} runs", fix)
-    return Check("ok", f"the {event} hook runs onplan through {key} in git's config")
+        return Diagnosis("error", f"the {event} hook cannot find {hook.program}, which {key} runs", fix)
+    return Diagnosis("ok", f"the {event} hook runs onplan through {key} in git's config")
 
 
-def _left_out(repository: Repository, name: str) -> Check | None:
+def _left_out(repository: Repository, name: str) -> Diagnosis | None:
     """Return an error if a file that would have this hook run onplan is tracked, but outside a sparse checkout."""
-    if not sparse.is_sparse(repository):
+    if not is_sparse(repository):
         return None
-    files = sparse.left_out(repository, [*hook_files(repository), PREK_CONFIG, PRE_COMMIT_CONFIG])
+    files = left_out(repository, [*hook_files(repository), PREK_CONFIG, PRE_COMMIT_CONFIG])
     texts = {path: from_git(repository.objects.read(entry.oid, limits.CONFIG_BYTES)) for path, entry in files.items()}
     ours = [path for path, text in texts.items() if "onplan" in text]
     if not (own := [path for path in ours if name_of(path) == name or name_of(path) not in LOCAL_HOOKS]):
         return None
-    fix = f"Run `{sparse.widening_command(repository, ours)}` at the repository's root."
-    return Check("error", f"{own[0]} is outside the sparse checkout, so the {name} hook does not run onplan", fix)
+    fix = f"Run `{widening_command(repository, ours)}` at the repository's root."
+    return Diagnosis("error", f"{own[0]} is outside the sparse checkout, so the {name} hook does not run onplan", fix)
 
 
-def _flaw_of_installed(repository: Repository, hook: _Hook, if_absent: State) -> Check | None:
+def _flaw_of_installed(repository: Repository, hook: _Hook, if_absent: State) -> Diagnosis | None:
     """Return the first reason why git or a runner may not run a hook that is installed."""
     name, place, own = hook.name, hook.place, hook.own_script
     install = _how_to_install(repository)
     if not hook.runner and husky.rewrites_hooks_folder(repository) and not husky.runs_onplan(repository, name):
-        return Check("error", f"husky will erase the {name} hook at the next `npm install`", install)
+        return Diagnosis("error", f"husky will erase the {name} hook at the next `npm install`", install)
     if own and SWITCH in hook_text(own) and repository.settings.get(SWITCH) != "true":
-        return Check(if_absent, f"the {name} hook in {place.folder} is not switched on for this repository", install)
+        return Diagnosis(
+            if_absent, f"the {name} hook in {place.folder} is not switched on for this repository", install
+        )
     for file in filter(None, (place.path(name), own)):
         if not os.access(file, os.X_OK):
-            return Check("error", f"{file} is not executable, so git skips it", f"Run `chmod +x {quoted(file)}`.")
+            return Diagnosis("error", f"{file} is not executable, so git skips it", f"Run `chmod +x {quoted(file)}`.")
         if not ON_WINDOWS and _SHEBANG_WITH_CRLF.match(hook_text(file)):
             fix = "Save it with LF. The attribute `eol=lf` in .gitattributes keeps it so."
-            return Check("error", f"{file} has CRLF line ends, so it cannot start", fix)
+            return Diagnosis("error", f"{file} has CRLF line ends, so it cannot start", fix)
     if hook.runner == "lefthook" and name == "pre-push" and lefthook.runs_onplan(repository, name) == "command":
-        return Check("warning", "lefthook skips a pre-push command when it finds no file to push", install)
+        return Diagnosis("warning", "lefthook skips a pre-push command when it finds no file to push", install)
     return None
 
 
-def _cannot_start(repository: Repository, hook: _Hook, starts_python: bool) -> Check | None:
+def _cannot_start(repository: Repository, hook: _Hook, starts_python: bool) -> Diagnosis | None:
     """Return an error if the hook runs, but will not find an onplan that starts."""
     if hook.runner == "pre-commit" and not any("entry" in entry for entry in hook.entries):
         return None  # it installs its own copy
@@ -140,7 +145,7 @@ def _cannot_start(repository: Repository, hook: _Hook, starts_python: bool) -> C
         # A tracked script comes from some branch, so the program that it names is not run here.
         if starts_python and not hook.place.is_tracked and not launch.can_import:
             problem = f"the {hook.name} hook cannot start: {launch.python} does not find onplan or one of its libraries"
-            return Check("error", problem, _how_to_install(repository))
+            return Diagnosis("error", problem, _how_to_install(repository))
         return None
     program = onplan_on_path(repository.root)
     if program and (not script or not starts_python or starts_without(program, repository.root)):
@@ -149,7 +154,9 @@ def _cannot_start(repository: Repository, hook: _Hook, starts_python: bool) -> C
         f"the {hook.name} hook cannot find onplan on PATH, outside any cache or checkout, so it refuses everything"
     )
     has_lost_its_python = script and launch_of(script).python
-    return Check("error", problem, _PUT_ON_PATH + (" Or run `onplan install` again." if has_lost_its_python else ""))
+    return Diagnosis(
+        "error", problem, _PUT_ON_PATH + (" Or run `onplan install` again." if has_lost_its_python else "")
+    )
 
 
 def _how_to_install(repository: Repository) -> str:

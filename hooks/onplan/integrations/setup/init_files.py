@@ -12,7 +12,7 @@ from onplan.config import CONFIG_PATH, DEFAULT_PLANS, Config
 from onplan.git.repository import Repository
 from onplan.integrations.agent.daily_loop import DAILY_LOOP
 from onplan.integrations.setup.fit import Fit
-from onplan.log.table import new_log
+from onplan.log import new_log
 
 _FIRST_WITH_STRAYS = "0.6.0"  # the first version that reads every key below
 _CONFIG = """\

@@ -2,10 +2,9 @@
 
 import os
 
-from onplan.base.text import quoted
+from onplan.base.shell_words import quoted
+from onplan.git.checkout import other_worktrees, scope_of_setting, set_locally
 from onplan.git.repository import Repository
-from onplan.git.workspace import scope_of_setting, set_locally
-from onplan.git.worktrees import other_worktrees
 from onplan.integrations.setup import husky, lefthook, native_hooks, pre_commit
 from onplan.integrations.setup.config_hooks import config_hook
 from onplan.integrations.setup.native_hooks import LOCAL_HOOKS, SERVER_HOOKS, SWITCH, Place, hook_text

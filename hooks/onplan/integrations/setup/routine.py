@@ -7,8 +7,7 @@ from typing import NamedTuple
 from onplan.base.paths import folder_of, name_of
 from onplan.base.text import regex
 from onplan.change import Change
-from onplan.scope.file_kinds import is_changelog
-from onplan.scope.lock_files import MANIFESTS, is_lock_file, is_manifest_of
+from onplan.scope.file_kinds import MANIFESTS, is_changelog, is_lock_file, is_manifest_of
 
 _VERSION_FILE = regex(
     r"(?i)(?:_{0,2}(?:version|about)_{0,2}(?:\.\w+)?|\.release-please-manifest\.json|(?:plugin|marketplace|manifest)\.json"
@@ -20,7 +19,7 @@ _DEPENDENCY_FILE = regex(
 _MOST_VERSION_LINES = 4
 
 
-class Kind(NamedTuple):
+class RoutineKind(NamedTuple):
     """A kind of routine commit, known by its subject and by the files that it changes."""
 
     name: str
@@ -58,18 +57,18 @@ def _is_release_file(change: Change, path: str) -> bool:
 
 _PREFIX = r"(\w+(\([\w./ -]+\))?!?: )?"
 _KINDS = (
-    Kind(
+    RoutineKind(
         "dependency bump",
         rf"(?i)^(\w+\(deps(-dev)?\)!?: |deps: |{_PREFIX}(bump \S+ from |bump the .+ group|(bump|update|upgrade) dep))",
         _is_dependency_file,
     ),
-    Kind(
+    RoutineKind(
         "release",
         rf"(?i)^(\w+\(release\)|{_PREFIX}(release\b|bump (the )?version|version bump|"
         r"(bump to |prepare |version )?v?\d+\.\d+))",
         _is_release_file,
     ),
-    Kind("changelog commit", None, lambda change, path: is_changelog(path)),
+    RoutineKind("changelog commit", None, lambda change, path: is_changelog(path)),
 )
 
 
@@ -78,7 +77,7 @@ def find_routines(changes: Iterable[Change]) -> list[Routine]:
 
     A commit is routine only if all of its files are of that kind.
     """
-    found: dict[Kind, list[Change]] = {kind: [] for kind in _KINDS}
+    found: dict[RoutineKind, list[Change]] = {kind: [] for kind in _KINDS}
     for change in (change for change in changes if change.files and len(change.parents) == 1):
         for kind in _KINDS:
             is_worded = not kind.subject or re.search(kind.subject, change.message.title[:1000])

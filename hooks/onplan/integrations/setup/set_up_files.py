@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
-from onplan.git import sparse
-from onplan.git.records import staged_entry
+from onplan.git.checkout import uncommitted_among
+from onplan.git.index import left_out, outside_sparse_checkout, staged_entry, widen, widening_command
 from onplan.git.repository import Repository
-from onplan.git.workspace import uncommitted_among
 from onplan.integrations.setup import husky, lefthook
 from onplan.integrations.setup.installing import hooks_place
 from onplan.integrations.setup.native_hooks import KEPT_SUFFIX, LOCAL_HOOKS, hook_text
@@ -63,15 +62,15 @@ def bring_to_disk(repository: Repository, others: Sequence[str] = ()) -> list[st
     done = []
     # Lefthook's config says where its script is, so it may take a second round.
     for _ in range(2):
-        absent = list(sparse.left_out(repository, [*hook_files(repository), husky.folder_of(repository), *others]))
-        if absent and not sparse.widen(repository, absent):
+        absent = list(left_out(repository, [*hook_files(repository), husky.folder_of(repository), *others]))
+        if absent and not widen(repository, absent):
             raise OnplanError(f"{_outside(repository, absent)}, and then run this again")
         done += [f"added {first_few(absent)} to the sparse checkout"] if absent else []
     return done
 
 
 def _outside(repository: Repository, paths: list[str]) -> str:
-    command = sparse.widening_command(repository, paths)
+    command = widening_command(repository, paths)
     return (
         f"the sparse checkout leaves out {first_few(paths)}. Widening it makes git delete the ignored files in the "
         f"folders that stay outside, so move those away, run `{command}` at the repository's root"
@@ -87,10 +86,10 @@ def changed(repository: Repository, others: Sequence[str] = ()) -> list[str]:
 def make_ready_to_stage(repository: Repository, others: Sequence[str] = ()) -> list[str]:
     """See to it that a plain `git add` stages the changed set-up files as they must be, and return what was done."""
     paths, done = changed(repository, others), []
-    if outside := sparse.outside(repository, paths):
-        if not sparse.widen(repository, outside):
-            return [f"to do: {_outside(repository, outside)}, and then run this again"]
-        done.append(f"added {first_few(outside)} to the sparse checkout")
+    if left_out := outside_sparse_checkout(repository, paths):
+        if not widen(repository, left_out):
+            return [f"to do: {_outside(repository, left_out)}, and then run this again"]
+        done.append(f"added {first_few(left_out)} to the sparse checkout")
     scripts = [path for path in _scripts(repository) if path in paths]
     scripts = [path for path in scripts if os.access(repository.path(path), os.X_OK)]
     for path in lacking_execute_bit(repository):

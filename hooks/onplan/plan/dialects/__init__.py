@@ -1,6 +1,7 @@
-"""The dialects, one module each. The first that finds a task in a file decides what the file is.
+"""The plan formats, one module each. The first that finds a task in a file decides what the file is.
 
-A dialect finds only the heads of tasks. Every commit loads all dialects, so the rest is read through `on_demand`.
+Every commit loads them all, to find its task. Most commits need no more, since their task's contract is cached. So a
+format imports the readers in `file_list/`, `prose/` and `block_keys.py` only inside the functions that use them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ from onplan.base.text import regex
 from onplan.plan.blocks import hand_out_blocks
 from onplan.plan.contract import Fault
 from onplan.plan.dialects import files_affected, gsd, main, plain, spec_kit, superpowers
-from onplan.plan.model import Dialect, TaskHead
+from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document
 
 DIALECTS: list[Dialect] = [module.DIALECT for module in (gsd, superpowers, files_affected, main, spec_kit, plain)]
@@ -31,29 +32,29 @@ def commit_names(subject: str, body: Sequence[str] = ()) -> Iterator[list[str]]:
             yield names
 
 
-def find_tasks(document: Document) -> list[TaskHead]:
-    """Return the heads of the document's tasks, from the first dialect that finds any.
+def find_tasks(document: Document) -> list[Task]:
+    """Return the document's tasks, from the first dialect that finds any.
 
     A plain plan is left to `find_plain_task`, unless it has a block: then its list decides which dialect it is in.
     """
     declared = [dialect.find_declared for dialect in DIALECTS]
     for find in (*declared, *(dialect.find for dialect in DIALECTS if dialect.governs)):
-        if heads := find(document):
-            return _with_blocks(document, heads)
+        if tasks := find(document):
+            return _with_blocks(document, tasks)
     if by_block := main.find_by_block(document):
         return find_plain_task(document) or _with_blocks(document, by_block)
     return []
 
 
-def find_plain_task(document: Document) -> list[TaskHead]:
-    """Return the head of a plain plan's one task, or nothing if the document lists no files."""
-    heads = plain.find(document)
-    return _with_blocks(document, heads) if heads else []
+def find_plain_task(document: Document) -> list[Task]:
+    """Return a plain plan's one task, or nothing if the document lists no files."""
+    tasks = plain.find(document)
+    return _with_blocks(document, tasks) if tasks else []
 
 
-def _with_blocks(document: Document, heads: list[TaskHead]) -> list[TaskHead]:
-    hand_out_blocks(document, heads)
-    return heads
+def _with_blocks(document: Document, tasks: list[Task]) -> list[Task]:
+    hand_out_blocks(document, tasks)
+    return tasks
 
 
 def why_unenforceable(document: Document) -> Fault | None:

@@ -2,10 +2,10 @@
 
 from onplan.base.paths import name_of
 from onplan.base.text import regex
-from onplan.plan import on_demand
 from onplan.plan.blocks import has_block_subject
-from onplan.plan.model import Dialect, Task, TaskHead
-from onplan.plan.parts.fields import find_fields
+from onplan.plan.contract import Contract
+from onplan.plan.model import Dialect, Task
+from onplan.plan.prose.fields import find_fields
 from onplan.syntax.markdown import Document
 
 _PLAN_IN_SUBJECT = regex(r"(?i)\[plan ?#?(\d{1,9})\]")
@@ -26,14 +26,20 @@ def _brief_name(brief: str) -> str:
     return "brief " + brief.replace("-", "#")
 
 
-def find(document: Document) -> list[TaskHead]:
+def find(document: Document) -> list[Task]:
     """Return the plan's one task, unless a stated subject makes it one of the main dialect."""
     is_main = "commit subject" in find_fields(document.whole) or has_block_subject(document.whole)
-    if is_main or not on_demand.find_affected_lists(document.whole):
+    if is_main or not _has_a_list(document):
         return []
     title, line = document.title
     names, aliases = _names_and_aliases(name_of(document.path), title)
-    return [TaskHead(DIALECT, document.whole, title, line, on_demand.read_contract, names=names, aliases=aliases)]
+    return [Task(DIALECT, document.whole, title, line, names=names, aliases=aliases)]
+
+
+def _has_a_list(document: Document) -> bool:
+    from onplan.plan.file_list.titles import find_affected_lists
+
+    return bool(find_affected_lists(document.whole))
 
 
 def _names_and_aliases(file_name: str, title: str) -> tuple[list[str], list[str]]:
@@ -53,4 +59,15 @@ def _how_to_name(task: Task) -> str:
     return f"`[Plan #{alias}]` in the subject" if alias.isdigit() else f"`{alias}:` at the start of the subject"
 
 
-DIALECT = Dialect("files-affected", find=find, named_in=named_in, how_to_name=_how_to_name, open_ended=True)
+def read_contract(task: Task, contract: Contract) -> None:
+    from onplan.plan.block_keys import read_blocks
+    from onplan.plan.file_list.lists import read_lists
+    from onplan.plan.file_list.titles import find_affected_lists
+
+    read_lists(contract, find_affected_lists(task.section))
+    read_blocks(task, contract)
+
+
+DIALECT = Dialect(
+    "files-affected", read_contract, find=find, named_in=named_in, how_to_name=_how_to_name, is_open_ended=True
+)

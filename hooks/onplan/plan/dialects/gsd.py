@@ -1,14 +1,30 @@
 """GSD: a whole plan file is one task, and a commit names it by its scope, as in `feat(03-02):`.
 
-That is a phase's plan, such as `03-02-PLAN.md`, a quick task's plan, or in GSD-2 a slice's `TNN-PLAN.md`.
+That is a phase's plan, such as `03-02-PLAN.md`, a quick task's plan, or in GSD-2 a slice's `TNN-PLAN.md`. Its files
+are in keys of its front matter, in `<files>` tags, and in GSD-2 under `Expected Output`.
 """
+
+from functools import partial
 
 from onplan.base.paths import folder_of, is_in_folder, name_of
 from onplan.base.text import regex
-from onplan.plan import on_demand
-from onplan.plan.model import Dialect, Task, TaskHead
-from onplan.plan.parts.gsd_ids import PLAN_ID, phase_and_number
+from onplan.plan.contract import Contract
+from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document
+
+_NUMBER = r"\d{1,3}[a-z]?(?:\.\d{1,3}[a-z]?){0,4}"
+_PHASE = rf"((?:[a-z]{{1,2}}|(?-i:[A-Z]{{1,6}})-)?{_NUMBER})"
+_SLUG = r"(?:-[^/]{1,120})?"
+
+# In each, the first group is the phase and the second is the plan.
+PLAN_ID = regex(rf"(?i){_PHASE}-({_NUMBER})(?:-PLAN(?:\.md)?)?")
+_PLAN_PATHS = (
+    regex(rf"(?i)(?:^|/){_PHASE}-({_NUMBER})-(?:[\w-]{{1,80}}-)?PLAN\.md$"),  # 03-02-PLAN.md
+    regex(rf"(?i)(?:^|/){_PHASE}-PLAN-({_NUMBER}){_SLUG}\.md$"),  # 3-PLAN-02-totals.md
+    regex(rf"(?i)(?:^|/){_PHASE}{_SLUG}/plans/PLAN-({_NUMBER}){_SLUG}\.md$"),  # 03-cart/plans/PLAN-02-totals.md
+)
+PLAN_NUMBER = regex(rf"(?i){_NUMBER}")
+
 
 _RECORD_NAME = regex(r"(?:^|-)[A-Z]{3,30}\.md$")
 _ABOUT_A_PLAN = regex(r"(?:-(?:OUTLINE|SUMMARY|PLAN-REVIEWS?|PLAN-CHECK)|\.pre-bounce)\.md$|(?:^|-)SUMMARY-\d")
@@ -19,6 +35,17 @@ _SLICE_PATH = regex(r"(?:^|/)(M\d{1,4})[^/]*/slices/(S\d{1,3})/tasks/(T\d{1,3})-
 _SLICE_SCOPE = regex(r"(?:(M\d{1,4})[\w-]{0,20}/)?(S\d{1,3}/T\d{1,3})")
 _WAVE = regex(r"(?m)^wave: *['\"]?(\d{1,4})")
 _LEADING_ZEROS = regex(r"(?<!\d)0+(?=\d)")
+
+
+_OUTPUT = regex(r"(?i)expected outputs?")
+
+
+def phase_and_number(path: str) -> tuple[str, str] | None:
+    """Return the two parts of the id that a plan's path gives it, or None if it is not named as a phase's plan is."""
+    name = path.rpartition("/")[2].lower()
+    forms = _PLAN_PATHS if "plan-" in name else _PLAN_PATHS[:1]
+    found = next(filter(None, (form.search(path) for form in forms)), None)
+    return (found[1], found[2]) if found else None
 
 
 def _name(*parts: str) -> str:
@@ -40,7 +67,7 @@ def named_in(subject: str) -> list[str]:
     return [_name(phase[1], phase[2])] if phase else []
 
 
-def is_record(path: str) -> bool:
+def _only_quotes_tasks(path: str) -> bool:
     """Return True for a summary, review or other record that GSD writes. These quote tasks, but plan nothing."""
     name = name_of(path)
     if not is_in_folder(path, ".planning", ".gsd"):
@@ -53,7 +80,7 @@ def is_record(path: str) -> bool:
     return is_outline or "PLAN" not in name[:-3].split("-")
 
 
-def find_declared(document: Document) -> list[TaskHead]:
+def find_declared(document: Document) -> list[Task]:
     """Return the plan's one task, if the file's path is that of a slice's task, a quick task or a phase's plan."""
     path = document.path
     if "plan" not in name_of(path).lower():
@@ -61,7 +88,7 @@ def find_declared(document: Document) -> list[TaskHead]:
     if place := _SLICE_PATH.search(path):
         milestone, scope = place[1], f"{place[2]}/{place[3]}"
         names, aliases = [_name(scope), _name(milestone, scope)], [scope, f"{milestone}/{scope}"]
-        return [_head(_SECOND_VERSION, document, document.title[0], names, aliases)]
+        return [_task(_SECOND_VERSION, document, document.title[0], names, aliases)]
     is_tagged = document.front_matter or "<task" in document.lowered or "<files>" in document.lowered
     if (quick := _QUICK_PATH.search(path)) and (is_tagged or is_in_folder(path, ".planning")):
         names = [_name("quick", text) for text in dict.fromkeys([quick[1], quick[1].rpartition("-")[2]])]
@@ -70,24 +97,29 @@ def find_declared(document: Document) -> list[TaskHead]:
         names, aliases = [_name(*parts)], ["-".join(parts)]
     else:
         return []
-    return [_head(DIALECT, document, f"Plan {aliases[0]}" if is_tagged else document.title[0], names, aliases)]
+    return [_task(DIALECT, document, f"Plan {aliases[0]}" if is_tagged else document.title[0], names, aliases)]
 
 
-def _head(dialect: Dialect, document: Document, title: str, names: list[str], aliases: list[str]) -> TaskHead:
-    """Return the head of the plan's one task. The first line of an `<objective>` is a better title than `title`."""
+def _task(dialect: Dialect, document: Document, title: str, names: list[str], aliases: list[str]) -> Task:
+    """Return the plan's one task. The first line of an `<objective>` is a better title than `title`."""
     objective = document.prose.partition("<objective>")[2].strip().partition("\n")[0][:200]
     section = document.whole
-    subjects = on_demand.subjects_in_steps(section) if "git commit" in document.text else {}
-    return TaskHead(
+    subjects = _subjects_in_steps(document) if "git commit" in document.text else {}
+    return Task(
         dialect,
         section,
         objective or title,
         1,
-        on_demand.read_contract,
         subjects=subjects,
         names=names,
         aliases=aliases,
     )
+
+
+def _subjects_in_steps(document: Document) -> dict[str, int]:
+    from onplan.plan.prose.commands import planned_subjects
+
+    return planned_subjects(document.whole)
 
 
 def _summaries_of(plan: str) -> list[str]:
@@ -114,10 +146,47 @@ def _wave(task: Task) -> str | None:
     )
 
 
+def read_contract(task: Task, contract: Contract, is_second_version: bool = False) -> None:
+    from onplan.plan.block_keys import read_blocks
+    from onplan.plan.file_list.anywhere import FilesAnywhere, add_files_tags, add_key, front_keys
+    from onplan.plan.file_list.lists import read_lists
+    from onplan.plan.file_list.titles import find_lists
+
+    document = task.section.document
+    for key in front_keys(document, ("files_modified", "files_deleted", "depends_on")):
+        if key.name == "depends_on":
+            node = key.load()
+            for name in (item.value for item in node.items() if isinstance(item.value, str)):
+                _add_dependency(task, contract, name, node.line)
+        else:
+            add_key(contract, key, "delete" if key.name == "files_deleted" else "any")
+    add_files_tags(contract, document.text)
+    if is_second_version:
+        read_lists(contract, find_lists(task.section, _OUTPUT, "expected output"))
+    if contract.list_line is None:  # many quick tasks are loose Markdown
+        FilesAnywhere(document).add_to(contract)
+    read_blocks(task, contract)
+
+
+def _add_dependency(task: Task, contract: Contract, name: str, line: int) -> None:
+    """Add a plan that is named by its id or, within the task's own phase, by its number alone."""
+    if found := PLAN_ID.fullmatch(name):
+        contract.depends_on[f"{found[1]}-{found[2]}"] = line
+    elif found_by_name := phase_and_number(name.removesuffix(".md") + ".md"):
+        contract.depends_on["-".join(found_by_name)] = line
+    elif PLAN_NUMBER.fullmatch(name) and (own := phase_and_number(task.plan)):
+        phase, own_number = own
+        number = name.lstrip("0").zfill(len(own_number))
+        if number != own_number:
+            contract.depends_on[f"{phase}-{number}"] = line
+            contract.loosely_named.add(f"{phase}-{number}")  # its writer may have meant a phase
+
+
 DIALECT = Dialect(
     "gsd",
+    read_contract,
     find_declared=find_declared,
-    is_record=is_record,
+    only_quotes_tasks=_only_quotes_tasks,
     named_in=named_in,
     trailers=("gsd-task:",),
     how_to_name=lambda task: f"its scope, as in `feat({task.aliases[0]}): ...`",
@@ -125,7 +194,7 @@ DIALECT = Dialect(
     stream_of=_workstream,
     parallel_group=_wave,
     bookkeeping=(".planning/",),
-    step_files=on_demand.step_files,
-    open_ended=True,
+    steps_allow_files=True,
+    is_open_ended=True,
 )
-_SECOND_VERSION = DIALECT._replace(bookkeeping=(".gsd/",))
+_SECOND_VERSION = DIALECT._replace(read_contract=partial(read_contract, is_second_version=True), bookkeeping=(".gsd/",))

@@ -1,10 +1,17 @@
-"""Any other plan that lists files: one task of any number of commits, which binds only the commits that name it."""
+"""Any other plan that lists files: one task of any number of commits, which binds only the commits that name it.
 
-from onplan.base.paths import Patterns, name_of, project_of
+Its files are those that it lists anywhere, and those that its steps change.
+"""
+
+from functools import partial
+
+from onplan.base.errors import InputError
+from onplan.base.paths import Patterns, is_in_folder, name_of, project_of
 from onplan.base.text import regex
-from onplan.plan import on_demand
 from onplan.plan.blocks import has_block_subject
-from onplan.plan.model import Dialect, Task, TaskHead
+from onplan.plan.contract import Contract, fault_from
+from onplan.plan.items import item_at
+from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document
 
 _KEY, _NUMBER = r"[a-z]{2,10}", r"\d{1,6}(?:\.\d{1,3}){0,7}"
@@ -17,6 +24,7 @@ _BOARDS = ("backlog/", ".backlog/")
 _CARD_FOLDERS = ("tasks/", "drafts/", "completed/", "archive/", "milestones/")
 _CARDS = tuple(f"{board}{folder}**/*.md" for board in _BOARDS for folder in _CARD_FOLDERS)
 _CARD_PATHS = Patterns(_CARDS)
+_BESIDE_A_STORY = ("**/sprint-status.yaml",)  # BMAD moves the story along in that file
 _DATE = regex(r"(?:\d{4}-\d\d-\d\d|\d{8}|\d{6}(?=[-_]))[-_ ]*")
 _ISSUE_IN_NAME = regex(r"(?:(?:issue|gh)[-_]?(\d{1,6})|([1-9]\d{2,4}))(?![\da-z]|-\d\d)")
 _ISSUE_IN_SUBJECT = regex(r"(?<![\w#])#(\d{1,6})\b")
@@ -40,23 +48,36 @@ def _ticket(key: str, number: str) -> str:
     return f"ticket {key.upper()}-{number.lstrip('0')}"
 
 
-def find(document: Document) -> list[TaskHead]:
+def find(document: Document) -> list[Task]:
     """Return the plan's one task, if it lists any file. With a subject in a block, it is of the main dialect."""
-    if has_block_subject(document.whole) or not (files := on_demand.plain_list(document)):
+    from onplan.plan.file_list.anywhere import FilesAnywhere
+
+    if has_block_subject(document.whole):
         return []
+    files = FilesAnywhere(document)
+    if not files.has_a_list:
+        return []
+    # Only its files show that the document is a plan, so they are read at once.
+    found, failure = Contract(), None
+    try:
+        files.add_to(found)
+    except InputError as error:
+        failure = fault_from(error)
+    if not found.files and not failure:
+        return []
+
+    is_story = "dev agent record" in document.lowered  # BMAD's, whose list is filled in during the work
+    is_hint = files.is_hint or is_story or is_in_folder(document.path, "prps")
+    dialect = DIALECT._replace(read_contract=partial(_read_contract, found), lists="hint" if is_hint else "complete")
     file_name = name_of(document.path).lower()
     if _is_a_card(document.path):
-        dialect, names = _HINT_CARD if files.is_hint else _CARD, _names_of_card(file_name)
-    elif files.is_story:
-        dialect, names = _STORY, _names_in(file_name, is_story=True)
+        dialect = dialect._replace(bookkeeping=_CARDS, has_cards=True)
+        names = _names_of_card(file_name)
     else:
-        dialect, names = _HINT if files.is_hint else DIALECT, _names_in(file_name, is_story=False)
-    aliases = aliases_among(names)
+        dialect = dialect._replace(bookkeeping=_BESIDE_A_STORY if is_story else ())
+        names = _names_in(file_name, is_story)
     title, line = document.title
-    head = TaskHead(
-        dialect, document.whole, title, line, files.read_contract, names=names, aliases=aliases, failure=files.failure
-    )
-    return [head]
+    return [Task(dialect, document.whole, title, line, names=names, aliases=aliases_among(names), failure=failure)]
 
 
 def possible_names(path: str) -> list[str]:
@@ -106,16 +127,43 @@ def _how_to_name(task: Task) -> str:
     return f"`{prefix}{name}` in the subject, or {trailer}"
 
 
+def _read_contract(found: Contract, task: Task, contract: Contract) -> None:
+    """Fill in the contract, beginning with what `find` has read of the plan's lists."""
+    from onplan.plan.block_keys import read_blocks
+
+    contract.list_line = found.list_line
+    contract.is_closed = found.is_closed
+    contract.open_line = found.open_line
+    contract.files = [listed._replace(action="any") if task.list_is_a_hint else listed for listed in found.files]
+    contract.forbidden = found.forbidden
+    contract.unread = found.unread
+    contract.uses = [*found.uses]
+    contract.entry_lines = found.entry_lines
+    contract.left_alone_lines = found.left_alone_lines
+    if not found.is_closed:
+        _add_step_files(task, contract)
+    read_blocks(task, contract)
+
+
+def _add_step_files(task: Task, contract: Contract) -> None:
+    """Add the files that the steps change: in a plan of no fixed form, the steps are a list too."""
+    from onplan.plan.file_list.titles import is_in_ungranted_part
+    from onplan.plan.prose.step_files import step_files
+
+    known = {name_of(listed.path) for listed in (*contract.files, *contract.forbidden)}
+    for listed in step_files(task):
+        if name_of(listed.path) not in known and not is_in_ungranted_part(item_at(task.section, listed.line - 1)):
+            contract.files.append(listed._replace(written=None))
+            known.add(name_of(listed.path))
+
+
 DIALECT = Dialect(
     "plain",
+    partial(_read_contract, Contract()),  # `find` gives each task the list that it has read
     find=find,
     named_in=named_in,
     trailers=("task:", "tasks:", "task-id:"),
     how_to_name=_how_to_name,
     governs=False,
-    open_ended=True,
+    is_open_ended=True,
 )
-_HINT = DIALECT._replace(is_hint=True)
-_STORY = _HINT._replace(bookkeeping=("**/sprint-status.yaml",))  # BMAD moves the story along in that file
-_CARD = DIALECT._replace(bookkeeping=_CARDS, has_cards=True)
-_HINT_CARD = _CARD._replace(is_hint=True)

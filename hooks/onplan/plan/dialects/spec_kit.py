@@ -1,11 +1,11 @@
-"""spec-kit: a `T012` line is a task, and the paths in its sentence are a hint."""
+"""spec-kit: a `T012` line is a task, and the paths in its sentence are a hint: allowed, and not required."""
 
 from onplan.base import limits
-from onplan.base.paths import folder_of, name_of
+from onplan.base.paths import expand_braces, folder_of, name_of
 from onplan.base.text import regex
-from onplan.plan import on_demand
+from onplan.plan.contract import Contract, Listed
 from onplan.plan.items import items_mentioning
-from onplan.plan.model import Dialect, Task, TaskHead
+from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document, Section
 
 _LINE = regex(r"\*{0,2}(T(\d{3,4})([a-z]?))\b[*:.]{0,3}\s*(?:\[\w{1,8}\]\s*){0,4}(.*)")
@@ -34,28 +34,27 @@ def named_in(subject: str) -> list[str]:
     return names
 
 
-def find(document: Document) -> list[TaskHead]:
+def find(document: Document) -> list[Task]:
     """Return a task for each item with a check box that starts with an id such as `T012`."""
-    heads: list[TaskHead] = []
+    tasks: list[Task] = []
     for item in items_mentioning(document.whole, "] t", "] **t"):
         if item.has_box and (found := _LINE.match(item.opening)):
             number, digits, letter, title = found.groups()
-            head = TaskHead(
+            task = Task(
                 DIALECT,
                 Section(document, item.at, item.at + 1),
                 title,
                 item.line,
-                on_demand.read_contract,
                 number,
                 names=[f"spec-kit {int(digits)}{letter}"],
                 aliases=[number],
                 extent=Section(document, item.at, document.end_of_part(item.at, None, len(document.lines))),
             )
-            if heads:
-                heads[-1].extent.end = min(heads[-1].extent.end, item.at)
-            heads.append(head)
-    limits.require_task_count(len(heads))
-    return heads
+            if tasks:
+                tasks[-1].extent.end = min(tasks[-1].extent.end, item.at)
+            tasks.append(task)
+    limits.require_task_count(len(tasks))
+    return tasks
 
 
 def _fits_branch(task: Task, branch: str) -> bool:
@@ -74,16 +73,33 @@ def _parallel_group(task: Task) -> str | None:
     return f"{task.plan}:{heading.at if heading else 0}"
 
 
+def read_contract(task: Task, contract: Contract) -> None:
+    from onplan.plan.block_keys import read_blocks
+    from onplan.plan.file_list.entry import path_at
+    from onplan.plan.file_list.words import tokens
+
+    contract.list_line, contract.says_none = task.line, True
+    # Without code marks, brackets often hold the path and not a note.
+    words = tokens(task.title if "`" in task.title else task.title.replace("(", " ").replace(")", " "))
+    for n in range(len(words)):
+        path = path_at(words, n, is_expected=False)
+        if path and not path.startswith("/"):  # a leading slash is a route
+            contract.use(task.line, words[n].text, "scope")
+            contract.files += [Listed(name, "any", False, task.line) for name in expand_braces(path, task.line)]
+    read_blocks(task, contract)
+
+
 DIALECT = Dialect(
     "spec-kit",
+    read_contract,
     find=find,
     named_in=named_in,
     how_to_name=lambda task: f"`{task.number}` in the subject",
     fits_branch=_fits_branch,
     parallel_group=_parallel_group,
-    records_beside=_OWN_FILES,
-    open_ended=True,
-    is_hint=True,
+    bookkeeping_beside=_OWN_FILES,
+    is_open_ended=True,
+    lists="hint",
     numbers_restart=True,
     is_named_by_its_tick=True,
 )

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.text import regex
-from onplan.plan import on_demand
 from onplan.plan.blocks import LIST_KEYS, block_keys, has_block_subject
+from onplan.plan.contract import Contract
 from onplan.plan.items import items_mentioning
-from onplan.plan.model import Dialect, TaskHead
-from onplan.plan.parts.fields import branch_in, find_fields, log_row_in, subjects_in
+from onplan.plan.model import Dialect, Task
+from onplan.plan.prose.fields import branch_in, find_fields, log_row_in, subjects_in
 from onplan.syntax.markdown import Document, Heading, Section
 
 _TITLE = regex(
@@ -19,9 +19,6 @@ _TITLE = regex(
 )
 _NUMBERED = regex(r"\W{0,4}([^\W\d]{1,20})?[ -]?#?(\d{1,4}(?:\.\d{1,3}){0,2}[a-z]?)(?![\da-z])[\s*_.:：)—–-]*(.*)")
 _ONE_FILE = regex(r"\bfile[*_]{0,2}:")
-_PART = regex(
-    r"step|phase|part|stage|change|fix|option|section|issue|bug|problem|file|layer|фаза|шаг|阶段|步骤|ステップ"
-)
 
 
 class TaskStart(NamedTuple):
@@ -33,41 +30,44 @@ class TaskStart(NamedTuple):
     title: str
 
 
-def find(document: Document) -> list[TaskHead]:
+def find(document: Document) -> list[Task]:
     """Return the tasks, if any has a commit or a file list. A heading that only groups other tasks is left out."""
     starts = _task_starts(document)
     limits.require_task_count(len(starts))
-    heads = []
+    tasks = []
     for n, start in enumerate(starts):
         following = starts[n + 1] if n + 1 < len(starts) else None
         end = document.end_of_part(start.at, start.level, following.at if following else len(document.lines))
-        head = _head(start, Section(document, start.at, end))
+        task = _task(start, Section(document, start.at, end))
         is_group = following and following.at == end and _ranks_below(following, start)
-        if not is_group or _plans_work(head):
-            heads.append(head)
-    return heads if any(map(_plans_work, heads)) else []
+        if not is_group or _plans_work(task):
+            tasks.append(task)
+    return tasks if any(map(_plans_work, tasks)) else []
 
 
-def _head(start: TaskStart, section: Section) -> TaskHead:
+def _task(start: TaskStart, section: Section) -> Task:
+    from onplan.plan.prose.commands import planned_subjects
+
     fields = find_fields(section) if section.mentions("commit subject") else {}
-    return TaskHead(
+    return Task(
         DIALECT,
         section,
         start.title.strip(),
         start.at + 1,
-        on_demand.read_contract,
         start.number,
-        subjects=subjects_in(fields) or on_demand.subjects_in_steps(section),
+        subjects=subjects_in(fields) or planned_subjects(section),
         branch=branch_in(fields),
         log_row=log_row_in(fields),
     )
 
 
-def _plans_work(head: TaskHead) -> bool:
+def _plans_work(task: Task) -> bool:
     """Return True if the task has a commit or a file list of its own."""
-    if head.subjects or on_demand.find_file_lists(head.section):
+    from onplan.plan.file_list.titles import find_file_lists
+
+    if task.subjects or find_file_lists(task.section):
         return True
-    return any(block_keys(head.section, ("subject", *LIST_KEYS)))
+    return any(block_keys(task.section, ("subject", *LIST_KEYS)))
 
 
 def _ranks_below(start: TaskStart, other: TaskStart) -> bool:
@@ -77,9 +77,8 @@ def _ranks_below(start: TaskStart, other: TaskStart) -> bool:
 
 def _task_starts(document: Document) -> list[TaskStart]:
     """Return where the tasks start: by their titles or, if none has one, by what the sections hold."""
-    if starts := titled_tasks(document):
-        starts = _with_siblings(document, starts)
-    else:
+    starts = titled_tasks(document)
+    if not starts:
         first_part = next((heading.at for heading in document.headings.values() if heading.level > 1), 0)
         if not _has_subject_above(document, first_part):
             starts = _tasks_by_content(document)
@@ -122,27 +121,12 @@ def _may_be_a_title(text: str) -> bool:
     return word.lower().startswith(("task", "unit", "impl", "任")) or (word[:1] == "U" and word[1:2].isdigit())
 
 
-def _with_siblings(document: Document, titled: list[TaskStart]) -> list[TaskStart]:
-    """Return the tasks, and each section of their level that has a list and a commit but a slip in its heading."""
-    found = {start.at: start for start in titled}
-    levels, numbers = {start.level for start in titled}, {start.number for start in titled}
-    for heading in document.headings.values():
-        if heading.level not in levels or heading.at in found:
-            continue
-        body = _body(document, heading)
-        holds_tasks = any(index in found for index in range(body.start, body.end))
-        if not holds_tasks and on_demand.find_file_lists(body) and on_demand.subjects_in_steps(body):
-            title = _NUMBERED.match(heading.text)
-            number = title[2] if title and title[2] not in numbers else f"x{len(found) + 1}"
-            numbers.add(number)
-            found[heading.at] = TaskStart(heading.at, heading.level, number, title[3] if title else heading.text)
-    return sorted(found.values())
-
-
 def _tasks_by_content(document: Document) -> list[TaskStart]:
     """Return the sections of one level that are tasks by what they hold, whatever they are called."""
+    from onplan.plan.file_list.titles import find_file_lists
+
     # A plan that labels each single `File:` is a plain one.
-    titles = (document.lines[start.item.at].lower() for start in on_demand.find_file_lists(document.whole))
+    titles = (document.lines[start.item.at].lower() for start in find_file_lists(document.whole))
     lists = [title for title in titles if not _ONE_FILE.search(title)]
     if len(lists) < 2 or len(document.headings) > 2 * limits.TASKS_IN_A_PLAN:
         return []
@@ -153,28 +137,18 @@ def _tasks_by_content(document: Document) -> list[TaskStart]:
 
 
 def _task_headings_of_level(document: Document, level: int) -> list[Heading]:
-    """Return the level's task headings. Several must have a list, and either have a commit too or form a series."""
+    """Return the level's task headings. Several of them must have both a list and a commit."""
+    from onplan.plan.file_list.titles import find_file_lists
+    from onplan.plan.prose.commands import planned_subjects
+
     bodies = {heading: _body(document, heading) for heading in document.headings.values() if heading.level == level}
-    listing = [heading for heading, body in bodies.items() if on_demand.find_file_lists(body)]
+    listing = [heading for heading, body in bodies.items() if find_file_lists(body)]
     if len(listing) < 2:
         return []
-    committing = {heading for heading, body in bodies.items() if on_demand.subjects_in_steps(body)}
+    committing = {heading for heading, body in bodies.items() if planned_subjects(body)}
     if len(committing.intersection(listing)) > 1:
         return sorted(committing.union(listing))  # one with a commit and no list is a task too, so that it is reported
-    return listing if _is_a_series_of_tasks(document, listing) else []
-
-
-def _is_a_series_of_tasks(document: Document, headings: list[Heading]) -> bool:
-    """Return True if the headings are numbered under one word that does not mean a part of a task, as "Step" does.
-
-    Their lists must also say what happens to each file, and the plan may not end in a single commit.
-    """
-    titles = [_NUMBERED.match(heading.text) for heading in headings]
-    words = {title[1].lower() if title and title[1] else None for title in titles}
-    word = words.pop() if len(words) == 1 else None
-    if not word or _PART.fullmatch(word):
-        return False
-    return on_demand.has_change_labels(document) and len(on_demand.subjects_in_steps(document.whole)) != 1
+    return []
 
 
 def _numbered(headings: list[Heading]) -> list[TaskStart]:
@@ -194,10 +168,38 @@ def _body(document: Document, heading: Heading) -> Section:
     return Section(document, heading.at + 1, document.end_of_part(heading.at, heading.level, len(document.lines)))
 
 
+def read_contract(task: Task, contract: Contract) -> None:
+    from onplan.plan.block_keys import read_blocks
+    from onplan.plan.file_list.task_lists import read_task_lists
+    from onplan.plan.prose.commands import staged_files
+    from onplan.plan.prose.numbers import read_stats
+
+    read_task_lists(task.section, contract)
+    read_stats(task.section, contract)
+    contract.staged = staged_files(task.section)
+    read_blocks(task, contract)
+    if contract.list_line is None:
+        _read_shared_list(task.section, contract)
+
+
+def _read_shared_list(section: Section, contract: Contract) -> None:
+    """Read the list of the nearest part that encloses the task. Its tasks share it, so none must change every file."""
+    from onplan.plan.file_list.task_lists import read_task_lists
+    from onplan.plan.file_list.titles import find_file_lists
+
+    for lead in section.document.leads_above(section.start):
+        if find_file_lists(lead):
+            read_task_lists(lead, contract)
+            contract.files = [listed._replace(action="any", required=False) for listed in contract.files]
+            contract.numbers = [number for number in contract.numbers if number.line > section.start]
+            return
+
+
 DIALECT = Dialect(
     "superpowers",
+    read_contract,
     find=find,
-    step_files=on_demand.step_files,
+    steps_allow_files=True,
     bookkeeping=(".superpowers/",),
     has_steps_without_commits=True,
 )

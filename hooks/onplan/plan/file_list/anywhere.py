@@ -1,23 +1,67 @@
-"""Reads the files that a plan of no fixed form says it will change, wherever in it they stand."""
+"""Reads the files that a plan of no fixed form says it will change, wherever in it they stand.
 
-from collections.abc import Iterable
+Finds the shapes in which a plan of no fixed form names a file to change. Each shape has one function.
 
-from onplan.plan.contract import Contract
+Files that a plan names in data or in tags: front matter, `<files>` and links.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from onplan.base import limits
+from onplan.base.errors import InputError
+from onplan.base.paths import expand_braces, is_single_path, name_of
+from onplan.base.text import canonical, regex, squeeze
+from onplan.plan.contract import Action, Contract, Listed
 from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.lists import read_list
-from onplan.plan.file_list.path_words import has_extension, looks_like_path
-from onplan.plan.file_list.shapes import Found, find_shapes, path_in_heading, says_unchanged
-from onplan.plan.file_list.starts import ListStart
-from onplan.plan.file_list.tagged import add_files_tags, add_key, front_keys, with_link_targets
-from onplan.plan.file_list.titles import FILE_WORDS, is_for_reading, read_title
-from onplan.plan.items import FencedBlock, Item, blocks_in, item_at
-from onplan.syntax.markdown import Document, Heading, Section
+from onplan.plan.file_list.titles import (
+    FILE_WORDS,
+    LABEL,
+    ListStart,
+    Title,
+    announces_changes,
+    is_for_reading,
+    is_in_ungranted_part,
+    read_title,
+    titles_of,
+)
+from onplan.plan.file_list.words import clean, has_extension, looks_like_path, read_label, without_paths
+from onplan.plan.items import FencedBlock, Item, blocks_in, item_at, items_mentioning
+from onplan.syntax.markdown import Document, Heading, Section, bullet, cells, is_delimiter_row
+from onplan.syntax.safe_yaml import Node, load
 
 _KEYS = (
     *("files", "files_modified", "modified_files", "files_to_modify", "files_to_create", "files_to_change"),
     *("files_changed", "changed_files", "files_affected", "affected_files", "files_touched", "target_files"),
 )
+
+
+_VERB = r"new|create|add|modify|modified|update|edit|change|rewrite|delete|remove|rename|move"
+_TAG = regex(
+    rf"(?i)[*_\s]{{0,3}}(?:[\[(]({_VERB})(?: file)?[\])]|({_VERB})[*_]{{0,2}}:|(?-i:([A-Z]{{3,8}}))(?= ))[*_:\s]*"
+)
+_VERBS_IN_CODE = ("CREATE", "MODIFY", "UPDATE", "EDIT", "DELETE", "NEW")
+_TAG_IN_CODE = regex(rf"(?:[-*#]|\d{{1,3}}\.)? ?({'|'.join(_VERBS_IN_CODE)}):? `?([^\s`:,]{{1,300}})")
+_HEADING_LEAD = regex(
+    r"(?i)[^\w`\[.]*(?:(?:step|phase|task|change|file) ?[\w.]{0,5}[:.)—–-]\s*|\d[\d.]{0,6}[a-z]?[.):]? )?[*_]{0,2}"
+    rf"(?:(?:({_VERB})[sd]?(?: file| module)?|file|modifications?)(?: to| in)?[*_]{{0,2}}:?[*_]{{0,2}} )?"
+)
+_LEADING_PATH = regex(r"(?:[-*+] |\d{1,3}[.)] )?(?P<bold>\*\*)?(?:\d{1,3}[.)] )?(?P<span>`(?P<path>[^`]{1,300})`)")
+_TARGETS = ("target", "targets", "対象", "新規", "新規作成")
+_UNCHANGED = regex(
+    r"(?i)\bno changes?\b|\bunchanged\b|read[- ]only|\breference\b|not changed|変更(?:不要|なし)|无需修改|不变"
+)
+_CHANGE_COLUMN = regex(r"(?i)\b(?:changes?|action|modifications?|operation)\b|変更|修改|操作")
+_PATHS_IN_ONE_SPAN = regex(r"`([^`\s,]{1,300}(?:(?:, ?| )[^`\s,]{1,300}){1,100})`")
+
+
+_KEY = regex(r"(?m)^([A-Za-z][\w-]{0,40}) ?:.*(?:\n(?:[ \t#\]-].*)?$)*+")
+_FILES_TAG = regex(r"(?i)<files>((?:[^<]|<(?!/?files>))*+)</files>")
+_TOP_LEVEL_COMMA = regex(r",(?![^(){}]{0,200}[)}])")
+_LINK = regex(r"\[([^\[\]]{1,300})\]\(((?:[^()\s]|\([^()\s]{0,100}\)){1,1000})\)")
 
 
 class FilesAnywhere:
@@ -55,7 +99,16 @@ class FilesAnywhere:
         contract.forbidden = [entry for entry in contract.forbidden if entry.path not in listed]
 
 
-def add_shapes(contract: Contract, shapes: Iterable[Found]) -> None:
+class ListPlace(NamedTuple):
+    """A place where a plan names files: one entry that stands alone, or the start of a list."""
+
+    item: Item
+    line: int
+    entry: str | None  # None if a list starts here
+    title: Title = "list"
+
+
+def add_shapes(contract: Contract, shapes: Iterable[ListPlace]) -> None:
     """Read each entry and each list, in order. A list that lies inside an earlier one has been read with it."""
     end_of_list = 0
     for found in shapes:
@@ -109,3 +162,229 @@ def _add_paths_in_block(contract: Contract, block: FencedBlock) -> None:
         entry = ListEntry(line.strip(" \t-*"), index + 1)
         if entry.first_path == 0 and "/" in entry.body[0].text and has_extension(entry.body[0].text):
             add_entry(contract, entry)
+
+
+def find_shapes(document: Document) -> list[ListPlace]:
+    """Return the shapes in order, less those in parts that are only to be read. A line counts as one shape."""
+    by_line: dict[int, ListPlace] = {}
+    weakest_first = (_verbs_in_blocks, _paths_under_changes, _path_headings, _verbs_before_paths, _tables, _titles)
+    for find in weakest_first:
+        by_line |= {found.line: found for found in find(document.whole) if not is_in_ungranted_part(found.item)}
+    return [by_line[line] for line in sorted(by_line)]
+
+
+def says_unchanged(text: str) -> bool:
+    """Return True if a heading or an entry says that its files are only to be read."""
+    return bool(_UNCHANGED.search(without_paths(text)))
+
+
+def _titles(section: Section) -> Iterator[ListPlace]:
+    """Find a heading such as "Files to Modify", and a label such as "**File**: `a.py`"."""
+    for item in items_mentioning(section, *FILE_WORDS):
+        yield from map(shape_of_title, titles_of(item))
+
+
+def shape_of_title(start: ListStart) -> ListPlace:
+    """Return the entry that follows a label on its line or, with none, the start of the list below."""
+    item, rest, title = start
+    if rest.endswith((",", " and")):  # the entry wraps
+        rest += item.sentence.partition(squeeze(rest))[2]
+    return ListPlace(item, item.line, _one_path_a_span(with_link_targets(rest)) or None, title)
+
+
+def _tables(section: Section) -> Iterator[ListPlace]:
+    """Find a table with a column for the file and one for the change."""
+    lines = section.document.lines
+    for index in section.mentions(*FILE_WORDS):
+        line = lines[index]
+        is_head = "|" in line and 0 < index < len(lines) - 1 and is_delimiter_row(lines[index + 1])
+        if is_head and any(read_title(name) == "list" for name in cells(line)[:2]) and _CHANGE_COLUMN.search(line):
+            yield ListPlace(item_at(section, index), index + 1, None)
+
+
+def _verbs_before_paths(section: Section) -> Iterator[ListPlace]:
+    """Find "[MODIFY] a.py", "New: `a.py`" and "CREATE a.py"."""
+    for item in items_mentioning(section, *_VERB.split("|")):
+        text = item.opening[:4000].lstrip("0123456789. ")
+        if tag := _TAG.match(text):
+            verb, rest = tag[1] or tag[2] or tag[3], with_link_targets(text[tag.end() :])
+            entry = ListEntry(f"{verb.title()}: {rest}", item.line)
+            is_write = read_label(verb).meaning in ("create", "modify", "delete", "move", "any")
+            if is_write and entry.first_path == 0 and looks_like_path(entry.body[0].text):
+                yield ListPlace(item, item.line, entry.text)
+
+
+def _path_headings(section: Section) -> Iterator[ListPlace]:
+    """Find a heading that is a file's path."""
+    for heading in section.document.headings.values():
+        if heading.level > 1 and (entry := path_in_heading(heading.text)) and not says_unchanged(heading.text):
+            yield ListPlace(item_at(section, heading.at), heading.at + 1, entry)
+
+
+def _paths_under_changes(section: Section) -> Iterator[ListPlace]:
+    """Find an item that starts with a path, where the heading or the label above it says that changes follow."""
+    if "`" not in section.document.prose:
+        return
+    heading_announces = changes_follow = False
+    headings = section.document.headings
+    for index, line in enumerate(section.document.lines[section.start : section.end], section.start):
+        if not line or not (index in headings or (changes_follow and "`" in line) or _may_be_a_label(line)):
+            continue
+        item = item_at(section, index)
+        if item.kind == "heading":
+            heading_announces = changes_follow = announces_changes(item.opening)
+        elif changes_follow and (entry := _entry_led_by_path(item)):
+            yield ListPlace(item, item.line, entry)
+        elif item.kind == "paragraph" and (label := LABEL.match(item.opening[:1000])):
+            words, rest = label[1], item.opening[label.end() : 1000].strip()
+            if not rest:
+                changes_follow = announces_changes(words) or (heading_announces and not is_for_reading(words))
+            elif words.lower() in _TARGETS and _starts_with_a_file(rest):
+                yield ListPlace(item, item.line, rest)
+
+
+def _may_be_a_label(line: str) -> bool:
+    """Return False for most lines that are no label. It is a quick first cut."""
+    has_marks = ":" in line or "：" in line or "**" in line or "__" in line
+    return has_marks and not line.lstrip().startswith(("- ", "* ", "|"))
+
+
+def _entry_led_by_path(item: Item) -> str | None:
+    """Return the entry for an outermost list item, or a bold line, that starts with a file which is to change."""
+    line = item.section.document.lines[item.at]
+    text = line.strip()[:1000]
+    start = _LEADING_PATH.match(text)
+    if not start or line[:2].isspace() or not (item.kind == "list item" or start["bold"]):
+        return None
+    entry = text[start.start("span") :].replace("**", "")
+    return entry if _is_a_file(start["path"], is_code=True) and not says_unchanged(entry) else None
+
+
+def _starts_with_a_file(text: str) -> bool:
+    start = _LEADING_PATH.match(text)
+    return start is not None and _is_a_file(start["path"], is_code=True)
+
+
+def _verbs_in_blocks(section: Section) -> Iterator[ListPlace]:
+    """Find "CREATE a.py" in a fenced sketch of the steps. A pattern there says where to look, not what will change."""
+    if not any(verb in section.document.text for verb in _VERBS_IN_CODE):
+        return
+    for block in blocks_in(section):
+        if block.fence.language == "sql":
+            continue
+        for index, line in block.code_lines:
+            tag = _TAG_IN_CODE.match(line.strip())
+            if tag and "*" not in tag[2] and has_extension(tag[2]):
+                yield ListPlace(block, index + 1, f"`{tag[2]}`")
+
+
+@lru_cache(1024)  # the versions of a plan share most of their headings
+def path_in_heading(heading: str) -> str | None:
+    """Return the entry that a heading stands for, as with "2. `a.py` — totals" or "Totals (`src/a.py`)". Else None."""
+    if ("." in heading or "/" in heading) and (lead := _HEADING_LEAD.match(heading)):
+        entry = ListEntry(with_link_targets(heading[lead.end() :][:1000]), 0)
+        if entry.first_path == 0 and not entry.own_label:
+            kind, text = entry.body[0]
+            if _is_a_file(text, is_code=kind == "span"):
+                return entry.text
+    if heading.endswith("`)"):
+        path = heading.rpartition("(`")[2].removesuffix("`)")
+    elif heading.endswith("`"):
+        path = heading.rpartition(": `")[2].removesuffix("`")
+    else:
+        return None
+    return f"`{path}`" if "/" in path and _is_a_file(path, is_code=True) else None
+
+
+def _is_a_file(text: str, is_code: bool) -> bool:
+    """Return True if the text is surely a file. Outside code marks, a name such as "Next.js" is not."""
+    path = clean(text)
+    if not path or " " in path or not has_extension(path):
+        return False
+    extension = path.rpartition(".")[2]
+    is_product_name = not is_code and "/" not in path and path[0].isupper() and extension != "md"
+    return extension.islower() and len(extension) <= 6 and not is_product_name
+
+
+def _one_path_a_span(text: str) -> str:
+    """Return the text with each code span that holds several paths split into one span for each."""
+    for span in list(_PATHS_IN_ONE_SPAN.finditer(text))[::-1]:
+        parts = span[1].replace(",", " ").split()
+        if text.count("`", 0, span.start()) % 2 == 0 and "{" not in span[1] and all(map(looks_like_path, parts)):
+            # Each is a whole path, where a later name in a list of spans would be the first one's sibling.
+            text = text[: span.start()] + "; ".join(f"Touch: `{part}`" for part in parts) + text[span.end() :]
+    return text
+
+
+def listed_paths(node: Node, key: str, action: Action, is_required: bool) -> list[Listed]:
+    """Return the paths of a YAML list, each meant as it stands. A folder or a glob is never required."""
+    found = []
+    for item in node.items():
+        path = canonical(item.text(f"each entry of {key}")).replace("\\", "/").removeprefix("./")
+        names = expand_braces(path, item.line)
+        found += [Listed(name, action, is_required and is_single_path(name), item.line) for name in names]
+        if len(found) > limits.LISTED_PATHS:
+            raise InputError(f"{key} is past the limit of {limits.LISTED_PATHS} paths", item.line)
+    return found
+
+
+class FrontKey(NamedTuple):
+    """One key of another tool's front matter, not yet parsed."""
+
+    name: str  # in lower case, with `_` between its words
+    text: str  # the key and its value, as written
+    line: int
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text.partition(":")[2].strip(" \n[]")
+
+    def load(self) -> Node:
+        """Return its value. A key goes to YAML by itself: the rest may be long, and a slip there does not matter."""
+        return next(iter(load(self.text, self.line).mapping("the front matter").values()))
+
+
+def front_keys(document: Document, names: tuple[str, ...]) -> Iterator[FrontKey]:
+    """Yield those keys of the front matter that have one of the names."""
+    if not document.front_matter:
+        return
+    text, first_line = document.front_text, document.front_matter[0] + 2
+    for key in _KEY.finditer(text):
+        if (name := key[1].lower().replace("-", "_")) in names:
+            yield FrontKey(name, key[0], first_line + text.count("\n", 0, key.start()))
+
+
+def add_key(contract: Contract, key: FrontKey, action: Action = "any") -> None:
+    """Add the paths that a key lists, less any note in brackets. An empty list says that no file changes."""
+    node = key.load()
+    contract.list_line = contract.list_line or node.line
+    contract.says_none |= node.value == []
+    for listed in listed_paths(node, key.name, action, is_required=True):
+        path, _, note = listed.path.partition(" (")
+        contract.files.append(listed._replace(path=path) if note.endswith(")") else listed)
+
+
+def add_files_tags(contract: Contract, text: str) -> None:
+    """Add the entries of each `<files>` tag in the text, which are parted by commas or line ends."""
+    line, counted_to = 1, 0
+    for tag in _FILES_TAG.finditer(text):
+        line, counted_to = line + text.count("\n", counted_to, tag.start()), tag.start()
+        contract.list_line = contract.list_line or line
+        for offset, row in enumerate(tag[1].split("\n")):
+            item = bullet(row)
+            for part in filter(str.strip, _TOP_LEVEL_COMMA.split(item[1] if item else row)):
+                add_entry(contract, ListEntry(part.strip(), line + offset))
+
+
+def with_link_targets(text: str) -> str:
+    """Return the text with each link that shows a bare name replaced by its path: `[a.js](file:///d:/shop/a.js)`."""
+    if "](" not in text:
+        return text
+    for link in list(_LINK.finditer(text))[::-1]:
+        from urllib.parse import unquote
+
+        shown, target = link[1].strip("`* "), unquote(link[2].partition("#")[0]).removeprefix("file://")
+        target = target[1:] if target[2:4] == ":/" else target
+        if "/" not in shown and name_of(target) == shown and "://" not in target and not target.startswith(".."):
+            text = f"{text[: link.start()]}`{target}`{text[link.end() :]}"
+    return text

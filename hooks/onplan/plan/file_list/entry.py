@@ -7,9 +7,18 @@ from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import name_of
 from onplan.plan.contract import Fault
-from onplan.plan.file_list.labels import Label, is_verb, read_label, read_note
-from onplan.plan.file_list.path_words import clean, has_extension, looks_like_path, without_paths
-from onplan.plan.file_list.tokens import Token, tokens
+from onplan.plan.file_list.words import (
+    Label,
+    Token,
+    clean,
+    has_extension,
+    is_verb,
+    looks_like_path,
+    read_label,
+    read_note,
+    tokens,
+    without_paths,
+)
 
 _SOURCE_WORDS = ("from", "从", "從")
 _NO_LABEL = Label(None)

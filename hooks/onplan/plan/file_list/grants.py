@@ -1,4 +1,9 @@
-"""What an entry adds to a task: allowed paths, forbidden paths, numbers, or a report that it was not understood."""
+"""What an entry adds to a task: allowed paths, forbidden paths, numbers, or a report that it was not understood.
+
+Tells an entry that leaves its list open, such as "Modify: every file that calls `old_total()`".
+"""
+
+from collections.abc import Iterator
 
 from onplan.base import limits
 from onplan.base.errors import InputError
@@ -6,12 +11,8 @@ from onplan.base.paths import expand_braces, is_single_path, name_of
 from onplan.base.text import regex
 from onplan.plan.contract import Contract, Listed
 from onplan.plan.file_list.entry import ListEntry, path_at
-from onplan.plan.file_list.entry_paths import add_paths
-from onplan.plan.file_list.labels import understood_words
-from onplan.plan.file_list.mentions import add_mentions
-from onplan.plan.file_list.open_entries import leaves_list_open
-from onplan.plan.file_list.path_words import without_paths, without_suffix
-from onplan.plan.file_list.tokens import Token, tokens
+from onplan.plan.file_list.entry_paths import add_mentions, add_paths
+from onplan.plan.file_list.words import Token, tokens, understood_words, without_paths, without_suffix
 
 _NONE = regex(
     r"(?i)[\s(（*_`]*(?:none\b|n/a\b|nothing\b|no\b.{0,40}?\b(?:files?|edits?|changes?|modifications?)\b"
@@ -24,6 +25,11 @@ _CLOSES = regex(
 _WHAT_IS_GIVEN = "given new version versions test tests fixture fixtures"  # these say nothing that could be untrue
 _ONLY_INFORMS = ("read", "reference", "references", "see")  # these ask nothing of the commit
 _EXCEPTIONS = ("except", "but", "besides", "than", "instead")
+
+
+_CHANGES = ("create", "modify", "any")
+_SOME = ("every", "all", "any", "each", "other", "others", "etc", "etc.", "...", "…")
+_SOME_UNSPACED = ("所有", "全部", "其他", "等")
 
 
 def add_entry(contract: Contract, entry: ListEntry, has_children: bool = False) -> None:
@@ -143,3 +149,35 @@ def _forbidden_path(body: list[Token], n: int) -> str | None:
     is_anothers = before and before.endswith(("'s", "’s")) and "other" in (text for _, text in body[max(n - 4, 0) : n])
     is_in_any_folder = (is_anothers or (before and before.lower() in ("any", "every"))) and "/" not in path
     return "**/" + path if is_in_any_folder else path
+
+
+def leaves_list_open(entry: ListEntry) -> bool:
+    """Return True if the entry is for files that it describes and does not name.
+
+    Under a label that changes files, that is any entry with no path. Elsewhere it takes a word such as "every".
+    """
+    if entry.first_path is None and entry.label.meaning in _CHANGES and entry.body:
+        return True
+    return entry.label.meaning != "delete" and any(map(_is_for_unnamed_files, _clauses(entry.body)))
+
+
+def _clauses(body: list[Token]) -> Iterator[list[Token]]:
+    """Yield the parts between commas and "and", up to where an explanation starts."""
+    clause: list[Token] = []
+    for token in body:
+        if token.kind in ("dash", "colon", "stop"):
+            break
+        if token.kind == "join":
+            yield clause
+            clause = []
+        elif token.kind != "note":
+            clause.append(token)
+    yield clause
+
+
+def _is_for_unnamed_files(clause: list[Token]) -> bool:
+    if not clause or clause[0].kind != "word":
+        return False
+    word = clause[0].text.lower()
+    names_a_path = any(path_at(clause, n, is_expected=False) for n in range(len(clause)))
+    return (word in _SOME or word.startswith(_SOME_UNSPACED)) and not names_a_path

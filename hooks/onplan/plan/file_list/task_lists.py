@@ -2,12 +2,18 @@
 
 from onplan.base.text import regex
 from onplan.plan.contract import Contract
-from onplan.plan.file_list.anywhere import add_shapes
+from onplan.plan.file_list.anywhere import add_shapes, shape_of_title
 from onplan.plan.file_list.lists import read_lists
-from onplan.plan.file_list.path_words import looks_like_path
-from onplan.plan.file_list.shapes import shape_of_title
-from onplan.plan.file_list.starts import ListStart, find_file_lists, find_lists, titles_of
-from onplan.plan.file_list.titles import FILE_WORDS, Title, is_in_ungranted_part
+from onplan.plan.file_list.titles import (
+    FILE_WORDS,
+    ListStart,
+    Title,
+    find_file_lists,
+    find_lists,
+    is_in_ungranted_part,
+    titles_of,
+)
+from onplan.plan.file_list.words import looks_like_path
 from onplan.plan.items import item_at
 from onplan.syntax.markdown import Section
 

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterable, Sequence
 
+from onplan.audit import Audit, departures
 from onplan.base.text import counted
 from onplan.report.audit import coverage, headline, sections, suggestion_yaml
-from onplan.report.pages.shell import as_text, page
+from onplan.report.pages.frame import as_text, page
 from onplan.verdict import Verdict
-from onplan.workflow.adherence import Audit, departures
 
 _DAY = 86_400
 _MOST_BARS = 40

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from onplan.base.text import counted
-from onplan.report.pages.shell import as_text, page
-from onplan.report.review.outline import Entry, Part, Topic, facts, parts, reading, stretches, verdict
-from onplan.workflow.review.model import ChangedFile, Line, Note, Review
+from onplan.report.pages.frame import as_text, page
+from onplan.report.review.outline import Bullet, Chapter, Topic, facts, parts, reading, stretches, verdict
+from onplan.review.model import ChangedFile, Line, Note, Review
 
 _Spot = tuple[str | None, str, str, int | None]  # a commit, a path, a side of its diff and a line
 
@@ -25,7 +25,7 @@ def render(review: Review, name: str) -> str:
     return page("review", f"onplan review: {name}", body)
 
 
-def _contents(ordered: list[Part]) -> str:
+def _contents(ordered: list[Chapter]) -> str:
     rows = "".join(
         f'<tr><td><a href="#part-{number}">{as_text(part.name)}</a> <span class="dim">{as_text(part.title)}</span></td>'
         f"<td>{_state(part)}</td><td>{part.share}</td><td>{len(part.notes) or ''}</td></tr>"
@@ -35,7 +35,7 @@ def _contents(ordered: list[Part]) -> str:
     return f'<nav aria-label="Tasks and other commits"><table>{head}{rows}</table></nav>'
 
 
-def _state(part: Part) -> str:
+def _state(part: Chapter) -> str:
     return f'<span class="tag {part.tone}">{part.state}</span>'
 
 
@@ -58,7 +58,7 @@ class _Layout:
         for note in self._anchors:
             self._notes_at.setdefault(_spot(note), []).append(note)
 
-    def part(self, number: int, part: Part) -> str:
+    def part(self, number: int, part: Chapter) -> str:
         """What needs a decision comes first, then the code, and last what is settled."""
         heading = f"<h2>{as_text(part.name)}: {as_text(part.title)} {_state(part)}</h2>"
         summary = f'<p class="dim">{as_text("; ".join([part.share, *part.commits]))}</p>'
@@ -73,7 +73,7 @@ class _Layout:
             return f"<details><summary>{topic.title}: {len(topic.entries)}</summary>{entries}</details>"
         return f'<h3><span class="tag {topic.tone}">{len(topic.entries)}</span> {topic.title}</h3>{entries}'
 
-    def _entry(self, entry: Entry) -> str:
+    def _entry(self, entry: Bullet) -> str:
         place = f'<code class="dim">{as_text(entry.place)}</code>'
         if entry.note in self._anchors and entry.note:
             place = f'<a href="#{self._anchors[entry.note]}">{place}</a>'

@@ -1,9 +1,9 @@
 """A review as JSON. Keys may be added, never removed."""
 
 from onplan.report.formats.json_report import dumps, finding_data
-from onplan.report.review.proven import proven
+from onplan.report.review.outline import proven
 from onplan.report.tasks import unheld_data
-from onplan.workflow.review.model import ChangedFile, Note, Review, TaskReview, UnheldItem, Work, line_counts
+from onplan.review.model import ChangedFile, Note, Review, TaskReview, UnheldItem, Work, line_counts
 
 
 def render(review: Review) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from onplan.base.text import printable, regex
 from onplan.report.formats.markdown import escape, table
-from onplan.report.review.outline import Entry, Part, Topic, excerpts, facts, parts, reading, verdict
-from onplan.workflow.review.model import ChangedFile, Review
+from onplan.report.review.outline import Bullet, Chapter, Topic, excerpts, facts, parts, reading, verdict
+from onplan.review.model import ChangedFile, Review
 
 COMMENT_BYTES = 65_000  # GitHub takes 65,536 characters in a comment, which is the least among the forges
 _CUT_SHORT = "**Cut short here**, to fit the size limit. `onplan review --html FILE` has the rest.\n"
@@ -39,7 +39,7 @@ def _pieces(review: Review) -> Iterator[str]:
         yield from _part(part)
 
 
-def _part(part: Part) -> Iterator[str]:
+def _part(part: Chapter) -> Iterator[str]:
     yield f"### {escape(f'{part.name}: {part.title}')}\n\n"
     yield f"**{part.state}**; {part.share}. {escape(', '.join(part.commits[:10]))}".rstrip() + "\n\n"
     for topic in part.topics:
@@ -57,7 +57,7 @@ def _topic(topic: Topic) -> Iterator[str]:
         yield from (f"**{topic.title}**\n\n", *map(_entry, topic.entries), "\n")
 
 
-def _entry(entry: Entry) -> str:
+def _entry(entry: Bullet) -> str:
     line = f"- {escape(entry.text)}" + (f" ({escape(entry.place)})" if entry.place else "")
     quoted = _fenced([text for _, text in entry.quoted], "text") if entry.quoted else []
     return _lines([line, *(f"  {row}" for row in quoted)])

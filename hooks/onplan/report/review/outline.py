@@ -1,14 +1,18 @@
-"""A review as headings and entries in plain words, which each format then lays out in its own way."""
+"""A review as headings and entries in plain words, which each format then lays out in its own way.
+
+What the rules have proven of a task, in words. It claims only what was checked, and found nothing.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from onplan.base.text import counted
+from onplan.config import Config
+from onplan.plan.contract import Check
 from onplan.report.formats.wording import plan_place
-from onplan.report.review.proven import proven
-from onplan.verdict import Finding
-from onplan.workflow.review.model import (
+from onplan.report.tasks import check_in_words
+from onplan.review.model import (
     CONTEXT_LINES,
     ChangedFile,
     Line,
@@ -19,11 +23,13 @@ from onplan.workflow.review.model import (
     Work,
     line_counts,
 )
+from onplan.scope.scope import Scope
+from onplan.verdict import Finding
 
 Tone = Literal["bad", "look", "good", "plain"]
 
 
-class Entry(NamedTuple):
+class Bullet(NamedTuple):
     """One item of a list, with the place that it is about and any lines that it quotes."""
 
     text: str
@@ -35,11 +41,11 @@ class Entry(NamedTuple):
 class Topic(NamedTuple):
     title: str
     tone: Tone
-    entries: list[Entry]
+    entries: list[Bullet]
     is_minor: bool = False  # it is only counted, or folded, unless the reviewer asks
 
 
-class Part(NamedTuple):
+class Chapter(NamedTuple):
     """One task, or one commit of no task."""
 
     name: str
@@ -97,34 +103,36 @@ def _is(count: int) -> str:
     return "is" if count == 1 else "are"
 
 
-def parts(review: Review) -> list[Part]:
+def parts(review: Review) -> list[Chapter]:
     """Return the tasks and then the other commits, those that need most attention first."""
     tasks = [_task_part(task, review) for task in review.tasks]
     return [*sorted(tasks, key=_attention), *sorted(map(_other_part, review.other), key=_attention)]
 
 
-def _attention(part: Part) -> tuple[int, ...]:
+def _attention(part: Chapter) -> tuple[int, ...]:
     to_check = sum(len(topic.entries) for topic in part.topics if topic.tone == "look")
     return part.tone != "bad", part.tone != "look", -to_check, -line_counts(part.files)[0]
 
 
-def _task_part(review: TaskReview, whole: Review) -> Part:
+def _task_part(review: TaskReview, whole: Review) -> Chapter:
     task, completion, in_range = review.task, review.completion, {work.commit for work in review.work}
     earlier_errors = [(commit, error) for commit, error in completion.errors if commit not in in_range]
     left = [*earlier_errors, *(("", finding) for finding in completion.unfinished)]
     topics = [
         *_finding_topics(review.findings),
         Topic("Not done", "look", [_finding(commit, finding) for commit, finding in left]),
-        Topic("Stops", "look", [Entry(event.text, event.commit[:10]) for event in review.stops]),
-        Topic("Amendments of its plan", "look", [Entry(event.text, event.commit[:10]) for event in review.amendments]),
+        Topic("Stops", "look", [Bullet(event.text, event.commit[:10]) for event in review.stops]),
+        Topic("Amendments of its plan", "look", [Bullet(event.text, event.commit[:10]) for event in review.amendments]),
         Topic("Notes", "look", list(map(_note, review.notes))),
         *_unheld_topics(review),
-        Topic("Proven", "good", [Entry(text, place, quoted) for text, place, quoted in proven(review, whole.config)]),
-        Topic("Log rows", "plain", list(map(Entry, review.log_rows))),
+        Topic("Proven", "good", [Bullet(text, place, quoted) for text, place, quoted in proven(review, whole.config)]),
+        Topic("Log rows", "plain", list(map(Bullet, review.log_rows))),
     ]
     state, tone = _state(review)
     commits = [f'{work.commit[:10]} "{work.subject[:200]}"' for work in review.work]
-    return Part(task.id, task.title, state, tone, commits, [t for t in topics if t.entries], review.files, review.notes)
+    return Chapter(
+        task.id, task.title, state, tone, commits, [t for t in topics if t.entries], review.files, review.notes
+    )
 
 
 def _state(review: TaskReview) -> tuple[str, Tone]:
@@ -133,12 +141,12 @@ def _state(review: TaskReview) -> tuple[str, Tone]:
     return ("done", "good") if review.completion.is_done else ("not done", "look")
 
 
-def _other_part(work: Work) -> Part:
+def _other_part(work: Work) -> Chapter:
     findings = [(work.commit, finding) for finding in work.findings]
     topics = [*_finding_topics(findings), Topic("Notes", "look", list(map(_note, work.notes)))]
     is_refused = any(finding.severity == "error" for finding in work.findings)
     topics = [topic for topic in topics if topic.entries]
-    part = Part(work.commit[:10], work.subject[:200], work.kind, "plain", [], topics, work.files, work.notes)
+    part = Chapter(work.commit[:10], work.subject[:200], work.kind, "plain", [], topics, work.files, work.notes)
     return part._replace(state=f"{work.kind}, refused", tone="bad") if is_refused else part
 
 
@@ -152,19 +160,19 @@ def _finding_topics(findings: list[tuple[str, Finding]]) -> Iterator[Topic]:
         yield Topic(title, tone, [_finding(commit, found) for commit, found in findings if found.severity == severity])
 
 
-def _finding(commit: str, finding: Finding) -> Entry:
+def _finding(commit: str, finding: Finding) -> Bullet:
     why = f". The reason given: {finding.waiver}" if finding.waiver else ""
     place = ", ".join(filter(None, (plan_place(finding), commit[:10])))
-    return Entry(f"[{finding.rule}] {finding.message}{why}", place, [(None, line) for line in finding.detail])
+    return Bullet(f"[{finding.rule}] {finding.message}{why}", place, [(None, line) for line in finding.detail])
 
 
-def _note(note: Note) -> Entry:
-    return Entry(f"[{note.kind}] {note.message}", f"{note.path}:{note.line}" if note.line else note.path, note=note)
+def _note(note: Note) -> Bullet:
+    return Bullet(f"[{note.kind}] {note.message}", f"{note.path}:{note.line}" if note.line else note.path, note=note)
 
 
 def _unheld_topics(review: TaskReview) -> Iterator[Topic]:
     """A block whose lines are all there needs no reader, so it goes with the steps."""
-    to_check, minor = list[Entry](), list[Entry]()
+    to_check, minor = list[Bullet](), list[Bullet]()
     for unheld in review.unheld:
         is_all_there = unheld.item.kind == "block" and unheld.lacking == []
         is_minor = is_all_there or (unheld.item.kind == "step" and not unheld.lacking)
@@ -173,12 +181,12 @@ def _unheld_topics(review: TaskReview) -> Iterator[Topic]:
     yield Topic("Steps that no rule holds, and blocks whose code is all there", "plain", minor, is_minor=True)
 
 
-def _unheld(unheld: UnheldItem, plan: str) -> Entry:
+def _unheld(unheld: UnheldItem, plan: str) -> Bullet:
     item, lacking = unheld
     text = f"{'for review' if item.part == 'review' else item.kind}: {item.text}"
     if lacking:
         text += f" The task's files lack {'this line' if len(lacking) == 1 else f'these {len(lacking)} lines'} of it:"
-    return Entry(text, f"{plan}:{item.line}", lacking or ())
+    return Bullet(text, f"{plan}:{item.line}", lacking or ())
 
 
 def stretches(hunk: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
@@ -199,3 +207,55 @@ def excerpts(file: ChangedFile) -> Iterator[list[Line]]:
         for lines in (lines for is_shown, lines in stretches(hunk) if is_shown):
             kept = (line for line in lines if line.state == "to read" or line.sign != "-")
             yield [line if line.state == "to read" else line._replace(sign=" ") for line in kept]
+
+
+class Claim(NamedTuple):
+    text: str
+    place: str = ""
+    quoted: Sequence[tuple[int | None, str]] = ()
+
+
+def proven(review: TaskReview, config: Config) -> Iterator[Claim]:
+    files, findings = review.completion.files, [*(finding for _, finding in review.findings), *review.completion.left]
+    if not files or not review.work or not review.task.contract.is_readable:
+        return
+    faulted = {finding.rule for finding in findings}
+
+    def holds(rule: str) -> bool:
+        return rule not in faulted and config.level(rule) != "off"
+
+    if holds("scope"):
+        yield Claim("These commits change only files that the plan allows.")
+    if (required := sum(listed.required for listed in files.scope.files)) and not any(files.departures()):
+        yield Claim(f"Every required file is changed as planned: {counted(required, 'file')}.")
+    if all(work.is_whole_task for work in review.work) and len(files.work) == 1:
+        yield from (Claim(text) for rule, text in _of_whole_commit(files.scope) if holds(rule))
+    failed = {check.line for check, _ in files.failures} | {f.plan_line for f in findings if f.rule == "checks"}
+    each_commit = [check for check in review.task.contract.checks if check.is_for_each_commit]
+    checks = [*files.final_checks, *(each_commit if config.level("checks") != "off" else [])]
+    yield from _of_checks(review, files.scope, sorted(checks, key=lambda check: check.line), failed)
+
+
+def _of_whole_commit(scope: Scope) -> Iterator[tuple[str, str]]:
+    """Yield what a task's only commit is held to, each after its rule."""
+    if given := sum(bool(listed.given and listed.required) for listed in scope.files):
+        yield "given-files", f"Each given file is copied byte for byte: {counted(given, 'file')}."
+    if edits := len(scope.contract.edits):
+        yield "exact-edits", f"Each exact edit is made as written: {counted(edits, 'edit')}."
+    if numbers := len(scope.numbers) + len(scope.lengths):
+        yield "diff-stat", f"The plan's figures hold: {counted(numbers, 'figure')}."
+
+
+def _of_checks(review: TaskReview, scope: Scope, checks: list[Check], failed: set[int | None]) -> Iterator[Claim]:
+    """Yield the checks that hold. Those that restate an item stand below it, for a person to compare the two."""
+    plan, fences = review.task.plan, {fence.first + 1: fence for fence in review.task.blocks}
+    below_an_item = set[Check]()
+    for item in review.restated:
+        own = [check for check in checks if item.block_line <= check.line <= fences[item.block_line].last]
+        below_an_item.update(own)
+        if own and not any(check.line in failed for check in own):
+            quoted = [(check.line, check_in_words(check, scope)) for check in own]
+            yield Claim(f'"{item.text}" holds as far as its checks go:', f"{plan}:{item.line}", quoted)
+    for check in checks:
+        if check not in below_an_item and check.line not in failed:
+            yield Claim(check_in_words(check, scope), f"{plan}:{check.line}")

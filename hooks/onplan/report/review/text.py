@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from onplan.base.text import printable
 from onplan.report.formats.text import Painter
-from onplan.report.review.outline import Part, Tone, Topic, excerpts, facts, parts, reading, verdict
-from onplan.workflow.review.model import ChangedFile, Review
+from onplan.report.review.outline import Chapter, Tone, Topic, excerpts, facts, parts, reading, verdict
+from onplan.review.model import ChangedFile, Review
 
 _STYLES: dict[Tone, str] = {"bad": "error", "look": "warning", "good": "ok", "plain": "bold"}
 _SIGN_STYLES = {"+": "added", "-": "removed", " ": "dim"}
@@ -23,7 +23,7 @@ def render(review: Review, colour: bool, everything: bool) -> str:
     return "\n".join([*lines, "", summary]) + "\n"
 
 
-def _part(part: Part, paint: Painter, everything: bool) -> Iterator[str]:
+def _part(part: Chapter, paint: Painter, everything: bool) -> Iterator[str]:
     name = paint(f"{part.name}: {part.title}", "bold")
     yield from ("", f"== {name} ({paint(part.state, _STYLES[part.tone])}; {part.share})")
     yield from (f"  commit {printable(commit)}" for commit in part.commits)

@@ -1,0 +1,1 @@
+"""The commands of the daily loop: `status`, `start`, `log`, `stop`, `gate` and `done`."""

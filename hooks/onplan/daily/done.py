@@ -1,0 +1,160 @@
+"""`onplan done`: which tasks its arguments mean, and what is left of each in this worktree."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from onplan.base.errors import OnplanError
+from onplan.base.text import natural_order
+from onplan.catalog.catalog import require_task
+from onplan.config import is_markdown
+from onplan.daily.evidence import Completion, Evidence
+from onplan.daily.start import plan_path
+from onplan.daily.status import Elsewhere, look_elsewhere
+from onplan.git.checkout import uncommitted_paths
+from onplan.git.repository import Repository
+from onplan.history.state import started_task_applies
+from onplan.jobs.cases import commits_at_head
+from onplan.jobs.on_disk import catalog_on_disk
+from onplan.jobs.started import started_task
+from onplan.plan.model import Task
+from onplan.plan.reader import plan_name
+from onplan.rules.case import stash_command
+from onplan.rules.plan import as_finding
+from onplan.scope.scope import Scope
+from onplan.verdict import Finding, TaskKey
+
+_MOST_PATHS = 20
+
+
+class Answer(NamedTuple):
+    """What is left of one task. A plan that cannot be checked at all has its path as its id."""
+
+    key: TaskKey
+    commits: list[str]
+    left: list[Finding]
+
+
+class Done:
+    """The answer for some tasks, plans and folders. With none, it is for the started task."""
+
+    def __init__(self, repository: Repository, targets: Sequence[str]) -> None:
+        self._repository = repository
+        self._commits = commits = commits_at_head(repository)
+        self._started = started_task(repository, commits.catalog)
+        self._uncommitted = uncommitted_paths(repository) if repository.has_work_tree else []
+        self._unusable_plans: dict[str, Finding] = {}
+        self.notes: list[str] = []
+        if not targets and not self._started:
+            raise OnplanError("no task is started: name a task, a plan or a folder (`onplan status` lists the tasks)")
+        named = [task for target in targets for task in self._tasks_of(target)]
+        tasks = list({task.key: task for task in (named if targets else [self._started]) if task}.values())
+        evidence = Evidence(repository, commits)
+        self.gate = evidence.gate
+        self.answers = [
+            Answer(one.task.key, one.files.work if one.files else [], self._left(one))
+            for one in evidence.completions(tasks)
+        ]
+        self.answers += (Answer(TaskKey(path, path, 1), [], [fault]) for path, fault in self._unusable_plans.items())
+
+    @property
+    def ok(self) -> bool:
+        return not any(answer.left for answer in self.answers)
+
+    def _left(self, completion: Completion) -> list[Finding]:
+        """Return what is left of a task. One that another worktree has taken is not to be carried out again."""
+        task, left = completion.task, list(completion.left)
+        sighting = None if completion.files else self._elsewhere.sighting(task)
+        if sighting and sighting.state == "under way":
+            step = f"It is under way in {sighting.worktree}. Once it is done there, merge that work."
+            left = [finding._replace(help=step) if finding.rule == "subject" else finding for finding in left]
+        return [*left, *self._uncommitted_work(task)]
+
+    @cached_property
+    def _elsewhere(self) -> Elsewhere:
+        return look_elsewhere(self._repository, self._commits)
+
+    def _tasks_of(self, target: str) -> list[Task]:
+        """Return the tasks of a folder, of a plan, or with an id. A path on disk wins over an id."""
+        catalog = self._commits.catalog
+        if os.path.isdir(target):
+            is_root = os.path.realpath(target) == self._repository.root
+            folder = "" if is_root else f"{plan_path(self._repository, target)}/"
+            return self._tasks_in([path for path in self._all_plans() if path.startswith(folder)], target)
+        if os.path.isfile(target) and is_markdown(target):
+            return self._tasks_in([plan_path(self._repository, target)], target)
+        if target in catalog.plans:
+            return self._tasks_in([target], target)
+        if not catalog.by_id(target) and (plans := self._plans_in_milestone(target)):
+            return self._tasks_in(plans, target)
+        return [require_task(catalog, target)]
+
+    def _plans_in_milestone(self, name: str) -> list[str]:
+        """Return the plans in a folder that is named without the plans folder, such as `M1` for `docs/plans/M1`."""
+        start, folders = name.rstrip("/") + "/", self._commits.config.plan_folders
+        return [path for path in self._all_plans() if plan_name(path, folders).startswith(start)]
+
+    def _all_plans(self) -> list[str]:
+        """Return the committed plans, and those that are only on disk."""
+        new = filter(self._commits.config.is_plan_file, self._uncommitted)
+        return sorted({*self._commits.catalog.plans, *new}, key=natural_order)
+
+    def _tasks_in(self, plans: list[str], target: str) -> list[Task]:
+        """Return the plans' tasks that commits can prove, and note any plan that cannot be checked."""
+        unusable = {path: fault for path in plans if (fault := self._why_unusable(path))}
+        self._unusable_plans |= unusable
+        tasks = [task for path in plans for task in self._commits.catalog.plan(path).tasks]
+        # Beside real tasks, a document that merely names files is a design or a record.
+        tasks = [task for task in tasks if task.governs or not task.list_is_a_hint] or tasks
+        reasons = [self._why_left_out(task) for task in tasks]
+        self.notes += (
+            f"task {task.id} {why}, so it is left out" for task, why in zip(tasks, reasons, strict=True) if why
+        )
+        tasks = [task for task, why in zip(tasks, reasons, strict=True) if not why]
+        if not tasks and not unusable:
+            raise OnplanError(f"{target} holds no task that a commit could carry out; `onplan status` lists the tasks")
+        return tasks
+
+    def _why_left_out(self, task: Task) -> str | None:
+        if self._commits.catalog.is_superseded(task):
+            return "is superseded"
+        return None if _plans_work(task) else "plans no commit and no file"
+
+    def _why_unusable(self, path: str) -> Finding | None:
+        catalog = self._commits.catalog
+        if path in catalog.plans:
+            faults = [fault for fault in catalog.plan(path).faults if fault.level == "error"]
+            return as_finding(faults[0], path) if faults else None
+        file = os.path.join(self._repository.root, path)
+        if not os.path.isfile(file):
+            return None
+        on_disk, [name] = catalog_on_disk(None, self._commits.config, [file])
+        if not on_disk.plan(name).tasks:
+            return None
+        step = "Commit the plan on its own, or `onplan start` it, and then carry it out."
+        return Finding("plan", f"{path} is neither committed nor started, so no commit can be its own", step, path)
+
+    def _uncommitted_work(self, task: Task) -> Iterator[Finding]:
+        """Yield the task's changed files. While it is the started one, any changed file but a plan is its work."""
+        commits, started, tree = self._commits, self._started, self._repository.head_tree
+        paths = [path for path in self._uncommitted if path not in commits.config.plans and path != task.plan]
+        if paths and not (started and started.key == task.key):
+            paths = list(filter(Scope(task, tree, paths).grants, paths))
+            paths = [path for path in paths if not commits.catalog.is_log(path)]
+            if started and started_task_applies(started, self._repository.branch, commits):
+                others = Scope(started, tree, paths)
+                paths = [path for path in paths if not others.grants(path)]
+        for path in paths[:_MOST_PATHS]:
+            step = f"Commit it, or set it aside: `{stash_command(path)}`."
+            yield Finding("scope", f"{path} has changes that are not committed", step, path)
+
+
+def _plans_work(task: Task) -> bool:
+    """Return True if the task needs a commit to be done. One that only verifies does not."""
+    contract = task.contract
+    if task.subjects or contract.files:
+        return True
+    if contract.is_broken:  # a list that cannot be read may have named files
+        return True
+    return bool(task.names) and not contract.says_none

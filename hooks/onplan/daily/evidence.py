@@ -1,0 +1,229 @@
+"""How far a task is complete: its files as its last commit left them, and what is left of it.
+
+Whether a task is complete, by evidence alone: its commits, its files and its checks. A tick or a summary is none.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from onplan.base.errors import ShallowError
+from onplan.base.shell_words import onplan_command
+from onplan.change import FileChange, SearchableTree, first_of
+from onplan.checks.evaluator import Evaluator, Failure
+from onplan.checks.files import Snapshot
+from onplan.daily.gate_passes import gate_state
+from onplan.git.repository import Repository
+from onplan.history.state import failed_row, halt_of, standing_stop, unused_subjects
+from onplan.history.task_commits import TaskCommits
+from onplan.jobs.branches import LocalBranches
+from onplan.jobs.ranges import Range
+from onplan.jobs.started import started_plan
+from onplan.jobs.stored import RangeCheck
+from onplan.judge import Options
+from onplan.log import log_of
+from onplan.plan.contract import Check, Listed
+from onplan.plan.model import Task
+from onplan.rules.case import PAST_TENSE, stop_step
+from onplan.rules.plan import as_finding
+from onplan.scope.scope import Scope
+from onplan.verdict import Finding, Verdict
+
+_MOST_FAILURES = 50
+
+
+class FinishedFiles:
+    """What a task's commits did between them. `work` has them with its follow-ups, parents before children."""
+
+    def __init__(
+        self, tree_at: Callable[[str | None], SearchableTree], commits: TaskCommits, task: Task, work: list[str]
+    ) -> None:
+        self.tree_at = tree_at
+        self._commits = commits
+        self.task = task
+        self.work = work
+        if work[0] in commits.history.cut_points:
+            raise ShallowError(f"it does not show what the commit of task {task.id} changed")
+        self.before = self.tree_at(first_of(commits.history.commit(work[0]).parents))
+        self.last = self._first_with_all_work()
+        self.after = self.tree_at(self.last)
+        self.touched = commits.paths_changed_by(work)
+        self.scope = Scope(task, self.before, self.touched)
+
+    @cached_property
+    def final_checks(self) -> list[Check]:
+        """The checks that are to hold once the task is finished.
+
+        In a task of several commits, a block of the prose may show a file on the way, so it is not among them.
+        """
+        checks = [check for check in self.task.contract.checks if check.rule != "diff-stat"]
+        if self.task.takes_several_commits:
+            checks = [check for check in checks if check.rule == "checks" or check.kind == "search"]
+        return [c for c in checks if not c.is_for_each_commit and self._commits.config.level(c.rule) != "off"]
+
+    def evaluator(self, commit: str | None = None) -> Evaluator:
+        """Return what works out checks on the task's finished files, or on those of a later commit."""
+        return Evaluator(
+            self.scope, Snapshot(self.tree_at(commit or self.last), {}), self.is_plan_or_log, lambda: self.before
+        )
+
+    def is_plan_or_log(self, path: str) -> bool:
+        return self._commits.catalog.is_log(path) or self.scope.is_among_plans(path, self._commits.config)
+
+    @cached_property
+    def failures(self) -> list[tuple[Check, Failure]]:
+        """Each way in which the finished files do not meet one of the final checks."""
+        evaluator = self.evaluator()
+        return [(check, failure) for check in self.final_checks for failure in evaluator.failures(check)]
+
+    def departures(self) -> Iterator[tuple[Listed, str]]:
+        """Yield each required entry of the list that is not changed as planned, with what became of its file."""
+        for listed in self.scope.files:
+            if listed.required and (actual := self._departure(listed)):
+                yield listed, f"{listed.path} is {actual}, but the plan has it {PAST_TENSE[listed.action]}"
+
+    def _departure(self, listed: Listed) -> str | None:
+        """Whether a file to create was there already is for each commit's verdict. Only how it ends matters here."""
+        file = FileChange(listed.path, self.before.entry(listed.path), self.after.entry(listed.path))
+        is_touched = listed.path in self.touched
+        if listed.action == "delete":
+            return "still there" if file.new else None
+        if not file.new:
+            if listed.action == "any" and file.old and is_touched:
+                return None
+            return "deleted" if is_touched else "missing"
+        if is_touched:
+            return "back as it was" if file.new == file.old else None
+        is_in_place = listed.given and self.before.entry(listed.given) == file.new
+        return None if is_in_place else "unchanged by the task's commits"
+
+    def _first_with_all_work(self) -> str:
+        """Return the task's last commit or, if its commits are on several lines, the merge that joins them."""
+        history, last = self._commits.history, self.work[-1]
+        apart = [oid for oid in self.work[:-1] if not history.is_ancestor(oid, last)]
+        later = history.descendants(last, self._commits.parents[0]) if apart else []
+        return next((oid for oid in later if all(history.is_ancestor(own, oid) for own in apart)), last)
+
+
+class Completion(NamedTuple):
+    """One task, and what is left of it."""
+
+    task: Task
+    errors: list[tuple[str, Finding]]  # of its commits, each after its commit
+    unfinished: list[Finding]
+    files: FinishedFiles | None  # None if it has no commit
+
+    @property
+    def left(self) -> list[Finding]:
+        errors = (error._replace(message=f"in commit {oid[:10]}, {error.message}") for oid, error in self.errors)
+        return [*errors, *self.unfinished]
+
+    @property
+    def is_done(self) -> bool:
+        return not self.errors and not self.unfinished
+
+
+class Evidence:
+    """Weighs what history proves of tasks. `verdicts` has those of any commits that are judged already."""
+
+    def __init__(self, repository: Repository, commits: TaskCommits, verdicts: Iterable[Verdict] = ()) -> None:
+        self._repository = repository
+        self._commits = commits
+        self._verdicts = {verdict.commit: verdict for verdict in verdicts}
+        self.gate = gate_state(repository, commits)
+
+    def completions(self, tasks: Sequence[Task]) -> list[Completion]:
+        work = list(map(self._commits.work_on, tasks))
+        self._judge({oid for oids in work for oid in oids} - self._verdicts.keys())
+        return list(map(self._completion, tasks, work))
+
+    def _judge(self, oids: Collection[str]) -> None:
+        """Judge the commits as `onplan check` does when it is given just these."""
+        if not oids:
+            return
+        repository, history = self._repository, self._commits.history
+        commits = [(oid, history.change(oid).parents) for oid in self._commits.in_order(oids)]
+        span = Range(commits, LocalBranches(repository), before=repository.shared_branches(), is_clone=True)
+        check = RangeCheck(repository, span, started=started_plan(repository))
+        self._verdicts |= {verdict.commit: verdict for verdict in check.verdicts(Options())}
+
+    def _completion(self, task: Task, work: list[str]) -> Completion:
+        files = FinishedFiles(self._repository.objects.tree, self._commits, task, work) if work else None
+        left = [*_unreadable(task), *self._lacking_commits(task, bool(work))]
+        findings = [(oid, finding) for oid in work for finding in self._verdicts[oid].findings]
+        errors = list(_errors(findings, task))
+        if files:
+            settled = {(f.rule, f.path) for _, f in errors} | {(f.rule, f.path) for _, f in findings if f.waiver}
+            left += (finding for finding in self._unmet_plan(files) if (finding.rule, finding.path) not in settled)
+            left += self._failed_row(task)
+        if halt := halt_of(task, self._commits):
+            step = "Clear what stopped it, finish the task, and write its summary anew."
+            left.append(Finding("plan", f"its summary says that it is {halt}", step, None, None, task.plan, task.line))
+        if self._commits.config.requires_gate and self.gate != "passed":
+            step = f"Run `{onplan_command('gate', task.id)}`, with nothing uncommitted."
+            left.append(Finding("gate", "the gate has not passed here on the last commit's files", step))
+        return Completion(task, errors, left, files)
+
+    def _lacking_commits(self, task: Task, has_work: bool) -> Iterator[Finding]:
+        subjects = list(unused_subjects(task, self._commits)) if task.has_fixed_subjects else []
+        if has_work and not subjects:
+            return
+        if stop := standing_stop(task, self._commits):
+            message = f"it was stopped in {stop.commit[:10]}: {stop.reason}"
+            yield Finding(
+                "subject", message, "Whoever plans the work has to answer that.", None, None, task.plan, task.line
+            )
+        for subject in subjects:
+            message, step = f'it has no commit "{subject}"', "Carry it out, and commit it under that subject."
+            yield Finding("subject", message, step, None, None, task.plan, task.subjects[subject])
+        if not subjects:
+            step = f"Carry it out, and name it in the commit's message with {task.how_to_name}."
+            yield Finding("subject", "it has no commit", step, None, None, task.plan, task.line)
+
+    def _unmet_plan(self, files: FinishedFiles) -> Iterator[Finding]:
+        """Yield the required files and the checks that the task's last commit leaves undone."""
+        task, step = files.task, self._how_to_finish(files.task)
+        for listed, message in files.departures():
+            yield Finding("diff-stat", message, step, listed.path, None, task.plan, listed.line)
+        for check, failure in islice(files.failures, _MOST_FAILURES):
+            if failure.is_sure:
+                found = Finding(check.rule, failure.message, step, failure.path, failure.line, task.plan, check.line)
+                yield found._replace(detail=failure.detail)
+
+    def _how_to_finish(self, task: Task) -> str:
+        if task.is_open_ended:
+            how = f"in a commit that names the task with {task.how_to_name}"
+        elif any(unused_subjects(task, self._commits)):
+            how = "in the task's next commit"
+        elif self._commits.config.follow_ups:
+            how = f"in a commit with the trailer `Plan-Task: {task.id}`"
+        else:
+            return f"Fold that into the task's commit. If the plan does not fit the code, {stop_step(None)}"
+        return f"Make it so, {how}. If the plan does not fit the code, {stop_step(None)}"
+
+    def _failed_row(self, task: Task) -> Iterator[Finding]:
+        if row := failed_row(task, self._commits):
+            config = self._commits.config
+            log = log_of(task, config, self._commits.history.tree(self._commits.parents[0]))
+            message = f"its row in the log says: {row.remarks(config.log_column) or 'stopped'}"
+            step = f"Once the task succeeds, add a new row with `{onplan_command('log', task.id)}`, and commit that."
+            yield Finding("log-row", message, step, log, row.line, task.plan, task.log_row_line or task.line)
+
+
+def _unreadable(task: Task) -> Iterator[Finding]:
+    """Yield the faults that keep part of the task from being checked, whatever the preset makes of them."""
+    contract = task.contract
+    for fault in [*(contract.faults if contract.is_broken else []), *contract.bad_blocks]:
+        yield as_finding(fault, task.plan)._replace(
+            severity="error", help=f"This is not yours to mend, so {stop_step(None)}"
+        )
+
+
+def _errors(findings: list[tuple[str, Finding]], task: Task) -> Iterator[tuple[str, Finding]]:
+    """Yield the errors among its commits' findings. A check on a commit's own lines counts under every preset."""
+    per_commit = {check.line for check in task.contract.checks if check.is_for_each_commit}
+    for oid, finding in findings:
+        is_broken_check = finding.rule == "checks" and finding.is_lowered and finding.plan_line in per_commit
+        if finding.severity == "error" or (is_broken_check and not finding.waiver):
+            yield oid, finding._replace(severity="error")

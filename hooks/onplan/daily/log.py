@@ -1,0 +1,135 @@
+"""Adds rows to the log, in the table's own columns and the file's own encoding.
+
+The log that someone is adding to: the file on disk or, outside a sparse checkout, its version in the index.
+
+Records that a task cannot be done as planned.
+"""
+
+import os
+import time
+from collections.abc import Mapping
+
+from onplan.base import limits, signals
+from onplan.base.disk import read_if_present, write_file
+from onplan.base.encoding import decode, insert_text
+from onplan.base.text import squeeze
+from onplan.change import Entry
+from onplan.config import Config
+from onplan.git.checkout import need_no_operation
+from onplan.git.index import commit_record, outside_sparse_checkout, stage, staged_entry, stored
+from onplan.git.repository import Repository
+from onplan.log import RESULT_COLUMNS, Table, column_name, log_of, read_tables
+from onplan.plan.model import Task
+
+_REASON_COLUMNS = ("reason", "notes", "note", "comment", "comments", "remarks", "deviations", "details")
+
+
+_PLAIN_FILE = "100644"
+
+
+def task_table(data: bytes, config: Config) -> Table | None:
+    """Return the log's last table that has the Task column, or None."""
+    tables = reversed(read_tables(decode(data)))
+    return next((table for table in tables if column_name(config.log_column) in table.columns), None)
+
+
+def row_text(table: Table, config: Config, task_cell: str, values: Mapping[str, str]) -> str:
+    """Return a row for the table, with today's date, the task's cell, and `values` by column."""
+    cells = _cells(config, task_cell, values)
+    texts = [squeeze(cells.get(column, "")).replace("|", "\\|").replace("<!--", "&lt;!--") for column in table.columns]
+    return f"| {' | '.join(texts)} |"
+
+
+def done_values(given: Mapping[str, str]) -> dict[str, str]:
+    """Return the cells of a finished task's row by column: "done" as its result, unless that is among those given."""
+    return dict.fromkeys(RESULT_COLUMNS, "done") | dict(given)
+
+
+def columns_to_give(config: Config, given: Mapping[str, str]) -> list[str]:
+    """Return the required columns that a finished task's row would leave empty, if it is given only those cells."""
+    cells = _cells(config, "the task", done_values(given))
+    return [name for name in config.required_columns if not cells.get(column_name(name), "").strip()]
+
+
+def _cells(config: Config, task_cell: str, values: Mapping[str, str]) -> dict[str, str]:
+    return {"date": time.strftime("%Y-%m-%d"), **values, column_name(config.log_column): task_cell}
+
+
+def stop_values(table: Table, config: Config, reason: str) -> dict[str, str] | None:
+    """Return the cells that say a task is stopped and why, or None if the table has no column for that."""
+    free = [name for name in table.columns[1:] if name not in ("date", column_name(config.log_column))]
+    why = next((name for name in _REASON_COLUMNS if name in table.columns), None)
+    result = next((name for name in RESULT_COLUMNS if name in table.columns), why or next(reversed(free), None))
+    if not result:
+        return None
+    return {result: "stopped", why: reason} if why and why != result else {result: f"stopped: {reason}"}
+
+
+def with_row(data: bytes, table: Table, row: str) -> bytes:
+    """Return the log with the row added at the end of the table."""
+    return insert_text(data, table.last_line, row + "\n")
+
+
+class LogFile:
+    """Reads and writes one log. Outside a sparse checkout, writing also stages it, since `git add` would not."""
+
+    def __init__(self, repository: Repository, path: str) -> None:
+        self._repository = repository
+        self._path = path
+        self.is_outside = bool(outside_sparse_checkout(repository, [path]))
+        self._is_off_disk = self.is_outside and not os.path.lexists(repository.path(path))
+
+    def read(self) -> bytes | None:
+        """Return the log's bytes, or None if there is no log."""
+        if not self._is_off_disk:
+            return read_if_present(self._repository.path(self._path), limits.LOG_BYTES)
+        entry = staged_entry(self._repository, self._path)
+        if not entry or not entry.is_file:
+            return None
+        return limits.require_size(
+            self._repository.objects.read(entry.oid, limits.LOG_BYTES), self._path, limits.LOG_BYTES
+        )
+
+    def write(self, data: bytes) -> None:
+        repository, path = self._repository, self._path
+        if not self._is_off_disk:
+            write_file(repository.path(path), data)
+        if not self.is_outside:
+            return
+        earlier = staged_entry(repository, path)
+        mode = earlier.mode if earlier else _PLAIN_FILE
+        if self._is_off_disk:
+            entry = stored(repository, mode, data)
+        else:
+            entry = Entry(mode, repository.git.line("hash-object", "-w", "--", path))  # with git's own line ends
+        with signals.held:
+            stage(repository, path, entry, self._is_off_disk)
+
+
+def record_stop(repository: Repository, config: Config, task: Task, reason: str) -> str:
+    """Commit a `Plan-Stop` trailer, with a row if there is a log, and return the commit's id.
+
+    The log in the index and on disk gets that row too, and keeps its uncommitted changes.
+    """
+    need_no_operation(repository)
+    path = log_of(task, config, repository.head_tree)
+
+    def with_stop(data: bytes) -> bytes | None:
+        limits.require_size(data, path, limits.LOG_BYTES)
+        table = task_table(data, config)
+        values = table and stop_values(table, config, reason)
+        return with_row(data, table, row_text(table, config, task.log_cell, values)) if table and values else None
+
+    def entry_with_stop(entry: Entry | None) -> Entry | None:
+        data = with_stop(repository.objects.read(entry.oid, limits.LOG_BYTES)) if entry and entry.is_file else None
+        return stored(repository, entry.mode, data) if entry and data else None
+
+    committed = entry_with_stop(repository.head_tree.entry(path))
+    staged = committed and entry_with_stop(staged_entry(repository, path))
+    on_disk = committed and with_stop(read_if_present(repository.path(path), limits.LOG_BYTES) or b"")
+    message = f"Stop task {task.id}\n\nPlan-Stop: {task.id} -- {reason}\n"
+    with signals.held:
+        commit = commit_record(repository, message, path, committed, staged)
+        if on_disk:
+            write_file(repository.path(path), on_disk)
+    return commit

@@ -1,0 +1,150 @@
+"""The person's checkout, mostly through GitPython. That is slow to import, so no verdict uses this module.
+
+Its readers of the index and of refs are left alone: they fail on SHA-256, reftable and the newer index formats.
+
+The repository's other worktrees.
+
+A merge, cherry-pick, revert or rebase that has been begun and not finished.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from onplan.base.encoding import from_git
+from onplan.base.errors import OnplanError
+from onplan.base.programs import search_variables
+from onplan.git.process import git_program
+from onplan.git.repository import Repository, branch_name
+
+if TYPE_CHECKING:
+    import git
+
+_GIT_FOR_GITPYTHON = "GIT_PYTHON_GIT_EXECUTABLE"
+
+
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+
+
+@contextmanager
+def _naming_our_git() -> Iterator[None]:
+    """Tell GitPython which git to start. It reads this variable when it is imported, and starts git at once."""
+    earlier = os.environ.get(_GIT_FOR_GITPYTHON)
+    os.environ[_GIT_FOR_GITPYTHON] = git_program()
+    try:
+        yield
+    finally:  # the gate's command is not to inherit it
+        if earlier is None:
+            del os.environ[_GIT_FOR_GITPYTHON]
+        else:
+            os.environ[_GIT_FOR_GITPYTHON] = earlier
+
+
+@contextmanager
+def _opened(repository: Repository) -> "Iterator[git.Repo]":
+    """Yield GitPython's view of the checkout, and turn its errors into ours."""
+    with _naming_our_git():
+        import git
+
+    try:
+        with git.Repo(repository.root, expand_vars=False) as checkout:
+            checkout.git.update_environment(GIT_OPTIONAL_LOCKS="0", **search_variables())
+            yield checkout
+    except (git.GitError, ValueError) as error:
+        raise OnplanError(f"cannot read the checkout in {repository.root}: {error}") from None
+
+
+def uncommitted_paths(repository: Repository) -> list[str]:
+    """Return the staged, unstaged and untracked paths. A worktree inside this one is none of those."""
+    with _opened(repository) as checkout:
+        status = checkout.git.status(porcelain=True, z=True, no_renames=True, untracked_files="all")
+    nested = {path + "/" for path in nested_worktrees(repository)}
+    return [row[3:] for row in status.split("\0") if row and row[3:] not in nested]
+
+
+def uncommitted_among(repository: Repository, paths: Sequence[str]) -> list[str]:
+    """Return those of the paths that are staged, unstaged or untracked, without looking at the rest of the checkout."""
+    command = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)
+    rows = from_git(repository.git.run(*command)).split("\0")[:-1] if paths else []
+    return sorted({row[3:] for row in rows})
+
+
+def remote_hosts(repository: Repository) -> list[str]:
+    with _opened(repository) as checkout:
+        urls = [url for remote in checkout.remotes if remote.config_reader.has_option("url") for url in remote.urls]
+    return [url.rpartition("://")[2].partition("/")[0].rpartition("@")[2].partition(":")[0] for url in urls]
+
+
+def scope_of_setting(repository: Repository, name: str) -> str | None:
+    """Return where the setting's value comes from: system, global, local, worktree or command. None if unset."""
+    with _opened(repository) as checkout:
+        found: str = checkout.git.config(name, show_scope=True, get=True, with_exceptions=False)
+    return found.partition("\t")[0] or None
+
+
+def set_locally(repository: Repository, name: str, value: str) -> None:
+    """Set a value in this repository's own git config."""
+    with _opened(repository) as checkout:
+        checkout.git.config(name, value, local=True)
+
+
+class Worktree(NamedTuple):
+    """Another checkout of the same repository."""
+
+    folder: str
+    git_dir: str
+    head: str | None  # None before its first commit
+    branch: str | None
+
+    def state_file(self, name: str) -> str:
+        """Return the path of a file that onplan keeps for that worktree."""
+        return os.path.join(self.git_dir, "onplan", name)
+
+
+def other_worktrees(repository: Repository) -> list[Worktree]:
+    """Return every worktree but this one. One whose folder has been deleted is gone, though git still lists it."""
+    if not os.path.isdir(os.path.join(repository.common_dir, "worktrees")):
+        return []
+    found = []
+    for block in repository.git.line("worktree", "list", "--porcelain").split("\n\n"):
+        record = {key: value for key, _, value in (row.partition(" ") for row in block.split("\n"))}
+        folder, head = record.get("worktree", ""), record.get("HEAD", "")
+        git_dir = repository.git.line("rev-parse", "--resolve-git-dir", os.path.join(folder, ".git"), accept=(0, 128))
+        if git_dir and "bare" not in record and not os.path.samefile(git_dir, repository.git_dir):
+            found.append(
+                Worktree(folder, git_dir, head if head.strip("0") else None, branch_name(record.get("branch")))
+            )
+    return found
+
+
+def nested_worktrees(repository: Repository) -> list[str]:
+    """Return the paths of the worktrees inside this one, such as an agent's. Git lists each as an untracked folder."""
+    paths = (repository.relative(worktree.folder) for worktree in other_worktrees(repository))
+    return [path for path in paths if path and not repository.head_tree.entry(path)]
+
+
+def operation_under_way(repository: Repository) -> str | None:
+    return next((op for name, op in _UNDER_WAY.items() if os.path.exists(os.path.join(repository.git_dir, name))), None)
+
+
+def need_no_operation(repository: Repository) -> None:
+    if operation := operation_under_way(repository):
+        raise OnplanError(f"a {operation} is under way: finish it, or run `git {operation} --abort`, first")
+
+
+def is_being_merged(repository: Repository, path: str) -> bool:
+    """Return True if the path has a conflict, or an unfinished operation has changed it or had a conflict in it."""
+    git = repository.git
+    if git.run("ls-files", "--unmerged", "--", path):
+        return True
+    if not operation_under_way(repository):
+        return False
+    was_resolved = git.run("ls-files", "--resolve-undo", "--", path)
+    return bool(was_resolved or git.run("diff-index", "--cached", "--name-only", "HEAD", "--", path))

@@ -1,0 +1,115 @@
+"""Which commits a set of revisions means: each with its parents, oldest first.
+
+What a clone knows of the branches and tags of the remote that it is pushing to.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from onplan.base.encoding import to_git
+from onplan.base.errors import OnplanError
+from onplan.base.shell_words import quoted
+from onplan.change import Commits
+from onplan.git.repository import Repository, branch_name
+
+# Only these vouch for a commit. A forge fills refs of its own without running a hook.
+JUDGED_REFS = ("refs/heads/", "refs/tags/")
+
+
+def walk(repository: Repository, tips: Iterable[str], known: Iterable[str] = (), *options: str) -> Commits:
+    """Return the commits that the tips have and the known commits lack."""
+    request = "".join(f"{name}\n" for name in [*tips, *(f"^{oid}" for oid in known)])
+    rows = repository.git.rows("rev-list", "--parents", "--topo-order", "--stdin", *options, stdin=to_git(request))
+    return [(ids[0], ids[1:]) for ids in map(str.split, reversed(rows))]
+
+
+def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
+    """Return the commits that the revisions name.
+
+    As for `git show`, a name is one commit, `A..B` is a range, and `^A` makes the names tips of a range.
+    """
+    singles: list[str] = []
+    ranges: list[list[str]] = []
+    for revision in revisions:
+        is_range = ".." in revision or revision.startswith("^") or revision.endswith(("^!", "^@", "^-"))
+        if is_range and not revision.startswith(":/"):
+            ranges.append(_range_ends(repository, revision))
+        else:
+            singles.append(repository.require(revision))
+    if any(revision.startswith("^") for revision in revisions):
+        return walk(repository, [*singles, *(end for ends in ranges for end in ends)])
+    if len(revisions) == 1:
+        return walk(repository, ranges[0]) if ranges else walk(repository, singles, (), "--no-walk")
+    wanted = {*singles, *(oid for ends in ranges for oid, _ in walk(repository, ends))}
+    return [commit for commit in walk(repository, wanted) if commit[0] in wanted]
+
+
+def named_base(revisions: Sequence[str]) -> str | None:
+    """Return the A of a lone `A..B`, or of `B ^A`."""
+    excluded = [revision[1:] for revision in revisions if revision.startswith("^")]
+    if len(revisions) == 1 and ".." in revisions[0] and "..." not in revisions[0] and not revisions[0].startswith(":/"):
+        excluded = [revisions[0].partition("..")[0] or "HEAD"]
+    return excluded[0] if len(excluded) == 1 else None
+
+
+def _range_ends(repository: Repository, revision: str) -> list[str]:
+    """Return a range as the ids that `rev-list` takes, with `^` before each one to leave out."""
+    for end in revision.replace("...", "..").removeprefix("^").split(".."):
+        repository.require(end.removesuffix("^!").removesuffix("^@").removesuffix("^-") or "HEAD")
+    if revision.startswith("-"):
+        raise OnplanError(f"unknown revision {revision!r}")
+    return repository.git.line("rev-parse", "--revs-only", revision, "--").split()
+
+
+def branches_and_tags(repository: Repository) -> dict[str, str]:
+    rows = repository.git.rows("for-each-ref", "--format=%(objectname) %(refname)", *JUDGED_REFS)
+    return {ref: oid for oid, _, ref in (row.partition(" ") for row in rows)}
+
+
+class RemoteRefs(NamedTuple):
+    default: str | None
+    tips: dict[str, str]  # by ref; only those whose commit this clone has
+    unseen: frozenset[str] = frozenset()  # the names of the remote's other branches
+
+
+def is_single_branch(repository: Repository, remote: str) -> bool:
+    """Return True if the clone fetches only some of a remote's branches, as after `--single-branch` or `--depth`."""
+    return "*" not in repository.settings.get(f"remote.{remote}.fetch", "*")
+
+
+def fetch_command(branch: str) -> str:
+    """Return the command that fetches a branch of origin, even into a single-branch clone, for someone to run."""
+    return quoted("git", "fetch", "origin", f"+refs/heads/{branch}:refs/remotes/origin/{branch}")
+
+
+def remote_refs(repository: Repository, remote: str) -> RemoteRefs:
+    """Return the remote's branches as last fetched. If this clone does not fetch them all, ask the remote too."""
+    tracked = {f"refs/heads/{name}": oid for name, oid in repository.branches(remote).items()}
+    default = repository.default_branch(remote)
+    if tracked and not is_single_branch(repository, remote):
+        return RemoteRefs(default, tracked)
+    command = ("ls-remote", "--symref", "--", remote, "HEAD", "refs/heads/*", "refs/tags/*")
+    listed = {}
+    for row in repository.git.rows(*command, accept=(0, 128)):
+        value, _, ref = row.partition("\t")
+        if value.startswith("ref: refs/heads/") and ref == "HEAD":
+            default = value.removeprefix("ref: refs/heads/")
+        elif ref.startswith(("refs/heads/", "refs/tags/")):
+            listed[ref] = value
+    present = {ref: tip for ref, oid in listed.items() if (tip := repository.resolve(oid))}
+    pulled = {ref: oid for ref, oid in _last_pulled(repository).items() if ref in listed}
+    tips = pulled | tracked | present
+    return RemoteRefs(
+        default, tips, frozenset(name for ref in listed.keys() - tips.keys() if (name := branch_name(ref)))
+    )
+
+
+def _last_pulled(repository: Repository) -> dict[str, str]:
+    """Return the branches of the last fetch. In a single-branch clone, `git pull origin main` leaves no other trace."""
+    found = {}
+    for line in (repository.git_file("FETCH_HEAD") or "").split("\n"):
+        oid, _, source = line.partition("\t")
+        name = source.partition("branch '")[2]
+        if name and (tip := repository.resolve(oid)):
+            found["refs/heads/" + name.rpartition("' of ")[0]] = tip
+    return found

@@ -1,0 +1,108 @@
+"""Whether an agent that wants to stop is sent back to its task, and why.
+
+Starts the plan that the user has approved in an agent's plan mode.
+"""
+
+import os
+
+from onplan.base import limits
+from onplan.base.disk import read_file, remove_file, write_file
+from onplan.base.encoding import to_git
+from onplan.base.shell_words import in_turn, quoted
+from onplan.base.text import first_few
+from onplan.catalog.catalog import UncommittedPlan
+from onplan.daily.start import plan_path
+from onplan.git.index import work_tree_staged
+from onplan.git.repository import Repository
+from onplan.history.state import started_task_applies, unused_subject
+from onplan.jobs import started
+from onplan.jobs.cases import commits_at_head, commits_with
+from onplan.jobs.judged import is_ignored_here
+from onplan.jobs.staged import check_change, index_change
+from onplan.jobs.started import started_plan, started_task
+from onplan.judge import Options
+from onplan.plan.model import Task
+from onplan.rules.case import stop_command
+from onplan.verdict import Finding, where_to_read
+
+_MOST_ERRORS = 10
+_SENT_BACK = "sent-back"
+
+
+_LISTED = 30
+_UNNAMED = "approved-plan.md"
+
+
+def reason_to_go_on(repository: Repository) -> list[str]:
+    """Return the lines that send the agent back, or none if it may stop."""
+    commits = commits_at_head(repository)
+    task = started_task(repository, commits.catalog)
+    if not task or not commits.config.can_refuse or not started_task_applies(task, repository.branch, commits):
+        return []
+    errors = _errors_on_disk(repository)
+    if errors is None or is_ignored_here(repository):
+        return []
+    if errors:
+        lines = [f"- [{error.rule}] {error.message}. {error.help}" for error in errors[:_MOST_ERRORS]]
+        heading = f"onplan: the work on task {task.id} would be refused."
+        return [heading, *lines, _if_it_cannot(task), where_to_read(errors)]
+    if task.has_fixed_subjects and (subject := unused_subject(task, commits)):
+        commit = ", then ".join(f"`{line}`" for line in in_turn("git add -A", quoted("git", "commit", "-m", subject)))
+        return [
+            f"onplan: task {task.id} has work that is not committed. If it is finished, run {commit}.",
+            _if_it_cannot(task),
+        ]
+    return []
+
+
+def is_second_try(repository: Repository) -> bool:
+    """Return True at every other call. This is for an agent that does not say whether it has been sent back."""
+    mark = repository.state_file(_SENT_BACK)
+    if os.path.exists(mark):
+        remove_file(mark)
+        return True
+    write_file(mark, b"")
+    return False
+
+
+def _errors_on_disk(repository: Repository) -> list[Finding] | None:
+    """Return the errors of `check --worktree`, or None if nothing has changed. A started plan's own file is no work."""
+    copy = started_plan(repository)
+    with work_tree_staged(
+        repository, leaving_out=[copy.path] if copy and not os.path.isabs(copy.path) else []
+    ) as aside:
+        change = index_change(aside, None, amend=False, is_on_disk=True)
+        if not change.files:
+            return None
+        report = check_change(aside, change, Options(), has_message=False)
+    return [finding for _, finding in report.findings if finding.severity == "error"]
+
+
+def _if_it_cannot(task: Task) -> str:
+    stop = f"`{stop_command(task)}`"
+    return f"If it cannot be done as planned, run {stop} and report that. If you only have a question, ask it again."
+
+
+def start_approved_plan(repository: Repository, text: str | None, file: str | None) -> str | None:
+    """Start the plan if the config asks for that and it lists files. Return what the agent is to be told."""
+    commits = commits_at_head(repository)
+    if not commits.config.starts_approved_plans or not (text or file):
+        return None
+    current, kept = started.started_task(repository, commits.catalog), started.started_plan(repository)
+    if kept and kept.ends_when_done:
+        started.forget(repository)
+    elif current and started_task_applies(current, repository.branch, commits):
+        return f"onplan: task {current.id} stays the started one, so its files still bind, whatever this plan lists."
+    path = plan_path(repository, file or repository.state_file(_UNNAMED))
+    data = to_git(text) if text else read_file(os.path.join(repository.root, path), limits.PLAN_BYTES)
+    copy = UncommittedPlan(path, repository.head, data, ends_when_done=True)
+    catalog = commits_with(repository, copy).catalog
+    task = next((task for task in catalog.plan(path).tasks if task.contract.is_readable and task.contract.files), None)
+    if not task:
+        return "onplan: this plan has no list of files that could be read, so no work is checked against it."
+    started.remember(repository, task, catalog, copy)
+    files = first_few(list(dict.fromkeys(listed.path for listed in task.contract.files)), _LISTED)
+    return (
+        f"onplan: this plan is now the started task, {task.id}. Edits and commits must keep to its files: {files}. "
+        "That lasts until it is done, another plan is approved, or the user runs `onplan start --clear`."
+    )

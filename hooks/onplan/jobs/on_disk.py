@@ -1,0 +1,112 @@
+"""Plans and config as they are on disk, for the commands that help write them. No verdict comes from here.
+
+Where a plan that is not written yet would go, which log its task would write to, and how to commit it.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+
+from onplan.base import limits
+from onplan.base.disk import read_if_present, read_start
+from onplan.base.errors import OnplanError
+from onplan.base.paths import project_of
+from onplan.base.shell_words import quoted, root_pathspec
+from onplan.catalog.catalog import Catalog, catalog_of
+from onplan.catalog.index import PlanIndex
+from onplan.change import Tree
+from onplan.config import CONFIG_PATH, Config, parse_config
+from onplan.git.index import left_out, outside_sparse_checkout
+from onplan.git.objects import ObjectStore
+from onplan.git.process import Git
+from onplan.git.repository import Repository
+from onplan.jobs.governing import CommittedPlans
+from onplan.log import log_in
+
+_ON_DISK = "file:"
+
+
+class _FilesAsBlobs:
+    """Serves files on disk as if they were blobs, beside the real ones."""
+
+    def __init__(self, repository: Repository | None) -> None:
+        self._repository = repository
+
+    def expecting(self, items: Sequence[str], names_of: Callable[[str], Iterable[str]]) -> Sequence[str]:
+        return items
+
+    def read(self, oid: str, limit: int) -> bytes:
+        if self._repository and not oid.startswith(_ON_DISK):
+            return self._repository.objects.read(oid, limit)
+        return read_start(oid.removeprefix(_ON_DISK), limit + 1)
+
+
+def config_on_disk(repository: Repository | None) -> Config:
+    """Return the work tree's config, else HEAD's, else the defaults."""
+    if not repository:
+        return Config()
+    data = read_if_present(repository.path(CONFIG_PATH), limits.CONFIG_BYTES) if repository.has_work_tree else None
+    if data is not None:
+        return parse_config(data)
+    return CommittedPlans(repository).config_at(repository.head)
+
+
+def tree_at_head(repository: Repository | None) -> Tree:
+    """Return HEAD's files. Outside a repository there are none."""
+    return repository.head_tree if repository else ObjectStore(Git(".")).tree(None)
+
+
+def catalog_on_disk(
+    repository: Repository | None, config: Config, files: Sequence[str] = ()
+) -> tuple[Catalog, list[str]]:
+    """Return a catalog of the checkout's plans and the named files, and each named file's path in it."""
+    index = PlanIndex(config, _FilesAsBlobs(repository))
+    plans = {}
+    if repository and repository.has_work_tree:
+        paths = filter(config.is_plan_file, repository.checkout_paths(config.plan_folders))
+        plans = {path: _ON_DISK + repository.path(path) for path in paths if os.path.isfile(repository.path(path))}
+        absent = left_out(repository, config.plan_folders).items()
+        plans = {path: entry.oid for path, entry in absent if entry.is_file and config.is_plan_file(path)} | plans
+    elif repository:
+        plans = catalog_of(index, repository.head_tree).plans
+    names = []
+    for file in files:
+        if not os.path.exists(file):
+            raise OnplanError(f"cannot read {file}: no such file")
+        names.append((repository and repository.relative(file)) or _outside_name(file, config))
+        plans[names[-1]] = _ON_DISK + os.path.abspath(file)
+    return Catalog(index, plans), names
+
+
+def _outside_name(file: str, config: Config) -> str:
+    """Return the path to use for a file outside the repository: from its plans folder on, if it is in one."""
+    path = os.path.abspath(file).replace(os.sep, "/")
+    folder = next((folder for folder in config.plan_folders if folder and "/" + folder in path), None)
+    return path[path.rindex("/" + folder) + 1 :] if folder else file.replace(os.sep, "/")
+
+
+def place_of_new_plan(config: Config, name: str) -> tuple[str, str] | None:
+    """Return the path of a plan with this name and its task's id, or None if no `plans` pattern would take it."""
+    for folder in sorted(config.plan_folders, key=lambda folder: not name.startswith(folder)):
+        if config.is_plan_file(path := f"{folder}{name.removeprefix(folder)}.md"):
+            return path, name.removeprefix(folder)
+    return None
+
+
+def is_taken(repository: Repository, path: str) -> bool:
+    """Return True if there is a file at the path, on disk or outside a sparse checkout."""
+    return os.path.lexists(repository.path(path)) or bool(left_out(repository, [path]))
+
+
+def log_of_new_plan(repository: Repository, config: Config, plan: str) -> str | None:
+    """Return the log that a plan at this path would write to, or None if there is none."""
+    log = log_in(project_of(plan), config, lambda path: is_taken(repository, path))
+    return log if is_taken(repository, log) else None
+
+
+def commands_to_commit_plan(repository: Repository, plan: str, task_id: str) -> list[str]:
+    """Return the commands that stage a new plan and commit it alone, whatever else is staged."""
+    options = ["--sparse"] if outside_sparse_checkout(repository, [plan]) else []
+    return [
+        quoted("git", "add", *options, root_pathspec(plan)),
+        quoted("git", "commit", "-m", f"Plan {task_id}", "--", root_pathspec(plan)),
+    ]

@@ -1,0 +1,55 @@
+"""What of a task is not held under a config, and what `lint --strict` asks of the planner for that."""
+
+import json
+from collections.abc import Iterator
+
+from onplan.base.paths import is_single_path
+from onplan.config import Config
+from onplan.plan.accounting import Account, Unheld
+from onplan.plan.file_list.words import as_named_in
+from onplan.plan.model import Task
+from onplan.verdict import Finding
+
+_MOST_COUNTED = 100  # to account for a plan takes longer than to judge its commit
+_ASK = 'Put an `onplan` block right below it, as shown, or move it under a "Review" heading. See `onplan guide`.'
+
+
+def account_of(task: Task, config: Config) -> Account:
+    return Account(task, lambda rule: config.level(rule) != "off", config.gate_text)
+
+
+class UnheldCount:
+    """Counts the items that are not held, in the tasks of a range. Past `_MOST_COUNTED` tasks it gives a floor."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.is_floor = False
+        self._seen: set[tuple[str, str]] = set()
+
+    def add(self, task: Task, config: Config) -> None:
+        if (task.id, task.plan) in self._seen:
+            return
+        if len(self._seen) >= _MOST_COUNTED and self.count:
+            self.is_floor = True
+            return
+        self._seen.add((task.id, task.plan))
+        self.count += len(account_of(task, config).unheld)
+
+
+def unchecked_outcomes(task: Task, account: Account) -> Iterator[Finding]:
+    """Yield a finding for each outcome, and each block of interfaces, that neither a check nor a reviewer has."""
+    for item in account.unheld:
+        is_outcome = item.kind == "outcome" and item.part != "review"
+        if is_outcome or (item.kind == "block" and item.part == "interfaces"):
+            message = f'nothing holds this {"outcome" if is_outcome else "interface"}: "{item.text[:200]}"'
+            step = item.remedy or _ASK
+            detail = () if item.remedy else _block_to_add(task, item)
+            yield Finding("plan", message, step, task.plan, item.line, task.plan, item.line, detail=detail)
+
+
+def _block_to_add(task: Task, item: Unheld) -> tuple[str, ...]:
+    """Return the shape of a block for the item, with the file that it names or else the task's first."""
+    paths = [listed.path for listed in task.contract.files if is_single_path(listed.path)][:100]
+    path = next((path for path in paths if as_named_in(item.text, path)), paths[0] if paths else "src/a.py")
+    check = f'  - {{file: {json.dumps(path, ensure_ascii=False)}, contains: "TEXT THAT PROVES IT"}}'
+    return "```onplan", "checks:", check, "```"

@@ -1,1 +1,0 @@
-"""The implementer log: its table, its versions in history, and which log a task writes to."""

@@ -1,1 +1,0 @@
-"""Readers for the parts of a task that several dialects share."""

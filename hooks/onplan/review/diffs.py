@@ -1,0 +1,165 @@
+"""A file's change, line by line. Every changed line starts as one to read, until the plan is shown to give it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from onplan.base import limits
+from onplan.base.encoding import decode, has_nul
+from onplan.change import SNIFFED_BYTES, Entry, FileChange, Hunk
+from onplan.checks.formatting import lines_of
+from onplan.git.hunks import between_many
+from onplan.review.model import CONTEXT_LINES, ChangedFile, Line, LineState
+from onplan.rules.case import PAST_TENSE
+from onplan.syntax.markdown import unticked
+
+Read = Callable[[str, int], bytes]  # gives a blob, cut one byte past a limit
+LateHunks = Callable[[], list[Hunk]]
+
+_CONFLICT_MARKS = ("<<<<<<< ", "=======", ">>>>>>> ")
+_MODES = {
+    "100644": "it is now a plain file, and not executable",
+    "100755": "it is executable",
+    "120000": "it is a symbolic link",
+    "160000": "it is a submodule",
+}
+
+
+class Differ:
+    """Collects pairs of texts, so that one git process compares all that are waiting when the first is needed."""
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[Sequence[str], Sequence[str], list[Hunk]]] = []
+
+    def compare(self, old: Sequence[str], new: Sequence[str]) -> LateHunks:
+        """Return a function that gives the hunks from the old lines to the new."""
+        hunks: list[Hunk] = []
+        if old and new and old != new:
+            self._waiting.append((old, new, hunks))
+        elif old != new:
+            hunks.append(Hunk(0, len(old), 0, len(new)))
+
+        def result() -> list[Hunk]:
+            if not hunks and old != new:
+                self._compare_waiting()
+            return hunks
+
+        return result
+
+    def _compare_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for (_, _, hunks), found in zip(waiting, between_many([pair[:2] for pair in waiting]), strict=True):
+            hunks += found
+
+
+def text_of(entry: Entry | None, read: Read) -> str | None:
+    """Return a file's text, or a link's target. An absent file is empty. Return None for what has no lines to show."""
+    if not entry:
+        return ""
+    if entry.is_submodule or entry.is_folder:
+        return None
+    data = read(entry.oid, limits.REVIEWED_FILE_BYTES)
+    if len(data) > limits.REVIEWED_FILE_BYTES or has_nul(data[:SNIFFED_BYTES]):
+        return None
+    return decode(data)
+
+
+class FileDiff:
+    """One file's change. `added` and `removed` have each changed line's state, by its index in `new` or `old`.
+
+    In a plan, a line that differs only by a tick is unchanged. `is_replayed` says that the old side is git's own merge.
+    """
+
+    def __init__(
+        self, file: FileChange, read: Read, differ: Differ, *, is_plan: bool = False, is_replayed: bool = False
+    ) -> None:
+        self.file = file
+        self.path = file.path
+        self.old_path = file.moved_from.path if file.moved_from else file.path
+        self._is_replayed = is_replayed
+        old, new = text_of(file.baseline, read), text_of(file.new, read)
+        self.is_text = old is not None and new is not None
+        if old is None or new is None:
+            old, new = "", new or ""
+        self.old, self.new = lines_of(old), lines_of(new)
+        compared = [lines_of(unticked("\n" + text)[1:]) for text in (old, new)] if is_plan else (self.old, self.new)
+        self._hunks = differ.compare(*compared)
+        self.remark = self._remark()
+
+    @property
+    def hunks(self) -> list[Hunk]:
+        return self._hunks()
+
+    @cached_property
+    def added(self) -> dict[int, LineState]:
+        indexes = (n for hunk in self.hunks for n in range(hunk.new_start, hunk.new_start + hunk.added))
+        return {n: "to read" if self.new[n].strip(" \t") else "neither" for n in indexes}
+
+    @cached_property
+    def removed(self) -> dict[int, LineState]:
+        indexes = (n for hunk in self.hunks for n in range(hunk.old_start, hunk.old_start + hunk.removed))
+        return {n: "to read" if self._is_counted(self.old[n]) else "neither" for n in indexes}
+
+    @property
+    def has_only_a_new_name(self) -> bool:
+        """Whether its remark says no more than that it is renamed, or is a new file with nothing in it."""
+        old, new = self.file.baseline, self.file.new
+        is_seen = (self.is_text and self.old != self.new) or old == new or (not old and self.is_text)
+        return bool(new) and is_seen and not self._new_mode()
+
+    def dictate_all(self) -> None:
+        for states in (self.added, self.removed):
+            states.update((index, "dictated") for index, state in states.items() if state == "to read")
+
+    def finished(self, commit: str) -> ChangedFile:
+        """Return the change as a reviewer is shown it."""
+        states = [*self.added.values(), *self.removed.values()]
+        to_read = states.count("to read") + bool(self.remark)
+        return ChangedFile(
+            commit, self.path, list(self._with_context()), self.remark, states.count("dictated"), to_read
+        )
+
+    def _is_counted(self, old_line: str) -> bool:
+        return bool(old_line.strip(" \t")) and not (self._is_replayed and old_line.startswith(_CONFLICT_MARKS))
+
+    def _remark(self) -> str | None:
+        """Return, in words, whatever changes that the lines do not show."""
+        old, new = self.file.baseline, self.file.new
+        facts = [f"renamed from {self.old_path}"] if self.file.moved_from else []
+        if mode := self._new_mode():
+            facts.append(_MODES.get(mode, "its mode changes"))
+        if not (old and new and old.oid == new.oid) and (unseen := self._unseen_content()):
+            facts.append(unseen)
+        return "; ".join(facts) or None
+
+    def _new_mode(self) -> str | None:
+        old, new = self.file.baseline, self.file.new
+        return new.mode if new and new.mode != (old.mode if old else "100644") else None
+
+    def _unseen_content(self) -> str | None:
+        old, new = self.file.baseline, self.file.new
+        if new and new.is_submodule:
+            return f"the submodule is at {new.oid[:10]}"
+        action = PAST_TENSE[FileChange(self.path, old, new).action]
+        if not self.is_text:
+            return f"a binary file, or one too large to show, is {action}"
+        if self.old != self.new:
+            return None
+        return "only its line ends or its encoding change" if old and new else f"an empty file is {action}"
+
+    def _with_context(self) -> Iterator[list[Line]]:
+        """Yield the changed lines with a few lines around them. Hunks that are near each other are joined."""
+        lines: list[Line] = []
+        shown_to = 0
+        for old_start, removed, new_start, added in self.hunks:
+            if lines and new_start - shown_to > 2 * CONTEXT_LINES:
+                yield lines + self._unchanged(shown_to, shown_to + CONTEXT_LINES)
+                lines = []
+            lines += self._unchanged(shown_to if lines else max(new_start - CONTEXT_LINES, 0), new_start)
+            lines += (Line("-", n + 1, self.old[n], self.removed[n]) for n in range(old_start, old_start + removed))
+            lines += (Line("+", n + 1, self.new[n], self.added[n]) for n in range(new_start, new_start + added))
+            shown_to = new_start + added
+        if lines:
+            yield lines + self._unchanged(shown_to, shown_to + CONTEXT_LINES)
+
+    def _unchanged(self, start: int, end: int) -> list[Line]:
+        return [Line(" ", number, text, "neither") for number, text in enumerate(self.new[start:end], start + 1)]

@@ -1,0 +1,154 @@
+"""Lines that a given file or exact edits dictate. These settle the whole file, so any departure can be seen."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from onplan.change import Entry
+from onplan.checks.formatting import lines_of
+from onplan.review.code_lines import CodeLine, code_lines, same_lines, syntax_of
+from onplan.review.diffs import Differ, FileDiff, text_of
+from onplan.review.model import LineState
+from onplan.rules.case import Case
+from onplan.rules.exact_edits import apply_edits, starting_version
+from onplan.rules.given_files import copies_due
+
+
+class PlannedFiles:
+    """The files of one commit whose whole text its tasks give."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._given = {
+            path: entry
+            for scope in case.all_scopes
+            for listed in scope.files
+            for path, source in copies_due(case, scope, listed).items()
+            if (entry := case.given.entry(source))
+        }
+
+    def is_exact_copy(self, diff: FileDiff) -> bool:
+        return diff.file.new is not None and self._given.get(diff.path) == diff.file.new
+
+    def lines_for(self, path: str) -> list[str] | None:
+        """Return the file as the plan has it, or None if the plan does not settle it."""
+        case = self._case
+        edited = [scope for scope in case.listing(path) if path in scope.edits]
+        if path not in self._given and not edited:
+            return None
+        text = self._text(self._given.get(path) or starting_version(case, path))
+        if text is None:
+            return None
+        for scope in edited:
+            edits = scope.edits[path]
+            if case.past.has_commit(scope.task):  # an edit that an earlier commit has made is not given twice
+                edits = [edit for edit in edits if edit.after.strip() not in text or edit.after.strip() in edit.before]
+            text = apply_edits(text, edits).text
+        return lines_of(text)
+
+    def _text(self, entry: Entry | None) -> str | None:
+        return text_of(entry, self._case.change.before.blobs.read)
+
+
+class _Departure(NamedTuple):
+    """A place where the committed file is not the planned one."""
+
+    missing: list[CodeLine]
+    extra: list[CodeLine]
+    above: int  # the indexes of the committed lines around it
+    below: int
+
+
+class _ChangedLine(NamedTuple):
+    place: int  # the index in the new file where it stands, or stood
+    states: dict[int, LineState]  # those of the added lines, or of the removed ones
+    at: int
+
+
+class WholeFile:
+    """Compares a committed file with the planned one. Make all those of a batch first, so that git is asked once."""
+
+    def __init__(self, diff: FileDiff, planned: list[str], differ: Differ) -> None:
+        self._diff = diff
+        self._is_as_planned = planned == diff.new
+        if not self._is_as_planned:
+            self._syntax = syntax_of(diff.path)
+            self._planned, self._actual = code_lines(planned, self._syntax), code_lines(diff.new, self._syntax)
+            self._differences = differ.compare(_keys(self._planned), _keys(self._actual))
+            self._planned_change = differ.compare(diff.old, planned)
+
+    def dictate(self) -> None:
+        """Take every changed line for dictated, and then give back those at each departure from the plan."""
+        self._diff.dictate_all()
+        if self._is_as_planned:
+            return
+        for departure in self._departures():
+            if not self._show_its_lines(departure):
+                self._show_neighbours(departure)
+
+    def _departures(self) -> Iterator[_Departure]:
+        planned, actual = self._planned, self._actual
+        for j, missing, i, extra in self._differences():
+            j_end, i_end = j + missing, i + extra
+            while i < i_end and j < j_end and actual[i].margin == planned[j].margin:
+                after = same_lines(actual, i, planned, j)
+                if not after or after[0] > i_end or after[1] > j_end:
+                    break
+                i, j = after
+            if i < i_end or j < j_end:
+                above = actual[i - 1].at if i else -1
+                below = actual[i_end].at if i_end < len(actual) else len(self._diff.new)
+                yield _Departure(planned[j:j_end], actual[i:i_end], above, below)
+
+    def _show_its_lines(self, departure: _Departure) -> bool:
+        """Give back the changed lines that make up the departure, and return whether there are any.
+
+        Among equal lines, git may take another one for the added or the removed one. So those are found by their text.
+        """
+        diff = self._diff
+        added = [line.at for line in departure.extra if line.at in diff.added]
+        added += (at for line in departure.extra if line.at not in diff.added for at in self._added.get(line.key, ()))
+        removed = [at for line in departure.missing for at in self._removed_unasked.get(line.key, ())]
+        diff.added.update((at, "to read") for at in added)
+        diff.removed.update((at, "to read") for at in removed)
+        return bool(added or removed)
+
+    def _show_neighbours(self, departure: _Departure) -> None:
+        """A planned line that was left out is no changed line, so the changed lines nearest to it stand in."""
+        below = bisect_left(self._changed, departure.above + 1, key=lambda line: line.place)
+        around = self._changed[max(below - 1, 0) : below + 1]
+        distances = [max(departure.above - line.place, line.place - departure.below, 0) for line in around]
+        for line, distance in zip(around, distances, strict=True):
+            if distance == min(distances):
+                line.states[line.at] = "to read"
+
+    @cached_property
+    def _changed(self) -> list[_ChangedLine]:
+        diff, lines = self._diff, []
+        for old_start, removed, new_start, added in diff.hunks:
+            lines += [_ChangedLine(new_start, diff.removed, at) for at in range(old_start, old_start + removed)]
+            lines += [_ChangedLine(at, diff.added, at) for at in range(new_start, new_start + added)]
+        return [line for line in lines if line.states[line.at] != "neither"]
+
+    @cached_property
+    def _added(self) -> dict[str, list[int]]:
+        return _by_key(line for line in self._actual if line.at in self._diff.added)
+
+    @cached_property
+    def _removed_unasked(self) -> dict[str, list[int]]:
+        """The lines that the commit removes and the plan does not."""
+        asked = {at for hunk in self._planned_change() for at in range(hunk.old_start, hunk.old_start + hunk.removed)}
+        unasked = self._diff.removed.keys() - asked
+        return _by_key(line for line in code_lines(self._diff.old, self._syntax) if line.at in unasked)
+
+
+def _keys(lines: list[CodeLine]) -> list[str]:
+    return [(line.margin or "") + line.key for line in lines]
+
+
+def _by_key(lines: Iterator[CodeLine]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for line in lines:
+        found.setdefault(line.key, []).append(line.at)
+    return found
