@@ -152,12 +152,23 @@ def test_the_guide_is_one_page_with_every_check_and_a_plan_that_works(make):
 
 
 @pytest.mark.parametrize("subject", ["cart: sum", "a `b` c"])
-def test_a_new_plan_passes_strict_as_written_and_with_its_example(repo, subject):
+def test_a_new_plan_passes_strict_once_it_has_a_goal_and_with_its_example(repo, subject):
     repo.onplan("new", "shop/02-tax", "-m", subject, "--modify", "src/cart.py").expect(0)
+    assert lint(repo, NEXT).findings == []
+    [finding] = lint(repo, "--strict", NEXT).findings
+    assert finding["message"] == "the goal is still that of the template"
+    repo.write({NEXT: repo.read(NEXT).replace("Say what changes, and why.", "The cart has a total.")})
     assert lint(repo, "--strict", NEXT).findings == []
     repo.write({NEXT: re.sub(r"<!-- Give.*\n|(?<=\n)-->", "", repo.read(NEXT))})
     assert lint(repo, "--strict", NEXT).findings == []
     repo.onplan("show", NEXT).expect(0, 'src/cart.py contains "def total("')
+
+
+def test_a_new_plan_with_the_templates_example_file_does_not_pass_strict(repo):
+    repo.onplan("new", "shop/02-tax").expect(0)
+    repo.write({NEXT: repo.read(NEXT).replace("Say what changes, and why.", "The cart has a total.")})
+    [finding] = lint(repo, "--strict", NEXT).findings
+    assert finding["message"] == "path/to/new_file.txt is the template's example"
 
 
 def test_min_version_stops_an_older_onplan_before_any_other_fault(make):

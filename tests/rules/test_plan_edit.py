@@ -1,3 +1,5 @@
+import pytest
+
 from repos import PLAN, PLAN_PATH, WIDER_PLAN, front_matter
 
 
@@ -23,3 +25,33 @@ def test_a_commit_that_rewrites_a_known_task_is_not_read_by_its_own_version(make
     repo = make(config="rules: {plan-edit: warn}\n")
     repo.write({PLAN_PATH: front_matter("stock: count", modify="src/stock.py")}).stray()
     assert repo.staged("stock: count").outcome == ("unplanned", "subject")
+
+
+STEPS = """\
+- Do not touch: `lib/a.py`,
+  `lib/b.py`
+
+## Steps
+
+- [ ] Do it
+- [ ] Write
+
+```python
+a = 1
+b = 2
+```
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_a_tick"),
+    [
+        ("- [ ] Do it\n", "- [x] Do it\n\n\n", True),
+        ("## Steps\n\n- [ ]", "\n## Steps\n- [x]", True),
+        ("a = 1\n", "a = 1\n\n", False),
+        ("- Do not touch: `lib/a.py`,\n  ", "- Do not touch: `lib/a.py`,\n\n  ", False),
+    ],
+)
+def test_blank_lines_go_with_a_tick_unless_they_change_what_the_plan_says(make, old, new, is_a_tick):
+    repo = make(PLAN + STEPS).do_task().write({PLAN_PATH: PLAN + STEPS.replace(old, new)})
+    assert repo.staged().found() == ([] if is_a_tick else [f"plan-edit {PLAN_PATH}"])

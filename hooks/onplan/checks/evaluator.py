@@ -32,10 +32,14 @@ class Failure(NamedTuple):
 
 
 class Evaluator:
-    """Works out one task's checks on a snapshot. `start` gives the tree from before the task's first commit."""
+    """Works out one task's checks on a snapshot. `start` gives the files from before the task's first commit."""
 
     def __init__(
-        self, scope: Scope, files: Snapshot, is_plan_or_log: IsPlanOrLog, start: Callable[[], Tree] | None = None
+        self,
+        scope: Scope,
+        files: Snapshot,
+        is_plan_or_log: IsPlanOrLog,
+        start: Callable[[], Tree | Snapshot] | None = None,
     ) -> None:
         self._scope = scope
         self._files = files
@@ -64,11 +68,11 @@ class Evaluator:
         """Return a file's lines, counted in the check's way. A file that is not there has none."""
         if not (entry := self._files.file(path)):
             return 0
-        measure = self._files.measure(entry)
+        measure = self._files.tree.blobs.measure(entry.oid)
         return measure.newlines if check.kind == "newlines" else measure.lines
 
     @cached_property
-    def _start(self) -> Tree:
+    def _start(self) -> Tree | Snapshot:
         return self._find_start() if self._find_start else self._files.tree
 
     def _text(self, path: str) -> str:
@@ -227,7 +231,7 @@ class Evaluator:
         """A pattern's binary files are left out. A file that is named, and is not there, has no lines."""
         for path in [selected.file] if selected.file else selected.paths():
             entry = self._files.file(path)
-            is_measured = selected.file or (entry and not self._files.measure(entry).is_binary)
+            is_measured = selected.file or (entry and not self._files.tree.blobs.measure(entry.oid).is_binary)
             if is_measured and not check.admits(length := self.length(check, path)):
                 yield Failure(f"{path} has {counted(length, 'line')}, but the plan says {planned_length(check)}", path)
 

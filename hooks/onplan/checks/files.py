@@ -1,7 +1,4 @@
-"""The files as a change leaves them.
-
-Which files a check is about.
-"""
+"""The files that checks are worked out on, and which of them one check is about."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -9,7 +6,7 @@ from itertools import chain
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.paths import Patterns, fixed_folder, is_glob, is_single_path, name_of
-from onplan.change import Entry, FileChange, Measure, SearchableTree
+from onplan.change import Entry, FileChange, SearchableTree
 from onplan.plan.contract import Check, Fault
 from onplan.scope.scope import Scope
 
@@ -17,14 +14,11 @@ IsPlanOrLog = Callable[[str], bool]  # tells a plan or a log, which quote the ve
 
 
 class Snapshot:
-    """A tree with some of its files changed. `drafts` has the content of those that git does not have yet, by id."""
+    """A tree with some of its files changed."""
 
-    def __init__(
-        self, tree: SearchableTree, changed: Mapping[str, FileChange], drafts: Mapping[str, bytes] | None = None
-    ) -> None:
+    def __init__(self, tree: SearchableTree, changed: Mapping[str, FileChange]) -> None:
         self.tree = tree
         self.changed = changed
-        self._drafts = drafts or {}
 
     def entry(self, path: str) -> Entry | None:
         return self.changed[path].new if path in self.changed else self.tree.entry(path)
@@ -48,7 +42,7 @@ class Snapshot:
         """Return a file's bytes, cut at `limit + 1`. Anything but a regular file has none."""
         if not entry or not entry.is_file:
             return b""
-        return self._drafts[entry.oid] if entry.oid in self._drafts else self.tree.blobs.read(entry.oid, limit)
+        return self.tree.blobs.read(entry.oid, limit)
 
     def text(self, entry: Entry | None, path: str, limit: int = limits.SEARCHED_FILE_BYTES) -> str:
         """Return a file's text. A binary file, such as an image, has none. One past the limit is an error."""
@@ -58,12 +52,6 @@ class Snapshot:
             return ""
         limits.require_size(data, path, limit)
         return text
-
-    def measure(self, entry: Entry) -> Measure:
-        if entry.oid not in self._drafts:
-            return self.tree.blobs.measure(entry.oid)
-        data = self._drafts[entry.oid]
-        return Measure(len(data.splitlines()), len(data.splitlines()), data.count(b"\n"), None)
 
 
 def _has_stray_bytes(data: bytes) -> bool:
@@ -100,11 +88,16 @@ class Selection:
         """The folder, with its slash, that holds all that the first place can match."""
         return _folder_around(self.places[0])
 
+    @property
+    def folders(self) -> list[str]:
+        """The folders, each with its slash, that hold all that is selected by a folder or a glob."""
+        return [] if self.file else list(map(_folder_around, self.places))
+
     def paths(self) -> Iterator[str]:
         """Yield the selected paths, with any that the change deletes. It walks the tree only as far as it is asked."""
         if self.file:
             return iter([self.file] if self.file in self._files.changed or self._files.entry(self.file) else [])
-        below = (self._files.paths(_folder_around(place)) for place in self.places)
+        below = map(self._files.paths, self.folders)
         files = (place for place in self.places if self._files.file(place))
         return filter(self.__contains__, chain(files, *below))
 

@@ -3,7 +3,7 @@
 from onplan.base.errors import OnplanError
 from onplan.catalog.catalog import require_task
 from onplan.git.repository import Repository
-from onplan.history.state import is_done, may_be_done_on
+from onplan.history.state import TaskState, may_be_done_on
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
@@ -17,7 +17,7 @@ def current_task(repository: Repository, task_commits: TaskCommits, task_id: str
         return task
     tasks = task_commits.catalog.governing_tasks()
     here = [task for task in tasks if may_be_done_on(task, repository.branch, task_commits.config)]
-    candidates = [task for task in here if not is_done(task, task_commits)] or here
+    candidates = [task for task in here if not TaskState(task, task_commits).is_done] or here
     if len(candidates) != 1:
         raise OnplanError("no task is started: name one, or run `onplan start TASK` (`onplan status` lists them)")
     return candidates[0]

@@ -14,7 +14,7 @@ from onplan.daily.start import plan_path
 from onplan.daily.status import Elsewhere, look_elsewhere
 from onplan.git.checkout import uncommitted_paths
 from onplan.git.repository import Repository
-from onplan.history.state import started_task_applies
+from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.on_disk import catalog_on_disk
 from onplan.jobs.started import started_task
@@ -142,7 +142,7 @@ class Done:
         if paths and not (started and started.key == task.key):
             paths = list(filter(Scope(task, tree, paths).grants, paths))
             paths = [path for path in paths if not commits.catalog.is_log(path)]
-            if started and started_task_applies(started, self._repository.branch, commits):
+            if started and TaskState(started, commits).start_applies_on(self._repository.branch):
                 others = Scope(started, tree, paths)
                 paths = [path for path in paths if not others.grants(path)]
         for path in paths[:_MOST_PATHS]:

@@ -1,6 +1,6 @@
-"""How far a task is complete: its files as its last commit left them, and what is left of it.
+"""Whether a task is complete, for `done` and `review`: by its commits, their verdicts, and the files that they leave.
 
-Whether a task is complete, by evidence alone: its commits, its files and its checks. A tick or a summary is none.
+A tick or a summary is no evidence.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ from onplan.checks.evaluator import Evaluator, Failure
 from onplan.checks.files import Snapshot
 from onplan.daily.gate_passes import gate_state
 from onplan.git.repository import Repository
-from onplan.history.state import failed_row, halt_of, standing_stop, unused_subjects
+from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.branches import LocalBranches
 from onplan.jobs.ranges import Range
@@ -26,6 +26,7 @@ from onplan.log import log_of
 from onplan.plan.contract import Check, Listed
 from onplan.plan.model import Task
 from onplan.rules.case import PAST_TENSE, stop_step
+from onplan.rules.diff_stat import ends_as_planned, is_in_place
 from onplan.rules.plan import as_finding
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, Verdict
@@ -84,19 +85,20 @@ class FinishedFiles:
                 yield listed, f"{listed.path} is {actual}, but the plan has it {PAST_TENSE[listed.action]}"
 
     def _departure(self, listed: Listed) -> str | None:
-        """Whether a file to create was there already is for each commit's verdict. Only how it ends matters here."""
+        """Return how a required file departs from its entry, in words that follow "PATH is", or None if it does not.
+
+        Whether a file to create was there already is for each commit's verdict. Only how it ends matters here.
+        """
         file = FileChange(listed.path, self.before.entry(listed.path), self.after.entry(listed.path))
-        is_touched = listed.path in self.touched
+        if listed.path not in self.touched and listed.action != "delete":
+            if not file.new:
+                return "missing"
+            return None if is_in_place(listed, file.new, self.before) else "unchanged by the task's commits"
+        if ends_as_planned(listed, file):
+            return None
         if listed.action == "delete":
-            return "still there" if file.new else None
-        if not file.new:
-            if listed.action == "any" and file.old and is_touched:
-                return None
-            return "deleted" if is_touched else "missing"
-        if is_touched:
-            return "back as it was" if file.new == file.old else None
-        is_in_place = listed.given and self.before.entry(listed.given) == file.new
-        return None if is_in_place else "unchanged by the task's commits"
+            return "still there"
+        return "back as it was" if file.new else "deleted"
 
     def _first_with_all_work(self) -> str:
         """Return the task's last commit or, if its commits are on several lines, the merge that joins them."""
@@ -120,7 +122,7 @@ class Completion(NamedTuple):
         return [*errors, *self.unfinished]
 
     @property
-    def is_done(self) -> bool:
+    def has_nothing_left(self) -> bool:
         return not self.errors and not self.unfinished
 
 
@@ -157,7 +159,7 @@ class Evidence:
             settled = {(f.rule, f.path) for _, f in errors} | {(f.rule, f.path) for _, f in findings if f.waiver}
             left += (finding for finding in self._unmet_plan(files) if (finding.rule, finding.path) not in settled)
             left += self._failed_row(task)
-        if halt := halt_of(task, self._commits):
+        if halt := TaskState(task, self._commits).halt:
             step = "Clear what stopped it, finish the task, and write its summary anew."
             left.append(Finding("plan", f"its summary says that it is {halt}", step, None, None, task.plan, task.line))
         if self._commits.config.requires_gate and self.gate != "passed":
@@ -166,10 +168,10 @@ class Evidence:
         return Completion(task, errors, left, files)
 
     def _lacking_commits(self, task: Task, has_work: bool) -> Iterator[Finding]:
-        subjects = list(unused_subjects(task, self._commits)) if task.has_fixed_subjects else []
+        subjects = list(TaskState(task, self._commits).unused_subjects()) if task.has_fixed_subjects else []
         if has_work and not subjects:
             return
-        if stop := standing_stop(task, self._commits):
+        if stop := TaskState(task, self._commits).stop:
             message = f"it was stopped in {stop.commit[:10]}: {stop.reason}"
             yield Finding(
                 "subject", message, "Whoever plans the work has to answer that.", None, None, task.plan, task.line
@@ -194,7 +196,7 @@ class Evidence:
     def _how_to_finish(self, task: Task) -> str:
         if task.is_open_ended:
             how = f"in a commit that names the task with {task.how_to_name}"
-        elif any(unused_subjects(task, self._commits)):
+        elif any(TaskState(task, self._commits).unused_subjects()):
             how = "in the task's next commit"
         elif self._commits.config.follow_ups:
             how = f"in a commit with the trailer `Plan-Task: {task.id}`"
@@ -203,7 +205,7 @@ class Evidence:
         return f"Make it so, {how}. If the plan does not fit the code, {stop_step(None)}"
 
     def _failed_row(self, task: Task) -> Iterator[Finding]:
-        if row := failed_row(task, self._commits):
+        if row := TaskState(task, self._commits).failed_row:
             config = self._commits.config
             log = log_of(task, config, self._commits.history.tree(self._commits.parents[0]))
             message = f"its row in the log says: {row.remarks(config.log_column) or 'stopped'}"

@@ -1,6 +1,6 @@
-"""The one word that `status` gives each task. It adds stops, signs and guesses to what `state` proves.
+"""The one word that `status` gives each task. It adds guesses, and plans that are left behind, to `TaskState`.
 
-Whether a task's plan has been left behind. This bears on `status` and the agent hook, and on no verdict.
+This bears on `status` and the agent hook, and on no verdict.
 """
 
 from collections.abc import Collection, Sequence
@@ -8,21 +8,12 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from onplan.base.paths import folder_of, is_single_path
-from onplan.change import first_of
 from onplan.history.classify.guesses import RECENT_WORK, guess_identity
 from onplan.history.records import Record, current_tasks, tie_to
 from onplan.history.state import (
     Dependency,
-    failed_dependencies,
-    failed_row,
-    halt_of,
-    is_marked_finished,
+    TaskState,
     new_files_exist,
-    sign_of_done,
-    standing_stop,
-    takes_commits,
-    unmet_dependencies,
-    untouched_paths,
 )
 from onplan.history.task_commits import TaskCommits
 from onplan.plan.model import Task
@@ -67,52 +58,55 @@ class Standings:
 
     def of(self, task: Task) -> Standing:
         own = self._commits.commits_of(task)
-        return self._by_its_records(task, own) or self._by_its_work(task, own)
+        state = TaskState(task, self._commits)
+        return self._by_its_records(state, own) or self._by_its_work(state, own)
 
-    def _by_its_records(self, task: Task, own: list[str]) -> Standing | None:
+    def _by_its_records(self, state: TaskState, own: list[str]) -> Standing | None:
         """Return the standing of a task whose plan, summary or row says that it is not to go on."""
+        task = state.task
         is_started = task.key == self._started
-        if self._commits.catalog.is_superseded(task) and not is_started:
+        if state.is_superseded and not is_started:
             return Standing(task, "idle", own, reason="its plan is superseded")
-        if (halt := halt_of(task, self._commits)) and not is_started:
+        if (halt := state.halt) and not is_started:
             return Standing(task, "stopped", own, reason=f"its summary says that it is {halt}")
-        if row := failed_row(task, self._commits):
+        if row := state.failed_row:
             said = row.remarks(self._commits.config.log_column) or "stopped"
             return Standing(task, "stopped", own, reason=f"its row says: {said}")
         return None
 
-    def _by_its_work(self, task: Task, own: list[str]) -> Standing:
-        if not takes_commits(task, self._commits):
+    def _by_its_work(self, state: TaskState, own: list[str]) -> Standing:
+        task = state.task
+        if not state.takes_commits:
             return Standing(task, "done", own)
         is_started = task.key == self._started
         uncommitted = self._uncommitted if is_started else ()
-        stop = None if uncommitted else standing_stop(task, self._commits)
+        stop = None if uncommitted else state.stop
         guessed = [] if stop or is_started else self._guessed.get(task.key, [])
-        untouched = untouched_paths(task, self._commits, {*uncommitted, *self._commits.paths_changed_by(own + guessed)})
+        untouched = state.untouched_paths({*uncommitted, *self._commits.paths_changed_by(own + guessed)})
         if _has_all_its_work(task, own, guessed, is_work_left=bool(untouched or uncommitted)):
             is_proven = task.is_open_ended and own
             reason = None if is_proven else _AT_A_GUESS
-            return Standing(task, "done", own + guessed, reason=reason, missing=self._missing(task, [], own + guessed))
+            return Standing(task, "done", own + guessed, reason=reason, missing=self._missing(state, [], own + guessed))
         if stop:
-            return Standing(task, "stopped", own, untouched, self._unmet(task), stop.reason)
-        if sign := self._sign_of_done(task):
-            return Standing(task, "done", own, untouched, reason=sign, missing=self._missing(task, untouched, own))
-        return Standing(task, self._unfinished_state(task, own + guessed), own + guessed, untouched, self._unmet(task))
+            return Standing(task, "stopped", own, untouched, self._unmet(state), stop.reason)
+        if sign := self._sign_of_done(state):
+            return Standing(task, "done", own, untouched, reason=sign, missing=self._missing(state, untouched, own))
+        return Standing(task, self._unfinished_state(task, own + guessed), own + guessed, untouched, self._unmet(state))
 
-    def _sign_of_done(self, task: Task) -> str | None:
-        if task.key == self._started and not task.is_open_ended:
+    def _sign_of_done(self, state: TaskState) -> str | None:
+        if state.task.key == self._started and not state.task.is_open_ended:
             return None  # whoever started it knows better, and its commit will end it
-        return sign_of_done(task, self._commits)
+        return state.sign_of_done
 
-    def _missing(self, task: Task, untouched: list[str], oids: list[str]) -> list[str]:
+    def _missing(self, state: TaskState, untouched: list[str], oids: list[str]) -> list[str]:
         """For a task that is marked finished, return the files that it names and that show no sign of its work.
 
         Those are the required ones that it has not changed, unless they are new, and any of a hint that do not exist.
         """
-        if not is_marked_finished(task, self._commits):
+        if not state.is_marked_finished:
             return []
-        history = self._commits.history
-        tree, touched = history.tree(first_of(self._commits.parents)), self._commits.paths_changed_by(oids)
+        task, tree = state.task, self._commits.tree
+        touched = self._commits.paths_changed_by(oids)
         scope = Scope(task, tree, None)
         created = {path for path in scope.to_create if tree.entry(path)}
         hinted = [listed.path for listed in scope.files if task.list_is_a_hint and listed.action != "delete"]
@@ -126,8 +120,11 @@ class Standings:
             return "idle"
         return "under way" if oids else "open"
 
-    def _unmet(self, task: Task) -> list[Dependency]:
-        return [*unmet_dependencies(task, self._commits, must_be_sure=False), *failed_dependencies(task, self._commits)]
+    def _unmet(self, state: TaskState) -> list[Dependency]:
+        return [
+            *state.unmet_dependencies(must_be_sure=False),
+            *state.failed_dependencies(),
+        ]
 
     @cached_property
     def _guessed(self) -> dict[TaskKey, list[str]]:
@@ -161,6 +158,8 @@ class _LastWork(NamedTuple):
 
 
 class IdlePlans:
+    """Tells whether a task's plan has been left behind."""
+
     def __init__(self, commits: TaskCommits) -> None:
         self._commits = commits
         self._catalog = commits.catalog
@@ -174,7 +173,7 @@ class IdlePlans:
             return True
         if last.work_commits_ago < RECENT_WORK:
             return False
-        tree = self._commits.history.tree(first_of(self._commits.parents))
+        tree = self._commits.tree
         return new_files_exist(self._catalog.plan(task.plan).tasks, tree)
 
     def _group(self, plan: str) -> str:

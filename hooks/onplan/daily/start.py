@@ -1,9 +1,4 @@
-"""Finds the task that `onplan start` is given, by its id or in a plan file, and what stands in its way.
-
-Hands out tasks to worktrees, one worktree at a time.
-
-What the implementer of a task must know in a sparse checkout.
-"""
+"""`onplan start`: finds the task that it is given, or hands out the next one, and says what stands in the way."""
 
 import os
 from collections.abc import Iterator
@@ -27,18 +22,16 @@ from onplan.git.checkout import other_worktrees, uncommitted_paths
 from onplan.git.index import is_sparse, left_out, outside_sparse_checkout, widening_command
 from onplan.git.repository import Repository
 from onplan.history.state import (
-    failed_dependencies,
-    is_done,
+    TaskState,
     may_be_done_on,
-    takes_commits,
-    unmet_dependencies,
-    was_stopped,
 )
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_with
 from onplan.jobs.started import started_plan, started_task
 from onplan.judge import graded
+from onplan.lint.planned_files import PlannedFiles
 from onplan.lint.tree_check import TreeCheck
+from onplan.plan.contract import Fault
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan, Task
 from onplan.rules.case import stop_step
@@ -87,7 +80,7 @@ def obstacles(repository: Repository, start: Start, elsewhere: Elsewhere) -> lis
     found = [*_wrong_branch(repository, task, commits), *_plan_obstacles(repository, task, commits)]
     found = graded([finding for finding in found if config.level(finding.rule) != "off"], config, [])
     found = [_for_implementer(finding, task) for finding in found]
-    if takes_commits(task, commits) and (sighting := elsewhere.sighting(task)):
+    if TaskState(task, commits).takes_commits and (sighting := elsewhere.sighting(task)):
         message = f"task {task.id} is {sighting.state} in {sighting.worktree}"
         message += f": {sighting.reason}" if sighting.reason else ""
         step = (
@@ -127,7 +120,7 @@ def _task_in(plan: Plan, number: str, commits: TaskCommits) -> Task:
     tasks = [task for task in plan.tasks if not number or (task.number or "").lower() == number.lower()]
     if not tasks:
         raise OnplanError(f"{plan.path} has no task {number}; `onplan show` lists its tasks")
-    return next((task for task in tasks if task.contract.files and not is_done(task, commits)), tasks[0])
+    return next((task for task in tasks if task.contract.files and not TaskState(task, commits).is_done), tasks[0])
 
 
 def _wrong_branch(repository: Repository, task: Task, commits: TaskCommits) -> Iterator[Finding]:
@@ -145,27 +138,35 @@ def _wrong_branch(repository: Repository, task: Task, commits: TaskCommits) -> I
 
 def _plan_obstacles(repository: Repository, task: Task, commits: TaskCommits) -> Iterator[Finding]:
     """Yield the tasks that must come first, the faults of the plan, and a warning if the task is done already."""
-    for dependency in unmet_dependencies(task, commits):
+    for dependency in TaskState(task, commits).unmet_dependencies():
         message = f"it depends on {dependency.name}, {dependency.why_unmet}"
         yield Finding("order", message, "Do that first.", plan=task.plan, plan_line=dependency.line)
-    for name, line, *_ in failed_dependencies(task, commits):
+    for name, line, *_ in TaskState(task, commits).failed_dependencies():
         message, step = f"it depends on {name}, whose row says that it failed", "Check that you can build on that."
         yield Finding("order", message, step, plan=task.plan, plan_line=line, severity="warning")
     faults = [*task_faults(task, commits.config), *task.contract.unread]
     own = commits.commits_of(task)
     if task.governs and not own:  # nobody wrote a plain plan to be checked against the tree
-        faults += TreeCheck(repository, commits, task).faults()
+        faults += _faults_against_tree(repository, task, commits)
     yield from (as_finding(fault, task.plan) for fault in faults)
-    if not takes_commits(task, commits):
+    if not TaskState(task, commits).takes_commits:
         step = f"More work on it is a follow-up: use a subject of its own and the trailer `Plan-Task: {task.id}`."
         yield Finding("once", f"task {task.id} already has its commit, {own[0][:10]}", step, severity="warning")
+
+
+def _faults_against_tree(repository: Repository, task: Task, commits: TaskCommits) -> list[Fault]:
+    """Return why the task fits neither HEAD, on which it is about to be done, nor what earlier tasks will leave."""
+    at_head = PlannedFiles(repository, commits, from_head=True)
+    if not any(TreeCheck(repository, commits, task, at_head).faults()):
+        return []
+    return list(TreeCheck(repository, commits, task, PlannedFiles(repository, commits)).faults())
 
 
 def _paths_in_the_way(repository: Repository, start: Start) -> list[str]:
     """Return the uncommitted paths, unless the task is being taken up again and they may be its own work."""
     task, commits, copy = start
     current = started_task(repository, commits.catalog)
-    if (current and current.key == task.key) or was_stopped(task, commits):
+    if (current and current.key == task.key) or TaskState(task, commits).was_ever_stopped:
         return []
     return [path for path in uncommitted_paths(repository) if not copy or path != copy.path]
 

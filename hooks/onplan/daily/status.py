@@ -16,7 +16,7 @@ from onplan.change import first_of
 from onplan.daily.standing import Standing, Standings, State
 from onplan.git.checkout import Worktree, other_worktrees, uncommitted_paths
 from onplan.git.repository import Repository
-from onplan.history.state import failed_row, standing_stop, started_task_applies, takes_commits
+from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_plan, started_task, task_started_in
@@ -64,15 +64,15 @@ class Elsewhere:
 
     def _sighting(self, task: Task, other: OtherWorktree, there: TaskCommits) -> WorkElsewhere | None:
         """Only what this worktree lacks counts: work that both have may since have been reverted here."""
-        if other.started and other.started.key == task.key and takes_commits(task, there):
+        if other.started and other.started.key == task.key and TaskState(task, there).takes_commits:
             return WorkElsewhere(other.folder, "under way")
         if not self._is_ahead[other.folder]:
             return None
-        if (stop := standing_stop(task, there)) and not self._here.is_ancestor(stop.commit):
+        if (stop := TaskState(task, there).stop) and not self._here.is_ancestor(stop.commit):
             return WorkElsewhere(other.folder, "stopped", stop.reason)
         if all(map(self._here.is_ancestor, there.commits_of(task))):
             return None
-        if failed_row(task, there):
+        if TaskState(task, there).failed_row:
             return WorkElsewhere(other.folder, "stopped", "its row says that it failed")
         return WorkElsewhere(other.folder, "under way", "committed there, and not merged here")
 
@@ -111,7 +111,7 @@ class Status:
     @property
     def started_task_applies(self) -> bool:
         """Whether a task is started here, and commits that name no task are checked as its own."""
-        return bool(self.started and started_task_applies(self.started, self._branch, self.commits))
+        return bool(self.started and TaskState(self.started, self.commits).start_applies_on(self._branch))
 
     def _is_started(self, task: Task) -> bool:
         return bool(self.started and self.started.key == task.key)
@@ -139,7 +139,7 @@ class Status:
 
     def _sharing_no_file(self, offered: list[Task]) -> list[Task]:
         """Return the tasks that share no file with one that is under way, or with an earlier one that is returned."""
-        tree = self.commits.history.tree(first_of(self.commits.parents))
+        tree = self.commits.tree
         taken = ListedPaths(self.commits.catalog.is_log)
         for task in [*(standing.task for standing in self.in_state("under way")), *self.elsewhere.started_plans]:
             taken.add(Scope(task, tree, None))

@@ -123,6 +123,7 @@ class ObjectStore:
         self._records = lru_cache(64)(self._read_records)
         self._ahead: OrderedDict[str, bytes] = OrderedDict()  # the oldest first
         self._ahead_bytes = 0
+        self.imagined: dict[str, bytes] = {}  # blobs that git does not have, by the ids that they would get
         self._measures: dict[str, Measure | None] = {}  # None for a binary whose lines are not counted
 
     def close(self) -> None:
@@ -172,7 +173,7 @@ class ObjectStore:
         for item in items:
             batch.append(item)
             wanted = (name for name in names_of(item) if name not in self._ahead and name not in self._measures)
-            names += islice((name for name in wanted if "\n" not in name), 2 * _BATCH)
+            names += islice((name for name in wanted if "\n" not in name and name not in self.imagined), 2 * _BATCH)
             if len(names) >= _BATCH:
                 yield batch, names
                 batch, names = [], []
@@ -294,10 +295,14 @@ class ObjectStore:
         return header.size
 
     def _chunks(self, oid: str) -> Iterator[bytes]:
+        if oid in self.imagined:
+            return iter([self.imagined[oid]])
         return self._pipe.chunks(self._request(oid))
 
     def _read_start(self, oid: str, count: int) -> bytes:
         """Return the first `count` bytes of an object."""
+        if oid in self.imagined:
+            return self.imagined[oid][:count]
         return self._ahead[oid][:count] if oid in self._ahead else self._pipe.take_start(self._request(oid), count)
 
     def _commit(self, oid: str) -> Commit:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from onplan.base.disk import read_if_present, temporary_folder
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
+from onplan.change import Entry
 from onplan.git.objects import GitTree, ObjectStore
 from onplan.git.process import Git, GitError
 
@@ -81,6 +82,14 @@ class Repository:
     def temporary_folder(self) -> str:
         """Return a new folder, which is removed when the repository is closed."""
         return self._closing.enter_context(temporary_folder())
+
+    def imagined_file(self, data: bytes) -> Entry:
+        """Return the entry of a file with this content, which `objects` can then read. Nothing is written."""
+        import hashlib  # a commit does without it
+
+        oid = hashlib.new(self.object_format, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        self.objects.imagined[oid] = data
+        return Entry("100644", oid)
 
     def need_work_tree(self, purpose: str) -> None:
         if not self.has_work_tree:

@@ -1,9 +1,8 @@
-"""Is a task done, and may it be worked on? The rules, the classifier and the daily commands all ask here.
+"""`TaskState`: what state a task is in. The rules, the classifier, the agent hook and the daily commands all ask here.
 
-What commits prove comes first. Summaries, ticks and files that exist are only signs: each function that goes by one
-says so, and `is_done` never does.
-
-Which tasks are stopped: by the trailer `Plan-Stop: ID -- REASON`, or by a row whose result says so.
+Only commits prove a task done. A summary, ticks and files that exist are signs, and each answer that goes by one says
+so. `daily/standing.py` turns a state into the word that `status` prints, and `daily/evidence.py` adds what `onplan
+done` asks for: that the commits have no errors, and leave the files as planned.
 """
 
 from collections.abc import Collection, Iterator
@@ -14,130 +13,26 @@ from onplan.base.encoding import decode
 from onplan.base.errors import ShallowError
 from onplan.base.paths import is_archived
 from onplan.catalog.keys import answers_to, ends_with_id, last_part_of_id
-from onplan.change import Tree, first_of
+from onplan.change import Tree
 from onplan.config import Config
 from onplan.history.message_keys import STOPS, keys_of_message
 from onplan.history.task_commits import TaskCommits
 from onplan.log import Row, log_of
 from onplan.plan.model import Task
+from onplan.plan.ticks import bare_lines
 from onplan.scope.scope import Scope
-from onplan.syntax.markdown import only_ticks_differ
 
 
-def is_done(task: Task, commits: TaskCommits) -> bool:
-    """Return True if each planned subject has its commit or, where subjects are free, the task has any commit."""
-    if task.has_fixed_subjects:
-        return unused_subject(task, commits) is None
-    return commits.has_commit(task)
+class Stop(NamedTuple):
+    """A commit that stopped a task: by the trailer `Plan-Stop: ID -- REASON`, or by a row whose result says so."""
 
-
-def takes_commits(task: Task, commits: TaskCommits) -> bool:
-    """Return True if more work on the task would be its own commit, and not a follow-up."""
-    return task.is_open_ended or not is_done(task, commits)
-
-
-def failed_row(task: Task, commits: TaskCommits) -> Row | None:
-    """Return the row which says that a task with a commit did not succeed, unless a later row says otherwise.
-
-    A row that says stopped counts only if no other follows it, and no more commits can.
-    """
-    rows = commits.rows_for(task)
-    if results := [row for row in rows if not row.is_stopped]:
-        return results[-1] if results[-1].says_failed and commits.has_commit(task) else None
-    return rows[-1] if rows and not takes_commits(task, commits) else None
-
-
-def unused_subjects(task: Task, commits: TaskCommits) -> Iterator[str]:
-    """Yield the planned subjects that have no commit yet, in the plan's order."""
-    return (subject for subject in task.subjects if not commits.commit_for(task, subject))
-
-
-def unused_subject(task: Task, commits: TaskCommits) -> str | None:
-    return next(unused_subjects(task, commits), None)
-
-
-def has_summary(task: Task, commits: TaskCommits) -> bool:
-    """Return True if the plan's tool has written its own record that the task is over, such as GSD's summary."""
-    return commits.catalog.summary_status(task) == "finished"
-
-
-def halt_of(task: Task, commits: TaskCommits) -> str | None:
-    """Return "blocked" or "halted" if the task's summary says so. It is then not finished, whatever commits it has."""
-    status = commits.catalog.summary_status(task)
-    return None if status == "finished" else status
-
-
-def is_marked_finished(task: Task, commits: TaskCommits) -> bool:
-    """Return True if the task has a summary or all its boxes ticked. Naming it then grants no more than a follow-up."""
-    return has_summary(task, commits) or _is_ticked(task, commits)
-
-
-def is_list_binding(task: Task, commits: TaskCommits) -> bool:
-    """Return True if a file outside the task's list is an error, and not just a warning.
-
-    A list that only hints binds too where every commit needs a task, if the plan is a plain one or is marked finished.
-    Else anyone could pass any change by naming it.
-    """
-    if not task.list_is_a_hint:
-        return True
-    if commits.config.level("subject") != "error":
-        return False
-    is_plain_plan = not task.governs
-    return is_plain_plan or is_marked_finished(task, commits)
-
-
-def _is_ticked(task: Task, commits: TaskCommits) -> bool:
-    return commits.catalog.plan(task.plan).is_ticked(task) and not commits.was_reverted(task)
-
-
-def sign_of_done(task: Task, commits: TaskCommits) -> str | None:
-    """Return why the task looks finished though no commit proves it, or None. No verdict depends on this."""
-    if has_summary(task, commits):
-        return "its summary is written"
-    if _is_ticked(task, commits):
-        return "its boxes are ticked"
-    if not task.governs and (is_archived(task.plan) or commits.catalog.plan(task.plan).status == "done"):
-        return "it is filed as finished"
-    if task.takes_several_commits and commits.has_commit(task):
-        return None  # its first commit may have made all its new files
-    if new_files_exist([task], commits.history.tree(first_of(commits.parents))):
-        return "its new files exist"
-    return None
-
-
-def new_files_exist(tasks: list[Task], tree: Tree) -> bool:
-    """Return True if the tasks are to create files, and the tree has them all."""
-    paths = [path for task in tasks for path in Scope(task, tree, None).to_create]
-    return bool(paths) and all(map(tree.entry, paths))
-
-
-def may_be_done_on(task: Task, branch: str | None, config: Config) -> bool:
-    """Return True if the branch is the task's own or a topic branch, or the task names none."""
-    return task.branch in (None, branch) or (branch is not None and branch in config.topic_branches)
-
-
-def started_task_applies(task: Task, branch: str | None, commits: TaskCommits) -> bool:
-    """Return True if the task that `onplan start` began still holds the edits and commits made on this branch."""
-    if not may_be_done_on(task, branch, commits.config):
-        return False
-    copy = commits.records.started
-    if copy and copy.ends_when_done and copy.path == task.plan and _has_changed_all_it_must(task, commits):
-        return False
-    return takes_commits(task, commits) and not has_summary(task, commits)
-
-
-def _has_changed_all_it_must(task: Task, commits: TaskCommits) -> bool:
-    own = commits.commits_of(task)
-    return bool(own) and not untouched_paths(task, commits, commits.paths_changed_by(own))
-
-
-def untouched_paths(task: Task, commits: TaskCommits, touched: Collection[str]) -> list[str]:
-    """Return the task's required paths that are not among those touched."""
-    scope = Scope(task, commits.history.tree(first_of(commits.parents)), touched)
-    return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
+    commit: str
+    reason: str
 
 
 class Dependency(NamedTuple):
+    """A task that another has to wait for."""
+
     name: str  # as the plan writes it
     line: int
     task: Task | None  # None if no task has that name
@@ -153,100 +48,240 @@ class Dependency(NamedTuple):
         return "which has no commit yet"
 
 
-def unmet_dependencies(task: Task, commits: TaskCommits, must_be_sure: bool = True) -> Iterator[Dependency]:
-    """Yield each task that this one depends on, and that is halted or has neither its commits nor a summary.
+class TaskState:
+    """The state of one task, as the next commit finds it. Making one is free: each answer is worked out at need."""
 
-    Where a shallow clone may hide the commit, that is an error, or without `must_be_sure` the task counts as unmet.
-    """
-    for name, line in task.contract.depends_on.items():
-        found = commits.catalog.depended_on(name, task)
-        if not found:
-            # A loose name may be no task at all, which `lint` reports.
-            if name not in task.contract.loosely_named and not is_met_by_row(name, task, commits):
-                yield Dependency(name, line, None)
-        elif not any(_is_out_of_the_way(other, commits) for other in found):
-            halt = halt_of(found[0], commits)
-            if must_be_sure and not halt and commits.may_be_cut_off(found[0]):
-                raise ShallowError(f"it does not show whether task {found[0].id} has its commit")
-            yield Dependency(name, line, found[0], halt)
+    def __init__(self, task: Task, commits: TaskCommits) -> None:
+        self.task = task
+        self._commits = commits
+        self._catalog = commits.catalog
+
+    # What commits prove.
+
+    @property
+    def is_done(self) -> bool:
+        """Whether each planned subject has its commit or, where subjects are free, the task has any commit."""
+        if self.task.has_fixed_subjects:
+            return self.next_subject is None
+        return self._commits.has_commit(self.task)
+
+    @property
+    def takes_commits(self) -> bool:
+        """Whether more work on the task would be its own commit, and not a follow-up."""
+        return self.task.is_open_ended or not self.is_done
+
+    def unused_subjects(self) -> Iterator[str]:
+        """Yield the planned subjects that have no commit yet, in the plan's order."""
+        for subject in self.task.subjects:
+            if not self._commits.commit_for(self.task, subject):
+                yield subject
+
+    @property
+    def next_subject(self) -> str | None:
+        """The first planned subject that has no commit."""
+        return next(self.unused_subjects(), None)
+
+    def untouched_paths(self, touched: Collection[str]) -> list[str]:
+        """Return the task's required paths that are not among those touched."""
+        scope = Scope(self.task, self._commits.tree, touched)
+        return [listed.path for listed in scope.files if listed.required and listed.path not in touched]
+
+    # What the plan and its tool say.
+
+    @property
+    def has_summary(self) -> bool:
+        """Whether the plan's tool has written that the task is over, as GSD does in a summary."""
+        return self._catalog.summary_status(self.task) == "finished"
+
+    @property
+    def is_marked_finished(self) -> bool:
+        """Whether it has a summary or all its boxes ticked. Naming it then grants no more than a follow-up."""
+        return self.has_summary or self._is_ticked
+
+    @property
+    def is_superseded(self) -> bool:
+        """Whether its plan says that another has taken its place."""
+        return self._catalog.is_superseded(self.task)
+
+    @property
+    def halt(self) -> str | None:
+        """The word "blocked" or "halted", if its summary says so. It is then unfinished, whatever commits it has."""
+        status = self._catalog.summary_status(self.task)
+        return None if status == "finished" else status
+
+    @property
+    def sign_of_done(self) -> str | None:
+        """Why it looks finished though no commit proves that, or None. No verdict depends on this."""
+        task = self.task
+        if self.has_summary:
+            return "its summary is written"
+        if self._is_ticked:
+            return "its boxes are ticked"
+        if not task.governs and (is_archived(task.plan) or self._catalog.plan(task.plan).status == "done"):
+            return "it is filed as finished"
+        if task.takes_several_commits and self._commits.has_commit(task):
+            return None  # its first commit may have made all its new files
+        if new_files_exist([task], self._commits.tree):
+            return "its new files exist"
+        return None
+
+    @property
+    def _is_ticked(self) -> bool:
+        return self._catalog.plan(self.task.plan).is_ticked(self.task) and not self._commits.was_reverted(self.task)
+
+    # What its commits are held to.
+
+    @property
+    def is_list_binding(self) -> bool:
+        """Whether a file outside its list is an error, and not just a warning.
+
+        A list that only hints binds too where every commit needs a task, if the plan is a plain one or is marked
+        finished. Else anyone could pass any change by naming it.
+        """
+        if not self.task.list_is_a_hint:
+            return True
+        if self._commits.config.level("subject") != "error":
+            return False
+        return not self.task.governs or self.is_marked_finished
+
+    def start_applies_on(self, branch: str | None) -> bool:
+        """Return True if, as the started task, it still holds the edits and commits that are made on this branch."""
+        if not may_be_done_on(self.task, branch, self._commits.config):
+            return False
+        copy = self._commits.records.started
+        if copy and copy.ends_when_done and copy.path == self.task.plan and self._has_changed_all_it_must:
+            return False
+        return self.takes_commits and not self.has_summary
+
+    @property
+    def _has_changed_all_it_must(self) -> bool:
+        own = self._commits.commits_of(self.task)
+        return bool(own) and not self.untouched_paths(self._commits.paths_changed_by(own))
+
+    # What it waits for.
+
+    def unmet_dependencies(self, must_be_sure: bool = True) -> Iterator[Dependency]:
+        """Yield each task that this one depends on, and that is halted or has neither its commits nor a summary.
+
+        Where a shallow clone may hide the commit, that is an error, or without `must_be_sure` the task counts as unmet.
+        """
+        contract = self.task.contract
+        for name, line in contract.depends_on.items():
+            found = self._states_of_dependency(name)
+            if not found:
+                # A loose name may be no task at all, which `lint` reports.
+                if name not in contract.loosely_named and not is_met_by_row(name, self.task, self._commits):
+                    yield Dependency(name, line, None)
+            elif not any(other._is_out_of_the_way for other in found):
+                needed = found[0]
+                if must_be_sure and not needed.halt and self._commits.may_be_cut_off(needed.task):
+                    raise ShallowError(f"it does not show whether task {needed.task.id} has its commit")
+                yield Dependency(name, line, needed.task, needed.halt)
+
+    def failed_dependencies(self) -> Iterator[Dependency]:
+        """Yield each task that this one depends on, and whose row says that it failed."""
+        for name, line in self.task.contract.depends_on.items():
+            found = self._states_of_dependency(name)
+            if found and found[0].is_done and found[0].failed_row:
+                yield Dependency(name, line, found[0].task)
+
+    def _states_of_dependency(self, name: str) -> "list[TaskState]":
+        return [TaskState(other, self._commits) for other in self._catalog.depended_on(name, self.task)]
+
+    @property
+    def _is_out_of_the_way(self) -> bool:
+        """Whether the tasks that depend on this one need not wait for it."""
+        if self.is_superseded:
+            return True
+        return not self.halt and (self.is_done or self.has_summary)
+
+    # Whether it has failed or been stopped.
+
+    @property
+    def failed_row(self) -> Row | None:
+        """The row which says that a task with a commit did not succeed, unless a later row says otherwise.
+
+        A row that says stopped counts only if no other follows it, and no more commits can.
+        """
+        rows = self._commits.rows_for(self.task)
+        results = [row for row in rows if not row.is_stopped]
+        if results:
+            has_failed = results[-1].says_failed and self._commits.has_commit(self.task)
+            return results[-1] if has_failed else None
+        return rows[-1] if rows and not self.takes_commits else None
+
+    @property
+    def stop(self) -> Stop | None:
+        """Its latest stop, unless that is reverted, or work or a change of the plan has followed it."""
+        for stop in self._stops():
+            is_over = self._commits.is_reverted(stop.commit) or self._commits.was_worked_on_since(
+                self.task, stop.commit
+            )
+            if not is_over and self._had_same_plan(stop.commit):
+                return stop
+        return None
+
+    @property
+    def was_ever_stopped(self) -> bool:
+        return any(self._stops())
+
+    def _stops(self) -> Iterator[Stop]:
+        yield from self._stops_by_trailer()
+        if stop := self._stop_by_row():
+            yield stop
+
+    def _stops_by_trailer(self) -> Iterator[Stop]:
+        commits = self._commits
+        oldest_first = commits.load_since_planned(self.task).find(STOPS, keys_of_message)
+        for oid in filter(commits.is_ancestor, reversed(oldest_first)):
+            for task_id, reason in commits.history.commit(oid).message.stops:
+                if answers_to(self.task, task_id) and commits.is_since_planned(self.task, oid):
+                    yield Stop(oid, reason)
+
+    def _stop_by_row(self) -> Stop | None:
+        """Return the latest commit that added a row which says that the task is stopped, if the log still has one."""
+        task, commits = self.task, self._commits
+        logs = commits.records.logs
+        column = commits.config.log_column
+        for tree in map(commits.history.tree, commits.parents):
+            if not any(row.is_stopped for row in logs.rows_for(task, tree)):
+                continue
+            log = log_of(task, commits.config, tree)
+            for oid in commits.history.changing([log], commits.parents, floor=commits.floor(task)):
+                for row in logs.changed_by(commits.history.change(oid), log).gained:
+                    if row.is_stopped and row.cell(column) == task.log_cell:
+                        return Stop(oid, row.remarks(column))
+        return None
+
+    def _had_same_plan(self, oid: str) -> bool:
+        """Return True if the task's plan at that commit is the one that it has now, ticks aside."""
+        tree = self._commits.history.tree(oid)
+        then = tree.entry(self.task.plan)
+        if not then or not then.is_file:
+            return False
+        text = decode(tree.blobs.read(then.oid, limits.PLAN_BYTES))
+        return bare_lines(text) == bare_lines(self.task.section.document.text)
 
 
-def _is_out_of_the_way(task: Task, commits: TaskCommits) -> bool:
-    """Return True if the tasks that depend on this one need not wait for it."""
-    if commits.catalog.is_superseded(task):
-        return True
-    return not halt_of(task, commits) and (is_done(task, commits) or has_summary(task, commits))
+def may_be_done_on(task: Task, branch: str | None, config: Config) -> bool:
+    """Return True if the branch is the task's own or a topic branch, or the task names none."""
+    return task.branch in (None, branch) or (branch is not None and branch in config.topic_branches)
 
 
-def failed_dependencies(task: Task, commits: TaskCommits) -> Iterator[Dependency]:
-    """Yield each task that this one depends on, and whose row says that it failed."""
-    for name, line in task.contract.depends_on.items():
-        found = commits.catalog.depended_on(name, task)
-        if found and is_done(found[0], commits) and failed_row(found[0], commits):
-            yield Dependency(name, line, found[0])
+def new_files_exist(tasks: list[Task], tree: Tree) -> bool:
+    """Return True if the tasks are to create files, and the tree has them all."""
+    paths = []
+    for task in tasks:
+        paths += Scope(task, tree, None).to_create
+    return bool(paths) and all(map(tree.entry, paths))
 
 
 def is_met_by_row(name: str, dependent: Task, commits: TaskCommits) -> bool:
     """Return True if a dependency whose plan has been removed has a row in the dependent's log, or in the root's."""
+    config = commits.config
     for tree in map(commits.history.tree, commits.parents):
-        for log in {log_of(dependent, commits.config, tree), commits.config.log_path}:
-            rows = commits.records.logs.rows_by(last_part_of_id, last_part_of_id(name), log, tree)
-            cells = (row.cell(commits.config.log_column) or "" for row in rows if not row.is_stopped)
-            if any(ends_with_id(cell, name) for cell in cells):
-                return True
+        for log in {log_of(dependent, config, tree), config.log_path}:
+            for row in commits.records.logs.rows_by(last_part_of_id, last_part_of_id(name), log, tree):
+                if not row.is_stopped and ends_with_id(row.cell(config.log_column) or "", name):
+                    return True
     return False
-
-
-class Stop(NamedTuple):
-    commit: str
-    reason: str
-
-
-def standing_stop(task: Task, commits: TaskCommits) -> Stop | None:
-    """Return the task's latest stop, unless it is reverted, or work or a change of the plan has followed it."""
-    for stop in _stops(task, commits):
-        is_over = commits.is_reverted(stop.commit) or commits.was_worked_on_since(task, stop.commit)
-        if not is_over and _had_same_plan(task, commits, stop.commit):
-            return stop
-    return None
-
-
-def was_stopped(task: Task, commits: TaskCommits) -> bool:
-    """Return True if the task has ever been stopped."""
-    return any(_stops(task, commits))
-
-
-def _stops(task: Task, commits: TaskCommits) -> Iterator[Stop]:
-    yield from _stops_by_trailer(task, commits)
-    if stop := _stop_by_row(task, commits):
-        yield stop
-
-
-def _stops_by_trailer(task: Task, commits: TaskCommits) -> Iterator[Stop]:
-    newest_first = commits.load_since_planned(task).find(STOPS, keys_of_message)[::-1]
-    for oid in filter(commits.is_ancestor, newest_first):
-        for task_id, reason in commits.history.commit(oid).message.stops:
-            if answers_to(task, task_id) and commits.is_since_planned(task, oid):
-                yield Stop(oid, reason)
-
-
-def _stop_by_row(task: Task, commits: TaskCommits) -> Stop | None:
-    """Return the latest commit that added a row which says that the task is stopped, if the log still has one."""
-    history, logs, column = commits.history, commits.records.logs, commits.config.log_column
-    for tree in map(history.tree, commits.parents):
-        if not any(row.is_stopped for row in logs.rows_for(task, tree)):
-            continue
-        log = log_of(task, commits.config, tree)
-        for oid in history.changing([log], commits.parents, floor=commits.floor(task)):
-            for row in logs.changed_by(history.change(oid), log).gained:
-                if row.is_stopped and row.cell(column) == task.log_cell:
-                    return Stop(oid, row.remarks(column))
-    return None
-
-
-def _had_same_plan(task: Task, commits: TaskCommits, oid: str) -> bool:
-    """Return True if the task's plan at that commit is the one it has now, ticks aside."""
-    tree = commits.history.tree(oid)
-    then = tree.entry(task.plan)
-    text = decode(tree.blobs.read(then.oid, limits.PLAN_BYTES)) if then and then.is_file else ""
-    return only_ticks_differ(text, task.section.document.text)

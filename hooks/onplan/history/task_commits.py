@@ -1,8 +1,6 @@
-"""Which commits are a task's: those that the classifier ties to it, and that are not reverted.
+"""Which commits are a task's: those that the classifier ties to it, and that no standing revert takes out.
 
-Where the search for a task's commits can end. A commit from before the task was planned is never the task's.
-
-Whether a commit has been taken out again by a revert that still stands.
+A commit from before the task was planned is never the task's, so the search ends there. That commit is its floor.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -11,7 +9,7 @@ from itertools import islice
 
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import keys_of_task
-from onplan.change import Change, Step, first_of
+from onplan.change import Change, Step, Tree, first_of
 from onplan.commit_graph import RECENT_HISTORY, History, LoadedCommits
 from onplan.history.message_keys import REVERTS, keys_of_message
 from onplan.history.records import Record, Records, Tie, current_tasks, is_same_task, tie_to
@@ -45,6 +43,23 @@ class TaskCommits:
         """Build the `TaskCommits` for a stored commit's parents and plans."""
         assert change.commit
         return cls(records, records.catalog_for(change.commit), change.parents)
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The files of the first parent."""
+        return self.history.tree(first_of(self.parents))
+
+    def tree_before(self, task: Task) -> Tree:
+        """Return the files as they were before the task's first commit. If it has none yet, they are as they are."""
+        first = None
+        for oid in self.commits_of(task):
+            if not first or self.history.is_ancestor(oid, first):
+                first = oid
+        if not first:
+            return self.tree
+        if first in self.history.cut_points:  # a shallow clone lacks its parent
+            return self.history.tree(first)
+        return self.history.tree(first_of(self.history.commit(first).parents))
 
     def commits_of(self, task: Task) -> list[str]:
         return [oid for oid, _ in self._unreverted(task)]
@@ -103,7 +118,10 @@ class TaskCommits:
 
     def rows_for(self, task: Task) -> list[Row]:
         """Return the task's rows in its log, in the log's order."""
-        return [row for tree in map(self.history.tree, self.parents) for row in self.records.logs.rows_for(task, tree)]
+        rows = []
+        for tree in map(self.history.tree, self.parents):
+            rows += self.records.logs.rows_for(task, tree)
+        return rows
 
     def tasks_of(self, oid: str) -> list[Task]:
         """Return a stored commit's tasks, as this catalog has them."""
@@ -137,12 +155,12 @@ class TaskCommits:
         """Return the commit where the search for the task's commits ends, or None if it goes to the root."""
 
         def is_known_at(oid: str) -> bool:
-            if was_planned(task, self.records.catalog_for(oid), self.catalog):
+            if _was_planned(task, self.records.catalog_for(oid), self.catalog):
                 return True
             return self.is_logged(task) and bool(self.records.logs.rows_for(task, self.history.tree(oid)))
 
         if task.key not in self._floors:
-            self._floors[task.key] = find_floor(self.parents[0], self.history, is_known_at) if self.parents else None
+            self._floors[task.key] = _find_floor(self.parents[0], self.history, is_known_at) if self.parents else None
         return self._floors[task.key]
 
     def load_since_planned(self, task: Task) -> LoadedCommits:
@@ -209,7 +227,7 @@ class TaskCommits:
             search.note_nothing_found(task, self.parents, commits)
 
 
-def find_floor(tip: str, history: History, is_known_at: Callable[[str], bool]) -> str | None:
+def _find_floor(tip: str, history: History, is_known_at: Callable[[str], bool]) -> str | None:
     """Return an ancestor of the tip from before the task was planned, or None. Each try goes twice as deep."""
     depth = RECENT_HISTORY
     while upper := history.below(tip, depth - _GAP):
@@ -221,7 +239,7 @@ def find_floor(tip: str, history: History, is_known_at: Callable[[str], bool]) -
     return None
 
 
-def was_planned(task: Task, then: Catalog, now: Catalog) -> bool:
+def _was_planned(task: Task, then: Catalog, now: Catalog) -> bool:
     """Return True if an earlier catalog had the task's plan, at its path or at one that it has been moved from."""
     if task.plan in then.plans:
         return True

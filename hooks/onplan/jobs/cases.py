@@ -18,7 +18,6 @@ from onplan.jobs.governing import CommittedPlans
 from onplan.jobs.receipts import read_receipt
 from onplan.jobs.started import started_plan
 from onplan.rules.case import Case, Governing
-from onplan.rules.past import Past
 
 
 class CaseBuilder:
@@ -76,10 +75,10 @@ class CaseBuilder:
 
     def case(self, change: Change, identity: Identity, governing: Governing, placement: Placement) -> Case:
         """Return the case of a change that has been classified."""
-        past = Past(change, self.task_commits(governing, change.parents))
+        commits = self.task_commits(governing, change.parents)
         needs_receipt = governing.config.requires_gate and not change.is_final
         receipt = read_receipt(self._repository) if needs_receipt else None
-        return Case(change, identity, governing, past, placement, receipt)
+        return Case(change, identity, governing, commits, placement, receipt)
 
     def classified_case(self, change: Change, governing: Governing, placement: Placement) -> Case:
         """Classify a change of a range and return its case. A stored one goes in the ledger, for those after it."""

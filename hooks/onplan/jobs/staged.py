@@ -7,7 +7,7 @@ from onplan.config import ConfigError
 from onplan.git.changes import next_parents, staged_change
 from onplan.git.repository import Repository
 from onplan.git.subtrees import SubtreeMerges
-from onplan.history.state import started_task_applies
+from onplan.history.state import TaskState
 from onplan.jobs.branches import LocalBranches
 from onplan.jobs.cases import CaseBuilder
 from onplan.jobs.governing import Overrides, config_while_broken, reviewed_tips, unseen_reviewed
@@ -146,7 +146,7 @@ class _StagedCheck:
         """Return the task that a change with no message is most likely for, and how to introduce it in a note."""
         started = started_task(self._repository, self.governing.catalog)
         commits = self._builder.task_commits(self.governing, self._change.parents)
-        if not started or not started_task_applies(started, self._placement.branch, commits):
+        if not started or not TaskState(started, commits).start_applies_on(self._placement.branch):
             best = self._builder.classifier(self._change, self.governing, self._placement).best_fit()
             if best and (not started or best.key != started.key):
                 return best, "the best fit, task"
@@ -158,7 +158,7 @@ class _StagedCheck:
         if not task:
             return None
         commits = self._builder.task_commits(governing, self._change.parents)
-        if not started_task_applies(task, self._placement.branch, commits):
+        if not TaskState(task, commits).start_applies_on(self._placement.branch):
             return None
         head = self._repository.head
         if head and self._change.origin == "amend" and _has_same_files(self._change, commits.history.change(head)):

@@ -1,9 +1,4 @@
-"""`onplan lint`: tells a planner of every fault in a plan before an implementer meets it.
-
-Tasks that a plan marks as parallel, though they list the same file.
-
-The places where a plan's words invite a change that its own list will refuse.
-"""
+"""`onplan lint`: tells a planner of every fault in a plan before an implementer meets it."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -18,7 +13,8 @@ from onplan.git.repository import Repository
 from onplan.history.state import is_met_by_row
 from onplan.jobs.cases import commits_with
 from onplan.jobs.on_disk import tree_at_head
-from onplan.lint.tree_check import Listings, TreeCheck
+from onplan.lint.planned_files import PlannedFiles
+from onplan.lint.tree_check import TreeCheck
 from onplan.lint.unheld import account_of, unchecked_outcomes
 from onplan.plan.accounting import Account, Unheld
 from onplan.plan.blocks import FIRST_WITH_BLOCKS
@@ -26,6 +22,7 @@ from onplan.plan.contract import Fault, Listed
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.file_list.words import PATH_LIKE, has_extension
 from onplan.plan.model import Task
+from onplan.plan.template import unfilled_parts
 from onplan.rules.plan import as_finding
 from onplan.scope.file_kinds import is_lock_file
 from onplan.scope.scope import Scope
@@ -67,7 +64,7 @@ class _Linter:
         self._config = config
         self._depth = depth
         self._commits = commits_with(repository, catalog=catalog) if repository else None
-        self._listings = Listings(catalog, repository.head_tree) if repository else None
+        self._files = PlannedFiles(repository, self._commits) if repository and self._commits else None
         self._parallel = ParallelGroups(catalog, tree_at_head(repository))
         self.notes: list[str] = []
 
@@ -99,13 +96,14 @@ class _Linter:
         if task.contract.is_broken or (is_begun and not (depth.is_strict and task.plan in depth.named)):
             return
         account = account_of(task, self._config)
-        if repository and commits and not is_begun:
-            check = TreeCheck(repository, commits, task, self._listings)
+        if repository and commits and self._files and not is_begun:
+            check = TreeCheck(repository, commits, task, self._files)
             faults = [*check.faults(), *likely_refusals(check.scope, check.tree, self._config, account)]
             yield from (as_finding(fault, task.plan, depth.against_tree or "error") for fault in faults)
         if not is_begun:
             yield from (as_finding(fault, task.plan) for fault in self._parallel.faults(task))
         if depth.is_strict:
+            yield from (as_finding(fault, task.plan) for fault in unfilled_parts(task))
             yield from unchecked_outcomes(task, account)
 
 
@@ -137,7 +135,7 @@ class ParallelGroups:
 
 
 def likely_refusals(scope: Scope, tree: Tree, config: Config, account: Account) -> Iterator[Fault]:
-    """Yield a warning for each such place."""
+    """Yield a warning for each place where a plan's words invite a change that its own list will refuse."""
     if scope.task.list_is_a_hint:
         return
     notes = [item for item in account.unheld if item.kind == "note"]

@@ -42,7 +42,7 @@ class PlannedFiles:
             return None
         for scope in edited:
             edits = scope.edits[path]
-            if case.past.has_commit(scope.task):  # an edit that an earlier commit has made is not given twice
+            if case.commits.has_commit(scope.task):  # an edit that an earlier commit has made is not given twice
                 edits = [edit for edit in edits if edit.after.strip() not in text or edit.after.strip() in edit.before]
             text = apply_edits(text, edits).text
         return lines_of(text)

@@ -5,6 +5,8 @@ With `Branch: m1`, a commit on m1 passes and one on main fails.
 
 from collections.abc import Iterator
 
+from onplan.catalog.keys import subject_key
+from onplan.history.message_keys import keys_of_message
 from onplan.history.state import may_be_done_on
 from onplan.rules.case import Case, Rule
 from onplan.verdict import Finding
@@ -26,10 +28,10 @@ def check(case: Case) -> Iterator[Finding]:
         if not case.change.is_final:
             step = f"The work belongs on {task.branch}. Switch to it if your task allows that; else {case.stop(task)}"
             yield finding._replace(help=step)
-        elif case.past.is_left_to_server(task.branch):
+        elif case.branches.is_left_to_server(task.branch):
             step = f"This clone cannot see {task.branch}, so the server will tell whether the commit came from there."
             yield finding._replace(help=step, severity="warning")
-        elif _is_release_request(case) and not case.past.has_branch(task.branch):
+        elif _is_release_request(case) and not case.branches.tips(task.branch):
             step = f"There is no branch {task.branch} to tell by. If the commit was made there, nothing is wrong."
             yield finding._replace(help=step, severity="warning")
         else:
@@ -49,12 +51,19 @@ def _was_made_elsewhere(case: Case, own_branch: str) -> bool:
     change, placement = case.change, case.placement
     if not change.is_final:
         is_remade = change.origin == "amend" or placement.is_rebasing
-        return is_remade and case.past.has_same_title(own_branch)
+        return is_remade and _has_same_title(case, own_branch)
     if not placement.branch or placement.is_carried or placement.branch.startswith(_MERGE_QUEUES):
         return True
-    if placement.into == own_branch or placement.branch == case.past.default_branch:
+    if placement.into == own_branch or placement.branch == case.branches.default:
         return True
-    return case.past.has_same_title(own_branch)
+    return _has_same_title(case, own_branch)
+
+
+def _has_same_title(case: Case, branch: str) -> bool:
+    """Return True if the branch has a commit with the change's title, other than an ancestor of the change."""
+    tips = case.branches.tips(branch)
+    key = subject_key(case.change.message.title)
+    return bool(tips and case.history.find_beside(case.change.parents, tips, key, keys_of_message))
 
 
 RULE = Rule(check, ("task",))

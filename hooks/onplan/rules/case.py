@@ -14,10 +14,11 @@ from onplan.commit_graph import Placement
 from onplan.config import Config
 from onplan.history.classify.identity import Identity
 from onplan.history.classify.replays import Replayed
+from onplan.history.state import TaskState
+from onplan.history.task_commits import TaskCommits
 from onplan.log import LogChange, log_of
 from onplan.plan.contract import Fault
 from onplan.plan.model import GivenFiles, Task
-from onplan.rules.past import Past
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, Kind
 
@@ -45,14 +46,17 @@ class Widening(NamedTuple):
 
 
 class Case:
-    """One change, ready to be judged. `receipt` is the gate's, for a commit that is being made."""
+    """One change, ready to be judged. `commits` has what came before it.
+
+    `receipt` is the gate's, for a commit that is being made.
+    """
 
     def __init__(
         self,
         change: Change,
         identity: Identity,
         governing: Governing,
-        past: Past,
+        commits: TaskCommits,
         placement: Placement,
         receipt: Receipt | None = None,
         widening: Widening | None = None,
@@ -60,29 +64,42 @@ class Case:
         self.change = change
         self.identity = identity
         self.governing = governing
-        self.past = past
+        self.commits = commits
+        self.history = commits.history
+        self.branches = commits.records.branches
         self.placement = placement
         self.receipt = receipt
         self.widening = widening
-        self.config, self.catalog, self.given = governing.config, governing.catalog, governing.given
-        self.kind, self.tasks = identity.kind, identity.tasks
+        self.config = governing.config
+        self.catalog = governing.catalog
+        self.given = governing.given
+        self.kind = identity.kind
+        self.tasks = identity.tasks
         self.scopes = [Scope(task, change.before, change.files) for task in self.tasks]
         # With those of the finished tasks whose follow-ups a squash also holds.
         self.all_scopes = [*self.scopes, *(Scope(task, change.before, change.files) for task in identity.followed)]
 
     def with_widening(self, widening: Widening) -> "Case":
-        return Case(self.change, self.identity, self.governing, self.past, self.placement, self.receipt, widening)
+        return Case(self.change, self.identity, self.governing, self.commits, self.placement, self.receipt, widening)
 
     @cached_property
     def guessed(self) -> "Case | None":
         """For an unplanned commit, the same change as that of the task which it seems to be for."""
-        identity = self.past.guess() if self.kind == "unplanned" and self.catalog.has_tasks else None
-        return Case(self.change, identity, self.governing, self.past, self.placement) if identity else None
+        if self.kind != "unplanned" or not self.catalog.has_tasks:
+            return None
+        from onplan.history.classify.guesses import guess_identity  # a task's commit does without it
+
+        identity = guess_identity(self.change, self.commits)
+        return Case(self.change, identity, self.governing, self.commits, self.placement) if identity else None
 
     @property
     def trusted_replay(self) -> Replayed | None:
         """How git gives the change, for a revert, a backport or a squash. A task that is a revert keeps to its plan."""
         return self.identity.replayed if self.kind in REPLAYED or self.identity.squash else None
+
+    def state(self, task: Task) -> TaskState:
+        """Return the state that the task was in before this change."""
+        return TaskState(task, self.commits)
 
     def log_of(self, task: Task) -> str:
         """Return the path of the log that the task writes to."""
@@ -98,7 +115,7 @@ class Case:
 
     def log_change(self, log: str) -> LogChange:
         """Return the rows that the change adds to a log and takes from it."""
-        return self.past.log_change(log, self.change.old_entry(log), self.change.new_entry(log))
+        return self.commits.records.logs.between(log, self.change.old_entry(log), self.change.new_entry(log))
 
     def read(self, entry: Entry | None, path: str, limit: int) -> bytes:
         """Return a file's content, or nothing if it is absent. One past the limit is an error that names `path`."""
@@ -112,7 +129,7 @@ class Case:
             return self.is_log(path) or scope.is_among_plans(path, self.config)
 
         files = files or Snapshot(self.change.before, self.change.files)
-        return Evaluator(scope, files, is_plan_or_log, lambda: self.past.tree_before(scope.task))
+        return Evaluator(scope, files, is_plan_or_log, lambda: self.commits.tree_before(scope.task))
 
     def marks_finished(self, task: Task) -> bool:
         """Return True if the task has its tool's summary after this commit, or all its boxes ticked."""

@@ -53,8 +53,8 @@ def _stage(case: Case, task: Task) -> Stage:
             if attribution.task is task
             for subject in attribution.subjects
         }
-        return "finished" if used.issuperset(case.past.unused_subjects(task)) else "on the way"
-    if case.past.is_marked_finished(task):
+        return "finished" if used.issuperset(case.state(task).unused_subjects()) else "on the way"
+    if case.state(task).is_marked_finished:
         return "follow-up"
     if case.marks_finished(task):
         return "finished"
@@ -68,7 +68,7 @@ def _marked_finished(case: Case) -> Iterator[Task]:
     for path in sorted({*changed, *summed_up}):
         for task in case.catalog.plan(path).tasks:
             is_marked = task.blocks and task.is_open_ended and case.marks_finished(task)
-            if is_marked and not case.past.is_marked_finished(task):
+            if is_marked and not case.state(task).is_marked_finished:
                 yield task
 
 

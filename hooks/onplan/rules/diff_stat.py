@@ -1,22 +1,22 @@
 """diff-stat: every required path changed in the planned way, and the plan's numbers hold.
 
-With `Create: src/a.py (+3)`, a new file of three lines passes; four lines, or no such file, fails.
-
-The table of planned against actual changes that a report shows beside a `diff-stat` finding.
+With `Create: src/a.py (+3)`, a new file of three lines passes; four lines, or no such file, fails. `stat_table` is
+the table of planned against actual changes that a report shows beside such a finding.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.base.text import counted
-from onplan.change import Change, FileChange
+from onplan.change import Change, Entry, FileChange, Tree
 from onplan.checks.evaluator import planned_length
+from onplan.config import Config
 from onplan.plan.contract import Check, Listed, Number, Quantity
 from onplan.rules.case import PAST_TENSE, Case, Rule
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, StatRow
 
-_UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}
+UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}
 
 
 _FORMS = {"added": "+{}", "removed": "-{}", "changed": "{} changed", "files": "{} files"}
@@ -31,6 +31,36 @@ class _Wrong(NamedTuple):
     planned: str
     line: int
     is_sum: bool = False
+
+
+def starts_as_planned(listed: Listed, exists: bool) -> bool:
+    """Return True if a file that is there before the work, or is not, can be changed as its entry says."""
+    if listed.action == "any":
+        return True
+    return exists != (listed.action == "create")
+
+
+def ends_as_planned(listed: Listed, file: FileChange) -> bool:
+    """Return True if the work on a file leaves it as its entry says: gone, or there and changed."""
+    if listed.action == "delete":
+        return file.new is None
+    return file.new != file.old and (file.new is not None or listed.action == "any")
+
+
+def is_in_place(listed: Listed, entry: Entry | None, given: Tree) -> bool:
+    """Return True if a file needs no work, since it is the copy that the entry asks for."""
+    return bool(listed.given and given.entry(listed.given) == entry)
+
+
+def admits(number: Number, actual: int, config: Config) -> bool:
+    """Return True if a figure of the plan holds for the actual count."""
+    excess = actual - number.value if number.is_ceiling else abs(actual - number.value)
+    return excess <= (0 if number.what == "files" else config.tolerance)
+
+
+def quantity(what: Quantity, added: int, removed: int) -> int:
+    """Return the count of lines that a figure of this kind is about."""
+    return {"added": added, "removed": removed, "changed": added + removed}[what]
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -68,10 +98,10 @@ def _departs_from_whole(case: Case, listed: Listed, file: FileChange | None) -> 
     if not listed.required:
         return False
     if not file:
-        is_in_place = listed.given and case.given.entry(listed.given) == case.change.before.entry(listed.path)
-        return not is_in_place
-    starts_the_log = file.action == "create" and case.is_log(listed.path)
-    return listed.action not in ("any", file.action) and not starts_the_log
+        return not is_in_place(listed, case.change.before.entry(listed.path), case.given)
+    if file.action == "create" and case.is_log(listed.path):
+        return False  # whichever task comes first starts the log
+    return not starts_as_planned(listed, file.old is not None) or not ends_as_planned(listed, file)
 
 
 def _departs_from_part(case: Case, scope: Scope, listed: Listed, file: FileChange | None) -> bool:
@@ -86,7 +116,7 @@ def _departs_from_part(case: Case, scope: Scope, listed: Listed, file: FileChang
     return must_show and _departs_from_whole(case, listed, file)
 
 
-def numbers_to_hold(case: Case, scope: Scope) -> list[Number]:
+def _numbers_to_hold(case: Case, scope: Scope) -> list[Number]:
     """Return the task's numbers that this commit can be held to. In a squash, only those of its own files can."""
     if not case.is_finished_state(scope) or not scope.contract.numbers:
         return []
@@ -96,13 +126,13 @@ def numbers_to_hold(case: Case, scope: Scope) -> list[Number]:
     return [number for number in scope.numbers if number.path and not case.is_shared(number.path, scope)]
 
 
-def lengths_to_hold(case: Case, scope: Scope) -> list[tuple[str, Check]]:
+def _lengths_to_hold(case: Case, scope: Scope) -> list[tuple[str, Check]]:
     """Return the lengths of files, from the plan's prose, that this commit can be held to, each after its path."""
     lengths = scope.lengths if case.is_finished_state(scope) else []
     return [(path, length) for path, length in lengths if not case.is_shared(path, scope)]
 
 
-def measured(change: Change, what: Quantity, path: str | None) -> int:
+def _measured(change: Change, what: Quantity, path: str | None) -> int:
     """Return what the change really has, for one path or, with None, as a whole."""
     if what == "files":
         return sum(not file.moved_to for file in change.files.values())
@@ -111,15 +141,12 @@ def measured(change: Change, what: Quantity, path: str | None) -> int:
 
 
 def _line_count(change: Change, file: FileChange, what: Quantity) -> int:
-    added, removed = change.line_counts(file)
-    return {"added": added, "removed": removed, "changed": added + removed}[what]
+    return quantity(what, *change.line_counts(file))
 
 
 def _holds(case: Case, number: Number) -> bool:
-    actual = measured(case.change, number.what, number.path)
-    excess = actual - number.value if number.is_ceiling else abs(actual - number.value)
-    tolerance = 0 if number.what == "files" else case.config.tolerance
-    return excess <= tolerance or _holds_without_rename(case.change, number)
+    actual = _measured(case.change, number.what, number.path)
+    return admits(number, actual, case.config) or _holds_without_rename(case.change, number)
 
 
 def _holds_without_rename(change: Change, number: Number) -> bool:
@@ -131,15 +158,15 @@ def _holds_without_rename(change: Change, number: Number) -> bool:
 
 
 def _wrong_numbers(case: Case, scope: Scope) -> Iterator[_Wrong]:
-    for number in numbers_to_hold(case, scope):
+    for number in _numbers_to_hold(case, scope):
         if not _holds(case, number):
-            found = counted(measured(case.change, number.what, number.path), _UNITS[number.what])
+            found = counted(_measured(case.change, number.what, number.path), UNITS[number.what])
             planned = f"at most {number.value}" if number.is_ceiling else str(number.value)
             yield _Wrong(number.path, found, planned, number.line, is_sum=number.what == "changed")
 
 
 def _wrong_lengths(case: Case, scope: Scope) -> Iterator[_Wrong]:
-    for path, length in lengths_to_hold(case, scope):
+    for path, length in _lengths_to_hold(case, scope):
         evaluator = case.evaluator(scope)
         if any(evaluator.failures(length.widened(case.config.tolerance))):
             yield _Wrong(path, counted(evaluator.length(length, path), "line"), planned_length(length), length.line)
@@ -154,9 +181,6 @@ def _as_finding(case: Case, scope: Scope, wrong: list[_Wrong]) -> Finding:
     return Finding("diff-stat", message, step, wrong[0].path, None, scope.task.plan, wrong[0].line)
 
 
-RULE = Rule(check, ("task",), needs_a_list=True)
-
-
 def stat_table(case: Case, findings: list[Finding]) -> list[StatRow]:
     """Return a row for each path that the tasks require or the commit changes, and one for any planned totals."""
     change, planned = case.change, _planned(case)
@@ -169,7 +193,7 @@ def stat_table(case: Case, findings: list[Finding]) -> list[StatRow]:
             words, actual = [*planned.get(path, ()), lengths[path][0]], f"{actual} {lengths[path][1]}"
         rows.append(StatRow(path, " ".join(words), actual, path not in wrong))
     if None in planned:
-        totals = (_FORMS[what].format(measured(change, what, None)) for what in _TOTALS)
+        totals = (_FORMS[what].format(_measured(change, what, None)) for what in _TOTALS)
         rows.append(StatRow("(total)", " ".join(planned[None]), " ".join(totals), None not in wrong))
     return rows
 
@@ -181,7 +205,7 @@ def _planned(case: Case) -> dict[str | None, list[str]]:
         for listed in scope.files:
             if listed.path in case.change.files or (listed.required and not scope.task.takes_several_commits):
                 planned.setdefault(listed.path, [_planned_action(listed)])
-        numbers = numbers_to_hold(case, scope)
+        numbers = _numbers_to_hold(case, scope)
         has_both_sides = {number.path for number in numbers if number.what == "added"}
         for number in numbers:
             if number.what != "changed" or number.path not in has_both_sides:
@@ -194,7 +218,7 @@ def _lengths(case: Case) -> dict[str, tuple[str, str]]:
     return {
         path: (f"{planned_length(length)} long", f"{case.evaluator(scope).length(length, path)} long")
         for scope in case.scopes
-        for path, length in lengths_to_hold(case, scope)
+        for path, length in _lengths_to_hold(case, scope)
     }
 
 
@@ -220,3 +244,6 @@ def _actual(change: Change, path: str) -> str:
     added, removed = change.line_counts(file)
     action = f"rename from {file.moved_from.path}" if file.moved_from else file.action
     return f"{action} +{added} -{removed}"
+
+
+RULE = Rule(check, ("task",), needs_a_list=True)

@@ -1,8 +1,6 @@
 """exact-edits: a file with before and after blocks equals its parent with those edits made.
 
 Making E1 as written passes, reformatted or not; altering E1, or changing one more line, fails.
-
-Making a plan's before and after blocks in a file's text.
 """
 
 from collections.abc import Iterator
@@ -138,9 +136,6 @@ def _quoted(sign: str, lines: list[str]) -> list[str]:
     return [f"{sign} {line}"[:_LONGEST_QUOTE] for line in lines[:_MOST_QUOTED]]
 
 
-RULE = Rule(check, ("task",), needs_a_list=True)
-
-
 class EditedText:
     """A text after edits, with where each edit's new text stands and which edits found no single place."""
 
@@ -191,3 +186,6 @@ def _places(text: str, block: str) -> list[tuple[int, int]]:
     dense, needle = "".join(text.split()), "".join(block.split())
     at = dense.find(needle)
     return [(offsets[at], offsets[at + len(needle) - 1] + 1)] * min(dense.count(needle), 100) if at >= 0 else []
+
+
+RULE = Rule(check, ("task",), needs_a_list=True)

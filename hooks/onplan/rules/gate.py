@@ -4,10 +4,10 @@
 """
 
 from collections.abc import Iterator
-from functools import partial
 
 from onplan.base.shell_words import onplan_command
 from onplan.base.text import first_few
+from onplan.change import first_of
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
 
@@ -23,8 +23,8 @@ def check(case: Case) -> Iterator[Finding]:
             "gate", message, f"Run {run}. If it cannot pass, {case.stop(task)}", plan=task.plan, plan_line=task.line
         )
         return
-    changed_since = [*case.change.files, *case.past.paths_changed_since(receipt.base)]
-    differing = receipt.differing(changed_since, partial(case.past.entry_at, receipt.base), case.change.new_entry)
+    changed_since = [*case.change.files, *case.history.diff(receipt.base, first_of(case.change.parents))]
+    differing = receipt.differing(changed_since, case.history.tree(receipt.base).entry, case.change.new_entry)
     differing = [path for path in differing if not case.is_log(path) and not case.config.is_plan_file(path)]
     # An untracked file that no task lists may be the gate's own output, or the author's notes.
     loose = [path for path in differing if path in receipt.untracked and not case.change.new_entry(path)]

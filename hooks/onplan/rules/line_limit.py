@@ -9,12 +9,15 @@ from typing import NamedTuple
 from onplan.change import FileChange
 from onplan.config import Config
 from onplan.log import is_log
+from onplan.plan.model import Task
 from onplan.rules.case import REPLAYED, WORK, Case, Rule
 from onplan.scope.file_kinds import is_lock_file
-from onplan.verdict import Finding
+from onplan.verdict import Finding, Severity
 
 
-class _Limit(NamedTuple):
+class Limit(NamedTuple):
+    """The most lines that a file may have."""
+
     lines: int
     plan: str | None = None  # with the next, where a plan sets it; None for the config's
     plan_line: int | None = None
@@ -25,34 +28,53 @@ def is_excluded(path: str, config: Config, plans: Iterable[str]) -> bool:
     return is_log(path, config, plans) or path in config.plans or is_lock_file(path) or path in config.limit_excludes
 
 
+def limit_for(path: str, tasks: Iterable[Task], config: Config) -> Limit:
+    """Return a file's limit in a commit of these tasks: the highest that one sets for itself, or else the config's."""
+    own = []
+    for task in tasks:
+        if task.contract.max_lines:
+            own.append(Limit(task.contract.max_lines, task.plan, task.contract.limit_line))
+    return max(own) if own else Limit(config.line_limit(path))
+
+
+def exceeds(before: int, after: int, limit: Limit, config: Config) -> Severity | None:
+    """Return how grave it is that a file goes from one length to the other, or None if that is within the limit."""
+    if after <= max(limit.lines, before):
+        return None
+    is_tolerated = before > limit.lines and config.already_over == "warning" and not limit.plan
+    return "warning" if is_tolerated else "error"
+
+
+def exceeds_total(changed: int, commit_count: int, config: Config) -> bool:
+    """Return True if so many commits may not add and remove that many lines between them."""
+    return config.max_changed is not None and changed > config.max_changed * commit_count
+
+
 def check(case: Case) -> Iterator[Finding]:
     plans = case.catalog.plans
     files = [file for file in case.change.files.values() if not is_excluded(file.path, case.config, plans)]
     if replay := case.trusted_replay:
         files = [file for file in files if file.path not in replay.exact]  # those are git's own doing
     written = {file.path: file.new.oid for file in files if file.new and file.new.is_file}
-    plans_limit = _limit_of_plans(case)
+    limiting = [scope.task for scope in case.all_scopes if scope.contract.max_lines]
     for path in case.change.before.blobs.expecting(list(written), lambda path: [written[path]]):
-        limit = plans_limit or _Limit(case.config.line_limit(path))
+        limit = limit_for(path, limiting, case.config)
         yield from _check_file(case, case.change.files[path], written[path], limit)
     if not case.change.merge and case.kind not in REPLAYED:
         yield from _check_total(case, files)
 
 
-def _limit_of_plans(case: Case) -> _Limit | None:
-    """Return the highest limit that a task of the commit sets for itself."""
-    contracts = ((scope.task.plan, scope.contract) for scope in case.all_scopes)
-    return max((_Limit(c.max_lines, plan, c.limit_line) for plan, c in contracts if c.max_lines), default=None)
-
-
-def _check_file(case: Case, file: FileChange, oid: str, limit: _Limit) -> Iterator[Finding]:
-    path, now = file.path, case.change.before.blobs.lines_of_text(oid)
+def _check_file(case: Case, file: FileChange, oid: str, limit: Limit) -> Iterator[Finding]:
+    path = file.path
+    now = case.change.before.blobs.lines_of_text(oid)
     if now is None or now <= limit.lines:
-        return
+        return  # the earlier version need not be read
     before = _lines_before(case, file)
-    if now <= before:
+    severity = exceeds(before, now, limit, case.config)
+    if not severity:
         return
-    allowed, was_over = max(limit.lines, before), before > limit.lines
+    allowed = max(limit.lines, before)
+    was_over = before > limit.lines
     step = f"Bring it down to {allowed} lines."
     if case.tasks:
         owner = next((scope.task for scope in case.listing(path)), None)
@@ -62,7 +84,7 @@ def _check_file(case: Case, file: FileChange, oid: str, limit: _Limit) -> Iterat
     growth = f"{path} grows from {before} to {now} lines"
     if not was_over:
         yield finding
-    elif case.config.already_over == "warning" and not limit.plan:
+    elif severity == "warning":
         message = f"{growth}, over the limit of {limit.lines}"
         yield finding._replace(message=message, help="Split it when you can.", severity="warning")
     else:
@@ -91,10 +113,11 @@ def _lines_before(case: Case, file: FileChange) -> int:
 def _check_total(case: Case, files: list[FileChange]) -> Iterator[Finding]:
     if case.config.max_changed is None:
         return
-    commit_count = max(len(case.tasks), case.identity.squash.commit_count if case.identity.squash else 1, 1)
-    most = case.config.max_changed * commit_count  # a squash has the room of the commits that it replaces
+    squashed = case.identity.squash.commit_count if case.identity.squash else 1
+    commit_count = max(len(case.tasks), squashed, 1)  # a squash has the room of the commits that it replaces
     changed = sum(sum(case.change.line_counts(file)) for file in files)
-    if changed > most:
+    if exceeds_total(changed, commit_count, case.config):
+        most = case.config.max_changed * commit_count
         message = f"the commit adds and removes {changed} lines; the limit (max_changed) is {most}"
         yield Finding("line-limit", message, f"Make the change smaller. If the task needs all of it, {case.stop()}")
 

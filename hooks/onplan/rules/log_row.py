@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from onplan.catalog.keys import row_key
-from onplan.change import ReplayDiff
+from onplan.change import ReplayDiff, first_of
 from onplan.history.classify.identity import Attribution
 from onplan.history.likeness import touches
 from onplan.log import LogChange, Row, unmatched
@@ -58,7 +58,7 @@ def _check_changed_log(case: Case, log: str) -> Iterator[Finding]:
 def _rows_left_by_revert(case: Case) -> Iterator[Finding]:
     """Warn of each "done" row of the reverted work that stays in the log, with no new row for its task."""
     column, redone = case.config.log_column, {task.log_cell for task in case.tasks}
-    logs = {path for step in case.identity.undone for path in case.past.paths_between(*step) if case.is_log(path)}
+    logs = {path for step in case.identity.undone for path in case.history.diff(*step) if case.is_log(path)}
     for log in sorted(logs):
         reverted = [row for step in case.identity.undone for row in _between(case, log, *step).lost if row.says_done]
         spoken_for = redone | {row.cell(column) for row in case.log_change(log).gained}
@@ -73,7 +73,7 @@ def _kept(case: Case, log: str, rows: list[Row]) -> list[Row]:
     """Return those of the rows that the log has after the change, as they stand there."""
     if not _without(rows, case.log_change(log).lost):
         return []
-    remaining = case.past.log_change(log, None, case.change.new_entry(log)).gained
+    remaining = case.commits.records.logs.between(log, None, case.change.new_entry(log)).gained
     return _without(remaining, _without(remaining, rows))
 
 
@@ -86,16 +86,24 @@ def _logs_of_merge(case: Case, merge: ReplayDiff) -> list[str]:
     """Return the logs that may not be as git's own merge has them."""
     if merge.is_certain:
         return list(filter(case.is_log, merge.differing))
-    on_any_side = (path for parent in case.change.parents for path in case.past.paths_changed_since(parent))
+    on_any_side = (
+        path for parent in case.change.parents for path in case.history.diff(parent, first_of(case.change.parents))
+    )
     return sorted(filter(case.is_log, {*case.change.files, *on_any_side}))
 
 
 def _check_merged_log(case: Case, log: str) -> Iterator[Finding]:
     """The merged log has the rows of every side, less those that a side has dropped since they parted."""
     change = case.change
-    sides = [case.past.log_change(log, tree.entry(log), change.new_entry(log)) for tree in change.parent_trees]
+    sides = [
+        case.commits.records.logs.between(log, tree.entry(log), change.new_entry(log)) for tree in change.parent_trees
+    ]
     if lost := list({tuple(row.cells): row for side in sides for row in side.lost}.values()):
-        since_parting = (_between(case, log, base, side) for base in case.past.merge_bases() for side in change.parents)
+        since_parting = (
+            _between(case, log, base, side)
+            for base in case.history.merge_bases(change.parents)
+            for side in change.parents
+        )
         dropped = [row for side in since_parting for row in side.lost]
         yield from _lost_rows(log, _without(lost, dropped), "Keep the rows of both sides of the merge.")
     in_no_side = [row for row in sides[0].gained if not any(_without([row], side.gained) for side in sides)]
@@ -103,7 +111,9 @@ def _check_merged_log(case: Case, log: str) -> Iterator[Finding]:
 
 
 def _between(case: Case, log: str, old_commit: str | None, new_commit: str | None) -> LogChange:
-    return case.past.log_change(log, case.past.entry_at(old_commit, log), case.past.entry_at(new_commit, log))
+    return case.commits.records.logs.between(
+        log, case.history.tree(old_commit).entry(log), case.history.tree(new_commit).entry(log)
+    )
 
 
 def _without(rows: list[Row], others: list[Row]) -> list[Row]:
@@ -135,7 +145,7 @@ def _task_without_work(case: Case, log: str, row: Row) -> Task | None:
     if case.kind == "unplanned" and any(touches(case.change, task, case.catalog) for task in tasks):
         return None  # the work is here, under a subject that the rule `subject` speaks of
     own = {task.key for task in case.tasks}
-    if any(task.key in own or case.past.has_commit(task) or case.past.may_be_cut_off(task) for task in tasks):
+    if any(task.key in own or case.commits.has_commit(task) or case.commits.may_be_cut_off(task) for task in tasks):
         return None
     return owing[0]
 
@@ -224,7 +234,7 @@ class _NewRowsCheck:
         if not task.takes_several_commits:
             return True
         is_last_commit = bool(task.subjects) and list(task.subjects)[-1] in attribution.subjects
-        return is_last_commit and not self._case.past.is_logged(task)
+        return is_last_commit and not self._case.commits.is_logged(task)
 
     def _is_row_put_back(self, task: Task) -> bool:
         """Return True if a squash reverts the task and redoes it with the same row, which leaves the log unchanged."""

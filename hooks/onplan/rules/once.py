@@ -5,11 +5,11 @@ that each did it in their own way.
 """
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from onplan.base.errors import ShallowError
 from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
-from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
 
@@ -25,7 +25,7 @@ def check(case: Case) -> Iterator[Finding]:
 
 def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
     line = task.subjects[subject]
-    earlier = case.past.commit_for(task, subject)
+    earlier = case.commits.commit_for(task, subject)
     if earlier and any(step.source == earlier for step in case.identity.undone):
         return  # it is a squash of that commit's revert and the task's redoing
     if earlier and not task.has_fixed_subjects and not _both_hold_work(case, task, earlier):
@@ -35,7 +35,7 @@ def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
         step = f"Fold this into that commit{follow_up if case.config.follow_ups else ''}."
         message = f'task {task.id} already has its commit: {earlier[:10]} "{subject}"'
         yield Finding("once", message, step, plan=task.plan, plan_line=line)
-    elif case.past.may_be_cut_off(task):
+    elif case.commits.may_be_cut_off(task):
         unknown = f"it does not show whether task {task.id} already has a commit"
         if case.change.commit:
             raise ShallowError(unknown)
@@ -45,19 +45,23 @@ def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
 
 
 def _both_hold_work(case: Case, task: Task, earlier: str) -> bool:
-    """Return True if this change and the earlier commit each change more than the tool's records."""
-    scope = Scope(task, case.change.before, None)
-    changes = (case.change.files, case.past.paths_changed_by(earlier))
-    return not any(all(map(scope.task.is_bookkeeping, paths)) for paths in changes)
+    """Return True if this change and the earlier commit each change more than the tool's bookkeeping."""
+    changes = (case.change.files, case.commits.paths_changed_by([earlier]))
+    return not any(all(map(task.is_bookkeeping, paths)) for paths in changes)
 
 
 def _check_merge(case: Case) -> Iterator[Finding]:
-    for task, subject, (one, other) in case.past.done_twice():
-        message = (
-            f'task {task.id} was carried out on both sides of the merge, in {one[:10]} and {other[:10]}: "{subject}"'
-        )
-        step = "Revert or drop one of the two on its own branch, and then merge."
-        yield Finding("once", message, step, plan=task.plan, plan_line=task.subjects.get(subject, task.line))
+    """Yield a finding for each planned subject that two sides of the merge have each carried out in their own way."""
+    if not case.catalog.plans and not case.config.exists:
+        return
+    from onplan.history.merges import done_twice  # only a merge needs it
+
+    step = "Revert or drop one of the two on its own branch, and then merge."
+    for side, other_side in combinations(case.change.parents, 2):
+        for task, subject, (one, other) in done_twice(side, other_side, case.commits.records):
+            where = f"on both sides of the merge, in {one[:10]} and {other[:10]}"
+            message = f'task {task.id} was carried out {where}: "{subject}"'
+            yield Finding("once", message, step, plan=task.plan, plan_line=task.subjects.get(subject, task.line))
 
 
 RULE = Rule(check, ("task", "merge"))

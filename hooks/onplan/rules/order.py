@@ -12,7 +12,7 @@ from onplan.verdict import Finding
 def check(case: Case) -> Iterator[Finding]:
     in_this_commit = {task.key for task in case.tasks}
     for task in case.tasks:
-        for dependency in case.past.unmet_dependencies(task):
+        for dependency in case.state(task).unmet_dependencies():
             needed = dependency.task
             if needed and needed.key in in_this_commit:
                 continue

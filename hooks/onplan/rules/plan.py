@@ -5,6 +5,7 @@ has since been cancelled or narrowed where it lands gets a warning.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from onplan.base import limits
@@ -13,6 +14,7 @@ from onplan.catalog.catalog import Catalog
 from onplan.catalog.consistency import plan_faults, task_faults
 from onplan.change import FileChange
 from onplan.config import CONFIG_PATH, ConfigError, parse_config
+from onplan.history.state import is_met_by_row
 from onplan.plan.contract import Fault
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
@@ -31,14 +33,24 @@ def check(case: Case) -> Iterator[Finding]:
                 yield as_finding(plan.faults[0], plan.path, "warning")._replace(help=case.only_stop())
     for task in case.tasks:
         yield from _check_task(case, task)
+    if case.change.merge or case.placement.target:
+        yield from _check_landing(case)
+
+
+def _check_landing(case: Case) -> Iterator[Finding]:
+    """Warn of work on a task that has been cancelled or narrowed where it lands."""
+    from onplan.history.merges import outdated_by_merge, outdated_work  # a commit that is being made does without it
+
+    records = case.commits.records
     if case.change.merge:
-        yield from (_as_outdated(work, "the branch that it is merged into") for work in case.past.outdated_by_merge())
+        for work in outdated_by_merge(case.change, records):
+            yield _as_outdated(work, "the branch that it is merged into")
     elif target := case.placement.target:
-        yield from (_as_outdated(work, target.name) for work in case.past.outdated_work(case.tasks, target.tip))
+        for work in outdated_work(case.change, case.tasks, case.catalog, target.tip, records):
+            yield _as_outdated(work, target.name)
 
 
 def _as_outdated(work: "Outdated", target: str) -> Finding:
-    """Return the warning for work on a task that has been cancelled or narrowed where it lands."""
     task = work.task
     what = f"commit {work.commit[:10]}" if work.commit else "the commit"
     if work.withdrawn is None:
@@ -81,7 +93,7 @@ def _lost_dependencies(case: Case, after: Catalog) -> Iterator[Finding]:
     for task in (task for plan in others if plan.may_have_dependencies for task in plan.tasks):
         for name, line in task.contract.depends_on.items():
             lost = not after.depended_on(name, task) and case.catalog.depended_on(name, task)
-            if lost and not _is_met(case, name, lost[0], task) and not case.past.has_commit(task):
+            if lost and not _is_met(case, name, lost[0], task) and not case.commits.has_commit(task):
                 problem = f"task {task.id} depends on {name}, but the commit removes task {lost[0].id}"
                 fault = Fault(problem, "Name the task that takes its place, or drop the dependency.", line, "warning")
                 yield as_finding(fault, task.plan)
@@ -90,8 +102,8 @@ def _lost_dependencies(case: Case, after: Catalog) -> Iterator[Finding]:
 def _is_met(case: Case, name: str, removed: Task, dependent: Task) -> bool:
     """Return True if the dependent need not wait for a removed task, and will not be refused for lack of it."""
     if name in dependent.contract.loosely_named:
-        return case.past.has_commit(removed)
-    return case.past.is_met_by_row(name, dependent)
+        return case.commits.has_commit(removed)
+    return is_met_by_row(name, dependent, case.commits)
 
 
 def _new_faults(case: Case, file: FileChange, after: Catalog) -> list[Fault]:
@@ -100,13 +112,14 @@ def _new_faults(case: Case, file: FileChange, after: Catalog) -> list[Fault]:
     is_only_moved = source and source.old == file.new
     if is_only_moved:
         return []
+    has_row = partial(is_met_by_row, commits=case.commits)
     # The task of a plain plan binds no commit until one names it, so its faults can wait until then.
-    found = plan_faults(plan, after, case.config, case.past.is_met_by_row) if plan.governs else plan.faults
+    found = plan_faults(plan, after, case.config, has_row) if plan.governs else plan.faults
     faults = [fault for fault in found if fault.level != "advice"]
     if not faults:
         return []
     earlier = case.catalog.plan(source.path if source else file.path)
-    known = {fault.message for fault in plan_faults(earlier, case.catalog, case.config, case.past.is_met_by_row)}
+    known = {fault.message for fault in plan_faults(earlier, case.catalog, case.config, has_row)}
     return [fault for fault in faults if fault.message not in known]
 
 

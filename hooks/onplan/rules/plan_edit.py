@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.paths import folder_of
-from onplan.change import FileChange
+from onplan.catalog.catalog import Catalog
+from onplan.change import Blobs, FileChange
 from onplan.config import CONFIG_PATH
+from onplan.plan.ticks import bare_lines, has_same_terms
 from onplan.rules.cards import is_card, replans
 from onplan.rules.case import WORK, Case, Rule
-from onplan.syntax.markdown import only_ticks_differ
 from onplan.verdict import Finding
 
 
@@ -32,17 +33,23 @@ def _protected_as(case: Case, file: FileChange) -> str | None:
         return "the config"
     if _is_given(case, file.path):
         return "a given file"
-    if not case.holds_tasks(file.path) or _is_only_ticked(case, file):
+    if not case.holds_tasks(file.path) or is_only_ticked(file, case.change.before.blobs, case.catalog):
         return None
     if is_card(case, file.path) and not replans(case, file) and (file.new or file.moved_to):
         return None
     return "a plan that first appears in this commit" if file.action == "create" else "a plan"
 
 
-def _is_only_ticked(case: Case, file: FileChange) -> bool:
-    read = case.change.before.blobs.read
-    texts = [decode(read(entry.oid, limits.PLAN_BYTES)) for entry in (file.old, file.new) if entry and entry.is_file]
-    return len(texts) == 2 and only_ticks_differ(*texts)
+def is_only_ticked(file: FileChange, blobs: Blobs, catalog: Catalog) -> bool:
+    """Return True if a plan only has boxes ticked, with any blank lines that an editor adds as it saves."""
+    if not (file.old and file.old.is_file and file.new and file.new.is_file):
+        return False
+    old, new = file.old.oid, file.new.oid
+    old_text, new_text = (decode(blobs.read(oid, limits.PLAN_BYTES)) for oid in (old, new))
+    if bare_lines(old_text) != bare_lines(new_text):
+        return False
+    # A blank line can also cut an entry of a list in two, which only the reader can tell.
+    return has_same_terms(catalog.index.plan(file.path, old), catalog.index.plan(file.path, new))
 
 
 def _is_given(case: Case, path: str) -> bool:
@@ -51,7 +58,8 @@ def _is_given(case: Case, path: str) -> bool:
         return True
     if path not in case.config.plans or not case.tasks[0].has_exact_list:
         return False
-    beside = case.catalog.only(plan for plan in case.catalog.plans if path.startswith(folder_of(plan)))
+    above = [plan for plan in case.catalog.plans if path.startswith(folder_of(plan))]
+    beside = case.catalog.only(above)
     return path not in beside.plans and any(task.hands_over(path) for task in beside.tasks())
 
 

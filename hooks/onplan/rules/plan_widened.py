@@ -16,7 +16,7 @@ def check(case: Case) -> Iterator[Finding]:
     if not case.widening:
         return
     task, refusals = case.widening
-    target = case.placement.into or case.past.default_branch or "the target branch"
+    target = case.placement.into or case.branches.default or "the target branch"
     yield Finding(
         "plan-widened",
         f"the plan of task {task.id} was loosened in this same range; as it stood, {refusals[0].message}",

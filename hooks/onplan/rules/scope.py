@@ -26,7 +26,7 @@ def check(case: Case) -> Iterator[Finding]:
         for path in sorted(replay.conflicts):
             step = f"Check that it has the {'revert' if case.identity.undone else 'backport'} and nothing else."
             yield Finding("scope", f"{path} had a conflict", step, path, severity="warning")
-    if case.kind == "backport" and case.past.is_left_to_server(None):
+    if case.kind == "backport" and case.branches.is_left_to_server(None):
         message = "this clone cannot see the default branch, so it cannot tell whether that has the copied commit"
         yield Finding("scope", message, "The server will tell.", severity="warning")
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
@@ -69,7 +69,7 @@ def _stray(case: Case, file: FileChange, problem: str) -> Finding:
         return finding._replace(
             message=f"{message}; it may be from an unplanned commit of the squash", severity="warning"
         )
-    is_binding = all(case.past.is_list_binding(scope.task) for scope in case.all_scopes)
+    is_binding = all(case.state(scope.task).is_list_binding for scope in case.all_scopes)
     return finding if is_binding else finding._replace(severity="warning")
 
 
@@ -107,7 +107,9 @@ def _how(file: FileChange) -> str:
 
 def _check_merge(case: Case, merge: ReplayDiff) -> Iterator[Finding]:
     """A merge may hold only what git's own merge does, except where git had a conflict."""
-    carried = {found.path: found for found in case.past.carried_from_plans()}
+    from onplan.history.merges import carried_from_plans  # only a merge needs it
+
+    carried = {found.path: found for found in carried_from_plans(case.change, case.history, case.catalog)}
     for path in sorted({*merge.differing, *carried}):
         if case.is_log(path) or path in case.config.allow:
             continue
@@ -133,7 +135,7 @@ def _why_a_merge_may_differ(case: Case, merge: ReplayDiff, path: str) -> str | N
 
 def _check_carried(case: Case, carried: "Carried") -> Iterator[Finding]:
     source, path, parent = carried
-    kept = case.past.entry_at(parent, path)
+    kept = case.history.tree(parent).entry(path)
     if case.change.new_entry(path) != kept:
         message = f"the merge carries a change to the plan path {source} into {path}, which git took for its new name"
         command = git_command(["checkout", parent[:10]] if kept else ["rm", "-f"], path)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
 from onplan.base.text import first_few
+from onplan.history.classify.classifier import recently_finished_covering
 from onplan.history.classify.identity import Attribution
 from onplan.history.classify.planning import nearest_exemption, work_paths
 from onplan.history.likeness import nearest_tasks
@@ -37,11 +38,9 @@ def check(case: Case) -> Iterator[Finding]:
 def _for_task(case: Case, attribution: Attribution) -> Finding:
     """Return the finding for a commit whose task is known, but whose subject will not do."""
     task, doubt, subject = attribution.task, case.identity.doubt, case.change.message.subject
-    planned = (
-        next(iter(attribution.subjects), None) or case.past.unused_subject(task) or next(iter(task.subjects), None)
-    )
+    planned = next(iter(attribution.subjects), None) or case.state(task).next_subject or next(iter(task.subjects), None)
     rests_on_history = doubt in ("reworded", "not done") and not case.identity.is_by_start
-    if rests_on_history and case.past.may_be_cut_off(task):
+    if rests_on_history and case.commits.may_be_cut_off(task):
         raise ShallowError(f"it does not show whether task {task.id} has its commit")
     step = f'Use the planned subject: "{planned}".' if planned else "Make the task's own commit first."
     if doubt == "not done":
@@ -60,7 +59,7 @@ def _for_task(case: Case, attribution: Attribution) -> Finding:
 def _unplanned(case: Case) -> _Advice:
     """Return the problem of a commit that is no task's, and the next step that fits what it seems to be."""
     message = case.change.message
-    if message.reverts and case.past.is_cut_off:
+    if message.reverts and case.history.cut_points:
         raise ShallowError("it may hide the commit that this one reverts")
     if advice := _for_unreviewed_plan(case):
         return advice
@@ -102,10 +101,10 @@ def _for_likely_tasks(case: Case) -> _Advice | None:
     guessed = case.guessed
     if guessed and guessed.kind == "task":
         task = guessed.tasks[0]
-        subject = case.past.unused_subject(task) if task.has_fixed_subjects else None
+        subject = case.state(task).next_subject if task.has_fixed_subjects else None
         how = f'use its subject, "{subject}"' if subject else f"name it with {task.how_to_name}"
         return _Advice(f"; at a guess, it is task {task.id}", f"If it is, {how}.")
-    if case.config.follow_ups and (finished := case.past.may_follow_up()):
+    if case.config.follow_ups and (finished := recently_finished_covering(case.change, case.commits)):
         trailers = " and ".join(f"`Plan-Task: {task.id}`" for task in finished)
         remark = f"; at a guess, it follows up task {guessed.tasks[0].id}" if guessed else ""
         step = f"If it is a review fix or other follow-up, end the message with the trailer {trailers}."

@@ -1,13 +1,7 @@
-"""Which path of a tree a plan means by the path that it writes.
-
-Plans write paths from a subproject's folder, from the folder of the path before, from their author's disk, or only in
-part. Each of those readings is taken only where the tree or the change bears it out.
-
-The path of every file in a tree, for a plan that gives only the end of a path.
-"""
+"""Which path of a tree a plan means by the path that it writes."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -25,11 +19,17 @@ from onplan.change import Blobs, Tree, folder_id
 from onplan.plan.contract import Listed
 from onplan.plan.model import Task
 
+IsMisread = Callable[[str, str], bool]  # takes a path as it is written, and a longer one that ends so
+
 
 class Locator:
-    """Resolves one task's paths. `touched` holds the paths being changed; None when the plan is looked at by itself."""
+    """Resolves one task's paths. `touched` holds the paths being changed; None when the plan is looked at by itself.
 
-    def __init__(self, task: Task, tree: Tree, touched: Collection[str] | None) -> None:
+    `is_misread` is for a caller who knows more than the tree shows, and can rule out the guess at a longer path.
+    """
+
+    def __init__(self, task: Task, tree: Tree, touched: Collection[str] | None, is_misread: IsMisread | None) -> None:
+        self._is_misread = is_misread
         self._task = task
         self._files = task.contract.files
         self._tree = tree
@@ -61,7 +61,10 @@ class Locator:
             return existing
         if listed.given:
             return path
-        return self._from_tail(listed, path.removeprefix(self.project)) or path
+        longer = self._from_tail(listed, path.removeprefix(self.project))
+        if not longer or (self._is_misread and self._is_misread(path, longer)):
+            return path
+        return longer
 
     def from_project(self, path: str) -> str:
         """Return a subproject's path from the root. It is inside that subproject, unless only the root fits it."""

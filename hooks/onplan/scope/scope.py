@@ -10,7 +10,7 @@ from onplan.log import log_of, project_log
 from onplan.plan.contract import Action, Check, Edit, Listed, Number
 from onplan.plan.model import Task
 from onplan.scope.file_kinds import MANIFESTS, is_lock_file, is_manifest_of
-from onplan.scope.locate import Locator
+from onplan.scope.locate import IsMisread, Locator
 
 
 class Scope:
@@ -21,22 +21,28 @@ class Scope:
     the config's `allow`.
     """
 
-    def __init__(self, task: Task, tree: Tree, touched: Collection[str] | None) -> None:
+    def __init__(
+        self, task: Task, tree: Tree, touched: Collection[str] | None, is_misread: IsMisread | None = None
+    ) -> None:
         self.task = task
         self.contract = task.contract
         self.tree = tree
         self._touched = touched
-        self._locator = Locator(task, tree, touched)
+        self._locator = Locator(task, tree, touched, is_misread)
         self.extensions = list(filter(self._is_an_extension, self.contract.files))  # such as `.wasm`: no one file
         files = [self._resolved(listed) for listed in self.contract.files]
         self.files = _merged(
             [listed for listed in files if not listed.is_mention or not self._is_forbidden_mention(listed)]
         )
-        self._names = {listed.path for listed in self.files}
+        self._names = {listed.path: listed for listed in self.files}
         self._patterns = Patterns(self._names)
 
     def lists(self, path: str) -> bool:
         return path in self._patterns
+
+    def entry_for(self, path: str) -> Listed | None:
+        """Return the entry of the list that names this very path."""
+        return self._names.get(path)
 
     def grants(self, path: str) -> bool:
         """Return True if the path is listed, or is a tool's record, a lock file, or named by a step or `git add`."""

@@ -300,16 +300,6 @@ def front_status(text: str) -> str:
     return value.partition(" #")[0].strip(" \t'\"")
 
 
-def only_ticks_differ(old: str, new: str) -> bool:
-    """Return True if the texts are the same but for ticks in boxes and white space at the end."""
-    return _emptied(old) == _emptied(new)
-
-
-def _emptied(text: str) -> str:
-    """Return the text with every box empty and no white space at its end."""
-    return unticked(text).replace("[x]", "[ ]").replace("[X]", "[ ]").replace("[✓]", "[ ]").rstrip()
-
-
 @lru_cache(64)
 def plain(markdown: str) -> str:
     """Return inline text as a reader sees it: without emphasis, code marks, link targets and escapes."""

@@ -14,7 +14,7 @@ from onplan.config import CONFIG_PATH
 from onplan.daily.gate import Outcome, run_gate
 from onplan.git.checkout import uncommitted_paths
 from onplan.git.repository import Repository
-from onplan.history.state import is_done, takes_commits
+from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         is_clean = bool(os.environ.get("CI")) or not uncommitted_paths(repository)
         task = _task(repository, commits, args.task, is_clean)
         # Work after the task's own commit may add tests to those that its plan counts.
-        has_its_commit = task is not None and not takes_commits(task, commits)
+        has_its_commit = task is not None and not TaskState(task, commits).takes_commits
         is_at_its_commit = task and is_clean and repository.head in commits.commits_of(task)
         is_its_work_alone = is_at_its_commit and len(_tasks_of_head(commits)) == 1
         screen = sys.stderr if wants_json(args) else sys.stdout
@@ -88,7 +88,9 @@ def _task(repository: Repository, commits: TaskCommits, task_id: str | None, is_
         return current_task(repository, commits, task_id)
     started = started_task(repository, commits.catalog)
     if started:
-        is_finished = not takes_commits(started, commits) or (is_clean and is_done(started, commits))
+        is_finished = not TaskState(started, commits).takes_commits or (
+            is_clean and TaskState(started, commits).is_done
+        )
         of_head = _tasks_of_head(commits) if is_finished else []
         return of_head[-1] if of_head else started
     if is_clean and ((of_head := _tasks_of_head(commits)) or os.environ.get("CI")):

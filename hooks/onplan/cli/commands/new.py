@@ -1,7 +1,6 @@
 """onplan new"""
 
 import argparse
-import json
 import os
 
 from onplan.base.disk import write_file
@@ -15,29 +14,9 @@ from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.jobs.on_disk import commands_to_commit_plan, config_on_disk, is_taken, log_of_new_plan, place_of_new_plan
 from onplan.jobs.staged import index_change
-from onplan.plan.reader import read_plan
+from onplan.plan.template import GOAL_OF_STAGED, GOAL_TO_FILL_IN, PLACEHOLDER, NewPlan
 
 _ACTIONS = ("create", "modify", "delete")
-_PLACEHOLDER = "path/to/new_file.txt"
-_GOAL = "## Goal\n\nSay what changes, and why.\n\n"
-_STEPS = "## Steps\n\n- [ ] Write the test, and see it fail.\n- [ ] Make it pass.\n- [ ] Commit.\n"
-_OUTCOMES = """
-## Done when
-
-<!-- Give each outcome its checks, right below it and outside this comment. `onplan guide` has them all.
-
-- `src/cart.py` defines `total`.
-
-  ```onplan
-  checks:
-    - {file: src/cart.py, contains: "def total("}
-  ```
--->
-
-## Review
-
-<!-- List here what only a person can check. -->
-"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -65,14 +44,11 @@ def run(args: argparse.Namespace) -> int:
         commands = _next_commands(repository, path, task_id)
     is_template = not any(files.values())
     if is_template:
-        files["create"].append(_PLACEHOLDER)
-    subject = (
-        squeeze(args.subject or "")
-        or f"{task_id}: {name_of(task_id).lstrip('0123456789-_').replace('-', ' ') or 'do the task'}"
-    )
-    text = _as_markdown(task_id, subject, args.branch, log_row, files)
-    if not _reads_back(text, subject, args.branch, files):
-        text = _as_front_matter(task_id, subject, args.branch, log_row, files)
+        files["create"].append(PLACEHOLDER)
+    words = name_of(task_id).lstrip("0123456789-_").replace("-", " ")
+    subject = squeeze(args.subject or "") or f"{task_id}: {words or 'do the task'}"
+    goal = GOAL_OF_STAGED if args.staged else GOAL_TO_FILL_IN
+    text = NewPlan(task_id, subject, args.branch, log_row, files, goal).text
     write_file(repository.path(path), to_git(text))
     to_fill_in = "files, goal, steps and outcomes" if is_template else "goal, steps and outcomes"
     say(f"Wrote {path}. Fill in its {to_fill_in}, then commit it on its own:")
@@ -107,33 +83,3 @@ def _add_staged(repository: Repository, config: Config, files: dict[str, list[st
         raise OnplanError("no work is staged, so there are no files to list")
     for file in work:
         files[file.action].append(file.path)
-
-
-def _as_markdown(
-    task_id: str, subject: str, branch: str | None, log_row: str | None, files: dict[str, list[str]]
-) -> str:
-    fields = [f"**Branch:** `{branch}`\n"] if branch else []
-    fields += [
-        f"**Commit subject:** `{subject}`\n",
-        *([f"**Log row:** the Task cell is `{log_row}`.\n"] if log_row else []),
-    ]
-    entries = "".join(f"- {action.title()}: `{path}`\n" for action, paths in files.items() for path in paths)
-    return f"# {task_id}\n\n{''.join(fields)}\n{_GOAL}## Files\n\n{entries}\n{_STEPS}{_OUTCOMES}"
-
-
-def _reads_back(text: str, subject: str, branch: str | None, files: dict[str, list[str]]) -> bool:
-    """Return True if reading the plan gives this subject, branch and files. Some cannot stand in backticks."""
-    return any(
-        (list(task.subjects), task.branch) == ([subject], branch)
-        and [listed.path for listed in task.contract.files] == [path for paths in files.values() for path in paths]
-        for task in read_plan("plan.md", to_git(text), []).tasks
-    )
-
-
-def _as_front_matter(
-    task_id: str, subject: str, branch: str | None, log_row: str | None, files: dict[str, list[str]]
-) -> str:
-    """Return the plan with its fields in YAML front matter, which can hold any name or subject."""
-    keys = {"subject": subject, "branch": branch, "log_row": log_row, **files}
-    lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items() if value)
-    return f"---\n{lines}---\n\n# {task_id}\n\n{_GOAL}{_STEPS}{_OUTCOMES}"

@@ -15,7 +15,7 @@ from onplan.git.changes import staged_change
 from onplan.git.index import index_copy, index_of, reset_paths
 from onplan.git.repository import Repository
 from onplan.history.classify.planning import PACKET_FILES
-from onplan.history.state import takes_commits
+from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 from onplan.message import Message
@@ -85,7 +85,7 @@ def _task_id(repository: Repository, named: str | None, commit: str | None, base
         ties = commits.records.of(commit).ties if repository.objects.commit(commit).parents == [base] else ()
         return ties[0].key.id if len(ties) == 1 else None
     task = started_task(repository, commits.catalog)
-    return task.id if task and takes_commits(task, commits) else None
+    return task.id if task and TaskState(task, commits).takes_commits else None
 
 
 def _candidate(repository: Repository, commit: str | None) -> tuple[str, AbstractContextManager[Repository]]:

@@ -11,7 +11,7 @@ from onplan.config import Config
 from onplan.daily.start import NextTask, Start, claim_lock, notes_on_sparse_checkout, obstacles, task_to_start
 from onplan.daily.status import look_elsewhere
 from onplan.git.repository import Repository
-from onplan.history.state import has_summary, is_done, standing_stop, takes_commits
+from onplan.history.state import TaskState
 from onplan.integrations.setup.hook_checks import check_hook
 from onplan.jobs import started
 from onplan.jobs.cases import commits_at_head
@@ -70,7 +70,7 @@ def _what_it_replaces(repository: Repository, task: Task) -> list[str]:
     if not earlier or earlier.key == task.key:
         return []
     replaces = f"This replaces task {earlier.id} as the started one here."
-    return [replaces if is_done(earlier, commits) else f"{replaces} That task is not done."]
+    return [replaces if TaskState(earlier, commits).is_done else f"{replaces} That task is not done."]
 
 
 def _report(
@@ -90,7 +90,7 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
     """Yield what to do next, and what else the implementer should know."""
     task, commits, copy = start
     config = commits.config
-    if stop := standing_stop(task, commits):
+    if stop := TaskState(task, commits).stop:
         yield f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}"
     if commits.catalog.is_superseded(task):
         yield "This task's plan says that it is superseded."
@@ -106,7 +106,7 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
 
 def _next_steps(repository: Repository, start: Start) -> Iterator[str]:
     task, commits, _ = start
-    if not takes_commits(task, commits) or has_summary(task, commits):
+    if not TaskState(task, commits).takes_commits or TaskState(task, commits).has_summary:
         yield "This task is done already, so a commit counts as its work only by naming it."
         return
     tree = repository.head_tree

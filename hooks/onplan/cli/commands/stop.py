@@ -10,7 +10,7 @@ from onplan.cli.console import say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.daily.log import record_stop
 from onplan.git.repository import Repository
-from onplan.history.state import takes_commits
+from onplan.history.state import TaskState
 from onplan.jobs import started
 from onplan.jobs.cases import commits_at_head
 
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         task = require_task(commits.catalog, args.task) if args.task else current
         if not task:
             raise OnplanError("no task is started: name the one to stop (`onplan status` lists them)")
-        if not takes_commits(task, commits):
+        if not TaskState(task, commits).takes_commits:
             own = commits.commits_of(task)[-1][:10]
             raise OnplanError(
                 f"task {task.id} has its commit, {own}. Take that back first: `git reset --soft {own}~` "

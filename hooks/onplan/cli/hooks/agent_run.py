@@ -4,7 +4,7 @@ from onplan.base.shell_words import onplan_command
 from onplan.base.text import printable
 from onplan.daily.status import survey
 from onplan.git.repository import NotARepositoryError, Repository
-from onplan.history.state import started_task_applies
+from onplan.history.state import TaskState
 from onplan.integrations.agent.daily_loop import DAILY_LOOP
 from onplan.integrations.agent.events import AgentEvent
 from onplan.integrations.agent.session import is_second_try, reason_to_go_on, start_approved_plan
@@ -42,7 +42,7 @@ def _at_start(repository: Repository, is_subagent: bool) -> str | None:
     """Return the started task's brief, else the next task. A subagent has a job of its own, so it is offered none."""
     commits = commits_at_head(repository)
     task = started_task(repository, commits.catalog)
-    if task and started_task_applies(task, repository.branch, commits):
+    if task and TaskState(task, commits).start_applies_on(repository.branch):
         brief = task_text(Scope(task, repository.head_tree, None), commits.config)
         return f"{DAILY_LOOP}\nA task is started in this worktree, so step 1 is done. Its brief:\n\n{brief}"
     if is_subagent or not commits.config.exists:

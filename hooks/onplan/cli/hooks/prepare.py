@@ -6,7 +6,7 @@ from onplan.base.disk import read_file, write_file
 from onplan.base.encoding import from_git, to_git
 from onplan.git.messages import template_comment, with_trailer
 from onplan.git.repository import Repository
-from onplan.history.state import started_task_applies, unused_subject
+from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
 
@@ -19,9 +19,9 @@ def prepare_commit_msg(arguments: list[str], only: str | None) -> int:
     with Repository() as repository:
         task_commits = commits_at_head(repository)
         task = started_task(repository, task_commits.catalog)
-        if not task or not started_task_applies(task, repository.branch, task_commits):
+        if not task or not TaskState(task, task_commits).start_applies_on(repository.branch):
             return 0
-        subject = unused_subject(task, task_commits) if task.has_fixed_subjects else None
+        subject = TaskState(task, task_commits).next_subject if task.has_fixed_subjects else None
         template = read_file(arguments[0])
         text = (subject or task.title) + ("\n" if template.startswith(b"\n") else "\n\n") + from_git(template)
         if not subject:

@@ -25,7 +25,7 @@ from onplan.history.classify.replays import find_backport, find_revert
 from onplan.history.likeness import NEAR_MISS, covering, nearest_tasks, touches
 from onplan.history.message_keys import body_items, lists_commits
 from onplan.history.records import is_same_task, tie_to
-from onplan.history.state import is_done, takes_commits, unused_subject
+from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.message import Message, without_forge_marks
 from onplan.plan.model import Task
@@ -101,7 +101,7 @@ class Classifier:
 
     def as_next_commit_of(self, task: Task) -> Identity:
         """Return the identity that a change with no message will have once it gets the task's next subject."""
-        if subject := unused_subject(task, self._commits):
+        if subject := TaskState(task, self._commits).next_subject:
             return Identity("task", (Attribution(task, (subject,)),))
         return Identity("follow-up" if task.subjects else "task", attributions_to([task]))
 
@@ -110,7 +110,7 @@ class Classifier:
         if all(map(self._catalog.is_log, self._change.files)):
             return None
         touched = [task for task in self._catalog.governing_tasks() if touches(self._change, task, self._catalog)]
-        still_open = [task for task in touched if not is_done(task, self._commits)]
+        still_open = [task for task in touched if not TaskState(task, self._commits).is_done]
         return next(iter(self._chooser.best(still_open or touched)), None)
 
     @cached_property
@@ -125,7 +125,7 @@ class Classifier:
         if not replayed:
             return None
         is_asked_for = any(
-            takes_commits(task, self._commits) for task in self._catalog.with_subject(self._bare_subject)
+            TaskState(task, self._commits).takes_commits for task in self._catalog.with_subject(self._bare_subject)
         )
         if is_asked_for and (planned := self._by_subject_or_squash(self._catalog)):
             squash = planned.squash and planned.squash._replace(undone=replayed.steps)
@@ -227,7 +227,7 @@ class Classifier:
         near = self._near_miss()
         if not started or self._message.task_ids:
             return near
-        if near and near.tasks[0].key != started.key and takes_commits(near.tasks[0], self._commits):
+        if near and near.tasks[0].key != started.key and TaskState(near.tasks[0], self._commits).takes_commits:
             return near  # it is more likely a slip in another open task's subject
         return self._naming.in_other_words([started])._replace(is_by_start=True)
 
@@ -246,7 +246,7 @@ class Classifier:
 
 def recently_finished_covering(change: Change, commits: TaskCommits) -> list[Task]:
     """Return the lately finished tasks that allow all of the change between them, which it may thus follow up."""
-    return covering(commits.recent_tasks(), change, commits.catalog, lambda task: is_done(task, commits))
+    return covering(commits.recent_tasks(), change, commits.catalog, lambda task: TaskState(task, commits).is_done)
 
 
 def ticked_by(change: Change, catalog: Catalog) -> list[Task]:
@@ -301,4 +301,4 @@ def _earlier_task(task: Task, now: Catalog, earlier: Catalog, commits: TaskCommi
             return old
     # Another task of the same plan only happens to share a subject, and so does a finished task.
     replaced = [*(old for old in namesakes if old.plan != task.plan or old in same_id), *same_id]
-    return next((old for old in replaced if not is_done(old, commits)), None)
+    return next((old for old in replaced if not TaskState(old, commits).is_done), None)

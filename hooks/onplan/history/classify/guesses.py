@@ -6,7 +6,7 @@ from onplan.change import Change
 from onplan.history.classify.identity import Identity, attributions_to
 from onplan.history.likeness import covering, may_touch, shared_words, touches
 from onplan.history.records import Record
-from onplan.history.state import takes_commits
+from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
@@ -40,7 +40,7 @@ def _resembled_tasks(
     """Yield each open task of a live plan that the change resembles, with its score."""
     for plan in plans.intersection(commits.catalog.governing_plans):
         scored = ((_resemblance(task, change, commits), task) for task in commits.catalog.plan(plan).tasks)
-        alike = [(score, task) for score, task in scored if score and takes_commits(task, commits)]
+        alike = [(score, task) for score, task in scored if score and TaskState(task, commits).takes_commits]
         if alike and _is_live(plan, commits, recent):
             yield from alike
 

@@ -20,12 +20,7 @@ from onplan.history.classify.identity import (
 )
 from onplan.history.likeness import shared_words
 from onplan.history.state import (
-    has_summary,
-    is_done,
-    is_list_binding,
-    is_marked_finished,
-    takes_commits,
-    unused_subjects,
+    TaskState,
 )
 from onplan.history.task_commits import TaskCommits
 from onplan.log import log_of
@@ -78,16 +73,16 @@ class Chooser:
         commits = self._commits
         live = _highest(tasks, lambda task: not is_archived(task.plan))
         # An open task beats a finished one at once, but only in its own stream. Between streams, the files tell.
-        open_streams = {task.stream for task in live if self._is_open(task)}
+        open_streams = {task.stream for task in live if self._is_still_planned(task)}
         return _highest(
             live,
-            lambda task: self._is_open(task) or task.stream not in open_streams,
+            lambda task: self._is_still_planned(task) or task.stream not in open_streams,
             lambda task: self._branch_fit(task) if self._branch else 0,
             partial(self._file_fit, catalog=catalog or commits.catalog),
-            self._is_open,
+            self._is_still_planned,
             self.new_rows.has_row_for,
             self._is_on_own_branch,
-            lambda task: takes_commits(task, commits),
+            lambda task: TaskState(task, commits).takes_commits,
         )
 
     def best_by_branch_and_files(self, tasks: Sequence[Task], catalog: Catalog) -> list[Task]:
@@ -96,13 +91,14 @@ class Chooser:
 
     def is_elsewhere(self, task: Task) -> bool:
         """Return True if the task is marked finished, and neither the branch nor a changed file points to it."""
-        if not is_marked_finished(task, self._commits) or self._branch_fit(task) == 2:
+        if not TaskState(task, self._commits).is_marked_finished or self._branch_fit(task) == 2:
             return False
         scope = Scope(task, self._change.before, self._change.files)
         return not any(map(scope.grants, self._change.files))
 
-    def _is_open(self, task: Task) -> bool:
-        return not has_summary(task, self._commits) and not self._commits.catalog.is_superseded(task)
+    def _is_still_planned(self, task: Task) -> bool:
+        state = TaskState(task, self._commits)
+        return not state.has_summary and not state.is_superseded
 
     def _branch_fit(self, task: Task) -> int:
         """Return 2 for a task of this branch, 1 for one that names no branch, and 0 for another branch's."""
@@ -197,7 +193,7 @@ class Naming:
         still_open = tuple(
             attribution
             for attribution in identity.attributions
-            if attribution.task.has_fixed_subjects or not is_marked_finished(attribution.task, self._commits)
+            if attribution.task.has_fixed_subjects or not TaskState(attribution.task, self._commits).is_marked_finished
         )
         if still_open:
             return identity._replace(attributions=still_open)
@@ -207,7 +203,7 @@ class Naming:
         """Return the commit of open tasks under a subject of its own. It stands for the closest one each has left."""
         attributions = []
         for task in tasks:
-            left = list(unused_subjects(task, self._commits)) if task.has_fixed_subjects else []
+            left = list(TaskState(task, self._commits).unused_subjects()) if task.has_fixed_subjects else []
             closest = max(left, key=lambda subject: shared_words(subject, self._bare_subject), default=None)
             attributions.append(Attribution(task, (closest,) if closest else ()))
         return Identity(
@@ -241,7 +237,7 @@ class Naming:
         if len(named[0]) > 1:
             return _draw(named[0])
         tasks = [best[0] for best in named]
-        still_open = [task for task in tasks if not is_done(task, self._commits)]
+        still_open = [task for task in tasks if not TaskState(task, self._commits).is_done]
         if not still_open:
             return self._follow_up_of(tasks)
         planning_a_subject = [task for task in still_open if task.has_fixed_subjects]
@@ -290,7 +286,7 @@ class Naming:
         named = [task for task in tasks if task.plan in best_by_plan]
         is_one_plan = len(best_by_plan) == 1
         # Where naming a task holds the commit to its list, the commit must not escape as an unplanned one.
-        is_held = is_one_plan and (is_list_binding(named[0], self._commits) or not self._config.follow_ups)
+        is_held = is_one_plan and (TaskState(named[0], self._commits).is_list_binding or not self._config.follow_ups)
         if not is_held and all(map(self._chooser.is_elsewhere, named)):
             return None
         return Identity("task", attributions_to(named)) if is_one_plan else _draw(list(best_by_plan.values()))

@@ -17,7 +17,7 @@ from onplan.history.classify.naming import Chooser
 from onplan.history.classify.planning import exempt_paths
 from onplan.history.classify.replays import ReplayCheck, RevertSearch, picks
 from onplan.history.likeness import lists_any, touches
-from onplan.history.state import takes_commits, unused_subjects
+from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
@@ -66,7 +66,7 @@ class SquashTasks:
         tasks = []
         for log, cell in self._new_rows.cells:
             owners = (task for task in self._catalog.lookup(row_key(cell)) if self._new_rows.place_of(task)[0] == log)
-            tasks += self._chooser.best([task for task in owners if takes_commits(task, self._commits)])[:1]
+            tasks += self._chooser.best([task for task in owners if TaskState(task, self._commits).takes_commits])[:1]
         tasks = [task for task in tasks if not self._is_only_its_old_row(task)]
         return tasks if len(tasks) > 1 else []
 
@@ -85,7 +85,11 @@ class SquashTasks:
     ) -> tuple[Attribution, ...]:
         """Add the open tasks that only a row or a trailer of the body names."""
         attributed = {attribution.task.key for attribution in attributions}
-        by_row = [Attribution(t, tuple(unused_subjects(t, self._commits))) for t in logged if t.key not in attributed]
+        by_row = [
+            Attribution(t, tuple(TaskState(t, self._commits).unused_subjects()))
+            for t in logged
+            if t.key not in attributed
+        ]
         by_trailer = (
             attribution
             for item in items

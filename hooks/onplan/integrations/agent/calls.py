@@ -258,10 +258,7 @@ class ProposedEdit(NamedTuple):
     new: str = ""
     tail: str | None = None  # the path as given, where the agent would search for a file that ends so
     is_removal: bool = False
-
-    def applied_to(self, text: str) -> str:
-        """Return what the edit makes of the file's text."""
-        return self.new if self.old is None else text.replace(self.old, self.new, 1)
+    is_new_name: bool = False  # it is where the edit before it moves its file to
 
 
 def edits_of(call: ToolCall, programs: Sequence[ShellCall]) -> Iterator[ProposedEdit]:
@@ -305,4 +302,10 @@ def _patch_edits(patch: str, folder: str) -> Iterator[ProposedEdit]:
             yield ProposedEdit(file, old, new)
         else:
             is_removal = kind in ("Delete File", "Update File")  # the latter is the old name of a move
-            yield ProposedEdit(file, None, new + "\n" if kind == "Add File" else "", is_removal=is_removal)
+            yield ProposedEdit(
+                file,
+                None,
+                new + "\n" if kind == "Add File" else "",
+                is_removal=is_removal,
+                is_new_name=kind == "Move to",
+            )

@@ -1,6 +1,5 @@
-"""Whether an agent that wants to stop is sent back to its task, and why.
-
-Starts the plan that the user has approved in an agent's plan mode.
+"""What the agent hook does around a run: it starts a plan that the user approves, and sends back an agent that would
+stop with its task unfinished.
 """
 
 import os
@@ -14,12 +13,11 @@ from onplan.catalog.catalog import UncommittedPlan
 from onplan.daily.start import plan_path
 from onplan.git.index import work_tree_staged
 from onplan.git.repository import Repository
-from onplan.history.state import started_task_applies, unused_subject
-from onplan.jobs import started
+from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head, commits_with
 from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.staged import check_change, index_change
-from onplan.jobs.started import started_plan, started_task
+from onplan.jobs.started import forget, remember, started_plan, started_task
 from onplan.judge import Options
 from onplan.plan.model import Task
 from onplan.rules.case import stop_command
@@ -37,7 +35,7 @@ def reason_to_go_on(repository: Repository) -> list[str]:
     """Return the lines that send the agent back, or none if it may stop."""
     commits = commits_at_head(repository)
     task = started_task(repository, commits.catalog)
-    if not task or not commits.config.can_refuse or not started_task_applies(task, repository.branch, commits):
+    if not task or not commits.config.can_refuse or not TaskState(task, commits).start_applies_on(repository.branch):
         return []
     errors = _errors_on_disk(repository)
     if errors is None or is_ignored_here(repository):
@@ -46,7 +44,7 @@ def reason_to_go_on(repository: Repository) -> list[str]:
         lines = [f"- [{error.rule}] {error.message}. {error.help}" for error in errors[:_MOST_ERRORS]]
         heading = f"onplan: the work on task {task.id} would be refused."
         return [heading, *lines, _if_it_cannot(task), where_to_read(errors)]
-    if task.has_fixed_subjects and (subject := unused_subject(task, commits)):
+    if task.has_fixed_subjects and (subject := TaskState(task, commits).next_subject):
         commit = ", then ".join(f"`{line}`" for line in in_turn("git add -A", quoted("git", "commit", "-m", subject)))
         return [
             f"onplan: task {task.id} has work that is not committed. If it is finished, run {commit}.",
@@ -88,10 +86,11 @@ def start_approved_plan(repository: Repository, text: str | None, file: str | No
     commits = commits_at_head(repository)
     if not commits.config.starts_approved_plans or not (text or file):
         return None
-    current, kept = started.started_task(repository, commits.catalog), started.started_plan(repository)
+    current = started_task(repository, commits.catalog)
+    kept = started_plan(repository)
     if kept and kept.ends_when_done:
-        started.forget(repository)
-    elif current and started_task_applies(current, repository.branch, commits):
+        forget(repository)
+    elif current and TaskState(current, commits).start_applies_on(repository.branch):
         return f"onplan: task {current.id} stays the started one, so its files still bind, whatever this plan lists."
     path = plan_path(repository, file or repository.state_file(_UNNAMED))
     data = to_git(text) if text else read_file(os.path.join(repository.root, path), limits.PLAN_BYTES)
@@ -100,7 +99,7 @@ def start_approved_plan(repository: Repository, text: str | None, file: str | No
     task = next((task for task in catalog.plan(path).tasks if task.contract.is_readable and task.contract.files), None)
     if not task:
         return "onplan: this plan has no list of files that could be read, so no work is checked against it."
-    started.remember(repository, task, catalog, copy)
+    remember(repository, task, catalog, copy)
     files = first_few(list(dict.fromkeys(listed.path for listed in task.contract.files)), _LISTED)
     return (
         f"onplan: this plan is now the started task, {task.id}. Edits and commits must keep to its files: {files}. "

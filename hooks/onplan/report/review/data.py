@@ -17,7 +17,7 @@ def _task(review: TaskReview, whole: Review) -> dict[str, object]:
         **review.task.key._asdict(),
         "title": review.task.title,
         "commits": [work.commit for work in review.work],
-        "done": review.completion.is_done,
+        "done": review.completion.has_nothing_left,
         "left": list(map(finding_data, review.completion.left)),
         "findings": [{**finding_data(finding), "commit": commit} for commit, finding in review.findings],
         "proven": [" ".join([text, *(line for _, line in quoted)]) for text, _, quoted in proven(review, whole.config)],

@@ -70,7 +70,7 @@ def verdict(review: Review) -> tuple[str, Tone]:
     errors = sum(finding.severity == "error" for _, finding in review.report.findings)
     if errors:
         return f"{counted(errors, 'error')} block{'s' * (errors == 1)} the merge.", "bad"
-    if unfinished := sum(not task.completion.is_done for task in review.tasks):
+    if unfinished := sum(not task.completion.has_nothing_left for task in review.tasks):
         return f"No rule blocks the merge, but {counted(unfinished, 'task')} {_is(unfinished)} not done.", "look"
     return "Nothing blocks the merge.", "good"
 
@@ -138,7 +138,7 @@ def _task_part(review: TaskReview, whole: Review) -> Chapter:
 def _state(review: TaskReview) -> tuple[str, Tone]:
     if any(finding.severity == "error" for _, finding in review.findings):
         return "refused", "bad"
-    return ("done", "good") if review.completion.is_done else ("not done", "look")
+    return ("done", "good") if review.completion.has_nothing_left else ("not done", "look")
 
 
 def _other_part(work: Work) -> Chapter:
