@@ -18,7 +18,7 @@ from onplan.base.paths import folder_of, folders_above
 from onplan.base.shell_words import quoted
 from onplan.change import Entry
 from onplan.git.checkout import nested_worktrees
-from onplan.git.hunks import first_misfit
+from onplan.git.hunks import PLAIN_PATCH, first_misfit
 from onplan.git.process import Git, GitError
 from onplan.git.repository import Repository
 
@@ -98,8 +98,7 @@ def reset_paths(aside: Repository, base: str | None, paths: list[str]) -> None:
 def make_patch(repository: Repository, base: str) -> bytes:
     """Return the patch from the base to the index, in a form that `git apply` takes whatever the files hold."""
     options = ("--cached", "--ita-invisible-in-index", "--binary", "--full-index", "--no-renames", "-p")
-    plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
-    return repository.git.run("diff-index", *options, *plain, "--ignore-submodules=none", base, "--")
+    return repository.git.run("diff-index", *options, *PLAIN_PATCH, "--ignore-submodules=none", base, "--")
 
 
 def staged_entry(repository: Repository, path: str) -> Entry | None:

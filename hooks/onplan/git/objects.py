@@ -226,10 +226,16 @@ class ObjectStore:
         return between_blobs(self.git, old, new)
 
     def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+        old_in_hex = [to_git(line).hex() for line in old]  # a line may hold anything, even a line feed
+        new_in_hex = [to_git(line).hex() for line in new]
+        return self.text_differ.between([(old_in_hex, new_in_hex)])[0]
+
+    @property
+    def text_differ(self) -> "TextDiffer":
         from onplan.git.hunks import TextDiffer  # most commits need no hunks
 
         self._text_differ = self._text_differ or TextDiffer()
-        return self._text_differ.between(old, new)
+        return self._text_differ
 
     def grep(self, tree: str, texts: Sequence[str], needs_all: bool) -> list[str]:
         """Return the paths in a tree object whose bytes have any of the one-line texts, or all of them."""

@@ -25,7 +25,7 @@ from onplan.lint.unheld import account_of
 from onplan.plan.model import Task
 from onplan.review.commit_notes import CommitNotes
 from onplan.review.dictated import Homes, dictate_blocks
-from onplan.review.diffs import Differ, FileDiff
+from onplan.review.diffs import DiffQueue, FileDiff
 from onplan.review.model import Note, Review, TaskEvent, TaskReview, Work
 from onplan.review.plan_code import CodeBlock, PlanCode, unheld_items
 from onplan.review.task_notes import DictatedLines, broken_checks, unmet_must_haves
@@ -62,7 +62,7 @@ class _Gatherer:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._differ = Differ()
+        self._queue = DiffQueue(repository.objects.text_differ)
         self._batch: list[CommitReading] = []
         self._batch_size = 0
         self._config = Config()
@@ -91,7 +91,7 @@ class _Gatherer:
             self._plan_files += (
                 (path, event) for path, f in change.files.items() if f.old and path in case.config.plans
             )
-        self._batch.append(reading := CommitReading(self._repository, judged, self._differ))
+        self._batch.append(reading := CommitReading(self._repository, judged, self._queue))
         self._batch_size += reading.size
         if self._batch_size > _LINES_IN_A_BATCH:
             self._finish_batch()
@@ -158,18 +158,18 @@ def _latest_version(task: Task, catalog: Catalog) -> Task:
 
 
 class CommitReading:
-    """Making one reads the commit's files and asks the differ to compare them. `finish` uses the answers."""
+    """Making one reads the commit's files and queues them for comparing. `finish` uses the answers."""
 
-    def __init__(self, repository: Repository, judged: Judged, differ: Differ) -> None:
+    def __init__(self, repository: Repository, judged: Judged, queue: DiffQueue) -> None:
         change, case, self._verdict = judged
         assert change.commit
         self._commit = change.commit
         self._case = case
         self._scopes = case.all_scopes if case and case.kind in WORK else []
-        self._diffs = list(_diffs(repository, case, differ)) if case and self._verdict.is_complete else []
+        self._diffs = list(_diffs(repository, case, queue)) if case and self._verdict.is_complete else []
         # A plan that comes with its own work was not there to dictate it.
         self._may_dictate = bool(case and self._scopes and not case.identity.is_self_planned)
-        self._whole_files = list(self._planned_whole(case, differ)) if case and self._may_dictate else []
+        self._whole_files = list(self._planned_whole(case, queue)) if case and self._may_dictate else []
 
     @property
     def size(self) -> int:
@@ -197,7 +197,7 @@ class CommitReading:
                 work.files.append(file)
         return [(scope.task if scope else None, work) for scope, work in shares.items()]
 
-    def _planned_whole(self, case: Case, differ: Differ) -> Iterator[WholeFile]:
+    def _planned_whole(self, case: Case, queue: DiffQueue) -> Iterator[WholeFile]:
         """Yield the comparisons for the files that the plan settles, and drop the remarks on what it asks for."""
         planned = PlannedFiles(case)
         moves = {(listed.moved_from, listed.path) for scope in self._scopes for listed in scope.files}
@@ -207,7 +207,7 @@ class CommitReading:
             if planned.is_exact_copy(diff) or (is_name_as_listed and diff.has_only_a_new_name):
                 diff.remark = None
             if diff.is_text and diff.file.new and (lines := planned.lines_for(diff.path)) is not None:
-                yield WholeFile(diff, lines, differ)
+                yield WholeFile(diff, lines, queue)
 
     def _blocks(self, code_of: Callable[[Task], PlanCode]) -> Iterator[CodeBlock]:
         changed = [diff.path for diff in self._diffs]
@@ -239,7 +239,7 @@ class CommitReading:
         return next(cited, None) or self._owner(finding.path)
 
 
-def _diffs(repository: Repository, case: Case, differ: Differ) -> Iterator[FileDiff]:
+def _diffs(repository: Repository, case: Case, queue: DiffQueue) -> Iterator[FileDiff]:
     """Yield the commit's files, less the logs and lock files. For a replay, yield what differs from git's own."""
     change, read = case.change, repository.objects.read
     files: list[FileChange] = [file for file in change.files.values() if not file.moved_to]
@@ -253,7 +253,7 @@ def _diffs(repository: Repository, case: Case, differ: Differ) -> Iterator[FileD
         is_uncounted = case.is_log(file.path) or is_lock_file(file.path)
         if not is_uncounted or file.moved_from:
             is_plan = case.config.is_plan_file(file.path) or any(task.plan == file.path for task in case.tasks)
-            yield FileDiff(file, read, differ, is_plan=is_plan, is_replayed=is_replayed)
+            yield FileDiff(file, read, queue, is_plan=is_plan, is_replayed=is_replayed)
 
 
 def stops_in(case: Case) -> Iterator[tuple[Task, TaskEvent]]:

@@ -7,13 +7,12 @@ from onplan.base import limits
 from onplan.base.encoding import decode, has_nul
 from onplan.change import SNIFFED_BYTES, Entry, FileChange, Hunk
 from onplan.checks.formatting import lines_of
-from onplan.git.hunks import between_many
+from onplan.git.hunks import TextDiffer, TextPair
 from onplan.review.model import CONTEXT_LINES, ChangedFile, Line, LineState
 from onplan.rules.case import PAST_TENSE
 from onplan.syntax.markdown import unticked
 
 Read = Callable[[str, int], bytes]  # gives a blob, cut one byte past a limit
-LateHunks = Callable[[], list[Hunk]]
 
 _CONFLICT_MARKS = ("<<<<<<< ", "=======", ">>>>>>> ")
 _MODES = {
@@ -24,17 +23,18 @@ _MODES = {
 }
 
 
-class Differ:
+class DiffQueue:
     """Collects pairs of texts, so that one git process compares all that are waiting when the first is needed."""
 
-    def __init__(self) -> None:
-        self._waiting: list[tuple[Sequence[str], Sequence[str], list[Hunk]]] = []
+    def __init__(self, differ: TextDiffer) -> None:
+        self._differ = differ
+        self._waiting: list[tuple[TextPair, list[Hunk]]] = []  # each pair, with the list that its hunks go in
 
-    def compare(self, old: Sequence[str], new: Sequence[str]) -> LateHunks:
+    def compare(self, old: Sequence[str], new: Sequence[str]) -> Callable[[], list[Hunk]]:
         """Return a function that gives the hunks from the old lines to the new."""
         hunks: list[Hunk] = []
         if old and new and old != new:
-            self._waiting.append((old, new, hunks))
+            self._waiting.append(((old, new), hunks))
         elif old != new:
             hunks.append(Hunk(0, len(old), 0, len(new)))
 
@@ -47,7 +47,8 @@ class Differ:
 
     def _compare_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
-        for (_, _, hunks), found in zip(waiting, between_many([pair[:2] for pair in waiting]), strict=True):
+        answers = self._differ.between([pair for pair, _ in waiting])
+        for (_, hunks), found in zip(waiting, answers, strict=True):
             hunks += found
 
 
@@ -70,7 +71,7 @@ class FileDiff:
     """
 
     def __init__(
-        self, file: FileChange, read: Read, differ: Differ, *, is_plan: bool = False, is_replayed: bool = False
+        self, file: FileChange, read: Read, queue: DiffQueue, *, is_plan: bool = False, is_replayed: bool = False
     ) -> None:
         self.file = file
         self.path = file.path
@@ -82,7 +83,7 @@ class FileDiff:
             old, new = "", new or ""
         self.old, self.new = lines_of(old), lines_of(new)
         compared = [lines_of(unticked("\n" + text)[1:]) for text in (old, new)] if is_plan else (self.old, self.new)
-        self._hunks = differ.compare(*compared)
+        self._hunks = queue.compare(*compared)
         self.remark = self._remark()
 
     @property

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onplan.change import Entry
 from onplan.checks.formatting import lines_of
 from onplan.review.code_lines import CodeLine, code_lines, same_lines, syntax_of
-from onplan.review.diffs import Differ, FileDiff, text_of
+from onplan.review.diffs import DiffQueue, FileDiff, text_of
 from onplan.review.model import LineState
 from onplan.rules.case import Case
 from onplan.rules.exact_edits import apply_edits, starting_version
@@ -69,14 +69,14 @@ class _ChangedLine(NamedTuple):
 class WholeFile:
     """Compares a committed file with the planned one. Make all those of a batch first, so that git is asked once."""
 
-    def __init__(self, diff: FileDiff, planned: list[str], differ: Differ) -> None:
+    def __init__(self, diff: FileDiff, planned: list[str], queue: DiffQueue) -> None:
         self._diff = diff
         self._is_as_planned = planned == diff.new
         if not self._is_as_planned:
             self._syntax = syntax_of(diff.path)
             self._planned, self._actual = code_lines(planned, self._syntax), code_lines(diff.new, self._syntax)
-            self._differences = differ.compare(_keys(self._planned), _keys(self._actual))
-            self._planned_change = differ.compare(diff.old, planned)
+            self._differences = queue.compare(_keys(self._planned), _keys(self._actual))
+            self._planned_change = queue.compare(diff.old, planned)
 
     def dictate(self) -> None:
         """Take every changed line for dictated, and then give back those at each departure from the plan."""
