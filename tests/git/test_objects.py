@@ -16,7 +16,7 @@ from onplan.scope.locate import paths_in
 from repos import numbered
 
 
-def test_a_tree_that_follows_its_parent_answers_as_a_fresh_one(repo):
+def test_the_trees_of_a_range_answer_as_fresh_ones(repo):
     chance, base = random.Random(2), repo.git("rev-parse", "HEAD")
     paths = ["t/a", "t/a/b", "t/a/b/c", "t/a/d", "t/e", "t/e/f"]
     for step in range(25):

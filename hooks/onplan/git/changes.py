@@ -21,7 +21,6 @@ _SMALL_FILES_ONLY = ("-c", "core.bigFileThreshold=8m")
 _UNCOUNTED = ("-r", "-z", "--raw", "--no-abbrev", "-M", "-l1000")
 _DIFF = (*_UNCOUNTED, "--numstat", "--diff-algorithm=myers")
 _NAMES_ONLY = ("-r", "-z", "--raw", "--no-abbrev", "-M100%")
-_NO_RENAMES = ("-r", "-z", "--raw", "--no-abbrev", "--no-renames")
 _PLAIN = ("--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
 _INDEX_DIFF = (*_SMALL_FILES_ONLY, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN)
 # The git commands that a check of the index nearly always needs. The commit hook starts them ahead of time.
@@ -89,12 +88,6 @@ def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]
         count_lines = partial(counter.count, place, files)
         author = _known(commit.author)
         yield Change("commit", commit.message, parents, trees, files, author, commit, merge, count_lines=count_lines)
-        store.tree(oid).follow(trees[0], files)
-
-
-def changed_files(repository: Repository, commits: Commits) -> Iterator[dict[str, FileChange]]:
-    """Yield each commit's changed files, without renames or line counts, from one git process."""
-    return _stream_diffs(repository, commits, _NO_RENAMES)
 
 
 class _LineCounter:

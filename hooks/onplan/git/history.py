@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from onplan.base.encoding import decode_message, from_git
 from onplan.base.errors import OnplanError
-from onplan.change import Change, FileChange, ReplayDiff, Step, first_of
+from onplan.change import Change, ReplayDiff, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, KeysOf
-from onplan.git.changes import MESSAGES, changed_files
+from onplan.git.changes import MESSAGES
 from onplan.git.process import Git
 from onplan.git.repository import Repository, path_batches
 from onplan.git.subtrees import SubtreeMerges
@@ -26,7 +26,6 @@ from onplan.message import Message
 
 _MERGES_RENAME_LIMIT = 7000  # git's default
 _MANY_NAMESAKES = 20
-_WORTH_A_PROCESS = 8  # commits; fewer are compared sooner tree by tree
 _DEPTH_PER_COMMIT = 4  # reading a message costs a small part of what judging a commit does
 
 
@@ -100,7 +99,6 @@ class GitHistory:
         self.change = lru_cache(64)(self._change)
         self.below = lru_cache(256)(self._below)
         self._beside: dict[tuple[object, ...], list[str]] = {}
-        self._expected: dict[str, dict[str, FileChange]] = {}  # the changed files of some commits
 
     @cached_property
     def cut_points(self) -> list[str]:
@@ -203,10 +201,7 @@ class GitHistory:
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def expect_changes(self, oids: Sequence[str]) -> None:
-        commits = [(oid, parents) for oid in oids if len(parents := self.commit(oid).parents) == 1]
-        if len(commits) >= _WORTH_A_PROCESS:
-            with suppress(OnplanError):  # whoever needs a commit that git cannot read meets the failure again
-                self._expected = dict(zip(dict(commits), changed_files(self._repository, commits), strict=True))
+        """Do nothing: `change` is as quick without notice."""
 
     def _change(self, oid: str) -> Change:
         commit = self.commit(oid)
@@ -214,7 +209,7 @@ class GitHistory:
             parents, trees, files = [], [self.tree(oid)], {}
         else:
             parents = self._own_parents(commit.parents)
-            files = self._expected[oid] if oid in self._expected else self.diff(first_of(parents), oid)
+            files = self.diff(first_of(parents), oid)
             trees = self._repository.objects.parent_trees(parents)
         return Change("commit", commit.message, parents, trees, files, lambda: commit.author, commit)
 

@@ -18,7 +18,6 @@ from onplan.base import limits
 from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
-from onplan.base.paths import folders_above
 from onplan.change import Blobs, Commit, Entry, FileChange, Hunk, Measure, folder_id
 from onplan.git.cat_file import CatFile, Header, measure_of
 from onplan.git.process import Git, GitError
@@ -55,7 +54,6 @@ class GitTree:
         self.blobs = store
         self.commit = commit
         self._asked: dict[str, Entry | None] = {}
-        self._inherited: dict[str, Entry | None] = {}
 
     @cached_property
     def oid(self) -> str | None:
@@ -64,18 +62,8 @@ class GitTree:
     def entry(self, path: str) -> Entry | None:
         """Return the file or folder at the path, or None if the tree has none."""
         if path not in self._asked:
-            self._asked[path] = self._inherited[path] if path in self._inherited else self._find(path)
+            self._asked[path] = self._find(path)
         return self._asked[path]
-
-    def follow(self, parent: "GitTree", files: Mapping[str, FileChange]) -> None:
-        """Reuse the lookups made in the parent's tree, updated by the commit's changed files.
-
-        In a range, each commit looks up much the same paths as the one before.
-        """
-        folders = folders_above(files)
-        for path, entry in parent._asked.items():
-            if "//" not in path and (name := path.strip("/")) not in folders:
-                self._inherited[path] = files[name].new if name in files else entry
 
     def _find(self, path: str) -> Entry | None:
         found = Entry("40000", self.oid) if self.oid else None
