@@ -24,7 +24,8 @@ class Cache:
     def load(self) -> tuple[str | None, bytes]:
         """Return the key and the data, or None and no data if the file is absent, damaged or another version's."""
         with contextlib.suppress(OnplanError):
-            header, _, data = ((self._is_trusted and read_if_present(self._path)) or b"").partition(b"\n")
+            content = read_if_present(self._path) if self._is_trusted else None
+            header, _, data = (content or b"").partition(b"\n")
             key = header.partition(b" ")[0].decode("latin-1")
             if header == _header(key, data):
                 return key, data

@@ -62,12 +62,14 @@ class CatFile:
 def measure_of(chunks: Iterable[bytes]) -> Measure:
     """Return the measure of the blob that comes in these pieces."""
     newlines = returns = size = 0
-    first_nul, last = None, b"\n"
+    first_nul = None
+    last = b"\n"
     for chunk in filter(None, chunks):
         newlines += chunk.count(b"\n")
         if b"\r" in chunk or last == b"\r":
             returns += chunk.count(b"\r") - (last + chunk).count(b"\r\n")
         if first_nul is None and b"\0" in chunk:
             first_nul = size + chunk.index(b"\0")
-        size, last = size + len(chunk), chunk[-1:]
+        size += len(chunk)
+        last = chunk[-1:]
     return Measure(newlines + returns + (last not in b"\r\n"), newlines + (last != b"\n"), newlines, first_nul)

@@ -31,10 +31,12 @@ _MOST_SKIPPED = 20  # commits; to count the lines of more that nobody asked abou
 def next_parents(repository: Repository, amend: bool) -> list[str]:
     """Return the parents that the commit being made will have."""
     head = repository.head
-    if not amend:
-        return [head, *(repository.git_file("MERGE_HEAD") or "").split()] if head else []
     if not head:
-        raise OnplanError("there is no commit to amend")
+        if amend:
+            raise OnplanError("there is no commit to amend")
+        return []
+    if not amend:
+        return [head, *(repository.git_file("MERGE_HEAD") or "").split()]
     parents = repository.objects.commit(head).parents
     if repository.is_shallow and not all(map(repository.resolve, parents)):
         raise ShallowError("the parent of the commit to amend is missing")
@@ -107,7 +109,8 @@ class _LineCounter:
         """Fill in the counts of the files that the commit at that place in the range changes."""
         if not self._diffs or not 0 <= place - self._place <= _MOST_SKIPPED:
             self._close()
-            self._diffs, self._place = _diffs(self._repository, self._commits[place:], _DIFF), place
+            self._diffs = _diffs(self._repository, self._commits[place:], _DIFF)
+            self._place = place
         counted = next(islice(self._diffs, place - self._place, None))
         self._place = place + 1
         for path in files.keys() & counted.keys():
@@ -168,7 +171,8 @@ def _stream_diffs(repository: Repository, commits: Commits, options: Sequence[st
             continue
         if seen:  # a commit is whole only once the next one starts, or git has ended well
             yield files
-        files, seen = {}, seen + 1
+        files = {}
+        seen += 1
     if seen != len(commits):
         raise OnplanError("git diff-tree stopped before the last commit: an object may be missing")
     yield files

@@ -1,18 +1,13 @@
-"""The person's checkout, mostly through GitPython. That is slow to import, so no verdict uses this module.
+"""The person's checkout: its uncommitted files, its settings, its other worktrees and any unfinished operation.
 
-Its readers of the index and of refs are left alone: they fail on SHA-256, reftable and the newer index formats.
-
-The repository's other worktrees.
-
-A merge, cherry-pick, revert or rebase that has been begun and not finished.
-"""
+GitPython is slow to import, so it is loaded at first use, and no verdict needs it. Its readers of the index and of refs
+are left alone: they fail on SHA-256, reftable and the newer index formats."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.base.programs import search_variables
 from onplan.git.process import git_program
@@ -22,8 +17,6 @@ if TYPE_CHECKING:
     import git
 
 _GIT_FOR_GITPYTHON = "GIT_PYTHON_GIT_EXECUTABLE"
-
-
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
     "CHERRY_PICK_HEAD": "cherry-pick",
@@ -31,34 +24,6 @@ _UNDER_WAY = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
 }
-
-
-@contextmanager
-def _naming_our_git() -> Iterator[None]:
-    """Tell GitPython which git to start. It reads this variable when it is imported, and starts git at once."""
-    earlier = os.environ.get(_GIT_FOR_GITPYTHON)
-    os.environ[_GIT_FOR_GITPYTHON] = git_program()
-    try:
-        yield
-    finally:  # the gate's command is not to inherit it
-        if earlier is None:
-            del os.environ[_GIT_FOR_GITPYTHON]
-        else:
-            os.environ[_GIT_FOR_GITPYTHON] = earlier
-
-
-@contextmanager
-def _opened(repository: Repository) -> "Iterator[git.Repo]":
-    """Yield GitPython's view of the checkout, and turn its errors into ours."""
-    with _naming_our_git():
-        import git
-
-    try:
-        with git.Repo(repository.root, expand_vars=False) as checkout:
-            checkout.git.update_environment(GIT_OPTIONAL_LOCKS="0", **search_variables())
-            yield checkout
-    except (git.GitError, ValueError) as error:
-        raise OnplanError(f"cannot read the checkout in {repository.root}: {error}") from None
 
 
 def uncommitted_paths(repository: Repository) -> list[str]:
@@ -72,13 +37,16 @@ def uncommitted_paths(repository: Repository) -> list[str]:
 def uncommitted_among(repository: Repository, paths: Sequence[str]) -> list[str]:
     """Return those of the paths that are staged, unstaged or untracked, without looking at the rest of the checkout."""
     command = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)
-    rows = from_git(repository.git.run(*command)).split("\0")[:-1] if paths else []
+    rows = repository.git.fields(*command) if paths else []
     return sorted({row[3:] for row in rows})
 
 
 def remote_hosts(repository: Repository) -> list[str]:
+    urls: list[str] = []
     with _opened(repository) as checkout:
-        urls = [url for remote in checkout.remotes if remote.config_reader.has_option("url") for url in remote.urls]
+        for remote in checkout.remotes:
+            if remote.config_reader.has_option("url"):
+                urls += remote.urls
     return [url.rpartition("://")[2].partition("/")[0].rpartition("@")[2].partition(":")[0] for url in urls]
 
 
@@ -114,13 +82,13 @@ def other_worktrees(repository: Repository) -> list[Worktree]:
         return []
     found = []
     for block in repository.git.line("worktree", "list", "--porcelain").split("\n\n"):
-        record = {key: value for key, _, value in (row.partition(" ") for row in block.split("\n"))}
-        folder, head = record.get("worktree", ""), record.get("HEAD", "")
+        rows = (row.partition(" ") for row in block.split("\n"))
+        record = {key: value for key, _, value in rows}
+        folder = record.get("worktree", "")
         git_dir = repository.git.line("rev-parse", "--resolve-git-dir", os.path.join(folder, ".git"), accept=(0, 128))
         if git_dir and "bare" not in record and not os.path.samefile(git_dir, repository.git_dir):
-            found.append(
-                Worktree(folder, git_dir, head if head.strip("0") else None, branch_name(record.get("branch")))
-            )
+            head = record["HEAD"] if record.get("HEAD", "").strip("0") else None
+            found.append(Worktree(folder, git_dir, head, branch_name(record.get("branch"))))
     return found
 
 
@@ -130,12 +98,9 @@ def nested_worktrees(repository: Repository) -> list[str]:
     return [path for path in paths if path and not repository.head_tree.entry(path)]
 
 
-def operation_under_way(repository: Repository) -> str | None:
-    return next((op for name, op in _UNDER_WAY.items() if os.path.exists(os.path.join(repository.git_dir, name))), None)
-
-
 def need_no_operation(repository: Repository) -> None:
-    if operation := operation_under_way(repository):
+    """Raise if a merge, cherry-pick, revert or rebase has been begun and not finished."""
+    if operation := _operation_under_way(repository):
         raise OnplanError(f"a {operation} is under way: finish it, or run `git {operation} --abort`, first")
 
 
@@ -144,7 +109,42 @@ def is_being_merged(repository: Repository, path: str) -> bool:
     git = repository.git
     if git.run("ls-files", "--unmerged", "--", path):
         return True
-    if not operation_under_way(repository):
+    if not _operation_under_way(repository):
         return False
     was_resolved = git.run("ls-files", "--resolve-undo", "--", path)
     return bool(was_resolved or git.run("diff-index", "--cached", "--name-only", "HEAD", "--", path))
+
+
+def _operation_under_way(repository: Repository) -> str | None:
+    for name, operation in _UNDER_WAY.items():
+        if os.path.exists(os.path.join(repository.git_dir, name)):
+            return operation
+    return None
+
+
+@contextmanager
+def _opened(repository: Repository) -> "Iterator[git.Repo]":
+    """Yield GitPython's view of the checkout, and turn its errors into ours."""
+    with _naming_our_git():
+        import git
+
+    try:
+        with git.Repo(repository.root, expand_vars=False) as checkout:
+            checkout.git.update_environment(GIT_OPTIONAL_LOCKS="0", **search_variables())
+            yield checkout
+    except (git.GitError, ValueError) as error:
+        raise OnplanError(f"cannot read the checkout in {repository.root}: {error}") from None
+
+
+@contextmanager
+def _naming_our_git() -> Iterator[None]:
+    """Tell GitPython which git to start. It reads this variable when it is imported, and starts git at once."""
+    earlier = os.environ.get(_GIT_FOR_GITPYTHON)
+    os.environ[_GIT_FOR_GITPYTHON] = git_program()
+    try:
+        yield
+    finally:  # the gate's command is not to inherit it
+        if earlier is None:
+            del os.environ[_GIT_FOR_GITPYTHON]
+        else:
+            os.environ[_GIT_FOR_GITPYTHON] = earlier

@@ -1,9 +1,7 @@
-"""Applying and making patches in a scratch index, away from the real index and the work tree.
+"""Work on git's index: scratch copies of it, patches, commits of one file, and sparse checkouts.
 
-Commits one file's new text on top of HEAD, and leaves all other work in the index and on disk as it is.
-
-Sparse checkouts. A path outside one is not on disk, and `git add` and `git commit -a` pass over it even if it is.
-"""
+A scratch index keeps git away from the real one and from the work tree. A path outside a sparse checkout is not on
+disk, and `git add` and `git commit -a` pass over it even if it is."""
 
 import os
 import re
@@ -12,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from onplan.base import limits
-from onplan.base.encoding import for_git, from_git, to_git
+from onplan.base.encoding import for_git, to_git
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, folders_above
 from onplan.base.shell_words import quoted
@@ -75,7 +73,7 @@ def work_tree_staged(repository: Repository, leaving_out: Sequence[str] = ()) ->
 
 
 def index_entries(repository: Repository) -> dict[str, Entry]:
-    rows = (row.split("\t", 1) for row in from_git(repository.git.run("ls-files", "--stage", "-z")).split("\0")[:-1])
+    rows = (row.split("\t", 1) for row in repository.git.fields("ls-files", "--stage", "-z"))
     return {path: Entry(*fields.split()[:2]) for fields, path in rows}
 
 
@@ -90,8 +88,10 @@ def index_of(repository: Repository, commit: str | None) -> Iterator[Repository]
 def reset_paths(aside: Repository, base: str | None, paths: list[str]) -> None:
     """Put the paths in a scratch index back as the base has them."""
     absent = Entry("0", "0" * len(aside.empty_tree))
-    entries = ((aside.objects.tree(base).entry(path) or absent, path) for path in paths)
-    request = "".join(f"{entry.mode} {entry.oid}\t{path}\0" for entry, path in entries)
+    request = ""
+    for path in paths:
+        entry = aside.objects.tree(base).entry(path) or absent
+        request += f"{entry.mode} {entry.oid}\t{path}\0"
     aside.git.run(*WHOLE_INDEX, "update-index", "-z", "--index-info", stdin=to_git(request))
 
 
@@ -124,17 +124,10 @@ def commit_record(
     aside.run(*WHOLE_INDEX, "-c", "core.sparseCheckout=false", "read-tree", head)
     _stage(aside, path, committed)
     signing = ["-S"] if repository.git.line("config", "--bool", "commit.gpgSign", accept=(0, 1)) == "true" else []
-    command = (
-        "-c",
-        "i18n.commitEncoding=UTF-8",
-        "commit-tree",
-        *signing,
-        "-p",
-        head,
-        aside.line(*WHOLE_INDEX, "write-tree"),
-    )
+    tree = aside.line(*WHOLE_INDEX, "write-tree")
+    command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *signing, "-p", head, tree)
     commit = repository.git.run(*command, stdin=to_git(message)).decode().strip()
-    earlier = staged and staged_entry(repository, path)
+    earlier = staged_entry(repository, path) if staged else None
     stage(repository, path, staged)
     try:
         repository.git.run("update-ref", "-m", "onplan stop", "HEAD", commit, head)
@@ -168,8 +161,8 @@ def left_out(repository: Repository, places: Sequence[str]) -> dict[str, Entry]:
     """Return the tracked files, at or below these paths, that a sparse checkout keeps off the disk."""
     if not places or not is_sparse(repository):
         return {}
-    listing = repository.git.run("ls-files", "-t", "--stage", "-z", "--", *(place or "." for place in places))
-    rows = (row.split("\t", 1) for row in from_git(listing).split("\0") if row.startswith("S "))
+    listing = repository.git.fields("ls-files", "-t", "--stage", "-z", "--", *(place or "." for place in places))
+    rows = (row.split("\t", 1) for row in listing if row.startswith("S "))
     return {path: Entry(*fields.split()[1:3]) for fields, path in rows}
 
 
@@ -186,7 +179,7 @@ def outside_sparse_checkout(repository: Repository, paths: Sequence[str]) -> lis
         request = to_git("".join(f"100644 {empty}\t{path}\0" for path in paths))
         aside.git.run(*WHOLE_INDEX, "update-index", "-z", "--index-info", stdin=request)
         aside.git.run(*WHOLE_INDEX, "rm", "-rfq", "--cached", ".", accept=(0, 1))
-        kept = from_git(aside.git.run(*WHOLE_INDEX, "ls-files", "-z")).split("\0")
+        kept = aside.git.fields(*WHOLE_INDEX, "ls-files", "-z")
     absent = left_out(repository, [path for path in paths if repository.head_tree.entry(path)])  # for git before 2.34
     return [path for path in paths if path in kept or path in absent]
 
@@ -214,8 +207,8 @@ def _patterns(repository: Repository, paths: Iterable[str]) -> list[str]:
 
 def _has_ignored_files_outside(repository: Repository, but_for: list[str]) -> bool:
     """Return True if a tracked folder outside the cone holds ignored files. Git deletes them when the cone changes."""
-    listing = repository.git.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listing = repository.git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     spared = tuple(f"{folder}/" for folder in but_for)
-    ignored = [path for path in from_git(listing).split("\0")[:-1] if not path.startswith(spared)]
+    ignored = [path for path in listing if not path.startswith(spared)]
     tracked = [folder for folder in folders_above(ignored) if folder and repository.head_tree.entry(folder)]
     return bool(outside_sparse_checkout(repository, [f"{folder}/any-file" for folder in tracked]))

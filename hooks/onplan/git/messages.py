@@ -1,9 +1,7 @@
-"""From the message file that a hook sees to the message that git will store.
+"""The message of a commit that is being made: what git will store of it, and how to add a trailer to it.
 
-Adds a trailer to a commit message, so that git reads it and still reads the trailers that were there.
-
-The git command that started this hook. Its arguments are the only exact sign of an amend.
-"""
+It also finds the git command that started the hook. Its arguments tell how the message is cleaned, and are the only
+exact sign of an amend."""
 
 import os
 from collections.abc import Iterator
@@ -17,16 +15,12 @@ from onplan.git.repository import Repository
 from onplan.message import Message
 from onplan.syntax.git_argv import GitCall, is_git
 
-_SCISSORS = b" ------------------------ >8 ------------------------"
+_SCISSORS_TEXT = " ------------------------ >8 ------------------------"
+_SCISSORS = _SCISSORS_TEXT.encode()
 _AUTO_COMMENT_CHARS = b"#;@!$%^&|:"
 _NO_COMMENTS = b"\0"  # a prefix that starts no line
 _COMMENT_STRING_SINCE = (2, 45)
-
-
-_SCISSORS_TEXT = " ------------------------ >8 ------------------------"
 _MARK = "OnplanTrailerGoesHere"  # letters alone, since the config may make any sign a separator
-
-
 _MOST_ANCESTORS = 12
 
 
@@ -97,20 +91,22 @@ def _comment_prefix(repository: Repository, lines: list[bytes], edited: bool) ->
 
 
 def with_trailer(repository: Repository, text: str, trailer: str, comment: str | None = None) -> str:
-    """Return the message with the trailer added, and no other line changed.
+    """Return the message with the trailer added where git reads it with any others, and no other line changed.
 
     `comment` is what starts a comment line, if that is not what git's config says.
     """
     lines = text.rstrip().split("\n")
-    del lines[: next((n for n, line in enumerate(lines) if line.strip()), 0)]
+    start = next((n for n, line in enumerate(lines) if line.strip()), 0)
+    lines = lines[start:]
     at, joins = 0, False
     if not all(map(str.strip, lines)):  # the first paragraph is the subject, so it takes a second to hold trailers
         at, joins = _gits_place(repository, lines, comment)
     if not joins:
         # Git takes a line such as `#12 is fixed` for a comment, and would part it from its paragraph.
-        ends = (n for n in range(at, len(lines)) if not lines[n].strip() or lines[n].rstrip().endswith(_SCISSORS_TEXT))
-        at = next(ends, len(lines))
-    return "\n".join([*lines[:at], *([] if joins else [""]), trailer, *lines[at:]]) + "\n"
+        while at < len(lines) and lines[at].strip() and not lines[at].rstrip().endswith(_SCISSORS_TEXT):
+            at += 1
+    lines[at:at] = [trailer] if joins else ["", trailer]
+    return "\n".join(lines) + "\n"
 
 
 def _gits_place(repository: Repository, lines: list[str], comment: str | None) -> tuple[int, bool]:
@@ -120,21 +116,21 @@ def _gits_place(repository: Repository, lines: list[str], comment: str | None) -
     """
     # Git is kept from the config, which may add trailers and run commands for them.
     git = Git.sealed(repository.git_dir, {"GIT_DIR": os.devnull})
-    options = [word for setting in _reading_settings(repository, comment) for word in ("-c", setting)]
+    options = _reading_options(repository, comment)
     message = to_git("".join(line.rstrip() + "\n" for line in lines))
     answer = git.rows(*options, "interpret-trailers", "--no-divider", f"--trailer={_MARK}", stdin=message)
     mark = max(n for n, line in enumerate(answer) if line.startswith(_MARK))
     return len(lines) - len(answer[mark + 1 :]), bool(answer[mark - 1])
 
 
-def _reading_settings(repository: Repository, comment: str | None) -> Iterator[str]:
-    """Yield the settings that decide which lines git reads as trailers, each as `NAME=VALUE`."""
+def _reading_options(repository: Repository, comment: str | None) -> Iterator[str]:
+    """Yield `-c` options for the settings that decide which lines git reads as trailers."""
     for name, value in repository.settings.items():
         names_a_trailer = name.startswith("trailer.") and name.endswith(".key")
         if names_a_trailer or name in ("trailer.separators", "core.commentchar", "core.commentstring"):
-            yield f"{name}={value}"
+            yield from ("-c", f"{name}={value}")
     if comment:
-        yield f"core.commentchar={comment}"
+        yield from ("-c", f"core.commentchar={comment}")
 
 
 def calling_git() -> GitCall | None:

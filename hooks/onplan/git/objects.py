@@ -1,9 +1,4 @@
-"""Commits, trees and blobs, through one long-lived `git cat-file`.
-
-A commit's tree, path by path.
-
-Asks git what the `.gitattributes` files of a commit say about a path, whatever the checkout or the user's say.
-"""
+"""Reads commits, trees and blobs, through one long-lived `git cat-file`."""
 
 import os
 import re
@@ -12,13 +7,13 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from onplan.base import limits
 from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
-from onplan.change import Blobs, Commit, Entry, FileChange, Hunk, Measure, folder_id
+from onplan.change import Commit, Entry, FileChange, Hunk, Measure, folder_id
 from onplan.git.cat_file import CatFile, Header, measure_of
 from onplan.git.process import Git, GitError
 from onplan.message import Message
@@ -34,61 +29,6 @@ _BATCH = 50  # names that are sent at a time; for fewer in all, it is not worth 
 _BATCHES_AHEAD = 4
 _Item = TypeVar("_Item")
 _COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come before the message
-
-
-class TreeSource(Blobs, Protocol):
-    """What a tree needs of the object store."""
-
-    @property
-    def commit(self) -> Callable[[str], Commit]: ...
-
-    def listing(self, oid: str | None) -> dict[str, Entry]: ...
-
-    def grep(self, tree: str, texts: Sequence[str], needs_all: bool) -> list[str]: ...
-
-
-class GitTree:
-    """The tree of a commit, read folder by folder as it is asked for. With no commit it is empty."""
-
-    def __init__(self, store: TreeSource, commit: str | None) -> None:
-        self.blobs = store
-        self.commit = commit
-        self._asked: dict[str, Entry | None] = {}
-
-    @cached_property
-    def oid(self) -> str | None:
-        return self.blobs.commit(self.commit).tree if self.commit else None
-
-    def entry(self, path: str) -> Entry | None:
-        """Return the file or folder at the path, or None if the tree has none."""
-        if path not in self._asked:
-            self._asked[path] = self._find(path)
-        return self._asked[path]
-
-    def _find(self, path: str) -> Entry | None:
-        found = Entry("40000", self.oid) if self.oid else None
-        for name in filter(None, path.split("/")):
-            found = self.blobs.listing(found.oid).get(name) if found and found.is_folder else None
-        return found
-
-    def files(self, folder: str = "") -> dict[str, Entry]:
-        """Return every file below the folder, by its full path. Give the folder with its final slash."""
-        return dict(self.walk(folder))
-
-    def walk(self, folder: str) -> Iterator[tuple[str, Entry]]:
-        top = self.entry(folder)
-        pending = [(folder, top.oid)] if top and top.is_folder else []
-        while pending:
-            prefix, oid = pending.pop()
-            for name, entry in self.blobs.listing(oid).items():
-                if entry.is_folder:
-                    pending.append((f"{prefix}{name}/", entry.oid))
-                else:
-                    yield prefix + name, entry
-
-    def holding(self, texts: Sequence[str], folder: str, needs_all: bool) -> list[str]:
-        top = self.entry(folder)
-        return [folder + path for path in self.blobs.grep(top.oid, texts, needs_all)] if top and top.is_folder else []
 
 
 class ObjectStore:
@@ -143,9 +83,11 @@ class ObjectStore:
                 from onplan.git.read_ahead import ReadAhead  # most commits are too small for it
 
                 self._read_ahead = ReadAhead(self.git)
+            asked = 0
             if self._read_ahead and names:
                 self._read_ahead.ask(names)
-            waiting.append((batch, self._read_ahead.asked if self._read_ahead and names else 0))
+                asked = self._read_ahead.asked
+            waiting.append((batch, asked))
             if len(waiting) > _BATCHES_AHEAD:
                 yield from self._once_read(*waiting.popleft())
         for batch, asked in waiting:
@@ -206,7 +148,17 @@ class ObjectStore:
         return digest.hexdigest()
 
     def attributes(self, path: str, files: Mapping[int, bytes]) -> dict[str, str]:
-        return attributes_of(path, files)
+        """Return what these `.gitattributes` files say of the path, whatever the checkout's or the user's say."""
+        folders = path.split("/")[:-1]
+        if {"..", ".git"} & {folder.lower() for folder in folders}:  # no checkout has such a path
+            return {}
+        with temporary_folder() as root:
+            git = Git.sealed(root)
+            git.run("init", "-q", "--template=")
+            for depth, data in files.items():
+                write_file(os.path.join(root, *folders[:depth], ".gitattributes"), data)
+            fields = git.fields("check-attr", "--all", "-z", "--stdin", stdin=to_git(f"./{path}\0"))
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def hunks(self, old: str, new: str) -> list[Hunk]:
         from onplan.git.hunks import between_blobs  # most commits need no hunks
@@ -228,7 +180,8 @@ class ObjectStore:
     def grep(self, tree: str, texts: Sequence[str], needs_all: bool) -> list[str]:
         """Return the paths in a tree object whose bytes have any of the one-line texts, or all of them."""
         patterns = b"".join(to_git(text) + b"\n" for text in texts)
-        args = (*_GREP, *(["--all-match"] if needs_all else []), "-f", "-", tree, "--")
+        options = ["--all-match"] if needs_all else []
+        args = (*_GREP, *options, "-f", "-", tree, "--")
         status, found, errors = self.git.attempt(*args, stdin=patterns)
         if status > 1 or b"error: " in errors:  # git goes on past a blob that it cannot read
             raise GitError(args, status, errors)
@@ -243,7 +196,7 @@ class ObjectStore:
             self._listed_entries += len(self._listings[oid])
         return self._listings[oid]
 
-    def parent_trees(self, parents: Sequence[str]) -> list[GitTree]:
+    def parent_trees(self, parents: Sequence[str]) -> "list[GitTree]":
         """Return the tree of each parent. A root commit gets the empty tree."""
         return [self.tree(parent) for parent in parents] or [self.tree(None)]
 
@@ -292,7 +245,9 @@ class ObjectStore:
 
     def _read_start(self, oid: str, count: int) -> bytes:
         """Return the first `count` bytes of an object."""
-        return self._ahead[oid][:count] if oid in self._ahead else self._pipe.take_start(self._request(oid), count)
+        if oid in self._ahead:
+            return self._ahead[oid][:count]
+        return self._pipe.take_start(self._request(oid), count)
 
     def _commit(self, oid: str) -> Commit:
         head, _, body = self._read_start(oid, _COMMIT_BYTES).partition(b"\n\n")
@@ -317,6 +272,50 @@ class ObjectStore:
         return set(re.findall(rb"[^\0]++\0.{%d}" % (len(oid) // 2), self._read_start(oid, sys.maxsize), re.DOTALL))
 
 
+class GitTree:
+    """The tree of a commit, read folder by folder as it is asked for. With no commit it is empty."""
+
+    def __init__(self, store: ObjectStore, commit: str | None) -> None:
+        self.blobs = store
+        self.commit = commit
+        self._asked: dict[str, Entry | None] = {}
+
+    @cached_property
+    def oid(self) -> str | None:
+        return self.blobs.commit(self.commit).tree if self.commit else None
+
+    def entry(self, path: str) -> Entry | None:
+        """Return the file or folder at the path, or None if the tree has none."""
+        if path not in self._asked:
+            self._asked[path] = self._find(path)
+        return self._asked[path]
+
+    def _find(self, path: str) -> Entry | None:
+        found = Entry("40000", self.oid) if self.oid else None
+        for name in filter(None, path.split("/")):
+            found = self.blobs.listing(found.oid).get(name) if found and found.is_folder else None
+        return found
+
+    def files(self, folder: str = "") -> dict[str, Entry]:
+        """Return every file below the folder, by its full path. Give the folder with its final slash."""
+        return dict(self.walk(folder))
+
+    def walk(self, folder: str) -> Iterator[tuple[str, Entry]]:
+        top = folder_id(self.entry(folder))
+        pending = [(folder, top)] if top else []
+        while pending:
+            prefix, oid = pending.pop()
+            for name, entry in self.blobs.listing(oid).items():
+                if entry.is_folder:
+                    pending.append((f"{prefix}{name}/", entry.oid))
+                else:
+                    yield prefix + name, entry
+
+    def holding(self, texts: Sequence[str], folder: str, needs_all: bool) -> list[str]:
+        top = folder_id(self.entry(folder))
+        return [folder + path for path in self.blobs.grep(top, texts, needs_all)] if top else []
+
+
 def _entries(records: set[bytes]) -> dict[str, Entry]:
     """Parse a tree's records into its entries, by name. Each mode is spelled as git's diffs have it."""
     found = {}
@@ -325,17 +324,3 @@ def _entries(records: set[bytes]) -> dict[str, Entry]:
         mode, _, name = from_git(head).partition(" ")
         found[name] = Entry("100644" if mode == "100664" else mode.lstrip("0"), oid.hex())
     return found
-
-
-def attributes_of(path: str, files: Mapping[int, bytes]) -> dict[str, str]:
-    """Return the path's attributes. `files` has each `.gitattributes` above it, by the depth of its folder."""
-    folders = path.split("/")[:-1]
-    if {"..", ".git"} & {folder.lower() for folder in folders}:  # no checkout has such a path
-        return {}
-    with temporary_folder() as root:
-        git = Git.sealed(root)
-        git.run("init", "-q", "--template=")
-        for depth, data in files.items():
-            write_file(os.path.join(root, *folders[:depth], ".gitattributes"), data)
-        fields = from_git(git.run("check-attr", "--all", "-z", "--stdin", stdin=to_git(f"./{path}\0"))).split("\0")
-    return dict(zip(fields[1::3], fields[2::3], strict=True))

@@ -82,7 +82,8 @@ def start_process(
         for ended in [other for other in _running if other.returncode is not None]:
             _running.remove(ended)
             signals.forget(ended)
-        _running.append(process := subprocess.Popen(command, **options))
+        process = subprocess.Popen(command, **options)
+        _running.append(process)
         signals.at_signal(process, stop)
     return process
 
@@ -91,26 +92,9 @@ def run_program(name: str, arguments: Sequence[str], folder: str, places: Iterab
     """Run a program from PATH, or from one of `places`, without showing its output. Return True if it succeeded."""
     if not (program := find_program(name, places)):
         return False
-    env, nowhere = os.environ | search_variables(), subprocess.DEVNULL
+    env = os.environ | search_variables()
+    nowhere = subprocess.DEVNULL
     return start_process([program, *arguments], cwd=folder, env=env, stdout=nowhere, stderr=nowhere).wait() == 0
-
-
-def _dismiss(process: "subprocess.Popen[bytes]") -> None:
-    """End a git whose answer is not wanted, and wait until it has gone.
-
-    On Windows, git.exe is often a launcher. Killing that would leave the real git running, with its folder and files
-    held open. So git is first left to end by itself, which it does when it finds its pipes closed.
-    """
-    if not ON_WINDOWS:
-        process.kill()
-    for pipe in (process.stdout, process.stdin):
-        with contextlib.suppress(OSError, ValueError):
-            cast("IO[bytes]", pipe).close()
-    try:
-        process.wait(_SECONDS_TO_END if ON_WINDOWS else None)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()
 
 
 class Git:
@@ -191,6 +175,10 @@ class Git:
         """Run a command and return its lines. Only a line feed ends one: a ref's name may hold other separators."""
         return from_git(self.run(*args, stdin=stdin, accept=accept)).split("\n")[:-1]
 
+    def fields(self, *args: str, stdin: bytes = b"") -> list[str]:
+        """Run a command and return the NUL-ended fields of its output, as `-z` gives them."""
+        return from_git(self.run(*args, stdin=stdin)).split("\0")[:-1]
+
     def stream(self, *args: str, stdin: bytes = b"") -> Generator[bytes, None, None]:
         """Yield the NUL-ended fields of a command's output as they come. Raise at the end if git failed."""
         child = Child(self, args)
@@ -238,3 +226,21 @@ class Child:
 
     def close(self) -> None:
         _dismiss(self.process)
+
+
+def _dismiss(process: "subprocess.Popen[bytes]") -> None:
+    """End a git whose answer is not wanted, and wait until it has gone.
+
+    On Windows, git.exe is often a launcher. Killing that would leave the real git running, with its folder and files
+    held open. So git is first left to end by itself, which it does when it finds its pipes closed.
+    """
+    if not ON_WINDOWS:
+        process.kill()
+    for pipe in (process.stdout, process.stdin):
+        with contextlib.suppress(OSError, ValueError):
+            cast("IO[bytes]", pipe).close()
+    try:
+        process.wait(_SECONDS_TO_END if ON_WINDOWS else None)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()

@@ -84,7 +84,8 @@ def _widen(pipe: int) -> None:
 
 def _measure_unless_binary(chunks: Iterator[bytes]) -> Measure | None:
     """Take all the pieces of a blob, and return its measure. A picture's lines are slow to count, and seldom wanted."""
-    if b"\0" not in (first := next(chunks)):
+    first = next(chunks)
+    if b"\0" not in first:
         return measure_of(chain([first], chunks))
     for _ in chunks:
         pass

@@ -1,9 +1,7 @@
-"""Which commits a set of revisions means: each with its parents, oldest first.
-
-What a clone knows of the branches and tags of the remote that it is pushing to.
-"""
+"""Which commits some revisions name, and what a clone knows of a remote's branches and tags."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from onplan.base.encoding import to_git
@@ -17,8 +15,9 @@ JUDGED_REFS = ("refs/heads/", "refs/tags/")
 
 
 def walk(repository: Repository, tips: Iterable[str], known: Iterable[str] = (), *options: str) -> Commits:
-    """Return the commits that the tips have and the known commits lack."""
-    request = "".join(f"{name}\n" for name in [*tips, *(f"^{oid}" for oid in known)])
+    """Return the commits that the tips have and the known commits lack: each with its parents, oldest first."""
+    names = [*tips, *(f"^{oid}" for oid in known)]
+    request = "".join(f"{name}\n" for name in names)
     rows = repository.git.rows("rev-list", "--parents", "--topo-order", "--stdin", *options, stdin=to_git(request))
     return [(ids[0], ids[1:]) for ids in map(str.split, reversed(rows))]
 
@@ -37,10 +36,12 @@ def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
         else:
             singles.append(repository.require(revision))
     if any(revision.startswith("^") for revision in revisions):
-        return walk(repository, [*singles, *(end for ends in ranges for end in ends)])
+        return walk(repository, chain(singles, *ranges))
     if len(revisions) == 1:
         return walk(repository, ranges[0]) if ranges else walk(repository, singles, (), "--no-walk")
-    wanted = {*singles, *(oid for ends in ranges for oid, _ in walk(repository, ends))}
+    wanted = set(singles)
+    for ends in ranges:
+        wanted.update(oid for oid, _ in walk(repository, ends))
     return [commit for commit in walk(repository, wanted) if commit[0] in wanted]
 
 
@@ -63,7 +64,8 @@ def _range_ends(repository: Repository, revision: str) -> list[str]:
 
 def branches_and_tags(repository: Repository) -> dict[str, str]:
     rows = repository.git.rows("for-each-ref", "--format=%(objectname) %(refname)", *JUDGED_REFS)
-    return {ref: oid for oid, _, ref in (row.partition(" ") for row in rows)}
+    fields = (row.partition(" ") for row in rows)
+    return {ref: oid for oid, _, ref in fields}
 
 
 class RemoteRefs(NamedTuple):
@@ -94,14 +96,13 @@ def remote_refs(repository: Repository, remote: str) -> RemoteRefs:
         value, _, ref = row.partition("\t")
         if value.startswith("ref: refs/heads/") and ref == "HEAD":
             default = value.removeprefix("ref: refs/heads/")
-        elif ref.startswith(("refs/heads/", "refs/tags/")):
+        elif ref.startswith(JUDGED_REFS):
             listed[ref] = value
     present = {ref: tip for ref, oid in listed.items() if (tip := repository.resolve(oid))}
     pulled = {ref: oid for ref, oid in _last_pulled(repository).items() if ref in listed}
     tips = pulled | tracked | present
-    return RemoteRefs(
-        default, tips, frozenset(name for ref in listed.keys() - tips.keys() if (name := branch_name(ref)))
-    )
+    unseen = map(branch_name, listed.keys() - tips.keys())
+    return RemoteRefs(default, tips, frozenset(filter(None, unseen)))
 
 
 def _last_pulled(repository: Repository) -> dict[str, str]:
@@ -110,6 +111,7 @@ def _last_pulled(repository: Repository) -> dict[str, str]:
     for line in (repository.git_file("FETCH_HEAD") or "").split("\n"):
         oid, _, source = line.partition("\t")
         name = source.partition("branch '")[2]
-        if name and (tip := repository.resolve(oid)):
+        tip = repository.resolve(oid) if name else None
+        if tip:
             found["refs/heads/" + name.rpartition("' of ")[0]] = tip
     return found

@@ -7,8 +7,8 @@ there, and nothing is written to the real repository.
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import takewhile
-from typing import Protocol, TypeVar
+from itertools import chain, takewhile
+from typing import TypeVar
 
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import from_git
@@ -16,6 +16,7 @@ from onplan.base.errors import MissingObjectError
 from onplan.change import FileChange, ReplayDiff, Step
 from onplan.git.objects import ObjectStore
 from onplan.git.process import IDENTITY, Git, GitError
+from onplan.git.repository import Repository
 
 _BATCHED_MERGE_TREE = (2, 39)
 _CONFIG = "[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = {}\n"
@@ -25,29 +26,10 @@ Files = Mapping[str, FileChange]
 Result = tuple[str, frozenset[str]]  # a tree, and the paths with conflicts
 
 
-class RealRepository(Protocol):
-    """What the replayer needs of the real repository, whose objects it borrows."""
-
-    objects: ObjectStore
-    object_format: str
-    empty_tree: str
-    common_dir: str
-
-    @property
-    def version(self) -> tuple[int, ...]: ...
-
-    @property
-    def alternates(self) -> str: ...
-
-    def temporary_folder(self) -> str: ...
-
-    def at_close(self, tidy: Callable[[], object]) -> None: ...
-
-
 class Replayer:
     """Compares a change with what git itself makes of the same merge, revert or cherry-pick."""
 
-    def __init__(self, repository: RealRepository) -> None:
+    def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._store = repository.objects
         self._merges: dict[tuple[str, str], Result] = {}
@@ -76,7 +58,7 @@ class Replayer:
         for path in differing:
             entry = expected[path].new if path in expected else None
             if entry and entry.is_file:
-                size = self._read(partial(self._scratch_store.measure, entry.oid))
+                size = self._fetching(partial(self._scratch_store.measure, entry.oid))
                 if not size.is_binary:
                     lines[path] = size.lines
         return ReplayDiff(differing, conflicts, expected_lines=lines)
@@ -97,15 +79,18 @@ class Replayer:
             compared = self.compare_steps(parents[0], steps, files) if steps else self.compare_merge(parents, files)
             return [files[path] for path in compared.differing if path in files]
         tree, _ = self._stepped(parents[0], steps) if steps else self._merged(parents)
-        expected, parent = self._scratch_diff(parents[0], tree), self._store.tree(parents[0])
-        return [
-            FileChange(path, *(side[path].new if path in side else parent.entry(path) for side in (expected, files)))
-            for path in _differing(expected, files)
-        ]
+        expected = self._scratch_diff(parents[0], tree)
+        parent = self._store.tree(parents[0])
+        changes = []
+        for path in _differing(expected, files):
+            old = expected[path].new if path in expected else parent.entry(path)
+            new = files[path].new if path in files else parent.entry(path)
+            changes.append(FileChange(path, old, new))
+        return changes
 
     def read(self, oid: str, limit: int) -> bytes:
         """Return a blob that git's replay has made, or one of the real repository."""
-        return self._read(partial(self._scratch_store.read, oid, limit))
+        return self._fetching(partial(self._scratch_store.read, oid, limit))
 
     def _merged(self, parents: Sequence[str]) -> Result:
         pair = (parents[0], parents[1])
@@ -116,7 +101,8 @@ class Replayer:
         return tree, conflicts
 
     def _stepped(self, parent: str, steps: Sequence[Step]) -> Result:
-        tree, conflicts = self._tree(parent), frozenset[str]()
+        tree = self._tree(parent)
+        conflicts = frozenset[str]()
         for step in steps:
             trees = (self._tree(step.source), tree, self._tree(step.result))
             if trees not in self._steps:
@@ -129,7 +115,9 @@ class Replayer:
 
     def _compare_whole_files(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         """Compare for a git too old to redo the steps. A file that has changed since counts as a conflict."""
-        expected = {path: file for step in steps for path, file in self._store.diff(*step).items()}
+        expected: dict[str, FileChange] = {}
+        for step in steps:
+            expected |= self._store.diff(*step)
         conflicts = (path for path, file in expected.items() if self._store.tree(parent).entry(path) != file.old)
         return ReplayDiff(_differing(expected, files), frozenset(conflicts))
 
@@ -141,9 +129,9 @@ class Replayer:
 
     def _scratch_diff(self, commit: str, tree: str) -> Files:
         """Return the change from a real commit to a tree that the scratch repository has made."""
-        return self._read(partial(self._scratch_store.diff_trees, self._tree(commit), tree))
+        return self._fetching(partial(self._scratch_store.diff_trees, self._tree(commit), tree))
 
-    def _read(self, read: Callable[[], _Value]) -> _Value:
+    def _fetching(self, read: Callable[[], _Value]) -> _Value:
         """Read from the scratch repository, fetching each object that it turns out to lack."""
         while True:
             try:
@@ -158,9 +146,8 @@ class Replayer:
 
     def _commit(self, tree: str, *parents: str) -> str:
         """Make a commit in the scratch repository, and return its id."""
-        return self._scratch_git.line(
-            "commit-tree", "-m", "replay", *(word for oid in parents for word in ("-p", oid)), tree
-        )
+        options = chain.from_iterable(("-p", oid) for oid in parents)
+        return self._scratch_git.line("commit-tree", "-m", "replay", *options, tree)
 
     def _merge(self, pairs: Sequence[tuple[str, str]]) -> list[Result]:
         """Merge each pair of commits in the scratch repository."""
@@ -196,9 +183,8 @@ class Replayer:
             write_file(os.path.join(folder, name), data)
         for name in ("objects", "refs"):
             os.mkdir(os.path.join(folder, name))
-        return Git.sealed(
-            folder, {"GIT_DIR": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": repository.alternates} | IDENTITY
-        )
+        env = {"GIT_DIR": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": repository.alternates}
+        return Git.sealed(folder, env | IDENTITY)
 
     @cached_property
     def _scratch_store(self) -> ObjectStore:
@@ -209,7 +195,8 @@ class Replayer:
 
 def _read_result(fields: Iterator[str]) -> Result:
     """Read one merge's result from the output of `git merge-tree --stdin -z`."""
-    is_clean, tree = next(fields) == "1", next(fields)
+    is_clean = next(fields) == "1"
+    tree = next(fields)
     conflicts = set(takewhile(bool, fields))  # an empty field ends the list
     # A file that git has moved is in conflict under both its names, and only the messages give the other one.
     while not is_clean and (count := next(fields)):

@@ -93,9 +93,9 @@ class Repository:
     def relative(self, path: str) -> str | None:
         """Return a path on disk as git would stage it, or None if it is outside. A final symlink is not followed."""
         folder, name = os.path.split(os.path.abspath(path))
-        real, root = os.path.join(os.path.realpath(folder), name), os.path.join(self.root, "")
-        is_inside = os.path.normcase(real).startswith(os.path.normcase(root))
-        if not is_inside:
+        real = os.path.join(os.path.realpath(folder), name)
+        root = os.path.join(self.root, "")
+        if not os.path.normcase(real).startswith(os.path.normcase(root)):
             return None
         relative = real[len(root) :].replace(os.sep, "/")
         if not self.ignores_case:
@@ -216,8 +216,10 @@ class Repository:
     def shared_branches(self) -> dict[str, str]:
         """Return the remotes' branches with their tips, preferring origin's; with none, the local ones."""
         remotes = {ref.split("/")[2] for ref in self.refs if ref.startswith("refs/remotes/")}
-        ordered = sorted(remotes, key=lambda remote: (remote == "origin", remote))
-        return {name: tip for remote in ordered for name, tip in self.branches(remote).items()} or self.branches(None)
+        tips: dict[str, str] = {}
+        for remote in sorted(remotes, key=lambda remote: (remote == "origin", remote)):
+            tips |= self.branches(remote)
+        return tips or self.branches(None)
 
     def default_branch(self, remote: str = "origin") -> str | None:
         """Return the default branch's name: the one that is declared, else a usual name that exists."""
@@ -245,8 +247,10 @@ class Repository:
     def _listed(self, option: str, places: Iterable[str]) -> set[str]:
         """Return what `git ls-files --others` lists at or below the places, with one more option."""
         command = ("ls-files", "-z", option, "--others", "--exclude-standard", "--")
-        listings = (self.git.run(*command, *batch) for batch in path_batches(place or "." for place in places))
-        return {path for listing in listings for path in from_git(listing).split("\0")[:-1]}
+        paths: set[str] = set()
+        for batch in path_batches(place or "." for place in places):
+            paths.update(self.git.fields(*command, *batch))
+        return paths
 
     def ignore_rule(self, path: str) -> str | None:
         """Return the pattern that makes git ignore the path, with its file and line, or None."""

@@ -4,7 +4,6 @@ import os
 import unicodedata
 from collections.abc import Iterable
 
-from onplan.base.encoding import from_git
 from onplan.change import Tree
 from onplan.git.process import Git
 
@@ -19,8 +18,7 @@ def staged_spelling(path: str, git: Git, head: Tree) -> str:
         return path
     top = path.partition("/")[0]
     with_magic = Git(git.folder, git.extra_env | {"GIT_LITERAL_PATHSPECS": "0"})
-    listing = with_magic.run("ls-files", "-z", "--", f":(icase,literal){top}")
-    tracked = [file.split("/") for file in from_git(listing).split("\0")[:-1]]
+    tracked = [file.split("/") for file in with_magic.fields("ls-files", "-z", "--", f":(icase,literal){top}")]
     names = path.split("/")
     for depth, name in enumerate(names):
         tracked = [file for file in tracked if file[:depth] == names[:depth] and file[depth:]]

@@ -12,6 +12,8 @@ from onplan.git.repository import Repository
 
 
 class SubtreeMerges:
+    """Tells a project's own commits from those that came with a subtree."""
+
     def __init__(self, repository: Repository, branches: Branches) -> None:
         self._repository = repository
         self._branches = branches
@@ -22,7 +24,8 @@ class SubtreeMerges:
 
         Such a parent leads, along first parents, to another root commit, and has no history with a config in common.
         """
-        if len(parents) < 2 or not (with_config := list(filter(self.has_config, parents))):
+        with_config = list(filter(self.has_config, parents)) if len(parents) > 1 else []
+        if not with_config:
             return parents
         bases = self._repository.merge_bases(parents)
         if any(map(self.has_config, bases)):
@@ -37,10 +40,12 @@ class SubtreeMerges:
         return [parent for parent, root in zip(parents, roots, strict=True) if root == own_root]
 
     def without_foreign(self, commits: Commits) -> Commits:
-        """Return a range with each commit's own parents, and without the commits that only imports bring."""
+        """Return a range with each commit's own parents, and without the commits that only subtree merges bring."""
         if all(len(parents) < 2 for _, parents in commits):
             return commits
-        wanted = {oid for oid, _ in commits} - {parent for _, parents in commits for parent in parents}
+        wanted = {oid for oid, _ in commits}  # at first only the tips
+        for _, parents in commits:
+            wanted.difference_update(parents)
         kept = []
         for oid, parents in reversed(commits):
             # One with a config is judged all the same, since a later merge of it would count as an ordinary one.
