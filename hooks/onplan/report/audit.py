@@ -3,7 +3,7 @@
 from onplan.audit import Audit
 from onplan.base.text import counted, printable
 from onplan.config import PRESET_ERRORS
-from onplan.report.formats.json_report import dumps, verdict_data
+from onplan.report.formats.json_report import dumps, verdict_data, waiver_data
 from onplan.report.formats.text import aligned
 
 _ROWS = 10
@@ -33,22 +33,17 @@ def suggestion_yaml(audit: Audit) -> str | None:
     return yaml.safe_dump(suggestion, sort_keys=False, allow_unicode=True, width=1000) if suggestion else None
 
 
-def preset_rows(audit: Audit) -> list[tuple[str, str]]:
-    """Return each preset with the share of commits that it would refuse."""
-    return [(preset, share(audit.refused_by(preset), len(audit.verdicts))) for preset in PRESET_ERRORS]
-
-
 def sections(audit: Audit) -> dict[str, list[tuple[str, ...]]]:
     """Return the rows of each table, worst first, by the table's title."""
     plans = sorted(audit.by_plan.items(), key=lambda item: item[1].kept - item[1].commits)
+    refused = [(preset, audit.refused_by(preset)) for preset in PRESET_ERRORS]
+    missed = audit.often_missed().items()
     return {
-        "Commits each preset would refuse": list(preset_rows(audit)),
+        "Commits each preset would refuse": [(preset, share(count, len(audit.verdicts))) for preset, count in refused],
         "Commits that break each rule": [(rule, str(count)) for rule, count in audit.by_rule.most_common()],
         "Commits that kept to each plan": [(plan, share(kept, commits)) for plan, (commits, kept) in plans],
         "Paths that stray most often": [(path, str(count)) for path, count in audit.strays.most_common()],
-        "Files that the plans keep missing": [
-            (path, f"in {tasks} tasks") for path, tasks in audit.often_missed().items()
-        ],
+        "Files that the plans keep missing": [(path, f"in {tasks} tasks") for path, tasks in missed],
         "Waivers": [((v.commit or "")[:10], f"{f.rule} {f.path or ''} -- {f.waiver}") for v, f in audit.waivers],
     }
 
@@ -68,11 +63,8 @@ def as_text(audit: Audit) -> str:
         more = [f"  (and {len(rows) - len(shown)} more)"] if len(rows) > len(shown) else []
         lines += ["", f"{title}:", *(f"  - {line}" for line in aligned(shown)), *more]
     if suggestion := suggestion_yaml(audit):
-        lines += [
-            "",
-            "This in .onplan.yaml would quiet the noise:",
-            *(f"  {printable(s)}" for s in suggestion.rstrip().split("\n")),
-        ]
+        lines += ["", "This in .onplan.yaml would quiet the noise:"]
+        lines += (f"  {printable(line)}" for line in suggestion.rstrip().split("\n"))
     return "\n".join(lines) + "\n"
 
 
@@ -91,9 +83,7 @@ def as_json(audit: Audit) -> str:
             "by_rule": audit.by_rule,
             "by_plan": {plan: {"commits": commits, "kept": kept} for plan, (commits, kept) in audit.by_plan.items()},
             "strays": dict(audit.strays.most_common()),
-            "waivers": [
-                {"commit": v.commit, "rule": f.rule, "path": f.path, "reason": f.waiver} for v, f in audit.waivers
-            ],
+            "waivers": [waiver_data(verdict.commit, finding) for verdict, finding in audit.waivers],
             "suggested_config": audit.suggestion(),
             "commits": [verdict_data(verdict) for verdict in audit.verdicts],
         }

@@ -13,31 +13,6 @@ _RARE_STATES: tuple[State, ...] = ("stopped", "idle")
 _LISTED = 40
 
 
-def _tally(status: Status) -> str:
-    """Return how many tasks are in each state, in words."""
-    states = [*_STATES, *filter(status.in_state, _RARE_STATES)]
-    return ", ".join(f"{len(status.in_state(state))} {state}" for state in states)
-
-
-def _remark(standing: Standing, most: int = 3) -> str:
-    """Return the note beside a task: why it stopped, its commits, or what it lacks. It names up to `most` of them."""
-    if standing.state == "stopped":
-        return (standing.reason or "no reason was given") + (f" (in {standing.worktree})" if standing.worktree else "")
-    if standing.worktree:
-        return f"in {standing.worktree}" + (f" ({standing.reason})" if standing.reason else "")
-    if standing.state == "idle" and standing.reason:
-        return standing.reason
-    if standing.state == "done":
-        reason = [f"({standing.reason})"] if standing.reason else []
-        missing = [f"but it lacks {first_few(standing.missing, most)}"] if standing.missing else []
-        return " ".join([*(oid[:10] for oid in standing.commits[:most]), *reason, *missing])
-    if standing.commits and not standing.untouched and len(standing.task.subjects) > len(standing.commits):
-        return f"{len(standing.commits)} of {len(standing.task.subjects)} commits"
-    if standing.waits_for:
-        return "waits for " + ", ".join(standing.waits_for)
-    return f"untouched: {first_few(standing.untouched, most)}" if standing.untouched else ""
-
-
 def as_text(status: Status, everything: bool) -> str:
     """Return the table of tasks. Unless `everything` is asked for, a long one shows only the work at hand."""
     if not status.standings:
@@ -45,9 +20,8 @@ def as_text(status: Status, everything: bool) -> str:
     shown, lines = status.standings, []
     if len(shown) > _LISTED and not everything:
         plan = status.next.plan if status.next else None
-        shown = [
-            standing for standing in shown if standing.state in ("under way", "stopped") or standing.task.plan == plan
-        ][:_LISTED]
+        at_hand = [one for one in shown if one.state in ("under way", "stopped") or one.task.plan == plan]
+        shown = at_hand[:_LISTED]
         lines = [f"({len(status.standings) - len(shown)} more tasks: `onplan status --all`)"]
     rows = [(s.state, s.task.id, _remark(s, 20 if s.state == "under way" else 3)) for s in shown]
     lines = [*(f"  {line}" for line in aligned(rows)), *lines, f"Tasks: {_tally(status)}."]
@@ -58,9 +32,8 @@ def as_text(status: Status, everything: bool) -> str:
         lines.append(printable(f"Started here: {status.started.id}{remark}"))
     if status.ready[1:] or any(standing.worktree for standing in status.standings):
         ready = first_few([task.id for task in status.ready], 10)
-        lines.append(
-            printable(f"Ready, in any order: {ready}. `onplan start --next` takes one." if ready else "None is ready.")
-        )
+        offer = f"Ready, in any order: {ready}. `onplan start --next` takes one." if ready else "None is ready."
+        lines.append(printable(offer))
     if status.next:
         command = onplan_command("start", status.next.id)
         lines += map(printable, (f"Next: {status.next.title}", f"  {command}"))
@@ -98,12 +71,30 @@ def as_json(status: Status) -> str:
         for standing in status.standings
     ]
     started, following = (task.id if task else None for task in (status.started, status.next))
-    return dumps(
-        {
-            "version": 1,
-            "started": started,
-            "next": following,
-            "ready": [task.id for task in status.ready],
-            "tasks": tasks,
-        }
-    )
+    ready = [task.id for task in status.ready]
+    return dumps({"version": 1, "started": started, "next": following, "ready": ready, "tasks": tasks})
+
+
+def _tally(status: Status) -> str:
+    """Return how many tasks are in each state, in words."""
+    states = [*_STATES, *filter(status.in_state, _RARE_STATES)]
+    return ", ".join(f"{len(status.in_state(state))} {state}" for state in states)
+
+
+def _remark(standing: Standing, most: int = 3) -> str:
+    """Return the note beside a task: why it stopped, its commits, or what it lacks. It names up to `most` of them."""
+    if standing.state == "stopped":
+        return (standing.reason or "no reason was given") + (f" (in {standing.worktree})" if standing.worktree else "")
+    if standing.worktree:
+        return f"in {standing.worktree}" + (f" ({standing.reason})" if standing.reason else "")
+    if standing.state == "idle" and standing.reason:
+        return standing.reason
+    if standing.state == "done":
+        reason = [f"({standing.reason})"] if standing.reason else []
+        missing = [f"but it lacks {first_few(standing.missing, most)}"] if standing.missing else []
+        return " ".join([*(oid[:10] for oid in standing.commits[:most]), *reason, *missing])
+    if standing.commits and not standing.untouched and len(standing.task.subjects) > len(standing.commits):
+        return f"{len(standing.commits)} of {len(standing.task.subjects)} commits"
+    if standing.waits_for:
+        return "waits for " + ", ".join(standing.waits_for)
+    return f"untouched: {first_few(standing.untouched, most)}" if standing.untouched else ""

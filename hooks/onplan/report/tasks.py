@@ -1,7 +1,4 @@
-"""What was read from a plan, as `show` and `start` print it.
-
-A plan's checks in words.
-"""
+"""What was read from a plan, as `show` and `start` print it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,8 +18,6 @@ from onplan.report.formats.text import aligned
 from onplan.scope.scope import Scope
 
 _Fact = tuple[int | None, str, str]  # the plan's line, a label, and what that line says
-
-
 _PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}
 
 
@@ -39,7 +34,8 @@ class _Figure(NamedTuple):
 def task_data(scope: Scope, config: Config) -> dict[str, object]:
     """Return the task as `show --format json` prints it."""
     task, contract = scope.task, scope.contract
-    gate, account = expected_gate(task, config.gate_text), account_of(task, config)
+    gate = expected_gate(task, config.gate_text)
+    account = account_of(task, config)
     file_keys = ("path", "action", "required", "line", "given", "moved_from")
     return {
         "id": task.id,
@@ -59,7 +55,7 @@ def task_data(scope: Scope, config: Config) -> dict[str, object]:
         "depends_on": list(contract.depends_on),
         "gate": {"last_line": gate.last_line, "tests": gate.tests, **({"floor": True} if gate.is_floor else {})},
         "content": [{"path": path, "line": line, "text": text} for line, path, text in _content(scope)],
-        "checks": [check_data(check, scope) for check in contract.checks_of("checks")],
+        "checks": [_check_data(check, scope) for check in contract.checks_of("checks")],
         "restated": [item._asdict() for item in account.restated],
         "unheld": list(map(unheld_data, account.unheld)),
         "problems": [fault_data(fault) for fault in [*task_faults(task, config), *contract.unread]],
@@ -68,6 +64,16 @@ def task_data(scope: Scope, config: Config) -> dict[str, object]:
 
 def unheld_data(item: Unheld) -> dict[str, object]:
     return {"line": item.line, "end_line": item.end_line, "kind": item.kind, "text": item.text}
+
+
+def fault_data(fault: Fault) -> dict[str, object]:
+    return {"message": fault.message, "help": fault.fix, "line": fault.line}
+
+
+def _check_data(check: Check, scope: Scope) -> dict[str, object]:
+    """Return a check of an `onplan` block as `show --format json` prints it."""
+    path = scope.path_of(check.paths[0])
+    return {"kind": check.kind, "path": path, "line": check.line, "text": check_in_words(check, scope)}
 
 
 def _figures(scope: Scope) -> list[_Figure]:
@@ -87,16 +93,13 @@ def _content(scope: Scope) -> Iterator[tuple[int, str | None, str]]:
         yield check.line, path, check_in_words(check, scope)
 
 
-def fault_data(fault: Fault) -> dict[str, object]:
-    return {"message": fault.message, "help": fault.fix, "line": fault.line}
-
-
 def task_text(scope: Scope, config: Config, with_steps: bool = False) -> str:
     """Return the task as a heading and a table of what was read, each row with its line in the plan.
 
     The steps that are not held are only counted, unless `with_steps` is given.
     """
-    task, account = scope.task, account_of(scope.task, config)
+    task = scope.task
+    account = account_of(task, config)
     unheld = [item for item in account.unheld if with_steps or item.kind != "step"]
     rows = [(f"line {line}", what, value) for line, what, value in _facts(scope, config, account, unheld)]
     lines = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.format_name} format)"]
@@ -118,14 +121,14 @@ def _facts(scope: Scope, config: Config, account: Account, unheld: list[Unheld])
     yield from _content_facts(scope)
     yield from _block_facts(scope, account)
     yield from _conditions(task, config)
-    yield from ((item.line, "not held", f"{_kind(item)}: {item.text}") for item in unheld)
-    yield from (
-        (fault.line, "PROBLEM", fault.message) for fault in [*task_faults(task, config), *scope.contract.unread]
-    )
+    yield from ((item.line, "not held", unheld_in_words(item)) for item in unheld)
+    for fault in [*task_faults(task, config), *scope.contract.unread]:
+        yield fault.line, "PROBLEM", fault.message
 
 
-def _kind(item: Unheld) -> str:
-    return "for review" if item.part == "review" else item.kind
+def unheld_in_words(item: Unheld) -> str:
+    kind = "for review" if item.part == "review" else item.kind
+    return f"{kind}: {item.text}"
 
 
 def _block_facts(scope: Scope, account: Account) -> list[_Fact]:
@@ -209,7 +212,8 @@ def check_in_words(check: Check, scope: Scope) -> str:
     if check.kind == "search":
         return f"`{check.texts[0]}` prints nothing"
     left_out = ", ".join(path[1:] for path in check.paths[1:])
-    return f"{scope.path_of(check.paths[0])}{f' (but not {left_out})' if left_out else ''} {_what_it_asks(check)}"
+    exception = f" (but not {left_out})" if left_out else ""
+    return f"{scope.path_of(check.paths[0])}{exception} {_what_it_asks(check)}"
 
 
 def _what_it_asks(check: Check) -> str:
@@ -225,13 +229,3 @@ def _what_it_asks(check: Check) -> str:
         "same_as": f"is the same as {''.join(check.texts)} was",
         "executable": "is executable" if check.least else "is not executable",
     }.get(check.kind) or f"has {planned_length(check)} lines"
-
-
-def check_data(check: Check, scope: Scope) -> dict[str, object]:
-    """Return a check of an `onplan` block as `show --format json` prints it."""
-    return {
-        "kind": check.kind,
-        "path": scope.path_of(check.paths[0]),
-        "line": check.line,
-        "text": check_in_words(check, scope),
-    }

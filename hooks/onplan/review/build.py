@@ -1,11 +1,9 @@
-"""Makes the review of a range: judges each commit, reads its lines, and gathers the results by task.
+"""Makes the review of a range: judges each commit, reads its changed lines, and gathers the results by task.
 
-Reads one commit for a review: its changed lines, which of them are dictated, and whose each file is.
-
-What else happens to tasks in a range: stops, amendments of their plans, and reverts of their work.
-"""
+It also gathers what else happens to a task in the range: stops, amendments of its plan, and reverts of its work."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from onplan.base.paths import is_single_path
 from onplan.catalog.catalog import Catalog
@@ -58,12 +56,12 @@ def review_range(repository: Repository, span: Range, overrides: Overrides, prog
 
 
 class _Gatherer:
-    """Takes the commits oldest first. A task is known by its version at each commit, until `review` joins those."""
+    """Builds a review from the commits, oldest first. `review` joins each task's versions at those commits."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._queue = DiffQueue(repository.objects.text_differ)
-        self._batch: list[CommitReading] = []
+        self._batch: list[_CommitReading] = []
         self._batch_size = 0
         self._config = Config()
         self._code: dict[tuple[Task, Config], PlanCode] = {}
@@ -83,15 +81,16 @@ class _Gatherer:
         self._verdicts.append(verdict)
         if case:
             self._config = case.config
-            self._stops += stops_in(case)
+            self._stops += _stops_in(case)
             self._amendments += ((task, event) for task in amended_by(case))
             self._reverts |= {step.source: event.commit for step in case.identity.undone}
         if case and not change.merge:
             self._last_to_change |= dict.fromkeys(change.files, event.commit)
-            self._plan_files += (
-                (path, event) for path, f in change.files.items() if f.old and path in case.config.plans
-            )
-        self._batch.append(reading := CommitReading(self._repository, judged, self._queue))
+            for path, file in change.files.items():
+                if file.old and path in case.config.plans:
+                    self._plan_files.append((path, event))
+        reading = _CommitReading(self._repository, judged, self._queue)
+        self._batch.append(reading)
         self._batch_size += reading.size
         if self._batch_size > _LINES_IN_A_BATCH:
             self._finish_batch()
@@ -112,9 +111,8 @@ class _Gatherer:
         for review in reviews.values():
             self._add_what_is_left(review, commits)
         other = [work for task, work in self._work if not task]
-        return Review(
-            Report("commit", self._verdicts), commits.config, evidence.gate, list(reviews.values()), other, []
-        )
+        report = Report("commit", self._verdicts)
+        return Review(report, commits.config, evidence.gate, list(reviews.values()), other, [])
 
     def _finish_batch(self) -> None:
         for reading in self._batch:
@@ -127,7 +125,7 @@ class _Gatherer:
         return self._code[task, self._config]
 
     def _add_amendments(self, reviews: dict[TaskKey, TaskReview], catalog: Catalog) -> None:
-        """A change to a file that the plan hands over amends the plan too."""
+        """Give each task the commits that change its text, or a file that its plan hands over."""
         for task, event in self._amendments:
             if review := reviews.get(_latest_version(task, catalog).key):
                 review.amendments.append(event)
@@ -137,11 +135,14 @@ class _Gatherer:
                 review.amendments = list(dict.fromkeys([*review.amendments, *of_given]))
 
     def _add_what_is_left(self, review: TaskReview, commits: TaskCommits) -> None:
-        task, files, code = review.task, review.completion.files, self._code_of(review.task)
-        review.unheld, review.restated = unheld_items(code, files), code.account.restated
+        task, files = review.task, review.completion.files
+        code = self._code_of(task)
+        review.unheld = unheld_items(code, files)
+        review.restated = code.account.restated
         review.log_rows = [f"| {' | '.join(row.cells)} |" for row in commits.rows_for(task)]
         for work in review.work:
-            if (revert := self._reverts.get(work.commit)) and commits.is_reverted(work.commit):
+            revert = self._reverts.get(work.commit)
+            if revert and commits.is_reverted(work.commit):
                 message = f"{revert[:10]} reverts its commit {work.commit[:10]}"
                 review.later_notes.append(Note("undone", task.plan, task.line, message))
         if files:
@@ -151,14 +152,15 @@ class _Gatherer:
 
 def _latest_version(task: Task, catalog: Catalog) -> Task:
     """Return the task as the range leaves it. If it is gone by then, return it as it was."""
-    tie, namesakes = tie_to(task), [other for other in catalog.by_id(task.id) if other.plan == task.plan]
+    tie = tie_to(task)
+    namesakes = [other for other in catalog.by_id(task.id) if other.plan == task.plan]
     same = [other for other in namesakes if is_same_task(tie, other, catalog)]
     found = [other for other in same if other.key == task.key] or same or current_tasks(tie, catalog) or namesakes
     return found[0] if found else task
 
 
-class CommitReading:
-    """Making one reads the commit's files and queues them for comparing. `finish` uses the answers."""
+class _CommitReading:
+    """One commit's changed lines. Making it reads the files and queues their diffs, which `finish` then uses."""
 
     def __init__(self, repository: Repository, judged: Judged, queue: DiffQueue) -> None:
         change, case, self._verdict = judged
@@ -182,15 +184,16 @@ class CommitReading:
         """Return each task's share of the commit, or with None the commit of no task."""
         for whole_file in self._whole_files:
             whole_file.dictate()
-        if self._may_dictate:
-            dictate_blocks(list(self._blocks(code_of)), self._diffs, homes)
+        if self._case and self._may_dictate:
+            dictate_blocks(list(self._blocks(self._case, code_of)), self._diffs, homes)
         owners: list[Scope | None] = [*self._scopes] or [None]
         shares = {scope: self._blank_work(scope) for scope in owners}
         for finding in self._verdict.findings:
             shares[self._owner_of_finding(finding)].findings.append(finding)
         notes = CommitNotes(self._commit, self._diffs)
         for diff in self._diffs:
-            work, file = shares[self._owner(diff.path)], diff.finished(self._commit)
+            work = shares[self._owner(diff.path)]
+            file = diff.finished(self._commit)
             work.notes.extend(notes.of(diff))
             dictated.follow(diff, self._commit, work.notes)
             if file.to_read or file.dictated:
@@ -200,21 +203,23 @@ class CommitReading:
     def _planned_whole(self, case: Case, queue: DiffQueue) -> Iterator[WholeFile]:
         """Yield the comparisons for the files that the plan settles, and drop the remarks on what it asks for."""
         planned = PlannedFiles(case)
-        moves = {(listed.moved_from, listed.path) for scope in self._scopes for listed in scope.files}
+        all_listed = chain.from_iterable(scope.files for scope in self._scopes)
+        moves = {(listed.moved_from, listed.path) for listed in all_listed}
         for diff in self._diffs:
             source = diff.old_path if diff.file.moved_from else None
             is_name_as_listed = diff.file.action == "create" and (source, diff.path) in moves
             if planned.is_exact_copy(diff) or (is_name_as_listed and diff.has_only_a_new_name):
                 diff.remark = None
-            if diff.is_text and diff.file.new and (lines := planned.lines_for(diff.path)) is not None:
+            lines = planned.lines_for(diff.path) if diff.is_text and diff.file.new else None
+            if lines is not None:
                 yield WholeFile(diff, lines, queue)
 
-    def _blocks(self, code_of: Callable[[Task], PlanCode]) -> Iterator[CodeBlock]:
+    def _blocks(self, case: Case, code_of: Callable[[Task], PlanCode]) -> Iterator[CodeBlock]:
         changed = [diff.path for diff in self._diffs]
-        for scope in (scope for scope in self._scopes if scope.task.extent.fences):
-            own = (
-                changed if len(self._scopes) == 1 else scope.listed_among(self._case.change.files if self._case else ())
-            )
+        for scope in self._scopes:
+            if not scope.task.extent.fences:
+                continue
+            own = changed if len(self._scopes) == 1 else scope.listed_among(case.change.files)
             paths = [*own, *(listed.path for listed in scope.files if is_single_path(listed.path))]
             yield from code_of(scope.task).dictating(paths)
 
@@ -234,9 +239,10 @@ class CommitReading:
     def _owner_of_finding(self, finding: Finding) -> Scope | None:
         """Return the task in whose text the finding's plan line stands, else that of its file."""
         line = (finding.plan_line or 0) - 1
-        of_plan = (scope for scope in self._scopes if scope.task.plan == finding.plan)
-        cited = (scope for scope in of_plan if scope.task.share[0] <= line < scope.task.share[1])
-        return next(cited, None) or self._owner(finding.path)
+        for scope in self._scopes:
+            if scope.task.plan == finding.plan and scope.task.share[0] <= line < scope.task.share[1]:
+                return scope
+        return self._owner(finding.path)
 
 
 def _diffs(repository: Repository, case: Case, queue: DiffQueue) -> Iterator[FileDiff]:
@@ -256,15 +262,21 @@ def _diffs(repository: Repository, case: Case, queue: DiffQueue) -> Iterator[Fil
             yield FileDiff(file, read, queue, is_plan=is_plan, is_replayed=is_replayed)
 
 
-def stops_in(case: Case) -> Iterator[tuple[Task, TaskEvent]]:
+def _stops_in(case: Case) -> Iterator[tuple[Task, TaskEvent]]:
     """Yield each task that the commit stops, by a trailer or else by a row, with the reason."""
-    commit, column = case.change.commit or "", case.config.log_column
-    reasons = {task: reason for name, reason in case.change.message.stops for task in case.catalog.by_id(name)[:1]}
-    for log in filter(case.is_log, () if case.change.merge else case.change.files):
-        for row in (row for row in case.log_change(log).gained if row.is_stopped):
-            for task in case.catalog.lookup(row_key(row.cell(column) or ""))[:1]:
-                reasons.setdefault(task, row.remarks(column))
-    return ((task, TaskEvent(commit, reason or "no reason was given")) for task, reason in reasons.items())
+    reasons: dict[Task, str] = {}
+    for name, reason in case.change.message.stops:
+        if tasks := case.catalog.by_id(name):
+            reasons[tasks[0]] = reason
+    column = case.config.log_column
+    logs = () if case.change.merge else filter(case.is_log, case.change.files)
+    for log in logs:
+        for row in case.log_change(log).gained:
+            tasks = case.catalog.lookup(row_key(row.cell(column) or "")) if row.is_stopped else []
+            if tasks:
+                reasons.setdefault(tasks[0], row.remarks(column))
+    for task, reason in reasons.items():
+        yield task, TaskEvent(case.change.commit or "", reason or "no reason was given")
 
 
 def amended_by(case: Case) -> Iterator[Task]:

@@ -1,21 +1,20 @@
 """Notes on one commit: tests that it removes, skips or weakens, and stubs that it adds. A dictated change gets none.
 
-Finds the tests and the assertions in a file, for the usual frameworks of Python, JavaScript, Go, Rust and Java.
-
-It goes by how lines start, and parses nothing. What it finds only makes notes, which refuse nothing.
-"""
+It knows the usual test frameworks of Python, JavaScript, Go, Rust and Java by how their lines start, and parses
+nothing. That is enough for notes, which refuse nothing."""
 
 import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from onplan.base.paths import name_of
 from onplan.base.text import counted, regex
 from onplan.config import is_markdown
-from onplan.review.diffs import FileDiff
+from onplan.review.diffs import FileDiff, added_lines
 from onplan.review.model import Note, NoteKind
 from onplan.scope.file_kinds import is_test, tool_pattern
 
@@ -24,8 +23,6 @@ _STUB = regex(
     r"|\b(?:raise|throw new) (?:NotImplemented|UnsupportedOperation)|(?i:\bnot (?:yet )?implemented\b)"
     r"|(?i:[\"'`](?:todo|unimplemented)[\"'`]\))"
 )
-
-
 _LONGEST_LINE = 1_000
 _MOST_LINES = 30  # of an assertion
 _FORMATTING = str.maketrans({"'": '"', ",": None, ";": None, "(": None, ")": None})
@@ -65,8 +62,10 @@ class CommitNotes:
 
     def __init__(self, commit: str, diffs: Sequence[FileDiff]) -> None:
         self._commit = commit
-        self._moved_lines = Counter(diff.old[at].strip() for diff in diffs for at in diff.removed)
-        self._tests = {diff.path: _tests_of(diff) for diff in diffs}
+        self._moved_lines = Counter[str]()
+        for diff in diffs:
+            self._moved_lines.update(diff.old[at].strip() for at in diff.removed)
+        self._tests = {diff.path: (tests_in(diff.old, diff.old_path), tests_in(diff.new, diff.path)) for diff in diffs}
         self._gained_tests = Counter[str]()
         for old, new in self._tests.values():
             self._gained_tests += Counter(test.name for test in new) - Counter(test.name for test in old)
@@ -100,7 +99,9 @@ class CommitNotes:
         else:
             yield from (_on_old_line("test-removed", diff, t.lines, f"the test {t.name} is removed") for t in gone)
         for test, successor in pairs:
-            if successor and _is_touched(test.lines, diff) and (changed := _changed_assertions(test, successor, diff)):
+            if not successor or not _hunks_at(test.lines, diff):
+                continue
+            if changed := _changed_assertions(test, successor, diff):
                 message = f"{counted(len(changed), 'assertion')} of {test.name} changed or removed"
                 yield _on_old_line("assertion-changed", diff, changed[0].lines, message)
 
@@ -109,11 +110,6 @@ class CommitNotes:
             self._gained_tests[test.name] -= 1
             return False
         return not _is_dictated_away(test.lines, diff)
-
-
-def _tests_of(diff: FileDiff) -> tuple[list[Test], list[Test]]:
-    """Return the file's tests before the change and after it."""
-    return tests_in(diff.old, diff.old_path), tests_in(diff.new, diff.path)
 
 
 def _with_successors(old: list[Test], new: list[Test], diff: FileDiff) -> Iterator[tuple[Test, Test | None]]:
@@ -128,8 +124,10 @@ def _with_successors(old: list[Test], new: list[Test], diff: FileDiff) -> Iterat
             spare[test.name] -= 1
         elif by_name.get(test.name):
             kept[test.lines] = by_name[test.name].pop()
-    unclaimed = [test for tests in by_name.values() for test in tests] if len(kept) < len(old) else []
-    renamed = {assertion.text: test for test in unclaimed for assertion in test.assertions}
+    renamed: dict[str, Test] = {}  # the new tests that no name has claimed, by their assertions
+    if len(kept) < len(old):
+        for test in chain.from_iterable(by_name.values()):
+            renamed |= {assertion.text: test for assertion in test.assertions}
     for test in old:
         if test.lines in kept:
             yield test, kept[test.lines]
@@ -142,7 +140,7 @@ def _changed_assertions(test: Test, successor: Test, diff: FileDiff) -> list[Ass
     changed = []
     for assertion in sorted(test.assertions, key=lambda assertion: assertion.lines.start in diff.removed):
         remaining[assertion.text] -= 1
-        if remaining[assertion.text] < 0 and _is_touched(assertion.lines, diff):
+        if remaining[assertion.text] < 0 and _hunks_at(assertion.lines, diff):
             changed.append(assertion)
     return [assertion for assertion in changed if not _is_dictated_away(assertion.lines, diff)]
 
@@ -153,17 +151,13 @@ def _hunks_at(lines: range, diff: FileDiff) -> range:
     return range(first, bisect_left(diff.hunks, lines.stop + 1, key=lambda hunk: hunk.old_start))
 
 
-def _is_touched(lines: range, diff: FileDiff) -> bool:
-    return bool(_hunks_at(lines, diff))
-
-
 def _is_dictated_away(lines: range, diff: FileDiff) -> bool:
     """Return True if the plan asks for these old lines to go, or gives all that stands in their place."""
     removed = {diff.removed.get(at) for at in lines} - {None, "neither"}
     if removed == {"dictated"}:
         return True
     hunks = (diff.hunks[position] for position in _hunks_at(lines, diff))
-    added = (diff.added[at] for hunk in hunks for at in range(hunk.new_start, hunk.new_start + hunk.added))
+    added = (diff.added[at] for at in added_lines(hunks))
     counted_lines = (state for state in added if state != "neither")
     return next(counted_lines, None) == "dictated" and "to read" not in counted_lines
 

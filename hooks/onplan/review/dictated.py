@@ -1,10 +1,7 @@
-"""Lines that a task's blocks of code dictate.
+"""Finds a task's blocks of code among the lines that a commit adds, and marks those lines as dictated.
 
 A block says what its lines are and in which order, but not where they go. A line that it has and the file lacks is no
-changed line, and neither is the old code between two of its lines. So at each such seam the lines beside it are read.
-
-Finds where a block of the plan stands among the lines that a commit adds.
-"""
+changed line, and neither is the old code between two of its lines. So the lines beside each such seam are read."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -17,22 +14,22 @@ from onplan.review.diffs import FileDiff
 from onplan.review.plan_code import CodeBlock
 
 Homes = dict[tuple[str, int], str]  # for each block that names no file, the one where an earlier commit has put it
-
-
 _MOST_TRIES = 8  # places that are tried for one line: so many after the last match, and so many from the start
-
 _Place = tuple[int, int]  # a file's number, and a position in its lines
 
 
 def dictate_blocks(blocks: Sequence[CodeBlock], diffs: Sequence[FileDiff], homes: Homes) -> None:
     """Mark the added lines that the blocks give. The blocks are in the plan's order, and each is given once."""
     found = _Placer(diffs, homes).place(blocks) if blocks else []
-    in_doubt = [(one.file, position) for one in found for position in _seams(one)]
-    for file, position in [*in_doubt, *_out_of_order(found)]:
+    in_doubt: list[tuple[_AddedFile, int]] = []
+    for one in found:
+        in_doubt += ((one.file, position) for position in _seams(one))
+    in_doubt += _out_of_order(found)
+    for file, position in in_doubt:
         file.diff.added[file.lines[position].at] = "to read"
 
 
-class LineMatch(NamedTuple):
+class _LineMatch(NamedTuple):
     """One line of a block in a file, or a few where a formatter has wrapped it. These are positions in `CodeLine`s."""
 
     in_block: int
@@ -41,7 +38,7 @@ class LineMatch(NamedTuple):
     file_end: int
 
 
-class AddedFile:
+class _AddedFile:
     """The new version of a file that gains lines."""
 
     def __init__(self, number: int, diff: FileDiff) -> None:
@@ -57,30 +54,33 @@ class AddedFile:
     def is_to_read(self, position: int) -> bool:
         return 0 <= position < len(self.lines) and self.diff.added.get(self.lines[position].at) == "to read"
 
-    def added_in(self, match: LineMatch) -> list[int]:
-        return [position for position in range(match.in_file, match.file_end) if position in self._added]
+    def added_in(self, *matches: _LineMatch) -> list[int]:
+        positions: list[int] = []
+        for match in matches:
+            positions += [at for at in range(match.in_file, match.file_end) if at in self._added]
+        return positions
 
 
-class BlockMatch(NamedTuple):
+class _BlockMatch(NamedTuple):
     """A block's lines in one file. The matches are in the order of both."""
 
     block: CodeBlock
     lines: list[CodeLine]  # the block's
-    file: AddedFile
-    matches: list[LineMatch]
+    file: _AddedFile
+    matches: list[_LineMatch]
 
 
 class _Placer:
     """Gives each block the added lines that it dictates."""
 
     def __init__(self, diffs: Sequence[FileDiff], homes: Homes) -> None:
-        self._added = AddedLines(diffs)
+        self._added = _AddedLines(diffs)
         self._homes = homes
         self._old_lines: dict[str, set[str]] = {}
 
-    def place(self, blocks: Sequence[CodeBlock]) -> list[BlockMatch]:
+    def place(self, blocks: Sequence[CodeBlock]) -> list[_BlockMatch]:
         """Place the long blocks first, and those that are mostly there before any that only share a few lines."""
-        placed: dict[int, BlockMatch] = {}
+        placed: dict[int, _BlockMatch] = {}
         partly_there = []
         for order, block in sorted(enumerate(blocks), key=lambda numbered: -len(numbered[1].text.lines)):
             found = self._find(block)
@@ -93,7 +93,7 @@ class _Placer:
                 placed[order] = self._take(found)
         return [placed[order] for order in sorted(placed) if placed[order].matches]
 
-    def _find(self, block: CodeBlock) -> BlockMatch | None:
+    def _find(self, block: CodeBlock) -> _BlockMatch | None:
         if home := self._homes.get((block.text.plan, block.text.line)):
             block = block._replace(files=frozenset([home]))
         found = self._added.find(block)
@@ -106,18 +106,86 @@ class _Placer:
         old = self._old_lines[diff.path]
         return all(line.strip() in old or block.is_optional(at) for at, line in enumerate(block.text.lines))
 
-    def _take(self, found: BlockMatch) -> BlockMatch:
+    def _take(self, found: _BlockMatch) -> _BlockMatch:
         """Mark the lines as dictated, and return the block with only the matches that it keeps."""
         matches = _with_its_indentation(found)
-        for match in matches:
-            for position in found.file.added_in(match):
-                self._added.take(found.file, position)
+        for position in found.file.added_in(*matches):
+            self._added.take(found.file, position)
         if matches and not found.block.files:
             self._homes[found.block.text.plan, found.block.text.line] = found.file.diff.path
         return found._replace(matches=matches)
 
 
-def _with_its_indentation(found: BlockMatch) -> list[LineMatch]:
+class _AddedLines:
+    """The lines of one commit that are still to be read, by their text."""
+
+    def __init__(self, diffs: Sequence[FileDiff]) -> None:
+        gaining = [diff for diff in diffs if "to read" in diff.added.values()]
+        self._files = [_AddedFile(number, diff) for number, diff in enumerate(gaining)]
+        self._by_path = {file.diff.path: file for file in self._files}
+        self._syntaxes = sorted({file.syntax for file in self._files})
+        self._places: dict[tuple[Syntax, str], list[_Place]] = {}  # by a line's key, and by its first token
+        for file in self._files:
+            for position in filter(file.is_to_read, range(len(file.lines))):
+                for key in _keys(file.lines[position]):
+                    self._places.setdefault((file.syntax, key), []).append((file.number, position))
+
+    def take(self, file: _AddedFile, position: int) -> None:
+        """Mark a line as dictated, so that no other block can have it."""
+        file.diff.added[file.lines[position].at] = "dictated"
+        for key in _keys(file.lines[position]):
+            places = self._places[file.syntax, key]
+            del places[bisect_left(places, (file.number, position))]
+
+    def find(self, block: CodeBlock) -> _BlockMatch | None:
+        """Return the block's lines in the file that has most of them, if any has."""
+        best, best_weight = None, 0
+        for file, runs in self._runs_by_file(block):
+            weight = sum(_weight(file, run) for run in runs)
+            if weight > best_weight:
+                best = _BlockMatch(block, block.text.code(file.syntax), file, _in_order(runs, file))
+                best_weight = weight
+        return best
+
+    def _runs_by_file(self, block: CodeBlock) -> Iterator[tuple[_AddedFile, list[list[_LineMatch]]]]:
+        """Yield the block's runs in each file that the plan names for it; with none, in the likeliest of all files."""
+        files = [self._by_path[path] for path in sorted(block.files) if path in self._by_path]
+        for syntax in () if block.files else self._syntaxes:
+            found = list(self._runs(block.text.code(syntax), syntax, None))
+            candidates = {file for file, _ in found if block.may_be_for(file.diff.path)}
+            if len(candidates) == 1 and all(file in candidates for file, _ in found):
+                yield found[0][0], [run for _, run in found]
+            elif candidates:
+                weights = Counter[_AddedFile]()
+                for file, run in found:
+                    weights[file] += _weight(file, run) * (file in candidates)
+                files += (file for file, _ in weights.most_common(2) if file in candidates)
+        for file in files:
+            yield file, [run for _, run in self._runs(block.text.code(file.syntax), file.syntax, file)]
+
+    def _runs(
+        self, lines: list[CodeLine], syntax: Syntax, only: _AddedFile | None
+    ) -> Iterator[tuple[_AddedFile, list[_LineMatch]]]:
+        """Walk down the block, and yield the longest run of a file's lines that each part of it makes."""
+        position = matched_to = 0
+        cursor = (only.number if only else 0, 0)
+        while position < len(lines):
+            key, first_token = _keys(lines[position])
+            places = self._places.get((syntax, key)) or self._places.get((syntax, first_token)) or []
+            starts = _near(places, cursor, only) if places else []
+            tries = ((self._files[number], start) for number, start in starts)
+            runs = ((file, _run_from(file, start, lines, position)) for file, start in tries)
+            file, run = max(runs, key=lambda found: len(found[1]), default=(None, []))
+            if file and run:
+                yield file, [*_unchanged_above(file, run[0], lines, matched_to), *run]
+                position = matched_to = run[-1].block_end
+                if len(run) > 1 or cursor[1] == 0:  # one common line may match anywhere
+                    cursor = (file.number, run[-1].file_end)
+            else:
+                position += 1
+
+
+def _with_its_indentation(found: _BlockMatch) -> list[_LineMatch]:
     """Return the matches that are indented as the block has them.
 
     A plan may show a method without the indentation of its class, so all may be shifted alike. One line alone may not.
@@ -143,10 +211,10 @@ def _shift(actual: str, planned: str | None) -> str | None:
     return "-" + planned.removesuffix(actual) if planned.endswith(actual) else None
 
 
-def _seams(found: BlockMatch) -> Iterator[int]:
+def _seams(found: _BlockMatch) -> Iterator[int]:
     """Yield the lines beside each place where the file departs from the block, and no line to read shows that."""
     block, lines, file, matches = found
-    added = [position for match in matches for position in file.added_in(match)]
+    added = file.added_in(*matches)
     if not added:
         return
 
@@ -169,99 +237,34 @@ def _seams(found: BlockMatch) -> Iterator[int]:
             yield from added[max(added_above - 1, 0) : added_above + 1]
 
 
-def _out_of_order(found: list[BlockMatch]) -> Iterator[tuple[AddedFile, int]]:
+def _out_of_order(found: list[_BlockMatch]) -> Iterator[tuple[_AddedFile, int]]:
     """Yield the lines where two blocks of one file meet, if the plan has those blocks the other way round."""
     by_place = sorted(enumerate(found), key=lambda one: (one[1].file.number, one[1].matches[0].in_file))
     for (order, above), (next_order, below) in pairwise(by_place):
         if above.file is below.file and order > next_order:
-            upper, lower = ([at for match in one.matches for at in one.file.added_in(match)] for one in (above, below))
-            yield from ((above.file, position) for position in [*upper[-1:], *lower[:1]])
-
-
-class AddedLines:
-    """The lines of one commit that are still to be read, by their text."""
-
-    def __init__(self, diffs: Sequence[FileDiff]) -> None:
-        gaining = [diff for diff in diffs if "to read" in diff.added.values()]
-        self._files = [AddedFile(number, diff) for number, diff in enumerate(gaining)]
-        self._by_path = {file.diff.path: file for file in self._files}
-        self._syntaxes = sorted({file.syntax for file in self._files})
-        self._places: dict[tuple[Syntax, str], list[_Place]] = {}  # by a line's key, and by its first token
-        for file in self._files:
-            for position in filter(file.is_to_read, range(len(file.lines))):
-                for key in _keys(file.lines[position]):
-                    self._places.setdefault((file.syntax, key), []).append((file.number, position))
-
-    def take(self, file: AddedFile, position: int) -> None:
-        """Mark a line as dictated, so that no other block can have it."""
-        file.diff.added[file.lines[position].at] = "dictated"
-        for key in _keys(file.lines[position]):
-            places = self._places[file.syntax, key]
-            del places[bisect_left(places, (file.number, position))]
-
-    def find(self, block: CodeBlock) -> BlockMatch | None:
-        """Return the block's lines in the file that has most of them, if any has."""
-        best: tuple[int, BlockMatch] | None = None
-        for file, runs in self._runs_by_file(block):
-            weight = sum(_weight(file, run) for run in runs)
-            if weight > (best[0] if best else 0):
-                best = weight, BlockMatch(block, block.text.code(file.syntax), file, _in_order(runs, file))
-        return best[1] if best else None
-
-    def _runs_by_file(self, block: CodeBlock) -> Iterator[tuple[AddedFile, list[list[LineMatch]]]]:
-        """Yield the block's runs in each file that the plan names for it; with none, in the likeliest of all files."""
-        files = [self._by_path[path] for path in sorted(block.files) if path in self._by_path]
-        for syntax in () if block.files else self._syntaxes:
-            found = list(self._runs(block.text.code(syntax), syntax, None))
-            candidates = {file for file, _ in found if block.may_be_for(file.diff.path)}
-            if len(candidates) == 1 and all(file in candidates for file, _ in found):
-                yield found[0][0], [run for _, run in found]
-            elif candidates:
-                weights = Counter[AddedFile]()
-                for file, run in found:
-                    weights[file] += _weight(file, run) * (file in candidates)
-                files += (file for file, _ in weights.most_common(2) if file in candidates)
-        for file in files:
-            yield file, [run for _, run in self._runs(block.text.code(file.syntax), file.syntax, file)]
-
-    def _runs(
-        self, lines: list[CodeLine], syntax: Syntax, only: AddedFile | None
-    ) -> Iterator[tuple[AddedFile, list[LineMatch]]]:
-        """Walk down the block, and yield the longest run of a file's lines that each part of it makes."""
-        position, matched_to, cursor = 0, 0, (only.number if only else 0, 0)
-        while position < len(lines):
-            key, first_token = _keys(lines[position])
-            places = self._places.get((syntax, key)) or self._places.get((syntax, first_token)) or []
-            tries = ((self._files[number], start) for number, start in (places and _near(places, cursor, only)))
-            runs = ((file, _run_from(file, start, lines, position)) for file, start in tries)
-            file, run = max(runs, key=lambda found: len(found[1]), default=(None, []))
-            if file and run:
-                yield file, [*_unchanged_above(file, run[0], lines, matched_to), *run]
-                position = matched_to = run[-1].block_end
-                if len(run) > 1 or cursor[1] == 0:  # one common line may match anywhere
-                    cursor = (file.number, run[-1].file_end)
-            else:
-                position += 1
+            meeting = above.file.added_in(*above.matches)[-1:] + below.file.added_in(*below.matches)[:1]
+            yield from ((above.file, position) for position in meeting)
 
 
 def _keys(line: CodeLine) -> tuple[str, str]:
     return line.key, line.first_token
 
 
-def _near(places: list[_Place], cursor: _Place, only: AddedFile | None) -> list[_Place]:
+def _near(places: list[_Place], cursor: _Place, only: _AddedFile | None) -> list[_Place]:
     """Return the few places worth trying, the nearest below the cursor first."""
-    start, end = (bisect_left(places, (only.number + n, 0)) for n in (0, 1)) if only else (0, len(places))
+    start = bisect_left(places, (only.number, 0)) if only else 0
+    end = bisect_left(places, (only.number + 1, 0)) if only else len(places)
     below = max(bisect_left(places, cursor), start)
     return places[below : min(below + _MOST_TRIES, end)] + places[start : min(start + _MOST_TRIES, below)]
 
 
-def _run_from(file: AddedFile, start: int, lines: list[CodeLine], position: int) -> list[LineMatch]:
+def _run_from(file: _AddedFile, start: int, lines: list[CodeLine], position: int) -> list[_LineMatch]:
     """Return the matches that follow one another from these positions. A line that is dictated already ends them."""
     run = []
     while start < len(file.lines) and position < len(lines):
         if not (after := same_lines(file.lines, start, lines, position)):
             break
-        match = LineMatch(position, after[1], start, after[0])
+        match = _LineMatch(position, after[1], start, after[0])
         if not all(map(file.is_to_read, file.added_in(match))):
             break
         run.append(match)
@@ -269,27 +272,27 @@ def _run_from(file: AddedFile, start: int, lines: list[CodeLine], position: int)
     return run
 
 
-def _unchanged_above(file: AddedFile, first: LineMatch, lines: list[CodeLine], top: int) -> list[LineMatch]:
+def _unchanged_above(file: _AddedFile, first: _LineMatch, lines: list[CodeLine], top: int) -> list[_LineMatch]:
     """Return the matches for the old lines that a block quotes above its new ones, to show where those go."""
-    found: list[LineMatch] = []
+    found: list[_LineMatch] = []
     i, j = first.in_file - 1, first.in_block - 1
     while i >= 0 and j >= top and not file.is_added(i) and file.lines[i].key == lines[j].key:
-        found.append(LineMatch(j, j + 1, i, i + 1))
+        found.append(_LineMatch(j, j + 1, i, i + 1))
         i, j = i - 1, j - 1
     return found[::-1]
 
 
-def _weight(file: AddedFile, run: list[LineMatch]) -> int:
+def _weight(file: _AddedFile, run: list[_LineMatch]) -> int:
     """Return how much added code a run accounts for. Brackets alone count for nothing."""
-    keys = (file.lines[position].key for match in run for position in file.added_in(match))
+    keys = (file.lines[position].key for position in file.added_in(*run))
     return sum(len(key) for key in keys if key.strip("\0()[]{};,"))
 
 
-def _in_order(runs: list[list[LineMatch]], file: AddedFile) -> list[LineMatch]:
+def _in_order(runs: list[list[_LineMatch]], file: _AddedFile) -> list[_LineMatch]:
     """Return the matches that have the same order in the block and the file. The heavier run wins a contradiction."""
     if len(runs) == 1:
         return runs[0]
-    kept: list[LineMatch] = []
+    kept: list[_LineMatch] = []
     for run in sorted(runs, key=lambda run: -_weight(file, run)):
         at = bisect_left(kept, run[0])
         start = kept[at - 1].file_end if at else 0

@@ -1,6 +1,6 @@
 """A file's change, line by line. Every changed line starts as one to read, until the plan is shown to give it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from onplan.base import limits
@@ -64,6 +64,18 @@ def text_of(entry: Entry | None, read: Read) -> str | None:
     return decode(data)
 
 
+def added_lines(hunks: Iterable[Hunk]) -> Iterator[int]:
+    """Yield the index of each line of the new text that the hunks add."""
+    for hunk in hunks:
+        yield from range(hunk.new_start, hunk.new_start + hunk.added)
+
+
+def removed_lines(hunks: Iterable[Hunk]) -> Iterator[int]:
+    """Yield the index of each line of the old text that the hunks remove."""
+    for hunk in hunks:
+        yield from range(hunk.old_start, hunk.old_start + hunk.removed)
+
+
 class FileDiff:
     """One file's change. `added` and `removed` have each changed line's state, by its index in `new` or `old`.
 
@@ -92,13 +104,11 @@ class FileDiff:
 
     @cached_property
     def added(self) -> dict[int, LineState]:
-        indexes = (n for hunk in self.hunks for n in range(hunk.new_start, hunk.new_start + hunk.added))
-        return {n: "to read" if self.new[n].strip(" \t") else "neither" for n in indexes}
+        return {n: "to read" if self.new[n].strip(" \t") else "neither" for n in added_lines(self.hunks)}
 
     @cached_property
     def removed(self) -> dict[int, LineState]:
-        indexes = (n for hunk in self.hunks for n in range(hunk.old_start, hunk.old_start + hunk.removed))
-        return {n: "to read" if self._is_counted(self.old[n]) else "neither" for n in indexes}
+        return {n: "to read" if self._is_counted(self.old[n]) else "neither" for n in removed_lines(self.hunks)}
 
     @property
     def has_only_a_new_name(self) -> bool:
@@ -115,9 +125,8 @@ class FileDiff:
         """Return the change as a reviewer is shown it."""
         states = [*self.added.values(), *self.removed.values()]
         to_read = states.count("to read") + bool(self.remark)
-        return ChangedFile(
-            commit, self.path, list(self._with_context()), self.remark, states.count("dictated"), to_read
-        )
+        hunks = list(self._with_context())
+        return ChangedFile(commit, self.path, hunks, self.remark, states.count("dictated"), to_read)
 
     def _is_counted(self, old_line: str) -> bool:
         return bool(old_line.strip(" \t")) and not (self._is_replayed and old_line.startswith(_CONFLICT_MARKS))
@@ -128,13 +137,16 @@ class FileDiff:
         facts = [f"renamed from {self.old_path}"] if self.file.moved_from else []
         if mode := self._new_mode():
             facts.append(_MODES.get(mode, "its mode changes"))
-        if not (old and new and old.oid == new.oid) and (unseen := self._unseen_content()):
+        is_same_blob = old and new and old.oid == new.oid
+        unseen = None if is_same_blob else self._unseen_content()
+        if unseen:
             facts.append(unseen)
         return "; ".join(facts) or None
 
     def _new_mode(self) -> str | None:
         old, new = self.file.baseline, self.file.new
-        return new.mode if new and new.mode != (old.mode if old else "100644") else None
+        old_mode = old.mode if old else "100644"
+        return new.mode if new and new.mode != old_mode else None
 
     def _unseen_content(self) -> str | None:
         old, new = self.file.baseline, self.file.new

@@ -40,7 +40,8 @@ class ChangedFile(NamedTuple):
     def lines_to_read(self) -> Iterator[Line]:
         if self.remark:
             yield Line("+", 0, f"({self.remark})", "to read")
-        yield from (line for hunk in self.hunks for line in hunk if line.state == "to read")
+        for hunk in self.hunks:
+            yield from (line for line in hunk if line.state == "to read")
 
 
 class Note(NamedTuple):
@@ -120,7 +121,15 @@ class Review(NamedTuple):
 
     @property
     def files(self) -> list[ChangedFile]:
-        return [*(f for task in self.tasks for f in task.files), *(f for work in self.other for f in work.files)]
+        return [file for part in self._parts for file in part.files]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note for part in self._parts for note in part.notes]
+
+    @property
+    def _parts(self) -> list[TaskReview | Work]:
+        return [*self.tasks, *self.other]
 
 
 def line_counts(files: list[ChangedFile]) -> tuple[int, int]:

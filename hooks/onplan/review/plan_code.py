@@ -1,7 +1,4 @@
-"""The blocks of code in a task's text that may dictate lines, and the files that each may be for.
-
-The lines of a block that the task's files lack, for the blocks that no rule holds.
-"""
+"""The blocks of code in a task's text: which files each may be for, and which of its lines those files lack."""
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
@@ -41,8 +38,6 @@ _COMMENT = r"[ \t]*+(?:#(?![!\[]|include)|//|\{?/\*|<!--|--)"
 _LABEL = regex(_COMMENT)
 _ELISION = regex(rf"(?i)[ \t]*+(?:\.\.\.|…),?\s*$|{_COMMENT}.*(?:\.\.\.|…|\b(?:existing|unchanged|rest of)\b)")
 _FILE_NAME = regex(r"(?<![\w./@+-])(?:[\w@+-]*+(?:[./][\w@+-]++)++|[A-Z][a-z]*file\b)")
-
-
 # An interface ends a signature in its own way, where the file goes on with a body.
 _ENDINGS = ("{\0.\0.\0.\0}\0", ".\0.\0.\0", "{\0}\0", ";\0", "{\0", ":\0", ",\0")
 _MOST_PLACES = 50
@@ -61,8 +56,8 @@ class BlockText:
             self.lines = list(map(_after_the_diff, self.lines))
         # Lines such as `# ...`, which stand for code that is not shown.
         self.elisions = {at for at, line in enumerate(self.lines) if _ELISION.match(line)}
-        heading, label = block.heading, next(filter(_LABEL.match, self.lines[:1]), "")
-        own_heading = heading.text if heading and heading.at > task.section.start else ""
+        label = next(filter(_LABEL.match, self.lines[:1]), "")
+        own_heading = block.heading.text if block.heading and block.heading.at > task.section.start else ""
         self._names = [_FILE_NAME.findall(text) for text in (label, passage.prose, own_heading)]
         self._code: dict[Syntax, list[CodeLine]] = {}
 
@@ -74,7 +69,10 @@ class BlockText:
     def among(self, known: PathsByEnd) -> "CodeBlock":
         """Return the block with its files: those that its first line names, else its introduction, else its heading."""
         for place, names in enumerate(self._names):
-            if files := [path for name in names for path in known.with_tail(name.removeprefix("./"))]:
+            files: list[str] = []
+            for name in names:
+                files += known.with_tail(name.removeprefix("./"))
+            if files:
                 return CodeBlock(self, frozenset(files), has_label=place == 0)
         return CodeBlock(self, frozenset(), has_label=False)
 
@@ -119,7 +117,7 @@ class PlanCode:
 
 
 def _asks_for_its_code(task: Task, passage: Passage, block: FencedBlock) -> bool:
-    """Background only quotes code, and the blocks of an exact edit are spent on that edit."""
+    """Return True unless the block is background, belongs to an exact edit, or may show what not to write."""
     if passage.part == "background" or not task.extent.start <= block.at < task.extent.end:
         return False
     if task.contract.edits and block.code.strip() in _texts_of_edits(task):
@@ -143,7 +141,81 @@ def _after_the_diff(line: str) -> str:
     return "" if line.startswith(("-", "+++ ", "diff ", "index ")) else line[1:]
 
 
-class _Code:
+def unheld_items(code: PlanCode, files: FinishedFiles | None) -> list[UnheldItem]:
+    """Return the task's unheld items, each block of code with the lines that its finished files lack."""
+    account = code.account
+    if not files or not any(item.line in code.blocks for item in account.unheld):
+        return list(map(UnheldItem, account.unheld))
+    listed = {listed.path for listed in files.scope.files if is_single_path(listed.path)}
+    paths = sorted(path for path in listed | files.touched if not files.is_plan_or_log(path))
+    known = PathsByEnd(paths)
+    before, after = _TaskFiles(files.before, paths), _TaskFiles(files.after, paths)
+    items = []
+    for item in account.unheld:
+        block = code.blocks[item.line].among(known) if item.line in code.blocks else None
+        if not block or (item.kind != "block" and not block.files) or block.is_command:
+            items.append(UnheldItem(item))
+            continue
+        lacking = after.lacking(block)
+        if lacking and item.part != "interfaces" and before.has_as_written(block):
+            items.append(UnheldItem(item))  # it quotes the code that the task replaces
+        else:
+            items.append(UnheldItem(item, [(block.text.line + at, block.text.lines[at]) for at in lacking]))
+    return items
+
+
+class _TaskFiles:
+    """The task's files in one tree."""
+
+    def __init__(self, tree: Tree, paths: list[str]) -> None:
+        self._tree = tree
+        self._paths = paths
+        self._code: dict[tuple[frozenset[str], str], dict[Syntax, _SearchedCode]] = {}
+
+    def lacking(self, block: CodeBlock) -> list[int]:
+        """Return the indexes of the block's lines that no file which it may be for has."""
+        lacking = self._not_as_written(block)
+        for syntax, code in self._code_for(block).items():
+            for statement in _statements(block.text.code(syntax) if lacking else []):
+                if lacking.isdisjoint(line.at for line in statement):
+                    continue
+                found = [line for line in statement if code.has(line.key)]
+                if len(statement) > max(len(found), 1) and code.has("".join(line.bare for line in statement)):
+                    found = statement
+                lacking.difference_update(line.at for line in found)
+        return sorted(lacking)
+
+    def has_as_written(self, block: CodeBlock) -> bool:
+        return not self._not_as_written(block)
+
+    def _not_as_written(self, block: CodeBlock) -> set[int]:
+        texts = {at: text for at, text in enumerate(map(str.strip, block.text.lines)) if text}
+        for code in self._code_for(block).values():
+            texts = {at: text for at, text in texts.items() if text not in code.as_written}
+        return {at for at in texts if not block.is_optional(at)}
+
+    def _code_for(self, block: CodeBlock) -> "dict[Syntax, _SearchedCode]":
+        key = (block.files, "" if block.files else block.text.language)
+        if key not in self._code:
+            by_syntax: dict[Syntax, list[str]] = {}
+            for path in block.files or filter(block.may_be_for, self._paths):
+                text = text_of(self._tree.entry(path), self._tree.blobs.read)
+                by_syntax.setdefault(syntax_of(path), []).append(text or "")
+            self._code[key] = {syntax: _SearchedCode(texts, syntax) for syntax, texts in by_syntax.items()}
+        return self._code[key]
+
+
+def _statements(lines: list[CodeLine]) -> list[list[CodeLine]]:
+    """Group the lines that a formatter may have joined into one."""
+    groups: list[list[CodeLine]] = [[]]
+    for line in lines:
+        groups[-1].append(line)
+        if not line.may_join or line.key.endswith((";\0", "{\0", "}\0")):
+            groups.append([])
+    return groups
+
+
+class _SearchedCode:
     """The lines of some files of one syntax, for asking whether any of them has a line."""
 
     def __init__(self, texts: list[str], syntax: Syntax) -> None:
@@ -161,9 +233,12 @@ class _Code:
         text, starts, ends = self._joined
         at = -1
         for _ in range(_MOST_PLACES):
-            if (at := text.find(stem, at + 1)) < 0 or (at in starts and at + len(stem) in ends):
+            at = text.find(stem, at + 1)
+            if at < 0:
                 break
-        return at in starts and at + len(stem) in ends
+            if at in starts and at + len(stem) in ends:
+                return True
+        return False
 
     @cached_property
     def _lines(self) -> list[CodeLine]:
@@ -191,82 +266,10 @@ def _lines_of_file(text: str, syntax: Syntax) -> list[CodeLine]:
 
 
 def _stem(key: str) -> str:
+    """Return a line's key without the ending that an interface may give it."""
     if not key.endswith(_ENDINGS):
         return key
     stem = key
     for ending in _ENDINGS:
         stem = stem.removesuffix(ending)
     return stem or key
-
-
-class _Files:
-    """The task's files in one tree."""
-
-    def __init__(self, tree: Tree, paths: list[str]) -> None:
-        self._tree = tree
-        self._paths = paths
-        self._code: dict[tuple[frozenset[str], str], dict[Syntax, _Code]] = {}
-
-    def lacking(self, block: CodeBlock) -> list[int]:
-        """Return the indexes of the block's lines that no file which it may be for has."""
-        lacking = self._not_as_written(block)
-        for syntax, code in self._code_for(block).items():
-            for statement in _statements(block.text.code(syntax) if lacking else []):
-                if lacking.isdisjoint(line.at for line in statement):
-                    continue
-                found = [line for line in statement if code.has(line.key)]
-                if len(found) < len(statement) > 1 and code.has("".join(line.bare for line in statement)):
-                    found = statement
-                lacking.difference_update(line.at for line in found)
-        return sorted(lacking)
-
-    def has_as_written(self, block: CodeBlock) -> bool:
-        return not self._not_as_written(block)
-
-    def _not_as_written(self, block: CodeBlock) -> set[int]:
-        texts = {at: text for at, line in enumerate(block.text.lines) if (text := line.strip())}
-        for code in self._code_for(block).values():
-            texts = {at: text for at, text in texts.items() if text not in code.as_written}
-        return {at for at in texts if not block.is_optional(at)}
-
-    def _code_for(self, block: CodeBlock) -> dict[Syntax, _Code]:
-        key = (block.files, "" if block.files else block.text.language)
-        if key not in self._code:
-            by_syntax: dict[Syntax, list[str]] = {}
-            for path in block.files or filter(block.may_be_for, self._paths):
-                text = text_of(self._tree.entry(path), self._tree.blobs.read)
-                by_syntax.setdefault(syntax_of(path), []).append(text or "")
-            self._code[key] = {syntax: _Code(texts, syntax) for syntax, texts in by_syntax.items()}
-        return self._code[key]
-
-
-def _statements(lines: list[CodeLine]) -> list[list[CodeLine]]:
-    """Group the lines that a formatter may have joined into one."""
-    groups: list[list[CodeLine]] = [[]]
-    for line in lines:
-        groups[-1].append(line)
-        if not line.may_join or line.key.endswith((";\0", "{\0", "}\0")):
-            groups.append([])
-    return groups
-
-
-def unheld_items(code: PlanCode, files: FinishedFiles | None) -> list[UnheldItem]:
-    """Return the task's unheld items, each block of code with the lines that its finished files lack."""
-    account = code.account
-    if not files or not any(item.line in code.blocks for item in account.unheld):
-        return list(map(UnheldItem, account.unheld))
-    listed = {listed.path for listed in files.scope.files if is_single_path(listed.path)}
-    paths = sorted(path for path in listed | files.touched if not files.is_plan_or_log(path))
-    known, before, after = PathsByEnd(paths), _Files(files.before, paths), _Files(files.after, paths)
-    items = []
-    for item in account.unheld:
-        block = code.blocks[item.line].among(known) if item.line in code.blocks else None
-        if not block or (item.kind != "block" and not block.files) or block.is_command:
-            items.append(UnheldItem(item))
-            continue
-        lacking = after.lacking(block)
-        if lacking and item.part != "interfaces" and before.has_as_written(block):
-            items.append(UnheldItem(item))  # it quotes the code that the task replaces
-        else:
-            items.append(UnheldItem(item, [(block.text.line + at, block.text.lines[at]) for at in lacking]))
-    return items

@@ -1,8 +1,7 @@
-"""Notes on what later commits of the range do to a task: they change a dictated line, or break one of its checks.
+"""Notes on a task as the range leaves it: a dictated line or a check that is undone, or an unmet `must_haves` entry.
 
-GSD's `must_haves` that the finished files do not meet. Many real plans fail one through a moved file, so they only
-make notes. Its `truths` are prose, and stay with the items that are not held.
-"""
+Many real GSD plans fail one of their `must_haves` through a moved file, so those only make notes. Their `truths` are
+prose, and stay with the items that are not held."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -17,8 +16,6 @@ from onplan.review.model import Note
 from onplan.syntax.safe_yaml import Node
 
 _MOST_FILES = 10
-
-
 _GAP = regex(r"(?:\.|\\s)[*+]\??")
 _ESCAPED = regex(r"\\(\W)")
 _SYNTAX = regex(r"(?<!\\)[\[\](){}*+?^$]|\\\w")
@@ -36,14 +33,18 @@ class DictatedLines:
         known = self._by_path[diff.path] = self._by_path.pop(diff.old_path, {})
         if known:
             self._note_losses(known, diff, commit)
-        for text in (diff.new[at].strip() for at, state in diff.added.items() if state == "dictated"):
-            known[text] = (known.get(text, (0, notes))[0] + 1, notes)
+        for at, state in diff.added.items():
+            if state == "dictated":
+                text = diff.new[at].strip()
+                count = known[text][0] if text in known else 0
+                known[text] = (count + 1, notes)
 
     def _note_losses(self, known: dict[str, tuple[int, list[Note]]], diff: FileDiff, commit: str) -> None:
-        removed = [(at, text) for at in diff.removed if (text := diff.old[at].strip()) in known]
+        removed = [at for at in diff.removed if diff.old[at].strip() in known]
         left = Counter(map(str.strip, diff.new)) if removed else Counter[str]()
         lost: dict[int, tuple[list[Note], list[int]]] = {}  # for each earlier piece of work
-        for at, text in removed:
+        for at in removed:
+            text = diff.old[at].strip()
             count, notes = known[text]
             if left[text] < count:
                 known[text] = (count - 1, notes)
@@ -58,7 +59,8 @@ def broken_checks(files: FinishedFiles, tip: str, last_to_change: Mapping[str, s
     """Yield a note for each check that held after the task's last commit, and no longer does at the range's tip."""
     if files.last == tip:
         return
-    failed_then, evaluator = {(check, failure.path) for check, failure in files.failures}, files.evaluator(tip)
+    failed_then = {(check, failure.path) for check, failure in files.failures}
+    evaluator = files.evaluator(tip)
     for check in files.final_checks:
         path = evaluator.selection(check).file
         if path and files.after.entry(path) == files.tree_at(tip).entry(path):
@@ -83,17 +85,6 @@ def unmet_must_haves(files: FinishedFiles) -> Iterator[Note]:
             yield from _unmet_link(files, link)
 
 
-def _texts(node: Node, key: str) -> list[str]:
-    """Return the values of one key of an entry. An entry in another shape has none."""
-    found = node.value.get(key) if isinstance(node.value, dict) else None
-    return [item.value for item in found.items() if isinstance(item.value, str)] if found else []
-
-
-def _file_text(files: FinishedFiles, path: str) -> str | None:
-    entry = files.after.entry(path)
-    return text_of(entry, files.after.blobs.read) if entry and entry.is_file else None
-
-
 def _unmet_artifact(files: FinishedFiles, artifact: Node) -> Iterator[Note]:
     for path in map(files.scope.path_of, _texts(artifact, "path")):
         said = f"line {artifact.line} of the plan"
@@ -111,13 +102,26 @@ def _unmet_artifact(files: FinishedFiles, artifact: Node) -> Iterator[Note]:
 
 
 def _unmet_link(files: FinishedFiles, link: Node) -> Iterator[Note]:
-    """As GSD has it, a link holds if its pattern is in the file at either end."""
-    paths = [files.scope.path_of(path) for end in ("from", "to") for path in _texts(link, end)]
-    texts = {path: text for path in paths if (text := _file_text(files, path)) is not None}
+    """Yield a note for each pattern of a link that is in the file at neither end, as GSD has it."""
+    texts = {}
+    for path in map(files.scope.path_of, _texts(link, "from") + _texts(link, "to")):
+        if (text := _file_text(files, path)) is not None:
+            texts[path] = text
     for pattern in filter(_is_simple, _texts(link, "pattern") if texts else []):
         if not any(_matches(pattern, text) for text in texts.values()):
             message = f"nothing in {' or '.join(texts)} matches {shown(pattern)}, from line {link.line} of the plan"
             yield Note("must-have", next(iter(texts)), None, message)
+
+
+def _texts(node: Node, key: str) -> list[str]:
+    """Return the values of one key of an entry. An entry in another shape has none."""
+    found = node.value.get(key) if isinstance(node.value, dict) else None
+    return [item.value for item in found.items() if isinstance(item.value, str)] if found else []
+
+
+def _file_text(files: FinishedFiles, path: str) -> str | None:
+    entry = files.after.entry(path)
+    return text_of(entry, files.after.blobs.read) if entry and entry.is_file else None
 
 
 def _is_simple(pattern: str) -> bool:
@@ -127,8 +131,11 @@ def _is_simple(pattern: str) -> bool:
 
 def _matches(pattern: str, text: str) -> bool:
     """Return True if a line has the words of one of the pattern's choices, in their order."""
-    choices = [[_ESCAPED.sub(r"\1", words) for words in _GAP.split(choice)] for choice in pattern.split("|")]
-    return any(_has_in_order(line, words) for words in choices if words[0] in text for line in text.split("\n"))
+    for choice in pattern.split("|"):
+        words = [_ESCAPED.sub(r"\1", piece) for piece in _GAP.split(choice)]
+        if words[0] in text and any(_has_in_order(line, words) for line in text.split("\n")):
+            return True
+    return False
 
 
 def _has_in_order(line: str, pieces: list[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onplan.change import Entry
 from onplan.checks.formatting import lines_of
 from onplan.review.code_lines import CodeLine, code_lines, same_lines, syntax_of
-from onplan.review.diffs import DiffQueue, FileDiff, text_of
+from onplan.review.diffs import DiffQueue, FileDiff, removed_lines, text_of
 from onplan.review.model import LineState
 from onplan.rules.case import Case
 from onplan.rules.exact_edits import apply_edits, starting_version
@@ -20,13 +20,12 @@ class PlannedFiles:
 
     def __init__(self, case: Case) -> None:
         self._case = case
-        self._given = {
-            path: entry
-            for scope in case.all_scopes
-            for listed in scope.files
-            for path, source in copies_due(case, scope, listed).items()
-            if (entry := case.given.entry(source))
-        }
+        self._given: dict[str, Entry] = {}
+        for scope in case.all_scopes:
+            for listed in scope.files:
+                for path, source in copies_due(case, scope, listed).items():
+                    if entry := case.given.entry(source):
+                        self._given[path] = entry
 
     def is_exact_copy(self, diff: FileDiff) -> bool:
         return diff.file.new is not None and self._given.get(diff.path) == diff.file.new
@@ -37,7 +36,7 @@ class PlannedFiles:
         edited = [scope for scope in case.listing(path) if path in scope.edits]
         if path not in self._given and not edited:
             return None
-        text = self._text(self._given.get(path) or starting_version(case, path))
+        text = text_of(self._given.get(path) or starting_version(case, path), case.change.before.blobs.read)
         if text is None:
             return None
         for scope in edited:
@@ -46,9 +45,6 @@ class PlannedFiles:
                 edits = [edit for edit in edits if edit.after.strip() not in text or edit.after.strip() in edit.before]
             text = apply_edits(text, edits).text
         return lines_of(text)
-
-    def _text(self, entry: Entry | None) -> str | None:
-        return text_of(entry, self._case.change.before.blobs.read)
 
 
 class _Departure(NamedTuple):
@@ -108,14 +104,18 @@ class WholeFile:
         """
         diff = self._diff
         added = [line.at for line in departure.extra if line.at in diff.added]
-        added += (at for line in departure.extra if line.at not in diff.added for at in self._added.get(line.key, ()))
-        removed = [at for line in departure.missing for at in self._removed_unasked.get(line.key, ())]
+        for line in departure.extra:
+            if line.at not in diff.added:
+                added += self._added.get(line.key, ())
+        removed: list[int] = []
+        for line in departure.missing:
+            removed += self._removed_unasked.get(line.key, ())
         diff.added.update((at, "to read") for at in added)
         diff.removed.update((at, "to read") for at in removed)
         return bool(added or removed)
 
     def _show_neighbours(self, departure: _Departure) -> None:
-        """A planned line that was left out is no changed line, so the changed lines nearest to it stand in."""
+        """Give back the changed lines nearest to a planned line that was left out, and so is no changed line."""
         below = bisect_left(self._changed, departure.above + 1, key=lambda line: line.place)
         around = self._changed[max(below - 1, 0) : below + 1]
         distances = [max(departure.above - line.place, line.place - departure.below, 0) for line in around]
@@ -138,8 +138,7 @@ class WholeFile:
     @cached_property
     def _removed_unasked(self) -> dict[str, list[int]]:
         """The lines that the commit removes and the plan does not."""
-        asked = {at for hunk in self._planned_change() for at in range(hunk.old_start, hunk.old_start + hunk.removed)}
-        unasked = self._diff.removed.keys() - asked
+        unasked = self._diff.removed.keys() - removed_lines(self._planned_change())
         return _by_key(line for line in code_lines(self._diff.old, self._syntax) if line.at in unasked)
 
 

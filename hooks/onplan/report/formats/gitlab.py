@@ -8,15 +8,15 @@ _SEVERITIES = {"error": "major", "warning": "minor", "waived": "info"}
 
 
 def render(report: Report) -> str:
-    return dumps(
-        [
-            {
-                "description": in_full(verdict, finding, report.unit),
-                "check_name": finding.rule,
-                "fingerprint": fingerprint(verdict, finding),
-                "severity": _SEVERITIES[finding.severity],
-                "location": {"path": place(finding)[0], "lines": {"begin": place(finding)[1]}},
-            }
-            for verdict, finding in report.findings
-        ]
-    )
+    issues = []
+    for verdict, finding in report.findings:
+        path, line = place(finding)
+        issue = {
+            "description": in_full(verdict, finding, report.unit),
+            "check_name": finding.rule,
+            "fingerprint": fingerprint(verdict, finding),
+            "severity": _SEVERITIES[finding.severity],
+            "location": {"path": path, "lines": {"begin": line}},
+        }
+        issues.append(issue)
+    return dumps(issues)

@@ -34,6 +34,10 @@ def finding_data(finding: Finding) -> dict[str, object]:
     return {key: getattr(finding, key) for key in _FINDING_KEYS}
 
 
+def waiver_data(commit: str | None, finding: Finding) -> dict[str, object]:
+    return {"commit": commit, "rule": finding.rule, "path": finding.path, "reason": finding.waiver}
+
+
 def verdict_data(verdict: Verdict) -> dict[str, object]:
     tasks = [task._asdict() for task in verdict.tasks]
     return {

@@ -8,11 +8,8 @@ from onplan.verdict import Report
 
 
 def render(report: Report) -> str:
-    counts = {
-        "tests": str(len(report.verdicts)),
-        "failures": str(sum(not v.ok for v in report.verdicts)),
-        "errors": "0",
-    }
+    refused = sum(not verdict.ok for verdict in report.verdicts)
+    counts = {"tests": str(len(report.verdicts)), "failures": str(refused), "errors": "0"}
     root = ElementTree.Element("testsuites", counts)
     suite = ElementTree.SubElement(root, "testsuite", counts, name="onplan")
     for verdict in report.verdicts:

@@ -55,13 +55,8 @@ def fingerprint(verdict: Verdict, finding: Finding) -> str:
     """Return an id by which a forge knows the same finding in a later run."""
     import hashlib
 
-    parts = (
-        verdict.commit or verdict.subject,
-        finding.rule,
-        finding.path or "",
-        finding.message,
-        str(finding.plan_line),
-    )
+    judged = verdict.commit or verdict.subject
+    parts = (judged, finding.rule, finding.path or "", finding.message, str(finding.plan_line))
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
@@ -100,10 +95,10 @@ def for_review(report: Report) -> dict[str, list[str]]:
         commit = f'{(verdict.commit or "")[:10]} "{verdict.subject[:100]}"'
         if verdict.kind == "follow-up" and not verdict.is_guess:
             found["Follow-ups"].append(f"{commit}: {', '.join(task.id for task in verdict.tasks)}")
-        for finding in (finding for finding in verdict.findings if finding.waiver):
-            found["Waivers"].append(
-                f"{commit}: {' '.join(filter(None, (finding.rule, finding.path)))} -- {finding.waiver}"
-            )
+        for finding in verdict.findings:
+            if finding.waiver:
+                waived = f"{finding.rule} {finding.path}" if finding.path else finding.rule
+                found["Waivers"].append(f"{commit}: {waived} -- {finding.waiver}")
         beside_plans = set(verdict.beside_plans)
         if plans := [path for path in verdict.changed_plans if path not in beside_plans]:
             found["Plan changes"].append(f"{commit}: {first_few(plans, 10)}")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from onplan.base.text import counted
-from onplan.report.pages.frame import as_text, page
-from onplan.report.review.outline import Bullet, Chapter, Topic, facts, parts, reading, stretches, verdict
+from onplan.report.pages.frame import escape, page
+from onplan.report.review.outline import Bullet, Chapter, Topic, chapters, facts, reading, runs_of, verdict
 from onplan.review.model import ChangedFile, Line, Note, Review
 
 _Spot = tuple[str | None, str, str, int | None]  # a commit, a path, a side of its diff and a line
@@ -12,31 +12,32 @@ _Spot = tuple[str | None, str, str, int | None]  # a commit, a path, a side of i
 
 def render(review: Review, name: str) -> str:
     """Return the whole page. `name` is the repository's."""
-    (headline, tone), ordered = verdict(review), parts(review)
+    headline, tone = verdict(review)
+    ordered = chapters(review)
     layout = _Layout(review)
     body = f"""\
-<header class="verdict {tone}"><p class="lead">{as_text(headline)}<br>{as_text(reading(review))}</p>
-<p>{as_text(facts(review))}</p></header>
+<header class="verdict {tone}"><p class="lead">{escape(headline)}<br>{escape(reading(review))}</p>
+<p>{escape(facts(review))}</p></header>
 <p><button id="toggle" aria-pressed="false">Show dictated lines</button>
 <span class="dim keys">Press j and k for the next and the previous lines to read.</span></p>
 {_contents(ordered) if len(ordered) > 1 else ""}
-<main>{"".join(layout.part(number, part) for number, part in enumerate(ordered))}</main>
+<main>{"".join(layout.chapter(number, chapter) for number, chapter in enumerate(ordered))}</main>
 """
     return page("review", f"onplan review: {name}", body)
 
 
 def _contents(ordered: list[Chapter]) -> str:
-    rows = "".join(
-        f'<tr><td><a href="#part-{number}">{as_text(part.name)}</a> <span class="dim">{as_text(part.title)}</span></td>'
-        f"<td>{_state(part)}</td><td>{part.share}</td><td>{len(part.notes) or ''}</td></tr>"
-        for number, part in enumerate(ordered)
-    )
+    rows = ""
+    for number, chapter in enumerate(ordered):
+        link = f'<a href="#part-{number}">{escape(chapter.name)}</a>'
+        rows += f'<tr><td>{link} <span class="dim">{escape(chapter.title)}</span></td>'
+        rows += f"<td>{_state(chapter)}</td><td>{chapter.share}</td><td>{len(chapter.notes) or ''}</td></tr>"
     head = "<tr><th>Task or commit</th><th>State</th><th>Lines</th><th>Notes</th></tr>"
     return f'<nav aria-label="Tasks and other commits"><table>{head}{rows}</table></nav>'
 
 
-def _state(part: Chapter) -> str:
-    return f'<span class="tag {part.tone}">{part.state}</span>'
+def _state(chapter: Chapter) -> str:
+    return f'<span class="tag {chapter.tone}">{chapter.state}</span>'
 
 
 def _spot(note: Note) -> _Spot:
@@ -44,27 +45,25 @@ def _spot(note: Note) -> _Spot:
 
 
 class _Layout:
-    """Lays out the parts. A note stands in its task's list, and again below the line that it is about."""
+    """Lays out the chapters. A note stands in its task's list, and again below the line that it is about."""
 
     def __init__(self, review: Review) -> None:
-        notes = [*(n for task in review.tasks for n in task.notes), *(n for work in review.other for n in work.notes)]
-        shown = {
-            (file.commit, file.path, line.sign, line.number)
-            for file in (review.files if notes else [])
-            for line in file.lines_to_read()
-        }
+        notes = review.notes
+        shown: set[_Spot] = set()
+        for file in review.files if notes else []:
+            shown.update((file.commit, file.path, line.sign, line.number) for line in file.lines_to_read())
         self._anchors = {note: f"note-{number}" for number, note in enumerate(notes) if _spot(note) in shown}
         self._notes_at: dict[_Spot, list[Note]] = {}
         for note in self._anchors:
             self._notes_at.setdefault(_spot(note), []).append(note)
 
-    def part(self, number: int, part: Chapter) -> str:
-        """What needs a decision comes first, then the code, and last what is settled."""
-        heading = f"<h2>{as_text(part.name)}: {as_text(part.title)} {_state(part)}</h2>"
-        summary = f'<p class="dim">{as_text("; ".join([part.share, *part.commits]))}</p>'
-        urgent = "".join(self._topic(topic) for topic in part.topics if topic.tone in ("bad", "look"))
-        settled = "".join(self._topic(topic) for topic in part.topics if topic.tone not in ("bad", "look"))
-        files = "".join(map(self._file, sorted(part.files, key=lambda file: not file.to_read)))
+    def chapter(self, number: int, chapter: Chapter) -> str:
+        """Return a chapter's section: what needs a decision, then the code, and last what is settled."""
+        heading = f"<h2>{escape(chapter.name)}: {escape(chapter.title)} {_state(chapter)}</h2>"
+        summary = f'<p class="dim">{escape("; ".join([chapter.share, *chapter.commits]))}</p>'
+        urgent = "".join(self._topic(topic) for topic in chapter.topics if topic.tone in ("bad", "look"))
+        settled = "".join(self._topic(topic) for topic in chapter.topics if topic.tone not in ("bad", "look"))
+        files = "".join(map(self._file, sorted(chapter.files, key=lambda file: not file.to_read)))
         return f'<section id="part-{number}">{heading}{summary}{urgent}{files}{settled}</section>\n'
 
     def _topic(self, topic: Topic) -> str:
@@ -74,26 +73,24 @@ class _Layout:
         return f'<h3><span class="tag {topic.tone}">{len(topic.entries)}</span> {topic.title}</h3>{entries}'
 
     def _entry(self, entry: Bullet) -> str:
-        place = f'<code class="dim">{as_text(entry.place)}</code>'
+        place = f'<code class="dim">{escape(entry.place)}</code>'
         if entry.note in self._anchors and entry.note:
             place = f'<a href="#{self._anchors[entry.note]}">{place}</a>'
         quoted = "".join(_row("", number or "", "", text) for number, text in entry.quoted)
-        return f"<li>{as_text(entry.text)} {place}{quoted}</li>"
+        return f"<li>{escape(entry.text)} {place}{quoted}</li>"
 
     def _file(self, file: ChangedFile) -> str:
         counts = f"{file.to_read} to read, {file.dictated} dictated"
-        summary = f'<code><b>{as_text(file.path)}</b></code> <span class="dim">{counts}; {file.commit[:10]}</span>'
-        remark = f'<p class="note stop" tabindex="-1">{as_text(file.remark)}</p>' if file.remark else ""
+        summary = f'<code><b>{escape(file.path)}</b></code> <span class="dim">{counts}; {file.commit[:10]}</span>'
+        remark = f'<p class="note stop" tabindex="-1">{escape(file.remark)}</p>' if file.remark else ""
         hunks = "".join(f'<div class="hunk">{"".join(self._hunk(file, hunk))}</div>' for hunk in file.hunks)
         opening = '<details class="file" open>' if file.to_read else '<details class="file quiet">'
         return f"{opening}<summary>{summary}</summary>{remark}{hunks}</details>"
 
     def _hunk(self, file: ChangedFile, hunk: list[Line]) -> Iterator[str]:
-        for is_shown, lines in stretches(hunk):
-            rows, dictated = (
-                "".join(self._line(file, line) for line in lines),
-                sum(x.state == "dictated" for x in lines),
-            )
+        for is_shown, lines in runs_of(hunk):
+            rows = "".join(self._line(file, line) for line in lines)
+            dictated = sum(line.state == "dictated" for line in lines)
             if is_shown:
                 yield f'<div class="stop" tabindex="-1">{rows}</div>'
             elif not file.to_read:
@@ -106,12 +103,12 @@ class _Layout:
             return _row("dictated" if line.sign != " " else "", line.number, line.sign, line.text)
         notes = self._notes_at.get((file.commit, file.path, line.sign, line.number), ())
         below = (
-            f'<p class="note" id="{self._anchors[note]}" tabindex="-1"><b>{note.kind}</b> {as_text(note.message)}</p>'
+            f'<p class="note" id="{self._anchors[note]}" tabindex="-1"><b>{note.kind}</b> {escape(note.message)}</p>'
             for note in notes
         )
         return _row("added" if line.sign == "+" else "removed", line.number, line.sign, line.text) + "".join(below)
 
 
 def _row(style: str, number: int | str, sign: str, text: str) -> str:
-    cells = f"<span>{number}</span><span>{sign}</span><span>{as_text(text.expandtabs(4))}</span>"
+    cells = f"<span>{number}</span><span>{sign}</span><span>{escape(text.expandtabs(4))}</span>"
     return f'<div class="line {style}">{cells}</div>'

@@ -1,13 +1,14 @@
 """A review as JSON. Keys may be added, never removed."""
 
-from onplan.report.formats.json_report import dumps, finding_data
-from onplan.report.review.outline import proven
+from onplan.report.formats.json_report import dumps, finding_data, waiver_data
+from onplan.report.review.outline import Bullet, proven
 from onplan.report.tasks import unheld_data
 from onplan.review.model import ChangedFile, Note, Review, TaskReview, UnheldItem, Work, line_counts
 
 
 def render(review: Review) -> str:
-    tasks, other = [_task(task, review) for task in review.tasks], list(map(_other, review.other))
+    tasks = [_task(task, review) for task in review.tasks]
+    other = list(map(_other, review.other))
     head = {"version": 1, "ok": review.report.ok, "gate": review.gate, "remarks": review.remarks}
     return dumps({**head, "tasks": tasks, "other": other})
 
@@ -20,20 +21,20 @@ def _task(review: TaskReview, whole: Review) -> dict[str, object]:
         "done": review.completion.is_done,
         "left": list(map(finding_data, review.completion.left)),
         "findings": [{**finding_data(finding), "commit": commit} for commit, finding in review.findings],
-        "proven": [" ".join([text, *(line for _, line in quoted)]) for text, _, quoted in proven(review, whole.config)],
+        "proven": list(map(_on_one_line, proven(review, whole.config))),
         "unheld": list(map(_unheld, review.unheld)),
         "restated": [item._asdict() for item in review.restated],
         **_lines(review.files),
         "notes": list(map(_note, review.notes)),
         "log_rows": review.log_rows,
         "stops": [{"commit": commit, "reason": reason} for commit, reason in review.stops],
-        "waivers": [
-            {"commit": commit, "rule": found.rule, "path": found.path, "reason": found.waiver}
-            for commit, found in review.findings
-            if found.waiver
-        ],
+        "waivers": [waiver_data(commit, finding) for commit, finding in review.findings if finding.waiver],
         "amendments": [{"commit": commit, "subject": subject} for commit, subject in review.amendments],
     }
+
+
+def _on_one_line(bullet: Bullet) -> str:
+    return " ".join([bullet.text, *(line for _, line in bullet.quoted)])
 
 
 def _other(work: Work) -> dict[str, object]:
@@ -49,11 +50,10 @@ def _other(work: Work) -> dict[str, object]:
 
 def _lines(files: list[ChangedFile]) -> dict[str, object]:
     to_read, changed = line_counts(files)
-    lines = [
-        {"commit": file.commit, "path": file.path, "line": line.number, "sign": line.sign, "text": line.text}
-        for file in files
-        for line in file.lines_to_read()
-    ]
+    lines = []
+    for file in files:
+        for sign, number, text, _ in file.lines_to_read():
+            lines.append({"commit": file.commit, "path": file.path, "line": number, "sign": sign, "text": text})
     return {"changed": changed, "dictated": changed - to_read, "to_read": lines}
 
 

@@ -4,19 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from onplan.base.text import printable, regex
 from onplan.report.formats.markdown import escape, table
-from onplan.report.review.outline import Bullet, Chapter, Topic, excerpts, facts, parts, reading, verdict
+from onplan.report.review.outline import Bullet, Chapter, Topic, chapters, excerpts, facts, reading, verdict
 from onplan.review.model import ChangedFile, Review
 
-COMMENT_BYTES = 65_000  # GitHub takes 65,536 characters in a comment, which is the least among the forges
+_COMMENT_BYTES = 65_000  # GitHub takes 65,536 characters in a comment, which is the least among the forges
 _CUT_SHORT = "**Cut short here**, to fit the size limit. `onplan review --html FILE` has the rest.\n"
 _LINES_IN_A_FENCE = 100
-_PARTS_IN_THE_TABLE = 100
+_CHAPTERS_IN_THE_TABLE = 100
 _BACKTICKS = regex(r"`+")
 
 
-def render(review: Review, most_bytes: int = COMMENT_BYTES) -> str:
+def render(review: Review, most_bytes: int = _COMMENT_BYTES) -> str:
     """Return the Markdown. Past `most_bytes` it is cut between two whole pieces, and says so."""
-    kept, room = list[str](), most_bytes - len(_CUT_SHORT) - 2
+    kept: list[str] = []
+    room = most_bytes - len(_CUT_SHORT) - 2
     for piece in _pieces(review):
         room -= len(piece.encode())
         if room < 0:
@@ -31,20 +32,21 @@ def _pieces(review: Review) -> Iterator[str]:
     if not review.report.verdicts:
         return
     yield f"**{reading(review)}** {escape(facts(review))}\n\n"
-    ordered = parts(review)
+    ordered = chapters(review)
     if len(ordered) > 1:
-        rows = ((part.name, part.state, part.share, str(len(part.notes))) for part in ordered[:_PARTS_IN_THE_TABLE])
+        listed = ordered[:_CHAPTERS_IN_THE_TABLE]
+        rows = ((chapter.name, chapter.state, chapter.share, str(len(chapter.notes))) for chapter in listed)
         yield _lines(table(("Task or commit", "State", "Lines", "Notes"), rows))
-    for part in ordered:
-        yield from _part(part)
+    for chapter in ordered:
+        yield from _chapter(chapter)
 
 
-def _part(part: Chapter) -> Iterator[str]:
-    yield f"### {escape(f'{part.name}: {part.title}')}\n\n"
-    yield f"**{part.state}**; {part.share}. {escape(', '.join(part.commits[:10]))}".rstrip() + "\n\n"
-    for topic in part.topics:
+def _chapter(chapter: Chapter) -> Iterator[str]:
+    yield f"### {escape(f'{chapter.name}: {chapter.title}')}\n\n"
+    yield f"**{chapter.state}**; {chapter.share}. {escape(', '.join(chapter.commits[:10]))}".rstrip() + "\n\n"
+    for topic in chapter.topics:
         yield from _topic(topic)
-    for file in part.files:
+    for file in chapter.files:
         if file.to_read:
             yield from _file(file)
 
@@ -76,7 +78,8 @@ def _file(file: ChangedFile) -> Iterator[str]:
 def _fenced(lines: Sequence[str], language: str) -> list[str]:
     """Return the lines between fences that are longer than any run of backticks in them."""
     safe = [printable(line.expandtabs(4)) for line in lines]
-    fence = "`" * max([3, *(len(run) + 1 for line in safe for run in _BACKTICKS.findall(line))])
+    longest = max(map(len, _BACKTICKS.findall("\n".join(safe))), default=0)
+    fence = "`" * max(longest + 1, 3)
     return [fence + language, *safe, fence]
 
 

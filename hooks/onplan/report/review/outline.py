@@ -1,7 +1,4 @@
-"""A review as headings and entries in plain words, which each format then lays out in its own way.
-
-What the rules have proven of a task, in words. It claims only what was checked, and found nothing.
-"""
+"""A review as headings and entries in plain words, which each format then lays out in its own way."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -11,7 +8,7 @@ from onplan.base.text import counted
 from onplan.config import Config
 from onplan.plan.contract import Check
 from onplan.report.formats.wording import plan_place
-from onplan.report.tasks import check_in_words
+from onplan.report.tasks import check_in_words, unheld_in_words
 from onplan.review.model import (
     CONTEXT_LINES,
     ChangedFile,
@@ -83,15 +80,12 @@ def reading(review: Review) -> str:
 
 def facts(review: Review) -> str:
     """Return the rest of the summary, in a few sentences."""
-    notes = sum(len(part.notes) for part in review.tasks) + sum(len(work.notes) for work in review.other)
-    unheld = sum(len(task.unheld) for task in review.tasks)
-    counts = [
-        counted(len(review.report.verdicts), "commit"),
-        counted(len(review.tasks), "task"),
-        counted(notes, "note"),
-    ]
-    sentences = [f"{', '.join(counts)}, {counted(unheld, 'item')} that no rule holds."]
-    if outside := line_counts([file for work in review.other for file in work.files])[0]:
+    commits = counted(len(review.report.verdicts), "commit")
+    tasks = counted(len(review.tasks), "task")
+    notes = counted(len(review.notes), "note")
+    unheld = counted(sum(len(task.unheld) for task in review.tasks), "item")
+    sentences = [f"{commits}, {tasks}, {notes}, {unheld} that no rule holds."]
+    if outside := sum(line_counts(work.files)[0] for work in review.other):
         sentences.append(f"Of the lines to read, {outside} {_is(outside)} in commits of no task.")
     if review.gate:
         has_passed = review.gate == "passed"
@@ -103,19 +97,20 @@ def _is(count: int) -> str:
     return "is" if count == 1 else "are"
 
 
-def parts(review: Review) -> list[Chapter]:
+def chapters(review: Review) -> list[Chapter]:
     """Return the tasks and then the other commits, those that need most attention first."""
-    tasks = [_task_part(task, review) for task in review.tasks]
-    return [*sorted(tasks, key=_attention), *sorted(map(_other_part, review.other), key=_attention)]
+    tasks = [_task_chapter(task, review) for task in review.tasks]
+    return [*sorted(tasks, key=_attention), *sorted(map(_other_chapter, review.other), key=_attention)]
 
 
-def _attention(part: Chapter) -> tuple[int, ...]:
-    to_check = sum(len(topic.entries) for topic in part.topics if topic.tone == "look")
-    return part.tone != "bad", part.tone != "look", -to_check, -line_counts(part.files)[0]
+def _attention(chapter: Chapter) -> tuple[int, ...]:
+    to_check = sum(len(topic.entries) for topic in chapter.topics if topic.tone == "look")
+    return chapter.tone != "bad", chapter.tone != "look", -to_check, -line_counts(chapter.files)[0]
 
 
-def _task_part(review: TaskReview, whole: Review) -> Chapter:
-    task, completion, in_range = review.task, review.completion, {work.commit for work in review.work}
+def _task_chapter(review: TaskReview, whole: Review) -> Chapter:
+    task, completion = review.task, review.completion
+    in_range = {work.commit for work in review.work}
     earlier_errors = [(commit, error) for commit, error in completion.errors if commit not in in_range]
     left = [*earlier_errors, *(("", finding) for finding in completion.unfinished)]
     topics = [
@@ -125,14 +120,13 @@ def _task_part(review: TaskReview, whole: Review) -> Chapter:
         Topic("Amendments of its plan", "look", [Bullet(event.text, event.commit[:10]) for event in review.amendments]),
         Topic("Notes", "look", list(map(_note, review.notes))),
         *_unheld_topics(review),
-        Topic("Proven", "good", [Bullet(text, place, quoted) for text, place, quoted in proven(review, whole.config)]),
+        Topic("Proven", "good", list(proven(review, whole.config))),
         Topic("Log rows", "plain", list(map(Bullet, review.log_rows))),
     ]
     state, tone = _state(review)
     commits = [f'{work.commit[:10]} "{work.subject[:200]}"' for work in review.work]
-    return Chapter(
-        task.id, task.title, state, tone, commits, [t for t in topics if t.entries], review.files, review.notes
-    )
+    topics = [topic for topic in topics if topic.entries]
+    return Chapter(task.id, task.title, state, tone, commits, topics, review.files, review.notes)
 
 
 def _state(review: TaskReview) -> tuple[str, Tone]:
@@ -141,13 +135,13 @@ def _state(review: TaskReview) -> tuple[str, Tone]:
     return ("done", "good") if review.completion.is_done else ("not done", "look")
 
 
-def _other_part(work: Work) -> Chapter:
+def _other_chapter(work: Work) -> Chapter:
     findings = [(work.commit, finding) for finding in work.findings]
     topics = [*_finding_topics(findings), Topic("Notes", "look", list(map(_note, work.notes)))]
     is_refused = any(finding.severity == "error" for finding in work.findings)
     topics = [topic for topic in topics if topic.entries]
-    part = Chapter(work.commit[:10], work.subject[:200], work.kind, "plain", [], topics, work.files, work.notes)
-    return part._replace(state=f"{work.kind}, refused", tone="bad") if is_refused else part
+    chapter = Chapter(work.commit[:10], work.subject[:200], work.kind, "plain", [], topics, work.files, work.notes)
+    return chapter._replace(state=f"{work.kind}, refused", tone="bad") if is_refused else chapter
 
 
 def _finding_topics(findings: list[tuple[str, Finding]]) -> Iterator[Topic]:
@@ -171,7 +165,7 @@ def _note(note: Note) -> Bullet:
 
 
 def _unheld_topics(review: TaskReview) -> Iterator[Topic]:
-    """A block whose lines are all there needs no reader, so it goes with the steps."""
+    """Yield the unheld items that need a reader, then the rest: steps, and blocks whose lines are all there."""
     to_check, minor = list[Bullet](), list[Bullet]()
     for unheld in review.unheld:
         is_all_there = unheld.item.kind == "block" and unheld.lacking == []
@@ -183,20 +177,18 @@ def _unheld_topics(review: TaskReview) -> Iterator[Topic]:
 
 def _unheld(unheld: UnheldItem, plan: str) -> Bullet:
     item, lacking = unheld
-    text = f"{'for review' if item.part == 'review' else item.kind}: {item.text}"
+    text = unheld_in_words(item)
     if lacking:
         text += f" The task's files lack {'this line' if len(lacking) == 1 else f'these {len(lacking)} lines'} of it:"
     return Bullet(text, f"{plan}:{item.line}", lacking or ())
 
 
-def stretches(hunk: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
+def runs_of(hunk: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
     """Cut a hunk into runs. Yield each after whether it is to be shown: it has lines to read, with their context."""
-    shown = {
-        near
-        for at, line in enumerate(hunk)
-        if line.state == "to read"
-        for near in range(at - CONTEXT_LINES, at + CONTEXT_LINES + 1)
-    }
+    shown: set[int] = set()
+    for at, line in enumerate(hunk):
+        if line.state == "to read":
+            shown.update(range(at - CONTEXT_LINES, at + CONTEXT_LINES + 1))
     for is_shown, run in groupby(enumerate(hunk), key=lambda numbered: numbered[0] in shown):
         yield is_shown, [line for _, line in run]
 
@@ -204,32 +196,32 @@ def stretches(hunk: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
 def excerpts(file: ChangedFile) -> Iterator[list[Line]]:
     """Yield the file's lines to read as a plain diff, in which every other line of the new file is context."""
     for hunk in file.hunks:
-        for lines in (lines for is_shown, lines in stretches(hunk) if is_shown):
+        for is_shown, lines in runs_of(hunk):
+            if not is_shown:
+                continue
             kept = (line for line in lines if line.state == "to read" or line.sign != "-")
             yield [line if line.state == "to read" else line._replace(sign=" ") for line in kept]
 
 
-class Claim(NamedTuple):
-    text: str
-    place: str = ""
-    quoted: Sequence[tuple[int | None, str]] = ()
-
-
-def proven(review: TaskReview, config: Config) -> Iterator[Claim]:
-    files, findings = review.completion.files, [*(finding for _, finding in review.findings), *review.completion.left]
+def proven(review: TaskReview, config: Config) -> Iterator[Bullet]:
+    """Yield what the rules have proven of a task, in words. It claims only what was checked, and found nothing."""
+    files = review.completion.files
     if not files or not review.work or not review.task.contract.is_readable:
         return
+    findings = [finding for _, finding in review.findings]
+    findings += review.completion.left
     faulted = {finding.rule for finding in findings}
 
     def holds(rule: str) -> bool:
         return rule not in faulted and config.level(rule) != "off"
 
     if holds("scope"):
-        yield Claim("These commits change only files that the plan allows.")
-    if (required := sum(listed.required for listed in files.scope.files)) and not any(files.departures()):
-        yield Claim(f"Every required file is changed as planned: {counted(required, 'file')}.")
+        yield Bullet("These commits change only files that the plan allows.")
+    required = sum(listed.required for listed in files.scope.files)
+    if required and not any(files.departures()):
+        yield Bullet(f"Every required file is changed as planned: {counted(required, 'file')}.")
     if all(work.is_whole_task for work in review.work) and len(files.work) == 1:
-        yield from (Claim(text) for rule, text in _of_whole_commit(files.scope) if holds(rule))
+        yield from (Bullet(text) for rule, text in _of_whole_commit(files.scope) if holds(rule))
     failed = {check.line for check, _ in files.failures} | {f.plan_line for f in findings if f.rule == "checks"}
     each_commit = [check for check in review.task.contract.checks if check.is_for_each_commit]
     checks = [*files.final_checks, *(each_commit if config.level("checks") != "off" else [])]
@@ -246,16 +238,17 @@ def _of_whole_commit(scope: Scope) -> Iterator[tuple[str, str]]:
         yield "diff-stat", f"The plan's figures hold: {counted(numbers, 'figure')}."
 
 
-def _of_checks(review: TaskReview, scope: Scope, checks: list[Check], failed: set[int | None]) -> Iterator[Claim]:
+def _of_checks(review: TaskReview, scope: Scope, checks: list[Check], failed: set[int | None]) -> Iterator[Bullet]:
     """Yield the checks that hold. Those that restate an item stand below it, for a person to compare the two."""
-    plan, fences = review.task.plan, {fence.first + 1: fence for fence in review.task.blocks}
+    plan = review.task.plan
+    fences = {fence.first + 1: fence for fence in review.task.blocks}
     below_an_item = set[Check]()
     for item in review.restated:
         own = [check for check in checks if item.block_line <= check.line <= fences[item.block_line].last]
         below_an_item.update(own)
         if own and not any(check.line in failed for check in own):
             quoted = [(check.line, check_in_words(check, scope)) for check in own]
-            yield Claim(f'"{item.text}" holds as far as its checks go:', f"{plan}:{item.line}", quoted)
+            yield Bullet(f'"{item.text}" holds as far as its checks go:', f"{plan}:{item.line}", quoted)
     for check in checks:
         if check not in below_an_item and check.line not in failed:
-            yield Claim(check_in_words(check, scope), f"{plan}:{check.line}")
+            yield Bullet(check_in_words(check, scope), f"{plan}:{check.line}")

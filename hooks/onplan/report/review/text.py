@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from onplan.base.text import printable
 from onplan.report.formats.text import Painter
-from onplan.report.review.outline import Chapter, Tone, Topic, excerpts, facts, parts, reading, verdict
+from onplan.report.review.outline import Chapter, Tone, Topic, chapters, excerpts, facts, reading, verdict
 from onplan.review.model import ChangedFile, Review
 
 _STYLES: dict[Tone, str] = {"bad": "error", "look": "warning", "good": "ok", "plain": "bold"}
@@ -13,23 +13,24 @@ _SIGN_STYLES = {"+": "added", "-": "removed", " ": "dim"}
 
 def render(review: Review, colour: bool, everything: bool) -> str:
     """Return the text. Minor topics are only counted, unless `everything` is asked for."""
-    paint, (headline, tone) = Painter(colour), verdict(review)
+    paint = Painter(colour)
+    headline, tone = verdict(review)
     if not review.report.verdicts:
         return f"onplan: {headline}\n"
     summary = f"onplan: {paint(headline, _STYLES[tone])} {reading(review)}"
     lines = [summary, f"onplan: {printable(facts(review))}"]
-    for part in parts(review):
-        lines += _part(part, paint, everything)
+    for chapter in chapters(review):
+        lines += _chapter(chapter, paint, everything)
     return "\n".join([*lines, "", summary]) + "\n"
 
 
-def _part(part: Chapter, paint: Painter, everything: bool) -> Iterator[str]:
-    name = paint(f"{part.name}: {part.title}", "bold")
-    yield from ("", f"== {name} ({paint(part.state, _STYLES[part.tone])}; {part.share})")
-    yield from (f"  commit {printable(commit)}" for commit in part.commits)
-    for topic in part.topics:
+def _chapter(chapter: Chapter, paint: Painter, everything: bool) -> Iterator[str]:
+    name = paint(f"{chapter.name}: {chapter.title}", "bold")
+    yield from ("", f"== {name} ({paint(chapter.state, _STYLES[chapter.tone])}; {chapter.share})")
+    yield from (f"  commit {printable(commit)}" for commit in chapter.commits)
+    for topic in chapter.topics:
         yield from _topic(topic, paint, everything)
-    for file in part.files:
+    for file in chapter.files:
         if file.to_read:
             yield from _file(file, paint)
 
