@@ -1,9 +1,7 @@
-"""Judges history by every rule, for `audit` and `init`.
-
-How well history kept to its plans, and the config that would quiet the noise.
-"""
+"""Judges history by every rule, for `audit` and `init`: how well it kept to its plans, and what would quiet noise."""
 
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 from onplan.base.paths import Patterns
@@ -17,11 +15,18 @@ from onplan.jobs.ranges import Range
 from onplan.jobs.stored import Progress, RangeCheck
 from onplan.judge import Options
 from onplan.scope.file_kinds import is_bookkeeping, tool_pattern
-from onplan.verdict import RULES, Finding, Verdict
+from onplan.verdict import RULES, Finding, Report, Verdict
 
 _NOISY_TASKS = 3  # a path that strays in this many tasks is no accident
 _NOISY_SHARE = 0.2
 _MOST_PATHS = 8
+
+
+class PlanCount(NamedTuple):
+    """How many commits a plan's tasks have, and how many of those kept to it."""
+
+    commits: int
+    kept: int
 
 
 class Audit:
@@ -36,14 +41,17 @@ class Audit:
         self.kept = sum(not departures(verdict) for verdict in self.planned)
         self.guessed = sum(verdict.is_guess for verdict in self.planned)
         self.kinds = Counter(verdict.kind for verdict in self.verdicts)
-        self.by_rule = Counter(rule for verdict in self.verdicts for rule in _broken_rules(verdict))
+        self.by_rule = Counter(chain.from_iterable(map(_broken_rules, self.verdicts)))
         self.by_plan = _counts_by_plan(self.planned)
-        self._strays = [(path, verdict.tasks[0].id) for verdict in self.planned for path in _stray_paths(verdict)]
+        self._strays: list[tuple[str, str]] = []  # each path, with its task's id
+        for verdict in self.planned:
+            self._strays += ((path, verdict.tasks[0].id) for path in _stray_paths(verdict))
         self.strays = Counter(path for path, _ in self._strays)
 
     @property
     def waivers(self) -> list[tuple[Verdict, Finding]]:
-        return [(v, finding) for v in self.verdicts for finding in v.findings if finding.severity == "waived"]
+        findings = Report("commit", self.verdicts).findings
+        return [(verdict, finding) for verdict, finding in findings if finding.severity == "waived"]
 
     @property
     def work(self) -> int:
@@ -61,7 +69,7 @@ class Audit:
 
     def refused_by(self, preset: str) -> int:
         """Return the number of commits that the preset would refuse."""
-        return sum(any(f.rule in PRESET_ERRORS[preset] for f in departures(verdict)) for verdict in self.verdicts)
+        return sum(not PRESET_ERRORS[preset].isdisjoint(_broken_rules(verdict)) for verdict in self.verdicts)
 
     def suggestion(self) -> dict[str, object]:
         """Return config keys that would quiet the most frequent refusals under the team's own config."""
@@ -83,10 +91,11 @@ class Audit:
     def _suggested_line_limit(self) -> tuple[dict[str, object], int]:
         """Return keys for `line_limit`, and how many findings of a file that is too long they would leave."""
         patterns, sources = set(), []
-        for finding in (finding for verdict in self.verdicts for finding in departures(verdict)):
+        for finding in chain.from_iterable(map(departures, self.verdicts)):
             if finding.rule != "line-limit" or not finding.path:
                 continue
-            if pattern := finding.path if is_bookkeeping(finding.path) else tool_pattern(finding.path):
+            pattern = finding.path if is_bookkeeping(finding.path) else tool_pattern(finding.path)
+            if pattern:
                 patterns.add(pattern)
             else:
                 sources.append(finding)
@@ -114,8 +123,8 @@ def audit_commits(repository: Repository, commits: Commits, config: Config, prog
     if repository.is_shallow:
         rules -= {"once", "order"}
         notes.append("this clone is shallow: older commits, and the rules once and order, are left out")
-    options, strict = Options(rules, tables=tables), _made_strict(config)
-    verdicts = RangeCheck(repository, Range(whole, LocalBranches(repository)), Overrides(strict)).verdicts(options)
+    check = RangeCheck(repository, Range(whole, LocalBranches(repository)), Overrides(_made_strict(config)))
+    verdicts = check.verdicts(Options(rules, tables=tables))
     judged = list(progress(verdicts, len(whole)))
     if incomplete := sum(not verdict.is_complete for verdict in judged):
         notes.append(f"left out {counted(incomplete, 'commit')} with missing git objects")
@@ -158,13 +167,6 @@ def _stray_paths(verdict: Verdict) -> list[str]:
     """Return the paths that the commit changed outside its task's list. For a guessed task, warnings count too."""
     findings = verdict.findings if verdict.is_guess else departures(verdict)
     return [finding.path for finding in findings if finding.rule == "scope" and finding.path]
-
-
-class PlanCount(NamedTuple):
-    """How many commits a plan's tasks have, and how many of those kept to it."""
-
-    commits: int
-    kept: int
 
 
 def _counts_by_plan(planned: list[Verdict]) -> dict[str, PlanCount]:

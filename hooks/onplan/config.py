@@ -1,9 +1,4 @@
-"""The settings of `.onplan.yaml` as a value, with their defaults.
-
-Reads `.onplan.yaml` strictly: an unknown key or a bad value is an error that names its line.
-
-`.onplan.yaml`: `values` has the settings and their defaults, and `reader` reads the file.
-"""
+"""`.onplan.yaml`: its settings, their defaults, and a strict reader that names the line of a bad key or value."""
 
 import re
 from collections.abc import Callable
@@ -26,8 +21,6 @@ PRESET_ERRORS = {
 }
 DEFAULT_PLANS = ("docs/plans/", "docs/superpowers/", ".planning/", "specs/*/*.md")
 RuleLevel = Literal["error", "warning", "off"]
-
-
 _MOST_FAULTS = 20
 _LEVELS: dict[str, RuleLevel] = {
     "error": "error",
@@ -36,7 +29,7 @@ _LEVELS: dict[str, RuleLevel] = {
     "off": "off",
     "false": "off",
 }
-SECTIONS = {
+SECTIONS = {  # the keys inside each section
     "log": ("path", "column", "required_columns"),
     "line_limit": ("max", "exclude", "overrides", "max_changed", "already_over"),
     "diff_stat": ("tolerance",),
@@ -170,7 +163,8 @@ def parse_config(data: bytes, name: str = CONFIG_PATH, load_yaml: Callable[[str]
         settings = load_yaml(decode(data)).mapping("the config")
     except InputError as fault:
         raise ConfigError(name, [fault]) from None
-    reader, faults = _Reader(), []
+    reader = _Reader()
+    faults = []
     for key, node in sorted(settings.items(), key=lambda setting: setting[0].lower() != "min_version"):
         try:
             reader.read_key(key, node)
@@ -183,6 +177,15 @@ def parse_config(data: bytes, name: str = CONFIG_PATH, load_yaml: Callable[[str]
     if faults:
         raise ConfigError(name, faults)
     return reader.config
+
+
+def parse_rule_ids(names: str) -> frozenset[str]:
+    """Return the rule ids in a comma-separated list, such as the value of `--only`."""
+    rules = frozenset(name.strip().lower() for name in names.split(","))
+    if unknown := rules - RULES.keys():
+        rule = min(unknown)
+        raise OnplanError(f"unknown rule {rule!r}{did_you_mean(rule, RULES)}; the rules are {', '.join(RULES)}")
+    return rules
 
 
 class _Reader:
@@ -246,9 +249,8 @@ class _Reader:
         written = node.mapping("line_limit.overrides")
         for pattern, limit in written.items():
             if pattern.startswith("!"):
-                raise InputError(
-                    f"an override cannot start with `!`; give {pattern[1:]} a limit of its own", limit.line
-                )
+                reason = f"an override cannot start with `!`; give {pattern[1:]} a limit of its own"
+                raise InputError(reason, limit.line)
         overrides = []
         for pattern, limit in written.items():
             paths = self._patterns(Node(pattern, limit.line), "an override")
@@ -272,12 +274,10 @@ class _Reader:
             fields = item.fields("an exempt entry", SECTIONS["exempt"])
             if "paths" not in fields or not fields["paths"].items():
                 raise InputError("an exempt entry needs `paths`: anyone can claim a subject or an author", item.line)
-            subject, author = (
-                _expression(fields[key], key) if key in fields else None for key in ("subject", "author")
-            )
-            self.config.exempt.append(
-                Exemption(self._patterns(fields["paths"], "exempt.paths"), subject, author, item.line)
-            )
+            subject = _expression(fields["subject"], "subject") if "subject" in fields else None
+            author = _expression(fields["author"], "author") if "author" in fields else None
+            paths = self._patterns(fields["paths"], "exempt.paths")
+            self.config.exempt.append(Exemption(paths, subject, author, item.line))
 
     def follow_ups(self, node: Node) -> None:
         self.config.follow_ups = node.truth("follow_ups")
@@ -325,9 +325,8 @@ class _Reader:
             branch = item.text(f"each entry of {name}")
             is_not_a_name = branch.lower() in ("true", "false") or ".." in branch or any(c in branch for c in " ~^:\\")
             if is_not_a_name or branch.removeprefix("!").startswith(("refs/", "origin/")):
-                raise InputError(
-                    f"{name} has {branch!r}; list plain branch names or patterns, as in [main, 'm*']", item.line
-                )
+                reason = f"{name} has {branch!r}; list plain branch names or patterns, as in [main, 'm*']"
+                raise InputError(reason, item.line)
         patterns = self._patterns(node, name)
         if patterns.patterns and not patterns.included:
             raise InputError(f"{name} only takes branches out; put a pattern without `!` first", node.line)
@@ -373,16 +372,7 @@ def _expression(node: Node, name: str) -> re.Pattern[str]:
         raise InputError(f"{name} is not a regular expression: {error}", node.line) from None
 
 
-def parse_rule_ids(names: str) -> frozenset[str]:
-    """Return the rule ids in a comma-separated list, such as the value of `--only`."""
-    rules = frozenset(name.strip().lower() for name in names.split(","))
-    if unknown := rules - RULES.keys():
-        rule = min(unknown)
-        raise OnplanError(f"unknown rule {rule!r}{did_you_mean(rule, RULES)}; the rules are {', '.join(RULES)}")
-    return rules
-
-
-# Each top-level key with the method that reads it, and the keys inside each section.
+# Each top-level key with the method that reads it.
 KEYS: dict[str, Callable[[_Reader, Node], None]] = {
     "version": _Reader.version,
     "min_version": _Reader.min_version,

@@ -51,19 +51,6 @@ def without_forge_marks(subject: str) -> str:
     return _FORGE_MARKS.sub("", subject) if subject.endswith(")") or subject.startswith(("Merged", "Pull")) else subject
 
 
-def _unquoted(text: str) -> str:
-    """Return what stands between an opening quote and the last one, or all of the text if it is not quoted."""
-    if text.startswith('"') and text.count('"') > 1:
-        return text[1 : text.rindex('"')]
-    return text
-
-
-def _with_reason(text: str) -> tuple[str, str]:
-    """Split `TARGET -- REASON` into its two parts."""
-    target, _, reason = text.replace(" — ", " -- ", 1).partition(" -- ")
-    return target.strip(), reason.strip()
-
-
 class Message:
     """A commit message. `subject` is its first paragraph, and `title` is the subject without a forge's marks."""
 
@@ -79,7 +66,7 @@ class Message:
     @property
     def fixes_up(self) -> str | None:
         """Return the subject that a `fixup!`, `squash!` or `amend!` commit is to be folded into, or None."""
-        prefix = "! " in self.subject and _AUTOSQUASH.match(self.subject)
+        prefix = _AUTOSQUASH.match(self.subject) if "! " in self.subject else None
         return self.subject[prefix.end() :] if prefix else None
 
     @cached_property
@@ -98,18 +85,19 @@ class Message:
     def merged_request(self) -> Nomination:
         """Return the pull or merge request that the message says it merges or squashes."""
         if not self.subject.startswith("Merge"):
-            return Nomination([], [], _REQUEST_NUMBER.findall(self.subject) if self.title != self.subject else [])
+            has_marks = self.title != self.subject
+            return Nomination([], [], _REQUEST_NUMBER.findall(self.subject) if has_marks else [])
         titles = [*_MERGED_TITLE.findall(self.subject), *map(canonical, self.body[:1])]
-        return Nomination(
-            [], titles, _REQUEST_NUMBER.findall(" ".join([self.subject, *self._trailers("see merge request")]))
-        )
+        pointers = " ".join([self.subject, *self._trailers("see merge request")])
+        return Nomination([], titles, _REQUEST_NUMBER.findall(pointers))
 
     @cached_property
     def reverts(self) -> Nomination | None:
         """Return the commits that the message says it reverts, or None if it claims no revert."""
         if "evert" not in self.text and "eapply" not in self.subject:
             return None
-        said, lines = _REVERT_SUBJECT.match(self.title), _REVERT_LINE.findall(self.text)
+        said = _REVERT_SUBJECT.match(self.title)
+        lines = _REVERT_LINE.findall(self.text)
         if not said and not lines:
             return None
         rest = (said[2] or "") if said else ""
@@ -185,3 +173,16 @@ class Message:
         lines = (line.removeprefix("    ") for line in self.body)
         values = (line[len(key) :].strip() for line in lines if line[: len(key)].lower() == key)
         return list(dict.fromkeys(value for value in values if value))
+
+
+def _unquoted(text: str) -> str:
+    """Return what stands between an opening quote and the last one, or all of the text if it is not quoted."""
+    if text.startswith('"') and text.count('"') > 1:
+        return text[1 : text.rindex('"')]
+    return text
+
+
+def _with_reason(text: str) -> tuple[str, str]:
+    """Split `TARGET -- REASON` into its two parts."""
+    target, _, reason = text.replace(" — ", " -- ", 1).partition(" -- ")
+    return target.strip(), reason.strip()

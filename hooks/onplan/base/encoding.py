@@ -1,6 +1,6 @@
 """Turning bytes into text, and back. No other module looks at an encoding or a byte order mark.
 
-`detect_encoding` tells UTF-8 from UTF-16, with a mark or without. docs/architecture.md says why it was chosen.
+`json.detect_encoding` tells UTF-8 from UTF-16, with a mark or without. docs/architecture.md says why it was chosen.
 """
 
 import codecs
@@ -23,7 +23,7 @@ _register_stray_bytes_as("cp1252")
 _register_stray_bytes_as("latin-1")
 
 
-def detect_encoding(data: bytes) -> str:
+def _detect_encoding(data: bytes) -> str:
     """Return the name of the Unicode encoding that the data's first bytes point to."""
     if data[:4].isascii() and b"\0" not in data[:4]:  # as nearly every file starts, which spares the import
         return "utf-8"
@@ -37,13 +37,13 @@ def decode(data: bytes) -> str:
 
     It may have been saved as UTF-8, UTF-16 or Windows-1252, or have been added to in a second encoding.
     """
-    text = data.decode(detect_encoding(data), "onplan-cp1252").lstrip("\ufeff").rstrip("\x1a")
+    text = data.decode(_detect_encoding(data), "onplan-cp1252").lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def has_nul(data: bytes) -> bool:
     """Return True if the text has a NUL character, as a binary file does. The NUL bytes of UTF-16 are none."""
-    return b"\0" in data and (detect_encoding(data) == "utf-8" or "\0" in decode(data))
+    return b"\0" in data and (_detect_encoding(data) == "utf-8" or "\0" in decode(data))
 
 
 def decode_message(data: bytes, encoding: str | None = None) -> str:
@@ -56,7 +56,7 @@ def decode_message(data: bytes, encoding: str | None = None) -> str:
 
 def for_git(data: bytes) -> bytes:
     """Return a patch, manifest or message file as UTF-8, in case it was saved as UTF-16. Other bytes stay."""
-    encoding = detect_encoding(data)
+    encoding = _detect_encoding(data)
     return to_git(data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace"))
 
 
@@ -75,7 +75,7 @@ def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: i
     Both count from 0. The text takes the place of `replacing` characters, or with None of the rest of the line and its
     end. Every other byte stays as it is.
     """
-    encoding = detect_encoding(data).removesuffix("-sig")
+    encoding = _detect_encoding(data).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):  # these two would write a mark of their own
         encoding += "-le" if data.startswith(b"\xff") else "-be"
     errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"

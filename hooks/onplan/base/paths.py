@@ -74,6 +74,37 @@ def folders_above(paths: Iterable[str]) -> set[str]:
     return found
 
 
+def is_in_folder(path: str, *names: str) -> bool:
+    """Return True if any folder above the path has one of the names, which must be given in lower case."""
+    return any(folder in names for folder in path.lower().split("/")[:-1])
+
+
+def is_archived(path: str) -> bool:
+    """Return True if the path is below a folder for finished work, such as `archive/` or `done/`."""
+    return is_in_folder(path, *_ARCHIVES)
+
+
+def words_of(path: str) -> list[str]:
+    """Return the words in a path, in lower case: `docs/Task_lists` has docs, task and lists."""
+    return _WORD.findall(_INNER_CAPITAL.sub(" ", path).lower())
+
+
+def is_named_for(words: tuple[str, ...], path: str) -> bool:
+    """Return True if the path has one of the words, or its plural."""
+    return any(word in words or word.removesuffix("s") in words for word in words_of(path))
+
+
+def project_of(path: str) -> str:
+    """Return the folder of the subproject that a document belongs to: `api/` for `api/docs/a.md`.
+
+    That is whatever comes before the first folder of documents or hidden folder. The root project's is the empty
+    string.
+    """
+    folders = [] if is_absolute(path) else path.split("/")[:-1]
+    depth = next((n for n, name in enumerate(folders) if name.startswith(".") or name.lower() in _DOCUMENT_FOLDERS), 0)
+    return "".join(name + "/" for name in folders[:depth])
+
+
 def is_glob(pattern: str) -> bool:
     return "*" in pattern or "?" in pattern
 
@@ -123,8 +154,10 @@ class Patterns:
     def __init__(self, patterns: Iterable[str], is_config: bool = False) -> None:
         self.patterns = self.included = list(patterns)
         if is_config:
-            runs = groupby(self.patterns, lambda pattern: not pattern.startswith("!"))
-            self._runs = [(adds, _Run([p if adds else p[1:] for p in run], True)) for adds, run in runs][::-1]
+            self._runs: list[tuple[bool, _Run]] = []  # the last first, each after whether it adds paths
+            for adds, run in groupby(self.patterns, lambda pattern: not pattern.startswith("!")):
+                bare = [pattern.removeprefix("!") for pattern in run]
+                self._runs.insert(0, (adds, _Run(bare, True)))
             self.included = [pattern for pattern in self.patterns if not pattern.startswith("!")]
         else:
             self._runs = [(True, _Run(self.patterns, False))]
@@ -186,34 +219,3 @@ def _match(segments: tuple[str, ...], path: str) -> bool:
         if not reached:
             return False
     return len(names) in reached
-
-
-def is_in_folder(path: str, *names: str) -> bool:
-    """Return True if any folder above the path has one of the names, which must be given in lower case."""
-    return any(folder in names for folder in path.lower().split("/")[:-1])
-
-
-def is_archived(path: str) -> bool:
-    """Return True if the path is below a folder for finished work, such as `archive/` or `done/`."""
-    return is_in_folder(path, *_ARCHIVES)
-
-
-def words_of(path: str) -> list[str]:
-    """Return the words in a path, in lower case: `docs/Task_lists` has docs, task and lists."""
-    return _WORD.findall(_INNER_CAPITAL.sub(" ", path).lower())
-
-
-def is_named_for(words: tuple[str, ...], path: str) -> bool:
-    """Return True if the path has one of the words, or its plural."""
-    return any(word in words or word.removesuffix("s") in words for word in words_of(path))
-
-
-def project_of(path: str) -> str:
-    """Return the folder of the subproject that a document belongs to: `api/` for `api/docs/a.md`.
-
-    That is whatever comes before the first folder of documents or hidden folder. The root project's is the empty
-    string.
-    """
-    folders = [] if is_absolute(path) else path.split("/")[:-1]
-    depth = next((n for n, name in enumerate(folders) if name.startswith(".") or name.lower() in _DOCUMENT_FOLDERS), 0)
-    return "".join(name + "/" for name in folders[:depth])

@@ -6,6 +6,7 @@ entry. So a program is always started by its full path, from here.
 
 import os
 from collections.abc import Iterable
+from itertools import product
 
 from onplan.base import ON_WINDOWS
 
@@ -27,8 +28,11 @@ def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
     lacks_extension = ON_WINDOWS and not name.lower().endswith(_STARTABLE)
     names = [name + extension for extension in _STARTABLE] if lacks_extension else [name]
     places = path_folders() if folders is None else folders
-    files = (os.path.join(folder, name) for folder in places for name in names)
-    return next((file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)), None)
+    for folder, file_name in product(places, names):
+        file = os.path.join(folder, file_name)
+        if os.path.isfile(file) and os.access(file, os.X_OK):
+            return file
+    return None
 
 
 def search_variables() -> dict[str, str]:

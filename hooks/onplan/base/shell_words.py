@@ -37,11 +37,11 @@ def in_turn(*commands: str) -> list[str]:
 def spelled(word: str) -> str:
     """Return the word for this system's shells. What cmd and PowerShell cannot both take is spelled for Git Bash."""
     if not ON_WINDOWS:
-        return for_posix(word)
-    return for_windows(word) or for_posix(word, _LIVE_ON_WINDOWS)
+        return _for_posix(word)
+    return for_windows(word) or _for_posix(word, _LIVE_ON_WINDOWS)
 
 
-def for_posix(word: str, hidden: str = "") -> str:
+def _for_posix(word: str, hidden: str = "") -> str:
     """Return the word for sh, bash and zsh. printf gives what cannot be printed, and the characters in `hidden`."""
     marked = defused(word, lambda char: _MARK + char)
     if _PLAIN.fullmatch(marked) and not any(char in hidden for char in word):

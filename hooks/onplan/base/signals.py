@@ -47,7 +47,8 @@ def forget(thing: object) -> None:
 def end_at_signals() -> None:
     """Install the signal handlers. A signal that our parent ignores, as `nohup` does, stays ignored."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _end)
 
 

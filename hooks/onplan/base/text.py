@@ -59,7 +59,9 @@ def printable(text: str) -> str:
 
 def visible(text: str) -> str:
     """Return the text as one line, with an escape for each character that cannot be printed."""
-    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def defused(text: str, escape: Callable[[str], str] = "\\{}".format) -> str:

@@ -95,8 +95,12 @@ class GitHistory:
         namesakes = loaded.find(key, keys_of)
 
         def search() -> list[str]:
-            elsewhere = (oid for oid in namesakes if not any(self.is_ancestor(oid, parent) for parent in own))
-            return [oid for oid in elsewhere if any(self.is_ancestor(oid, tip) for tip in tips)]
+            found = []
+            for oid in namesakes:
+                is_own = any(self.is_ancestor(oid, parent) for parent in own)
+                if not is_own and any(self.is_ancestor(oid, tip) for tip in tips):
+                    found.append(oid)
+            return found
 
         if len(namesakes) < _MANY_NAMESAKES:
             return search()

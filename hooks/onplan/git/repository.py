@@ -133,10 +133,11 @@ class Repository:
     @cached_property
     def head(self) -> str | None:
         """Return the id of HEAD's commit, or None before the first commit."""
-        oid = self.objects.identify("HEAD")
-        if not oid and (lost := self.git.line("rev-parse", "-q", "--verify", "HEAD", accept=(0, 1))):
+        if oid := self.objects.identify("HEAD"):
+            return oid
+        if lost := self.git.line("rev-parse", "-q", "--verify", "HEAD", accept=(0, 1)):
             raise OnplanError(f"git object {lost}, which HEAD names, is missing: run `git fsck`")
-        return oid
+        return None
 
     @cached_property
     def head_tree(self) -> GitTree:

@@ -34,7 +34,8 @@ def _on_disk(folder: str, path: str) -> str:
             found = _same_name(name, os.listdir(folder))
         except OSError:
             break
-        if not found and os.path.exists(file := os.path.join(folder, name)):  # Windows' short name, as in PROGRA~1
+        file = os.path.join(folder, name)
+        if not found and os.path.exists(file):  # Windows' short name, as in PROGRA~1
             found = os.path.basename(os.path.realpath(file))
         folder = os.path.join(folder, found or name)
         if found and _composed(found) != _composed(name):  # git composes the accents that macOS stores apart
