@@ -6,7 +6,6 @@ there, the ledger interrupts it, classifies the needed commit first, and then ru
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from onplan.catalog.catalog import Catalog, CatalogsByTree, UncommittedPlan
@@ -20,7 +19,6 @@ from onplan.history.task_commits import TaskCommits
 from onplan.log import LogVersions
 
 _WIDEST_EDGE = 8  # commits; a range that merges many older branches would else carry them all along
-_EXPECTED_AT_ONCE = 40  # commits
 
 
 class PlanSources(NamedTuple):
@@ -74,13 +72,8 @@ class Ledger:
 
     def along_first_parents(self, oid: str | None) -> Iterator[Record]:
         """Yield the record of a commit, then that of its first parent, and so on."""
-        expected: list[str] = []
         while oid:
-            if not (record := self._records.get(oid)):
-                if oid not in expected:
-                    expected = list(islice(self._unclassified_from(oid), _EXPECTED_AT_ONCE))
-                    self.history.expect_changes(expected)
-                record = self.of(oid)
+            record = self.of(oid)
             yield record
             oid = record.first_parent
 
@@ -121,12 +114,6 @@ class Ledger:
         if started and not (started.since and self.history.is_ancestor(oid, started.since)):
             catalog = catalog.with_uncommitted(started)
         return catalog
-
-    def _unclassified_from(self, oid: str | None) -> Iterator[str]:
-        """Yield a commit and those below it along first parents, up to one that is classified or cut off."""
-        while oid and oid not in self._records and oid not in self.history.cut_points:
-            yield oid
-            oid = first_of(self.history.commit(oid).parents)
 
     def _unclassified_below(self, tips: Sequence[str]) -> list[str]:
         """Return commits that lead to every unclassified ancestor of the tips. In a range they stay the same."""

@@ -1,19 +1,18 @@
 """A file's change, line by line. Every changed line starts as one to read, until the plan is shown to give it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from onplan.base import limits
 from onplan.base.encoding import decode, has_nul
 from onplan.change import SNIFFED_BYTES, Entry, FileChange, Hunk
 from onplan.checks.formatting import lines_of
-from onplan.git.hunks import between_many
+from onplan.git.hunks import TextDiffer, TextPair
 from onplan.review.model import CONTEXT_LINES, ChangedFile, Line, LineState
 from onplan.rules.case import PAST_TENSE
 from onplan.syntax.markdown import unticked
 
 Read = Callable[[str, int], bytes]  # gives a blob, cut one byte past a limit
-LateHunks = Callable[[], list[Hunk]]
 
 _CONFLICT_MARKS = ("<<<<<<< ", "=======", ">>>>>>> ")
 _MODES = {
@@ -24,17 +23,18 @@ _MODES = {
 }
 
 
-class Differ:
+class DiffQueue:
     """Collects pairs of texts, so that one git process compares all that are waiting when the first is needed."""
 
-    def __init__(self) -> None:
-        self._waiting: list[tuple[Sequence[str], Sequence[str], list[Hunk]]] = []
+    def __init__(self, differ: TextDiffer) -> None:
+        self._differ = differ
+        self._waiting: list[tuple[TextPair, list[Hunk]]] = []  # each pair, with the list that its hunks go in
 
-    def compare(self, old: Sequence[str], new: Sequence[str]) -> LateHunks:
+    def compare(self, old: Sequence[str], new: Sequence[str]) -> Callable[[], list[Hunk]]:
         """Return a function that gives the hunks from the old lines to the new."""
         hunks: list[Hunk] = []
         if old and new and old != new:
-            self._waiting.append((old, new, hunks))
+            self._waiting.append(((old, new), hunks))
         elif old != new:
             hunks.append(Hunk(0, len(old), 0, len(new)))
 
@@ -47,7 +47,8 @@ class Differ:
 
     def _compare_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
-        for (_, _, hunks), found in zip(waiting, between_many([pair[:2] for pair in waiting]), strict=True):
+        answers = self._differ.between([pair for pair, _ in waiting])
+        for (_, hunks), found in zip(waiting, answers, strict=True):
             hunks += found
 
 
@@ -63,6 +64,18 @@ def text_of(entry: Entry | None, read: Read) -> str | None:
     return decode(data)
 
 
+def added_lines(hunks: Iterable[Hunk]) -> Iterator[int]:
+    """Yield the index of each line of the new text that the hunks add."""
+    for hunk in hunks:
+        yield from range(hunk.new_start, hunk.new_start + hunk.added)
+
+
+def removed_lines(hunks: Iterable[Hunk]) -> Iterator[int]:
+    """Yield the index of each line of the old text that the hunks remove."""
+    for hunk in hunks:
+        yield from range(hunk.old_start, hunk.old_start + hunk.removed)
+
+
 class FileDiff:
     """One file's change. `added` and `removed` have each changed line's state, by its index in `new` or `old`.
 
@@ -70,7 +83,7 @@ class FileDiff:
     """
 
     def __init__(
-        self, file: FileChange, read: Read, differ: Differ, *, is_plan: bool = False, is_replayed: bool = False
+        self, file: FileChange, read: Read, queue: DiffQueue, *, is_plan: bool = False, is_replayed: bool = False
     ) -> None:
         self.file = file
         self.path = file.path
@@ -82,7 +95,7 @@ class FileDiff:
             old, new = "", new or ""
         self.old, self.new = lines_of(old), lines_of(new)
         compared = [lines_of(unticked("\n" + text)[1:]) for text in (old, new)] if is_plan else (self.old, self.new)
-        self._hunks = differ.compare(*compared)
+        self._hunks = queue.compare(*compared)
         self.remark = self._remark()
 
     @property
@@ -91,13 +104,11 @@ class FileDiff:
 
     @cached_property
     def added(self) -> dict[int, LineState]:
-        indexes = (n for hunk in self.hunks for n in range(hunk.new_start, hunk.new_start + hunk.added))
-        return {n: "to read" if self.new[n].strip(" \t") else "neither" for n in indexes}
+        return {n: "to read" if self.new[n].strip(" \t") else "neither" for n in added_lines(self.hunks)}
 
     @cached_property
     def removed(self) -> dict[int, LineState]:
-        indexes = (n for hunk in self.hunks for n in range(hunk.old_start, hunk.old_start + hunk.removed))
-        return {n: "to read" if self._is_counted(self.old[n]) else "neither" for n in indexes}
+        return {n: "to read" if self._is_counted(self.old[n]) else "neither" for n in removed_lines(self.hunks)}
 
     @property
     def has_only_a_new_name(self) -> bool:
@@ -114,9 +125,8 @@ class FileDiff:
         """Return the change as a reviewer is shown it."""
         states = [*self.added.values(), *self.removed.values()]
         to_read = states.count("to read") + bool(self.remark)
-        return ChangedFile(
-            commit, self.path, list(self._with_context()), self.remark, states.count("dictated"), to_read
-        )
+        hunks = list(self._with_context())
+        return ChangedFile(commit, self.path, hunks, self.remark, states.count("dictated"), to_read)
 
     def _is_counted(self, old_line: str) -> bool:
         return bool(old_line.strip(" \t")) and not (self._is_replayed and old_line.startswith(_CONFLICT_MARKS))
@@ -127,13 +137,16 @@ class FileDiff:
         facts = [f"renamed from {self.old_path}"] if self.file.moved_from else []
         if mode := self._new_mode():
             facts.append(_MODES.get(mode, "its mode changes"))
-        if not (old and new and old.oid == new.oid) and (unseen := self._unseen_content()):
+        is_same_blob = old and new and old.oid == new.oid
+        unseen = None if is_same_blob else self._unseen_content()
+        if unseen:
             facts.append(unseen)
         return "; ".join(facts) or None
 
     def _new_mode(self) -> str | None:
         old, new = self.file.baseline, self.file.new
-        return new.mode if new and new.mode != (old.mode if old else "100644") else None
+        old_mode = old.mode if old else "100644"
+        return new.mode if new and new.mode != old_mode else None
 
     def _unseen_content(self) -> str | None:
         old, new = self.file.baseline, self.file.new

@@ -66,18 +66,6 @@ def test_no_try_is_passed_over_that_git_would_bear_out(repo, seed):
     assert outcomes >= {(True, 2), (False, 0), (False, 1)}
 
 
-def test_changes_that_are_expected_are_those_of_the_trees(repo):
-    oids = restless_history(repo, random.Random(4), 20)
-    with Repository(str(repo.root)) as repository:
-        history = history_of(repository, oids[-1])
-        history.expect_changes(oids)
-        assert history._expected.keys() == set(oids)
-        for oid in oids:
-            sides = [history.change(oid).files, history.diff(history.commit(oid).parents[0], oid)]
-            expected, compared = ({path: (file.old, file.new) for path, file in side.items()} for side in sides)
-            assert expected == compared
-
-
 @pytest.mark.parametrize("is_amended", [False, True])
 def test_a_merge_with_gits_own_tree_differs_in_nothing(repo, is_amended):
     repo.git("checkout", "-qb", "side")
