@@ -179,14 +179,10 @@ def test_the_gitlab_job_takes_only_the_defaults_that_pick_a_runner(make, project
     assert job["variables"]["GIT_STRATEGY"] == "fetch"
 
 
-def test_a_new_gitlab_file_allows_tags_and_an_earlier_one_is_told_what_it_lacks(repo):
+def test_a_new_gitlab_file_allows_tags(repo):
     assert "CI_COMMIT_TAG" not in repo.onplan("init", "--ci", "gitlab").expect(0).out
     text = repo.read(".gitlab-ci.yml")
     assert {"if": "$CI_COMMIT_TAG"} in yaml.safe_load(text)["workflow"]["rules"]
-    new_words = ("CI_COMMIT_TAG", "inherit:", "default:", "dependencies:", "STRATEGY")
-    earlier = "".join(line for line in text.splitlines(True) if not any(word in line for word in new_words))
-    repo.write({".gitlab-ci.yml": earlier}).onplan("init", "--ci").expect(0, "$CI_COMMIT_TAG", "add `inherit:")
-    assert repo.read(".gitlab-ci.yml") == earlier
 
 
 def test_a_hook_in_gits_config_counts_only_where_git_runs_it(repo):

@@ -117,13 +117,6 @@ def test_the_gitlab_job_and_settings_that_are_not_json(make):
     repo.onplan("init", "--ci", "github", "--source", "${{ secrets.X }}").expect(2, "would expand")
 
 
-def test_an_older_agent_hook_is_told_which_tools_it_lacks(repo):
-    repo.onplan("init", "--agent")
-    assert "matcher" not in repo.onplan("init", "--agent").expect(0).out
-    repo.write({".claude/settings.json": repo.read(".claude/settings.json").replace("|PowerShell", "")})
-    repo.onplan("init", "--agent").expect(0, "add PowerShell to onplan's matcher")
-
-
 @FILE_MODES
 def test_doctor_gives_each_fault_its_fix(repo):
     repo.onplan("doctor").expect(1, "no commit-msg hook", "fix: Run `onplan install`")
@@ -172,12 +165,3 @@ def test_the_agent_hook_does_the_same_in_powershell(repo):
     bare = os.pathsep.join(folder for folder in os.get_exec_path() if not shutil.which("onplan", path=folder))
     runs = [repo.run(program, "-NoProfile", "-Command", command, stdin=event, **env) for env in ({}, {"PATH": bare})]
     assert [run.code for run in runs] == [2, 0] and "no open task lists x.py" in runs[0].err
-
-
-def test_settings_with_the_hook_for_sh_alone_gain_the_one_for_powershell(repo):
-    repo.onplan("init", "--agent").expect(0)
-    whole = repo.read(".claude/settings.json")
-    earlier = "".join(line for line in whole.splitlines(True) if '"powershell"' not in line)
-    repo.write({".claude/settings.json": earlier})
-    repo.onplan("init", "--agent").expect(0, "Mended the hook")
-    assert json.loads(repo.read(".claude/settings.json")) == json.loads(whole)

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from released.scenes import set_up_husky
 from repos import PROJECT, SUBJECT, Repo
 
 HOOKS = ("commit-msg", "prepare-commit-msg", "pre-push")
@@ -25,32 +26,21 @@ def modes(repo, folder):
     return {os.path.basename(row[3]): row[0] for row in rows}
 
 
-def set_up_husky(repo, folder=".husky"):
-    """Does what `npx husky` does."""
-    runner = 'own=$(dirname "$(dirname "$0")")/$(basename "$0"); [ ! -f "$own" ] || sh -e "$own" "$@"\n'
-    repo.write({f"{folder}/_/.gitignore": "*", f"{folder}/_/h": runner})
-    for name in HOOKS:
-        repo.script(f"{folder}/_/{name}", '. "$(dirname "$0")/h"')
-    repo.git("config", "core.hooksPath", f"{folder}/_")
-    return repo
-
-
 @pytest.mark.parametrize(
     ("files", "script"),
     [
         ({}, ".git/hooks/pre-push"),
         ({"lefthook.yml": "\n"}, ".lefthook/pre-push/onplan.sh"),
-        ({"lefthook.yml": "\n", ".lefthook/pre-push/onplan.sh": '#!/bin/sh\nexec onplan hook pre-push "$@"\n'}, None),
         ({".husky/pre-commit": "true\n"}, ".husky/commit-msg"),
     ],
 )
 def test_every_script_finds_its_shell_through_env(make, files, script):
     repo = make(files=files)
     repo.onplan("install").expect(0)
-    assert repo.read(script or ".lefthook/pre-push/onplan.sh").startswith("#!/usr/bin/env sh\n")
+    assert repo.read(script).startswith("#!/usr/bin/env sh\n")
 
 
-@pytest.mark.parametrize("release", ["999a708", "992da2a"])
+@pytest.mark.parametrize("release", ["999a708", "992da2a", "3820468"])
 def test_an_earlier_releases_scripts_are_replaced_and_not_kept(repo, release):
     for name in HOOKS:
         text = (PROJECT / "tests/support/released" / release / "hooks" / name).read_text()
@@ -105,13 +95,11 @@ def test_doctor_sees_a_script_that_was_checked_out_with_crlf(repo):
     repo.onplan("doctor").expect(1, "has CRLF line ends")
 
 
-@pytest.mark.parametrize("is_earlier", [False, True])
-def test_husky_files_with_crlf_get_lines_that_work_and_lose_them(make, is_earlier):
+def test_husky_files_with_crlf_get_lines_that_work_and_lose_them(make):
     theirs = {"commit-msg": "true #\n", "pre-push": "cat > .git/pushed #\n"}
-    files = {name: (EARLIER_LINES[name] if is_earlier else "") + text for name, text in theirs.items()}
-    repo = make(config=STRICT, files={f".husky/{name}": text.replace("\n", "\r\n") for name, text in files.items()})
+    repo = make(config=STRICT, files={f".husky/{name}": text.replace("\n", "\r\n") for name, text in theirs.items()})
     repo.with_remote()
-    set_up_husky(repo).onplan("install").expect(0, "mended" if is_earlier else "added")
+    set_up_husky(repo).onplan("install").expect(0, "added")
     repo.onplan("install").expect(0, "already has")
     data = (repo.root / ".husky/pre-push").read_bytes()
     assert data.count(b"\n") == data.count(b"\r\n") and data.count(b"onplan hook") == 1
@@ -123,7 +111,7 @@ def test_husky_files_with_crlf_get_lines_that_work_and_lose_them(make, is_earlie
     for name, text in theirs.items():
         assert (repo.root / ".husky" / name).read_bytes() == text.replace("\n", "\r\n").encode()
     assert not (repo.root / ".husky/prepare-commit-msg").exists()
-    assert is_earlier or repo.git("status", "--short", ".husky") == ""
+    assert repo.git("status", "--short", ".husky") == ""
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])

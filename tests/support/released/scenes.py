@@ -32,6 +32,37 @@ item_3 = 4
 - The commit adds at most 30 lines.
 - The cart feels quicker.
 """
+RESTATED = """\
+- `src/totals.py` defines `total`.
+
+  ```onplan
+  checks: [{file: src/totals.py, contains: "def total("}]
+  gate: {tests: ">=2"}
+  ```
+
+## Interfaces
+
+```python
+def total():
+    return sum(prices)
+```
+"""
+APPROVING = "preset: relaxed\nagent: {start_approved_plans: true}\n"
+APPROVAL = {
+    "hook_event_name": "PostToolUse",
+    "tool_name": "ExitPlanMode",
+    "tool_response": {"plan": "# Sums\n\n## Files to Modify\n\n- `src/stock.py`\n", "filePath": "notes/sums.md"},
+}
+# For each way of setting a project up: the options of `init`, and the project's own files before that.
+SET_UPS = {
+    "husky": ("", {".husky/commit-msg": "true\n", ".husky/pre-push": "cat > .git/pushed\n"}),
+    "lefthook": ("", {"lefthook.yml": "pre-commit:\n  commands:\n    lint:\n      run: make\n"}),
+    "pre-commit": ("", {".pre-commit-config.yaml": "repos: []\n"}),
+    "tracked folder": ("", {}),
+    "agents": ("--agent claude --agent codex --agent cursor --agent gemini --agents-md --log", {LOG: None}),
+    "github": ("--ci github", {}),
+    "gitlab": ("--ci gitlab", {}),
+}
 
 
 def with_a_loose_plan(root):
@@ -46,6 +77,29 @@ def before_the_gate(root):
     config = "gate: {run: echo ok, required: true}\n"
     repo = planned_repo(root, PLAN + "- Delete: `src/stock.py`\n", config)
     return repo.do_task().write({"src/stock.py": None, "scratch.txt": "s\n"})
+
+
+def with_one_id_twice(root):
+    """Two plans that give their tasks the same id, so that a started task is stored with its plan."""
+    files = {f"{name}/plan.md": front_matter(name, create=f"{name}.py") for name in ("one", "two")}
+    return planned_repo(root, None, "plans: [one/, two/]\n", files | {LOG: None})
+
+
+def before_set_up(root, name):
+    repo = planned_repo(root, config="preset: strict\n", files=SET_UPS[name][1])
+    if name == "tracked folder":
+        repo.git("config", "core.hooksPath", ".githooks")
+    return set_up_husky(repo) if name == "husky" else repo
+
+
+def set_up_husky(repo, folder=".husky"):
+    """Does what `npx husky` does."""
+    runner = 'own=$(dirname "$(dirname "$0")")/$(basename "$0"); [ ! -f "$own" ] || sh -e "$own" "$@"\n'
+    repo.write({f"{folder}/_/.gitignore": "*", f"{folder}/_/h": runner})
+    for name in ("commit-msg", "prepare-commit-msg", "pre-push"):
+        repo.script(f"{folder}/_/{name}", '. "$(dirname "$0")/h"')
+    repo.git("config", "core.hooksPath", f"{folder}/_")
+    return repo
 
 
 def with_much_to_cache(root):

@@ -10,12 +10,11 @@ from onplan.git.repository import Repository
 
 _COMMAND = "onplan hook agent"
 # Copilot CLI denies every call when a hook fails, as it would for a teammate who has not installed onplan.
-COMMAND_IF_INSTALLED = f"command -v onplan >/dev/null || exit 0; {_COMMAND}"
+_COMMAND_IF_INSTALLED = f"command -v onplan >/dev/null || exit 0; {_COMMAND}"
 # On Windows, Claude Code gives that to Git Bash. Copilot CLI gives it to PowerShell, unless the hook has this too.
-_FOR_POWERSHELL = {
-    "powershell": f"if (Get-Command onplan -ErrorAction Ignore) {{ {_COMMAND}; exit $LASTEXITCODE }}; exit 0"
-}
-_SECONDS_FOR_A_CALL, _SECONDS_OTHERWISE = 10, 60
+_FOR_POWERSHELL = f"if (Get-Command onplan -ErrorAction Ignore) {{ {_COMMAND}; exit $LASTEXITCODE }}; exit 0"
+_SECONDS_FOR_A_CALL = 10
+_SECONDS_OTHERWISE = 60
 
 
 class Agent(NamedTuple):
@@ -28,15 +27,12 @@ class Agent(NamedTuple):
     is_flat: bool = False  # an entry is the hook itself, and not a list of hooks
 
     def entry(self, event: str, command: str) -> dict[str, object]:
+        """Return the entry of the agent's settings that runs the command at this event."""
         seconds = _SECONDS_FOR_A_CALL if event == next(iter(self.events)) else _SECONDS_OTHERWISE
-        hook = {"command": command, **_twin_of(command), "timeout": seconds * self.units_in_a_second}
+        twin = {"powershell": _FOR_POWERSHELL} if command == _COMMAND_IF_INSTALLED else {}
+        hook = {"command": command, **twin, "timeout": seconds * self.units_in_a_second}
         matcher = {"matcher": self.events[event]} if self.events[event] else {}
         return {**matcher, **hook} if self.is_flat else {**matcher, "hooks": [{"type": "command", **hook}]}
-
-
-def _twin_of(command: str) -> dict[str, str]:
-    """Return the key that does the same in PowerShell, if the command needs one."""
-    return _FOR_POWERSHELL if command == COMMAND_IF_INSTALLED else {}
 
 
 _CLAUDE = Agent(
@@ -46,7 +42,7 @@ _CLAUDE = Agent(
         "PostToolUse": "ExitPlanMode",
         **dict.fromkeys(("SessionStart", "SubagentStart", "Stop")),
     },
-    COMMAND_IF_INSTALLED,
+    _COMMAND_IF_INSTALLED,
 )
 AGENTS = {
     "claude": _CLAUDE,
@@ -67,51 +63,45 @@ AGENTS = {
 
 def add_agent(repository: Repository, name: str) -> str:
     """Add the hook for each event that lacks it, and return what was done."""
-    agent, file = AGENTS[name], repository.path(AGENTS[name].path)
+    agent = AGENTS[name]
+    file = repository.path(agent.path)
     text = decode(read_if_present(file) or b"").strip()
+    empty = {"version": 1} if agent.is_flat else {}
     try:
-        settings: Any = json.loads(text) if text else ({"version": 1} if agent.is_flat else {})
-        before = json.dumps(settings)
+        settings: Any = json.loads(text) if text else empty
         added = _add_events(settings.setdefault("hooks", {}), agent)
-        to_do = _lacking_tools(settings["hooks"], agent)
     except (ValueError, AttributeError, TypeError):
         wanted = {event: [agent.entry(event, agent.command)] for event in agent.events}
         return f"to do: {agent.path} is not the JSON expected, so add this to its hooks yourself: {json.dumps(wanted)}"
-    if json.dumps(settings) == before:
-        return f"kept {agent.path} as it is{to_do}"
+    if not added:
+        return f"kept {agent.path} as it is"
     second_line = [*text.split("\n"), ""][1]
     indent = second_line.removesuffix(second_line.lstrip()) or "  "
     write_file(file, to_git(json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"))
-    done = (
-        f"added the agent hook to {agent.path}, for {', '.join(added)}" if added else f"mended the hook in {agent.path}"
-    )
-    return done + to_do + ("; trust it in Codex with /hooks" if name == "codex" else "")
+    note = "; trust it in Codex with /hooks" if name == "codex" else ""
+    return f"added the agent hook to {agent.path}, for {', '.join(added)}{note}"
 
 
 def _add_events(hooks: dict[str, Any], agent: Agent) -> list[str]:
-    """Return the events that were added. They get the command that onplan's hook has there, such as `uv run onplan`."""
-    own = {event: [hook for entry in hooks.get(event, ()) for hook in _ours(entry)] for event in agent.events}
-    present = [hook for found in own.values() for hook in found]
-    for hook in present:
-        if hook["command"] == _COMMAND:
-            hook["command"] = agent.command
-        for key, twin in _twin_of(hook["command"]).items():
-            hook.setdefault(key, twin)
-    command = present[0]["command"] if present else agent.command
-    lacking = [event for event, found in own.items() if not found]
+    """Add an entry for each event that lacks ours, and return those events.
+
+    The entries get the command that our hook already has there, such as `uv run onplan hook agent`.
+    """
+    present = []
+    lacking = []
+    for event in agent.events:
+        commands = list(_our_commands(hooks.get(event, ())))
+        present += commands
+        if not commands:
+            lacking.append(event)
+    command = present[0] if present else agent.command
     for event in lacking:
         hooks.setdefault(event, []).append(agent.entry(event, command))
     return lacking
 
 
-def _ours(entry: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    return (hook for hook in entry.get("hooks", [entry]) if _COMMAND in hook.get("command", ""))
-
-
-def _lacking_tools(hooks: dict[str, Any], agent: Agent) -> str:
-    """Return words on the tools that an earlier matcher lacks. It stays, since someone may have meant that."""
-    event, tools = next(iter(agent.events.items()))
-    matchers = [entry.get("matcher") or "*" for entry in hooks[event] if any(_ours(entry))]
-    known = {tool for matcher in matchers for tool in matcher.split("|")}
-    lacking = [tool for tool in (tools or "").split("|") if known.isdisjoint((tool, "*", ".*"))]
-    return f"; to do: add {'|'.join(lacking)} to onplan's matcher" if lacking else ""
+def _our_commands(entries: list[dict[str, Any]]) -> Iterator[str]:
+    for entry in entries:
+        for hook in entry.get("hooks", [entry]):
+            if _COMMAND in hook.get("command", ""):
+                yield hook["command"]

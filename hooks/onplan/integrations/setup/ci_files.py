@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, distribution
 
 from onplan.base.disk import read_if_present
@@ -61,8 +60,7 @@ _BOTH_PIPELINES = """\
     - if: $CI_COMMIT_BRANCH
 """
 # In a new file these rules are every job's, so that jobs added later are in the pipeline that decides a merge.
-_TAG_RULE = "- if: $CI_COMMIT_TAG"
-_WORKFLOW = f"workflow:\n{_BOTH_PIPELINES}    {_TAG_RULE}\n\n"
+_WORKFLOW = f"workflow:\n{_BOTH_PIPELINES}    - if: $CI_COMMIT_TAG\n\n"
 _STAGES = regex(r"(?m)^stages:.*(?:\n(?:[ \t#-].*)?$)*+")
 _FOR_REQUESTS = regex(
     r"(?m)^[^#\n]*(?:== *[\"']merge_request_event|if: *[\"']?\$CI_MERGE_REQUEST_I?ID|[-\[] ?merge_requests)"
@@ -113,12 +111,12 @@ def _add_gitlab(repository: Repository, source: str) -> list[str]:
     text = _text_of(repository, _GITLAB_FILE)
     if not os.path.lexists(repository.path(_GITLAB_FILE)) or "onplan ci" in text:
         whole = _WORKFLOW + _GITLAB.format(stage="", source=source, rules="")
-        return [add_new(repository, _GITLAB_FILE, whole), *_lacks_of_kept(repository, _GITLAB_FILE)]
+        return [add_new(repository, _GITLAB_FILE, whole)]
     has_request_jobs = bool(_FOR_REQUESTS.search(text)) and "\nworkflow:" not in "\n" + text
     name = _stage(text)
     stage = f"\n  stage: {name if name.lstrip('.').isalpha() else json.dumps(name)}" if name else ""
     job = _GITLAB.format(stage=stage, source=source, rules=_BOTH_PIPELINES if has_request_jobs else "")
-    done = [add_new(repository, _GITLAB_JOB_FILE, job), *_lacks_of_kept(repository, _GITLAB_JOB_FILE)]
+    done = [add_new(repository, _GITLAB_JOB_FILE, job)]
     if files_to_edit(repository):
         include = f"`include: [{{local: {_GITLAB_JOB_FILE}}}]`"
         done.append(f"to do: add {include} to {_GITLAB_FILE}; the job joins the pipelines you have")
@@ -127,16 +125,6 @@ def _add_gitlab(repository: Repository, source: str) -> list[str]:
 
 def _text_of(repository: Repository, path: str) -> str:
     return decode(read_if_present(repository.path(path)) or b"")
-
-
-def _lacks_of_kept(repository: Repository, path: str) -> Iterator[str]:
-    """Yield what to add to a GitLab file that an earlier onplan wrote. It is the project's, so it is not changed."""
-    text = _text_of(repository, path)
-    if f"workflow:\n{_BOTH_PIPELINES}\n" in text:
-        yield f"to do: add `{_TAG_RULE}` to the workflow's rules in {path}, or no job will run for a tag"
-    if "  image: python:3.12\n  variables:\n    GIT_DEPTH: 0" in text and "inherit:" not in text:
-        inherit = "`inherit: {default: [tags, retry, interruptible]}`"
-        yield f"to do: add {inherit} to onplan's job in {path}, or it will run the project's `before_script`"
 
 
 def _stage(text: str) -> str | None:

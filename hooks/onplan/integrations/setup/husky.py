@@ -19,6 +19,7 @@ _CALL_BEFORE_OTHERS = (
 # one, so it is made with printf.
 _END = " # onplan\n"
 _HAND_ON = "eval \"$(printf 'exec <<ONPLAN\\n$onplan_refs\\nONPLAN')\""
+# As onplan 0.3 wrote it. `remove` must know it: left behind, its call would stop every push once onplan is gone.
 _EARLIER_HAND_ON = ("exec <<ONPLAN", "$onplan_refs", "ONPLAN")
 
 
@@ -58,7 +59,8 @@ def is_active(repository: Repository) -> bool:
 
 def ignore_hooks_folder(repository: Repository) -> None:
     """Have git ignore the generated folder, as husky does, so that our scripts there are never committed."""
-    if not os.path.exists(path := os.path.join(repository.hooks_folder, ".gitignore")):
+    path = os.path.join(repository.hooks_folder, ".gitignore")
+    if not os.path.exists(path):
         write_file(path, b"*")
 
 
@@ -68,25 +70,28 @@ def runs_onplan(repository: Repository, name: str) -> bool:
 
 def add(repository: Repository) -> list[str]:
     """Add onplan to husky's hooks, and return what was done."""
-    done, folder = [], folder_of(repository)
+    folder = folder_of(repository)
+    done = []
     for name in LOCAL_HOOKS:
-        data = read_if_present(path := repository.path(f"{folder}/{name}")) or b""
-        if (changed := _with_ours(data, name)) != data:
+        path = repository.path(f"{folder}/{name}")
+        data = read_if_present(path) or b""
+        if not calls_onplan(decode(data), name):
             # Since husky 9, a generated script hands the file to sh, so its mode can stay as it is.
-            write_file(path, changed, executable=not data or not rewrites_hooks_folder(repository))
-            did = "mended onplan's lines in" if calls_onplan(decode(data), name) else "added onplan to"
-            done.append(f"{did} {folder}/{name}")
+            write_file(path, _with_ours(data, name), executable=not data or not rewrites_hooks_folder(repository))
+            done.append(f"added onplan to {folder}/{name}")
     to_do = [] if is_active(repository) else ["to do: husky is not set up in this clone; run `npx husky`"]
     return (done or ["husky already has onplan in its hooks"]) + to_do
 
 
 def remove(repository: Repository) -> list[str]:
     """Take onplan's lines out of husky's hooks, and return what was done."""
-    done, folder = [], folder_of(repository)
+    folder = folder_of(repository)
+    done = []
     for name in LOCAL_HOOKS:
-        data = rest = read_if_present(path := repository.path(f"{folder}/{name}")) or b""
+        path = repository.path(f"{folder}/{name}")
+        data = rest = read_if_present(path) or b""
         for lines in _forms(name):
-            rest = _as_whole_lines(lines, rb"(?:\r?\n|\Z)").sub(b"", rest)
+            rest = _as_whole_lines(lines).sub(b"", rest)
         if rest != data:
             if decode(rest) in ("", SHEBANG):
                 remove_file(path)
@@ -98,33 +103,30 @@ def remove(repository: Repository) -> list[str]:
     return done
 
 
-def _forms(name: str) -> dict[str, str]:
-    """Return each text that some release has put in this hook's file, longest first, with the one that it is today."""
+def _forms(name: str) -> list[str]:
+    """Return each text that some release has put in this hook's file, longest first. `add` inserts the first."""
     call = _CALL.format(name=name)
-    forms = {call + _END: call + _END, call + "\n": call + _END}
+    forms = [call + _END, call + "\n"]
     if name != "pre-push":
         return forms
     today = _END.join([*_CALL_BEFORE_OTHERS, _HAND_ON, ""])
-    return {today: today, "\n".join([*_CALL_BEFORE_OTHERS, *_EARLIER_HAND_ON, ""]): today} | forms
+    earlier = "\n".join([*_CALL_BEFORE_OTHERS, *_EARLIER_HAND_ON, ""])
+    return [today, earlier, *forms]
 
 
 def _with_ours(data: bytes, name: str) -> bytes:
     """Return the hook's file with onplan's lines. They go first: a later line may exit or read the input."""
-    forms, text = _forms(name), decode(data)
-    if calls_onplan(text, name):
-        # The lines of an earlier release fail only with CRLF, so the team's file is changed only then.
-        for lines, today in forms.items():
-            if found := _as_whole_lines(lines, rb"\r\n").search(data):
-                return data[: found.start()] + today.replace("\n", "\r\n").encode() + data[found.end() :]
-        return data
+    text = decode(data)
     if not text.strip():
         return (SHEBANG + _CALL.format(name=name) + _END).encode()
-    theirs = text.split("\n")
-    start = max((n + 1 for n, line in enumerate(theirs) if line.startswith("#!") or "/husky.sh" in line), default=0)
-    return insert_text(data, start, next(iter(forms)))
+    start = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("#!") or "/husky.sh" in line:
+            start = number
+    return insert_text(data, start, _forms(name)[0])
 
 
-def _as_whole_lines(lines: str, line_end: bytes) -> re.Pattern[bytes]:
+def _as_whole_lines(lines: str) -> re.Pattern[bytes]:
     """Return a pattern for these lines. It does not match the end of someone's longer line, such as `uv run onplan`."""
-    body = b"".join(re.escape(line.encode()) + line_end for line in lines.splitlines())
+    body = b"".join(re.escape(line.encode()) + rb"(?:\r?\n|\Z)" for line in lines.splitlines())
     return re.compile(rb"(?m)(?:^|(?<=\A\xef\xbb\xbf))" + body)

@@ -20,10 +20,8 @@ _ENTRIES: dict[str, tuple[str, str, dict[str, object]]] = {
     "commit-msg": ("commands", "onplan", {"run": 'onplan hook commit-msg "{1}"'}),
     "pre-push": ("scripts", "onplan.sh", {"runner": "sh", "use_stdin": True}),
 }
-_CALL = 'exec onplan hook pre-push "$@"'
 # The comment takes in the carriage return of a checkout with CRLF.
-_SCRIPT = f"{SHEBANG}{_CALL} # onplan\n"
-_EARLIER_SCRIPT = f"#!/bin/sh\n{_CALL}\n"
+_SCRIPT = f'{SHEBANG}exec onplan hook pre-push "$@" # onplan\n'
 
 
 def config_of(repository: Repository, suffix: str = "") -> str | None:
@@ -79,7 +77,7 @@ def add(repository: Repository) -> list[str]:
     data = read_file(path := repository.path(name))
     script = _script_path(repository, _parsed(name, data) or {})
     done = []
-    if not os.path.exists(script) or decode(read_file(script)) == _EARLIER_SCRIPT:
+    if not os.path.exists(script):
         write_file(script, _SCRIPT.encode(), executable=True)
         done.append(f"wrote {repository.relative(script) or script}")
     for hook, (section, key, settings) in _ENTRIES.items():
