@@ -1,9 +1,9 @@
 """Records what a release stores and offers, by running it, in a folder named for its commit.
 
-    PYTHONPATH=tests/support python -m released.record COMMIT VENV
+    PYTHONPATH=tests/support python -m released.record COMMIT VENV [PART ...]
 
-VENV is a virtual environment that has that commit installed. The folder's every-key.yaml is written by hand, and only
-checked here.
+VENV is a virtual environment that has that commit installed. A PART is one of `PARTS` or `PROBES`; by default all are
+recorded. The folder's every-key.yaml is written by hand. It is checked here, against the release's program and manual.
 """
 
 import json
@@ -16,8 +16,10 @@ from pathlib import Path
 import yaml
 
 from released import scenes
+from released.probes import PROBES
 from repos import LOG, PROJECT, SUBJECT, TASK, Repo, planned_repo
 
+PARTS = ("set_up", "config_keys", "project_files", "stop", "state", "started_otherwise", "written", "surface")
 SIGNATURES = r"""
 import inspect, json, pkgutil, re, onplan
 public = {name: pkgutil.resolve_name(name) for name in re.findall(r"`(onplan\.[\w.]+)`", onplan.__doc__)}
@@ -30,8 +32,27 @@ class Recorder:
         self.commit, self.venv, self.scratch = commit, venv, scratch
         self.folder = Repo(Path(__file__).parent / commit)
 
-    def run(self, repo, *args):
-        return repo.run(str(self.venv / "bin/onplan"), *args)
+    def run(self, repo, *args, stdin=""):
+        return repo.run(str(self.venv / "bin/onplan"), *args, stdin=stdin)
+
+    def record(self, part):
+        if part in PROBES:
+            self.keep_json(part, PROBES[part](self.scratch / part, self.run))
+        else:
+            getattr(self, part)()
+
+    def file_at_release(self, path):
+        return Repo(PROJECT).git("show", f"{self.commit}:{path}")
+
+    def keep_json(self, name, entries):
+        """One entry to a line."""
+        lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in entries.items()]
+        self.folder.write({f"{name}.json": "{\n" + ",\n".join(lines) + "\n}\n"})
+
+    def need_no_local_path(self):
+        for file in filter(Path.is_file, self.folder.root.rglob("*")):
+            for path in (self.scratch, self.venv, PROJECT):
+                assert bytes(path) not in file.read_bytes(), file
 
     def keep_state(self, repo, name, pattern):
         files = (repo.root / ".git/onplan").glob(pattern)
@@ -47,7 +68,28 @@ class Recorder:
             if not script.suffix:
                 text = re.sub(r"(?m)^(python|package)=.*", lambda m: f"{m[1]}=@{m[1].upper()}@", script.read_text())
                 self.folder.write({f"hooks/{script.name}": text})
-        self.run(repo, "lint", "--config", str(self.folder.root / "every-key.yaml")).expect(0)
+
+    def config_keys(self):
+        """Keeps the manual's examples that the release takes, and checks that every-key.yaml has every key."""
+        repo = planned_repo(self.scratch / "config")
+        manual = self.file_at_release("docs/config.md")
+        every_key = self.folder.read("every-key.yaml")
+        assert set(re.findall(r"(?m)^### (\S+)$", manual)) <= scenes.keys_of(yaml.safe_load(every_key))
+        examples = dict(re.findall(r"(?ms)^### (\S+)$.*?^```yaml\n(.*?)^```", manual))
+        for text in (every_key, *examples.values()):
+            self.run(repo.write({"../config.yaml": text}), "lint", "--config", "../config.yaml").expect(0)
+        self.keep_json("config_keys", examples)
+
+    def project_files(self):
+        """Keeps what `init` and `install` write for the project to commit."""
+        written = {}
+        for name, (options, _) in scenes.SET_UPS.items():
+            repo = scenes.before_set_up(self.scratch / name, name)
+            self.run(repo, "init", "--yes", *options.split()).expect(0)
+            self.run(repo, "install").expect(0)
+            paths = repo.git("ls-files", "--modified", "--others", "--exclude-standard").splitlines()
+            written[name] = {path: repo.read(path) for path in paths}
+        self.keep_json("project_files", written)
 
     def stop(self):
         repo = planned_repo(self.scratch / "stop")
@@ -67,15 +109,34 @@ class Recorder:
         self.run(repo, "check", "-m", SUBJECT).expect(0)
         self.keep_state(repo, "cached", "*")
 
+    def started_otherwise(self):
+        repo = planned_repo(self.scratch / "approved", config=scenes.APPROVING)
+        self.run(repo, "hook", "agent", stdin=json.dumps(scenes.APPROVAL)).expect(0, "started task")
+        self.keep_state(repo, "approved", "task*")
+        repo = scenes.with_one_id_twice(self.scratch / "twice")
+        self.run(repo, "start", "two/plan.md").expect(0)
+        self.keep_state(repo, "twice", "task*")
+
+    def written(self):
+        """Keeps a plan from `new`, a row from `log`, and a packet."""
+        repo = planned_repo(self.scratch / "written" / "repo")
+        self.run(repo.do_task(), "packet", "make", "../packet", "--task", TASK).expect(0)
+        self.folder.write({f"packet/{file.name}": file.read_bytes() for file in (repo.root / "../packet").iterdir()})
+        repo.git("restore", LOG)
+        self.run(repo, "new", "tax", "-m", "add tax", "--create", "tax.py", "--delete", "src/stock.py").expect(0)
+        self.run(repo, "log", TASK).expect(0)
+        self.keep_json("written", {path: repo.read(path) for path in ("docs/plans/tax.md", LOG)})
+
     def surface(self):
         repo = scenes.with_much_to_report(self.scratch / "report")
         commands = re.findall(r"(?m)^    (\w+)", self.run(repo, "--help").expect(0).out)
-        manifest = yaml.safe_load(Repo(PROJECT).git("show", f"{self.commit}:.pre-commit-hooks.yaml"))
+        manifest = yaml.safe_load(self.file_at_release(".pre-commit-hooks.yaml"))
         refusal = self.run(repo, "check", "HEAD", "--only", "none").expect(2).text
         surface = {
             "commands": {name: self.offered(repo, name) for name in commands},
             "rules": refusal.partition("the rules are ")[2].strip().replace(",", ""),
             "hook_ids": {hook["id"]: hook["entry"] for hook in manifest},
+            "action_inputs": " ".join(yaml.safe_load(self.file_at_release("action.yml"))["inputs"]),
             "json": {
                 line: " ".join(sorted(scenes.keys_of(self.run(repo, *line.split()).json)))
                 for line in scenes.JSON_COMMANDS
@@ -106,7 +167,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         seal(scratch)
         recorder = Recorder(sys.argv[1], Path(sys.argv[2]).absolute(), Path(scratch))
-        recorder.set_up()
-        recorder.stop()
-        recorder.state()
-        recorder.surface()
+        for part in sys.argv[3:] or (*PARTS, *PROBES):
+            recorder.record(part)
+        recorder.need_no_local_path()
