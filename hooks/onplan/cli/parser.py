@@ -76,7 +76,7 @@ def _module(command: str) -> ModuleType:
     return import_module(f"onplan.cli.commands.{command}")
 
 
-def add_folder_option(parser: argparse.ArgumentParser, name: str) -> None:
+def _add_folder_option(parser: argparse.ArgumentParser, name: str) -> None:
     parser.add_argument("-C", dest=name, action="append", default=[], metavar="DIR", help="run as if started in DIR")
 
 
@@ -84,13 +84,13 @@ def build_parser(detailed: list[str]) -> argparse.ArgumentParser:
     """Return the parser. Only the commands in `detailed` get their options, since that imports their modules."""
     parser = _Parser(prog="onplan", usage="onplan [-h] [--version] [-C DIR] COMMAND ...")
     parser.add_argument("--version", action="version", version=f"onplan {__version__}")
-    add_folder_option(parser, "outer_folders")
+    _add_folder_option(parser, "outer_folders")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="onplan")
     for name in detailed if len(detailed) == 1 else COMMANDS:
         summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         command.set_defaults(refuse=command.error)  # which prints that command's usage, and not onplan's
-        add_folder_option(command, "folders")
+        _add_folder_option(command, "folders")
         if name == "hook":  # for completion only: a hook reads its own arguments
             command.add_argument("name", choices=HOOKS, help="the hook to run")
         elif name in detailed:

@@ -16,7 +16,8 @@ from onplan.verdict import Report, Verdict
 
 def check_named(repository: Repository, args: argparse.Namespace) -> Report:
     """Judge the revisions of `onplan check REV...`."""
-    options, overrides = options_from(args), overrides_from(args, repository)
+    options = options_from(args)
+    overrides = overrides_from(args, repository)
     check = RangeCheck(repository, named_range(repository, args.revisions, args.branch), overrides)
     verdicts, unheld = judge_range(check, options, is_read_by_people(args))
     # Whose config was used is worth saying only if a commit changed it for those after it.
@@ -27,7 +28,8 @@ def check_named(repository: Repository, args: argparse.Namespace) -> Report:
 
 def judge_range(check: RangeCheck, options: Options, counts_unheld: bool) -> tuple[list[Verdict], UnheldCount]:
     """Return the range's verdicts and, if that is asked for, how many items of its tasks are not held."""
-    verdicts, unheld = [], UnheldCount()
+    verdicts = []
+    unheld = UnheldCount()
     for _, case, verdict in progress(check.judged(options), len(check.commits)):
         verdicts.append(verdict)
         counts_unheld = counts_unheld and verdict.ok

@@ -20,7 +20,10 @@ def expand_paths(args: argparse.Namespace) -> None:
     for key in (*_READ, *_READ_OR_AN_ID, *_WRITTEN, *_PUT_IN_A_PLAN):
         given = getattr(args, key, None)
         if isinstance(given, list):
-            setattr(args, key, [path for word in given for path in _paths_for(word, key)])
+            paths = []
+            for word in given:
+                paths += _paths_for(word, key)
+            setattr(args, key, paths)
         elif given:
             paths = _paths_for(given, key)
             if len(paths) > 1:
@@ -35,7 +38,8 @@ def _paths_for(word: str, key: str) -> list[str]:
         return [path]
     if key in _READ_OR_AN_ID and not _names_a_plan(path):
         # Only a folder that exists makes it a path: the id `*` is not every file here.
-        return (_matches(path) if os.path.dirname(path) else []) or [word]
+        matches = _matches(path) if os.path.dirname(path) else []
+        return matches or [word]
     return _matches(path) or [path]
 
 

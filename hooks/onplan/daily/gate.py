@@ -1,6 +1,6 @@
 """Runs the gate, compares its output with what the plan expects, and leaves a receipt when it passes.
 
-Starts the gate's command so that one config works on every system, and ends it with all that it has started.
+The command is started so that one config works on every system, and is ended with all that it has started.
 """
 
 import contextlib
@@ -37,37 +37,8 @@ _SUMMARIES = {
 }
 # What a monorepo's runner puts before each line: `packages/web test: `, `web:test: `, `[web]: `, `[0] ` or `web-1 | `.
 _PREFIX = regex(r"\[[^\[\]]{1,200}\]:? |\S{1,200}?(?: \S{1,60})??: |\S{1,200} +\| ")
-
-
 # Git sets these for an alias. They would lead the tests' own git commands to this repository.
 _FOR_AN_ALIAS = "GIT_DIR GIT_WORK_TREE GIT_PREFIX GIT_CONFIG_PARAMETERS"
-
-
-class Tally:
-    """Reads a run's output line by line, keeping only its last line and the tests that passed."""
-
-    def __init__(self, pattern: re.Pattern[str] | None) -> None:
-        self._patterns = {"gate.pattern": pattern} if pattern else _SUMMARIES
-        self.last_line = ""
-        self.passed: dict[str, int] = {}  # by test runner
-
-    @property
-    def total(self) -> int:
-        return sum(self.passed.values())
-
-    def read(self, line: str) -> None:
-        text = _ESCAPES.sub("", line).rstrip().rpartition("\r")[2]
-        self.last_line = text.strip() or self.last_line
-        if not self._count(text) and (prefix := _PREFIX.match(text)):
-            self._count(text[prefix.end() :])
-
-    def _count(self, text: str) -> bool:
-        """Add the tests that a line reports, and return whether it reports any."""
-        reports = [(runner, found) for runner, pattern in self._patterns.items() for found in pattern.finditer(text)]
-        for runner, found in reports:
-            number = next((group for group in found.groups() if group and group.isdecimal()), "1")
-            self.passed[runner] = self.passed.get(runner, 0) + int(number[:18])
-        return bool(reports)
 
 
 class Outcome(NamedTuple):
@@ -88,19 +59,20 @@ def run_gate(
     """Run the gate's command, with its output on `screen`, and compare it with the task's plan. Record a pass."""
     assert config.gate_command
     recorder = PassRecorder(repository, config, task)
-    tally = Tally(config.gate_pattern)
+    tally = _Tally(config.gate_pattern)
     status = _stream(config.gate_command, repository.root, tally, screen)
     expected = expected_gate(task, config.gate_text) if task else Gate()
     expected = expected._replace(is_floor=expected.is_floor or may_have_more_tests)
-    tests = tally.total + config.gate_offset if tally.passed else None
+    tests = None if tally.passed is None else tally.passed + config.gate_offset
     problems = list(_departures(status, tally.last_line, tests, expected, config.gate_offset))
     if expected.tests is not None and tests is None and not problems:
         raise OnplanError(f"the plan expects {expected.tests} tests, but no test summary was found; set gate.pattern")
     rewritten = [] if problems else recorder.record()
-    facts = [*([_expectation(expected)] if task else []), *([] if tests is None else [f"{tests} tests"])]
-    has_more_tests = (
-        tests is not None and expected.tests is not None and tests > expected.tests and not expected.is_floor
-    )
+    facts = [_expectation(expected)] if task else []
+    has_more_tests = False
+    if tests is not None:
+        facts.append(f"{tests} tests")
+        has_more_tests = expected.tests is not None and tests > expected.tests and not expected.is_floor
     return Outcome(problems, facts, expected.line, rewritten, tests, tally.last_line, has_more_tests)
 
 
@@ -124,7 +96,34 @@ def _departures(status: int, last_line: str, tests: int | None, expected: Gate, 
         yield f"it counts {tests} tests{with_offset}, but the plan expects {planned}"
 
 
-def _stream(command: str | list[str], folder: str, tally: Tally, screen: TextIO) -> int:
+class _Tally:
+    """Reads a run's output line by line, keeping only its last line and the tests that passed."""
+
+    def __init__(self, pattern: re.Pattern[str] | None) -> None:
+        self._patterns = [pattern] if pattern else list(_SUMMARIES.values())
+        self.last_line = ""
+        self.passed: int | None = None  # None until a line reports tests
+
+    def read(self, line: str) -> None:
+        text = _ESCAPES.sub("", line).rstrip().rpartition("\r")[2]
+        self.last_line = text.strip() or self.last_line
+        if self._count(text):
+            return
+        if prefix := _PREFIX.match(text):
+            self._count(text[prefix.end() :])
+
+    def _count(self, text: str) -> bool:
+        """Add the tests that a line reports, and return whether it reports any."""
+        has_report = False
+        for pattern in self._patterns:
+            for found in pattern.finditer(text):
+                number = next((group for group in found.groups() if group and group.isdecimal()), "1")
+                self.passed = (self.passed or 0) + int(number[:18])
+                has_report = True
+        return has_report
+
+
+def _stream(command: str | list[str], folder: str, tally: _Tally, screen: TextIO) -> int:
     """Run the command, pass its output on to the screen and to the tally, and return its exit status."""
     ends_line = True
     with start_gate(command, folder) as gate:
@@ -176,7 +175,8 @@ def _in_shell(line: str) -> list[str]:
 
 def _with_program(words: list[str], root: str) -> list[str]:
     """Return the words with the program's full path. Only a name with a folder is looked for in the root itself."""
-    name, has_folder = words[0], bool(os.path.dirname(words[0]))
+    name = words[0]
+    has_folder = bool(os.path.dirname(name))
     folders = [os.path.join(root, entry) for entry in path_entries() if os.path.normpath(entry) != "."]
     if program := find_program(name, [root] if has_folder else folders):
         return [os.path.normpath(program) if ON_WINDOWS else program, *words[1:]]

@@ -57,11 +57,13 @@ def gate_state(repository: Repository, commits: TaskCommits) -> GateState | None
 
     With no `gate.run` in the config, return None.
     """
-    config, tip, store = commits.config, first_of(commits.parents), repository.objects
+    config = commits.config
     if not config.gate_command:
         return None
     if not (receipt := read_receipt(repository)):
         return "not run"
+    store = repository.objects
+    tip = first_of(commits.parents)
     tree = store.tree(tip)
     for path in receipt.differing(store.diff(receipt.base, tip), store.tree(receipt.base).entry, tree.entry):
         is_loose = path in receipt.untracked and not tree.entry(path)  # such as the output of an earlier run

@@ -1,9 +1,4 @@
-"""Adds rows to the log, in the table's own columns and the file's own encoding.
-
-The log that someone is adding to: the file on disk or, outside a sparse checkout, its version in the index.
-
-Records that a task cannot be done as planned.
-"""
+"""Adds rows to the log for `onplan log` and `onplan stop`, in the table's own columns and the file's own encoding."""
 
 import os
 import time
@@ -22,8 +17,6 @@ from onplan.log import RESULT_COLUMNS, Table, column_name, log_of, read_tables
 from onplan.plan.model import Task
 
 _REASON_COLUMNS = ("reason", "notes", "note", "comment", "comments", "remarks", "deviations", "details")
-
-
 _PLAIN_FILE = "100644"
 
 
@@ -55,23 +48,16 @@ def _cells(config: Config, task_cell: str, values: Mapping[str, str]) -> dict[st
     return {"date": time.strftime("%Y-%m-%d"), **values, column_name(config.log_column): task_cell}
 
 
-def stop_values(table: Table, config: Config, reason: str) -> dict[str, str] | None:
-    """Return the cells that say a task is stopped and why, or None if the table has no column for that."""
-    free = [name for name in table.columns[1:] if name not in ("date", column_name(config.log_column))]
-    why = next((name for name in _REASON_COLUMNS if name in table.columns), None)
-    result = next((name for name in RESULT_COLUMNS if name in table.columns), why or next(reversed(free), None))
-    if not result:
-        return None
-    return {result: "stopped", why: reason} if why and why != result else {result: f"stopped: {reason}"}
-
-
 def with_row(data: bytes, table: Table, row: str) -> bytes:
     """Return the log with the row added at the end of the table."""
     return insert_text(data, table.last_line, row + "\n")
 
 
 class LogFile:
-    """Reads and writes one log. Outside a sparse checkout, writing also stages it, since `git add` would not."""
+    """The log that someone is adding to: the file on disk or, outside a sparse checkout, its version in the index.
+
+    Outside a sparse checkout, writing also stages it, since `git add` would not.
+    """
 
     def __init__(self, repository: Repository, path: str) -> None:
         self._repository = repository
@@ -86,9 +72,8 @@ class LogFile:
         entry = staged_entry(self._repository, self._path)
         if not entry or not entry.is_file:
             return None
-        return limits.require_size(
-            self._repository.objects.read(entry.oid, limits.LOG_BYTES), self._path, limits.LOG_BYTES
-        )
+        data = self._repository.objects.read(entry.oid, limits.LOG_BYTES)
+        return limits.require_size(data, self._path, limits.LOG_BYTES)
 
     def write(self, data: bytes) -> None:
         repository, path = self._repository, self._path
@@ -117,12 +102,14 @@ def record_stop(repository: Repository, config: Config, task: Task, reason: str)
     def with_stop(data: bytes) -> bytes | None:
         limits.require_size(data, path, limits.LOG_BYTES)
         table = task_table(data, config)
-        values = table and stop_values(table, config, reason)
+        values = table and _stop_values(table, config, reason)
         return with_row(data, table, row_text(table, config, task.log_cell, values)) if table and values else None
 
     def entry_with_stop(entry: Entry | None) -> Entry | None:
-        data = with_stop(repository.objects.read(entry.oid, limits.LOG_BYTES)) if entry and entry.is_file else None
-        return stored(repository, entry.mode, data) if entry and data else None
+        if not entry or not entry.is_file:
+            return None
+        data = with_stop(repository.objects.read(entry.oid, limits.LOG_BYTES))
+        return stored(repository, entry.mode, data) if data else None
 
     committed = entry_with_stop(repository.head_tree.entry(path))
     staged = committed and entry_with_stop(staged_entry(repository, path))
@@ -133,3 +120,14 @@ def record_stop(repository: Repository, config: Config, task: Task, reason: str)
         if on_disk:
             write_file(repository.path(path), on_disk)
     return commit
+
+
+def _stop_values(table: Table, config: Config, reason: str) -> dict[str, str] | None:
+    """Return the cells that say a task is stopped and why, or None if the table has no column for that."""
+    why = next((name for name in _REASON_COLUMNS if name in table.columns), None)
+    result = next((name for name in RESULT_COLUMNS if name in table.columns), None)
+    if result and why:
+        return {result: "stopped", why: reason}
+    free = [name for name in table.columns[1:] if name not in ("date", column_name(config.log_column))]
+    column = result or why or next(reversed(free), None)
+    return {column: f"stopped: {reason}"} if column else None

@@ -44,7 +44,9 @@ class _Finder:
         self._env = env
 
     def github(self) -> Job:
-        env, name, event = self._env, self._env.get("GITHUB_EVENT_NAME", ""), self._github_event()
+        env = self._env
+        name = env.get("GITHUB_EVENT_NAME", "")
+        event = self._github_event()
         default = _text(event, "repository", "default_branch") or self._repository.default_branch()
         provider = f"GitHub {name}"
         if name in ("pull_request", "pull_request_target", "pull_request_review"):
@@ -80,7 +82,8 @@ class _Finder:
 
     def generic(self, base: str | None, branch: str | None) -> Job:
         """Return the job of any other CI: the commits since `base`, or else since the default branch."""
-        repository, default = self._repository, self._repository.default_branch()
+        repository = self._repository
+        default = repository.default_branch()
         tip = repository.require(self._env.get("PRE_COMMIT_TO_REF") or "HEAD")
         start = self._need(base, "base") if base else self._tip_of(default)
         fork_point = first_of(repository.merge_bases([start, tip])) if start else None
@@ -129,7 +132,8 @@ class _Finder:
         fork_point: str | None = None,
     ) -> Job:
         """Add the commits of a push or, without `is_push`, of a scheduled or manual run."""
-        repository, branch = self._repository, job.placement.branch
+        repository = self._repository
+        branch = job.placement.branch
         if not repository.objects.identify(after):
             self._need(after, "pushed commit")
         if not (tip := repository.resolve(after)):
@@ -146,7 +150,7 @@ class _Finder:
         return job._replace(tip=tip, known=known, base=base, moved={branch: previous} if branch and is_push else {})
 
     def _push_to_default(self, job: Job, branch: str, before: str | None, is_push: bool) -> Job:
-        """The default branch already holds the push, so only its earlier tip can bound it."""
+        """Add the commits of a push to the default branch. That already holds them, so its earlier tip bounds them."""
         if not before and not is_push and job.tip:  # such a run takes the last commit
             before = first_of(self._repository.objects.commit(job.tip).parents)
         previous = self._need(before, "previous tip") if before else None
@@ -157,7 +161,10 @@ class _Finder:
 
     def _need_default(self, default: str | None, fork_point: str | None) -> str:
         """Return the default branch's tip, else the commit where the job's branch left it, or say what to fetch."""
-        if found := self._tip_of(default) or (self._repository.resolve(fork_point) if fork_point else None):
+        found = self._tip_of(default)
+        if not found and fork_point:
+            found = self._repository.resolve(fork_point)
+        if found:
             return found
         if self._repository.is_shallow:
             raise ShallowError(f"the default branch {default or ''} is not in it")
@@ -191,7 +198,7 @@ class _Finder:
 
 
 def _require_own_branch(branch: str | None, base: str | None, default: str | None) -> None:
-    """An empty range is fine for a branch with no commits of its own. Anywhere else it may hide what was pushed."""
+    """Refuse an empty range, which may hide what was pushed, unless it is of a branch with no commits of its own."""
     is_since_default = not base or base.rpartition("/")[2] == default
     if branch is None or (branch == default and is_since_default):
         raise OnplanError(

@@ -41,11 +41,16 @@ def run(args: argparse.Namespace) -> int:
     is_of_index = not (args.revisions or args.patch or args.worktree)
     with Repository(ahead=FOR_THE_INDEX if is_of_index else ()) as repository:
         if args.revisions:
-            report = _check_stored(repository, args)
+            from onplan.cli.ranges import check_named  # the check of the index, which people wait for, does without it
+
+            report = check_named(repository, args)
         elif args.patch:
             report = _check_patch(repository, args)
         elif args.worktree:
-            report = _check_work_tree(repository, args)
+            from onplan.git.index import work_tree_staged
+
+            with work_tree_staged(repository) as aside:
+                report = _check_index(aside, args)
         else:
             report = _check_index(repository, args)
         return finish(report, args)
@@ -58,19 +63,6 @@ def _require_fitting_options(args: argparse.Namespace) -> None:
         raise OnplanError("--base goes with --patch, and --amend does not")
     if args.worktree and (args.revisions or args.patch):
         raise OnplanError("--worktree checks the files on disk, so it takes neither a revision nor --patch")
-
-
-def _check_stored(repository: Repository, args: argparse.Namespace) -> Report:
-    from onplan.cli.ranges import check_named  # the check of the index, which people wait for, does without it
-
-    return check_named(repository, args)
-
-
-def _check_work_tree(repository: Repository, args: argparse.Namespace) -> Report:
-    from onplan.git.index import work_tree_staged
-
-    with work_tree_staged(repository) as aside:
-        return _check_index(aside, args)
 
 
 def _check_index(repository: Repository, args: argparse.Namespace) -> Report:
@@ -94,9 +86,8 @@ def _check_patch(repository: Repository, args: argparse.Namespace) -> Report:
     message = _message(repository, args)
     with applied(repository, patch, base, f"the patch {args.patch}") as aside:
         change = staged_change(aside, message or Message(""), [base] if base else [], "patch")
-        return check_change(
-            aside, change, options_from(args), overrides_from(args, aside), args.branch, args.task, bool(message)
-        )
+        options = options_from(args)
+        return check_change(aside, change, options, overrides_from(args, aside), args.branch, args.task, bool(message))
 
 
 def _message(repository: Repository, args: argparse.Namespace) -> Message | None:
@@ -108,7 +99,6 @@ def _message(repository: Repository, args: argparse.Namespace) -> Message | None
     data = sys.stdin.buffer.read(limits.MESSAGE_BYTES + 1) if args.file == "-" else read_message_file(args.file)
     data = for_git(within_limit(data))
     # Only a file that went through git's editor has comments to drop; its template has a line of `#` alone.
-    is_edited = (
-        b"\n#\n" in data.replace(b"\r", b"") or b" >8 " in data or os.path.basename(args.file) == "COMMIT_EDITMSG"
-    )
+    has_template = b"\n#\n" in data.replace(b"\r", b"") or b" >8 " in data
+    is_edited = has_template or os.path.basename(args.file) == "COMMIT_EDITMSG"
     return cleaned_message(repository, data, is_edited)

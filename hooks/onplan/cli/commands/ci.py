@@ -63,9 +63,10 @@ def _check(repository: Repository, job: Job, span: Range, args: argparse.Namespa
     return range_report(verdicts, notes, unheld, "onplan review")
 
 
-def _within_limit(markdown: str) -> bytes:
+def _within_limit(report: str) -> bytes:
     """Return the report for GitHub's step summary, cut where it would leave no room for the review."""
-    summary, most = markdown.encode("utf-8", "backslashreplace"), _SUMMARY_BYTES - _LEAST_FOR_REVIEW
+    summary = report.encode("utf-8", "backslashreplace")
+    most = _SUMMARY_BYTES - _LEAST_FOR_REVIEW
     if len(summary) > most:
         summary = summary[: summary.rfind(b"\n", 0, most)] + b"\n\nCut short here; the job's log has the rest."
     return summary + b"\n\n"

@@ -14,8 +14,9 @@ def run(args: argparse.Namespace) -> int:
 
     parser = build_parser(list(COMMANDS))
     commands = next(action for action in parser._actions if isinstance(action, argparse._SubParsersAction))
-    for action in (action for command in commands.choices.values() for action in command._actions):
-        if action.metavar in ("FILE", "TASK|FILE", "PATH", "DIR"):
-            action.complete = shtab.DIRECTORY if action.metavar == "DIR" else shtab.FILE
+    for command in commands.choices.values():
+        for action in command._actions:
+            if action.metavar in ("FILE", "TASK|FILE", "PATH", "DIR"):
+                action.complete = shtab.DIRECTORY if action.metavar == "DIR" else shtab.FILE
     print(shtab.complete(parser, args.shell))
     return 0

@@ -97,11 +97,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _scratch_repository(folder: str, colour: bool) -> Git:
     """Create a repository in the folder, with the plan committed and the commit-msg hook installed."""
-    identity = {f"GIT_{role}_{part}": "demo" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    identity = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")
     git = Git(folder)
     # None of the user's git settings applies, nor the repository of a hook that the demo may be run from.
-    git.env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | identity
-    git.env |= search_variables()
+    git.env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    git.env |= dict.fromkeys(identity, "demo") | search_variables()
     git.env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "FORCE_COLOR": "1" if colour else ""}
     git.run("init", "-q", "--template=", "-b", "main")
     _stage(git, _BEFORE | {"docs/plans/M1/01-tabs.md": _PLAN})

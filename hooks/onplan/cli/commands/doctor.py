@@ -27,9 +27,8 @@ def run(args: argparse.Namespace) -> int:
         raise
     is_ok = all(check.state != "error" for check in checks)
     if wants_json(args):
-        return print_json(
-            is_ok, checks=[{"state": c.state, "message": c.message, "help": c.fix or None} for c in checks]
-        )
+        data = [{"state": check.state, "message": check.message, "help": check.fix or None} for check in checks]
+        return print_json(is_ok, checks=data)
     paint = Painter(has_colour(sys.stdout))
     for check in checks:
         print(f"{paint(check.state.ljust(7), check.state)} {printable(check.message)}")

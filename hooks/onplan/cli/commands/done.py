@@ -40,7 +40,9 @@ def _print(done: Done) -> None:
     for key, commits, left in done.answers:
         if left:
             print(f"onplan: task {printable(key.id)} is {paint('not done', 'error')}")
-            print(*(line for finding in left for line in finding_lines(finding, paint)), "", sep="\n")
+            for finding in left:
+                print(*finding_lines(finding, paint), sep="\n")
+            print()
         else:
             print(f"onplan: task {printable(key.id)} is {paint('done', 'ok')}: {' '.join(oid[:10] for oid in commits)}")
     for note in done.notes:

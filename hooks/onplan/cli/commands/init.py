@@ -23,7 +23,6 @@ from onplan.integrations.setup.fit import Fit, refusals
 from onplan.integrations.setup.installing import install_in_clone
 from onplan.integrations.setup.launch import onplan_on_path
 from onplan.integrations.setup.pre_commit import PRE_COMMIT_CONFIG, PREK_CONFIG, configured_hooks
-from onplan.integrations.setup.routine import find_routines
 from onplan.jobs.on_disk import config_on_disk, is_taken
 from onplan.plan.model import Task
 from onplan.report.audit import coverage, headline
@@ -63,7 +62,8 @@ def run(args: argparse.Namespace) -> int:
         repository.need_work_tree("init (for a server, run `onplan install --server`)")
         config = config_on_disk(repository)
         configured_hooks(repository)  # a broken file stops init before anything is written
-        recent = _recent_commits(repository)
+        recent = walk(repository, [repository.head], (), f"--max-count={_RECENT_COMMITS}") if repository.head else []
+        recent = without_shallow_cut(repository, recent)
         changes = list(stored_changes(repository, [commit for commit in recent if len(commit[1]) < 2]))
         found = discover_plans(repository, config, changes)
         config = config.replace(plans=Patterns(found.patterns, is_config=True), log_path=found.log_path)
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
             done.append(f"kept {CONFIG_PATH} as it is (preset {config.preset})")
         else:
             preset, text = _fitted_config(repository, config, found, recent, changes, args)
-            done.append(f"{init_files.add_config(repository, text)} (preset {preset})")
+            done.append(f"{init_files.add_new(repository, CONFIG_PATH, text)} (preset {preset})")
         if args.log:
             done += init_files.add_log(repository, config)
         if provider:
@@ -95,10 +95,15 @@ def run(args: argparse.Namespace) -> int:
 def _files_of_options(config: Config, provider: str | None, args: argparse.Namespace) -> list[str]:
     """Return the files that this run may write, beside those of `onplan install`."""
     files = [PREK_CONFIG, PRE_COMMIT_CONFIG, *(agent_settings.AGENTS[agent].path for agent in args.agent or ())]
-    files += [] if config.exists else [CONFIG_PATH]
-    files += [config.log_path, ".gitattributes"] if args.log else []
-    files += ci_files.files_of(provider) if provider else []
-    return files + (["AGENTS.md"] if args.agent or args.agents_md else [])
+    if not config.exists:
+        files.append(CONFIG_PATH)
+    if args.log:
+        files += [config.log_path, ".gitattributes"]
+    if provider:
+        files += ci_files.FILES[provider]
+    if args.agent or args.agents_md:
+        files.append("AGENTS.md")
+    return files
 
 
 def _next_steps(repository: Repository, config: Config, files: list[str], provider: str | None) -> list[str]:
@@ -115,11 +120,6 @@ def _next_steps(repository: Repository, config: Config, files: list[str], provid
 def _capitalised(line: str) -> str:
     """Return the line with a capital first letter, unless it starts with a path or a command."""
     return line[0].upper() + line[1:] if line.split()[0].rstrip(":").isalpha() else line
-
-
-def _recent_commits(repository: Repository) -> Commits:
-    commits = walk(repository, [repository.head], (), f"--max-count={_RECENT_COMMITS}") if repository.head else []
-    return without_shallow_cut(repository, commits)
 
 
 def _describe(repository: Repository, config: Config, found: Discovery) -> None:
@@ -162,7 +162,6 @@ def _fitted_config(
     preset = _choose_preset(args, "strict" if is_exact else "relaxed")
     may_loosen = preset == "relaxed" and not (is_exact and found.first_tasks)
     fit = Fit(repository, config, changes, preset, may_loosen)
-    fit.add_routines(find_routines(changes))
 
     def as_config() -> Config:
         return parse_config(to_git(init_files.config_text(fit, found.patterns, found.log_path)))
@@ -183,13 +182,14 @@ def _fitted_config(
 
 def _choose_preset(args: argparse.Namespace, fitting: str) -> str:
     """Return the preset of `--preset`, else the user's answer on a terminal, else `fitting`."""
-    default = args.preset or fitting
-    while _can_ask(args) and not args.preset:
-        print(f"Preset ({', '.join(PRESET_ERRORS)}) [{default}]: ", end="", flush=True)
-        answer = sys.stdin.readline().strip().lower() or default
+    if args.preset:
+        return str(args.preset)
+    while _can_ask(args):
+        print(f"Preset ({', '.join(PRESET_ERRORS)}) [{fitting}]: ", end="", flush=True)
+        answer = sys.stdin.readline().strip().lower() or fitting
         if answer in PRESET_ERRORS:
             return answer
-    return default
+    return fitting
 
 
 def _provider(repository: Repository, choice: str) -> str:

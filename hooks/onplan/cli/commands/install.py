@@ -24,7 +24,8 @@ def run(args: argparse.Namespace) -> int:
         if not is_server and not repository.has_work_tree:
             raise OnplanError("this repository has no work tree; for a bare one, run `onplan install --server`")
         if is_server:
-            done, steps = install_on_server(repository, args.gitlab), []
+            done = install_on_server(repository, args.gitlab)
+            steps = []
         else:
             done = set_up_files.bring_to_disk(repository) + install_in_clone(repository)
             done += set_up_files.make_ready_to_stage(repository)

@@ -31,7 +31,8 @@ def run(args: argparse.Namespace) -> int:
         repository.need_work_tree("adding to the log")
         task_commits = commits_at_head(repository)
         task = current_task(repository, task_commits, args.task)
-        config, cell = task_commits.config, task.log_cell
+        config = task_commits.config
+        cell = task.log_cell
         log = log_of(task, config, repository.head_tree)
         committed = LogVersions(config, repository.objects).text(log, repository.head_tree)
         file = LogFile(repository, log)
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         data = data or new_log(config.log_column, config.required_columns).encode()
         gained = LogChange(committed, decode(data)).gained
         row = None
-        if not any(row.cell(config.log_column) == cell and not row.is_stopped for row in gained):
+        if not any(new.cell(config.log_column) == cell and not new.is_stopped for new in gained):
             if not (table := task_table(data, config)):
                 raise OnplanError(f"{log} has no table with a {config.log_column} column")
             row = row_text(table, config, cell, _values(table, config, args.set))

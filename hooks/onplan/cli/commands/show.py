@@ -39,8 +39,11 @@ def run(args: argparse.Namespace) -> int:
         else:
             problems = [f"{plan.path}:{fault.line}: {fault.message}. {fault.fix}" for fault in plan.faults]
             say(*problems or [f"{plan.path} holds no task, so it is not a plan. {ADD_A_LIST}"])
-    unreadable = [fault for task in plan.tasks if task.contract.is_broken for fault in task.contract.faults]
-    for fault in [*plan.faults, *unreadable]:
+    faults = list(plan.faults)
+    for task in plan.tasks:
+        if task.contract.is_broken:
+            faults += task.contract.faults
+    for fault in faults:
         if fault.level == "error":
             raise OnplanError(f"{plan.path}:{fault.line}: {fault.message}")
     return 0

@@ -22,6 +22,7 @@ def run(args: argparse.Namespace) -> int:
             paths = set_up_files.after_uninstall(repository)
             steps = [] if is_adopting(repository) else how_to_commit(repository, paths, "Remove the onplan hooks")
         else:
-            done, steps = uninstall(repository), []
+            done = uninstall(repository)
+            steps = []
     say(*(f"onplan: {line}" for line in done), *steps)
     return 0

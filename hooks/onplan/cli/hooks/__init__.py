@@ -60,7 +60,12 @@ def _read_arguments(argv: list[str]) -> tuple[dict[str, list[str]], list[str], l
     faults = []
     words = iter(argv)
     for word in words:
-        name, equals, value = word.partition("=") if word.startswith("--") else (word[:2], word[2:], word[2:])
+        if word.startswith("--"):
+            name, equals, attached = word.partition("=")
+            has_value = bool(equals)
+        else:
+            name, attached = word[:2], word[2:]
+            has_value = bool(attached)
         # pre-commit passes file names with no `--` before them, and a name may start with a dash.
         if not word.startswith("-") or (operands and os.path.lexists(word)):
             operands.append(word)
@@ -70,8 +75,10 @@ def _read_arguments(argv: list[str]) -> tuple[dict[str, list[str]], list[str], l
             options["--help"] = []
         elif name not in ("-C", "--only"):
             faults.append(f"unknown option {word}")
-        elif (given := value.removeprefix("=") if equals else next(words, None)) is None:
-            faults.append(f"{name} needs a value")
         else:
-            options.setdefault(name, []).append(given)
+            value = attached.removeprefix("=") if has_value else next(words, None)
+            if value is None:
+                faults.append(f"{name} needs a value")
+            else:
+                options.setdefault(name, []).append(value)
     return options, operands, faults

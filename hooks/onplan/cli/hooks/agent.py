@@ -38,14 +38,11 @@ def _text_for(event: AgentEvent) -> str | None:
 
 
 def _reason_to_block(call: ToolCall) -> str | None:
-    from onplan.integrations.agent.calls import (
-        calls_in,
-        edits_of,  # most calls need no shell splitter
-        hook_skips,
-    )
+    from onplan.integrations.agent.calls import calls_in, edits_of, hook_skips  # most calls need no shell splitter
 
     programs = [] if call.is_an_edit else list(calls_in(call.command, [call.shell_folder]))
-    skips, file_edits = list(hook_skips(programs)), list(edits_of(call, programs))
+    skips = list(hook_skips(programs))
+    file_edits = list(edits_of(call, programs))
     if not skips and not file_edits:
         return None
     from onplan.integrations.agent.guard import reason_to_block  # loads most of onplan

@@ -6,7 +6,14 @@ from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
 from onplan.config import parse_rule_ids
 from onplan.git.changes import FOR_THE_INDEX
-from onplan.git.messages import calling_git, cleaned_message, encoded_message, read_message_file, uses_editor
+from onplan.git.messages import (
+    calling_git,
+    cleaned_message,
+    encoded_message,
+    read_message_file,
+    uses_editor,
+    with_trailer,
+)
 from onplan.git.repository import Repository
 from onplan.message import Message
 from onplan.syntax.git_argv import GitCall
@@ -20,9 +27,11 @@ def commit_msg(arguments: list[str], only: str | None) -> int:
         from onplan.jobs.staged import check_new_commit
         from onplan.judge import Options
 
-        options, call = Options(parse_rule_ids(only) if only else None), calling_git()
+        options = Options(parse_rule_ids(only) if only else None)
+        call = calling_git()
         path = arguments[0] if arguments else _usual_message_file(repository, call)
-        message = cleaned_message(repository, read_message_file(path), uses_editor(call), _cleanup_mode(call))
+        cleanup = call.values["cleanup"][-1] if call and "cleanup" in call.values else None
+        message = cleaned_message(repository, read_message_file(path), uses_editor(call), cleanup)
         if _git_will_abort(message, call):
             return 0
         try:
@@ -32,17 +41,15 @@ def commit_msg(arguments: list[str], only: str | None) -> int:
             raise
         if report.findings:
             _tell(repository, message, call, report)
-        if report.ok and (wanted := _trailer_to_add(repository, message, call, report)):
-            from onplan.git.messages import with_trailer  # most commits do without it
-
-            if (text := with_trailer(repository, *wanted)).strip() != message.text.strip():
+        wanted = _trailer_to_add(message, call, report) if report.ok else None
+        if wanted:
+            text = with_trailer(repository, *wanted)
+            if text.strip() != message.text.strip():
                 write_file(path, encoded_message(repository, text))
         return report.exit_code
 
 
-def _trailer_to_add(
-    repository: Repository, message: Message, call: GitCall | None, report: Report
-) -> tuple[str, str] | None:
+def _trailer_to_add(message: Message, call: GitCall | None, report: Report) -> tuple[str, str] | None:
     """Return the message's text without its task's trailer, and that trailer; or None if the message is to stay.
 
     After the editor, a trailer that stands alone is added anew: it was filled in before any others were typed.
@@ -71,11 +78,6 @@ def _usual_message_file(repository: Repository, call: GitCall | None) -> str:
     """Return git's own message file. pre-commit names none when its config's top-level `files` does not match it."""
     name = "MERGE_MSG" if call and call.subcommand == "merge" else "COMMIT_EDITMSG"
     return os.path.join(repository.git_dir, name)
-
-
-def _cleanup_mode(call: GitCall | None) -> str | None:
-    """Return the value of git's `--cleanup` option, if it was given."""
-    return call.values["cleanup"][-1] if call and "cleanup" in call.values else None
 
 
 def _git_will_abort(message: Message, call: GitCall | None) -> bool:

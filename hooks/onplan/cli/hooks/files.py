@@ -31,7 +31,7 @@ def lint(arguments: list[str], only: str | None) -> int:
     """Lint the plans among the files. The tree is left out, since a task may build on one that is not done yet."""
     with Repository() as repository:
         config = config_on_disk(repository)
-        files = [file for file in arguments if (path := repository.relative(file)) and config.is_plan_file(path)]
+        files = [file for file in arguments if config.is_plan_file(repository.relative(file) or "")]
         if not files or config.level("plan") == "off":
             return 0
         catalog, paths = catalog_on_disk(repository, config, files)

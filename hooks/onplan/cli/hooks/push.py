@@ -21,7 +21,8 @@ def pre_push(arguments: list[str], only: str | None) -> int:
     """Judge the commits about to be pushed, as git or pre-commit describes them."""
     env = os.environ
     if arguments or not env.get("PRE_COMMIT"):
-        return _check(read_updates(from_git(sys.stdin.buffer.read()), False), next(iter(arguments), "origin"), only)
+        updates = read_updates(from_git(sys.stdin.buffer.read()), False)
+        return _check(updates, arguments[0] if arguments else "origin", only)
     # pre-commit keeps git's input and describes one ref. It gives no ids when the push holds the root commit.
     tip = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
     update = Update(env.get("PRE_COMMIT_REMOTE_BRANCH") or _UNNAMED_REF, env.get("PRE_COMMIT_FROM_REF"), tip)

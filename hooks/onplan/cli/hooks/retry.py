@@ -22,17 +22,12 @@ def report_and_offer_retry(
     repository: Repository, message: Message, call: GitCall | None, report: Report | None
 ) -> None:
     """Print the report, and offer a retry unless the commit passed. With no report, the commit could not be checked."""
-    if report is None:
-        _offer_retry(repository, message, call, [])
-        return
-    print_report(report, sys.stderr)
-    if not report.ok:
+    errors = []
+    if report:
+        print_report(report, sys.stderr)
+        if report.ok:
+            return
         errors = [finding for _, finding in report.findings if finding.severity == "error" or finding.is_unstaged]
-        _offer_retry(repository, message, call, errors)
-
-
-def _offer_retry(repository: Repository, message: Message, call: GitCall | None, errors: list[Finding]) -> None:
-    """Save the message, and print the command that commits with it again."""
     path = repository.state_file("refused-message")
     try:
         write_file(path, encoded_message(repository, message.text))
@@ -46,7 +41,8 @@ def _offer_retry(repository: Repository, message: Message, call: GitCall | None,
 
 def _retry_lines(call: GitCall, message_file: str, errors: list[Finding]) -> list[str]:
     """Return the shell commands that commit again, with what was left unstaged and without the stray files."""
-    git, flags = ["git", *call.place], _repeated_flags(call)
+    git = ["git", *call.place]
+    flags = _repeated_flags(call)
     unstaged = _pathspecs(error for error in errors if error.is_unstaged)
     strays = _pathspecs((error for error in errors if error.rule in ("scope", "plan-edit")), "exclude")
     paths = [*call.operands, *unstaged] if call.operands else []
@@ -54,7 +50,8 @@ def _retry_lines(call: GitCall, message_file: str, errors: list[Finding]) -> lis
         # `-a` and paths take files from the work tree, so they would bring the strays back however they are unstaged.
         flags = ["--include" if flag == "--all" else flag for flag in flags]
         paths = [*(paths or [":/"]), *strays]
-    commit = quoted(*git, "commit", *flags, "-F", message_file.replace(os.sep, "/"), *(["--", *paths] if paths else []))
+    operands = ["--", *paths] if paths else []
+    commit = quoted(*git, "commit", *flags, "-F", message_file.replace(os.sep, "/"), *operands)
     return in_turn(quoted(*git, "add", "--", *unstaged), commit) if unstaged else [commit]
 
 
@@ -65,4 +62,5 @@ def _repeated_flags(call: GitCall) -> list[str]:
 
 
 def _pathspecs(findings: Iterable[Finding], *magic: str) -> list[str]:
-    return [root_pathspec(path, *magic) for path in dict.fromkeys(finding.path for finding in findings) if path]
+    paths = dict.fromkeys(finding.path for finding in findings if finding.path)
+    return [root_pathspec(path, *magic) for path in paths]

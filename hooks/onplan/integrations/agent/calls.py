@@ -1,8 +1,6 @@
-"""The programs that a shell command would start, each with the folder it would run in.
+"""What an agent's tool call would do: the programs it would start, the hooks it would skip, the files it would edit.
 
-Finds the shell commands that would skip the git hooks. A message that only mentions one is no such command.
-
-The files that a tool call would change.
+Commands are read as a shell reads them, so a message that only mentions `--no-verify` skips nothing.
 """
 
 import os
@@ -26,13 +24,9 @@ _WATCHED = frozenset(
 # Any other program may be a wrapper that runs its arguments. These only show or search for theirs.
 _READS_WORDS = frozenset(["echo", "printf", "grep", "rg", "man", "which", "type", "write-host", "write-output", "gh"])
 _MOST_NESTING = 5
-
-
 _RUN_HOOKS = ("commit", "merge", "push", "pull", "rebase", "am", "cherry-pick", "revert")
 _HOOK_INSTALLERS = ("onplan", "pre-commit", "prek", "lefthook")
 _HOOKS_PATH = "core.hookspath"
-
-
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file", "absolute_path")
 _OLD_KEYS = ("old_string", "oldString", "old_str")
 _NEW_KEYS = ("new_string", "newString", "new_str", "content", "file_text")
@@ -80,7 +74,8 @@ def calls_in(text: str, folders: list[str], exported: tuple[str, ...] = (), dept
         return
     if "$env:" in text.lower():
         text = _SPACED_ASSIGNMENT.sub(r"\1=", text)
-    start, may_come_back = folders, False
+    start = folders
+    may_come_back = False
     for command in commands(text.replace(" `\n", " ")):
         parts = _parts_of(command.words)
         variables = (*exported, *parts.variables)
@@ -113,7 +108,7 @@ def _after_cd(words: list[str], folders: list[str], also: list[str]) -> list[str
     if len(operands) > 1 and operands[0].lower() == "/d":  # cmd's option to change the drive too
         del operands[0]
     target = next(iter(operands), "$OLDPWD")
-    return list(dict.fromkeys([*moved(folders, target), *also]))
+    return list(dict.fromkeys([*_moved(folders, target), *also]))
 
 
 def _scripts_of(shell: _Parts, stdin: str | None) -> list[str]:
@@ -127,11 +122,8 @@ def _scripts_of(shell: _Parts, stdin: str | None) -> list[str]:
     return scripts
 
 
-def moved(folders: list[str], target: str) -> list[str]:
-    """Return the folders after a `cd` to the target.
-
-    They stay as they are if only the shell can work the target out.
-    """
+def _moved(folders: list[str], target: str) -> list[str]:
+    """Return the folders after a `cd` to the target. They stay as they are if only the shell can work it out."""
     if "$" in target or not target:
         return folders
     target = os.path.expanduser(native_path(target))
@@ -162,13 +154,16 @@ def hook_skips(calls: Iterable[ShellCall]) -> Iterator[Skip]:
     for call in calls:
         if call.program == "git":
             git = GitCall(call.words)
-            folders = reduce(moved, git.folders, call.folders)
-            created += _created_by(git, folders)
+            folders = reduce(_moved, git.folders, call.folders)
+            if git.subcommand in ("init", "clone"):
+                created += folders + (_moved(folders, git.operands[-1]) if git.operands else [])
             how = _skip_by_git(git, call)
         elif call.program in _HOOK_INSTALLERS:
-            how, folders = _uninstall(call), call.folders
+            how = f"{call.program} uninstall" if call.words[1:2] == ["uninstall"] else None
+            folders = call.folders
         elif path := _hook_file_in(call):
-            how, folders = f"{call.words[0]} {path}", moved(call.folders, path[: path.lower().find(".git")])
+            how = f"{call.words[0]} {path}"
+            folders = _moved(call.folders, path[: path.lower().find(".git")])
         else:
             yield from _maybe_hook_files(call)
             continue
@@ -176,21 +171,10 @@ def hook_skips(calls: Iterable[ShellCall]) -> Iterator[Skip]:
             yield from (Skip(how, folder) for folder in folders if not _is_scratch(folder, created))
 
 
-def _created_by(git: GitCall, folders: list[str]) -> list[str]:
-    """Return the folders in which this git command may create a repository."""
-    if git.subcommand not in ("init", "clone"):
-        return []
-    return moved(folders, git.operands[-1]) + folders if git.operands else folders
-
-
 def _is_scratch(folder: str, created: list[str]) -> bool:
     """Return True if the script itself makes the repository. A clone may be a new folder in the one it was made in."""
     places = [folder] if os.path.isdir(folder) else [folder, os.path.dirname(folder)]
     return any(place in created and not os.path.exists(os.path.join(place, ".git")) for place in places)
-
-
-def _uninstall(call: ShellCall) -> str | None:
-    return f"{call.program} uninstall" if call.words[1:2] == ["uninstall"] else None
 
 
 def _hook_file_in(call: ShellCall) -> str | None:
@@ -208,7 +192,7 @@ def _maybe_hook_files(call: ShellCall) -> Iterator[Skip]:
     paths = [word for word in call.words[1:] if not word.startswith("-") and "$" not in word]
     for folder in call.folders:
         for position, word in enumerate(paths):
-            path = moved([folder], word.replace("\\", "/"))[0]
+            path = _moved([folder], word.replace("\\", "/"))[0]
             is_moved_into = call.program == "mv" and position == len(paths) - 1 and os.path.isdir(path)
             if not is_moved_into:
                 yield Skip(f"{call.words[0]} {word}", folder, path)
@@ -267,25 +251,27 @@ class ProposedEdit(NamedTuple):
 def edits_of(call: ToolCall, programs: Sequence[ShellCall]) -> Iterator[ProposedEdit]:
     """Yield the edits that the tool call would make. `programs` are those that its shell command would start."""
     if call.is_an_edit:
-        yield from _named_edits(call, call.input)
+        yield from _named_edits(call)
         patch = f"{call.command}\n{call.input.get('input', '')}\n{call.input.get('patch', '')}"
         yield from _patch_edits(patch, call.folder)
-    for program in (program for program in programs if program.program == "apply_patch"):
-        # A patch may also reach it through a pipe.
-        yield from _patch_edits(program.stdin or "\n".join(program.words[1:]) or call.command, program.folders[0])
+    for program in programs:
+        if program.program == "apply_patch":
+            # A patch may also reach it through a pipe.
+            yield from _patch_edits(program.stdin or "\n".join(program.words[1:]) or call.command, program.folders[0])
 
 
-def _named_edits(call: ToolCall, given: dict[str, Any]) -> Iterator[ProposedEdit]:
+def _named_edits(call: ToolCall) -> Iterator[ProposedEdit]:
     """Yield the edits of a tool that takes a path and texts as arguments, under any agent's names for them."""
-    for part in given.get("edits") or given.get("replacements") or [{}]:
-        fields = given | part
-        path, old, new = (
-            next((fields[key] for key in keys if isinstance(fields.get(key), str)), None)
-            for keys in (_PATH_KEYS, _OLD_KEYS, _NEW_KEYS)
-        )
-        if path:
+    for part in call.input.get("edits") or call.input.get("replacements") or [{}]:
+        fields = call.input | part
+        if path := _first_text(fields, _PATH_KEYS):
+            file = os.path.join(call.folder, os.path.expanduser(native_path(path)))
             tail = path if call.tool == "replace" and not os.path.isabs(path) else None
-            yield ProposedEdit(os.path.join(call.folder, os.path.expanduser(native_path(path))), old, new or "", tail)
+            yield ProposedEdit(file, _first_text(fields, _OLD_KEYS), _first_text(fields, _NEW_KEYS) or "", tail)
+
+
+def _first_text(fields: dict[str, Any], keys: tuple[str, ...]) -> str | None:
+    return next((fields[key] for key in keys if isinstance(fields.get(key), str)), None)
 
 
 def _patch_edits(patch: str, folder: str) -> Iterator[ProposedEdit]:
@@ -299,7 +285,8 @@ def _patch_edits(patch: str, folder: str) -> Iterator[ProposedEdit]:
     kinds = parts[::3]
     for kind, next_kind, path, body in zip(kinds, [*kinds[1:], None], parts[1::3], parts[2::3], strict=False):
         lines = body.partition("*** End Patch")[0].split("\n")
-        old, new = ("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+")
+        old = "\n".join(line[1:] for line in lines if line.startswith("-"))
+        new = "\n".join(line[1:] for line in lines if line.startswith("+"))
         file = os.path.join(folder, native_path(path.strip()))
         if kind == "Update File" and next_kind != "Move to":
             yield ProposedEdit(file, old, new)

@@ -1,8 +1,6 @@
 """The events of Claude Code, Cursor, Codex, Gemini CLI, VS Code and Copilot CLI, and the answer that each one takes.
 
 Every tool call loads this module, so it imports next to nothing of onplan's, and not `typing`.
-
-The paths that an agent on Windows writes in the manner of Git Bash. Every tool call loads this module.
 """
 
 import json
@@ -18,7 +16,7 @@ _EDITING_TOOLS = frozenset(
     ]
 )
 _COPILOTS_TOOLS = ("create", "edit", "bash", "powershell")  # no other agent spells these in lower case
-_TELLING_NAMES = (
+_WORDS_THAT_MATTER = (
     *("git", "applypatch", "onplan", "precommit", "prek"),
     *("hook", "husky", "commitmsg", "prepush"),  # a hook's file, in whichever folder
 )
@@ -65,10 +63,12 @@ class AgentEvent:
     @property
     def approved_plan(self) -> tuple[str | None, str | None]:
         """The text and the file of an approved plan, as far as the event has them."""
-        sources = (self.fields.get("tool_input"), self.fields.get("tool_response"))
-        given = {key: value for source in sources if isinstance(source, dict) for key, value in source.items() if value}
+        given: dict[str, str] = {}
+        for source in (self.fields.get("tool_input"), self.fields.get("tool_response")):
+            if isinstance(source, dict):
+                given |= {key: value for key, value in source.items() if value}
         file = given.get("filePath") or given.get("planFilePath")
-        return given.get("plan"), file and os.path.join(self.folder, native_path(file))
+        return given.get("plan"), os.path.join(self.folder, native_path(file)) if file else None
 
     def answer(self, text: str) -> Answer:
         """Return what makes this agent block the call, go on after a stop, or take the text as context."""
@@ -81,7 +81,7 @@ class AgentEvent:
         return 0, {"decision": "deny" if self._name == "AfterAgent" else "block", "reason": text}
 
     def _denial(self, reason: str) -> Answer:
-        """Status 2 does not suit all: Gemini CLI takes it for a failed hook, and Copilot CLI drops the reason."""
+        """Return what blocks a call. Gemini CLI takes status 2 for a failed hook, and Copilot CLI drops its reason."""
         denial: dict[str, object] = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         if self._name == "BeforeTool":
             return 0, {"decision": "deny", "reason": reason}
@@ -94,7 +94,7 @@ class AgentEvent:
         return _BLOCK, None
 
     def _context(self, text: str) -> dict[str, object] | str:
-        """The agents that stamp their events each read one of two keys. Codex refuses a key that it does not know."""
+        """Return the text as context. Agents that stamp events read either of two keys; Codex refuses any other."""
         if self._is_cursors:
             return {"additional_context": text}
         specific: dict[str, object] = {"hookSpecificOutput": {"hookEventName": self._name, "additionalContext": text}}
@@ -111,7 +111,9 @@ class ToolCall:
         if isinstance(given, str):
             given = json.loads(given) if given.lstrip().startswith("{") and '"' in given[:20] else {"command": given}
         self.input = dict(given)
-        self.tool, self.folder, self.is_in_plan_mode = event.tool, event.folder, event.is_in_plan_mode
+        self.tool = event.tool
+        self.folder = event.folder
+        self.is_in_plan_mode = event.is_in_plan_mode
         self.is_an_edit = self.tool.lower() in _EDITING_TOOLS
         self.shell_folder = os.path.join(self.folder, native_path(str(self.input.get("dir_path") or "")))
         command = self.input.get("command") or self.input.get("cmd") or ""
@@ -125,7 +127,7 @@ class ToolCall:
     def may_matter(self) -> bool:
         """Return False for a command that cannot bear on hooks or edits, however its words are quoted."""
         letters = "".join(filter(str.isalpha, self.command.lower()))
-        return self.is_an_edit or any(name in letters for name in _TELLING_NAMES)
+        return self.is_an_edit or any(name in letters for name in _WORDS_THAT_MATTER)
 
 
 def native_path(path: str) -> str:
@@ -140,7 +142,9 @@ def from_git_bash(path: str, temporary_folder: str) -> str:
     names = path.split("/")[1:]
     if names[0] == "tmp":
         return "/".join([temporary_folder, *names[1:]])
-    drive, *rest = names[1:] if names[0] in ("cygdrive", "mnt") and names[1:] else names
+    if names[0] in ("cygdrive", "mnt") and names[1:]:
+        del names[0]
+    drive, *rest = names
     letter = drive.removesuffix(":")
     is_drive = len(letter) == 1 and letter.isascii() and letter.isalpha()
     return f"{letter.upper()}:/{'/'.join(rest)}" if is_drive else path

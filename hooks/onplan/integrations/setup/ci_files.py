@@ -12,7 +12,11 @@ from onplan.git.repository import Repository
 from onplan.integrations.setup.init_files import add_new
 from onplan.syntax.safe_yaml import load_foreign
 
-_GITHUB_FILE, _GITLAB_FILE, _GITLAB_JOB_FILE = ".github/workflows/onplan.yml", ".gitlab-ci.yml", ".gitlab/onplan.yml"
+_GITHUB_FILE = ".github/workflows/onplan.yml"
+_GITLAB_FILE = ".gitlab-ci.yml"
+_GITLAB_JOB_FILE = ".gitlab/onplan.yml"
+# For each provider, the files that its job may be written to, or included from.
+FILES = {"github": [_GITHUB_FILE], "gitlab": [_GITLAB_FILE, _GITLAB_JOB_FILE]}
 _GITHUB = """\
 name: onplan
 on: [push, pull_request, merge_group]
@@ -78,11 +82,6 @@ def installed_from() -> str | None:
     return f"git+{url}@{origin['vcs_info']['commit_id']}" if is_public else None
 
 
-def files_of(provider: str) -> list[str]:
-    """Return the files that the provider's job may be written to, or included from."""
-    return [_GITHUB_FILE] if provider == "github" else [_GITLAB_FILE, _GITLAB_JOB_FILE]
-
-
 def files_to_edit(repository: Repository) -> list[str]:
     """Return the project's GitLab file if our job is yet to be included in it. That edit is committed with the job."""
     has_job = os.path.exists(repository.path(_GITLAB_JOB_FILE))
@@ -114,7 +113,9 @@ def _add_gitlab(repository: Repository, source: str) -> list[str]:
         return [add_new(repository, _GITLAB_FILE, whole)]
     has_request_jobs = bool(_FOR_REQUESTS.search(text)) and "\nworkflow:" not in "\n" + text
     name = _stage(text)
-    stage = f"\n  stage: {name if name.lstrip('.').isalpha() else json.dumps(name)}" if name else ""
+    if name and not name.lstrip(".").isalpha():
+        name = json.dumps(name)
+    stage = f"\n  stage: {name}" if name else ""
     job = _GITLAB.format(stage=stage, source=source, rules=_BOTH_PIPELINES if has_request_jobs else "")
     done = [add_new(repository, _GITLAB_JOB_FILE, job)]
     if files_to_edit(repository):

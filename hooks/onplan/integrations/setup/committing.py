@@ -5,7 +5,7 @@ commit could turn the checks off. So where work needs a task, the steps give the
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 from onplan.base.errors import OnplanError
@@ -58,7 +58,7 @@ def _steps(repository: Repository, paths: list[str], subject: str) -> Iterator[s
         yield "Next: commit these files. Here that takes a task, like any other work, so give them a plan:"
     else:
         yield "Next: commit these files on their own:"
-    yield f"  git add -- {_shown(paths)}"
+    yield f"  git add -- {quoted(*map(root_pathspec, paths))}"
     if needs_a_task:
         yield from _steps_with_a_plan(repository, paths, subject)
     else:
@@ -76,6 +76,7 @@ def _try_commit(repository: Repository, paths: list[str], subject: str) -> tuple
 
 
 def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject: str) -> Iterator[str]:
+    """Yield the steps that write a plan for the staged `paths`, commit it alone, and then commit them as its task."""
     commits = commits_at_head(repository)
     config = commits.config
     for number in count(1):
@@ -85,7 +86,11 @@ def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject:
             break
     task = quoted(task_id)
     yield f"  onplan new {task} --staged -m {quoted(subject)}"
-    yield from _commit_of_the_plan(repository, paths, plan, task_id)
+    commands = commands_to_commit_plan(repository, plan, task_id)
+    if PRE_COMMIT_CONFIG in paths or PREK_CONFIG in paths:
+        # pre-commit refuses any commit that leaves out a change to its own config.
+        commands = ["git stash", *commands, "git stash pop --index"]
+    yield from (f"  {command}" for command in commands)
     if config.plans_from.patterns:
         reviewed = " or ".join(config.plans_from.included)
         yield f"Have that commit land on {reviewed}, since only plans from there count. Then:"
@@ -95,19 +100,10 @@ def _steps_with_a_plan(repository: Repository, paths: list[str], wanted_subject:
         settings = (f" --set {quoted(name + '=TEXT')}" for name in columns_to_give(config, {}))
         yield f"  onplan log {task}{''.join(settings)}"
         if not outside_sparse_checkout(repository, [log]):
-            yield f"  git add {_shown([log])}"
+            yield f"  git add {quoted(root_pathspec(log))}"
     if config.requires_gate:
         yield f"  onplan gate {task}"
     yield f"  git commit -m {quoted(subject)}"
-
-
-def _commit_of_the_plan(repository: Repository, paths: list[str], plan: str, task_id: str) -> list[str]:
-    """Return the commands that commit the plan alone, and leave the staged `paths` for the next commit."""
-    commands = [f"  {command}" for command in commands_to_commit_plan(repository, plan, task_id)]
-    if {PRE_COMMIT_CONFIG, PREK_CONFIG}.isdisjoint(paths):
-        return commands
-    # pre-commit refuses any commit that leaves out a change to its own config.
-    return ["  git stash", *commands, "  git stash pop --index"]
 
 
 def _place(config: Config, name: str) -> tuple[str, str]:
@@ -116,8 +112,3 @@ def _place(config: Config, name: str) -> tuple[str, str]:
         if place := place_of_new_plan(config, form.format(name)):
             return place
     raise OnplanError(f"no `plans` pattern of the config would take a plan named {name}.md")
-
-
-def _shown(paths: Iterable[str]) -> str:
-    """Return the paths as words of a git command, to be run in any folder of the work tree."""
-    return quoted(*map(root_pathspec, paths))

@@ -25,7 +25,8 @@ def config_hook(repository: Repository, event: str) -> ConfigHook | None:
     found = []
     for key, command in repository.settings.items():
         if key.startswith("hook.") and key.endswith(".command"):
-            name, program = key.removeprefix("hook.").removesuffix(".command"), _program_of(command)
+            name = key.removeprefix("hook.").removesuffix(".command")
+            program = _program_of(command)
             script = hook_text(os.path.join(repository.root, program)) if "/" in program else ""
             if calls_onplan(command, event) or calls_onplan(script, event):
                 found.append(ConfigHook(name, program, _state(repository, name, event)))
@@ -38,7 +39,8 @@ def _program_of(command: str) -> str:
         words = shlex.split(command)
     except ValueError:
         return ""
-    return os.path.expandvars(os.path.expanduser(next((word for word in words if "=" not in word), "")))
+    program = next((word for word in words if "=" not in word), "")
+    return os.path.expandvars(os.path.expanduser(program))
 
 
 def _state(repository: Repository, name: str, event: str) -> _State:

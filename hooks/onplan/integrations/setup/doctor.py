@@ -48,10 +48,8 @@ def examine(repository: Repository) -> Iterator[Diagnosis]:
 
 def left_to_do(repository: Repository) -> list[str]:
     """Return a line on each thing that still keeps newly installed hooks from guarding, now or later."""
-    checks = [
-        check_hook(repository, _main_hook(repository), "error", starts_python=True),
-        *_warnings_on_hooks(repository),
-    ]
+    hook = check_hook(repository, _main_hook(repository), "error", starts_python=True)
+    checks = [hook, *_warnings_on_hooks(repository)]
     return [f"to do: {check.message}. {check.fix}" for check in checks if check.state != "ok"]
 
 
@@ -61,22 +59,21 @@ def _main_hook(repository: Repository) -> str:
 
 def _warnings_on_hooks(repository: Repository) -> Iterator[Diagnosis]:
     """Yield a warning for each way in which hooks that run here and now will not run for all work."""
-    forge = None if repository.has_work_tree else forge_place(repository)
-    script = our_script(forge or hooks_place(repository), _main_hook(repository))
-    if script and (launch := launch_of(script)).is_there and (cache := cache_of(launch, repository.root)):
+    script = our_script(forge_place(repository) or hooks_place(repository), _main_hook(repository))
+    launch = launch_of(script) if script else None
+    cache = cache_of(launch, repository.root) if launch and launch.is_there else None
+    if cache:
         then = "call the onplan on PATH" if onplan_on_path(repository.root) else "refuse everything"
         install = "onplan install" if repository.has_work_tree else "onplan install --server"
         fix = f"Install onplan to stay, as `uv tool install` and `pipx install` do, and run `{install}` with that one."
-        yield Diagnosis(
-            "warning", f"the hooks run onplan from the cache {cache}; once that is emptied, they {then}", fix
-        )
+        problem = f"the hooks run onplan from the cache {cache}; once that is emptied, they {then}"
+        yield Diagnosis("warning", problem, fix)
     if not repository.has_work_tree:
         return
     if scripts := lacking_execute_bit(repository):
         fix = "Run `onplan install`. It does what `git add --chmod=+x` would, and says how to commit that."
-        yield Diagnosis(
-            "warning", f"other clones get {first_few(scripts)} without the execute bit that a hook needs", fix
-        )
+        problem = f"other clones get {first_few(scripts)} without the execute bit that a hook needs"
+        yield Diagnosis("warning", problem, fix)
     if is_jj_workspace(repository.root):
         fix = "Have CI or the server check pushes, and run `onplan check BASE..BOOKMARK` before `jj git push`."
         yield Diagnosis("warning", JJ_RUNS_NO_HOOK, fix)
@@ -109,13 +106,14 @@ def _check_plans(repository: Repository, config: Config) -> Iterator[Diagnosis]:
         return
     plans = {task.plan for task in tasks}
     yield Diagnosis("ok", f"{counted(len(tasks), 'task')} in {counted(len(plans), 'plan')}")
-    if uncommitted := sorted(plans - CommittedPlans(repository).catalog_at(repository.head, config).plans.keys()):
-        yield Diagnosis(
-            "warning",
-            f"{uncommitted[0]} is not committed, so no commit is checked against it yet",
-            "Commit plans on their own.",
-        )
-    if faulty := sum(any(fault.level == "error" for fault in task_faults(task, config)) for task in tasks):
+    committed = CommittedPlans(repository).catalog_at(repository.head, config)
+    if uncommitted := plans - committed.plans.keys():
+        problem = f"{min(uncommitted)} is not committed, so no commit is checked against it yet"
+        yield Diagnosis("warning", problem, "Commit plans on their own.")
+    faulty = 0
+    for task in tasks:
+        faulty += any(fault.level == "error" for fault in task_faults(task, config))
+    if faulty:
         yield Diagnosis("warning", f"{counted(faulty, 'task')} cannot be enforced as written", "Run `onplan lint`.")
     log = repository.head_tree.entry(config.log_path)
     if log and log.is_file:

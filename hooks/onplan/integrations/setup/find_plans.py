@@ -40,9 +40,7 @@ def discover_plans(repository: Repository, config: Config, changes: Sequence[Cha
     """Search the checkout for plans, and the latest commits too, since a team may delete each plan once it is done."""
     paths = [path for path in repository.checkout_paths([""]) if _may_be_a_plan(path, config)]
     absent = left_out(repository, [""])
-    found = (
-        _stored(repository, path, absent[path]) if path in absent else _on_disk(repository, path) for path in paths
-    )
+    found = (_read(repository, path, absent.get(path)) for path in paths)
     present = list(filter(None, found))
     deleted = list(_deleted_plans(repository, config, changes, set(paths)))
     with_tasks = [plan for plan in present + deleted if plan.tasks]
@@ -67,14 +65,14 @@ def _deleted_plans(
     repository: Repository, config: Config, changes: Sequence[Change], present: set[str]
 ) -> Iterator[Plan]:
     """Yield the plans that the changes deleted and the checkout lacks, as they were when deleted."""
-    gone = {
-        path: file.old
-        for change in changes
-        for path, file in change.files.items()
-        if file.old and not (file.new or file.moved_to)
-    }
+    gone = {}
+    for change in changes:
+        for path, file in change.files.items():
+            if file.old and not (file.new or file.moved_to):
+                gone[path] = file.old
     for path in sorted(gone.keys() - present):
-        if _may_be_a_plan(path, config) and (plan := _stored(repository, path, gone[path])):
+        plan = _read(repository, path, gone[path]) if _may_be_a_plan(path, config) else None
+        if plan:
             yield plan
 
 
@@ -104,27 +102,24 @@ def ignored_plans(repository: Repository, config: Config) -> tuple[str, str] | N
     """Return the problem and its fix if git ignores a plan, else None."""
     if not repository.has_work_tree:
         return None
-    paths = filter(config.is_plan_file, repository.ignored_files(config.plan_folders))
-    for plan in filter(None, (_on_disk(repository, path) for path in paths)):
-        if plan.tasks and (rule := repository.ignore_rule(plan.path)):
+    for path in filter(config.is_plan_file, repository.ignored_files(config.plan_folders)):
+        plan = _read(repository, path)
+        rule = repository.ignore_rule(path) if plan and plan.tasks else None
+        if rule:
             return (
-                f"git ignores the plan {plan.path}, by {rule}, so no commit is checked against it",
+                f"git ignores the plan {path}, by {rule}, so no commit is checked against it",
                 "Remove that rule, and commit the plans.",
             )
     return None
 
 
-def _on_disk(repository: Repository, path: str) -> Plan | None:
+def _read(repository: Repository, path: str, entry: Entry | None = None) -> Plan | None:
+    """Return the plan in the entry, or else on disk. Return None if it is not on disk, or a partial clone lacks it."""
     try:
+        if entry:
+            return read_plan(path, repository.objects.read(entry.oid, limits.PLAN_BYTES), [])
         return read_plan(path, read_start(repository.path(path), limits.PLAN_BYTES + 1), [])
-    except OnplanError:  # listed, but not on disk
-        return None
-
-
-def _stored(repository: Repository, path: str, entry: Entry) -> Plan | None:
-    try:
-        return read_plan(path, repository.objects.read(entry.oid, limits.PLAN_BYTES), [])
-    except OnplanError:  # a partial clone may lack it
+    except OnplanError:
         return None
 
 

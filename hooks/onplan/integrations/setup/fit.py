@@ -8,12 +8,12 @@ from onplan.audit import Audit, departures
 from onplan.base.disk import read_if_present
 from onplan.base.encoding import decode
 from onplan.base.errors import MissingObjectError
-from onplan.base.paths import Patterns
+from onplan.base.paths import Patterns, name_of
 from onplan.base.text import counted, first_few
-from onplan.change import Change
+from onplan.change import Change, Entry
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository
-from onplan.integrations.setup.routine import Routine
+from onplan.integrations.setup.routine import find_routines
 from onplan.rules.line_limit import is_excluded
 from onplan.scope.file_kinds import is_changelog, tool_pattern
 
@@ -25,7 +25,7 @@ _MAY_TIGHTEN = ("plan", "subject", "plan-edit", "diff-stat", "once", "order")
 _MEASURED_FILES = 5_000
 
 
-class Growth(NamedTuple):
+class _Growth(NamedTuple):
     """A text file that a commit made longer."""
 
     commit: str | None
@@ -50,14 +50,19 @@ class Fit:
         self.preset = preset
         self.line_limit: dict[str, Any] = {"max": _LIMITS[0], "exclude": []}
         self.rules: dict[str, str] = {}
-        self.exempt: list[Routine] = []
+        self.exempt = find_routines(changes)
         self.reasons: list[str] = []
         self._fit_line_limit(changes, may_loosen)
+        if routines := [counted(routine.commits, routine.name) for routine in self.exempt]:
+            self.reasons.append(f"exempt: routine work, from {', '.join(routines)}")
 
     def _fit_line_limit(self, changes: list[Change], may_loosen: bool) -> None:
         """Choose the files to exclude, then the limit for the rest, then what happens to files already over it."""
         sizes = dict(self._sizes())
-        growths = [growth for change in changes if not change.merge for growth in self._growths(change)]
+        growths: list[_Growth] = []
+        for change in changes:
+            if not change.merge:
+                growths += self._growths(change)
         self._exclude([path for path, lines in sizes.items() if lines > _LIMITS[0]], growths, may_loosen)
         excluded = Patterns(self.line_limit["exclude"], is_config=True)
         sizes = {path: lines for path, lines in sizes.items() if path not in excluded}
@@ -67,19 +72,13 @@ class Fit:
         if "line-limit" not in self.rules:
             self._choose_already_over(sizes, growths, may_loosen)
 
-    def _choose_already_over(self, sizes: dict[str, int], growths: list[Growth], may_loosen: bool) -> None:
+    def _choose_already_over(self, sizes: dict[str, int], growths: list[_Growth], may_loosen: bool) -> None:
         limit = self.line_limit["max"]
         over = sum(lines > limit for lines in sizes.values())
         has_grown = any(growth.before > limit for growth in growths)
         if has_grown or (may_loosen and (over or self._commits >= _EVIDENCE)):
             self.line_limit["already_over"] = "warn"
             self.reasons.append(f"line_limit.already_over: files over the limit ({over} now) only warn as they grow")
-
-    def add_routines(self, routines: list[Routine]) -> None:
-        """Exempt these kinds of routine commit."""
-        self.exempt = routines
-        if routines:
-            self.reasons.append(f"exempt: routine work, from {', '.join(counted(r.commits, r.name) for r in routines)}")
 
     def tighten(self, audit: Audit) -> None:
         """Make an error of each rule that this team has long kept to without being asked."""
@@ -90,7 +89,7 @@ class Fit:
         if tightened := [rule for rule, level in self.rules.items() if level == "error"]:
             self.reasons.append(f"rules: {', '.join(tightened)} also refuse, since no recent commit broke them")
 
-    def _exclude(self, long_files: list[str], growths: list[Growth], may_loosen: bool) -> None:
+    def _exclude(self, long_files: list[str], growths: list[_Growth], may_loosen: bool) -> None:
         """Exclude from the line limit what is generated, and the long files that are data or prose."""
         grown = [growth.path for growth in growths if growth.after > _LIMITS[0]]
         patterns = list(self._generated_patterns())
@@ -106,17 +105,17 @@ class Fit:
 
     def _generated_patterns(self) -> Iterator[str]:
         """Yield the patterns that `.gitattributes` marks as generated or vendored, in the config's syntax."""
-        repository = self._repository
-        for file in (path for path in repository.checkout_paths([""]) if f"/{path}".endswith("/.gitattributes")):
-            for line in decode(read_if_present(repository.path(file)) or b"").split("\n"):
+        for file in self._repository.checkout_paths([""]):
+            if name_of(file) != ".gitattributes":
+                continue
+            for line in decode(read_if_present(self._repository.path(file)) or b"").split("\n"):
                 pattern, *marks = line.split() or [""]
                 names = {mark.removesuffix("=true") for mark in marks}
                 if names & {"linguist-generated", "linguist-vendored"} and not pattern.startswith(("#", '"', "!")):
-                    yield file.removesuffix(".gitattributes") + (
-                        pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
-                    )
+                    below = pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
+                    yield file.removesuffix(".gitattributes") + below
 
-    def _choose_limit(self, sizes: dict[str, int], growths: list[Growth]) -> None:
+    def _choose_limit(self, sizes: dict[str, int], growths: list[_Growth]) -> None:
         """Choose the lowest limit that would rarely have refused a commit. If there is none, only warn."""
 
         def crossings(limit: int) -> int:
@@ -137,35 +136,38 @@ class Fit:
             self.line_limit["max"] = limit
             self.reasons.append(f"line_limit.max: {limit}, since {why}")
 
-    def _lines(self, path: str, oid: str | None) -> int:
+    def _lines(self, path: str, entry: Entry | None) -> int:
         """Return the file's number of lines, or 0 if the limit does not apply to it."""
-        if not oid or is_excluded(path, self._config, self._plans):
+        if not entry or not entry.is_file or is_excluded(path, self._config, self._plans):
             return 0
         try:
-            measure = self._repository.objects.measure(oid)
+            measure = self._repository.objects.measure(entry.oid)
         except MissingObjectError:
             return 0
         return 0 if measure.is_binary else measure.lines
 
     def _sizes(self) -> Iterator[tuple[str, int]]:
         """Yield each text file at HEAD with its number of lines. In a large tree, only a sample."""
-        files = [
-            (path, entry.oid) for path, entry in sorted(self._repository.head_tree.files().items()) if entry.is_file
-        ]
-        sample = files[:: len(files) // _MEASURED_FILES + 1]
-        return ((path, lines) for path, oid in sample if (lines := self._lines(path, oid)))
+        entries = self._repository.head_tree.files()
+        paths = sorted(path for path, entry in entries.items() if entry.is_file)
+        for path in paths[:: len(paths) // _MEASURED_FILES + 1]:
+            if lines := self._lines(path, entries[path]):
+                yield path, lines
 
-    def _growths(self, change: Change) -> Iterator[Growth]:
+    def _growths(self, change: Change) -> Iterator[_Growth]:
         """Yield the files that the change made longer and left over the lowest limit."""
         for path, file in change.files.items():
-            after = self._lines(path, file.new.oid if file.new and file.new.is_file else None)
+            after = self._lines(path, file.new)
             if after > _LIMITS[0]:
-                before = self._lines(path, file.baseline.oid if file.baseline and file.baseline.is_file else None)
+                before = self._lines(path, file.baseline)
                 if after > before:
-                    yield Growth(change.commit, path, before, after)
+                    yield _Growth(change.commit, path, before, after)
 
 
 def refusals(audit: Audit, config: Config) -> Counter[str]:
     """Count the audited commits that the config would refuse: under "scope" for a stray file, else under "other"."""
-    broken = ({f.rule for f in departures(verdict) if config.refuses(f)} for verdict in audit.verdicts)
-    return Counter("scope" if "scope" in rules else "other" for rules in broken if rules)
+    counts = Counter[str]()
+    for verdict in audit.verdicts:
+        if broken := {finding.rule for finding in departures(verdict) if config.refuses(finding)}:
+            counts["scope" if "scope" in broken else "other"] += 1
+    return counts

@@ -36,7 +36,6 @@ _IDS_BY_HOOK = {
 _PUT_ON_PATH = "Put onplan on PATH to stay, as `uv tool install` and `pipx install` do."
 _SHEBANG_WITH_CRLF = regex(r"#![^\n]*\r\n")
 
-
 State = Literal["ok", "warning", "error"]
 
 
@@ -64,10 +63,10 @@ def check_hook(repository: Repository, name: str, if_absent: State, starts_pytho
     With `starts_python`, which takes longer, it also tries whether the hook's Python can import onplan.
     """
     in_config = config_hook(repository, name)
-    by_config = in_config and _check_config_hook(repository, in_config, name, if_absent)
+    by_config = _check_config_hook(repository, in_config, name, if_absent) if in_config else None
     if in_config and by_config and in_config.state == "runs":
         return by_config
-    forge = None if repository.has_work_tree else forge_place(repository)
+    forge = forge_place(repository)
     place = forge or hooks_place(repository)
     try:
         entries = [hook for key, hook in configured_hooks(repository).items() if key in _IDS_BY_HOOK.get(name, ())]
@@ -92,9 +91,8 @@ def _check_config_hook(repository: Repository, hook: ConfigHook, event: str, if_
         return Diagnosis(if_absent, f"git's config has onplan as {key}, but not for the event {event}", fix)
     if hook.state in ("is disabled", "its event is disabled"):
         switch = f"{key}.enabled" if hook.state == "is disabled" else f"hook.{event}.enabled"
-        return Diagnosis(
-            if_absent, f"{switch} turns off onplan's {event} hook", f"Run `git config {quoted(switch)} true`."
-        )
+        fix = f"Run `git config {quoted(switch)} true`."
+        return Diagnosis(if_absent, f"{switch} turns off onplan's {event} hook", fix)
     is_lost = hook.program == "onplan" and not onplan_on_path(repository.root)
     if is_lost or ("/" in hook.program and not os.access(os.path.join(repository.root, hook.program), os.X_OK)):
         fix = _PUT_ON_PATH if is_lost else f"Correct {key}.command."
@@ -109,7 +107,8 @@ def _left_out(repository: Repository, name: str) -> Diagnosis | None:
     files = left_out(repository, [*hook_files(repository), PREK_CONFIG, PRE_COMMIT_CONFIG])
     texts = {path: from_git(repository.objects.read(entry.oid, limits.CONFIG_BYTES)) for path, entry in files.items()}
     ours = [path for path, text in texts.items() if "onplan" in text]
-    if not (own := [path for path in ours if name_of(path) == name or name_of(path) not in LOCAL_HOOKS]):
+    own = [path for path in ours if name_of(path) == name or name_of(path) not in LOCAL_HOOKS]
+    if not own:
         return None
     fix = f"Run `{widening_command(repository, ours)}` at the repository's root."
     return Diagnosis("error", f"{own[0]} is outside the sparse checkout, so the {name} hook does not run onplan", fix)
@@ -117,21 +116,20 @@ def _left_out(repository: Repository, name: str) -> Diagnosis | None:
 
 def _flaw_of_installed(repository: Repository, hook: _Hook, if_absent: State) -> Diagnosis | None:
     """Return the first reason why git or a runner may not run a hook that is installed."""
-    name, place, own = hook.name, hook.place, hook.own_script
+    name, place, own, runner, _ = hook
     install = _how_to_install(repository)
-    if not hook.runner and husky.rewrites_hooks_folder(repository) and not husky.runs_onplan(repository, name):
+    if not runner and husky.rewrites_hooks_folder(repository) and not husky.runs_onplan(repository, name):
         return Diagnosis("error", f"husky will erase the {name} hook at the next `npm install`", install)
     if own and SWITCH in hook_text(own) and repository.settings.get(SWITCH) != "true":
-        return Diagnosis(
-            if_absent, f"the {name} hook in {place.folder} is not switched on for this repository", install
-        )
+        problem = f"the {name} hook in {place.folder} is not switched on for this repository"
+        return Diagnosis(if_absent, problem, install)
     for file in filter(None, (place.path(name), own)):
         if not os.access(file, os.X_OK):
             return Diagnosis("error", f"{file} is not executable, so git skips it", f"Run `chmod +x {quoted(file)}`.")
         if not ON_WINDOWS and _SHEBANG_WITH_CRLF.match(hook_text(file)):
             fix = "Save it with LF. The attribute `eol=lf` in .gitattributes keeps it so."
             return Diagnosis("error", f"{file} has CRLF line ends, so it cannot start", fix)
-    if hook.runner == "lefthook" and name == "pre-push" and lefthook.runs_onplan(repository, name) == "command":
+    if runner == "lefthook" and name == "pre-push" and lefthook.runs_onplan(repository, name) == "command":
         return Diagnosis("warning", "lefthook skips a pre-push command when it finds no file to push", install)
     return None
 
@@ -141,7 +139,8 @@ def _cannot_start(repository: Repository, hook: _Hook, starts_python: bool) -> D
     if hook.runner == "pre-commit" and not any("entry" in entry for entry in hook.entries):
         return None  # it installs its own copy
     script = None if hook.runner else hook.own_script
-    if script and (launch := launch_of(script)).is_there:
+    launch = launch_of(script) if script else None
+    if launch and launch.is_there:
         # A tracked script comes from some branch, so the program that it names is not run here.
         if starts_python and not hook.place.is_tracked and not launch.can_import:
             problem = f"the {hook.name} hook cannot start: {launch.python} does not find onplan or one of its libraries"
@@ -153,10 +152,8 @@ def _cannot_start(repository: Repository, hook: _Hook, starts_python: bool) -> D
     problem = (
         f"the {hook.name} hook cannot find onplan on PATH, outside any cache or checkout, so it refuses everything"
     )
-    has_lost_its_python = script and launch_of(script).python
-    return Diagnosis(
-        "error", problem, _PUT_ON_PATH + (" Or run `onplan install` again." if has_lost_its_python else "")
-    )
+    other_fix = " Or run `onplan install` again." if launch and launch.python else ""
+    return Diagnosis("error", problem, _PUT_ON_PATH + other_fix)
 
 
 def _how_to_install(repository: Repository) -> str:

@@ -8,7 +8,7 @@ import yaml
 from onplan.base.disk import read_if_present, write_file
 from onplan.base.encoding import appended, decode, to_git
 from onplan.base.text import squeeze
-from onplan.config import CONFIG_PATH, DEFAULT_PLANS, Config
+from onplan.config import DEFAULT_PLANS, Config
 from onplan.git.repository import Repository
 from onplan.integrations.agent.daily_loop import DAILY_LOOP
 from onplan.integrations.setup.fit import Fit
@@ -55,14 +55,16 @@ def add_new(repository: Repository, path: str, text: str) -> str:
 
 
 def config_text(fit: Fit, plans: list[str], log_path: str) -> str:
+    """Return the text of a first config, with a comment on each key."""
+
     def flow(value: object) -> str:
         return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6, sort_keys=False)[1:-2]
 
-    exempt = "".join(
-        f"\n  # Each {routine.name}.\n  - paths: {flow(routine.paths)}"
-        + (f"\n    subject: {flow(routine.subject)}" if routine.subject else "")
-        for routine in fit.exempt
-    )
+    exempt = ""
+    for routine in fit.exempt:
+        exempt += f"\n  # Each {routine.name}.\n  - paths: {flow(routine.paths)}"
+        if routine.subject:
+            exempt += f"\n    subject: {flow(routine.subject)}"
     return _CONFIG.format(
         min_version=_FIRST_WITH_STRAYS,
         preset=fit.preset,
@@ -75,15 +77,12 @@ def config_text(fit: Fit, plans: list[str], log_path: str) -> str:
     )
 
 
-def add_config(repository: Repository, text: str) -> str:
-    return add_new(repository, CONFIG_PATH, text)
-
-
 def add_log(repository: Repository, config: Config) -> list[str]:
     """Write an empty log, and have git merge it by keeping both sides' rows."""
     done = [add_new(repository, config.log_path, new_log(config.log_column, config.required_columns))]
     pattern = json.dumps("/" + config.log_path, ensure_ascii=False) if " " in config.log_path else config.log_path
-    line, path = f"{pattern} merge=union", repository.path(".gitattributes")
+    line = f"{pattern} merge=union"
+    path = repository.path(".gitattributes")
     attributes = read_if_present(path) or b""
     if line not in map(squeeze, decode(attributes).split("\n")):
         write_file(path, appended(attributes, line + "\n"))
@@ -99,6 +98,7 @@ def has_daily_loop(repository: Repository) -> bool:
 def add_daily_loop(repository: Repository) -> str:
     if has_daily_loop(repository):
         return "kept AGENTS.md as it is"
-    existing = read_if_present(path := repository.path("AGENTS.md")) or b""
+    path = repository.path("AGENTS.md")
+    existing = read_if_present(path) or b""
     write_file(path, appended(existing, "\n" + _DAILY_LOOP if existing else _DAILY_LOOP))
     return "added the daily loop to AGENTS.md"

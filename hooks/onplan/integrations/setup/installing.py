@@ -13,27 +13,25 @@ from onplan.integrations.setup.native_hooks import LOCAL_HOOKS, SERVER_HOOKS, SW
 def hooks_place(repository: Repository) -> Place:
     """Return the folder that git itself takes hooks from."""
     folder = repository.hooks_folder
-    is_shared = os.path.isabs(os.path.expanduser(repository.settings.get("core.hookspath", ""))) and (
-        scope_of_setting(repository, "core.hooksPath") in ("global", "system")
-    )
+    is_absolute = os.path.isabs(os.path.expanduser(repository.settings.get("core.hookspath", "")))
+    is_shared = is_absolute and scope_of_setting(repository, "core.hooksPath") in ("global", "system")
     inside = repository.relative(os.path.join(folder, LOCAL_HOOKS[0])) if repository.has_work_tree else None
     is_tracked = bool(inside and not inside.startswith(".git/") and not repository.ignore_rule(inside))
     return Place(folder, None, is_tracked, is_shared)
 
 
 def forge_place(repository: Repository, is_gitlab: bool = False) -> Place | None:
-    """Return the folder where this server's forge keeps custom hooks, or None if no forge runs it.
+    """Return the folder where this server's forge keeps custom hooks, or None in a clone or if no forge runs it.
 
     Gitea and Forgejo rewrite `pre-receive`, which runs each file of a folder. GitLab never runs `hooks/`.
     """
-    custom, dispatcher = (os.path.join(repository.git_dir, name) for name in ("custom_hooks", "hooks/pre-receive"))
-    if (
-        is_gitlab
-        or os.path.isdir(custom)
-        or "@hashed" in repository.git_dir
-        or "gitlab.fullpath" in repository.settings
-    ):
+    if repository.has_work_tree:
+        return None
+    custom = os.path.join(repository.git_dir, "custom_hooks")
+    is_in_gitlabs_storage = "@hashed" in repository.git_dir or "gitlab.fullpath" in repository.settings
+    if is_gitlab or os.path.isdir(custom) or is_in_gitlabs_storage:
         return Place(os.path.join(custom, "pre-receive.d"), "onplan")
+    dispatcher = os.path.join(repository.git_dir, "hooks/pre-receive")
     texts = (hook_text(dispatcher + suffix) for suffix in ("", native_hooks.KEPT_SUFFIX))
     is_run = os.path.isdir(dispatcher + ".d") and any(".d/" in text or '.d"' in text for text in texts)
     return Place(dispatcher + ".d", "onplan") if is_run else None
@@ -92,7 +90,8 @@ def _install_native(repository: Repository, place: Place, names: tuple[str, ...]
 
 def uninstall(repository: Repository) -> list[str]:
     """Remove onplan's hooks, or switch them off if other repositories share them, and return what was done."""
-    place, forge = hooks_place(repository), None if repository.has_work_tree else forge_place(repository)
+    place = hooks_place(repository)
+    forge = forge_place(repository)
     if place.is_shared and any(SWITCH in hook_text(place.path(name)) for name in (*LOCAL_HOOKS, *SERVER_HOOKS)):
         set_locally(repository, SWITCH, "false")
         done = [f"the hooks in {place.folder} now leave this repository alone; they stay for the others"]
@@ -101,6 +100,7 @@ def uninstall(repository: Repository) -> list[str]:
     done += native_hooks.uninstall(forge) if forge else husky.remove(repository)
     if lefthook.runs_onplan(repository, "commit-msg"):
         done.append(f"to do: take onplan's entries out of {lefthook.config_of(repository)}")
-    in_config = filter(None, (config_hook(repository, name) for name in (*LOCAL_HOOKS, *SERVER_HOOKS)))
-    done += [f"to do: take {quoted('hook.' + hook.name)} out of git's config" for hook in in_config]
+    for name in (*LOCAL_HOOKS, *SERVER_HOOKS):
+        if hook := config_hook(repository, name):
+            done.append(f"to do: take {quoted('hook.' + hook.name)} out of git's config")
     return done or [f"no onplan hook is installed in {place.folder}"]

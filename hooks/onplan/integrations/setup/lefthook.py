@@ -14,7 +14,8 @@ from onplan.git.repository import Repository
 from onplan.integrations.setup.native_hooks import SHEBANG, hook_text
 from onplan.syntax.safe_yaml import load_foreign
 
-_STEMS, _ENDINGS = ("lefthook", ".lefthook", ".config/lefthook"), ("yml", "yaml", "json", "jsonc", "toml")
+_STEMS = ("lefthook", ".lefthook", ".config/lefthook")
+_ENDINGS = ("yml", "yaml", "json", "jsonc", "toml")
 # Each hook's section, our name in it, and our settings.
 _ENTRIES: dict[str, tuple[str, str, dict[str, object]]] = {
     "commit-msg": ("commands", "onplan", {"run": 'onplan hook commit-msg "{1}"'}),
@@ -74,7 +75,8 @@ def add(repository: Repository) -> list[str]:
     It only inserts text, and keeps the result only if that reads as the old settings plus ours.
     """
     name = config_of(repository) or "lefthook.yml"
-    data = read_file(path := repository.path(name))
+    path = repository.path(name)
+    data = read_file(path)
     script = _script_path(repository, _parsed(name, data) or {})
     done = []
     if not os.path.exists(script):
@@ -84,8 +86,10 @@ def add(repository: Repository) -> list[str]:
         if runs_onplan(repository, hook) == section.removesuffix("s"):
             continue
         wanted = _with_entry(_parsed(name, data), [hook, section, key], settings)
-        if wanted and _parsed(name, changed := _inserted(name, data, hook, wanted)) == wanted:
-            write_file(path, data := changed)
+        changed = _inserted(name, data, hook, wanted) if wanted else data
+        if wanted and _parsed(name, changed) == wanted:
+            data = changed
+            write_file(path, data)
             done.append(f"added onplan's {hook} entry to {name}")
         else:
             done.append(f"to do: add this to {name}, under {hook}: {json.dumps({section: {key: settings}})}")
@@ -109,13 +113,17 @@ def _inserted(name: str, data: bytes, hook: str, wanted: dict[str, Any]) -> byte
         pairs = "".join(f"{word} = {json.dumps(value)}\n" for word, value in settings.items())
         return appended(data, f'\n[{hook}.{section}."{key}"]\n{pairs}')
     lines = decode(data).split("\n")
-    rows = [(n, line.partition("#")[0].rstrip()) for n, line in enumerate(lines) if line.partition("#")[0].strip()]
-    missing, at, indent = [hook, section], len(lines) - (not lines[-1]), ""
+    uncommented = (line.partition("#")[0].rstrip() for line in lines)
+    rows = [(n, row) for n, row in enumerate(uncommented) if row]
+    missing = [hook, section]  # the keys above ours that the file lacks
+    at = len(lines) - (not lines[-1])
+    indent = ""
     for (n, row), (_, below) in zip(rows, [*rows[1:], (0, "")], strict=False):
         if missing == [section] and not row.startswith(" "):
             break
         if missing and row == f"{indent}{missing[0]}:":
-            missing, at = missing[1:], n + 1
+            del missing[0]
+            at = n + 1
             indent = " " * max(len(below) - len(below.lstrip()), len(indent) + 2)
     block = [f"{'  ' * depth}{word}:" for depth, word in enumerate([*missing, key])]
     block += [f"{'  ' * len(block)}{word}: {json.dumps(value)}" for word, value in settings.items()]

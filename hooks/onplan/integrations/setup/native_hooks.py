@@ -134,7 +134,8 @@ def install(place: Place, names: tuple[str, ...], checkouts: Sequence[str] = ())
 
 def _install_one(place: Place, name: str, launch: Launch) -> str:
     own = our_script(place, name)
-    path, kept = own or place.path(name), place.path(name) + KEPT_SUFFIX
+    path = own or place.path(name)
+    kept = place.path(name) + KEPT_SUFFIX
     is_taken = not own and os.path.lexists(path)
     script = _script(place, name, launch, path if is_taken else kept)
     moves, notes = [], []

@@ -52,10 +52,7 @@ def config_of(repository: Repository) -> str | None:
 def configured_hooks(repository: Repository) -> dict[str, dict[str, Any]]:
     """Return the hooks in the config, by id."""
     name = config_of(repository)
-    if not name:
-        return {}
-    data = read_file(repository.path(name))
-    return _hooks(_read_toml(data) if name == PREK_CONFIG else _read_yaml(data))
+    return _hooks(name, read_file(repository.path(name))) if name else {}
 
 
 def _read_toml(data: bytes) -> dict[str, Any]:
@@ -75,11 +72,15 @@ def _read_yaml(data: bytes) -> dict[str, Any]:
     return top
 
 
-def _hooks(top: dict[str, Any]) -> dict[str, dict[str, Any]]:
+def _hooks(name: str, data: bytes) -> dict[str, dict[str, Any]]:
     def mappings(value: object) -> list[dict[str, Any]]:
         return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
-    return {str(hook.get("id")): hook for repo in mappings(top.get("repos")) for hook in mappings(repo.get("hooks"))}
+    top = _read_toml(data) if name == PREK_CONFIG else _read_yaml(data)
+    hooks: dict[str, dict[str, Any]] = {}
+    for repo in mappings(top.get("repos")):
+        hooks |= {str(hook.get("id")): hook for hook in mappings(repo.get("hooks"))}
+    return hooks
 
 
 def add_to_pre_commit(repository: Repository) -> bool:
@@ -88,17 +89,18 @@ def add_to_pre_commit(repository: Repository) -> bool:
     It only inserts text, so that comments and layout stay.
     """
     name = config_of(repository) or PRE_COMMIT_CONFIG
-    data, before = read_file(path := repository.path(name)), configured_hooks(repository)
+    path = repository.path(name)
+    data = read_file(path)
+    before = _hooks(name, data)
     try:
         if name == PREK_CONFIG:
             data = data if "onplan" in before else appended(data, _TOML_REPO)
-            after = _hooks(_read_toml(data))
         else:
             data = _with_stages(data if "onplan" in before else _with_repo(data))
-            after = _hooks(_read_yaml(data))
+        after = _hooks(name, data)
     except OnplanError:
         return False
-    if "onplan" not in after or any(after.get(name) != hook for name, hook in before.items() if name != "onplan-push"):
+    if "onplan" not in after or any(after.get(key) != hook for key, hook in before.items() if key != "onplan-push"):
         return False
     write_file(path, data)
     return True
@@ -129,7 +131,8 @@ def _with_stages(data: bytes) -> bytes:
 
     Without them, `pre-commit install` leaves the commit-msg stage out and says nothing.
     """
-    lines, types = decode(data).split("\n"), _read_yaml(data).get(_TYPES_KEY) or []
+    lines = decode(data).split("\n")
+    types = _read_yaml(data).get(_TYPES_KEY) or []
     if (at := _line_of(_TYPES_KEY, lines)) is None:
         at = _line_of("repos", lines) or 0
         while at and lines[at - 1].startswith("#"):  # a comment stays above the key it is about
@@ -139,13 +142,16 @@ def _with_stages(data: bytes) -> bytes:
         return data
     if "[" in lines[at]:
         return insert_text(data, at, ", ".join(missing) + (", " if types else ""), lines[at].index("[") + 1)
-    dash = next((line for line in lines[at + 1 :] if types and line.lstrip().startswith("-")), "  -").partition("-")[0]
-    return insert_text(data, at + 1, "".join(f"{dash}- {stage}\n" for stage in missing))
+    items = [line for line in lines[at + 1 :] if line.lstrip().startswith("-")]
+    indent = items[0].partition("-")[0] if types and items else "  "
+    return insert_text(data, at + 1, "".join(f"{indent}- {stage}\n" for stage in missing))
 
 
 def install_stages(repository: Repository) -> bool:
     """Have pre-commit or prek install its hooks. Return False if neither is on PATH, or it fails."""
     is_preks = config_of(repository) == PREK_CONFIG or "prek" in hook_text(f"{repository.hooks_folder}/pre-commit")
     program = "prek" if is_preks or not find_program("pre-commit") else "pre-commit"
-    stages = [word for stage in _STAGES for word in ("-t", stage)]
-    return run_program(program, ["install", *stages], repository.root)
+    arguments = ["install"]
+    for stage in _STAGES:
+        arguments += ["-t", stage]
+    return run_program(program, arguments, repository.root)

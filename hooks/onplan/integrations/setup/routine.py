@@ -1,6 +1,7 @@
 """Finds the routine commits in a history, and the narrow `exempt` entries that would let the next ones through."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ _DEPENDENCY_FILE = regex(
 _MOST_VERSION_LINES = 4
 
 
-class RoutineKind(NamedTuple):
+class _Kind(NamedTuple):
     """A kind of routine commit, known by its subject and by the files that it changes."""
 
     name: str
@@ -48,27 +49,24 @@ def _is_release_file(change: Change, path: str) -> bool:
     if _is_manifest(path) or is_changelog(path) or _VERSION_FILE.match(name_of(path)):
         return True
     file = change.files[path]  # a package may keep its version in its top module
-    return (
-        name_of(path) == "__init__.py"
-        and file.action == "modify"
-        and sum(change.line_counts(file)) <= _MOST_VERSION_LINES
-    )
+    is_top_module = name_of(path) == "__init__.py" and file.action == "modify"
+    return is_top_module and sum(change.line_counts(file)) <= _MOST_VERSION_LINES
 
 
 _PREFIX = r"(\w+(\([\w./ -]+\))?!?: )?"
 _KINDS = (
-    RoutineKind(
+    _Kind(
         "dependency bump",
         rf"(?i)^(\w+\(deps(-dev)?\)!?: |deps: |{_PREFIX}(bump \S+ from |bump the .+ group|(bump|update|upgrade) dep))",
         _is_dependency_file,
     ),
-    RoutineKind(
+    _Kind(
         "release",
         rf"(?i)^(\w+\(release\)|{_PREFIX}(release\b|bump (the )?version|version bump|"
         r"(bump to |prepare |version )?v?\d+\.\d+))",
         _is_release_file,
     ),
-    RoutineKind("changelog commit", None, lambda change, path: is_changelog(path)),
+    _Kind("changelog commit", None, lambda change, path: is_changelog(path)),
 )
 
 
@@ -77,15 +75,15 @@ def find_routines(changes: Iterable[Change]) -> list[Routine]:
 
     A commit is routine only if all of its files are of that kind.
     """
-    found: dict[RoutineKind, list[Change]] = {kind: [] for kind in _KINDS}
-    for change in (change for change in changes if change.files and len(change.parents) == 1):
+    counts = Counter[_Kind]()
+    paths: dict[_Kind, set[str]] = {kind: set() for kind in _KINDS}
+    for change in changes:
+        if not change.files or len(change.parents) != 1:
+            continue
         for kind in _KINDS:
             is_worded = not kind.subject or re.search(kind.subject, change.message.title[:1000])
             if is_worded and all(kind.is_its_file(change, path) for path in change.files):
-                found[kind].append(change)
+                counts[kind] += 1
+                paths[kind].update(change.files)
                 break
-    return [
-        Routine(kind.name, len(own), sorted({path for change in own for path in change.files}), kind.subject)
-        for kind, own in found.items()
-        if own
-    ]
+    return [Routine(kind.name, counts[kind], sorted(paths[kind]), kind.subject) for kind in _KINDS if counts[kind]]

@@ -21,8 +21,10 @@ def hook_files(repository: Repository) -> list[str]:
 
 
 def _scripts(repository: Repository) -> list[str]:
-    folders = [husky.folder_of(repository), *_tracked_hooks_folder(repository)]
-    hooks = [f"{folder}/{name}{suffix}" for folder in folders for name in LOCAL_HOOKS for suffix in ("", KEPT_SUFFIX)]
+    hooks = []
+    for folder in (husky.folder_of(repository), *_tracked_hooks_folder(repository)):
+        for name in LOCAL_HOOKS:
+            hooks += [f"{folder}/{name}", f"{folder}/{name}{KEPT_SUFFIX}"]
     return list(dict.fromkeys([*hooks, *lefthook.scripts(repository)]))
 
 
@@ -38,9 +40,8 @@ def lacking_execute_bit(repository: Repository) -> list[str]:
     Git skips such a hook. Lefthook sets the bit itself, which leaves a changed file in everyone's checkout.
     """
     hooks = [f"{folder}/{name}" for folder in _tracked_hooks_folder(repository) for name in LOCAL_HOOKS]
-    ours = [
-        path for path in (*hooks, *lefthook.scripts(repository)) if "onplan hook" in hook_text(repository.path(path))
-    ]
+    scripts = [*hooks, *lefthook.scripts(repository)]
+    ours = [path for path in scripts if "onplan hook" in hook_text(repository.path(path))]
     return [path for path in ours if not _will_be_executable(repository, path) and not repository.ignore_rule(path)]
 
 
@@ -63,17 +64,20 @@ def bring_to_disk(repository: Repository, others: Sequence[str] = ()) -> list[st
     # Lefthook's config says where its script is, so it may take a second round.
     for _ in range(2):
         absent = list(left_out(repository, [*hook_files(repository), husky.folder_of(repository), *others]))
-        if absent and not widen(repository, absent):
-            raise OnplanError(f"{_outside(repository, absent)}, and then run this again")
-        done += [f"added {first_few(absent)} to the sparse checkout"] if absent else []
+        if not absent:
+            break
+        if not widen(repository, absent):
+            raise OnplanError(_how_to_widen(repository, absent))
+        done.append(f"added {first_few(absent)} to the sparse checkout")
     return done
 
 
-def _outside(repository: Repository, paths: list[str]) -> str:
+def _how_to_widen(repository: Repository, paths: list[str]) -> str:
     command = widening_command(repository, paths)
     return (
         f"the sparse checkout leaves out {first_few(paths)}. Widening it makes git delete the ignored files in the "
-        f"folders that stay outside, so move those away, run `{command}` at the repository's root"
+        f"folders that stay outside, so move those away, run `{command}` at the repository's root, "
+        "and then run this again"
     )
 
 
@@ -85,11 +89,12 @@ def changed(repository: Repository, others: Sequence[str] = ()) -> list[str]:
 
 def make_ready_to_stage(repository: Repository, others: Sequence[str] = ()) -> list[str]:
     """See to it that a plain `git add` stages the changed set-up files as they must be, and return what was done."""
-    paths, done = changed(repository, others), []
-    if left_out := outside_sparse_checkout(repository, paths):
-        if not widen(repository, left_out):
-            return [f"to do: {_outside(repository, left_out)}, and then run this again"]
-        done.append(f"added {first_few(left_out)} to the sparse checkout")
+    paths = changed(repository, others)
+    done = []
+    if absent := outside_sparse_checkout(repository, paths):
+        if not widen(repository, absent):
+            return [f"to do: {_how_to_widen(repository, absent)}"]
+        done.append(f"added {first_few(absent)} to the sparse checkout")
     scripts = [path for path in _scripts(repository) if path in paths]
     scripts = [path for path in scripts if os.access(repository.path(path), os.X_OK)]
     for path in lacking_execute_bit(repository):
