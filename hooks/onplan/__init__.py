@@ -3,4 +3,4 @@
 The public Python surface is `onplan.__version__`, `onplan.cli.main` and `onplan.cli.run`. The rest may change.
 """
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"

@@ -1,9 +1,4 @@
-"""`onplan status`: where every task stands, and which ones can begin.
-
-Gathers what `Status` needs from this worktree and the others.
-
-What is happening to tasks in the repository's other worktrees.
-"""
+"""`onplan status`: where every task stands, here and in the other worktrees, and which ones can begin."""
 
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple

@@ -21,6 +21,7 @@ from onplan.jobs.stored import Judged, RangeCheck
 from onplan.judge import Options
 from onplan.lint.unheld import account_of
 from onplan.plan.model import Task
+from onplan.plan.ticks import bare_lines
 from onplan.review.commit_notes import CommitNotes
 from onplan.review.dictated import Homes, dictate_blocks
 from onplan.review.diffs import DiffQueue, FileDiff
@@ -290,6 +291,7 @@ def amended_by(case: Case) -> Iterator[Task]:
             yield from (task for task in case.catalog.plan(path).tasks if _text_of(task) not in texts)
 
 
-def _text_of(task: Task) -> str:
+def _text_of(task: Task) -> tuple[str, ...]:
+    """Return the task's lines, less what may change with a tick."""
     start, end = task.share
-    return "\n".join(task.section.document.raw[start:end]).strip()
+    return tuple(bare_lines("\n".join(task.section.document.raw[start:end])))
