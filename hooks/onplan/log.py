@@ -19,7 +19,7 @@ from onplan.base.text import canonical, regex, squeeze
 from onplan.change import Change, Contents, Entry, Tree
 from onplan.config import Config
 from onplan.plan.model import Task
-from onplan.syntax.markdown import Document, cells, is_delimiter_row, plain
+from onplan.syntax.markdown import Document, cells, find_tables, is_delimiter_row, plain
 
 RESULT_COLUMNS = ("result", "status", "outcome", "state")
 _STOPPED = regex(r"(?i)\W{0,6}(?:stopped|blocked)(?![\w/-])")
@@ -133,20 +133,13 @@ def column_name(title: str) -> str:
 
 
 def read_tables(text: str, first_line: int = 1) -> list[Table]:
-    """Return a log's tables. Rows after a blank line still belong to the table above, as people add them that way."""
+    """Return a log's tables, less their empty rows. `first_line` is the line of the log that the text starts on."""
     lines = Document("", text).lines if _may_hide_rows(text) else canonical(text).split("\n")
-    tables: list[Table] = []
-    is_adjacent = False
-    for index, line in enumerate(lines):
-        if "|" not in line:
-            is_adjacent = False
-        elif index and "|" in lines[index - 1] and is_delimiter_row(line):
-            if tables and tables[-1].rows and tables[-1].rows[-1][1] == first_line + index - 1:
-                tables[-1].rows.pop()  # it was the header of this new table
-            tables.append(Table(lines[index - 1], first_line + index - 1))
-            is_adjacent = True
-        elif tables and (is_adjacent or line.lstrip().startswith("|")) and line.strip("| \t"):
-            tables[-1].rows.append((line, first_line + index))
+    tables = []
+    for head, rows in find_tables(lines).items():
+        table = Table(lines[head], first_line + head)
+        table.rows = [(lines[index], first_line + index) for index in rows if lines[index].strip("| \t")]
+        tables.append(table)
     return tables
 
 

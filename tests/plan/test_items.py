@@ -68,6 +68,11 @@ def test_an_item_knows_its_headings_and_its_marks():
     assert (block.heading.text, block.code) == ("Steps", "total = 0\n")
 
 
+def test_prose_with_a_bar_below_a_table_is_no_row():
+    text = "| File |\n|-|\n| `a.py` |\n\n| `b.py` |\n\nRun `ls | wc`.\n"
+    assert [item.kind for item in items_in(section(text))][2:] == ["row", "row", "paragraph"]
+
+
 def test_a_wrapped_line_is_the_rest_of_its_item():
     assert item_at(section(), 9).text == "that wraps too."
     assert [item.opening for item in line_by_line(section("- a\n  b\n\nc\n"))] == ["a", "b", "c"]

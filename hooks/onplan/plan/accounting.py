@@ -20,6 +20,7 @@ from onplan.plan.file_list.anywhere import front_keys
 from onplan.plan.items import FencedBlock, Item, item_at, items_in
 from onplan.plan.model import Task
 from onplan.plan.prose.gate import gate_in_prose
+from onplan.syntax.fences import SHELL_LANGUAGES
 from onplan.syntax.markdown import Section
 
 Part = Literal["background", "outcomes", "review", "interfaces", "work"]
@@ -77,7 +78,6 @@ _WORDING = {
 
 Kind = Literal["outcome", "note", "block", "step"]
 
-_SHELLS = ("sh", "bash", "shell", "zsh", "console", "powershell", "pwsh", "cmd")
 _OUTCOME_KEYS = ("must_haves", "acceptance", "acceptance_criteria", "success_criteria", "done_when", "checks", "gate")
 _LONGEST_TEXT = 2000
 _MOST_NESTED = 100  # passages between a block and the list item that it stands in
@@ -368,7 +368,7 @@ class Account:
             kind = "note"
         elif passage.part in ("outcomes", "review"):
             kind = "outcome"
-        elif block and not covers_code and block.fence.language not in _SHELLS:
+        elif block and not covers_code and block.fence.language not in SHELL_LANGUAGES:
             kind = "block"
         return Unheld(passage.line, passage.end_line, kind, _text_of(passage), passage.part)
 

@@ -8,13 +8,11 @@ from bisect import bisect_left
 from collections.abc import Container, Iterator
 from typing import Literal
 
-from onplan.base.text import regex, squeeze
+from onplan.base.text import squeeze
 from onplan.syntax.fences import Fence
 from onplan.syntax.markdown import Heading, Section, bullet, cells, is_delimiter_row
 
 Kind = Literal["heading", "list item", "paragraph", "table head", "row", "block"]
-
-PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径|ファイル|パス")
 
 # These bounds keep reading linear, whatever a plan repeats.
 _ITEM_LINES = 40  # a longer run of lines is cut into several items
@@ -182,20 +180,32 @@ def line_by_line(section: Section) -> Iterator[Item]:
 
     This is for a part in which a line with no bullet may be a new entry, which only its words can tell.
     """
-    document, table = section.document, _Table(section)
+    document = section.document
     index = section.start
     while index < section.end:
+        line = document.lines[index]
         if fence := document.fence_at.get(index):
-            table.close()
             yield FencedBlock(section, fence)
             index = fence.last
-        elif _is_gap(document.lines[index]):
-            table.pass_gap(index)
-        elif table.holds(index):
-            yield table.take(index)
-        else:
+        elif "|" in line:
+            yield _item_of_table(section, index) or item_at(section, index)
+        elif not _is_gap(line):
             yield item_at(section, index)
         index += 1
+
+
+def _item_of_table(section: Section, index: int) -> Item | None:
+    """Return the head, the delimiter row or the row at a line. None if it is in no table that starts in the section."""
+    document = section.document
+    line = document.lines[index]
+    head = document.table_heads.get(index, -1)
+    if index in document.headings:
+        return None
+    if index == head or is_delimiter_row(line):
+        return Item(section, "table head", index, line.strip(), last=index)
+    if head < section.start or bullet(line):
+        return None
+    return TableRow(section, index, cells(line), cells(document.lines[head]))
 
 
 def blocks_in(section: Section, languages: Container[str] | None = None) -> list[FencedBlock]:
@@ -262,58 +272,3 @@ def _last_wrapped_line(section: Section, first: int, most_lines: int) -> int:
 def _is_gap(line: str) -> bool:
     """Return True for a blank line, a horizontal rule or a heading's underline."""
     return not line.strip().strip(" \t-=*_")
-
-
-class _Table:
-    """The table that a walk through a section is in, if any.
-
-    Its head is the line above a delimiter row. A table of files that was pasted from a web page has tabs and no
-    delimiter row, so it is known by the name of its first column.
-    """
-
-    def __init__(self, section: Section) -> None:
-        self._section = section
-        self._lines = section.document.lines
-        self._columns: list[str] | None = None
-
-    def holds(self, index: int) -> bool:
-        """Return True if the line is a table's head, its delimiter row or one of its rows."""
-        line = self._lines[index]
-        if ("|" not in line and not _is_tabbed(line)) or index in self._section.document.headings:
-            return False
-        return is_delimiter_row(line) or self._is_head(index) or (self._columns is not None and not bullet(line))
-
-    def take(self, index: int) -> Item:
-        """Return the item for a line that the table `holds`."""
-        line = self._lines[index]
-        if not is_delimiter_row(line):
-            if self._columns is not None and not self._is_head(index):
-                return TableRow(self._section, index, _cells_of(line), self._columns)
-            self._columns = _cells_of(line)
-        return Item(self._section, "table head", index, line.strip(), last=index)
-
-    def pass_gap(self, index: int) -> None:
-        """Close the table, unless the gap is one blank line between two of its rows."""
-        if self._columns is None:
-            return
-        below = self._lines[index + 1 : index + 3]
-        if self._lines[index].strip() or not below or "|" not in below[0] or is_delimiter_row(below[-1]):
-            self.close()
-
-    def close(self) -> None:
-        self._columns = None
-
-    def _is_head(self, index: int) -> bool:
-        line = self._lines[index]
-        if index + 1 < len(self._lines) and is_delimiter_row(self._lines[index + 1]):
-            return True
-        return _is_tabbed(line) and bool(PATH_COLUMN.fullmatch(_cells_of(line)[0].rstrip("sS")))
-
-
-def _is_tabbed(line: str) -> bool:
-    """Return True for a line whose cells may be parted by tabs."""
-    return "\t" in line and "\t" in line.strip() and not bullet(line)
-
-
-def _cells_of(line: str) -> list[str]:
-    return cells(line) if "|" in line else [cell.strip() for cell in line.split("\t")]

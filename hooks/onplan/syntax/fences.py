@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 from onplan.base.text import regex
 
+SHELL_LANGUAGES = (
+    *("sh", "bash", "shell", "zsh", "fish", "console", "shell-session"),
+    *("powershell", "pwsh", "ps1", "cmd", "bat"),
+)
 _FENCE = regex(r"[ \t]*(?:(?:[-*+]|\d{1,3}[.)])[ \t]+)?(`{3,}+|~{3,}+)([^`]*)$")
 _TASK_HEADING = regex(r"#{2,4} (?:Task|任务|任務) ?\w")
 _LOOKAHEAD = 100  # fence lines searched for the end of a block that nests others

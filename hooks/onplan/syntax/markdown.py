@@ -9,6 +9,7 @@ from typing import NamedTuple
 from onplan.base.text import canonical, regex, squeeze
 from onplan.syntax.fences import Fence, find_fences
 
+LINK = regex(r"\[([^\[\]]{1,300})\]\(((?:[^()\s]|\([^()\s]{0,100}\)){1,1000})\)")  # its text, and its target
 _HEADING = regex(r"\s*(#{1,6})(?:\s+|(?=[^\W\d]))(.*)")
 _UNDERLINE = regex(r"\s*(={3,}|-{3,})\s*$")
 _BULLET = regex(r"(\s*)(?:[-*+]\s+|[•●◦▪‣·–—]\s*|\d{1,3}[.)]\s+|-(?=[A-Z`]))(\[(?:[ xX✓-]\]|[^\w\s\]]\](?= ))\s*)?")
@@ -118,6 +119,14 @@ class Document:
                 if above and is_alone and above[0].isalpha() and ":" not in above[:-1] and "|" not in above:
                     found[n - 1] = Heading(n - 1, 1 if "=" in rule[1] else 2, above)
         return found
+
+    @cached_property
+    def table_heads(self) -> dict[int, int]:
+        """For each line of a table, the index of that table's head."""
+        heads = {}
+        for head, rows in find_tables(self.lines).items():
+            heads.update(dict.fromkeys([head, head + 1, *rows], head))
+        return heads
 
     @cached_property
     def whole(self) -> "Section":
@@ -259,6 +268,29 @@ def bullet(line: str) -> tuple[int, str, bool] | None:
     """Return a list item's indentation, its text and whether it has a check box. For any other line, return None."""
     found = None if line[:1].isalpha() or line.startswith(("**", "#")) else _BULLET.match(line)
     return (len(found[1].expandtabs(4)), line[found.end() :].strip(), bool(found[2])) if found else None
+
+
+def find_tables(lines: list[str]) -> dict[int, list[int]]:
+    """Return the indexes of each table's rows, by that of its head, which is the line above a delimiter row.
+
+    People add rows after a gap, so a line that starts with `|` is a row of the last table, however far above that is.
+    A table that is written without outer `|` marks goes on across single blank lines.
+    """
+    tables: dict[int, list[int]] = {}
+    rows: list[int] = []  # of the last table
+    is_in_table = has_outer_marks = False
+    for index, line in enumerate(lines):
+        if "|" not in line:
+            is_in_table = is_in_table and not has_outer_marks and not line.strip() and "|" in lines[index - 1]
+        elif index and "|" in lines[index - 1] and is_delimiter_row(line):
+            if rows and rows[-1] == index - 1:
+                rows.pop()  # it is the head of this new table
+            rows = tables[index - 1] = []
+            is_in_table = True
+            has_outer_marks = lines[index - 1].lstrip().startswith("|")
+        elif is_in_table or line.lstrip().startswith("|"):
+            rows.append(index)
+    return tables
 
 
 def cells(line: str) -> list[str]:

@@ -22,7 +22,6 @@ SHAPES = [
     "## 3. Relevant Files\n\n- `src/a.py` - Uses `src/seen.py`.\n- `src/b.py`\n\n### Notes\n\n- Be brief.",
     "## Files Changed\n\n| File | Why |\n|-|-|\n| `src/a.py` | `test-api` |\n| `src/b.py` | see `src/seen.py` |",
     "## Plan\n\n| File | Change |\n|-|-|\n| `src/a.py` | sum |\n| `src/b.py` | new |\n\nRead `src/seen.py`.",
-    "## Files to change\n\n```\nsrc/a.py  # totals\nsrc/b.py\n```",
     "## Files\n\n### 1. `src/a.py`\n\n- `src/seen.py`\n\n### 2. `src/b.py`\n\n### `src/seen.py` (no changes)",
     "## 変更ファイル\n\n- `src/a.py`\n- `src/b.py`\n\n## 変更不要なファイル\n\n- `src/seen.py`",
     "## Files\n- `src/a.py`\n- `src/b.py`\n## Files NOT Modified\n\n- `src/seen.py`\n\n## Key Files\n\n- `src/x.py`",

@@ -82,7 +82,7 @@ def test_only_a_standard_title_makes_a_plan_without_a_subject_govern(text):
     ("more", "added"),
     [
         ("## Files to update\n\n- `src/b.py`\n- `src/a.py`\n- `total`\n", [("src/b.py", "modify", True)]),
-        ("## Files to update\n\n```\nsrc/b.py\n```\n", [("src/b.py", "any", True)]),
+        ("## Files to update\n\n```\nsrc/b.py\n```\n", []),
         ("## References\n\n### Relevant files\n\n- `src/b.py`\n", []),
         ("## Steps\n\n**Test file:** `src/b.py`\n", []),
         ("## New files\n\n- Keep them short\n", []),

@@ -29,8 +29,8 @@ from onplan.plan.file_list.titles import (
     titles_of,
 )
 from onplan.plan.file_list.words import clean, has_extension, looks_like_path, read_label, without_paths
-from onplan.plan.items import FencedBlock, Item, blocks_in, item_at, items_mentioning
-from onplan.syntax.markdown import Document, Heading, Section, bullet, cells, is_delimiter_row
+from onplan.plan.items import Item, blocks_in, item_at, items_mentioning
+from onplan.syntax.markdown import LINK, Document, Heading, Section, bullet, cells, is_delimiter_row
 from onplan.syntax.safe_yaml import Node, load
 
 _KEYS = (
@@ -61,7 +61,6 @@ _PATHS_IN_ONE_SPAN = regex(r"`([^`\s,]{1,300}(?:(?:, ?| )[^`\s,]{1,300}){1,100})
 _KEY = regex(r"(?m)^([A-Za-z][\w-]{0,40}) ?:.*(?:\n(?:[ \t#\]-].*)?$)*+")
 _FILES_TAG = regex(r"(?i)<files>((?:[^<]|<(?!/?files>))*+)</files>")
 _TOP_LEVEL_COMMA = regex(r",(?![^(){}]{0,200}[)}])")
-_LINK = regex(r"\[([^\[\]]{1,300})\]\(((?:[^()\s]|\([^()\s]{0,100}\)){1,1000})\)")
 
 
 class FilesAnywhere:
@@ -122,16 +121,11 @@ def add_shapes(contract: Contract, shapes: Iterable[ListPlace]) -> None:
 def _add_list(contract: Contract, title: Item) -> int:
     """Read the list under a heading or label of any wording, and return the index of the first line past it.
 
-    Its entries may be links or a fenced block, and it ends at a subheading that is about something else.
+    Its entries may be links, and it ends at a subheading that is about something else.
     """
     section = _section_of_list(title)
-    files_before = len(contract.files)
     end = read_list(contract, ListStart(item_at(section, section.start)), with_link_targets)
-    if title.kind != "heading":
-        return end
-    if len(contract.files) == files_before and (blocks := blocks_in(section)):
-        _add_paths_in_block(contract, blocks[0])
-    return section.end
+    return section.end if title.kind == "heading" else end
 
 
 def _section_of_list(item: Item) -> Section:
@@ -154,14 +148,6 @@ def _is_part_of(title: Heading, heading: Heading) -> bool:
     text = heading.text
     is_other_list = any(word in text.lower() for word in FILE_WORDS) and read_title(text) != "list"
     return not (is_other_list or is_for_reading(text) or says_unchanged(text) or path_in_heading(text))
-
-
-def _add_paths_in_block(contract: Contract, block: FencedBlock) -> None:
-    """Read a list that is written as a fenced block: each line that starts with the whole path of a file."""
-    for index, line in block.code_lines:
-        entry = ListEntry(line.strip(" \t-*"), index + 1)
-        if entry.first_path == 0 and "/" in entry.body[0].text and has_extension(entry.body[0].text):
-            add_entry(contract, entry)
 
 
 def find_shapes(document: Document) -> list[ListPlace]:
@@ -380,7 +366,7 @@ def with_link_targets(text: str) -> str:
     """Return the text with each link that shows a bare name replaced by its path: `[a.js](file:///d:/shop/a.js)`."""
     if "](" not in text:
         return text
-    for link in list(_LINK.finditer(text))[::-1]:
+    for link in list(LINK.finditer(text))[::-1]:
         from urllib.parse import unquote
 
         shown, target = link[1].strip("`* "), unquote(link[2].partition("#")[0]).removeprefix("file://")

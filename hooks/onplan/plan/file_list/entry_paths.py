@@ -26,7 +26,6 @@ from onplan.plan.file_list.words import (
 
 _COUNTS = regex(r"(?<![\w~≈])\+ ?(\d{1,9})[\s,/]{1,3}[-−–] ?(\d{1,9})(?![\w%])")
 _ONE_COUNT = regex(r"(?:\w+, )?([+−-])(\d{1,9})(?: lines?)?\.?")
-_PARTNER_WORDS = ("its", "their", "the", "new", "matching", "unit", "test", "tests", "spec", "header", "file")
 _ACTIONS: dict[str | None, Action] = {"create": "create", "modify": "modify", "delete": "delete"}
 
 
@@ -100,10 +99,10 @@ class _PathReader:
         elif kind == "arrow" or (text in ("to", "as", "into") and self.label.meaning in ("move", "copy")):
             self.expects_path = self.expects_target = bool(self.paths) and not self.prose
         elif kind == "join" or text == ";":
-            self.expects_path = not self.prose or self._resumes_list(n + 1)
+            self.expects_path = not self.prose
         elif kind in ("dash", "colon", "stop"):
             self._start_explanation()
-        elif not (self.expects_path and not self.prose and self._introduces_partner(n)):
+        else:
             self.prose.append(text)
             self.expects_path = False
 
@@ -137,22 +136,6 @@ class _PathReader:
         is_list_verb = body[n].text.lower() in ("create", "modify", "delete", "test", "new")
         follows_path = body[n - 2].kind in ("span", "note")
         return is_list_verb and follows_path and path_at(body, n + 1, is_expected=False) is not None
-
-    def _resumes_list(self, n: int) -> bool:
-        """Return True if token `n` takes the list up again after prose. That needs a comma and a file's whole path."""
-        body = self.body
-        is_after_comma = any(text in (",", ";") for _, text in body[n - 2 : n])
-        is_after_prose_path = n > 1 and body[n - 2].kind == "span"
-        path = path_at(body, n, is_expected=False) if n < len(body) else None
-        return bool(path and "/" in path and has_extension(path) and is_after_comma and not is_after_prose_path)
-
-    def _introduces_partner(self, n: int) -> bool:
-        """Return True for the words before the second path in "`a.py` and its test `tests/test_a.py`"."""
-        body = self.body
-        at = next((k for k in range(n, min(n + 4, len(body))) if body[k].kind != "word"), None)
-        if at is None or body[at].kind != "span" or "/" not in body[at].text or not has_extension(body[at].text):
-            return False
-        return all(text.lower() in _PARTNER_WORDS for _, text in body[n:at])
 
     def _add(self, written: str) -> None:
         """Add a path as the plan has written it."""

@@ -14,7 +14,7 @@ from onplan.plan.file_list.entry import ListEntry
 from onplan.plan.file_list.grants import add_entry
 from onplan.plan.file_list.titles import ListStart
 from onplan.plan.file_list.words import read_label
-from onplan.plan.items import PATH_COLUMN, FencedBlock, Item, TableRow, line_by_line
+from onplan.plan.items import FencedBlock, Item, TableRow, line_by_line
 from onplan.syntax.markdown import Section
 
 _PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
@@ -25,6 +25,7 @@ Role = Literal["title", "subheading", "label", "entry"]
 _OUTERMOST_FIRST: tuple[Role, ...] = ("title", "subheading", "label", "entry")
 _NEXT_PART = regex(r"(?i)[-*#\s\[\]x]{0,12}(?:step \d|(?:steps|done when|interfaces|approach)[*:\s]*$)")
 _OPEN_ENDS = (",", " and", "(", "、", "，", "+", "→", "->")
+_PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径|ファイル|パス")
 _ACTION_COLUMNS = ("action", "operation", "op", "type", "操作")
 
 
@@ -254,7 +255,7 @@ def _row_as_entry(row: TableRow) -> str:
 def _path_column(row: TableRow) -> int:
     """Return the column that is named for files, or else the first that holds only paths, or else the first."""
     for n, name in enumerate(row.columns[: len(row.cells)]):
-        if PATH_COLUMN.search(name):
+        if _PATH_COLUMN.search(name):
             return n
     return next((n for n, cell in enumerate(row.cells) if ListEntry(cell, 0).is_bare_paths), 0)
 

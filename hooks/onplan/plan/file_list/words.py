@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple, get_args
 from onplan.base import limits
 from onplan.base.paths import PathsByEnd, has_tail
 from onplan.base.text import regex
+from onplan.syntax.markdown import LINK
 
-_LINK = regex(r"\[([^\[\]]{1,300})\]\([^()\s]{1,500}\)")
 _GLUED_LABEL = regex(r"^([*_]{0,2}[A-Za-z]{3,12}[*_]{0,2}):(?=[\w.])")
 _LABEL_IN_SPAN = regex(r"^`([A-Za-z]{3,8}): ")
 # GSD-2 puts one more pair of marks around all of an entry, note included.
@@ -136,7 +136,7 @@ def _normalized(text: str) -> str:
         text = _LABEL_IN_SPAN.sub(r"\1: `", text)
     if "`" not in text and "/" in text:
         text = _NAME_WITH_A_SPACE.sub(r"`\1`", text)
-    return _LINK.sub(r"\1", text) if "](" in text else text
+    return LINK.sub(r"\1", text) if "](" in text else text
 
 
 @lru_cache(1024)  # most words recur

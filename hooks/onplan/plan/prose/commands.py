@@ -13,14 +13,12 @@ from onplan.plan.contract import Listed
 from onplan.plan.file_list.words import clean
 from onplan.plan.items import FencedBlock, Item, blocks_in, item_at, item_below, items_mentioning
 from onplan.plan.prose.fields import quoted_text
+from onplan.syntax.fences import SHELL_LANGUAGES
 from onplan.syntax.git_argv import GitCall
 from onplan.syntax.markdown import Section
 from onplan.syntax.shell import Command, commands
 
-_SHELLS = (
-    *("bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "cmd", "bat", "text", "txt"),
-    *("git", "shell-session", ""),
-)
+_MAY_HOLD_COMMANDS = (*SHELL_LANGUAGES, "git", "text", "txt", "")  # the languages of such blocks
 _SETS_UP_A_FIXTURE = regex(r"(?m)^#!|\bgit (?:-C \S+ )?init\b|^\w[\w-]{0,60} ?\(\) ?\{")
 
 
@@ -41,7 +39,7 @@ def shell_steps(section: Section, program: str, start: re.Pattern[str], *words: 
     Only blocks and lines that hold one of the words are read. In prose, a command begins where `start` matches.
     """
     steps: list[Step] = []
-    for block in blocks_in(section, _SHELLS):
+    for block in blocks_in(section, _MAY_HOLD_COMMANDS):
         code = block.code
         if program in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
             steps += _steps_in_code(code, block.at + 2)

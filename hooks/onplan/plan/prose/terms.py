@@ -10,6 +10,7 @@ from onplan.plan.contract import Contract, Fault
 from onplan.plan.file_list.words import has_extension
 from onplan.plan.model import Stated
 from onplan.plan.prose.fields import NOTHING, Fields
+from onplan.syntax.markdown import LINK
 
 _EXAMPLES = {
     "commit subject": "`parser: accept tabs`",
@@ -22,7 +23,7 @@ _EXAMPLES = {
 
 
 _ID = regex(r"[\w][\w./#-]*\w|\d")
-_LINK = regex(r"\[[^\[\]]{1,200}\]\((?:\.{1,2}/){0,9}([^()\s:#]{1,300})\.md(?:#[^()\s]*)?\)")
+_LINKED_PLAN = regex(r"(?:\.{1,2}/){0,9}([^()\s:#]{1,300})\.md(?:#.*)?")
 _ASIDE = regex(r" \([^()]*\)?")
 _BETWEEN = regex(r"[,;&+]| and | then ")
 _NUMBERS = regex(
@@ -76,8 +77,11 @@ def _warn(contract: Contract, name: str, field: Stated) -> None:
 
 def dependencies_in(value: str) -> dict[str, bool]:
     """Return each name in the field, and whether it is plainly an id. Any other may turn out to be no task."""
-    found = dict.fromkeys(_LINK.findall(value), False)
-    value = _LINK.sub(",", value)
+    found = {}
+    for link in LINK.finditer(value):
+        if plan := _LINKED_PLAN.fullmatch(link[2]):
+            found[plan[1]] = False
+            value = value.replace(link[0], ",")
     found |= {name: not name.isdigit() for name in _ids_in(value)}
     for name in _loose_names_in(value):
         found.setdefault(name, False)
