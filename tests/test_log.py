@@ -23,6 +23,7 @@ log_lines = st.sampled_from(
         "\n",
         "## M2\n",
         "c | d\n",
+        "Task | Date\n-|-\n",
         "```\n",
         "|\xa0-|\n",
     ]
@@ -84,3 +85,11 @@ def test_rows_that_are_searched_for(parts, cell, by_id):
 def test_a_cell_reads_as_commonmark_shows_it(cell):
     events = (event for event in pyromark.events(f"x {cell}") if isinstance(event, dict))
     assert plain(cell) == "".join(event.get("Text") or event.get("Code") or "" for event in events)[2:]
+
+
+def test_a_row_below_a_blank_line_needs_outer_bars_only_if_its_head_has_them():
+    assert [row.cells for row in log.read_rows("Task | Result\n-|-\na | done\n\nb | x\n")] == [
+        ["a", "done"],
+        ["b", "x"],
+    ]
+    assert [row.cells for row in log.read_rows(HEAD + "| a | done |\n\nRun `ls | wc`.\n")] == [["a", "done"]]

@@ -1,8 +1,7 @@
-"""Where the log is. A subproject, such as `api/` with its plans in `api/docs/plans/`, may keep a log of its own.
+"""The implementer log: a Markdown table with a row for each task.
 
-The implementer log: a Markdown table with a row for each task.
-
-The logs as commits hold them: their text, their rows for a task, and what a change does to them.
+This module says where a task's log is, reads its rows, and tells which rows a change adds or removes. A log grows
+without end, so where it can, it parses only the rows in question. Otherwise a range would take quadratic time.
 """
 
 from bisect import bisect_left
@@ -27,8 +26,6 @@ _FAILED = regex(r"(?i)\W{0,6}fail(?:ed|ure)?(?![\w/-])|[❌✗✘]")
 _DONE = regex(r"(?i)\W{0,6}(?:done|completed?|finished)(?![\w/-])|[✅✓✔]")
 _WORDLESS_LINE = regex(r"\n[^\w\n]*\n")  # every delimiter row is one
 _MOST_INSERTED = 50  # rows
-
-
 _PLAIN_RUN = regex(r"[a-z0-9]+")
 _MOST_SEARCHES = 8
 
@@ -41,7 +38,7 @@ def log_of(task: Task, config: Config, tree: Tree) -> str:
 
 
 def log_in(project: str, config: Config, exists: Callable[[str], object]) -> str:
-    """Return the same for a subproject's folder, where `exists` tells whether there is a file at a path."""
+    """Return the path of a subproject's own log, such as `api/docs/log.md`, if it `exists`. Else the root's."""
     own = project + config.log_path
     return own if project and exists(own) else config.log_path
 
@@ -84,15 +81,18 @@ class Row(NamedTuple):
 
     @property
     def says_failed(self) -> bool:
-        """Without a column for the result, a whole cell must say so: a note may start "Failed tests are mended"."""
+        """Whether it says that the task failed. With no column for the result, that must be all that a cell says."""
         has_result = any(name in self.columns for name in RESULT_COLUMNS)
         return any(map(_FAILED.match if has_result else _FAILED.fullmatch, self._results))
 
     def remarks(self, task_column: str) -> str:
         """Return what the row says besides its task, its date and the bare word that it stopped."""
-        named = zip(self.columns, map(plain, self.cells), strict=False)
-        texts = (text for name, text in named if name not in (column_name(task_column), "date"))
-        return "; ".join(filter(None, map(_without_stop_word, texts)))
+        remarks = []
+        for name, text in zip(self.columns, map(plain, self.cells), strict=False):
+            if name not in (column_name(task_column), "date"):
+                stop_word = _STOPPED.match(text)
+                remarks.append(text[stop_word.end() :].lstrip(" :-—") if stop_word else text)
+        return "; ".join(filter(None, remarks))
 
     @property
     def _results(self) -> list[str]:
@@ -101,11 +101,6 @@ class Row(NamedTuple):
             if (result := self.cell(name)) is not None:
                 return [result]
         return self.cells[1:]
-
-
-def _without_stop_word(text: str) -> str:
-    word = _STOPPED.match(text)
-    return text[word.end() :].lstrip(" :-—") if word else text
 
 
 class Table:
@@ -144,7 +139,14 @@ def read_tables(text: str, first_line: int = 1) -> list[Table]:
 
 
 def read_rows(text: str) -> list[Row]:
+    """Return the rows of all the log's tables."""
     return [table.row(*row) for table in read_tables(text) for row in table.rows]
+
+
+def new_log(task_column: str, required: list[str]) -> str:
+    """Return the text of a log with no rows yet."""
+    columns = list(dict.fromkeys([task_column, "Date", *(required or ["Result", "Notes"])]))
+    return f"# Implementer log\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|\n"
 
 
 class LogChange:
@@ -155,15 +157,19 @@ class LogChange:
         # Nearly always rows are only added in one place. Then they and their table's head are all that is parsed.
         at = _place_of_new_rows(old, new)
         added = new[at : at + len(new) - len(old)] if at else ""
-        head = earlier._last_head if earlier and earlier._new is old and at == len(old) else None
-        head = head or (_head_above(old, at) if at and not _may_hide_rows(old) else None)
+        head = None
+        if earlier and earlier._new is old and at == len(old):
+            head = earlier._last_head
+        if not head and at and not _may_hide_rows(old):
+            head = _head_above(old, at)
         self._last_head: str | None = head if at == len(old) else None
         self._parsed_from = at if head else 0
         before = read_tables(head or old)
         self._after = read_tables(head + added if head else new)
         self._new: str = new
         # Rows with the very same text are set aside first, so that only what changed is split into cells.
-        lost, gained = _not_in(before, self._after), _not_in(self._after, before)
+        lost = _not_in(before, self._after)
+        gained = _not_in(self._after, before)
         same_columns = [table.columns for table in before] == [table.columns for table in self._after][: len(before)]
         self.lost = unmatched(lost, gained, same_columns)
         self.gained = unmatched(gained, lost, same_columns)
@@ -184,34 +190,14 @@ class LogChange:
         return [title for table in read_tables(self._new) for title in table.titles]
 
 
-def rows_at(text: str, starts: list[int]) -> list[Row] | None:
-    """Return the rows whose lines start at these offsets, without parsing the rest. None if that cannot be done."""
-    if _may_hide_rows(text):
-        return None
-    rows = []
-    for start in starts:
-        line, end = _line_at(text, start)
-        head = _head_above(text, start)
-        if not head or not _are_only_rows(line + "\n") or is_delimiter_row(canonical(_line_at(text, end + 1)[0])):
-            return None
-        [table] = read_tables(head + line, text.count("\n", 0, start) - 1)
-        rows += [table.row(*row) for row in table.rows]
-    return rows
-
-
-def _line_at(text: str, start: int) -> tuple[str, int]:
-    """Return the text from an offset to the end of its line, and the offset of that end."""
-    end = text.find("\n", start)
-    return (text[start:], len(text)) if end < 0 else (text[start:end], end)
-
-
 def _place_of_new_rows(old: str, new: str) -> int:
     """Return the offset in the old text at which the new one adds rows, if that is all that it does. Else 0."""
     if new.startswith(old):
         return len(old) if old.endswith("\n") and _are_only_rows(new[len(old) :].removesuffix("\n") + "\n") else 0
     first_difference = bisect_left(range(len(old)), True, key=lambda at: not new.startswith(old[: at + 1]))
     at = old.rfind("\n", 0, first_difference) + 1
-    added, rest = new[at : at + len(new) - len(old)], old[at:]
+    added = new[at : at + len(new) - len(old)]
+    rest = old[at:]
     if len(new) <= len(old) or not new.endswith(rest) or not _are_only_rows(added):
         return 0
     rest = canonical(rest)
@@ -232,7 +218,8 @@ def _head_above(text: str, at: int) -> str | None:
         return None
     start = text.rfind("\n\n", 0, at) + 1
     start += text.startswith("\n", start)
-    header, delimiter, _ = [*text[start : min(start + 4000, at)].split("\n", 2), "", ""][:3]
+    header, _, below = text[start : min(start + 4000, at)].partition("\n")
+    delimiter = below.partition("\n")[0]
     head = f"{header}\n{delimiter}\n"
     if "|" not in header or not is_delimiter_row(delimiter) or not text.startswith(head, start, at):
         return None
@@ -243,18 +230,6 @@ def _may_hide_rows(text: str) -> bool:
     """Return True if the text may have a fence or a comment, inside which a row does not count."""
     # One character is found far faster than a word, and most logs have neither of these.
     return ("`" in text and "```" in text) or ("<" in text and "<!--" in text)
-
-
-def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:
-    """Return the rows whose exact text the other tables lack, or have fewer times."""
-    remaining = Counter(text for table in others for text, _ in table.rows)
-    found = []
-    for table in tables:
-        for text, line in table.rows:
-            remaining[text] -= 1
-            if remaining[text] < 0:
-                found.append(table.row(text, line))
-    return found
 
 
 def unmatched(rows: list[Row], others: list[Row], by_position: bool) -> list[Row]:
@@ -273,10 +248,16 @@ def unmatched(rows: list[Row], others: list[Row], by_position: bool) -> list[Row
     return found
 
 
-def new_log(task_column: str, required: list[str]) -> str:
-    """Return the text of a log with no rows yet."""
-    columns = list(dict.fromkeys([task_column, "Date", *(required or ["Result", "Notes"])]))
-    return f"# Implementer log\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|\n"
+def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:
+    """Return the rows whose exact text the other tables lack, or have fewer times."""
+    remaining = Counter(text for table in others for text, _ in table.rows)
+    found = []
+    for table in tables:
+        for text, line in table.rows:
+            remaining[text] -= 1
+            if remaining[text] < 0:
+                found.append(table.row(text, line))
+    return found
 
 
 class LogVersions:
@@ -286,17 +267,13 @@ class LogVersions:
         self._config = config
         self._blobs = blobs
         self._text = lru_cache(4)(self._read)
-        self._between = lru_cache(4)(self._compare)
-        self._version = lru_cache(4)(self._open)
+        self.between = lru_cache(4)(self._compare)
+        self._version = lru_cache(4)(lambda path, entry: _Version(self._text(path, entry), config.log_column))
         self._latest: LogChange | None = None
 
     def text(self, path: str, tree: Tree) -> str:
         """Return the log's text, which is empty if the tree has no such file."""
         return self._text(path, tree.entry(path))
-
-    def between(self, path: str, old: Entry | None, new: Entry | None) -> LogChange:
-        """Return the rows gained and lost from one version of a log to another."""
-        return self._between(path, old, new)
 
     def changed_by(self, change: Change, path: str) -> LogChange:
         """Return the rows that a change adds to a log and takes from it."""
@@ -311,11 +288,9 @@ class LogVersions:
         return self._version(path, tree.entry(path)).rows_by(key_of, key)
 
     def _compare(self, path: str, old: Entry | None, new: Entry | None) -> LogChange:
+        """Return the rows gained and lost from one version of a log to another. `between` caches it."""
         self._latest = LogChange(self._text(path, old), self._text(path, new), self._latest)
         return self._latest
-
-    def _open(self, path: str, entry: Entry | None) -> "_Version":
-        return _Version(self._text(path, entry), self._config.log_column)
 
     def _read(self, path: str, entry: Entry | None) -> str:
         data = self._blobs.read(entry.oid, limits.LOG_BYTES) if entry and entry.is_file else b""
@@ -346,7 +321,7 @@ class _Version:
         starts = list(islice(_lines_with(self._lowered, _PLAIN_RUN.findall(key.lower())), _MOST_SEARCHES + 1))
         if len(starts) > _MOST_SEARCHES or (starts and len(self._lowered) != len(self._text)):
             return None
-        return rows_at(self._text, starts) if starts else []
+        return _rows_at(self._text, starts) if starts else []
 
     @cached_property
     def _lowered(self) -> str:
@@ -360,14 +335,34 @@ class _Version:
         return found
 
 
+def _rows_at(text: str, starts: list[int]) -> list[Row] | None:
+    """Return the rows whose lines start at these offsets, without parsing the rest. None if that cannot be done."""
+    if _may_hide_rows(text):
+        return None
+    rows = []
+    for start in starts:
+        line, end = _line_at(text, start)
+        head = _head_above(text, start)
+        if not head or not _are_only_rows(line + "\n") or is_delimiter_row(canonical(_line_at(text, end + 1)[0])):
+            return None
+        [table] = read_tables(head + line, text.count("\n", 0, start) - 1)
+        rows += [table.row(*row) for row in table.rows]
+    return rows
+
+
+def _line_at(text: str, start: int) -> tuple[str, int]:
+    """Return the text from an offset to the end of its line, and the offset of that end."""
+    end = text.find("\n", start)
+    return (text[start:], len(text)) if end < 0 else (text[start:end], end)
+
+
 def _lines_with(text: str, words: list[str]) -> Iterator[int]:
     """Yield the offset of each line of the text that holds all the words."""
     longest = max(words, key=len, default="")
     at = text.find(longest)
     while at >= 0:
-        start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
-        if end < 0:
-            end = len(text)
-        if all(word in text[start:end] for word in words):
+        start = text.rfind("\n", 0, at) + 1
+        line, end = _line_at(text, start)
+        if all(word in line for word in words):
             yield start
         at = text.find(longest, end + 1)

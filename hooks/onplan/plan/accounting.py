@@ -1,12 +1,7 @@
-"""Tells which part of a plan a line stands in: background, outcomes, review, interfaces, or the work itself.
+"""Works out what a task's plan asks for that no rule holds, so that a reviewer knows what is left to them.
 
-Background is never listed, so only a title that is wholly one of the known ones starts it.
-
-Cuts a plan into the passages that are each held or listed as a whole.
-
-Tells whether the rules use all the words of a passage.
-
-What a task's plan asks for that no rule holds, so that a reviewer knows what is left to them.
+The plan is cut into passages. Each stands in a part, such as the background or the outcomes, and is held only if the
+rules use all its words. Background is never listed, so only a title that is wholly a known one starts it.
 """
 
 from collections import Counter
@@ -24,6 +19,8 @@ from onplan.syntax.fences import SHELL_LANGUAGES
 from onplan.syntax.markdown import Section
 
 Part = Literal["background", "outcomes", "review", "interfaces", "work"]
+Kind = Literal["outcome", "note", "block", "step"]
+IsOn = Callable[[str], bool]  # tells whether the config lets a rule report anything
 
 _TITLES: dict[Part, str] = {
     "background": "goal, goals, objective, purpose, context, execution context, facts, facts you need, background, "
@@ -41,13 +38,8 @@ _MAY_GO_ON = ("done when ", "definition of done ", "acceptance criteria ", "succ
 _LETTERS = regex(r"[^\W\d_]+")
 _LABEL = regex(r"[*_\s]{0,4}([^\W_][^:：*`]{0,40}+)(?:[*_]{0,2}[:：][*_]{0,2}|\*\*|$)\s*")
 _ANY_TITLE = regex(r"[A-Z][^.`:]{0,40}$|\*\*[^*]{1,60}\*\*")
-TAG = regex(r"<(/?)([a-z_]{1,30})(?: [^<>]{0,300})?>")
-
-
+_TAG = regex(r"<(/?)([a-z_]{1,30})(?: [^<>]{0,300})?>")
 _MOST_BLANKS_BEFORE_BLOCK = 3
-
-
-IsOn = Callable[[str], bool]  # tells whether the config lets a rule report anything
 
 _WORD = regex(r"[^\W_]+")
 _SENTENCE_END = regex(r"(?<=[.!?。])[*_]{0,2} ")
@@ -75,114 +67,10 @@ _WORDING = {
     "line-limit": "lines",
 }
 
-
-Kind = Literal["outcome", "note", "block", "step"]
-
 _OUTCOME_KEYS = ("must_haves", "acceptance", "acceptance_criteria", "success_criteria", "done_when", "checks", "gate")
 _LONGEST_TEXT = 2000
 _MOST_NESTED = 100  # passages between a block and the list item that it stands in
 _SET_A_GATE = 'Set `gate.run` in the config, or put this in words under a "Review" heading.'
-
-
-def part_named(title: str) -> Part | None:
-    """Return the part that a heading, a label or a tag starts, or None if its words are not known."""
-    words = " ".join(_LETTERS.findall(title[:200].lower())).removeprefix("the ")
-    longer = next((start.rstrip() for start in _MAY_GO_ON if words.startswith(start)), words)
-    return _PART_OF.get(longer)
-
-
-def label_of(line: str) -> tuple[Part, str] | None:
-    """Return the part that a line such as "**Done when:** it builds" starts, and the text after the label."""
-    label = _LABEL.match(line)
-    words = " ".join(_LETTERS.findall(label[1].lower())) if label else ""
-    return (_PART_OF[words], line[label.end() :]) if label and words in _PART_OF else None
-
-
-class _Open(NamedTuple):
-    """A part that has started and not yet ended."""
-
-    part: Part
-    opener: Literal["heading", "tag", "label", "list item"]
-    rank: int = 0  # a heading's level, or a list item's indentation
-    tag: str = ""
-
-
-class Parts:
-    """Follows the parts through a plan's items, which `enter` must be given in order."""
-
-    def __init__(self) -> None:
-        self._open: list[_Open] = []
-
-    @property
-    def current(self) -> Part:
-        return self._open[-1].part if self._open else "work"
-
-    def start_task(self) -> None:
-        """A task is work, whatever heading it stands under."""
-        self._open = []
-
-    def enter(self, item: Item) -> tuple[Part, str]:
-        """Return the item's part, and its first line less any label that only starts that part."""
-        if item.kind == "heading":
-            self._enter_heading(item)
-            return self.current, ""
-        self._leave_list_items(item)
-        if item.kind == "paragraph" and item.opening.startswith("<"):
-            return self._enter_tags(item), item.opening
-        if item.kind in ("paragraph", "list item") and (found := self._enter_label(item)):
-            return found
-        part = self.current
-        self._leave_tags(item)
-        return part, item.opening
-
-    def _enter_heading(self, item: Item) -> None:
-        level = item.section.document.headings[item.at].level
-        while self._open and self._ends_at_heading(self._open[-1], level):
-            self._open.pop()
-        is_title = item.line == item.section.document.title[1] and level == 1
-        part = None if is_title else part_named(item.opening)
-        self._open.append(_Open(part or self.current, "heading", level))
-
-    @staticmethod
-    def _ends_at_heading(part: _Open, level: int) -> bool:
-        return part.rank >= level if part.opener == "heading" else part.opener != "tag"
-
-    def _leave_list_items(self, item: Item) -> None:
-        while self._open and self._open[-1].opener == "list item" and item.indent <= self._open[-1].rank:
-            self._open.pop()
-
-    def _enter_label(self, item: Item) -> tuple[Part, str] | None:
-        label = label_of(item.opening)
-        is_title = item.kind == "paragraph" and not item.indent and (label or _ANY_TITLE.match(item.opening))
-        if is_title and self._open and self._open[-1].opener == "label":
-            self._open.pop()
-        if not label:
-            return None
-        part, rest = label
-        if part == "background" and (item.kind == "list item" or self.current != "work"):
-            return None  # as in "- Status: 200"
-        if rest and part in ("background", "work"):
-            return part, rest if part == "background" else item.opening  # it is about this one item
-        self._open.append(_Open(part, "list item" if item.kind == "list item" else "label", item.indent))
-        return part, rest
-
-    def _enter_tags(self, item: Item) -> Part:
-        tag = TAG.match(item.opening)
-        is_new = tag and not tag[1] and all(part.tag != tag[2] for part in self._open)
-        if tag and is_new and (part := part_named(tag[2])) and item.section.mentions(f"</{tag[2]}>"):
-            self._open.append(_Open(part, "tag", tag=tag[2]))
-        part = self.current
-        self._leave_tags(item)
-        return part if item.text.endswith(">") or part != "background" else self.current
-
-    def _leave_tags(self, item: Item) -> None:
-        """Close each part whose closing tag is in the item, and all that has started inside it."""
-        if item.kind == "block" or not any(part.tag for part in self._open):
-            return
-        for is_closing, name in TAG.findall(item.text):
-            starts = [n for n, part in enumerate(self._open) if is_closing and part.tag == name]
-            if starts:
-                del self._open[starts[-1] :]
 
 
 class Passage(NamedTuple):
@@ -200,126 +88,6 @@ class Passage(NamedTuple):
     @property
     def end_line(self) -> int:
         return (self.block or self.item).last + 1
-
-
-def passages(task: Task) -> list[Passage]:
-    """Return the passages of the task's share of its plan. A heading is one with no prose."""
-    document, parts, found = task.section.document, Parts(), list[Passage]()
-    for item in _pieces(Section(document, *task.share)):
-        if item.at == task.section.start:
-            parts.start_task()
-        part, opening = parts.enter(item)
-        if item.at in document.commented_lines and item.kind == "block":
-            continue
-        if not isinstance(item, FencedBlock):
-            found.append(Passage(item, part, _prose(item, opening)))
-        elif found and _introduces(found[-1], item, task):
-            found[-1] = found[-1]._replace(block=item)
-        else:
-            found.append(Passage(item, part, "", item))
-    return found
-
-
-def _pieces(section: Section) -> Iterator[Item]:
-    """Yield the section's items. A tag, or a part's label, starts a new one even with no blank line above it."""
-    lines = section.document.lines
-    for item in items_in(section):
-        if item.kind not in ("paragraph", "list item") or item.at == item.last:
-            yield item
-            continue
-        wrapped = range(item.at + 1, item.last + 1)
-        starts = [index for index in wrapped if _starts_a_piece(lines[index], lines[index - 1])]
-        yield from (item_at(section, at, end - 1) for at, end in pairwise([item.at, *starts, item.last + 1]))
-
-
-def _starts_a_piece(line: str, above: str) -> bool:
-    is_below_a_tag = above.rstrip().endswith(">") and bool(TAG.search(above))
-    return is_below_a_tag or bool(TAG.match(line.lstrip())) or bool(line[:1].isupper() and label_of(line))
-
-
-def _prose(item: Item, opening: str) -> str:
-    if item.kind in ("heading", "table head"):
-        return ""
-    text = squeeze(" ".join([opening, *item.section.document.lines[item.at + 1 : item.last + 1]]))
-    return squeeze(TAG.sub(" ", text)) if text.startswith("<") or text.endswith(">") else text
-
-
-def _introduces(above: Passage, block: FencedBlock, task: Task) -> bool:
-    """Return True if the passage leads up to the block. An entry of the file list and an `onplan` block stand alone."""
-    if above.block or not above.prose or above.item.kind == "row" or block.fence.language == "onplan":
-        return False
-    return block.at - above.end_line <= _MOST_BLANKS_BEFORE_BLOCK and above.line not in task.contract.entry_lines
-
-
-class UsedWords:
-    """What the rules use of one task's text, under one config."""
-
-    def __init__(self, task: Task, is_on: IsOn, gate_command: str | None) -> None:
-        uses = [*task.contract.uses, *_uses_of_head(task)]
-        if gate_command:
-            _, uses_of_gate = gate_in_prose(task.section, gate_command)
-            uses += uses_of_gate
-        self._by_line: dict[int, list[Use]] = {}
-        for use in uses:
-            # In a task of several commits, no one commit is held to what the prose says of the finished files.
-            is_moot = task.takes_several_commits and use.rule in _OF_THE_FINISHED_COMMIT
-            if use.text.strip() and not is_moot and (use.rule == "gate" or is_on(use.rule)):
-                self._by_line.setdefault(use.line, []).append(use)
-
-    def covers_code(self, passage: Passage) -> bool:
-        """Return True if the passage has no block, or all of its block is used."""
-        if not (block := passage.block):
-            return True
-        uses = self._between(block.at + 1, block.last + 1)
-        return bool(uses) and not any(_unused([block.code], uses, uses))
-
-    def covers_prose(self, passage: Passage) -> bool:
-        """Return True if each sentence has a used word, and beside those only words that join them."""
-        own = self._between(passage.line, passage.item.last + 1)
-        of_block = self._between(passage.block.at + 1, passage.end_line) if passage.block else []
-        sentences = _SENTENCE_END.split(_NOT_WORDS.sub("", passage.prose))
-        return not any(_unused(sentences, own, [*own, *of_block], leads_to_a_use=bool(of_block)))
-
-    def _between(self, first: int, last: int) -> list[Use]:
-        return [use for line in range(first, last + 1) for use in self._by_line.get(line, ())]
-
-
-def _unused(sentences: list[str], uses: list[Use], nearby: list[Use], leads_to_a_use: bool = False) -> Iterator[str]:
-    """Yield the sentences that say more than the uses do. The last may be only a way into a block that is used."""
-    unspent = Counter(word for use in uses for word in _words(use.text))
-    wording = Counter({word for rule in {use.rule for use in nearby} for word in _WORDING[rule].split()})  # each once
-    for n, sentence in enumerate(sentences, 1):
-        words = Counter(_words(sentence))
-        used = words & unspent
-        unspent -= used
-        others = Counter({word: count for word, count in (words - used).items() if word not in _JOINING})
-        is_about_a_use = used or (leads_to_a_use and n == len(sentences))
-        if words and not (is_about_a_use and others <= wording):
-            yield sentence
-        wording -= others
-
-
-def _words(text: str) -> list[str]:
-    found: list[str] = _WORD.findall(text.lower())
-    return found
-
-
-def _uses_of_head(task: Task) -> Iterator[Use]:
-    """Yield the uses of the task's title, subjects, branch and log row, and of its `git add` steps."""
-    document = task.section.document
-    if task.number and task.line - 1 not in document.headings and not task.list_is_a_hint:  # a title in bold
-        yield Use(task.line, f"task unit {task.number} {task.title}", "subject")
-    stated = [(text, line, "subject") for text, line in task.subjects.items()]
-    if task.branch and task.branch_line:
-        stated.append((task.branch, task.branch_line, "branch"))
-    if task.log_row and task.log_row_line:
-        stated.append((task.log_row, task.log_row_line, "log-row"))
-    for text, line, rule in stated:
-        below = enumerate(document.raw[line - 1 : line + _LINES_TO_A_VALUE], line)
-        at = next((number for number, raw in below if text in raw), line)  # a value may stand below its name
-        yield Use(at, text, rule)
-        yield Use(line, _WORDING[rule], rule)
-    yield from (Use(listed.line, f"git add {listed.path}", "scope") for listed in task.contract.staged)
 
 
 class Unheld(NamedTuple):
@@ -348,20 +116,25 @@ class Account:
         self._task = task
         self._is_on = is_on
         self._has_gate = bool(gate_command)
-        self._usage = UsedWords(task, is_on, gate_command)
-        self.passages = passages(task)
+        self._used_words = _UsedWords(task, is_on, gate_command)
+        self.passages = _passages(task)
         self.restated = list(self._find_restated())
         restated_lines = {restated.line for restated in self.restated}
-        left_over = (self._left_over(passage) for passage in self.passages if passage.line not in restated_lines)
-        self.unheld = sorted([*self._front_outcomes(), *self._idle_checks(), *filter(None, left_over)])
+        self.unheld = [*self._front_outcomes(), *self._idle_checks()]
+        for passage in self.passages:
+            unheld = None if passage.line in restated_lines else self._left_over(passage)
+            if unheld:
+                self.unheld.append(unheld)
+        self.unheld.sort()
 
     def _left_over(self, passage: Passage) -> Unheld | None:
-        block, contract = passage.block, self._task.contract
-        is_entry = not contract.entry_lines.isdisjoint(range(passage.line, passage.item.last + 2))
+        """Return the passage as `Unheld`, or None if it is held or is only background."""
+        block = passage.block
+        is_entry = not self._task.contract.entry_lines.isdisjoint(range(passage.line, passage.item.last + 2))
         if (block and block.fence.language == "onplan") or (passage.part == "background" and not is_entry):
             return None
-        covers_code = self._usage.covers_code(passage) or not (block and block.code.strip())
-        if covers_code and self._usage.covers_prose(passage):
+        covers_code = self._used_words.covers_code(passage) or not (block and block.code.strip())
+        if covers_code and self._used_words.covers_prose(passage):
             return None
         kind: Kind = "step"
         if is_entry:
@@ -382,7 +155,8 @@ class Account:
 
     def _idle_checks(self) -> Iterator[Unheld]:
         """Yield the lines of blocks that this config gives nothing to hold them with."""
-        contract, raw = self._task.contract, self._task.section.document.raw
+        contract = self._task.contract
+        raw = self._task.section.document.raw
         remedies = {gate.line or 1: _SET_A_GATE for gate in contract.gates if not self._has_gate}
         if not self._is_on("checks"):
             remedies |= {check.line: "Turn the rule `checks` on." for check in contract.checks_of("checks")}
@@ -390,30 +164,28 @@ class Account:
             yield Unheld(line, line, "outcome", raw[line - 1].strip(" -")[:_LONGEST_TEXT], "outcomes", remedy)
 
     def _find_restated(self) -> Iterator[Restated]:
-        """A block restates nothing if it has a fault, or gives no rule any input."""
-        contract, own_blocks = self._task.contract, set(self._task.blocks)
-        faulty, naming = {fault.line for fault in contract.bad_blocks}, set(self._task.subjects.values())
-        checking, other = self._lines_that_check(), self._lines_of_other_keys()
+        """Yield the passages that the task's blocks restate. A block with a fault, or that no rule reads, has none."""
+        contract = self._task.contract
+        own_blocks = set(self._task.blocks)
+        # The lines that are at fault, that give a subject, that check something, and that hold any other key.
+        faulty = {fault.line for fault in contract.bad_blocks}
+        naming = set(self._task.subjects.values())
+        checking = {gate.line for gate in contract.gates if self._has_gate}
+        if self._is_on("checks"):
+            checking.update(check.line for check in contract.checks_of("checks"))
+        other = {contract.limit_line, *contract.depends_on.values()}
+        other.update(entry.line for entry in contract.files + contract.forbidden)
+        other.update(number.line for number in contract.numbers)
         for position, passage in enumerate(self.passages):
-            if not (block := passage.block) or block.fence not in own_blocks:
+            block = passage.block
+            if not block or block.fence not in own_blocks:
                 continue
             lines = range(block.at + 1, block.last + 2)
             # Beside a subject, the other keys declare the whole task, and do not speak of the item above.
             has_input = not checking.isdisjoint(lines) or (naming.isdisjoint(lines) and not other.isdisjoint(lines))
             if has_input and faulty.isdisjoint(lines):
-                yield from (
-                    Restated(item.line, _text_of(item), lines.start) for item in self._restated_by(position, block)
-                )
-
-    def _lines_that_check(self) -> set[int | None]:
-        contract = self._task.contract
-        checks = contract.checks_of("checks") if self._is_on("checks") else []
-        return {*(check.line for check in checks), *(gate.line for gate in contract.gates if self._has_gate)}
-
-    def _lines_of_other_keys(self) -> set[int | None]:
-        contract = self._task.contract
-        lines = {entry.line for entry in (*contract.files, *contract.forbidden)} | set(contract.depends_on.values())
-        return {*lines, *(number.line for number in contract.numbers), contract.limit_line}
+                for restated in self._restated_by(position, block):
+                    yield Restated(restated.line, _text_of(restated), lines.start)
 
     def _restated_by(self, position: int, block: FencedBlock) -> Iterator[Passage]:
         """Yield the passage right above the block, and any other list item that the block is nested in."""
@@ -431,6 +203,234 @@ class Account:
 def _text_of(passage: Passage) -> str:
     """Return a passage on one line. Of a block, give the first line."""
     code = passage.block.code.strip() if passage.block else ""
+    prose = passage.prose[:_LONGEST_TEXT]
+    if not code:
+        return prose.strip()
     first, _, rest = code.partition("\n")
-    shown = f"[{first[:120]}{' ...' if rest else ''}]" if code else ""
-    return f"{passage.prose[:_LONGEST_TEXT]} {shown}".strip()
+    return f"{prose} [{first[:120]}{' ...' if rest else ''}]".strip()
+
+
+def _passages(task: Task) -> list[Passage]:
+    """Return the passages of the task's share of its plan. A heading is one with no prose."""
+    document = task.section.document
+    parts = _PartTracker()
+    found: list[Passage] = []
+    for item in _pieces(Section(document, *task.share)):
+        if item.at == task.section.start:
+            parts = _PartTracker()  # a task is work, whatever heading it stands under
+        part, opening = parts.enter(item)
+        if item.at in document.commented_lines and item.kind == "block":
+            continue
+        if not isinstance(item, FencedBlock):
+            found.append(Passage(item, part, _prose(item, opening)))
+        elif found and _introduces(found[-1], item, task):
+            found[-1] = found[-1]._replace(block=item)
+        else:
+            found.append(Passage(item, part, "", item))
+    return found
+
+
+def _pieces(section: Section) -> Iterator[Item]:
+    """Yield the section's items. A tag, or a part's label, starts a new one even with no blank line above it."""
+    lines = section.document.lines
+    for item in items_in(section):
+        if item.kind not in ("paragraph", "list item") or item.at == item.last:
+            yield item
+            continue
+        wrapped = range(item.at + 1, item.last + 1)
+        starts = [index for index in wrapped if _starts_a_piece(lines[index], lines[index - 1])]
+        for at, end in pairwise([item.at, *starts, item.last + 1]):
+            yield item_at(section, at, end - 1)
+
+
+def _starts_a_piece(line: str, above: str) -> bool:
+    is_below_a_tag = above.rstrip().endswith(">") and bool(_TAG.search(above))
+    return is_below_a_tag or bool(_TAG.match(line.lstrip())) or bool(line[:1].isupper() and _label_of(line))
+
+
+def _prose(item: Item, opening: str) -> str:
+    if item.kind in ("heading", "table head"):
+        return ""
+    text = squeeze(" ".join([opening, *item.section.document.lines[item.at + 1 : item.last + 1]]))
+    return squeeze(_TAG.sub(" ", text)) if text.startswith("<") or text.endswith(">") else text
+
+
+def _introduces(above: Passage, block: FencedBlock, task: Task) -> bool:
+    """Return True if the passage leads up to the block. An entry of the file list and an `onplan` block stand alone."""
+    if above.block or not above.prose or above.item.kind == "row" or block.fence.language == "onplan":
+        return False
+    return block.at - above.end_line <= _MOST_BLANKS_BEFORE_BLOCK and above.line not in task.contract.entry_lines
+
+
+class _OpenPart(NamedTuple):
+    """A part that has started and not yet ended."""
+
+    part: Part
+    opener: Literal["heading", "tag", "label", "list item"]
+    rank: int = 0  # a heading's level, or a list item's indentation
+    tag: str = ""
+
+
+class _PartTracker:
+    """Follows the parts through a plan's items, which `enter` must be given in order."""
+
+    def __init__(self) -> None:
+        self._open: list[_OpenPart] = []
+
+    @property
+    def current(self) -> Part:
+        return self._open[-1].part if self._open else "work"
+
+    def enter(self, item: Item) -> tuple[Part, str]:
+        """Return the item's part, and its first line less any label that only starts that part."""
+        if item.kind == "heading":
+            self._enter_heading(item)
+            return self.current, ""
+        self._leave_list_items(item)
+        if item.kind == "paragraph" and item.opening.startswith("<"):
+            return self._enter_tags(item), item.opening
+        labelled = self._enter_label(item) if item.kind in ("paragraph", "list item") else None
+        if labelled:
+            return labelled
+        part = self.current
+        self._leave_tags(item)
+        return part, item.opening
+
+    def _enter_heading(self, item: Item) -> None:
+        level = item.section.document.headings[item.at].level
+        while self._open and self._ends_at_heading(self._open[-1], level):
+            self._open.pop()
+        is_title = item.line == item.section.document.title[1] and level == 1
+        part = None if is_title else _part_named(item.opening)
+        self._open.append(_OpenPart(part or self.current, "heading", level))
+
+    @staticmethod
+    def _ends_at_heading(part: _OpenPart, level: int) -> bool:
+        return part.rank >= level if part.opener == "heading" else part.opener != "tag"
+
+    def _leave_list_items(self, item: Item) -> None:
+        while self._open and self._open[-1].opener == "list item" and item.indent <= self._open[-1].rank:
+            self._open.pop()
+
+    def _enter_label(self, item: Item) -> tuple[Part, str] | None:
+        label = _label_of(item.opening)
+        is_title = item.kind == "paragraph" and not item.indent and (label or _ANY_TITLE.match(item.opening))
+        if is_title and self._open and self._open[-1].opener == "label":
+            self._open.pop()
+        if not label:
+            return None
+        part, rest = label
+        if part == "background" and (item.kind == "list item" or self.current != "work"):
+            return None  # as in "- Status: 200"
+        if rest and part in ("background", "work"):
+            return part, rest if part == "background" else item.opening  # it is about this one item
+        self._open.append(_OpenPart(part, "list item" if item.kind == "list item" else "label", item.indent))
+        return part, rest
+
+    def _enter_tags(self, item: Item) -> Part:
+        tag = _TAG.match(item.opening)
+        if tag and not tag[1] and all(part.tag != tag[2] for part in self._open):
+            named = _part_named(tag[2])
+            if named and item.section.mentions(f"</{tag[2]}>"):
+                self._open.append(_OpenPart(named, "tag", tag=tag[2]))
+        part = self.current
+        self._leave_tags(item)
+        return part if item.text.endswith(">") or part != "background" else self.current
+
+    def _leave_tags(self, item: Item) -> None:
+        """Close each part whose closing tag is in the item, and all that has started inside it."""
+        if item.kind == "block" or not any(part.tag for part in self._open):
+            return
+        for is_closing, name in _TAG.findall(item.text):
+            starts = [n for n, part in enumerate(self._open) if is_closing and part.tag == name]
+            if starts:
+                del self._open[starts[-1] :]
+
+
+def _part_named(title: str) -> Part | None:
+    """Return the part that a heading, a label or a tag starts, or None if its words are not known."""
+    words = " ".join(_LETTERS.findall(title[:200].lower())).removeprefix("the ")
+    longer = next((start.rstrip() for start in _MAY_GO_ON if words.startswith(start)), words)
+    return _PART_OF.get(longer)
+
+
+def _label_of(line: str) -> tuple[Part, str] | None:
+    """Return the part that a line such as "**Done when:** it builds" starts, and the text after the label."""
+    label = _LABEL.match(line)
+    if not label:
+        return None
+    part = _PART_OF.get(" ".join(_LETTERS.findall(label[1].lower())))
+    return (part, line[label.end() :]) if part else None
+
+
+class _UsedWords:
+    """What the rules use of one task's text, under one config."""
+
+    def __init__(self, task: Task, is_on: IsOn, gate_command: str | None) -> None:
+        uses = [*task.contract.uses, *_uses_outside_contract(task)]
+        if gate_command:
+            _, uses_of_gate = gate_in_prose(task.section, gate_command)
+            uses += uses_of_gate
+        self._by_line: dict[int, list[Use]] = {}
+        for use in uses:
+            # In a task of several commits, no one commit is held to what the prose says of the finished files.
+            is_moot = task.takes_several_commits and use.rule in _OF_THE_FINISHED_COMMIT
+            if use.text.strip() and not is_moot and (use.rule == "gate" or is_on(use.rule)):
+                self._by_line.setdefault(use.line, []).append(use)
+
+    def covers_code(self, passage: Passage) -> bool:
+        """Return True if the passage has no block, or all of its block is used."""
+        block = passage.block
+        if not block:
+            return True
+        uses = self._between(block.at + 1, block.last + 1)
+        return bool(uses) and _is_all_used([block.code], uses, uses)
+
+    def covers_prose(self, passage: Passage) -> bool:
+        """Return True if each sentence has a used word, and beside those only words that join them."""
+        own = self._between(passage.line, passage.item.last + 1)
+        of_block = self._between(passage.block.at + 1, passage.end_line) if passage.block else []
+        sentences = _SENTENCE_END.split(_NOT_WORDS.sub("", passage.prose))
+        return _is_all_used(sentences, own, [*own, *of_block], leads_to_a_use=bool(of_block))
+
+    def _between(self, first: int, last: int) -> list[Use]:
+        return [use for line in range(first, last + 1) for use in self._by_line.get(line, ())]
+
+
+def _is_all_used(sentences: list[str], uses: list[Use], nearby: list[Use], leads_to_a_use: bool = False) -> bool:
+    """Return True if no sentence says more than the uses do. The last may be only a way into a block that is used."""
+    unspent = Counter(_words(" ".join(use.text for use in uses)))
+    rules = {use.rule for use in nearby}
+    wording = Counter({word for rule in rules for word in _WORDING[rule].split()})  # each may come once
+    for n, sentence in enumerate(sentences, 1):
+        words = Counter(_words(sentence))
+        used = words & unspent
+        unspent -= used
+        others = Counter({word: count for word, count in (words - used).items() if word not in _JOINING})
+        is_about_a_use = used or (leads_to_a_use and n == len(sentences))
+        if words and not (is_about_a_use and others <= wording):
+            return False
+        wording -= others
+    return True
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def _uses_outside_contract(task: Task) -> Iterator[Use]:
+    """Yield the uses of the task's title, subjects, branch and log row, and of its `git add` steps."""
+    document = task.section.document
+    if task.number and task.line - 1 not in document.headings and not task.list_is_a_hint:  # a title in bold
+        yield Use(task.line, f"task unit {task.number} {task.title}", "subject")
+    stated = [(text, line, "subject") for text, line in task.subjects.items()]
+    if task.branch and task.branch_line:
+        stated.append((task.branch, task.branch_line, "branch"))
+    if task.log_row and task.log_row_line:
+        stated.append((task.log_row, task.log_row_line, "log-row"))
+    for text, line, rule in stated:
+        below = enumerate(document.raw[line - 1 : line + _LINES_TO_A_VALUE], line)
+        at = next((number for number, raw in below if text in raw), line)  # a value may stand below its name
+        yield Use(at, text, rule)
+        yield Use(line, _WORDING[rule], rule)
+    yield from (Use(listed.line, f"git add {listed.path}", "scope") for listed in task.contract.staged)

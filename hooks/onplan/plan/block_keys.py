@@ -1,6 +1,6 @@
-"""The keys that bind a commit, in our front matter and in `onplan` blocks.
+"""Reads the keys of `onplan` blocks, and those of our front matter, into a task's contract.
 
-The `checks` and the `gate` of an `onplan` block. Whatever would check nothing is an error.
+Only a block has `checks` and a `gate`. There, whatever would check nothing is an error.
 """
 
 from collections.abc import Iterator
@@ -19,10 +19,19 @@ _BLOCK_KEYS = (*FRONT_KEYS, "checks", "gate")
 _LISTS: dict[str, Action] = {"create": "create", "modify": "modify", "delete": "delete", "optional": "any"}
 _TOTALS: dict[str, Quantity] = {"files": "files", "added": "added", "removed": "removed"}
 _CORRECT_IT = "Correct that line. `onplan guide` shows what a block may hold."
-
-
 _DEMANDS = ("contains", "lacks", "never_adds", "only_adds", "same_as", "executable", "min_lines", "max_lines")
 CHECK_KEYS = ("file", "count", *_DEMANDS)
+
+
+def read_blocks(task: Task, contract: Contract) -> None:
+    """Read the task's `onplan` blocks. A slip costs only its own key or check, so that all are reported at once."""
+    contract.bad_blocks += task.stray_blocks
+    try:
+        for key, node in _parts_of_blocks(task, contract):
+            _read_part(key, node, contract)
+            _refuse_too_many(len(contract.checks) + len(contract.bad_blocks), node.line)
+    except InputError as error:
+        contract.bad_blocks.append(_fault(error))
 
 
 def read_key(name: str, node: Node, contract: Contract) -> None:
@@ -36,23 +45,14 @@ def read_key(name: str, node: Node, contract: Contract) -> None:
         for what, value in node.fields("stat", _TOTALS).items():
             contract.numbers.append(Number(None, _TOTALS[what], value.number(f"stat.{what}"), value.line))
     elif name == "max_lines" and node.value:
-        contract.max_lines, contract.limit_line = node.number(name, 1), node.line
+        contract.max_lines = node.number(name, 1)
+        contract.limit_line = node.line
     elif name == "depends_on":
         contract.depends_on |= {item.text(name): item.line for item in node.items()}
 
 
-def read_blocks(task: Task, contract: Contract) -> None:
-    """Read the task's `onplan` blocks. A slip costs only its own key or check, so that all are reported at once."""
-    contract.bad_blocks += task.stray_blocks
-    try:
-        for key, node in _parts_of_blocks(task, contract):
-            _read_part(key, node, contract)
-            refuse_too_many(len(contract.checks) + len(contract.bad_blocks), node.line)
-    except InputError as error:
-        contract.bad_blocks.append(_fault(error))
-
-
 def _parts_of_blocks(task: Task, contract: Contract) -> Iterator[tuple[str, Node]]:
+    """Yield the parts of each block. For one that is not a YAML mapping, add a fault to the contract."""
     for fence in task.blocks:
         try:
             yield from _parts(load_block(task.section.document, fence), fence.first + 1)
@@ -66,8 +66,10 @@ def _parts(root: Node, line: int) -> list[tuple[str, Node]]:
         raise InputError("a list of checks needs the line `checks:` above it", root.line)
     parts: list[tuple[str, Node]] = []
     for key, node in root.mapping("the block").items():
-        has_checks = key_name(key) == "checks" and isinstance(node.value, list) and node.items()
-        parts += [(key, item) for item in (node.items() if has_checks else [node])]
+        if key_name(key) == "checks" and isinstance(node.value, list) and node.items():
+            parts += [(key, check) for check in node.items()]
+        else:
+            parts.append((key, node))
     if not parts:
         raise InputError("the block is empty", line)
     return parts
@@ -78,10 +80,10 @@ def _read_part(key: str, node: Node, contract: Contract) -> None:
     try:
         _refuse_unknown_or_empty(key, node)
         if name == "checks":
-            contract.checks += read_check(node)
+            contract.checks += _read_check(node)
         elif name == "gate":
-            contract.gates.append(read_gate(node))
-        elif name in NAMING_KEYS:  # the task's head has taken these, and passed over a wrong type
+            contract.gates.append(_read_gate(node))
+        elif name in NAMING_KEYS:  # `blocks.py` has taken these, and passed over a wrong type
             for item in node.items() if name == "subject" else [node]:
                 item.text(name)
         else:
@@ -105,7 +107,12 @@ def _fault(error: InputError) -> Fault:
     return Fault(f"in the `onplan` block: {error.reason}", _CORRECT_IT, error.line)
 
 
-def read_check(node: Node) -> list[Check]:
+def _refuse_too_many(count: int, line: int) -> None:
+    if count > limits.CHECKS:
+        raise InputError(f"the task is past the limit of {limits.CHECKS} checks", line)
+
+
+def _read_check(node: Node) -> list[Check]:
     """Return the checks in one entry of `checks`: each of its demands, for each of its files."""
     keys = _keys(node, "a check", CHECK_KEYS)
     if "file" not in keys:
@@ -122,16 +129,11 @@ def read_check(node: Node) -> list[Check]:
     if "same_as" in keys and not all(map(is_single_path, paths)):
         raise InputError("with same_as, file must name a file and not a pattern", keys["file"].line)
     included = [path for path in paths if not path.startswith("!")]
-    refuse_too_many(len(included) * len(demands), node.line)
+    _refuse_too_many(len(included) * len(demands), node.line)
     return [demand._replace(paths=(path, *left_out)) for path in included for demand in demands]
 
 
-def refuse_too_many(count: int, line: int) -> None:
-    if count > limits.CHECKS:
-        raise InputError(f"the task is past the limit of {limits.CHECKS} checks", line)
-
-
-def read_gate(node: Node) -> Gate:
+def _read_gate(node: Node) -> Gate:
     keys = _keys(node, "gate", ("last_line", "tests"))
     if not keys:
         raise InputError("gate needs `last_line` or `tests`", node.line)
@@ -171,7 +173,8 @@ def _text_demands(keys: dict[str, Node]) -> Iterator[Check]:
 
 
 def _file_demands(keys: dict[str, Node]) -> Iterator[Check]:
-    if (node := keys.get("only_adds")) and node.truth("only_adds"):
+    node = keys.get("only_adds")
+    if node and node.truth("only_adds"):
         yield Check("checks", "only_adds", (), node.line)
     if node := keys.get("same_as"):
         other = _path(node.text("same_as"), node.line)
@@ -196,7 +199,7 @@ def _texts(node: Node, name: str) -> tuple[str, ...]:
     """Return one text or a list of them. Spaces and line ends at the ends of a text count."""
     if isinstance(node.value, list) and len(node.items()) < len(node.value):
         raise InputError(f"{name} has an entry with no value; put quotes around text such as `null`", node.line)
-    refuse_too_many(len(node.items()), node.line)
+    _refuse_too_many(len(node.items()), node.line)
     found = []
     for item in node.items():
         if not isinstance(item.value, str):
@@ -219,8 +222,9 @@ def _bounds(node: Node, name: str) -> tuple[int, int | None]:
 def _paths(node: Node) -> list[str]:
     found: list[str] = []
     for item in node.items():
-        found += (_path(name, item.line) for name in expand_braces(item.text("file").replace("\\", "/"), item.line))
-        refuse_too_many(len(found), item.line)
+        names = expand_braces(item.text("file").replace("\\", "/"), item.line)
+        found += [_path(name, item.line) for name in names]
+        _refuse_too_many(len(found), item.line)
     return found
 
 
@@ -228,7 +232,8 @@ def _path(written: str, line: int) -> str:
     """Return a path or pattern as git would name it, with any `!` before it. It must be able to match a path."""
     mark = "!" if written.startswith("!") else ""
     path = canonical(written).removeprefix("!").replace("\\", "/").removeprefix("./")
-    path = "**" if path in ("", ".") and written != "!" else path
+    if path in ("", ".") and written != "!":
+        path = "**"
     names = path.removesuffix("/").split("/")
     if is_absolute(path) or {"", ".", "..", ".git"} & set(names) or not path.isprintable():
         raise InputError(f"{written!r} can match no path; give it from the repository's root", line)

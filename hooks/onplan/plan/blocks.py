@@ -29,7 +29,7 @@ def key_name(key: str) -> str:
 
 def onplan_blocks(section: Section) -> list[Fence]:
     """Return the `onplan` blocks that open in the section, less any that are commented out."""
-    found = (fence for fence in section.fences if fence.language == "onplan")
+    found = [fence for fence in section.fences if fence.language == "onplan"]
     return [fence for fence in found if fence.first not in section.document.commented_lines]
 
 
@@ -66,13 +66,15 @@ def name_by_key(task: Task, name: str, node: Node) -> None:
     if name == "subject":
         task.subjects = {canonical(item.text(name)): item.line for item in node.items()}
     elif name == "branch" and node.value:
-        task.branch, task.branch_line = node.text(name), node.line
+        task.branch = node.text(name)
+        task.branch_line = node.line
     elif name == "log_row" and node.value:
-        task.log_row, task.log_row_line = canonical(node.text(name)), node.line
+        task.log_row = canonical(node.text(name))
+        task.log_row_line = node.line
 
 
-def hand_out_blocks(document: Document, tasks: list[Task]) -> None:
-    """Give each task the blocks in its text. A plan's only task has all of them."""
+def hand_out_blocks(document: Document, tasks: list[Task]) -> list[Task]:
+    """Give each task the blocks in its text, and return the tasks. A plan's only task has all of them."""
     for task in tasks:
         section = task.extent if len(tasks) > 1 else document.whole
         task.blocks = onplan_blocks(section)
@@ -81,10 +83,11 @@ def hand_out_blocks(document: Document, tasks: list[Task]) -> None:
     strays = _stray_blocks(document, {fence for task in tasks for fence in task.blocks})
     for task in tasks:
         task.stray_blocks = strays
+    return tasks
 
 
 def _name_by_blocks(task: Task, section: Section) -> None:
-    """A task may have a block for each of its commits, so their subjects add up."""
+    """Give the task the subjects, branch and log row of its blocks. The subjects of several blocks add up."""
     subjects: dict[str, int] = {}
     for name, node in block_keys(section, NAMING_KEYS):
         try:
@@ -92,7 +95,8 @@ def _name_by_blocks(task: Task, section: Section) -> None:
         except InputError:
             continue  # the contract's reader reports it
         if name == "subject":
-            task.subjects = subjects = subjects | task.subjects
+            subjects |= task.subjects
+            task.subjects = subjects
 
 
 def _stray_blocks(document: Document, owned: set[Fence]) -> list[Fault]:
@@ -109,13 +113,15 @@ def unseen_blocks(document: Document) -> Iterator[Fault]:
         return
     if b"onplan" not in document.text.encode(errors="replace").lower():  # bytes are lowered many times faster
         return
-    index, counted_to = 0, 0
+    index = counted_to = 0
     for opener in _OPENER.finditer(document.text):
-        index, counted_to = index + document.text.count("\n", counted_to, opener.start()), opener.start()
+        index += document.text.count("\n", counted_to, opener.start())
+        counted_to = opener.start()
+        outer = document.fence_around(index)
         if document.lines[index].strip():
             fix = "Close it with a line of three backticks, and do not put it in a quote."
             yield Fault("this `onplan` block is not closed, or is quoted", fix, index + 1)
-        elif (outer := document.fence_around(index)) and not _shows_examples(document, outer, opener[1]):
+        elif outer and not _shows_examples(document, outer, opener[1]):
             fix = "Close the block before it. To show an example, put a longer fence around it."
             yield Fault(f"this `onplan` block is inside the block of line {outer.first + 1}", fix, index + 1)
 

@@ -131,11 +131,6 @@ class FencedBlock(Item):
         return self.section.document.code(self.fence)
 
     @property
-    def code_lines(self) -> Iterator[tuple[int, str]]:
-        """Each line between the fences, after its index."""
-        return enumerate(self.section.document.raw[self.at + 1 : self.last], self.at + 1)
-
-    @property
     def as_value(self) -> str:
         """The first line of its code, written as a code span, for a field whose value is given in a block."""
         return "`` " + self.code.strip().partition("\n")[0] + " ``"
@@ -222,12 +217,15 @@ def fences_of_code(section: Section) -> list[Fence]:
 
 def blocks_mentioning(section: Section, *words: str) -> list[FencedBlock]:
     """Return the blocks whose introduction may hold one of the lower-case words. It is a quick first cut."""
-    if not section.fences or not (lines := section.mentions(*words)):
+    lines = section.mentions(*words) if section.fences else []
+    if not lines:
         return []
-    fences = fences_of_code(section)
     reach = _INTRODUCTION_LINES + _BLANKS_BELOW_INTRODUCTION
-    near = (fence for fence in fences if bisect_left(lines, fence.first - reach) < bisect_left(lines, fence.first))
-    return [FencedBlock(section, fence) for fence in near]
+    found = []
+    for fence in fences_of_code(section):
+        if bisect_left(lines, fence.first - reach) < bisect_left(lines, fence.first):  # one of the lines is in reach
+            found.append(FencedBlock(section, fence))
+    return found
 
 
 def item_below(section: Section, index: int, within: int) -> Item | None:

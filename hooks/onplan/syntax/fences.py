@@ -1,5 +1,6 @@
 """Finds fenced blocks. A CommonMark parser will not do: real plans nest them so that it swallows the later tasks."""
 
+from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -28,12 +29,14 @@ _Mark = tuple[int, str, str]  # a fence line's index, its run of fence character
 def find_fences(lines: list[str], text: str) -> list[Fence]:
     """Return the fenced blocks in order. `lines` are those of `text`, with any front matter blank."""
     marks = _marks(lines, text)
-    fences, position, count = [], 0, len(marks)
+    fences = []
+    position = 0
     last: int | None
-    while position < count:
+    while position < len(marks):
         first, run, language = marks[position]
-        if position + 1 < count and marks[position + 1][1:] == (run, ""):  # nearly every block
-            last, position = marks[position + 1][0], position + 2
+        if position + 1 < len(marks) and marks[position + 1][1:] == (run, ""):  # nearly every block
+            last = marks[position + 1][0]
+            position += 2
         else:
             last, position = _fence_end(lines, marks, position)
         if last is not None:  # a fence that never closes is taken for a stray mark
@@ -49,7 +52,11 @@ def _marks(lines: list[str], text: str) -> list[_Mark]:
         candidates = [n for n, line in enumerate(lines) if "```" in line]
     else:
         return []
-    return [(n, mark[0], mark[1]) for n in candidates if (mark := _read_mark(lines[n]))]
+    marks = []
+    for n in candidates:
+        if mark := _read_mark(lines[n]):
+            marks.append((n, mark[0], mark[1]))
+    return marks
 
 
 @lru_cache(64)  # most are the same few lines
@@ -74,12 +81,10 @@ def _fence_end(lines: list[str], marks: list[_Mark], opener: int) -> tuple[int |
             (nested if language else closers).append(position)
             if len(closers) > len(nested):
                 return index, position + 1
-    if nested and (task := _task_heading_between(lines, first, marks[nested[0]][0])):
-        return task - 1, next(position for position in range(opener, len(marks)) if marks[position][0] > task)
+    if nested:
+        for index in range(first + 1, marks[nested[0]][0]):
+            if _TASK_HEADING.match(lines[index]):
+                return index - 1, bisect_left(marks, (index,))
     if closers:
         return marks[closers[0]][0], closers[0] + 1
     return None, opener + 1
-
-
-def _task_heading_between(lines: list[str], start: int, end: int) -> int | None:
-    return next((index for index in range(start, end) if _TASK_HEADING.match(lines[index])), None)

@@ -11,7 +11,7 @@ from onplan.syntax.fences import Fence, find_fences
 
 LINK = regex(r"\[([^\[\]]{1,300})\]\(((?:[^()\s]|\([^()\s]{0,100}\)){1,1000})\)")  # its text, and its target
 _HEADING = regex(r"\s*(#{1,6})(?:\s+|(?=[^\W\d]))(.*)")
-_UNDERLINE = regex(r"\s*(={3,}|-{3,})\s*$")
+_UNDERLINE = regex(r"\s*(?:={3,}|-{3,})\s*$")
 _BULLET = regex(r"(\s*)(?:[-*+]\s+|[•●◦▪‣·–—]\s*|\d{1,3}[.)]\s+|-(?=[A-Z`]))(\[(?:[ xX✓-]\]|[^\w\s\]]\](?= ))\s*)?")
 _FRONT_KEY = regex(r"[A-Za-z_][\w -]{0,40}:")
 _CELL_BORDER = regex(r"(?<!\\)\|")
@@ -94,10 +94,13 @@ class Document:
     @cached_property
     def commented_lines(self) -> set[int]:
         """The lines that start inside an HTML comment."""
-        text, found, index, counted_to = self._with_comments, set[int](), 0, 0
+        text = self._with_comments
+        found: set[int] = set()
+        index = counted_to = 0
         for start, end in _comments(text):
             first = index + text.count("\n", counted_to, start)
-            index, counted_to = first + text.count("\n", start, end), end
+            index = first + text.count("\n", start, end)
+            counted_to = end
             found.update(range(first + 1, index + 1))
         return found
 
@@ -113,11 +116,11 @@ class Document:
         for n in _lines_with(self.prose, ("#", "===", "---")):
             if marked := _HEADING.match(self.lines[n]):
                 found[n] = Heading(n, len(marked[1]), marked[2].strip().rstrip("#").strip())
-            elif n and n - 1 not in found and (rule := _UNDERLINE.match(self.lines[n])):
+            elif n and n - 1 not in found and _UNDERLINE.match(self.lines[n]):
                 above = self.lines[n - 1].strip()
                 is_alone = n < 2 or not self.lines[n - 2].strip()
                 if above and is_alone and above[0].isalpha() and ":" not in above[:-1] and "|" not in above:
-                    found[n - 1] = Heading(n - 1, 1 if "=" in rule[1] else 2, above)
+                    found[n - 1] = Heading(n - 1, 1 if "=" in self.lines[n] else 2, above)
         return found
 
     @cached_property
@@ -170,9 +173,11 @@ class Document:
     @cached_property
     def _outlines(self) -> dict[int, list[Heading]]:
         """For each heading's line, that heading and those that enclose it, nearest first."""
-        outlines, outline = {}, list[Heading]()
+        outlines = {}
+        outline: list[Heading] = []
         for heading in self.headings.values():
-            outline = outlines[heading.at] = [heading, *(above for above in outline if above.level < heading.level)]
+            outline = [heading, *(above for above in outline if above.level < heading.level)]
+            outlines[heading.at] = outline
         return outlines
 
     def outline_above(self, index: int) -> list[str]:
@@ -207,17 +212,18 @@ class Section:
 
     def mentions(self, *words: str) -> list[int]:
         """Return the lines of prose that hold one of the lower-case words. It is a quick cut before a slow pattern."""
-        if words not in self._mentions:
-            self._mentions[words] = self._search(words)
-        return self._mentions[words]
-
-    def _search(self, words: tuple[str, ...]) -> list[int]:
+        if words in self._mentions:
+            return self._mentions[words]
         document = self.document
+        in_all = document.whole._mentions.get(words)
         if self.end - self.start == len(document.lines):
-            return _lines_with(document.lowered, words)
-        if (in_all := document.whole._mentions.get(words)) is not None:
-            return in_all[bisect_left(in_all, self.start) : bisect_left(in_all, self.end)]
-        return _lines_with("\n".join(document.lowered_lines[self.start : self.end]), words, self.start)
+            found = _lines_with(document.lowered, words)
+        elif in_all is not None:
+            found = in_all[bisect_left(in_all, self.start) : bisect_left(in_all, self.end)]
+        else:
+            found = _lines_with("\n".join(document.lowered_lines[self.start : self.end]), words, self.start)
+        self._mentions[words] = found
+        return found
 
     @property
     def fences(self) -> list[Fence]:
@@ -254,7 +260,9 @@ def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list
         # Most texts lack a non-ASCII word, and a search for its first character shows that much sooner.
         if not word.isascii() and word[0] not in text:
             continue
-        index, counted_to, at = first_index, 0, text.find(word)
+        index = first_index
+        counted_to = 0
+        at = text.find(word)
         while at >= 0:
             index += text.count("\n", counted_to, at)
             found.add(index)
@@ -266,7 +274,9 @@ def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list
 @lru_cache(2048)  # most lines are looked at by several readers
 def bullet(line: str) -> tuple[int, str, bool] | None:
     """Return a list item's indentation, its text and whether it has a check box. For any other line, return None."""
-    found = None if line[:1].isalpha() or line.startswith(("**", "#")) else _BULLET.match(line)
+    if line[:1].isalpha() or line.startswith(("**", "#")):
+        return None
+    found = _BULLET.match(line)
     return (len(found[1].expandtabs(4)), line[found.end() :].strip(), bool(found[2])) if found else None
 
 
@@ -297,7 +307,11 @@ def cells(line: str) -> list[str]:
     """Return the cells of a table row, whose outer `|` marks are optional."""
     text = line.strip()
     parts = _CELL_BORDER.split(text) if "\\" in text else text.split("|")
-    return [part.strip() for part in parts[text.startswith("|") : len(parts) - (len(parts) > 1 and not parts[-1])]]
+    if len(parts) > 1 and not parts[-1]:
+        del parts[-1]
+    if text.startswith("|"):
+        del parts[0]
+    return [part.strip() for part in parts]
 
 
 @lru_cache(16)
@@ -311,7 +325,8 @@ def unticked(text: str, except_lines: Sequence[int] = ()) -> str:
     bare = _MARKED_ITEM.sub(lambda item: item[1] + "[ ]", text) if _MARK.search(text) else text
     if not except_lines or bare == text:
         return bare
-    lines, own = bare.split("\n"), text.split("\n")
+    lines = bare.split("\n")
+    own = text.split("\n")
     for index in except_lines:
         lines[index : index + 1] = own[index : index + 1]
     return "\n".join(lines)
@@ -319,8 +334,8 @@ def unticked(text: str, except_lines: Sequence[int] = ()) -> str:
 
 def is_all_ticked(section: Section) -> bool:
     """Return True if the section has check boxes, and each has a tick."""
-    lines = [section.document.lines[index] for index in section.mentions("]")]
-    marks = [item[2] for line in lines if (item := _MARKED_ITEM.match("\n" + line))]
+    items = [_MARKED_ITEM.match("\n" + section.document.lines[index]) for index in section.mentions("]")]
+    marks = [item[2] for item in items if item]
     has_a_box = bool(marks or section.mentions("[x]"))
     return has_a_box and all(mark in _TICKS for mark in marks) and not section.mentions("[ ]")
 
@@ -360,7 +375,8 @@ def _unmarked(found: re.Match[str]) -> str:
 
 def _without_comments(prose: str) -> str:
     """Return the prose less its HTML comments, with every line in its place."""
-    parts, position = [], 0
+    parts = []
+    position = 0
     for start, end in _comments(prose):
         parts += [prose[position:start], "\n" * prose.count("\n", start, end)]
         position = end
@@ -370,7 +386,10 @@ def _without_comments(prose: str) -> str:
 def _comments(prose: str) -> Iterator[tuple[int, int]]:
     """Yield where each HTML comment starts and ends. One in a code span is no comment."""
     start = prose.find("<!--")
-    while start >= 0 and (end := prose.find("-->", start)) >= 0:
+    while start >= 0:
+        end = prose.find("-->", start)
+        if end < 0:
+            return
         nearby = prose[max(start - 200, 0) : start].rpartition("\n")[2]
         if nearby.count("`") % 2 == 0:
             yield start, end + 3

@@ -138,7 +138,8 @@ class _Builder:
 
     def node(self, event: Any, depth: int) -> Node:
         """Return the value that starts with this event."""
-        kind, line = type(event).__name__, self.first_line + event.start_mark.line
+        kind = type(event).__name__
+        line = self.first_line + event.start_mark.line
         if depth > limits.YAML_DEPTH:
             raise InputError(f"YAML nesting is past the limit of {limits.YAML_DEPTH} levels", line)
         if kind == "AliasEvent":
@@ -163,8 +164,11 @@ class _Builder:
         return Node(self.anchors[name].value, line, self.anchors[name].size)
 
     def collection(self, is_mapping: bool, line: int, depth: int) -> Node:
-        children, size = [], 1
-        while not type(event := next(self.events)).__name__.endswith("EndEvent"):
+        children = []
+        size = 1
+        for event in self.events:
+            if type(event).__name__.endswith("EndEvent"):
+                break
             children.append(self.node(event, depth + 1))
             size += children[-1].size
             if size > limits.YAML_NODES:

@@ -54,7 +54,8 @@ class _Splitter:
         """Yield each command, empty ones too. One with a here-document is held back until that has been read."""
         held: list[Command] = []
         while token := _TOKEN.match(self._text, self._position):
-            kind, self._position = token.lastgroup, token.end()
+            kind = token.lastgroup
+            self._position = token.end()
             if self._word is None and token[0].startswith("#"):
                 self._position = _line_end(self._text, self._position)
             elif kind in ("space", "redirect"):
@@ -84,7 +85,8 @@ class _Splitter:
             for tag, owner in self._waiting:
                 owner.stdin, self._position = _here_document(self._text, self._position, tag)
             self._waiting = []
-        ended, self._command = self._command, Command(self._position)
+        ended = self._command
+        self._command = Command(self._position)
         return ended
 
     def _piece_of_word(self, token: re.Match[str]) -> str:
@@ -97,7 +99,8 @@ class _Splitter:
         piece = token[token.lastgroup or 0]
         if token.lastgroup != "double":
             return piece
-        if "$(" in (unescaped := piece.replace("\\$", "")):
+        unescaped = piece.replace("\\$", "")
+        if "$(" in unescaped:
             self._command.substitutions.append(unescaped.partition("$(")[2].rpartition(")")[0])
         return _ESCAPED_IN_QUOTES.sub(r"\1", piece)
 

@@ -28,7 +28,10 @@ def commit_names(subject: str, body: Sequence[str] = ()) -> Iterator[list[str]]:
     trailers = [line for line in body if line[:20].lower().startswith(_TRAILERS)]
     for dialect in DIALECTS:
         values = [line.partition(":")[2].strip() for line in trailers if line.lower().startswith(dialect.trailers)]
-        if names := [name for text in (*values, subject) for name in dialect.named_in(text)]:
+        names = []
+        for text in (*values, subject):
+            names += dialect.named_in(text)
+        if names:
             yield names
 
 
@@ -38,23 +41,19 @@ def find_tasks(document: Document) -> list[Task]:
     A plain plan is left to `find_plain_task`, unless it has a block: then its list decides which dialect it is in.
     """
     declared = [dialect.find_declared for dialect in DIALECTS]
-    for find in (*declared, *(dialect.find for dialect in DIALECTS if dialect.governs)):
+    governing = [dialect.find for dialect in DIALECTS if dialect.governs]
+    for find in declared + governing:
         if tasks := find(document):
-            return _with_blocks(document, tasks)
+            return hand_out_blocks(document, tasks)
     if by_block := main.find_by_block(document):
-        return find_plain_task(document) or _with_blocks(document, by_block)
+        return find_plain_task(document) or hand_out_blocks(document, by_block)
     return []
 
 
 def find_plain_task(document: Document) -> list[Task]:
     """Return a plain plan's one task, or nothing if the document lists no files."""
     tasks = plain.find(document)
-    return _with_blocks(document, tasks) if tasks else []
-
-
-def _with_blocks(document: Document, tasks: list[Task]) -> list[Task]:
-    hand_out_blocks(document, tasks)
-    return tasks
+    return hand_out_blocks(document, tasks) if tasks else []
 
 
 def why_unenforceable(document: Document) -> Fault | None:
@@ -63,13 +62,14 @@ def why_unenforceable(document: Document) -> Fault | None:
     path = document.path.lower()
     is_kiro = "_requirements:" in document.lowered or is_in_folder(path, ".kiro")
     is_a_task_list = is_kiro or is_in_folder(path, "openspec") or words_of(path)[-2:] == ["tasks", "md"]
-    if is_a_task_list and (box := _NUMBERED_BOX.search(document.prose)):
-        kind, line = "Kiro" if is_kiro else "OpenSpec", document.prose.count("\n", 0, box.start()) + 1
+    box = _NUMBERED_BOX.search(document.prose) if is_a_task_list else None
+    if box:
+        kind = "Kiro" if is_kiro else "OpenSpec"
+        line = document.prose.count("\n", 0, box.start()) + 1
         return Fault(f"this {kind}-style task list has no list of files, so it cannot be enforced", fix, line, "lint")
     if starts := superpowers.titled_tasks(document):
         return Fault("no task here has a file list, so the plan cannot be enforced", fix, starts[0].at + 1, "lint")
     if is_in_folder(path, *_PROSE_PLAN_FOLDERS) or _PROSE_PLAN.search(f"\n{document.front_text}\n{document.lowered}"):
-        return Fault(
-            "this plan has no list of the files it changes, so no commit is checked against it", ADD_A_LIST, 1, "advice"
-        )
+        problem = "this plan has no list of the files it changes, so no commit is checked against it"
+        return Fault(problem, ADD_A_LIST, 1, "advice")
     return None

@@ -17,7 +17,8 @@ _NUMBER_IN_NAME = regex(r"(?i)(?:plan[-_ ]?#?)?(\d{1,6})(?!-\d\d-\d\d)[-_.: ]")
 
 def named_in(subject: str) -> list[str]:
     """Return the names of the tasks that a subject cites, as `t123:` or `[Plan #12]`."""
-    if subject.startswith(("t", "GH")) and (brief := _BRIEF_IN_SUBJECT.match(subject)):
+    brief = _BRIEF_IN_SUBJECT.match(subject) if subject.startswith(("t", "GH")) else None
+    if brief:
         return [_brief_name(brief[1])]
     return [f"plan {int(number)}" for number in _PLAN_IN_SUBJECT.findall(subject)] if "[" in subject else []
 
@@ -28,18 +29,15 @@ def _brief_name(brief: str) -> str:
 
 def find(document: Document) -> list[Task]:
     """Return the plan's one task, unless a stated subject makes it one of the main dialect."""
-    is_main = "commit subject" in find_fields(document.whole) or has_block_subject(document.whole)
-    if is_main or not _has_a_list(document):
+    if "commit subject" in find_fields(document.whole) or has_block_subject(document.whole):
+        return []
+    from onplan.plan.file_list.titles import find_affected_lists
+
+    if not find_affected_lists(document.whole):
         return []
     title, line = document.title
     names, aliases = _names_and_aliases(name_of(document.path), title)
     return [Task(DIALECT, document.whole, title, line, names=names, aliases=aliases)]
-
-
-def _has_a_list(document: Document) -> bool:
-    from onplan.plan.file_list.titles import find_affected_lists
-
-    return bool(find_affected_lists(document.whole))
 
 
 def _names_and_aliases(file_name: str, title: str) -> tuple[list[str], list[str]]:

@@ -17,14 +17,13 @@ _PHASE = rf"((?:[a-z]{{1,2}}|(?-i:[A-Z]{{1,6}})-)?{_NUMBER})"
 _SLUG = r"(?:-[^/]{1,120})?"
 
 # In each, the first group is the phase and the second is the plan.
-PLAN_ID = regex(rf"(?i){_PHASE}-({_NUMBER})(?:-PLAN(?:\.md)?)?")
+_PLAN_ID = regex(rf"(?i){_PHASE}-({_NUMBER})(?:-PLAN(?:\.md)?)?")
 _PLAN_PATHS = (
     regex(rf"(?i)(?:^|/){_PHASE}-({_NUMBER})-(?:[\w-]{{1,80}}-)?PLAN\.md$"),  # 03-02-PLAN.md
     regex(rf"(?i)(?:^|/){_PHASE}-PLAN-({_NUMBER}){_SLUG}\.md$"),  # 3-PLAN-02-totals.md
     regex(rf"(?i)(?:^|/){_PHASE}{_SLUG}/plans/PLAN-({_NUMBER}){_SLUG}\.md$"),  # 03-cart/plans/PLAN-02-totals.md
 )
-PLAN_NUMBER = regex(rf"(?i){_NUMBER}")
-
+_PLAN_NUMBER = regex(rf"(?i){_NUMBER}")
 
 _RECORD_NAME = regex(r"(?:^|-)[A-Z]{3,30}\.md$")
 _ABOUT_A_PLAN = regex(r"(?:-(?:OUTLINE|SUMMARY|PLAN-REVIEWS?|PLAN-CHECK)|\.pre-bounce)\.md$|(?:^|-)SUMMARY-\d")
@@ -35,17 +34,51 @@ _SLICE_PATH = regex(r"(?:^|/)(M\d{1,4})[^/]*/slices/(S\d{1,3})/tasks/(T\d{1,3})-
 _SLICE_SCOPE = regex(r"(?:(M\d{1,4})[\w-]{0,20}/)?(S\d{1,3}/T\d{1,3})")
 _WAVE = regex(r"(?m)^wave: *['\"]?(\d{1,4})")
 _LEADING_ZEROS = regex(r"(?<!\d)0+(?=\d)")
-
-
 _OUTPUT = regex(r"(?i)expected outputs?")
 
 
-def phase_and_number(path: str) -> tuple[str, str] | None:
+def find_declared(document: Document) -> list[Task]:
+    """Return the plan's one task, if the file's path is that of a slice's task, a quick task or a phase's plan."""
+    path = document.path
+    if "plan" not in name_of(path).lower():
+        return []
+    if place := _SLICE_PATH.search(path):
+        milestone = place[1]
+        scope = f"{place[2]}/{place[3]}"
+        names = [_name(scope), _name(milestone, scope)]
+        aliases = [scope, f"{milestone}/{scope}"]
+        return [_task(_SECOND_VERSION, document, document.title[0], names, aliases)]
+    is_tagged = document.front_matter or "<task" in document.lowered or "<files>" in document.lowered
+    quick = _QUICK_PATH.search(path)
+    parts = _phase_and_number(path) if is_tagged and not quick else None
+    if quick and (is_tagged or is_in_folder(path, ".planning")):
+        names = [_name("quick", text) for text in dict.fromkeys([quick[1], quick[1].rpartition("-")[2]])]
+        aliases = [f"quick-{quick[1]}", quick[1]]
+    elif parts:
+        names = [_name(*parts)]
+        aliases = ["-".join(parts)]
+    else:
+        return []
+    return [_task(DIALECT, document, f"Plan {aliases[0]}" if is_tagged else document.title[0], names, aliases)]
+
+
+def _task(dialect: Dialect, document: Document, title: str, names: list[str], aliases: list[str]) -> Task:
+    """Return the plan's one task. The first line of an `<objective>` is a better title than `title`."""
+    objective = document.prose.partition("<objective>")[2].strip().partition("\n")[0][:200]
+    subjects = {}
+    if "git commit" in document.text:
+        from onplan.plan.prose.commands import planned_subjects
+
+        subjects = planned_subjects(document.whole)
+    return Task(dialect, document.whole, objective or title, 1, subjects=subjects, names=names, aliases=aliases)
+
+
+def _phase_and_number(path: str) -> tuple[str, str] | None:
     """Return the two parts of the id that a plan's path gives it, or None if it is not named as a phase's plan is."""
-    name = path.rpartition("/")[2].lower()
-    forms = _PLAN_PATHS if "plan-" in name else _PLAN_PATHS[:1]
-    found = next(filter(None, (form.search(path) for form in forms)), None)
-    return (found[1], found[2]) if found else None
+    for form in _PLAN_PATHS if "plan-" in name_of(path).lower() else _PLAN_PATHS[:1]:
+        if found := form.search(path):
+            return found[1], found[2]
+    return None
 
 
 def _name(*parts: str) -> str:
@@ -57,13 +90,14 @@ def named_in(subject: str) -> list[str]:
     """Return the name of the task that a subject's scope, or the value of the trailer, cites."""
     found = _SCOPE.match(subject) if ")" in subject else None
     scope = found[1] if found else None
-    if "/T" in subject and (task := _SLICE_SCOPE.fullmatch(scope or subject)):  # a trailer's value has no scope
+    task = _SLICE_SCOPE.fullmatch(scope or subject) if "/T" in subject else None  # a trailer's value has no scope
+    if task:
         return [_name(*filter(None, task.groups()))]
     if not scope:
         return []
     if quick := _QUICK_SCOPE.fullmatch(scope):
         return [_name("quick", quick[1] or quick[2])]
-    phase = PLAN_ID.fullmatch(scope)
+    phase = _PLAN_ID.fullmatch(scope)
     return [_name(phase[1], phase[2])] if phase else []
 
 
@@ -80,54 +114,12 @@ def _only_quotes_tasks(path: str) -> bool:
     return is_outline or "PLAN" not in name[:-3].split("-")
 
 
-def find_declared(document: Document) -> list[Task]:
-    """Return the plan's one task, if the file's path is that of a slice's task, a quick task or a phase's plan."""
-    path = document.path
-    if "plan" not in name_of(path).lower():
-        return []
-    if place := _SLICE_PATH.search(path):
-        milestone, scope = place[1], f"{place[2]}/{place[3]}"
-        names, aliases = [_name(scope), _name(milestone, scope)], [scope, f"{milestone}/{scope}"]
-        return [_task(_SECOND_VERSION, document, document.title[0], names, aliases)]
-    is_tagged = document.front_matter or "<task" in document.lowered or "<files>" in document.lowered
-    if (quick := _QUICK_PATH.search(path)) and (is_tagged or is_in_folder(path, ".planning")):
-        names = [_name("quick", text) for text in dict.fromkeys([quick[1], quick[1].rpartition("-")[2]])]
-        aliases = [f"quick-{quick[1]}", quick[1]]
-    elif is_tagged and (parts := phase_and_number(path)):
-        names, aliases = [_name(*parts)], ["-".join(parts)]
-    else:
-        return []
-    return [_task(DIALECT, document, f"Plan {aliases[0]}" if is_tagged else document.title[0], names, aliases)]
-
-
-def _task(dialect: Dialect, document: Document, title: str, names: list[str], aliases: list[str]) -> Task:
-    """Return the plan's one task. The first line of an `<objective>` is a better title than `title`."""
-    objective = document.prose.partition("<objective>")[2].strip().partition("\n")[0][:200]
-    section = document.whole
-    subjects = _subjects_in_steps(document) if "git commit" in document.text else {}
-    return Task(
-        dialect,
-        section,
-        objective or title,
-        1,
-        subjects=subjects,
-        names=names,
-        aliases=aliases,
-    )
-
-
-def _subjects_in_steps(document: Document) -> dict[str, int]:
-    from onplan.plan.prose.commands import planned_subjects
-
-    return planned_subjects(document.whole)
-
-
 def _summaries_of(plan: str) -> list[str]:
     """Return the paths that GSD takes for a plan's summary. A plan that only verifies leaves no other trace."""
     stem = name_of(plan)[: -len(".md")]
     at = stem.upper().rindex("PLAN") if stem.upper().endswith("PLAN") else stem.upper().index("PLAN")
     stems = [f"{stem[:at]}SUMMARY{stem[at + len('PLAN') :]}", f"{stem}-SUMMARY"]
-    if parts := phase_and_number(plan):
+    if parts := _phase_and_number(plan):
         stems.append("-".join([*parts, "SUMMARY"]))
     return [f"{folder_of(plan)}{name}.md" for name in dict.fromkeys(stems)]
 
@@ -141,9 +133,10 @@ def _workstream(task: Task) -> str:
 def _wave(task: Task) -> str | None:
     """Return the plan's wave within its phase."""
     wave = _WAVE.search(task.section.document.front_text)
-    return (
-        f"{task.names[0].rpartition(' ')[0]} wave {int(wave[1])}" if wave and " quick " not in task.names[0] else None
-    )
+    if not wave or " quick " in task.names[0]:
+        return None
+    phase = task.names[0].rpartition(" ")[0]
+    return f"{phase} wave {int(wave[1])}"
 
 
 def read_contract(task: Task, contract: Contract, is_second_version: bool = False) -> None:
@@ -156,8 +149,9 @@ def read_contract(task: Task, contract: Contract, is_second_version: bool = Fals
     for key in front_keys(document, ("files_modified", "files_deleted", "depends_on")):
         if key.name == "depends_on":
             node = key.load()
-            for name in (item.value for item in node.items() if isinstance(item.value, str)):
-                _add_dependency(task, contract, name, node.line)
+            for item in node.items():
+                if isinstance(item.value, str):
+                    _add_dependency(task, contract, item.value, node.line)
         else:
             add_key(contract, key, "delete" if key.name == "files_deleted" else "any")
     add_files_tags(contract, document.text)
@@ -170,11 +164,12 @@ def read_contract(task: Task, contract: Contract, is_second_version: bool = Fals
 
 def _add_dependency(task: Task, contract: Contract, name: str, line: int) -> None:
     """Add a plan that is named by its id or, within the task's own phase, by its number alone."""
-    if found := PLAN_ID.fullmatch(name):
+    own = _phase_and_number(task.plan)
+    if found := _PLAN_ID.fullmatch(name):
         contract.depends_on[f"{found[1]}-{found[2]}"] = line
-    elif found_by_name := phase_and_number(name.removesuffix(".md") + ".md"):
+    elif found_by_name := _phase_and_number(name.removesuffix(".md") + ".md"):
         contract.depends_on["-".join(found_by_name)] = line
-    elif PLAN_NUMBER.fullmatch(name) and (own := phase_and_number(task.plan)):
+    elif own and _PLAN_NUMBER.fullmatch(name):
         phase, own_number = own
         number = name.lstrip("0").zfill(len(own_number))
         if number != own_number:

@@ -14,6 +14,39 @@ _OVERVIEWS = ("readme.md", "index.md", "overview.md", "00-readme.md", "00-overvi
 _CLAIMS_A_TASK = regex(r"(?im)^ {0,4}(?:subject|log[_ -]row|create|modify|delete|forbid) ?:")
 
 
+def find_declared(document: Document) -> list[Task]:
+    """Return the task that our front matter declares. A key there replaces the field of the same name."""
+    if not document.front_matter or not _CLAIMS_A_TASK.search(document.front_text):
+        return []
+    task = _task(document, 1, subjects_in(find_fields(document.whole)))
+    first_line = document.front_matter[0] + 2
+    task.front_keys = {}
+    try:
+        task.front_keys = _known_keys(load(document.front_text, first_line))
+        for name, node in task.front_keys.items():
+            name_by_key(task, name, node)
+    except InputError as error:
+        task.failure = fault_from(error)
+        subject = subject_in_broken_yaml(document.front_text)
+        if subject is not None:
+            task.subjects = {subject: first_line}
+    return [task]
+
+
+def _known_keys(root: Node) -> dict[str, Node]:
+    """Return our keys of the front matter. Any other is the team's own, unless it is so near ours as to be a slip."""
+    found = {}
+    for key, node in root.mapping("the front matter").items():
+        name = key_name(key)
+        if name in FRONT_KEYS:
+            found[name] = node
+        elif name not in ("created", "modified", "deleted"):
+            hint = did_you_mean(name, FRONT_KEYS, 0.82)
+            if hint:
+                raise InputError(f"unknown front matter key {key!r}{hint}", node.line)
+    return found
+
+
 def find(document: Document) -> list[Task]:
     """Return the task of a plan that has a `Commit subject:`, or else has other signs of this dialect."""
     fields = find_fields(document.whole)
@@ -31,15 +64,9 @@ def find_by_block(document: Document) -> list[Task]:
 
 def _task(document: Document, line: int, subjects: dict[str, int]) -> Task:
     fields = find_fields(document.whole)
-    return Task(
-        DIALECT,
-        document.whole,
-        document.title[0],
-        line,
-        subjects=subjects,
-        branch=branch_in(fields),
-        log_row=log_row_in(fields),
-    )
+    title = document.title[0]
+    branch = branch_in(fields)
+    return Task(DIALECT, document.whole, title, line, subjects=subjects, branch=branch, log_row=log_row_in(fields))
 
 
 def _subjects_in_steps(document: Document) -> dict[str, int]:
@@ -60,52 +87,32 @@ def _resembles_a_task(document: Document, fields: Fields) -> bool:
     return name_of(document.path).lower() not in _OVERVIEWS or bool(_subjects_in_steps(document))
 
 
-def find_declared(document: Document) -> list[Task]:
-    """Return the task that our front matter declares. A key there replaces the field of the same name."""
-    if not document.front_matter or not _CLAIMS_A_TASK.search(document.front_text):
-        return []
-    task = _task(document, 1, subjects_in(find_fields(document.whole)))
-    first_line = document.front_matter[0] + 2
-    task.front_keys = {}
-    try:
-        task.front_keys = _known_keys(load(document.front_text, first_line))
-        for name, node in task.front_keys.items():
-            name_by_key(task, name, node)
-    except InputError as error:
-        task.failure = fault_from(error)
-        if (subject := subject_in_broken_yaml(document.front_text)) is not None:
-            task.subjects = {subject: first_line}
-    return [task]
-
-
-def _known_keys(root: Node) -> dict[str, Node]:
-    """Return our keys of the front matter. Any other is the team's own, unless it is so near ours as to be a slip."""
-    found = {}
-    for key, node in root.mapping("the front matter").items():
-        name = key_name(key)
-        if name in FRONT_KEYS:
-            found[name] = node
-        elif name not in ("created", "modified", "deleted") and (hint := did_you_mean(name, FRONT_KEYS, 0.82)):
-            raise InputError(f"unknown front matter key {key!r}{hint}", node.line)
-    return found
-
-
 def read_contract(task: Task, contract: Contract) -> None:
     """Read the task. The order matters: a key replaces a field, and each reader may use what earlier ones found."""
     from onplan.plan.block_keys import read_blocks, read_key
     from onplan.plan.file_list.task_lists import read_task_lists
+    from onplan.plan.prose.commands import staged_files
+    from onplan.plan.prose.content import read_content
+    from onplan.plan.prose.copies import read_copies
+    from onplan.plan.prose.edits import read_edits
+    from onplan.plan.prose.numbers import read_ceilings, read_stats
     from onplan.plan.prose.terms import read_terms
 
-    fields, keys = find_fields(task.section), task.front_keys
+    fields = find_fields(task.section)
     read_terms(contract, fields)
-    for name, node in (keys or {}).items():
+    for name, node in (task.front_keys or {}).items():
         read_key(name, node, contract)
     if contract.list_line is None:
         read_task_lists(task.section, contract)
     listed_in_prose = len(contract.files)
     read_blocks(task, contract)
-    has_list_in_keys = keys is not None or len(contract.files) > listed_in_prose
-    _read_steps(task, contract)
+    has_list_in_keys = task.front_keys is not None or len(contract.files) > listed_in_prose
+    read_stats(task.section, contract)
+    read_ceilings(task.section, contract)
+    read_edits(task.section, contract, task.log_path)
+    contract.staged = staged_files(task.section)
+    read_copies(task, contract)
+    read_content(task.section, contract)
     if "commit subject" not in fields and not has_list_in_keys and not contract.is_closed:
         _allow_files_elsewhere(task.section.document, contract)
 
@@ -114,25 +121,11 @@ def _allow_files_elsewhere(document: Document, contract: Contract) -> None:
     """Allow the files that are listed in a plain plan's ways, for a plan that only resembles this dialect."""
     from onplan.plan.file_list.anywhere import FilesAnywhere
 
-    elsewhere, known = Contract(), {listed.path for listed in (*contract.files, *contract.forbidden)}
+    known = {listed.path for listed in (*contract.files, *contract.forbidden)}
+    elsewhere = Contract()
     FilesAnywhere(document).add_to(elsewhere)
     contract.files += [listed._replace(required=False) for listed in elsewhere.files if listed.path not in known]
     contract.uses += [use for use in elsewhere.uses if use.rule == "scope" and use.line not in contract.entry_lines]
-
-
-def _read_steps(task: Task, contract: Contract) -> None:
-    from onplan.plan.prose.commands import staged_files
-    from onplan.plan.prose.content import read_content
-    from onplan.plan.prose.copies import read_copies
-    from onplan.plan.prose.edits import read_edits
-    from onplan.plan.prose.numbers import read_ceilings, read_stats
-
-    read_stats(task.section, contract)
-    read_ceilings(task.section, contract)
-    read_edits(task.section, contract, task.log_path)
-    contract.staged = staged_files(task.section)
-    read_copies(task, contract)
-    read_content(task.section, contract)
 
 
 DIALECT = Dialect("main", read_contract, find_declared, find, lists="exact", steps_allow_files=True)

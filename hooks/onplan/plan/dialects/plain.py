@@ -14,7 +14,8 @@ from onplan.plan.items import item_at
 from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document
 
-_KEY, _NUMBER = r"[a-z]{2,10}", r"\d{1,6}(?:\.\d{1,3}){0,7}"
+_KEY = r"[a-z]{2,10}"
+_NUMBER = r"\d{1,6}(?:\.\d{1,3}){0,7}"
 _KEY_WITH_WORDS = rf"{_KEY}(?:-{_KEY}){{0,2}}"  # as in Backlog.md's `task-epic-4.12`
 _END_IN_NAME = r"(?![\da-z]|-\d\d-\d\d)[-_ ]*"
 _TICKET_IN_SUBJECT = regex(rf"(?i)(?<![\w-])({_KEY_WITH_WORDS})-({_NUMBER})(?![\w-]|\.\d)")
@@ -58,7 +59,8 @@ def find(document: Document) -> list[Task]:
     if not files.has_a_list:
         return []
     # Only its files show that the document is a plan, so they are read at once.
-    found, failure = Contract(), None
+    found = Contract()
+    failure = None
     try:
         files.add_to(found)
     except InputError as error:
@@ -108,11 +110,16 @@ def _names_of_card(file_name: str) -> list[str]:
 
 def _names_in(file_name: str, is_story: bool) -> list[str]:
     """Return the ids that a file's name starts with, after any date. A number below 100 is only a place in a series."""
-    if is_story and (story := _STORY_IN_NAME.match(file_name)):
+    story = _STORY_IN_NAME.match(file_name) if is_story else None
+    if story:
         return [f"story {int(story[1])}.{int(story[2])}"]
-    rest = file_name[date.end() :] if (date := _DATE.match(file_name)) else file_name
-    names = [f"issue {int(issue[1] or issue[2])}"] if (issue := _ISSUE_IN_NAME.match(rest)) else []
-    while (ticket := _TICKET_IN_NAME.match(rest)) and not _NOT_A_KEY.fullmatch(ticket[1]):
+    date = _DATE.match(file_name)
+    rest = file_name[date.end() :] if date else file_name
+    issue = _ISSUE_IN_NAME.match(rest)
+    names = [f"issue {int(issue[1] or issue[2])}"] if issue else []
+    while ticket := _TICKET_IN_NAME.match(rest):
+        if _NOT_A_KEY.fullmatch(ticket[1]):
+            break
         names.append(_ticket(ticket[1], ticket[2]))
         rest = rest[ticket.end() :]
     return names
@@ -160,7 +167,6 @@ def _add_step_files(task: Task, contract: Contract) -> None:
 DIALECT = Dialect(
     "plain",
     partial(_read_contract, Contract()),  # `find` gives each task the list that it has read
-    find=find,
     named_in=named_in,
     trailers=("task:", "tasks:", "task-id:"),
     how_to_name=_how_to_name,

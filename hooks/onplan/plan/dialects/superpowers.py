@@ -1,5 +1,6 @@
 """Superpowers and compound-engineering: a `Task N` or unit section with a `Files` block."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ def titled_tasks(document: Document) -> list[TaskStart]:
     """Return the headings such as `Task 3: Totals`. With none, return the bold lines that say the same."""
     found = []
     for heading in document.headings.values():
-        if _may_be_a_title(heading.text) and (title := _TITLE.match(heading.text)):
+        if title := _match_title(heading.text):
             found.append(TaskStart(heading.at, heading.level, title[1] or title[2], title[3]))
     if sum(start.level == 1 for start in found) == 1:  # the title of a plan that is one task
         found = [start for start in found if start.level != 1]
@@ -109,16 +110,18 @@ def _bold_tasks(document: Document) -> list[TaskStart]:
     found = []
     for item in items_mentioning(document.whole, "**task ", "**u"):
         is_bold = item.kind != "heading" and not item.indent and item.opening.startswith("**")
-        if is_bold and _may_be_a_title(item.opening) and (title := _TITLE.match(item.opening)):
+        title = _match_title(item.opening) if is_bold else None
+        if title:
             found.append(TaskStart(item.at, None, title[1] or title[2], title[3].partition("**")[0]))
     return found
 
 
 @lru_cache(1024)  # the same headings come in plan after plan
-def _may_be_a_title(text: str) -> bool:
-    """Return False for text that `_TITLE` cannot match. Most plans have no such title, and it is slow to compile."""
+def _match_title(text: str) -> re.Match[str] | None:
+    """Match `_TITLE`, after a quick look at the first word. Most plans have none, and it is slow to compile."""
     word = next((text[n : n + 4] for n, char in enumerate(text[:5]) if char.isalnum()), "")
-    return word.lower().startswith(("task", "unit", "impl", "任")) or (word[:1] == "U" and word[1:2].isdigit())
+    may_match = word.lower().startswith(("task", "unit", "impl", "任")) or (word[:1] == "U" and word[1:2].isdigit())
+    return _TITLE.match(text) if may_match else None
 
 
 def _tasks_by_content(document: Document) -> list[TaskStart]:
@@ -146,9 +149,9 @@ def _task_headings_of_level(document: Document, level: int) -> list[Heading]:
     if len(listing) < 2:
         return []
     committing = {heading for heading, body in bodies.items() if planned_subjects(body)}
-    if len(committing.intersection(listing)) > 1:
-        return sorted(committing.union(listing))  # one with a commit and no list is a task too, so that it is reported
-    return []
+    if len(committing.intersection(listing)) < 2:
+        return []
+    return sorted(committing.union(listing))  # one with a commit and no list is a task too, so that it is reported
 
 
 def _numbered(headings: list[Heading]) -> list[TaskStart]:
@@ -171,6 +174,7 @@ def _body(document: Document, heading: Heading) -> Section:
 def read_contract(task: Task, contract: Contract) -> None:
     from onplan.plan.block_keys import read_blocks
     from onplan.plan.file_list.task_lists import read_task_lists
+    from onplan.plan.file_list.titles import find_file_lists
     from onplan.plan.prose.commands import staged_files
     from onplan.plan.prose.numbers import read_stats
 
@@ -178,20 +182,14 @@ def read_contract(task: Task, contract: Contract) -> None:
     read_stats(task.section, contract)
     contract.staged = staged_files(task.section)
     read_blocks(task, contract)
-    if contract.list_line is None:
-        _read_shared_list(task.section, contract)
-
-
-def _read_shared_list(section: Section, contract: Contract) -> None:
-    """Read the list of the nearest part that encloses the task. Its tasks share it, so none must change every file."""
-    from onplan.plan.file_list.task_lists import read_task_lists
-    from onplan.plan.file_list.titles import find_file_lists
-
-    for lead in section.document.leads_above(section.start):
+    if contract.list_line is not None:
+        return
+    # Take the list of the nearest part that encloses the task. Its tasks share it, so none must change every file.
+    for lead in task.section.document.leads_above(task.section.start):
         if find_file_lists(lead):
             read_task_lists(lead, contract)
             contract.files = [listed._replace(action="any", required=False) for listed in contract.files]
-            contract.numbers = [number for number in contract.numbers if number.line > section.start]
+            contract.numbers = [number for number in contract.numbers if number.line > task.section.start]
             return
 
 

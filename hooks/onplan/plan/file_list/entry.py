@@ -10,7 +10,7 @@ from onplan.plan.contract import Fault
 from onplan.plan.file_list.words import (
     Label,
     Token,
-    clean,
+    clean_path,
     has_extension,
     is_verb,
     looks_like_path,
@@ -85,7 +85,7 @@ class ListEntry:
 
     def _set_source(self, token: Token) -> bool:
         """Take the token as the source if it is a path, and return whether it is."""
-        if source := clean(token.text):
+        if source := clean_path(token.text):
             self.source = source if has_extension(source) else source.rstrip("/") + "/"
             self.label = self.label._replace(meaning="copy")
             self.label_paths.append(f"{token.text} (the same path under it)")
@@ -143,9 +143,8 @@ def _colon_after_label(found: list[Token], first_path: int) -> int | None:
     if colon is None or colon <= first_path:
         return colon
     has_condition_or_source = any(token.text.lower() in ("if", "when", *_SOURCE_WORDS) for token in found[:first_path])
-    names_folder = _folder_in(found[:colon]) and (
-        colon + 1 == len(found) or path_at(found, colon + 1, is_expected=False)
-    )
+    ends_at_paths = colon + 1 == len(found) or path_at(found, colon + 1, is_expected=False)
+    names_folder = ends_at_paths and _folder_in(found[:colon])
     return colon if has_condition_or_source or names_folder else None
 
 
@@ -166,7 +165,7 @@ def _folder_in(label: list[Token]) -> str | None:
     words = [token for token in label if token.kind != "note"]
     if len(words) < 3 or words[-2].text not in ("in", "under", "inside") or not is_verb(words[0].text):
         return None
-    path = clean(words[-1].text)
+    path = clean_path(words[-1].text)
     if not path or sum(token.kind == "span" for token in words) > 1:
         return None
     is_folder = path.endswith("/") or (words[-1].kind == "span" and "/" in path and not has_extension(path))
@@ -177,7 +176,7 @@ def path_at(found: list[Token], n: int, is_expected: bool) -> str | None:
     """Return the path that token `n` is, or None. Where one is expected, a span needs no folder or extension."""
     kind, text = found[n]
     if kind == "span":
-        path = clean(text)
+        path = clean_path(text)
         return path if path and (is_expected or looks_like_path(path)) else None
     if kind != "word":
         return None
@@ -188,7 +187,7 @@ def path_at(found: list[Token], n: int, is_expected: bool) -> str | None:
 
 def _word_as_path(found: list[Token], n: int, is_expected: bool) -> str | None:
     """Return the path that a word outside code marks is. One such as "input/output" needs more than its slash."""
-    path = clean(found[n].text)
+    path = clean_path(found[n].text)
     if not path or not looks_like_path(path):
         return None
     if "/" not in path or has_extension(path) or path.endswith(("/", "*", "}")):

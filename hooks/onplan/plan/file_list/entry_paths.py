@@ -1,9 +1,8 @@
 """Reads the paths in an entry's body, with the moves, notes and counts that go with them.
 
-The paths that stand among an entry's words, as in "Modify: `a.py`, and the tests in `tests/t.py`".
-
-They are on the list, whatever words come before them. What happens to them is not known, so they are allowed and not
-required. A note grants nothing: text in brackets, after a dash or a colon, or in a further sentence.
+A path among the entry's words is a mention, as is the second in "Modify: `a.py`, and the tests in `tests/t.py`". What
+happens to it is not known, so it is allowed and not required. A note grants nothing: text in brackets, after a dash or
+a colon, or in a further sentence.
 """
 
 from collections.abc import Iterator, Mapping
@@ -27,14 +26,10 @@ from onplan.plan.file_list.words import (
 _COUNTS = regex(r"(?<![\w~≈])\+ ?(\d{1,9})[\s,/]{1,3}[-−–] ?(\d{1,9})(?![\w%])")
 _ONE_COUNT = regex(r"(?:\w+, )?([+−-])(\d{1,9})(?: lines?)?\.?")
 _ACTIONS: dict[str | None, Action] = {"create": "create", "modify": "modify", "delete": "delete"}
-
-
-# The files that one written path stands for. There are several where it has braces.
-_Files = list[Listed]
-
-
 _RULING_OUT = ("not", "never", "no", "nor", "except", "without", "than", "instead", "unlike", "leave", "leaving")
 _LONGEST_EXTENSION = 8
+
+_Files = list[Listed]  # those that one written path stands for, which are several where it has braces
 
 
 def add_paths(contract: Contract, entry: ListEntry) -> None:
@@ -48,7 +43,7 @@ def add_paths(contract: Contract, entry: ListEntry) -> None:
 class _PathReader:
     """Walks an entry's body. Paths joined by commas and "and" are what the entry is about.
 
-    Prose after them is a note on them. Any path within that prose is left to `mentions`.
+    Prose after them is a note on them. Any path within that prose is left to `add_mentions`.
     """
 
     def __init__(self, contract: Contract, entry: ListEntry) -> None:
@@ -72,7 +67,8 @@ class _PathReader:
                 self._finish_label()
                 self.label = read_label(self.body[n].text)
                 self._use(self.body[n].text)
-                self.expects_path, self.is_in_explanation = True, False
+                self.expects_path = True
+                self.is_in_explanation = False
             elif path := self._listed_path_at(n):
                 self._add(path)
                 self._use(without_suffix(self.body[n].text))
@@ -101,16 +97,14 @@ class _PathReader:
         elif kind == "join" or text == ";":
             self.expects_path = not self.prose
         elif kind in ("dash", "colon", "stop"):
-            self._start_explanation()
+            if self.paths:  # the list ends here, and any prose so far is a note on its last path
+                self._apply_note(" ".join(self.prose), self.paths[-1:])
+                self.prose = []
+                self.is_in_explanation = True
+                self.expects_path = False
         else:
             self.prose.append(text)
             self.expects_path = False
-
-    def _start_explanation(self) -> None:
-        """End the list of paths at a dash, a colon or a full stop. The prose before it is a note on the last path."""
-        if self.paths:
-            self._apply_note(" ".join(self.prose), self.paths[-1:])
-            self.prose, self.is_in_explanation, self.expects_path = [], True, False
 
     def _read_lead(self, lead: str) -> None:
         """Read the words between the label and the first path."""
@@ -143,12 +137,12 @@ class _PathReader:
         path, beside = self._resolve(written, previous)
         action = _ACTIONS.get(self.label.meaning, "any")
         is_required = self._is_required(written)
-        line, source = self.entry.line, self.entry.source
-        names = expand_braces(path, line)
+        names = expand_braces(path, self.entry.line)
         spelled = written if beside and len(names) == 1 else None
-        files = [
-            Listed(name, action, is_required and is_single_path(name), line, spelled, beside, source) for name in names
-        ]
+        files = []
+        for name in names:
+            required = is_required and is_single_path(name)
+            files.append(Listed(name, action, required, self.entry.line, spelled, beside, self.entry.source))
         if self.expects_target and previous:
             files = self._move(files)
         self.paths.append(files)
@@ -232,9 +226,11 @@ class _PathReader:
         if self.label.meaning == "forbid":
             self.contract.forbidden += found
         elif self.label.meaning != "read":
-            is_choice = self._offers_a_choice()
-            self.contract.files += [listed._replace(required=False) for listed in found] if is_choice else found
-        self.paths, self.prose = [], []
+            if self._offers_a_choice():
+                found = [listed._replace(required=False) for listed in found]
+            self.contract.files += found
+        self.paths = []
+        self.prose = []
 
     def _offers_a_choice(self) -> bool:
         """Return True for "`a.py` or `b.py`"."""
@@ -251,12 +247,12 @@ def _is_extension(written: str, previous: str) -> bool:
     return (len(written) <= 5 or builds_on_it) and bool(dot)
 
 
-def add_mentions(contract: Contract, entry: ListEntry, taken: Mapping[int, str | None] | None = None) -> bool:
+def add_mentions(contract: Contract, entry: ListEntry, taken: Mapping[int, str | None]) -> bool:
     """Add the paths of the entry's own sentence, and return whether it has any.
 
     `taken` has those that are listed already, by their position in the body, each with the meaning of its label.
     """
-    taken, count = taken or {}, len(contract.files)
+    count = len(contract.files)
     for n, path in _mentions(entry, taken):
         before = max((position for position in taken if position < n), default=None)
         beside = path_at(entry.body, before, is_expected=True) if before is not None else None
@@ -267,16 +263,20 @@ def add_mentions(contract: Contract, entry: ListEntry, taken: Mapping[int, str |
 
 def _mentions(entry: ListEntry, taken: Mapping[int, str | None]) -> Iterator[tuple[int, str]]:
     """Yield the position and the text of each path that is not yet taken, and not ruled out by the words around it."""
-    is_open, is_new_clause = True, not taken
+    is_open = True
+    is_new_clause = not taken
     for n, (kind, text) in enumerate(entry.body):
         if n in taken:
-            is_open, is_new_clause = taken[n] not in ("read", "forbid"), False
+            is_open = taken[n] not in ("read", "forbid")
+            is_new_clause = False
         elif _ends_the_grant(kind, text):
             is_open = False
         elif kind == "join" or text == ";":
             is_new_clause = True
-        elif is_open and (path := _mention_at(entry.body, n, is_new_clause)):
-            yield n, path
+        elif is_open:
+            path = _mention_at(entry.body, n, is_new_clause)
+            if path:
+                yield n, path
 
 
 def _mention_at(body: list[Token], n: int, is_new_clause: bool) -> str | None:
@@ -297,9 +297,8 @@ def _ends_the_grant(kind: str, text: str) -> bool:
 
 def _is_left_alone(body: list[Token], n: int) -> bool:
     """Return True if what follows a path says that it does not change, as "(read only)" and "stays as it is" do."""
-    following = body[n + 1 : n + 6]
     words: list[str] = []
-    for kind, text in following:
+    for kind, text in body[n + 1 : n + 6]:
         if kind == "note":
             words = words or [text]
         if kind != "word":
@@ -318,7 +317,10 @@ def _is_a_file(path: str) -> bool:
 
 
 def _listed(path: str, beside: str | None, entry: ListEntry) -> Listed:
-    """A bare name may be meant beside the path before it. Under "Copy", it is given if the source has such a file."""
+    """Return a mention as a listed file. A bare name may be meant beside the path before it.
+
+    Under "Copy", it is a given file if the source has one of that name.
+    """
     whole = (entry.folder or folder_of(beside or "")) + path if "/" not in path else path
     listed = Listed(whole, "any", False, entry.line, path if beside else None, beside, is_mention=True)
     if not entry.source or not entry.source.endswith("/") or not is_single_path(path):

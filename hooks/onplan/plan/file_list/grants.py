@@ -1,7 +1,4 @@
-"""What an entry adds to a task: allowed paths, forbidden paths, numbers, or a report that it was not understood.
-
-Tells an entry that leaves its list open, such as "Modify: every file that calls `old_total()`".
-"""
+"""Adds what one entry says to a contract: allowed paths, forbidden paths, or a report that it was not understood."""
 
 from collections.abc import Iterator
 
@@ -25,8 +22,6 @@ _CLOSES = regex(
 _WHAT_IS_GIVEN = "given new version versions test tests fixture fixtures"  # these say nothing that could be untrue
 _ONLY_INFORMS = ("read", "reference", "references", "see")  # these ask nothing of the commit
 _EXCEPTIONS = ("except", "but", "besides", "than", "instead")
-
-
 _CHANGES = ("create", "modify", "any")
 _SOME = ("every", "all", "any", "each", "other", "others", "etc", "etc.", "...", "…")
 _SOME_UNSPACED = ("所有", "全部", "其他", "等")
@@ -56,9 +51,9 @@ def _add_allowed(contract: Contract, entry: ListEntry, has_children: bool) -> No
     """Add an entry that is for files to change."""
     if _lists_paths(entry):
         add_paths(contract, entry)
-    elif not add_mentions(contract, entry) and not has_children and not _is_test_beside_the_code(entry):
+    elif not add_mentions(contract, entry, {}) and not has_children and not _is_test_beside_the_code(entry):
         contract.unread.append(entry.fault("names no path that can be read"))
-    if not has_children and leaves_list_open(entry):
+    if not has_children and _leaves_list_open(entry):
         contract.open_line = contract.open_line or entry.line
 
 
@@ -115,7 +110,8 @@ def _close_if_told(contract: Contract, entry: ListEntry) -> bool:
         contract.use(entry.line, closing[0], "scope")
         is_of_source = "source" in closing[0].lower() or "code" in closing[0].lower()
         contract.admits_lock_files = is_of_source and (contract.admits_lock_files or not contract.is_closed)
-        contract.is_closed, contract.closing_line = True, entry.line
+        contract.is_closed = True
+        contract.closing_line = entry.line
     return bool(closing)
 
 
@@ -137,7 +133,7 @@ def _add_forbidden(contract: Contract, entry: ListEntry) -> None:
 
 def _forbidden_path(body: list[Token], n: int) -> str | None:
     """Return the path or pattern that token `n` forbids, going by the word before it."""
-    before = body[n - 1].text if n else None
+    before = body[n - 1].text if n else ""
     is_a_place = body[n].kind == "span" and before in ("in", "under", "of", "inside")
     path = path_at(body, n, is_expected=is_a_place or n == 0)
     if not path:
@@ -146,13 +142,13 @@ def _forbidden_path(body: list[Token], n: int) -> str | None:
         place = path if "." in name_of(path) else path.rstrip("/") + "/"
         return None if is_single_path(place) else place  # "the loop in `a.py`" forbids only a part of the file
     # In "any other crate's `Cargo.toml`", the task's own may well be on the list.
-    is_anothers = before and before.endswith(("'s", "’s")) and "other" in (text for _, text in body[max(n - 4, 0) : n])
-    is_in_any_folder = (is_anothers or (before and before.lower() in ("any", "every"))) and "/" not in path
+    is_anothers = before.endswith(("'s", "’s")) and "other" in (text for _, text in body[max(n - 4, 0) : n])
+    is_in_any_folder = (is_anothers or before.lower() in ("any", "every")) and "/" not in path
     return "**/" + path if is_in_any_folder else path
 
 
-def leaves_list_open(entry: ListEntry) -> bool:
-    """Return True if the entry is for files that it describes and does not name.
+def _leaves_list_open(entry: ListEntry) -> bool:
+    """Return True for an entry that describes files and does not name them, as "every caller of `total()`" does.
 
     Under a label that changes files, that is any entry with no path. Elsewhere it takes a word such as "every".
     """

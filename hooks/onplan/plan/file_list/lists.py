@@ -1,6 +1,7 @@
 """Reads a file list into a contract. Every dialect reads its lists through this module.
 
-Turns the items below a list's title into the text of its entries, and finds where the list ends.
+It first turns the items below the list's title into drafts, which are the bare texts of its entries and labels. That
+also finds where the list ends.
 """
 
 from collections.abc import Callable
@@ -17,13 +18,11 @@ from onplan.plan.file_list.words import read_label
 from onplan.plan.items import FencedBlock, Item, TableRow, line_by_line
 from onplan.syntax.markdown import Section
 
-_PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
+_Role = Literal["title", "subheading", "label", "entry"]
 
-
-Role = Literal["title", "subheading", "label", "entry"]
-
-_OUTERMOST_FIRST: tuple[Role, ...] = ("title", "subheading", "label", "entry")
+_OUTERMOST_FIRST: tuple[_Role, ...] = ("title", "subheading", "label", "entry")
 _NEXT_PART = regex(r"(?i)[-*#\s\[\]x]{0,12}(?:step \d|(?:steps|done when|interfaces|approach)[*:\s]*$)")
+_PROHIBITION = regex(r"(?<=[`\w]\.) (?=Do not touch)")  # as a further sentence of an entry
 _OPEN_ENDS = (",", " and", "(", "、", "，", "+", "→", "->")
 _PATH_COLUMN = regex(r"(?i)file|path|文件|檔案|路径|ファイル|パス")
 _ACTION_COLUMNS = ("action", "operation", "op", "type", "操作")
@@ -40,8 +39,10 @@ def read_lists(contract: Contract, lists: list[ListStart]) -> None:
 def read_list(contract: Contract, start: ListStart, reworded: Callable[[str], str] = str) -> int:
     """Read one list, and return the index of the first line past it. `reworded` rewrites the text of each entry."""
     contract.list_line = contract.list_line or start.item.line
-    drafts, end = collect_drafts(start)
-    enclosing: list[tuple[EntryText, ListEntry]] = []  # what the current draft stands under, outermost first
+    collector = _Collector(start)
+    end = collector.collect()
+    drafts = collector.drafts
+    enclosing: list[tuple[_Draft, ListEntry]] = []  # what the current draft stands under, outermost first
     for n, draft in enumerate(drafts):
         while enclosing and not draft.stands_under(enclosing[-1][0]):
             enclosing.pop()
@@ -62,10 +63,10 @@ def read_list(contract: Contract, start: ListStart, reworded: Callable[[str], st
     return end
 
 
-class EntryText(NamedTuple):
+class _Draft(NamedTuple):
     """The text of an entry, or of a label for the entries below it, before its words are read."""
 
-    role: Role
+    role: _Role
     item: Item  # where it starts
     text: str  # empty for a title, subheading or label that says nothing of what happens to the files
     indent: int = 0
@@ -74,35 +75,22 @@ class EntryText(NamedTuple):
     def line(self) -> int:
         return self.item.line
 
-    def stands_under(self, other: "EntryText") -> bool:
+    def stands_under(self, other: "_Draft") -> bool:
         """Return True if this is nested in an earlier draft. One stray space does not nest an entry."""
         if self.role == other.role == "entry":
             return self.indent > other.indent + 1
         return _OUTERMOST_FIRST.index(self.role) > _OUTERMOST_FIRST.index(other.role)
 
 
-def collect_drafts(start: ListStart) -> tuple[list[EntryText], int]:
-    """Return a list's drafts, from its title on, and the index of the first line past the list.
-
-    Under a heading, a list runs to the next part of the plan. Under a label, it ends at an item that is no entry.
-    """
-    section = start.item.section
-    collector = _Collector(start)
-    for item in line_by_line(Section(section.document, start.item.at + 1, section.end)):
-        if not collector.take(item):
-            return collector.drafts, item.at
-    return collector.drafts, section.end
-
-
 class _Collector:
-    """Gathers the drafts of one list. Each `take` method returns False for an item that is past the list."""
+    """Gathers the drafts of one list. Each `_take` method returns False for an item that is past the list."""
 
     def __init__(self, start: ListStart) -> None:
         self._title = start.item
         self._heading = start.item.heading if start.item.kind == "heading" else None
-        self.drafts = [EntryText("title", start.item, _title_as_label(start))]
+        self.drafts = [_Draft("title", start.item, _title_as_label(start))]
         if start.rest:
-            self.drafts.append(EntryText("entry", start.item, start.rest))
+            self.drafts.append(_Draft("entry", start.item, start.rest))
         self._last_line = start.item.at
         self._is_mid_text = bool(start.rest)  # no gap or heading has come since the last line of text
 
@@ -111,9 +99,21 @@ class _Collector:
         """Whether there is nothing but the title so far."""
         return len(self.drafts) == 1
 
-    def take(self, item: Item) -> bool:
+    def collect(self) -> int:
+        """Gather the drafts, and return the index of the first line past the list.
+
+        Under a heading, a list runs to the next part of the plan. Under a label, it ends at an item that is no entry.
+        """
+        section = self._title.section
+        for item in line_by_line(Section(section.document, self._title.at + 1, section.end)):
+            if not self._take(item):
+                return item.at
+        return section.end
+
+    def _take(self, item: Item) -> bool:
         if isinstance(item, FencedBlock) and item.fence.language == "onplan":  # it may restate an entry's note
-            self._last_line = item.last if item.indent else self._last_line
+            if item.indent:
+                self._last_line = item.last
             return True
         if item.at > self._last_line + 1:
             self._is_mid_text = False
@@ -121,11 +121,11 @@ class _Collector:
         if self._starts_next_part(item):
             return False
         if item.kind == "heading":
-            self.drafts.append(EntryText("subheading", item, _as_label(item.opening)))
+            self.drafts.append(_Draft("subheading", item, _as_label(item.opening)))
             self._is_mid_text = False
         elif isinstance(item, TableRow):
             if any(item.cells):
-                self.drafts.append(EntryText("entry", item, _row_as_entry(item)))
+                self.drafts.append(_Draft("entry", item, _row_as_entry(item)))
         elif item.kind not in ("table head", "block"):
             is_in_list = self._take_list_item(item) if item.kind == "list item" else self._take_text(item)
             self._is_mid_text = True
@@ -143,7 +143,7 @@ class _Collector:
     def _take_list_item(self, item: Item) -> bool:
         if not self._heading and not self._belongs_under_label(item):
             return False
-        self.drafts.append(EntryText("entry", item, item.opening, item.indent))
+        self.drafts.append(_Draft("entry", item, item.opening, item.indent))
         return True
 
     def _belongs_under_label(self, item: Item) -> bool:
@@ -169,11 +169,11 @@ class _Collector:
         if self._is_mid_text and self._continues_entry(item, entry, has_label):
             self._extend_entry(entry)
         elif has_label and (self._heading or not text.startswith("**") or _is_file_label(entry)):
-            self.drafts.append(EntryText("label", item, text))
+            self.drafts.append(_Draft("label", item, text))
         elif entry.is_bare_paths and (is_in_list or self._is_empty):
-            self.drafts.append(EntryText("entry", item, text))
+            self.drafts.append(_Draft("entry", item, text))
         elif self._heading:
-            self.drafts.append(EntryText("label", item, _as_label(text) if text.endswith((":", "**", "：")) else ""))
+            self.drafts.append(_Draft("label", item, _as_label(text) if text.endswith((":", "**", "：")) else ""))
         else:
             return self._is_empty and _may_lead_into_list(text)
         return True

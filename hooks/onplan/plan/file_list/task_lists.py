@@ -23,16 +23,16 @@ _FORBIDDEN = regex(r"(?i)(?:do not|don[’']t) (?:touch|modify|change|edit)|(?:f
 def read_task_lists(section: Section, contract: Contract) -> None:
     """Read the task's file lists. With none, read its hints, such as `Key files`, as allowed and not required."""
     standard = find_file_lists(section)
-    _read(section, contract, "list", standard)
+    _read_lists_of_kind(section, contract, "list", standard)
     if contract.list_line is None:
-        _read(section, contract, "hint", standard)
+        _read_lists_of_kind(section, contract, "hint", standard)
         contract.files = [listed._replace(action="any", required=False) for listed in contract.files]
 
 
-def _read(section: Section, contract: Contract, title: Title, all_standard: list[ListStart]) -> None:
+def _read_lists_of_kind(section: Section, contract: Contract, title: Title, all_standard: list[ListStart]) -> None:
     """Read the lists of one kind, under standard titles or in other words, and any `Do not touch` part beside them."""
     standard = _most_prominent([start for start in all_standard if start.title == title])
-    taken = {section.start, *map(_place, all_standard)}  # a task's own heading may speak of files too
+    taken = {section.start, *(start.item.at for start in all_standard)}  # a task's heading may speak of files too
     lines = [index for index in section.mentions(*FILE_WORDS) if index not in taken]
     if standard:  # beside such a list, another needs a heading: a step may well start with "Test file:"
         lines = [index for index in lines if index in section.document.headings]
@@ -41,15 +41,19 @@ def _read(section: Section, contract: Contract, title: Title, all_standard: list
         return
     forbidding = find_lists(section, _FORBIDDEN, "not ", "n't", "n’t", "forbidden")
     contract.list_line = standard[0].item.line if standard else loose.list_line
-    read_lists(contract, sorted(standard + forbidding, key=_place))
+    read_lists(contract, sorted(standard + forbidding, key=lambda start: start.item.at))
     if loose.files:  # with no file, a title only happens to speak of files
         _add_what_is_new(contract, loose)
 
 
 def _titles_at(section: Section, lines: list[int], title: Title) -> list[ListStart]:
     """Return the lists of one kind that start at any of the lines, less those in parts that are only to be read."""
-    titles = (start for index in lines for start in titles_of(item_at(section, index)))
-    return _most_prominent([start for start in titles if start.title == title and not is_in_ungranted_part(start.item)])
+    found = []
+    for index in lines:
+        for start in titles_of(item_at(section, index)):
+            if start.title == title and not is_in_ungranted_part(start.item):
+                found.append(start)
+    return _most_prominent(found)
 
 
 def _read_as_in_plain_plan(lists: list[ListStart]) -> Contract:
@@ -76,7 +80,8 @@ def _add_what_is_new(contract: Contract, found: Contract) -> None:
         contract.unread += found.unread
         contract.open_line = contract.open_line or found.open_line
     if found.is_closed and not contract.is_closed:
-        contract.is_closed, contract.admits_lock_files = True, found.admits_lock_files
+        contract.is_closed = True
+        contract.admits_lock_files = found.admits_lock_files
 
 
 def _most_prominent(lists: list[ListStart]) -> list[ListStart]:
@@ -89,8 +94,3 @@ def _stands_out(start: ListStart) -> bool:
     """Return True for a label that is in bold, starts with "Files to", or has a path right after "File:"."""
     line = start.item.section.document.lowered_lines[start.item.at]
     return line.lstrip(" \t-").startswith(("**", "__", "files to ", "file: `", "files: `"))
-
-
-def _place(start: ListStart) -> int:
-    """Return the index of the list's title."""
-    return start.item.at

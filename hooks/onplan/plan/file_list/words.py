@@ -1,8 +1,6 @@
-"""Cuts one entry of a file list into code spans, words, notes and punctuation.
+"""The words of a file list's entry. This cuts an entry into tokens, and says what a label or a note means.
 
-What the words around a path mean: the label before it and the notes after it.
-
-Tells a path from the other things that plans put in code marks, and writes it one way.
+It also tells a path from the other things that plans put in code marks, and writes it one way.
 """
 
 import re
@@ -31,7 +29,6 @@ _JOINERS = frozenset({"and", "or", "+", "&", "/", "plus", "also", "和", "及", 
 TokenKind = Literal["span", "word", "note", "join", "stop", "colon", "dash", "arrow"]
 _KINDS: dict[str, TokenKind] = {"wide": "span", "quoted": "span", **{kind: kind for kind in get_args(TokenKind)}}
 
-
 _VERBS = {
     "create": "create creates created creating new 创建 新建 新增 創建 建立 新規 作成",
     "modify": "modify modifies modified modifying edit edits edited update updates updated change changes changed "
@@ -48,6 +45,8 @@ _VERBS = {
     "candidate pattern patterns follow mirror template input inputs background related depends dependencies "
     "参照 参考 參考 只读 唯讀 阅读 查看 确认 確認 检查 檢查 验证 驗證 保留 复用",
 }
+_MEANING = {word: meaning for meaning, words in _VERBS.items() for word in words.split()}
+_UNSPACED = [word for word in _MEANING if not word.isascii()]
 _WRITES = {"create", "modify", "delete", "move", "copy", "any"}
 _WORD = regex(r"[a-z]+")
 _NEGATIVE = regex(
@@ -75,7 +74,6 @@ _FORBIDDEN_NOTE = regex(
 )
 _VERB_NOTE = regex(r"(\w+)(?: (?:or|/) (\w+)|/(\w+))?(?: file| test)?\s*(?:$|[,;:.，—–-])")
 
-
 PATH_LIKE = regex(r"[\w./@+-]*\w")
 _MAY_BE_A_PATH = regex(r"[\w./@+*\\-]++")
 _SUFFIX = regex(r"(?::[~≈L]?\d[\d\s,~L+–—:-]*|#L\d[\dL-]*)$|(?<=\w)::?[A-Za-z_][\w:.]*(?:\(\))?$")
@@ -97,10 +95,6 @@ class Token(NamedTuple):
     text: str
 
 
-_COMMA = Token("join", ",")
-_FULL_STOP = Token("stop", ".")
-
-
 def tokens(text: str) -> list[Token]:
     """Return the pieces of an entry, in order."""
     text = _normalized(text)
@@ -109,7 +103,9 @@ def tokens(text: str) -> list[Token]:
     for match in _TOKEN.finditer(text):
         kind = match.lastgroup or ""
         if kind == "open":
-            depth, note_start = depth + 1, note_start if depth else match.end()
+            if not depth:
+                note_start = match.end()
+            depth += 1
         elif kind == "close":
             if depth == 1:
                 found.append(Token("note", text[note_start : match.start()]))
@@ -119,7 +115,7 @@ def tokens(text: str) -> list[Token]:
         elif kind == "word":
             found += _word(match[kind])
         else:
-            found.append(_COMMA if kind == "comma" else Token(_KINDS[kind], match[kind]))
+            found.append(Token("join", ",") if kind == "comma" else Token(_KINDS[kind], match[kind]))
     if depth:
         found.append(Token("note", text[note_start:]))
     return found
@@ -144,8 +140,12 @@ def _word(text: str) -> tuple[Token, ...]:
     """Return a word without its emphasis, and the full stop after it if it ends a sentence."""
     ends_sentence = text.endswith(".") and not text.endswith("..")
     word = _without_emphasis(text[:-1] if ends_sentence else text)
-    found = (Token("join" if word.lower() in _JOINERS else "word", word),) if word.strip("*_") else ()
-    return (*found, _FULL_STOP) if ends_sentence and word.lower() not in ("e.g", "i.e") else found
+    found = []
+    if word.strip("*_"):
+        found.append(Token("join" if word.lower() in _JOINERS else "word", word))
+    if ends_sentence and word.lower() not in ("e.g", "i.e"):
+        found.append(Token("stop", "."))
+    return tuple(found)
 
 
 def _without_emphasis(word: str) -> str:
@@ -155,10 +155,6 @@ def _without_emphasis(word: str) -> str:
     if word.endswith("**") and not word.endswith("/**"):
         word = word[:-2]
     return word[1:-1] if len(word) > 2 and word[0] == word[-1] and word[0] in "*'" else word
-
-
-_MEANING = {word: meaning for meaning, words in _VERBS.items() for word in words.split()}
-_UNSPACED = [word for word in _MEANING if not word.isascii()]
 
 
 class Label(NamedTuple):
@@ -241,8 +237,9 @@ def understood_words(text: str) -> str:
     lowered = without_paths(text.lower().strip(" *_"))
     if phrase := _FORBIDDEN_NOTE.match(lowered) or _UNCHANGED_NOTE.match(lowered):
         return phrase[0]
-    words = (word for word in _words_of(lowered) if word in _MEANING or word in _CONDITIONAL_WORDS)
-    return " ".join([*words, *(phrase for phrase in _CONDITIONAL_PHRASES if phrase in lowered)])
+    words = [word for word in _words_of(lowered) if word in _MEANING or word in _CONDITIONAL_WORDS]
+    phrases = [phrase for phrase in _CONDITIONAL_PHRASES if phrase in lowered]
+    return " ".join(words + phrases)
 
 
 def _has_condition(lowered: str) -> bool:
@@ -250,7 +247,7 @@ def _has_condition(lowered: str) -> bool:
 
 
 @lru_cache(256)  # an entry's reader asks about each word several times
-def clean(text: str) -> str | None:
+def clean_path(text: str) -> str | None:
     """Return the path that the text names, written our way, or None if it cannot be a path."""
     path = text.strip()
     if len(path) > 8 * limits.PATH_LENGTH:
@@ -317,7 +314,7 @@ def without_paths(text: str) -> str:
 
 
 def _crossed_out(found: re.Match[str]) -> str:
-    """Outside code marks, one slash between words, as in "create/modify", makes no path."""
+    """Return the match with its path crossed out. Outside code marks, "create/modify" and the like are no path."""
     word = found[0].rstrip(".*")
     is_code = found.string[found.start() - 1 : found.start()] == "`"
     has_folders = "/" in word and (is_code or word.count("/") > 1 or word.endswith("/"))

@@ -1,6 +1,6 @@
-"""The shell commands that a task spells out, in blocks and in prose. They are read as text and never run.
+"""The shell commands that a task spells out, in blocks and in prose, and what its git commands plan.
 
-The `git add` and `git commit` steps that a task spells out. They are read as text and never run.
+They are read as text and never run.
 """
 
 import re
@@ -10,7 +10,7 @@ from functools import lru_cache
 from onplan.base.paths import is_single_path
 from onplan.base.text import canonical, regex, squeeze
 from onplan.plan.contract import Listed
-from onplan.plan.file_list.words import clean
+from onplan.plan.file_list.words import clean_path
 from onplan.plan.items import FencedBlock, Item, blocks_in, item_at, item_below, items_mentioning
 from onplan.plan.prose.fields import quoted_text
 from onplan.syntax.fences import SHELL_LANGUAGES
@@ -20,11 +20,6 @@ from onplan.syntax.shell import Command, commands
 
 _MAY_HOLD_COMMANDS = (*SHELL_LANGUAGES, "git", "text", "txt", "")  # the languages of such blocks
 _SETS_UP_A_FIXTURE = regex(r"(?m)^#!|\bgit (?:-C \S+ )?init\b|^\w[\w-]{0,60} ?\(\) ?\{")
-
-
-Step = tuple[Command, int]  # with its line
-
-
 _GIT = regex(r"(?:^|(?<=[`\s]))git (?:-[Cc] \S+ )?(?:add|commit|rm|mv)\b")
 _COMMIT_IN_PROSE = regex(
     r"(?i)(?:\bcommit|提交)(?: (?:message|subject|it|with|as|this))*(?:信息|訊息)?"
@@ -32,59 +27,14 @@ _COMMIT_IN_PROSE = regex(
 )
 _CONVENTIONAL = regex(r"[a-z][\w/-]{1,30}(?:\([^()]{1,60}\))?!?: \S")
 
-
-def shell_steps(section: Section, program: str, start: re.Pattern[str], *words: str) -> list[Step]:
-    """Return a program's commands in shell blocks and in prose, in the order of their lines.
-
-    Only blocks and lines that hold one of the words are read. In prose, a command begins where `start` matches.
-    """
-    steps: list[Step] = []
-    for block in blocks_in(section, _MAY_HOLD_COMMANDS):
-        code = block.code
-        if program in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
-            steps += _steps_in_code(code, block.at + 2)
-    for index in section.mentions(*words):
-        if program + " " in section.document.lines[index]:
-            steps += _steps_in_prose(item_at(section, index), start)
-    return sorted((step for step in steps if program in step[0].words[:3]), key=lambda step: step[1])
-
-
-def _steps_in_code(code: str, first_line: int) -> Iterator[Step]:
-    line, counted_to = first_line, 0
-    for command in _commands_of(code):
-        line, counted_to = line + code.count("\n", counted_to, command.offset), command.offset
-        yield command, line
-
-
-def _steps_in_prose(item: Item, start: re.Pattern[str]) -> Iterator[Step]:
-    """Yield the commands that begin on the item's first line. A quoted message may run on past the item's end."""
-    lines = item.section.document.lines
-    first = lines[item.at][:4000]
-    for mention in list(start.finditer(first))[:8]:
-        before = first[: mention.start()]
-        if _is_an_order(before):
-            text = "\n".join([first, *lines[item.at + 1 : min(item.at + 30, item.section.end)]])[:8000]
-            if before.count("`") % 2 and "`" not in first[mention.start() :]:
-                text = first + " " + text[len(first) :].lstrip()  # the code span wraps onto the next line
-            yield next(commands(text, mention.start())), item.line
-
-
-def _is_an_order(before: str) -> bool:
-    """Return True if, after this start of a line, a command is one to run: not a mere word, and not forbidden."""
-    is_command = before.count("`") % 2 == 1 or not before.strip(" \t$>") or before.rstrip().endswith("&&")
-    return is_command and not before.rstrip("` ").lower().endswith(("not", "not run", "never", "never run"))
-
-
-@lru_cache(1024)  # a block is read for each kind of step, and again in each version of its plan
-def _commands_of(code: str) -> tuple[Command, ...]:
-    return tuple(commands(code))
+Step = tuple[Command, int]  # with its line
 
 
 def planned_subjects(section: Section) -> dict[str, int]:
     """Return the subject of each `git commit` step, with its line. With none, return those that the prose gives."""
     found: dict[str, int] = {}
     for call, command, line in _git_calls(section, "commit"):
-        message = next(iter(call.values.get("message", [])), None) or command.stdin or ""
+        message = call.values.get("message", [""])[0] or command.stdin or ""
         subject = canonical(message.strip().partition("\n")[0].strip())
         if call.subcommand == "commit" and subject and not subject.startswith("$") and not call.flags.get("amend"):
             found.setdefault(subject, line)
@@ -96,7 +46,7 @@ def staged_files(section: Section) -> list[Listed]:
     found = []
     for call, _, line in _git_calls(section, "git add", "git rm", "git mv"):
         if call.subcommand in ("add", "rm", "mv"):
-            paths = filter(None, map(clean, call.operands))
+            paths = filter(None, map(clean_path, call.operands))
             found += [Listed(path, "any", False, line) for path in paths if is_single_path(path)]
     return found
 
@@ -128,3 +78,53 @@ def _value_after(item: Item, start: str) -> str:
         return rest
     below = item_below(item.section, item.at, within=2)
     return below.as_value if isinstance(below, FencedBlock) else ""
+
+
+def shell_steps(section: Section, program: str, start: re.Pattern[str], *words: str) -> list[Step]:
+    """Return a program's commands in shell blocks and in prose, in the order of their lines.
+
+    Only blocks and lines that hold one of the words are read. In prose, a command begins where `start` matches.
+    """
+    steps: list[Step] = []
+    for block in blocks_in(section, _MAY_HOLD_COMMANDS):
+        code = block.code
+        if program in code and any(word in code for word in words) and not _SETS_UP_A_FIXTURE.search(code):
+            steps += _steps_in_code(code, block.at + 2)
+    for index in section.mentions(*words):
+        if program + " " in section.document.lines[index]:
+            steps += _steps_in_prose(item_at(section, index), start)
+    steps = [(command, line) for command, line in steps if program in command.words[:3]]
+    return sorted(steps, key=lambda step: step[1])
+
+
+def _steps_in_code(code: str, first_line: int) -> Iterator[Step]:
+    line = first_line
+    counted_to = 0
+    for command in _commands_of(code):
+        line += code.count("\n", counted_to, command.offset)
+        counted_to = command.offset
+        yield command, line
+
+
+def _steps_in_prose(item: Item, start: re.Pattern[str]) -> Iterator[Step]:
+    """Yield the commands that begin on the item's first line. A quoted message may run on past the item's end."""
+    lines = item.section.document.lines
+    first = lines[item.at][:4000]
+    for mention in list(start.finditer(first))[:8]:
+        before = first[: mention.start()]
+        if _is_an_order(before):
+            text = "\n".join([first, *lines[item.at + 1 : min(item.at + 30, item.section.end)]])[:8000]
+            if before.count("`") % 2 and "`" not in first[mention.start() :]:
+                text = first + " " + text[len(first) :].lstrip()  # the code span wraps onto the next line
+            yield next(commands(text, mention.start())), item.line
+
+
+def _is_an_order(before: str) -> bool:
+    """Return True if, after this start of a line, a command is one to run: not a mere word, and not forbidden."""
+    is_command = before.count("`") % 2 == 1 or not before.strip(" \t$>") or before.rstrip().endswith("&&")
+    return is_command and not before.rstrip("` ").lower().endswith(("not", "not run", "never", "never run"))
+
+
+@lru_cache(1024)  # a block is read for each kind of step, and again in each version of its plan
+def _commands_of(code: str) -> tuple[Command, ...]:
+    return tuple(commands(code))

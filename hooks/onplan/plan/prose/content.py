@@ -1,6 +1,6 @@
-"""What a plan says of its finished files: a block that one holds, and a search that finds nothing.
+"""What a plan says of its finished files: a block that one holds, and a `grep` that finds nothing.
 
-Reads a `grep` command, where what it finds can be worked out exactly and in bounded time. It is never run.
+A `grep` is never run. It is read only where what it finds can be worked out exactly and in bounded time.
 """
 
 import posixpath
@@ -31,7 +31,6 @@ _PLACES: dict[Place, re.Pattern[str]] = {
 }
 _SENTENCE_END = regex(r"(?<=[.!?])[*_]{0,2} (?=[A-Z`*]|\w+[./]\w)")
 _ELISION = regex(r"(?m)^\W*(?:\.\.\.|…)")
-
 
 _LONG_FLAGS = {"recursive": "r", "line-number": "n", "ignore-case": "i", "fixed-strings": "F", "word-regexp": "w"}
 _KNOWN_FLAGS = set("rRnHhIsloiFEwe")
@@ -71,33 +70,34 @@ def _is_a_precondition(search: re.Match[str], item: Item) -> bool:
 def _is_written_later(search: Check, item: Item, contract: Contract) -> bool:
     """Return True if a later step or an edit has the text. The search then only shows that a name is free."""
     later = [line for line in item.section.document.raw[item.at + 1 : item.section.end] if "grep " not in line]
-    return any(map(re.compile(search.expression).search, [*later, *(edit.after for edit in contract.edits)]))
+    later += [edit.after for edit in contract.edits]
+    return any(map(re.compile(search.expression).search, later))
 
 
 def _read_blocks(section: Section, contract: Contract) -> None:
     """Read each block that a listed file is to start with, end with, hold or be."""
-    actions = {
-        file.path: file.action for file in contract.files if is_single_path(file.path) and file.action != "delete"
-    }
+    kept = [listed for listed in contract.files if listed.action != "delete"]
+    actions = {listed.path: listed.action for listed in kept if is_single_path(listed.path)}
     paths = PathsByEnd(actions)
     for block in _blocks_to_hold(section, contract):
         for sentence in _SENTENCE_END.split(block.text):
-            if not (statement := _file_and_place(sentence, paths)):
+            statement = _file_and_place(sentence, paths)
+            if not statement:
                 continue
-            (path, place), words = statement, without_paths(sentence)
+            path, place = statement
+            words = without_paths(sentence)
             # Without "exactly", it may be how an old file starts today.
             if "exactly" in words or (place != "within" and " with" in words and actions[path] == "create"):
                 contract.checks.append(Check("content", place, (path,), block.line, (block.code,)))
-                contract.use(
-                    block.line, " ".join([as_named_in(sentence, path), *_PLACES[place].findall(words)]), "content"
-                )
+                used = [as_named_in(sentence, path), *_PLACES[place].findall(words)]
+                contract.use(block.line, " ".join(used), "content")
                 contract.use(block.at + 1, block.code, "content")
                 break
 
 
 def _blocks_to_hold(section: Section, contract: Contract) -> Iterator[FencedBlock]:
     """Yield the blocks that are introduced as exact text, that leave nothing out, and that are no part of an edit."""
-    code_of_edits = {code for edit in contract.edits for code in (edit.before, edit.after)}
+    code_of_edits = {edit.before for edit in contract.edits} | {edit.after for edit in contract.edits}
     lines_of_edits = {edit.line for edit in contract.edits}
     for block in blocks_mentioning(section, "exactly", "with"):
         introduction = block.text
@@ -114,7 +114,10 @@ def _file_and_place(sentence: str, paths: PathsByEnd) -> tuple[str, Place] | Non
     words = without_paths(sentence)
     if len(named) != 1 or says_not_final(sentence) or "output" in words:
         return None
-    return next(((named.pop(), place) for place, phrase in _PLACES.items() if phrase.search(words)), None)
+    for place, phrase in _PLACES.items():
+        if phrase.search(words):
+            return named.pop(), place
+    return None
 
 
 class _Grep(NamedTuple):
@@ -127,29 +130,27 @@ class _Grep(NamedTuple):
 
 def read_search(command: str, line: int) -> Check | None:
     """Return the search. None if it has a pipe, an unknown option, or a pattern with repetition, a class or a group."""
-    grep = _parse(command)
+    grep = _parse_grep(command)
     has_variable = re.search(r"\$[\w({]", re.sub("'[^']*'", "", command))
     if not grep or not grep.operands or not grep.flags <= _KNOWN_FLAGS or has_variable:
         return None
-    pattern, paths = _expression(grep.operands[0], grep.flags), _searched_paths(grep)
+    pattern = _expression(grep.operands[0], grep.flags)
+    paths = [posixpath.normpath(path) for path in grep.operands[1:]]
+    if grep.flags & {"r", "R"}:
+        paths = paths or ["."]
+    elif not all(map(has_extension, paths)):  # without `-r`, each must plainly be a file
+        return None
     if not pattern or not paths or not all(map(_is_plain_path, [*paths, *grep.names])):
         return None
-    return Check(
-        "content",
-        "search",
-        tuple(paths),
-        line,
-        (command,),
-        expression=pattern,
-        names=tuple(grep.names),
-        skips_binary="I" in grep.flags,
-    )
+    search = Check("content", "search", tuple(paths), line, (command,), expression=pattern)
+    return search._replace(names=tuple(grep.names), skips_binary="I" in grep.flags)
 
 
-def _parse(command: str) -> _Grep | None:
+def _parse_grep(command: str) -> _Grep | None:
     """Return the parts of the command, or None for an open quote, several patterns, or `rg`, whose patterns differ."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     try:
         words = list(lexer)
     except ValueError:
@@ -167,14 +168,6 @@ def _parse(command: str) -> _Grep | None:
         elif word != "--":
             grep.flags.update(_LONG_FLAGS.get(word[2:], "?") if word.startswith("--") else word[1:])
     return grep
-
-
-def _searched_paths(grep: _Grep) -> list[str] | None:
-    """Return the files and folders that are searched. Without `-r`, return None unless all are plainly files."""
-    paths = [posixpath.normpath(path) for path in grep.operands[1:]]
-    if grep.flags & {"r", "R"}:
-        return paths or ["."]
-    return paths if all(map(has_extension, paths)) else None
 
 
 def _is_plain_path(path: str) -> bool:
@@ -204,14 +197,14 @@ def _alternatives(text: str, is_extended: bool) -> str | None:
             branches[-1].append(piece)
     sources = []
     for pieces in branches:
-        parts = [_part(piece, n == 0, n + 1 == len(pieces), is_extended) for n, piece in enumerate(pieces)]
+        parts = [_translate_piece(piece, n == 0, n + 1 == len(pieces), is_extended) for n, piece in enumerate(pieces)]
         if not parts or None in parts:
             return None
         sources.append("".join(filter(None, parts)))
     return "|".join(sources)
 
 
-def _part(piece: str, is_first: bool, is_last: bool, is_extended: bool) -> str | None:
+def _translate_piece(piece: str, is_first: bool, is_last: bool, is_extended: bool) -> str | None:
     """Return one character or escape of grep's pattern as Python's, or None if it is one that we do not hold."""
     if piece == "." or (piece == "^" and (is_first or is_extended)) or (piece == "$" and (is_last or is_extended)):
         return piece
@@ -220,4 +213,5 @@ def _part(piece: str, is_first: bool, is_last: bool, is_extended: bool) -> str |
     if piece.startswith("\\"):
         is_literal = len(piece) == 2 and piece[1] in (".*[]^$\\/-:" + ("+?(){}|" if is_extended else ""))
         return re.escape(piece[1]) if is_literal else None
-    return None if piece in ("*[+?(){" if is_extended else "*[") else re.escape(piece)
+    special = "*[+?(){" if is_extended else "*["
+    return None if piece in special else re.escape(piece)

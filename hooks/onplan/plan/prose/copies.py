@@ -56,12 +56,13 @@ def _listed_copies(copy: _Copy, contract: Contract) -> dict[int, str]:
     """Return the file that the step copies to each listed file, by that one's position in the list."""
     # A quick first cut: a copy of one file keeps its name, unless the target is a file.
     name = name_of(copy.source).strip(".") if is_single_path(copy.source) else ""
-    return {
-        position: given
-        for position, listed in enumerate(contract.files)
-        if (name in listed.path or listed.path == copy.target)
-        and (given := _source_of(listed.path, copy.source, copy.target))
-    }
+    copied = {}
+    for position, listed in enumerate(contract.files):
+        if name in listed.path or listed.path == copy.target:
+            given = _source_of(listed.path, copy.source, copy.target)
+            if given:
+                copied[position] = given
+    return copied
 
 
 def _is_changed_later(task: Task, copy: _Copy, path: str) -> bool:
@@ -91,6 +92,7 @@ def _source_of(path: str, source: str, target: str) -> str | None:
         return source if is_single_path(source) else None
     if not path.startswith(_as_folder(target)):
         return None
-    rest, source = path.removeprefix(_as_folder(target)), source.rstrip("/")
+    rest = path.removeprefix(_as_folder(target))
+    source = source.rstrip("/")
     is_copied = name_of(source) == "." or rest.partition("/")[0] in Patterns([name_of(source)])
     return folder_of(source) + rest if is_copied else None

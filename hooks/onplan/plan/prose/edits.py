@@ -1,6 +1,7 @@
-"""Tells which fenced blocks spell out an edit, by the words before them and between them.
+"""Reads a plan's exact edits.
 
-Reads a plan's exact edits: gives each change that its blocks spell out a label and a file.
+The words before and between fenced blocks tell which of them spell out a change. Each change then gets a label and a
+file of the list.
 """
 
 from collections.abc import Iterator
@@ -40,13 +41,11 @@ _QUOTED_LINE = regex(rf"(?i)\b{_SIDE} the line `([^`]{{1,300}})`,? (?:add|insert
 _DELETES = regex(rf"(?:^|[.,*] )(?:delete|remove)(?: {_LINES})?(?: (?:from|in) `[^`]*`)?:?$")
 _MOST_LINES_BETWEEN = 8
 _MOST_CHARACTERS_BETWEEN = 59
-
-
 _LABEL = regex(r"(?:[-*] )?[*_]{0,2}(?:Edit )?([A-Z]{1,3}\d{1,4}[a-z]?)[*_]{0,2}[.:)* ]")
 _NAME = regex(r"[\w./\\@+-]+")
 
 
-class TextChange(NamedTuple):
+class _TextChange(NamedTuple):
     """The text that an edit finds, and the text that it leaves."""
 
     before: str
@@ -55,7 +54,32 @@ class TextChange(NamedTuple):
     uses: tuple[Use, ...] = ()  # the plan's text that spells it out
 
 
-def changes_in(section: Section) -> Iterator[tuple[FencedBlock, TextChange | None]]:
+class _Lead(NamedTuple):
+    """The prose that an edit starts with, and the label there, such as `E1`."""
+
+    text: str
+    line: int
+    label: str | None
+
+
+def read_edits(section: Section, contract: Contract, log_path: str) -> None:
+    """Read the edits, and note the files that they spell out only in part. The contract must already have its files."""
+    blocks = list(_changes_in(section))
+    if not any(change for _, change in blocks):
+        return
+    reader = _EditReader(contract, log_path)
+    for block, change in blocks:
+        if change:
+            reader.add_edit(block, change)
+    if not contract.edits:
+        return
+    for block, change in blocks:
+        if not change:
+            reader.note_unpaired_block(block)
+    reader.note_edits_in_prose(section)
+
+
+def _changes_in(section: Section) -> Iterator[tuple[FencedBlock, _TextChange | None]]:
     """Yield each block with the change that it starts, or None. The second block of a pair is left out.
 
     If no block can start a change, nothing is yielded.
@@ -64,32 +88,37 @@ def changes_in(section: Section) -> Iterator[tuple[FencedBlock, TextChange | Non
     lines = section.document.lines
     if not may_stand_alone and not any(_words_between(lines, *pair) for pair in pairwise(fences_of_code(section))):
         return  # as in most plans
-    blocks, position = blocks_in(section), 0
+    blocks = blocks_in(section)
+    position = 0
     while position < len(blocks):
         block = blocks[position]
-        if position + 1 < len(blocks) and (change := _change_of_pair(block, blocks[position + 1])):
-            yield block, change._replace(uses=_uses_of(block, blocks[position + 1]))
-            position += 2
-        else:
-            change = _change_of_one(block) if block.at in may_stand_alone else None
-            yield block, change and change._replace(uses=(*change.uses, *_uses_of(block)))
+        position += 1
+        change = _change_of_pair(block, blocks[position]) if position < len(blocks) else None
+        if change:
+            yield block, change._replace(uses=_uses_of_pair(block, blocks[position]))
             position += 1
+        else:
+            yield block, _change_of_one(block) if block.at in may_stand_alone else None
 
 
-def _uses_of(block: FencedBlock, following: FencedBlock | None = None) -> tuple[Use, ...]:
-    """Return the code of an edit's one or two blocks, and the few words between them."""
-    uses = [Use(own.at + 1, own.code, "exact-edits") for own in (block, following) if own]
-    between = range(block.last + 1, following.at if following else 0)
-    return (*uses, *(Use(index + 1, block.section.document.lines[index], "exact-edits") for index in between))
+def _uses_of_pair(block: FencedBlock, following: FencedBlock) -> tuple[Use, ...]:
+    """Return the code of an edit's two blocks, and the few words between them."""
+    lines = block.section.document.lines
+    between = [Use(index + 1, lines[index], "exact-edits") for index in range(block.last + 1, following.at)]
+    return _use_of_code(block), _use_of_code(following), *between
 
 
-def _change_of_pair(block: FencedBlock, following: FencedBlock) -> TextChange | None:
+def _use_of_code(block: FencedBlock) -> Use:
+    return Use(block.at + 1, block.code, "exact-edits")
+
+
+def _change_of_pair(block: FencedBlock, following: FencedBlock) -> _TextChange | None:
     """Return the change for "A becomes B", "After this line A add B" or "Add A before this line B"."""
     between = _words_between(block.section.document.lines, block.fence, following.fence)
     if not between:
         return None
     if _BECOMES.fullmatch(between):
-        return TextChange(block.code, following.code, replaces=True)
+        return _TextChange(block.code, following.code, replaces=True)
     if adds := _ADDS.fullmatch(between):
         beside = _BESIDE.search(block.text.lower())
         if side := adds[1] or adds[2] or (beside and beside[1]):
@@ -108,45 +137,20 @@ def _words_between(lines: list[str], block: Fence, following: Fence) -> str | No
     return words.lower() if len(words) <= _MOST_CHARACTERS_BETWEEN else None
 
 
-def _change_of_one(block: FencedBlock) -> TextChange | None:
+def _change_of_one(block: FencedBlock) -> _TextChange | None:
     """Return the change for "Delete these lines A" or "After the line `x`, add A"."""
     introduction = block.text
     if not introduction.endswith(("line", "lines", ":", "add")):
         return None
     if anchor := _QUOTED_LINE.search(introduction):
         change = _insertion(block.code, anchor[1].lower(), anchor[2] + "\n")
-        return change._replace(uses=(Use(block.line, anchor[0], "exact-edits"),))
-    return TextChange(block.code, "") if _DELETES.search(introduction.lower()) else None
+        return change._replace(uses=(Use(block.line, anchor[0], "exact-edits"), _use_of_code(block)))
+    return _TextChange(block.code, "", uses=(_use_of_code(block),)) if _DELETES.search(introduction.lower()) else None
 
 
-def _insertion(new: str, side: str, anchor: str) -> TextChange:
+def _insertion(new: str, side: str, anchor: str) -> _TextChange:
     """Return the change that puts new text on one side of the anchor."""
-    return TextChange(anchor, anchor + new if side in ("after", "below") else new + anchor)
-
-
-def read_edits(section: Section, contract: Contract, log_path: str) -> None:
-    """Read the edits, and note the files that they spell out only in part. The contract must already have its files."""
-    blocks = list(changes_in(section))
-    if not any(change for _, change in blocks):
-        return
-    reader = _EditReader(contract, log_path)
-    for block, change in blocks:
-        if change:
-            reader.add_edit(block, change)
-    if not contract.edits:
-        return
-    for block, change in blocks:
-        if not change:
-            reader.note_unpaired_block(block)
-    reader.note_edits_in_prose(section)
-
-
-class _Lead(NamedTuple):
-    """The prose that an edit starts with, and the label there, such as `E1`."""
-
-    text: str
-    line: int
-    label: str | None
+    return _TextChange(anchor, anchor + new if side in ("after", "below") else new + anchor)
 
 
 class _EditReader:
@@ -159,9 +163,10 @@ class _EditReader:
         modified = {listed.path for listed in contract.files if listed.action == "modify" and listed.path != log_path}
         self._only_modified = modified.pop() if len(modified) == 1 else None
 
-    def add_edit(self, block: FencedBlock, change: TextChange) -> None:
+    def add_edit(self, block: FencedBlock, change: _TextChange) -> None:
         """Add the change as an edit, or report that its file cannot be told."""
-        contract, lead = self._contract, _lead_of(block)
+        contract = self._contract
+        lead = _lead_of(block)
         path = self._file_of(block, lead)
         # A step may say to add or delete some lines, among other work on the file that it gives in words.
         is_among_steps = not change.replaces and not lead.label and not _is_under_edits(block)
@@ -183,7 +188,8 @@ class _EditReader:
     def note_unpaired_block(self, block: FencedBlock) -> None:
         """Warn of a block that has an edit's label but spells out no change. Its file is then only partly known."""
         lead = _lead_of(block)
-        if lead.label and (path := self._file_of(block, lead)):
+        path = self._file_of(block, lead) if lead.label else None
+        if path:
             self._contract.partly_edited.add(path)
             problem = (
                 f"{lead.label} is not a before block and an after block, so {path} is not checked against exact edits"
@@ -196,7 +202,8 @@ class _EditReader:
         for item in items_mentioning(section, "**"):
             line = section.document.lines[item.at]
             label = _LABEL.match(line) if line.startswith("**") else None
-            if label and label[1] not in known and (path := self._file_in_headings(item)):
+            path = self._file_in_headings(item) if label and label[1] not in known else None
+            if path:
                 self._contract.partly_edited.add(path)
 
     def _file_of(self, block: FencedBlock, lead: _Lead) -> str | None:

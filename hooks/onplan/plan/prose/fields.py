@@ -44,10 +44,11 @@ def _fields_on_line(item: Item) -> list[tuple[str, str]]:
     # A later field counts on the same line only where a copy from a web page has joined the lines.
     later = [mark for mark in later if mark[1][0].isupper() and text.count("`", 0, mark.start()) % 2 == 0]
     ends = [*(mark.start() for mark in later), len(text)]
-    return [
-        (squeeze(mark[1].lower().replace("_", " ").replace("-", " ")), text[mark.end() : end].strip())
-        for mark, end in zip([first, *later], ends, strict=True)
-    ]
+    fields = []
+    for mark, end in zip([first, *later], ends, strict=True):
+        name = squeeze(mark[1].lower().replace("_", " ").replace("-", " "))
+        fields.append((name, text[mark.end() : end].strip()))
+    return fields
 
 
 def _whole_value(item: Item, text: str) -> str:
@@ -90,7 +91,8 @@ def subjects_in(fields: Fields) -> dict[str, int]:
 
 def branch_in(fields: Fields) -> Stated | None:
     """Return the branch that the fields name: the code span in "`m1`" or "on `m1`", or else the first word."""
-    if not (field := fields.get("branch")):
+    field = fields.get("branch")
+    if not field:
         return None
     code = _CODE.search(field.text) if field.text.startswith(("`", "on ", "use ")) else None
     return _name(code[2] if code else _without_punctuation(field.text.partition(" ")[0]), field.line)
@@ -98,7 +100,8 @@ def branch_in(fields: Fields) -> Stated | None:
 
 def log_row_in(fields: Fields) -> Stated | None:
     """Return the Task cell that the fields ask for, as in "the Task cell is `M1/01-tabs`"."""
-    if not (field := fields.get("log row")):
+    field = fields.get("log row")
+    if not field:
         return None
     cell = field.text.partition(" is ")[2] or field.text
     code = _CODE.search(cell)

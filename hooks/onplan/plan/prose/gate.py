@@ -27,16 +27,19 @@ def gate_in_prose(section: Section, command: str | None) -> tuple[Gate, list[Use
 
     The prose may speak of the gate by the command that the config runs.
     """
-    gate, sayings = Gate(), []
-    for item in items_mentioning(section, "gate", "last line", *([command.lower()] if command else [])):
+    gate = Gate()
+    sayings = []
+    gate_words = ("gate", "last line", command.lower()) if command else ("gate", "last line")
+    for item in items_mentioning(section, *gate_words):
         text = item.sentence.replace(f"`{command}`", "`gate`") if command else item.sentence
-        if found := _LAST_LINE.search(text) or _PRINTS.search(text):
-            count = _COUNT.search(text, found.start())
-            tests = int(count[1].replace(",", "")) if count else None
-            gate = Gate(found[1] or found[2], gate.tests if tests is None else tests, item.line)
-            named = [span for span in item.sentence.split("`")[1::2] if span == command or span.endswith(" gate")]
-            words = " ".join(
-                [*named[:1], found[0].removeprefix("gate") if named else found[0], count[0] if count else ""]
-            )
-            sayings.append((Gate(gate.last_line, tests), Use(item.line, words, "gate")))
+        found = _LAST_LINE.search(text) or _PRINTS.search(text)
+        if not found:
+            continue
+        count = _COUNT.search(text, found.start())
+        tests = int(count[1].replace(",", "")) if count else None
+        gate = Gate(found[1] or found[2], gate.tests if tests is None else tests, item.line)
+        named = [span for span in item.sentence.split("`")[1::2] if span == command or span.endswith(" gate")]
+        phrase = f"{named[0]} {found[0].removeprefix('gate')}" if named else found[0]
+        use = Use(item.line, f"{phrase} {count[0] if count else ''}", "gate")
+        sayings.append((Gate(gate.last_line, tests), use))
     return gate, [use for said, use in sayings if said.last_line == gate.last_line and said.tests in (None, gate.tests)]

@@ -6,7 +6,7 @@ from itertools import chain
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
 from onplan.plan.contract import Listed
-from onplan.plan.file_list.words import clean, has_extension, without_paths
+from onplan.plan.file_list.words import clean_path, has_extension, without_paths
 from onplan.plan.model import Task
 from onplan.syntax.markdown import Section
 
@@ -43,7 +43,8 @@ def step_files(task: Task) -> list[Listed]:
     """Return those files, as allowed and not required. Each keeps its `written` form, as a step may omit the folder."""
     found = [_listed(word, task.line, None) for word in _HEADING_WORD.findall(task.title[:1000])]
     for line, names in chain(_orders(task.section), _dotnet_orders(task.section)):
-        found += (_listed(name, line, names[0].strip("`") if n else None) for n, name in enumerate(names))
+        for n, name in enumerate(names):
+            found.append(_listed(name, line, beside=names[0].strip("`") if n else None))
     return list(filter(None, found))
 
 
@@ -52,11 +53,13 @@ def _orders(section: Section) -> Iterator[tuple[int, list[str]]]:
     for index in sorted(set(section.mentions("`", "/")).intersection(section.mentions(*_VERBS))):
         text = section.document.lines[index][:2000].strip(" \t-+#").lstrip("0123456789.) ")
         lowered = text.lower()
-        forms = [form for needed, form in _FORMS if needed in lowered]
-        for found in (found for form in forms for found in form.finditer(text)):
-            words = without_paths(found.groupdict().get("object") or "")
-            if not _ONLY_REFERS.search(words) and not _RULED_OUT.search(without_paths(text), 0, found.start()):
-                yield index + 1, _NAME.findall(found["paths"])
+        for needed, form in _FORMS:
+            if needed not in lowered:
+                continue
+            for found in form.finditer(text):
+                words = without_paths(found.groupdict().get("object") or "")
+                if not _ONLY_REFERS.search(words) and not _RULED_OUT.search(without_paths(text), 0, found.start()):
+                    yield index + 1, _NAME.findall(found["paths"])
 
 
 def _dotnet_orders(section: Section) -> Iterator[tuple[int, list[str]]]:
@@ -68,7 +71,7 @@ def _dotnet_orders(section: Section) -> Iterator[tuple[int, list[str]]]:
 
 def _listed(text: str, line: int, beside: str | None) -> Listed | None:
     """Return the text as an allowed file, or None if it is not a single file."""
-    path = clean(text.strip("`").rstrip("."))
+    path = clean_path(text.strip("`").rstrip("."))
     if not path or not has_extension(path) or not is_single_path(path):
         return None
     return Listed(path, "any", False, line, path, beside)

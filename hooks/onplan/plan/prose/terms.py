@@ -1,6 +1,6 @@
-"""The fields that bind a task's commit without helping to find it.
+"""Reads the fields that bind a task's commit without helping to find it: `Line limit:` and `Depends on:`.
 
-The tasks that a `Depends on:` field names: by id, link, number or short name. The field is often prose.
+The second is often prose. It may name a task by id, link, number or short name.
 """
 
 from collections.abc import Iterator
@@ -21,7 +21,6 @@ _EXAMPLES = {
     "depends on": "`M1/00-setup`",
 }
 
-
 _ID = regex(r"[\w][\w./#-]*\w|\d")
 _LINKED_PLAN = regex(r"(?:\.{1,2}/){0,9}([^()\s:#]{1,300})\.md(?:#.*)?")
 _ASIDE = regex(r" \([^()]*\)?")
@@ -31,7 +30,7 @@ _NUMBERS = regex(
     r"(?: ?(?:[-–]|to|through) ?(?P<last>\d{1,3}))?(?=$|[ :.](?!\d))(?P<rest>.*)"
 )
 _SHORT_NAME = regex(r"(?:(?:task|the) )?(\w[\w-]{0,80})(?: task)?")
-_NOTHING = ("none", "nothing", "any", "no")
+_ENDS_THE_LIST = ("none", "nothing", "any", "no")
 _LONGEST_RANGE = 50
 
 
@@ -46,20 +45,31 @@ def read_terms(contract: Contract, fields: Fields) -> None:
 
 def _read_line_limit(contract: Contract, fields: Fields) -> None:
     name = "line limit" if "line limit" in fields else "max lines"
-    if not (field := fields.get(name)):
+    field = fields.get(name)
+    if not field:
         return
     number = field.text.strip("`* ").partition(" ")[0].strip("`*.").replace(",", "")
     if number.isdecimal() and len(number) < 10:
-        contract.max_lines, contract.limit_line = int(number), field.line
+        contract.max_lines = int(number)
+        contract.limit_line = field.line
         contract.use(field.line, f"{name} {field.text.partition(' ')[0]}", "line-limit")
     else:
         _warn(contract, name, field)
 
 
 def _read_dependencies(contract: Contract, fields: Fields) -> None:
-    if not (field := fields.get("depends on")):
+    field = fields.get("depends on")
+    if not field:
         return
-    found = dependencies_in(field.text)
+    found = {}  # each name, and whether it is plainly an id; any other may turn out to be no task
+    text = field.text
+    for link in LINK.finditer(field.text):
+        if plan := _LINKED_PLAN.fullmatch(link[2]):
+            found[plan[1]] = False
+            text = text.replace(link[0], ",")
+    found |= {name: not name.isdigit() for name in _ids_in(text)}
+    for name in _loose_names_in(text):
+        found.setdefault(name, False)
     contract.depends_on |= dict.fromkeys(found, field.line)
     contract.loosely_named |= {name for name, is_an_id in found.items() if not is_an_id}
     contract.use(field.line, " ".join(["depends on", *found]), "order")
@@ -75,19 +85,6 @@ def _warn(contract: Contract, name: str, field: Stated) -> None:
         contract.faults.append(Fault(problem, fix, field.line, "warning"))
 
 
-def dependencies_in(value: str) -> dict[str, bool]:
-    """Return each name in the field, and whether it is plainly an id. Any other may turn out to be no task."""
-    found = {}
-    for link in LINK.finditer(value):
-        if plan := _LINKED_PLAN.fullmatch(link[2]):
-            found[plan[1]] = False
-            value = value.replace(link[0], ",")
-    found |= {name: not name.isdigit() for name in _ids_in(value)}
-    for name in _loose_names_in(value):
-        found.setdefault(name, False)
-    return found
-
-
 def _ids_in(value: str) -> Iterator[str]:
     """Yield the words before any bracket that have a digit, and a slash or code marks, and are no source file."""
     for name in _ID.findall(value.partition(" (")[0]):
@@ -101,7 +98,7 @@ def _loose_names_in(value: str) -> Iterator[str]:
     counts_tasks = False  # after "task 1", a bare number is a task even with more words behind it
     for part in _BETWEEN.split(_ASIDE.sub("", value).partition(". ")[0]):
         text = part.replace("`", "").strip(" *.")
-        if text.partition(" ")[0].lower() in _NOTHING:
+        if text.partition(" ")[0].lower() in _ENDS_THE_LIST:
             return
         numbers = _NUMBERS.match(text)
         if numbers and (numbers["task"] or counts_tasks or not numbers["rest"]):
