@@ -78,6 +78,8 @@ class PlannedFiles:
         """Return the file as a task that lists it will leave it."""
         task, listed = scope.task, scope.entry_for(path)
         before = self.before(task, path)
+        if listed and listed.action in ("modify", "delete") and before.exists is False and not listed.given:
+            return before  # a fault of that task, which mends nothing for the later ones
         if listed and listed.action == "delete":
             if listed.required:
                 return _NO_FILE._replace(last_task=task)

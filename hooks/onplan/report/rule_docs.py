@@ -10,10 +10,10 @@ from onplan.base.text import regex
 from onplan.base.wrapping import wrapped
 from onplan.config import PRESET_ERRORS
 from onplan.report.formats.text import Painter
+from onplan.syntax.markdown import LINK
 from onplan.verdict import RULES
 
 _FENCE = regex(r"(?ms)^(`{3,})\w*\n(.*?)^\1\n")
-_LINK = regex(r"\[([^\[\]]+)\]\([\w./#-]+\)")
 _BOLD = regex(r"(?m)^\*\*(.+?)\*\*")
 _BETWEEN_ITEMS = regex(r"\n(?=- )")
 _ABOUT_EXAMPLES = "Here `onplan check` stands in for the hooks: it gives the same verdict, and commits nothing."
@@ -42,7 +42,7 @@ def _common_options(rule: str) -> str:
 
 def without_links(rule: str) -> str:
     """Return the section as Markdown for a place that has no docs/ beside it. Each link leaves its words."""
-    return _LINK.sub(r"\1", as_markdown(rule))
+    return LINK.sub(r"\1", as_markdown(rule))
 
 
 def as_text(rule: str, colour: bool = False) -> str:

@@ -16,19 +16,21 @@ from onplan.plan.model import Task
 from onplan.review.code_lines import CodeLine, Syntax, code_lines, syntax_of
 from onplan.review.diffs import text_of
 from onplan.review.model import UnheldItem
+from onplan.syntax.fences import SHELL_LANGUAGES
 
 _SCRIPT = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro", "html")
-_SHELLS = ("sh", "bash", "shell", "zsh", "powershell", "pwsh", "console")
 # A block in one of these languages that names no file can only be for a file with one of these extensions.
 _EXTENSIONS = {
     **dict.fromkeys(("python", "py"), ("py", "pyi")),
     **dict.fromkeys(("javascript", "js", "jsx", "typescript", "ts", "tsx"), _SCRIPT),
     **dict.fromkeys(("rust", "rs"), ("rs",)),
     **dict.fromkeys(("go", "golang"), ("go",)),
-    **dict.fromkeys(("sh", "bash", "shell", "zsh"), ("sh", "bash", "zsh", "bats")),
-    **dict.fromkeys(("powershell", "pwsh"), ("ps1", "psm1")),
     "java": ("java",),
-    "console": (),
+    **dict.fromkeys(SHELL_LANGUAGES, ()),  # those that only show a session are for no file
+    **dict.fromkeys(("sh", "bash", "shell", "zsh"), ("sh", "bash", "zsh", "bats")),
+    **dict.fromkeys(("powershell", "pwsh", "ps1"), ("ps1", "psm1")),
+    **dict.fromkeys(("cmd", "bat"), ("cmd", "bat")),
+    "fish": ("fish",),
 }
 # A block that these words lead up to may show what not to write. If it does not, its lines are only read needlessly.
 _MAY_BE_A_WARNING = regex(
@@ -88,7 +90,7 @@ class CodeBlock(NamedTuple):
     def is_command(self) -> bool:
         """Whether it is in a shell's language, and no script is named for it."""
         language = self.text.language
-        return language in _SHELLS and not any(_extension(path) in _EXTENSIONS[language] for path in self.files)
+        return language in SHELL_LANGUAGES and not any(_extension(path) in _EXTENSIONS[language] for path in self.files)
 
     def is_optional(self, at: int) -> bool:
         return at in self.text.elisions or (self.has_label and at == 0)
