@@ -38,17 +38,22 @@ def judge(case: Case, options: Options) -> Verdict:
         findings += _strays_at_a_guess(guessed)
     verdict = _blank_verdict(case, guessed)
     if not verdict.is_governed and "subject" in options.rules:  # nobody has asked for rules here, so nothing refuses
-        findings = [_lowered(finding) for finding in [*findings, *could_not_check(unchecked)]]
+        findings = [_lowered(finding) for finding in findings + could_not_check(unchecked)]
         unchecked = {}
     verdict.unchecked = unchecked
-    verdict.findings = [*graded(findings, case.config, _waivers(case, findings)), *could_not_check(unchecked)]
+    verdict.findings = graded(findings, case.config, _waivers(case, findings))
+    verdict.findings += could_not_check(unchecked)
     verdict.findings += _idle_waivers(case, verdict.findings, options)
     if "plan" in options.rules:
         verdict.findings += config_findings(case)
     # A repeated task explains its other findings, so it comes first. Companions are the least urgent.
     verdict.findings.sort(key=lambda finding: (finding.rule != "once", bool(finding.companion)))
-    if not unchecked:
-        _add_detail(verdict, case, findings, options)
+    if unchecked:
+        return verdict
+    if case.tasks and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
+        verdict.stat = stat_table(case, findings)
+    if options.locate:
+        verdict.findings = [_located(case.change, finding) for finding in verdict.findings]
     return verdict
 
 
@@ -80,7 +85,8 @@ def _strays_at_a_guess(guessed: Case) -> list[Finding]:
 
 def _blank_verdict(case: Case, guessed: Case | None) -> Verdict:
     """Return a verdict that says what the commit is, with no findings yet."""
-    change, shown = case.change, guessed or case
+    change = case.change
+    shown = guessed or case
     tasks = [task.key for task in shown.tasks] or [tie.key for tie in case.identity.copied]
     verdict = Verdict(change.commit, change.message.subject, shown.kind, tasks)
     verdict.time = change.time
@@ -105,7 +111,8 @@ def _waivers(case: Case, findings: list[Finding]) -> list[Waiver]:
     named = {(waiver.rule, waiver.path) for waiver in waivers}
     left = [f for f in findings if f.path and not f.is_granted and (f.rule, f.path) not in named]
     for n, waiver in enumerate(waivers):
-        if not waiver.path and (finding := next((f for f in left if f.rule == waiver.rule), None)):
+        finding = next((f for f in left if f.rule == waiver.rule), None)
+        if finding and not waiver.path:
             left.remove(finding)
             waivers[n] = waiver._replace(path=finding.path)
     return waivers
@@ -115,7 +122,8 @@ def graded(findings: list[Finding], config: Config, waivers: list[Waiver]) -> li
     """Return the findings at the severity that the config gives their rule, with those that a waiver covers waived."""
     findings = [_lowered(finding) if config.level(finding.rule) == "warning" else finding for finding in findings]
     for waiver in waivers:
-        if waiver.reason and config.can_waive(waiver.rule) and (n := _waived_by(waiver, findings)) is not None:
+        n = _waived_by(waiver, findings)
+        if n is not None and waiver.reason and config.can_waive(waiver.rule):
             findings[n] = findings[n]._replace(severity="waived", waiver=waiver.reason)
     return findings
 
@@ -137,7 +145,8 @@ def _idle_waivers(case: Case, findings: list[Finding], options: Options) -> Iter
     if case.kind in (*REPLAYED, "merge"):
         return  # a copied message's waivers were for the original
     rule_of_another_layer = "gate" if case.change.is_final else "plan-widened"
-    used = {(f.rule, path, f.waiver) for f in findings if f.waiver for path in (None, f.path)}
+    used = {(finding.rule, finding.path, finding.waiver) for finding in findings if finding.waiver}
+    used |= {(rule, None, reason) for rule, _, reason in used}  # a waiver may leave the path out
     for waiver in case.change.message.waivers:
         reported_as = waiver.rule if waiver.rule in RULES else "subject"
         if waiver not in used and waiver.rule != rule_of_another_layer and reported_as in options.rules:
@@ -156,14 +165,6 @@ def _why_idle(waiver: Waiver, config: Config) -> str:
     return "it matches no single finding" if waiver.reason else "it gives no reason after ` -- `"
 
 
-def _add_detail(verdict: Verdict, case: Case, findings: list[Finding], options: Options) -> None:
-    """Add what only a report needs: the table of planned against actual, and a line for each annotation."""
-    if case.tasks and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
-        verdict.stat = stat_table(case, findings)
-    if options.locate:
-        verdict.findings = [_located(case.change, finding) for finding in verdict.findings]
-
-
 def _located(change: Change, finding: Finding) -> Finding:
     """Return a finding about a whole modified file with its `anchor` set to the first changed line."""
     file = change.files.get(finding.path) if finding.path else None
@@ -172,4 +173,6 @@ def _located(change: Change, finding: Finding) -> Finding:
     blobs = change.before.blobs
     size = blobs.measure(file.new.oid)
     hunks = [] if size.is_binary else blobs.hunks(file.old.oid, file.new.oid)
-    return finding._replace(anchor=min(hunks[0].new_start + 1, max(size.git_lines, 1))) if hunks else finding
+    if not hunks:
+        return finding
+    return finding._replace(anchor=min(hunks[0].new_start + 1, max(size.git_lines, 1)))

@@ -3,8 +3,6 @@
 No rule holds them, so a range's report names each one for its reviewer.
 """
 
-from collections.abc import Iterable
-
 from onplan.base.paths import folders_above, name_of
 from onplan.catalog.catalog import Catalog
 from onplan.config import CONFIG_PATH, is_markdown
@@ -21,9 +19,12 @@ def files_beside_plans(case: Case) -> list[str]:
     if not paths:
         return []
     catalogs = (case.catalog.after(case.change.files.values()), case.catalog)
-    others = [path for path in paths if _instructs_agents(path) or not any(c.plan(path).tasks for c in catalogs)]
-    given = {path for catalog in catalogs for path in _given_among(others, catalog)} if others else set()
-    return [path for path in others if path not in given]
+    for catalog in catalogs:
+        paths = [path for path in paths if _instructs_agents(path) or not catalog.plan(path).tasks]
+    if not paths:
+        return []
+    given = _given_among(paths, catalogs[0]) | _given_among(paths, catalogs[1])
+    return [path for path in paths if path not in given]
 
 
 def _passed_as_planning(case: Case) -> list[str]:
@@ -31,14 +32,16 @@ def _passed_as_planning(case: Case) -> list[str]:
     if case.kind in ("planning", "exempt") or (squash and squash.granted):
         work = set(work_paths(case.change, case.config, case.catalog))
         return [path for path in case.change.files if path not in work]
-    # A task's commit may write anything among its tool's records. Markdown is expected there.
+    # A task's commit may write anything among its tool's bookkeeping. Markdown is expected there.
     scopes = [scope for scope in case.scopes if scope.task.has_bookkeeping]
     if not scopes:
         return []
-    unusual = (path for path in case.change.files if not is_markdown(path) or _instructs_agents(path))
-    return [
-        path for path in unusual if any(scope.task.is_bookkeeping(path) and not scope.lists(path) for scope in scopes)
-    ]
+    found = []
+    for path in case.change.files:
+        is_unusual = not is_markdown(path) or _instructs_agents(path)
+        if is_unusual and any(scope.task.is_bookkeeping(path) and not scope.lists(path) for scope in scopes):
+            found.append(path)
+    return found
 
 
 def _instructs_agents(path: str) -> bool:
@@ -46,9 +49,9 @@ def _instructs_agents(path: str) -> bool:
     return name_of(path).lower() in _AGENTS_INSTRUCTIONS
 
 
-def _given_among(paths: list[str], catalog: Catalog) -> Iterable[str]:
-    """Yield the paths that a task hands over, whose plan is in a folder above them."""
+def _given_among(paths: list[str], catalog: Catalog) -> set[str]:
+    """Return the paths that a task hands over, whose plan is in a folder above them."""
     folders = folders_above(paths)
-    plans = (catalog.plan(plan) for plan in catalog.governing_plans if plan.rpartition("/")[0] in folders)
-    given = GivenFiles(task for plan in plans for task in plan.tasks if task.has_exact_list)
-    return (path for path in paths if path in given)
+    above = [plan for plan in catalog.governing_plans if plan.rpartition("/")[0] in folders]
+    given = GivenFiles(task for task in catalog.only(above).tasks() if task.has_exact_list)
+    return {path for path in paths if path in given}

@@ -43,7 +43,8 @@ def _is_release_request(case: Case) -> bool:
     branch = case.placement.branch
     if not branch or not case.placement.into:
         return False
-    return branch in case.config.plans_from or branch.partition("/")[0].partition("-")[0] in _GATHERING_BRANCHES
+    first_word = branch.partition("/")[0].partition("-")[0]
+    return branch in case.config.plans_from or first_word in _GATHERING_BRANCHES
 
 
 def _was_made_elsewhere(case: Case, own_branch: str) -> bool:

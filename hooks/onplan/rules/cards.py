@@ -52,12 +52,10 @@ def _in_steps(plan: Plan) -> set[str]:
 
 def _other_terms(plan: Plan) -> list[object]:
     """Return what else the plan holds a commit to, without the lines on which it says so."""
-    contracts = [task.contract for task in plan.tasks]
-    return [
-        (
-            {listed.path for listed in contract.forbidden},
-            {check._replace(line=0) for check in contract.checks},
-            (contract.is_closed, bool(contract.open_line), contract.max_lines, {*contract.depends_on}),
-        )
-        for contract in contracts
-    ]
+    terms: list[object] = []
+    for task in plan.tasks:
+        contract = task.contract
+        terms.append({listed.path for listed in contract.forbidden})
+        terms.append({check._replace(line=0) for check in contract.checks})
+        terms.append((contract.is_closed, bool(contract.open_line), contract.max_lines, set(contract.depends_on)))
+    return terms

@@ -1,7 +1,7 @@
 """A `Case` is everything that a rule may look at: one change, its tasks, its config and plans, and what came before."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from onplan.base import limits
@@ -46,10 +46,7 @@ class Widening(NamedTuple):
 
 
 class Case:
-    """One change, ready to be judged. `commits` has what came before it.
-
-    `receipt` is the gate's, for a commit that is being made.
-    """
+    """One change, ready to be judged. `commits` has what came before it, and `receipt` the gate's last pass."""
 
     def __init__(
         self,
@@ -76,8 +73,8 @@ class Case:
         self.kind = identity.kind
         self.tasks = identity.tasks
         self.scopes = [Scope(task, change.before, change.files) for task in self.tasks]
-        # With those of the finished tasks whose follow-ups a squash also holds.
-        self.all_scopes = [*self.scopes, *(Scope(task, change.before, change.files) for task in identity.followed)]
+        # A squash may also hold follow-ups of finished tasks, whose scopes count here too.
+        self.all_scopes = self.scopes + [Scope(task, change.before, change.files) for task in identity.followed]
 
     def with_widening(self, widening: Widening) -> "Case":
         return Case(self.change, self.identity, self.governing, self.commits, self.placement, self.receipt, widening)
@@ -110,12 +107,12 @@ class Case:
 
     @cached_property
     def _logs_of_tasks(self) -> set[str]:
-        """The catalog does not know the subproject of a plan that first appears in this commit."""
+        """The tasks' own logs. The catalog does not know that of a plan which first appears in this commit."""
         return set(map(self.log_of, self.tasks))
 
     def log_change(self, log: str) -> LogChange:
         """Return the rows that the change adds to a log and takes from it."""
-        return self.commits.records.logs.between(log, self.change.old_entry(log), self.change.new_entry(log))
+        return self.commits.records.logs.changed_by(self.change, log)
 
     def read(self, entry: Entry | None, path: str, limit: int) -> bytes:
         """Return a file's content, or nothing if it is absent. One past the limit is an error that names `path`."""
@@ -124,19 +121,9 @@ class Case:
 
     def evaluator(self, scope: Scope, files: Snapshot | None = None) -> Evaluator:
         """Return what works out a task's checks: on the files as this commit leaves them, unless others are given."""
-
-        def is_plan_or_log(path: str) -> bool:
-            return self.is_log(path) or scope.is_among_plans(path, self.config)
-
         files = files or Snapshot(self.change.before, self.change.files)
-        return Evaluator(scope, files, is_plan_or_log, lambda: self.commits.tree_before(scope.task))
-
-    def marks_finished(self, task: Task) -> bool:
-        """Return True if the task has its tool's summary after this commit, or all its boxes ticked."""
-        after = self.catalog.after(self.change.files.values())
-        plan = after.plan(task.plan)
-        is_ticked = any(other.id == task.id and plan.is_ticked(other) for other in plan.tasks)
-        return is_ticked or after.summary_status(task) == "finished"
+        is_skipped = partial(is_plan_or_log, scope, self.is_log, self.config)
+        return Evaluator(scope, files, is_skipped, lambda: self.commits.tree_before(scope.task))
 
     def unread_entries(self, task: Task) -> list[Fault]:
         """Return the entries of the task's list that were not understood. If it is left open, they refuse nothing."""
@@ -151,9 +138,11 @@ class Case:
         """
         if path in self._own_plain_plans:
             return True
+        if not self.config.is_plan_file(path):
+            return False
         file = self.change.files[path]
-        entries = (entry for entry in (file.old, file.new) if entry and entry.is_file)
-        return self.config.is_plan_file(path) and any(self.catalog.index.plan(path, e.oid).governs for e in entries)
+        versions = [entry.oid for entry in (file.old, file.new) if entry and entry.is_file]
+        return any(self.catalog.index.plan(path, oid).governs for oid in versions)
 
     @cached_property
     def _own_plain_plans(self) -> set[str]:
@@ -165,7 +154,7 @@ class Case:
         return GivenFiles(self.tasks)
 
     def is_finished_state(self, scope: Scope) -> bool:
-        """Return True if the commit leaves the task's files just as the plan says, with nothing before or after."""
+        """Return True if the commit is all of the task's work, so that it must leave the files as the plan says."""
         squash = self.identity.squash
         is_amended = squash and (squash.has_unplanned or scope.task.key in squash.amended)
         return not scope.task.takes_several_commits and not is_amended
@@ -185,17 +174,20 @@ class Case:
         if len(self.all_scopes) < 2:
             return [scope for scope in self.all_scopes if scope.lists(path)]
         by_file, with_patterns = self._scopes_by_file
-        return [*by_file.get(path, ()), *(scope for scope in with_patterns if scope.lists(path))]
+        return by_file.get(path, []) + [scope for scope in with_patterns if scope.lists(path)]
 
     @cached_property
     def _scopes_by_file(self) -> tuple[dict[str, list[Scope]], list[Scope]]:
         """The scopes that list only files, by each file; and those with a folder or a glob, which must be asked."""
         by_file: dict[str, list[Scope]] = {}
+        with_patterns = []
         for scope in self.all_scopes:
             if scope.lists_only_files:
                 for listed in scope.files:
                     by_file.setdefault(listed.path, []).append(scope)
-        return by_file, [scope for scope in self.all_scopes if not scope.lists_only_files]
+            else:
+                with_patterns.append(scope)
+        return by_file, with_patterns
 
     def stop(self, task: Task | None = None) -> str:
         """Return the end of a sentence that says to stop and report: on this task, or else on the commit's only one."""
@@ -240,6 +232,11 @@ class Case:
         if self.change.origin != "index" or len(self.change.parents) != 1:  # a stash holds only what HEAD lacks
             return "Undo that change." if self.change.old_entry(path) else "Move the file out of the work tree."
         return f"Set it aside: `{stash_command(path)}`."
+
+
+def is_plan_or_log(scope: Scope, is_log: Callable[[str], bool], config: Config, path: str) -> bool:
+    """Return True for a path that a task's checks skip: a log, a plan, or the bookkeeping of the plan's tool."""
+    return is_log(path) or scope.is_among_plans(path, config)
 
 
 def stop_step(task: Task | None) -> str:

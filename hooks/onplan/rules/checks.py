@@ -18,7 +18,7 @@ from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
 # Where a commit stands in its task. It is "unknown" if the task takes any number of commits, and nothing marks its end.
-Stage = Literal["on the way", "finished", "unknown", "follow-up"]
+_Stage = Literal["on the way", "finished", "unknown", "follow-up"]
 
 _MOST_FILES = 10
 _STEPS = {
@@ -41,39 +41,46 @@ def check(case: Case) -> Iterator[Finding]:
             yield from _check_task(case, Scope(task, case.change.before, case.change.files), "finished")
 
 
-def _stage(case: Case, task: Task) -> Stage:
+def _stage(case: Case, task: Task) -> _Stage:
     if task in case.identity.followed or (case.kind == "follow-up" and not task.is_open_ended):
         return "follow-up"
     if not task.takes_several_commits:
         return "finished"
+    state = case.state(task)
     if not task.is_open_ended:
-        used = {
-            subject
-            for attribution in case.identity.attributions
-            if attribution.task is task
-            for subject in attribution.subjects
-        }
-        return "finished" if used.issuperset(case.state(task).unused_subjects()) else "on the way"
-    if case.state(task).is_marked_finished:
+        used = next(subjects for other, subjects in case.identity.attributions if other is task)
+        return "finished" if set(used).issuperset(state.unused_subjects()) else "on the way"
+    if state.is_marked_finished:
         return "follow-up"
-    if case.marks_finished(task):
+    if _is_marked_finished_after(case, task):
         return "finished"
     return "on the way" if task.can_be_marked_finished else "unknown"
 
 
 def _marked_finished(case: Case) -> Iterator[Task]:
     """Yield the tasks with blocks that a planning commit marks as finished, where no subject could have."""
-    changed = list(filter(case.config.is_plan_file, case.change.files))
-    summed_up = (task.plan for path in changed for task in case.catalog.lookup(summary_key(path)))
-    for path in sorted({*changed, *summed_up}):
+    plans = set()
+    for path in filter(case.config.is_plan_file, case.change.files):
+        plans.add(path)
+        plans.update(task.plan for task in case.catalog.lookup(summary_key(path)))  # it may be a plan's summary
+    for path in sorted(plans):
         for task in case.catalog.plan(path).tasks:
-            is_marked = task.blocks and task.is_open_ended and case.marks_finished(task)
+            is_marked = task.blocks and task.is_open_ended and _is_marked_finished_after(case, task)
             if is_marked and not case.state(task).is_marked_finished:
                 yield task
 
 
-def _check_task(case: Case, scope: Scope, stage: Stage) -> Iterator[Finding]:
-    evaluator, unmatched = case.evaluator(scope), []
+def _is_marked_finished_after(case: Case, task: Task) -> bool:
+    """Return True if the task has its tool's summary after this commit, or all its boxes ticked."""
+    after = case.catalog.after(case.change.files.values())
+    plan = after.plan(task.plan)
+    is_ticked = any(other.id == task.id and plan.is_ticked(other) for other in plan.tasks)
+    return is_ticked or after.summary_status(task) == "finished"
+
+
+def _check_task(case: Case, scope: Scope, stage: _Stage) -> Iterator[Finding]:
+    evaluator = case.evaluator(scope)
+    unmatched = []
     for planned in scope.contract.checks_of("checks"):
         if stage == "on the way" and not planned.is_for_each_commit:
             continue
@@ -87,7 +94,8 @@ def _check_task(case: Case, scope: Scope, stage: Stage) -> Iterator[Finding]:
 
 def _unheld(case: Case, scope: Scope, unmatched: list[Fault]) -> Iterator[Finding]:
     """Report the checks that cannot be held. Where a fault of the plan only warns, that must not let the commit by."""
-    task, step = scope.task, case.cannot_hold(scope.task)
+    task = scope.task
+    step = case.cannot_hold(task)
     for fault in unmatched:
         yield Finding("plan", fault.message, step, task.plan, fault.line, task.plan, fault.line)
     faults = [*scope.contract.bad_blocks, *unmatched]
@@ -96,7 +104,7 @@ def _unheld(case: Case, scope: Scope, unmatched: list[Fault]) -> Iterator[Findin
         yield Finding("checks", message, step, None, None, task.plan, faults[0].line)
 
 
-def _findings(case: Case, scope: Scope, stage: Stage, planned: Check, evaluator: Evaluator) -> Iterator[Finding]:
+def _findings(case: Case, scope: Scope, stage: _Stage, planned: Check, evaluator: Evaluator) -> Iterator[Finding]:
     failures = evaluator.failures(planned)
     if stage == "follow-up" and not planned.is_for_each_commit:
         failures = _only_new(case, scope, planned, failures)

@@ -17,13 +17,11 @@ from onplan.scope.scope import Scope
 from onplan.verdict import Finding, StatRow
 
 UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}
-
-
 _FORMS = {"added": "+{}", "removed": "-{}", "changed": "{} changed", "files": "{} files"}
 _TOTALS: tuple[Quantity, ...] = ("files", "added", "removed")
 
 
-class _Wrong(NamedTuple):
+class _WrongFigure(NamedTuple):
     """A figure of the plan that the commit does not meet, with both in words."""
 
     path: str | None
@@ -73,11 +71,12 @@ def check(case: Case) -> Iterator[Finding]:
                 reported.add(listed.path)
                 step = f"Make and stage the planned change. If the plan does not fit the code, {case.stop(scope.task)}"
                 yield Finding("diff-stat", problem, step, listed.path, None, scope.task.plan, listed.line)
-        wrong_by_path: dict[str | None, list[_Wrong]] = {}
+        wrong_by_path: dict[str | None, list[_WrongFigure]] = {}
         for wrong in (*_wrong_numbers(case, scope), *_wrong_lengths(case, scope)):
             if wrong.path not in reported:
                 wrong_by_path.setdefault(wrong.path, []).append(wrong)
-        yield from (_as_finding(case, scope, wrong) for wrong in wrong_by_path.values())
+        for figures in wrong_by_path.values():
+            yield _as_finding(case, scope, figures)
 
 
 def _departure(case: Case, scope: Scope, listed: Listed) -> str | None:
@@ -110,10 +109,9 @@ def _departs_from_part(case: Case, scope: Scope, listed: Listed, file: FileChang
         is_alone = len(case.scopes) == 1 and scope.task.takes_several_commits and not case.is_shared(file.path, scope)
         return is_alone and file.action == "delete" and listed.action in ("create", "modify")
     # Within a squash one task may delete what another created, but a modified file must show.
-    must_show = (
-        listed.action == "modify" and case.is_finished_state(scope) and not case.is_granted_by_squash(listed.path)
-    )
-    return must_show and _departs_from_whole(case, listed, file)
+    if listed.action != "modify" or not case.is_finished_state(scope) or case.is_granted_by_squash(listed.path):
+        return False
+    return _departs_from_whole(case, listed, file)
 
 
 def _numbers_to_hold(case: Case, scope: Scope) -> list[Number]:
@@ -137,45 +135,40 @@ def _measured(change: Change, what: Quantity, path: str | None) -> int:
     if what == "files":
         return sum(not file.moved_to for file in change.files.values())
     files = [change.files.get(path)] if path else list(change.files.values())
-    return sum(_line_count(change, file, what) for file in files if file)
-
-
-def _line_count(change: Change, file: FileChange, what: Quantity) -> int:
-    return quantity(what, *change.line_counts(file))
-
-
-def _holds(case: Case, number: Number) -> bool:
-    actual = _measured(case.change, number.what, number.path)
-    return admits(number, actual, case.config) or _holds_without_rename(case.change, number)
+    return sum(quantity(what, *change.line_counts(file)) for file in files if file)
 
 
 def _holds_without_rename(change: Change, number: Number) -> bool:
-    """A plan may count a new file whole, though git pairs it with a deleted one."""
+    """Return True if the figure is right for a new or deleted file counted whole, though git sees a rename."""
     file = change.files.get(number.path) if number.path else None
     if not file or not (file.moved_from or file.moved_to):
         return False
-    return number.value == _line_count(change, FileChange(file.path, file.old, file.new), number.what)
+    unpaired = FileChange(file.path, file.old, file.new)
+    return number.value == quantity(number.what, *change.line_counts(unpaired))
 
 
-def _wrong_numbers(case: Case, scope: Scope) -> Iterator[_Wrong]:
+def _wrong_numbers(case: Case, scope: Scope) -> Iterator[_WrongFigure]:
     for number in _numbers_to_hold(case, scope):
-        if not _holds(case, number):
-            found = counted(_measured(case.change, number.what, number.path), UNITS[number.what])
+        actual = _measured(case.change, number.what, number.path)
+        if not admits(number, actual, case.config) and not _holds_without_rename(case.change, number):
+            found = counted(actual, UNITS[number.what])
             planned = f"at most {number.value}" if number.is_ceiling else str(number.value)
-            yield _Wrong(number.path, found, planned, number.line, is_sum=number.what == "changed")
+            yield _WrongFigure(number.path, found, planned, number.line, is_sum=number.what == "changed")
 
 
-def _wrong_lengths(case: Case, scope: Scope) -> Iterator[_Wrong]:
+def _wrong_lengths(case: Case, scope: Scope) -> Iterator[_WrongFigure]:
     for path, length in _lengths_to_hold(case, scope):
         evaluator = case.evaluator(scope)
         if any(evaluator.failures(length.widened(case.config.tolerance))):
-            yield _Wrong(path, counted(evaluator.length(length, path), "line"), planned_length(length), length.line)
+            found = counted(evaluator.length(length, path), "line")
+            yield _WrongFigure(path, found, planned_length(length), length.line)
 
 
-def _as_finding(case: Case, scope: Scope, wrong: list[_Wrong]) -> Finding:
+def _as_finding(case: Case, scope: Scope, wrong: list[_WrongFigure]) -> Finding:
     """Return one finding for all the wrong figures of a path, or of the whole commit."""
     wrong = [figure for figure in wrong if not figure.is_sum] or wrong  # a sum adds nothing to its parts
-    found, planned = " and ".join(w.found for w in wrong), " and ".join(w.planned for w in wrong)
+    found = " and ".join(figure.found for figure in wrong)
+    planned = " and ".join(figure.planned for figure in wrong)
     message = f"{wrong[0].path or 'the commit'} has {found}, but the plan says {planned}"
     step = f"Compare your change with the plan's steps. If the plan does not fit the code, {case.stop(scope.task)}"
     return Finding("diff-stat", message, step, wrong[0].path, None, scope.task.plan, wrong[0].line)
@@ -183,14 +176,22 @@ def _as_finding(case: Case, scope: Scope, wrong: list[_Wrong]) -> Finding:
 
 def stat_table(case: Case, findings: list[Finding]) -> list[StatRow]:
     """Return a row for each path that the tasks require or the commit changes, and one for any planned totals."""
-    change, planned = case.change, _planned(case)
+    change = case.change
+    planned = _planned(case)
     wrong = {f.path for f in findings if f.rule in ("diff-stat", "scope") and not f.is_granted}
-    rows, lengths = [], _lengths(case)
+    lengths = {}  # the planned and the actual one, of each file that the plan gives a length
+    for scope in case.scopes:
+        for path, length in _lengths_to_hold(case, scope):
+            lengths[path] = (planned_length(length), case.evaluator(scope).length(length, path))
+    rows = []
     for path in sorted({*filter(None, planned), *lengths, *change.files}):
-        words = planned.get(path) or ["not listed" if path in wrong else "allowed"]
+        words = planned.get(path, [])
         actual = _actual(change, path)
         if path in lengths:
-            words, actual = [*planned.get(path, ()), lengths[path][0]], f"{actual} {lengths[path][1]}"
+            words.append(f"{lengths[path][0]} long")
+            actual += f" {lengths[path][1]} long"
+        if not words:
+            words.append("not listed" if path in wrong else "allowed")
         rows.append(StatRow(path, " ".join(words), actual, path not in wrong))
     if None in planned:
         totals = (_FORMS[what].format(_measured(change, what, None)) for what in _TOTALS)
@@ -209,17 +210,9 @@ def _planned(case: Case) -> dict[str | None, list[str]]:
         has_both_sides = {number.path for number in numbers if number.what == "added"}
         for number in numbers:
             if number.what != "changed" or number.path not in has_both_sides:
-                planned.setdefault(number.path, []).append(_planned_number(number))
+                figure = _FORMS[number.what].format(number.value)
+                planned.setdefault(number.path, []).append(f"at most {figure}" if number.is_ceiling else figure)
     return planned
-
-
-def _lengths(case: Case) -> dict[str, tuple[str, str]]:
-    """Return the planned and the actual length, in words, of each file that the plan gives one."""
-    return {
-        path: (f"{planned_length(length)} long", f"{case.evaluator(scope).length(length, path)} long")
-        for scope in case.scopes
-        for path, length in _lengths_to_hold(case, scope)
-    }
 
 
 def _planned_action(listed: Listed) -> str:
@@ -228,11 +221,6 @@ def _planned_action(listed: Listed) -> str:
     if listed.moved_from:
         return f"rename from {listed.moved_from}"
     return "change" if listed.action == "any" else listed.action
-
-
-def _planned_number(number: Number) -> str:
-    figure = _FORMS[number.what].format(number.value)
-    return f"at most {figure}" if number.is_ceiling else figure
 
 
 def _actual(change: Change, path: str) -> str:

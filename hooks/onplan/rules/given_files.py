@@ -10,6 +10,7 @@ from onplan.base import limits
 from onplan.base.paths import Patterns, is_single_path
 from onplan.change import Blobs, Entry
 from onplan.plan.contract import Listed
+from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule, copy_command
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
@@ -22,8 +23,8 @@ def check(case: Case) -> Iterator[Finding]:
         for listed in scope.files:
             for path, source in copies_due(case, scope, listed).items():
                 if not case.is_shared(path, scope):
-                    findings = _check_copy(case, scope, path, source)
-                    yield from (found._replace(plan=scope.task.plan, plan_line=listed.line) for found in findings)
+                    for finding in _check_copy(case, scope.task, path, source):
+                        yield finding._replace(plan=scope.task.plan, plan_line=listed.line)
 
 
 def copies_due(case: Case, scope: Scope, listed: Listed) -> dict[str, str]:
@@ -38,8 +39,8 @@ def copies_due(case: Case, scope: Scope, listed: Listed) -> dict[str, str]:
     return {listed.path: listed.given} if is_due else {}
 
 
-def _check_copy(case: Case, scope: Scope, path: str, source: str) -> Iterator[Finding]:
-    change, task = case.change, scope.task
+def _check_copy(case: Case, task: Task, path: str, source: str) -> Iterator[Finding]:
+    change = case.change
     copy = change.new_entry(path)
     given = change.new_entry(source) if case.identity.is_self_planned else case.given.entry(source)
     if not given:
@@ -70,7 +71,8 @@ def _is_as_git_stores_it(case: Case, path: str, copy: Entry, given: Entry) -> bo
     attributes = _attributes(path, case.change.new_entry, blobs)
     if attributes.get("filter") == "lfs":
         return _is_pointer_to(copy, given, blobs)
-    if attributes.get("text", "set" if "eol" in attributes else "unset") == "unset":
+    text_by_default = "set" if "eol" in attributes else "unset"
+    if attributes.get("text", text_by_default) == "unset":
         return False
     copied, wanted = (blobs.read(entry.oid, limits.EDITED_FILE_BYTES) for entry in (copy, given))
     return len(wanted) <= limits.EDITED_FILE_BYTES and copied == wanted.replace(b"\r\n", b"\n")
@@ -86,8 +88,11 @@ def _is_pointer_to(pointer: Entry, content: Entry, blobs: Blobs) -> bool:
 def _attributes(path: str, entry_at: Callable[[str], Entry | None], blobs: Blobs) -> dict[str, str]:
     """Return a path's attributes, by the `.gitattributes` files that `entry_at` finds above it."""
     folders = path.split("/")[:-1]
-    entries = (entry_at("/".join([*folders[:depth], ".gitattributes"])) for depth in range(len(folders) + 1))
-    files = {n: blobs.read(e.oid, limits.CONFIG_BYTES) for n, e in enumerate(entries) if e and e.is_file}
+    files = {}
+    for depth in range(len(folders) + 1):
+        entry = entry_at("/".join([*folders[:depth], ".gitattributes"]))
+        if entry and entry.is_file:
+            files[depth] = blobs.read(entry.oid, limits.CONFIG_BYTES)
     return blobs.attributes(path, files) if files else {}
 
 

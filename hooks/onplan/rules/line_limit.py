@@ -80,20 +80,19 @@ def _check_file(case: Case, file: FileChange, oid: str, limit: Limit) -> Iterato
         owner = next((scope.task for scope in case.listing(path)), None)
         step += f" If that needs a file the task does not list, {case.stop(owner)}"
     message = f"{path} has {now} lines; the limit is {limit.lines}"
-    finding = Finding("line-limit", message, step, path, allowed + 1, limit.plan, limit.plan_line, was_over=was_over)
-    growth = f"{path} grows from {before} to {now} lines"
-    if not was_over:
-        yield finding
-    elif severity == "warning":
-        message = f"{growth}, over the limit of {limit.lines}"
-        yield finding._replace(message=message, help="Split it when you can.", severity="warning")
-    else:
-        yield finding._replace(message=f"{growth}; over the limit of {limit.lines}, it may only shrink")
+    if severity == "warning":
+        message = f"{path} grows from {before} to {now} lines, over the limit of {limit.lines}"
+        step = "Split it when you can."
+    elif was_over:
+        message = f"{path} grows from {before} to {now} lines; over the limit of {limit.lines}, it may only shrink"
+    line = allowed + 1  # the first one too many
+    yield Finding("line-limit", message, step, path, line, limit.plan, limit.plan_line, severity, was_over=was_over)
 
 
 def is_mended_by_merge(case: Case, path: str, lines_by_git: int) -> bool:
     """Return True if git's own merge would take the file over its limit, and this merge has made it shorter."""
-    entry, config = case.change.new_entry(path), case.config
+    config = case.config
+    entry = case.change.new_entry(path)
     if not entry or not entry.is_file or is_excluded(path, config, case.catalog.plans):
         return False
     file = case.change.files.get(path) or FileChange(path, entry, entry)
@@ -105,9 +104,12 @@ def is_mended_by_merge(case: Case, path: str, lines_by_git: int) -> bool:
 
 def _lines_before(case: Case, file: FileChange) -> int:
     """Return the length that a text file had before the change; in a merge, on its longest side."""
-    earlier = [file.baseline, *(tree.entry(file.path) for tree in case.change.parent_trees[1:])]
-    blobs = case.change.before.blobs
-    return max((blobs.lines_of_text(entry.oid) or 0 for entry in earlier if entry and entry.is_file), default=0)
+    on_other_sides = [tree.entry(file.path) for tree in case.change.parent_trees[1:]]
+    longest = 0
+    for entry in (file.baseline, *on_other_sides):
+        if entry and entry.is_file:
+            longest = max(longest, case.change.before.blobs.lines_of_text(entry.oid) or 0)
+    return longest
 
 
 def _check_total(case: Case, files: list[FileChange]) -> Iterator[Finding]:

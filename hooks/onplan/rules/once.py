@@ -29,7 +29,7 @@ def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
     if earlier and any(step.source == earlier for step in case.identity.undone):
         return  # it is a squash of that commit's revert and the task's redoing
     if earlier and not task.has_fixed_subjects and not _both_hold_work(case, task, earlier):
-        return  # such a tool writes its records in commits of their own, under any subject
+        return  # such a tool commits its bookkeeping separately, under any subject
     if earlier:
         follow_up = f", or commit it under a subject of its own with the trailer `Plan-Task: {task.id}`"
         step = f"Fold this into that commit{follow_up if case.config.follow_ups else ''}."
@@ -46,8 +46,8 @@ def _check_subject(case: Case, task: Task, subject: str) -> Iterator[Finding]:
 
 def _both_hold_work(case: Case, task: Task, earlier: str) -> bool:
     """Return True if this change and the earlier commit each change more than the tool's bookkeeping."""
-    changes = (case.change.files, case.commits.paths_changed_by([earlier]))
-    return not any(all(map(task.is_bookkeeping, paths)) for paths in changes)
+    changed_then = case.commits.paths_changed_by([earlier])
+    return not all(map(task.is_bookkeeping, case.change.files)) and not all(map(task.is_bookkeeping, changed_then))
 
 
 def _check_merge(case: Case) -> Iterator[Finding]:

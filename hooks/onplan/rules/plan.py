@@ -4,9 +4,8 @@ A task with a file list passes; one without, or with a path both allowed and for
 has since been cancelled or narrowed where it lands gets a warning.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from onplan.base import limits
 from onplan.base.text import first_few
@@ -19,9 +18,6 @@ from onplan.plan.contract import Fault
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding, Severity
-
-if TYPE_CHECKING:
-    from onplan.history.merges import Outdated
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -41,24 +37,22 @@ def _check_landing(case: Case) -> Iterator[Finding]:
     """Warn of work on a task that has been cancelled or narrowed where it lands."""
     from onplan.history.merges import outdated_by_merge, outdated_work  # a commit that is being made does without it
 
-    records = case.commits.records
-    if case.change.merge:
-        for work in outdated_by_merge(case.change, records):
-            yield _as_outdated(work, "the branch that it is merged into")
-    elif target := case.placement.target:
-        for work in outdated_work(case.change, case.tasks, case.catalog, target.tip, records):
-            yield _as_outdated(work, target.name)
-
-
-def _as_outdated(work: "Outdated", target: str) -> Finding:
-    task = work.task
-    what = f"commit {work.commit[:10]}" if work.commit else "the commit"
-    if work.withdrawn is None:
-        message = f"{what} is for task {task.id}, which {target} has since cancelled"
+    target = case.placement.target
+    if target and not case.change.merge:
+        branch = target.name
+        outdated = iter(outdated_work(case.change, case.tasks, case.catalog, target.tip, case.commits.records))
     else:
-        message = f"{what} changes {first_few(work.withdrawn)}, which {target} has since taken off task {task.id}"
-    step = "Ask whoever plans the work whether it is still wanted."
-    return Finding("plan", message, step, plan=task.plan, plan_line=task.line, severity="warning")
+        branch = "the branch that it is merged into"
+        outdated = outdated_by_merge(case.change, case.commits.records)
+    for work in outdated:
+        task = work.task
+        what = f"commit {work.commit[:10]}" if work.commit else "the commit"
+        if work.withdrawn is None:
+            message = f"{what} is for task {task.id}, which {branch} has since cancelled"
+        else:
+            message = f"{what} changes {first_few(work.withdrawn)}, which {branch} has since taken off task {task.id}"
+        step = "Ask whoever plans the work whether it is still wanted."
+        yield Finding("plan", message, step, plan=task.plan, plan_line=task.line, severity="warning")
 
 
 def _check_task(case: Case, task: Task) -> Iterator[Finding]:
@@ -86,17 +80,25 @@ def _check_changed_plans(case: Case) -> Iterator[Finding]:
 def _lost_dependencies(case: Case, after: Catalog) -> Iterator[Finding]:
     """Warn of each open task, in a plan that the commit leaves alone, whose dependency the commit takes away."""
     changed = case.change.files
-    ids_after = {task.id for path in changed for task in after.plan(path).tasks}
-    if all(task.id in ids_after for path in changed for task in case.catalog.plan(path).tasks):
+    if _task_ids(case.catalog, changed) <= _task_ids(after, changed):
         return
-    others = (after.plan(path) for path in after.governing_plans if path not in changed)
-    for task in (task for plan in others if plan.may_have_dependencies for task in plan.tasks):
-        for name, line in task.contract.depends_on.items():
-            lost = not after.depended_on(name, task) and case.catalog.depended_on(name, task)
-            if lost and not _is_met(case, name, lost[0], task) and not case.commits.has_commit(task):
-                problem = f"task {task.id} depends on {name}, but the commit removes task {lost[0].id}"
-                fault = Fault(problem, "Name the task that takes its place, or drop the dependency.", line, "warning")
-                yield as_finding(fault, task.plan)
+    for path in after.governing_plans:
+        if path not in changed and after.plan(path).may_have_dependencies:
+            for task in after.plan(path).tasks:
+                yield from _dependencies_lost_by(case, task, after)
+
+
+def _task_ids(catalog: Catalog, paths: Iterable[str]) -> set[str]:
+    return {task.id for path in paths for task in catalog.plan(path).tasks}
+
+
+def _dependencies_lost_by(case: Case, task: Task, after: Catalog) -> Iterator[Finding]:
+    for name, line in task.contract.depends_on.items():
+        lost = [] if after.depended_on(name, task) else case.catalog.depended_on(name, task)
+        if lost and not _is_met(case, name, lost[0], task) and not case.commits.has_commit(task):
+            problem = f"task {task.id} depends on {name}, but the commit removes task {lost[0].id}"
+            fault = Fault(problem, "Name the task that takes its place, or drop the dependency.", line, "warning")
+            yield as_finding(fault, task.plan)
 
 
 def _is_met(case: Case, name: str, removed: Task, dependent: Task) -> bool:
@@ -108,7 +110,8 @@ def _is_met(case: Case, name: str, removed: Task, dependent: Task) -> bool:
 
 def _new_faults(case: Case, file: FileChange, after: Catalog) -> list[Fault]:
     """Return the faults that the commit brings into a plan. An old one must not block ticking a box."""
-    plan, source = after.plan(file.path), file.moved_from
+    plan = after.plan(file.path)
+    source = file.moved_from
     is_only_moved = source and source.old == file.new
     if is_only_moved:
         return []
@@ -128,7 +131,8 @@ def config_findings(case: Case) -> Iterator[Finding]:
 
     A broken config stops all later checks, and a removed one drops the team's rules.
     """
-    change, file = case.change, case.change.files.get(CONFIG_PATH)
+    change = case.change
+    file = change.files.get(CONFIG_PATH)
     if not file or (change.merge and CONFIG_PATH not in change.merge.differing):
         return
     if not file.new or not file.new.is_file:

@@ -1,7 +1,7 @@
 """plan-widened: a commit does not pass only because its own range loosened the plan.
 
 Adding a path to a plan in one push and using it in the next passes; doing both in one push fails. It takes the judge
-to tell, so `jobs/widening.py` judges the commit under both plans first, and this rule reports what that found.
+to tell, so `jobs/stored.py` judges the commit under both plans first, and this rule reports what that found.
 """
 
 from collections.abc import Iterator

@@ -4,7 +4,6 @@ With `Modify: src/a.py`, changing src/a.py passes; also deleting src/b.py fails.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from onplan.base.paths import name_of
 from onplan.change import FileChange, ReplayDiff
@@ -13,9 +12,6 @@ from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule, git_comman
 from onplan.rules.line_limit import is_mended_by_merge
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
-
-if TYPE_CHECKING:
-    from onplan.history.merges import Carried
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -31,7 +27,10 @@ def check(case: Case) -> Iterator[Finding]:
         yield Finding("scope", message, "The server will tell.", severity="warning")
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
         return  # the plan rule says why there is no list to hold the commit to
-    if findings := [finding for file in case.change.files.values() for finding in _check_file(case, file)]:
+    findings: list[Finding] = []
+    for file in case.change.files.values():
+        findings += _check_file(case, file)
+    if findings:
         from onplan.rules.strays import with_companions_and_offers
 
         yield from with_companions_and_offers(case, findings)
@@ -57,41 +56,45 @@ def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
 def _stray(case: Case, file: FileChange, problem: str) -> Finding:
     """Return the finding for a path that no task allows. It points at the line that forbids it, or else at the list."""
     first = case.scopes[0]
-    owner, plan, line = None, first.task.plan, first.contract.list_line
+    forbidder = None
+    line = first.contract.list_line
     for scope in case.scopes:
         if forbidden := scope.forbids(file.path):
-            owner, plan, line, problem = scope.task, scope.task.plan, forbidden.line, "the plan says not to touch it"
+            forbidder = scope.task
+            line = forbidden.line
+            problem = "the plan says not to touch it"
     message = f"{file.path} is {_how(file)}, but {problem}"
     if unread := ", ".join(str(fault.line) for fault in case.unread_entries(first.task)[:5]):
         message += f" (the list's entry on line {unread} could not be understood)"
-    finding = Finding("scope", message, case.leave_out(file.path, owner), file.path, None, plan, line, is_stray=True)
+    step = case.leave_out(file.path, forbidder)
+    finding = Finding("scope", message, step, file.path, None, (forbidder or first.task).plan, line, is_stray=True)
     if case.identity.squash and case.identity.squash.has_unplanned:
-        return finding._replace(
-            message=f"{message}; it may be from an unplanned commit of the squash", severity="warning"
-        )
+        message += "; it may be from an unplanned commit of the squash"
+        return finding._replace(message=message, severity="warning")
     is_binding = all(case.state(scope.task).is_list_binding for scope in case.all_scopes)
     return finding if is_binding else finding._replace(severity="warning")
 
 
 def _check_grant(case: Case, path: str, allowing: list[Scope]) -> Iterator[Finding]:
     """Warn of a path that only a step's sentence allows. Reading it there is a guess, which a reviewer should see."""
-    if all(steps := [scope.sole_step(path, case.config) for scope in allowing]) and steps[0]:
+    grants = [scope.sole_step(path, case.config) for scope in allowing]
+    if grants[0] and all(grants):
         message = f"{path} is not on the task's file list; it passes because the task's text says to change it"
         step = "Keep it, if that is what the plan's line means."
-        yield Finding(
-            "scope", message, step, path, None, allowing[0].task.plan, steps[0].line, "warning", is_granted=True
-        )
+        plan = allowing[0].task.plan
+        yield Finding("scope", message, step, path, None, plan, grants[0].line, "warning", is_granted=True)
 
 
 def _is_lost_bookkeeping(case: Case, file: FileChange) -> bool:
-    """Return True for a tool's record that is deleted though no task lists it, and not just moved elsewhere."""
-    path, name = file.path, name_of(file.path)
+    """Return True for a tool's bookkeeping that is deleted though no task lists it, and not just moved elsewhere."""
+    name = name_of(file.path)
     is_scratch_file = name.startswith(".")
-    if file.new or is_scratch_file or path in case.config.allow:
+    if file.new or is_scratch_file or file.path in case.config.allow:
         return False
-    if not any(s.task.is_bookkeeping(path) for s in case.all_scopes) or case.listing(path):
+    if not any(scope.task.is_bookkeeping(file.path) for scope in case.all_scopes) or case.listing(file.path):
         return False
-    return not file.moved_to and not any(name_of(new) == name for new, f in case.change.files.items() if not f.old)
+    created = (other.path for other in case.change.files.values() if not other.old)
+    return not file.moved_to and name not in map(name_of, created)
 
 
 def _how(file: FileChange) -> str:
@@ -114,7 +117,7 @@ def _check_merge(case: Case, merge: ReplayDiff) -> Iterator[Finding]:
         if case.is_log(path) or path in case.config.allow:
             continue
         if path in carried:
-            yield from _check_carried(case, carried[path])
+            yield from _check_carried(case, *carried[path])
         elif why := _why_a_merge_may_differ(case, merge, path):
             step = "Check that it has the two sides' changes and nothing else."
             yield Finding("scope", f"{path} {why}", step, path, severity="warning")
@@ -133,8 +136,7 @@ def _why_a_merge_may_differ(case: Case, merge: ReplayDiff, path: str) -> str | N
     return None
 
 
-def _check_carried(case: Case, carried: "Carried") -> Iterator[Finding]:
-    source, path, parent = carried
+def _check_carried(case: Case, source: str, path: str, parent: str) -> Iterator[Finding]:
     kept = case.history.tree(parent).entry(path)
     if case.change.new_entry(path) != kept:
         message = f"the merge carries a change to the plan path {source} into {path}, which git took for its new name"

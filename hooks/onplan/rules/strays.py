@@ -1,4 +1,7 @@
-"""What a stray's finding becomes under the config's `strays`. It is loaded only once a commit has a stray."""
+"""Grades and words the findings of strays, the changed files that no task lists, by the config's `strays`.
+
+It is loaded only once a commit has a stray.
+"""
 
 from onplan.base.errors import MissingObjectError
 from onplan.change import FileChange
@@ -36,7 +39,9 @@ def _as_reported(case: Case, finding: Finding, companions: _ByTask, may_read: bo
         if case.config.companions == "warning":
             step = "Keep it if the listed change needs it. If not, leave it out."
             return finding._replace(help=step, severity="warning")
-    if finding.severity == "error" and (trailer := _waiver_to_offer(case, file.path)):
+    if finding.severity != "error":
+        return finding
+    if trailer := _waiver_to_offer(case, file.path):
         then = f"If the task cannot work without it, end the message with a blank line and `{trailer}`, saying why."
         return finding._replace(help=f"{case.take_out(file.path)} {then}")
     return finding
@@ -48,12 +53,13 @@ def _first_sign(case: Case, file: FileChange, companions: _ByTask, may_read: boo
     if not is_plain or file.moved_from or any(scope.forbids(file.path) for scope in case.all_scopes):
         return None
     try:
-        signs = ((task, one.sign(file.path, may_read)) for task, one in companions)
-        return next(((task, sign) for task, sign in signs if sign), None)
+        for task, of_task in companions:
+            if sign := of_task.sign(file.path, may_read):
+                return task, sign
     except MissingObjectError:
-        if case.config.companions == "warning":
+        if case.config.companions == "warning":  # otherwise the file is refused either way
             raise
-        return None  # it is refused either way
+    return None
 
 
 def _waiver_to_offer(case: Case, path: str) -> str | None:

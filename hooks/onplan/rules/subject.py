@@ -29,7 +29,8 @@ def check(case: Case) -> Iterator[Finding]:
     if identity.doubt == "unplanned":
         yield Finding("subject", *_unplanned(case))
     elif identity.doubt == "draw":
-        problem = f"the commit fits {len(identity.rivals)} tasks equally: {', '.join(t.id for t in identity.rivals)}"
+        ids = [task.id for task in identity.rivals]
+        problem = f"the commit fits {len(ids)} tasks equally: {', '.join(ids)}"
         yield Finding("subject", problem, f"Neither the branch nor the files tell them apart. {case.only_stop()}")
     elif identity.doubt:
         yield _for_task(case, identity.attributions[0])
@@ -37,8 +38,10 @@ def check(case: Case) -> Iterator[Finding]:
 
 def _for_task(case: Case, attribution: Attribution) -> Finding:
     """Return the finding for a commit whose task is known, but whose subject will not do."""
-    task, doubt, subject = attribution.task, case.identity.doubt, case.change.message.subject
-    planned = next(iter(attribution.subjects), None) or case.state(task).next_subject or next(iter(task.subjects), None)
+    task, attributed = attribution
+    doubt = case.identity.doubt
+    subject = case.change.message.subject
+    planned = next(iter(attributed), None) or case.state(task).next_subject or next(iter(task.subjects), None)
     rests_on_history = doubt in ("reworded", "not done") and not case.identity.is_by_start
     if rests_on_history and case.commits.may_be_cut_off(task):
         raise ShallowError(f"it does not show whether task {task.id} has its commit")
@@ -72,7 +75,8 @@ def _unplanned(case: Case) -> _Advice:
 
 def _for_unreviewed_plan(case: Case) -> _Advice | None:
     unreviewed = case.governing.unreviewed
-    if not unreviewed or not (tasks := unreviewed.with_subject(case.change.message.title)):
+    tasks = unreviewed.with_subject(case.change.message.title) if unreviewed else []
+    if not tasks:
         return None
     reviewed = " or ".join(case.config.plans_from.included) or "that revision"
     step = f"Have the plan land on {reviewed} first; this commit then passes as it is."
@@ -104,19 +108,19 @@ def _for_likely_tasks(case: Case) -> _Advice | None:
         subject = case.state(task).next_subject if task.has_fixed_subjects else None
         how = f'use its subject, "{subject}"' if subject else f"name it with {task.how_to_name}"
         return _Advice(f"; at a guess, it is task {task.id}", f"If it is, {how}.")
-    if case.config.follow_ups and (finished := recently_finished_covering(case.change, case.commits)):
-        trailers = " and ".join(f"`Plan-Task: {task.id}`" for task in finished)
-        remark = f"; at a guess, it follows up task {guessed.tasks[0].id}" if guessed else ""
-        step = f"If it is a review fix or other follow-up, end the message with the trailer {trailers}."
-        return _Advice(remark, step)
-    return None
+    finished = recently_finished_covering(case.change, case.commits) if case.config.follow_ups else []
+    if not finished:
+        return None
+    trailers = " and ".join(f"`Plan-Task: {task.id}`" for task in finished)
+    remark = f"; at a guess, it follows up task {guessed.tasks[0].id}" if guessed else ""
+    return _Advice(remark, f"If it is a review fix or other follow-up, end the message with the trailer {trailers}.")
 
 
 def _for_nearest_tasks(case: Case) -> _Advice:
     nearest = nearest_tasks(case.catalog, case.change.message.subject, 0, _NEAREST)[:_NEAREST]
-    remark = "; nearest: " + ", ".join(f'"{near.subject}" ({near.task.id})' for near in nearest) if nearest else ""
+    named = ", ".join(f'"{near.subject}" ({near.task.id})' for near in nearest)
     step = f"Name the task you carried out (`onplan status` lists them). If none covers it, {case.stop()}"
-    return _Advice(remark, step)
+    return _Advice(f"; nearest: {named}" if named else "", step)
 
 
 RULE = Rule(check, (*WORK, "unplanned"))
