@@ -49,9 +49,8 @@ def lint_plans(
     verdicts = [linter.verdict(path) for path in paths]
     notes = linter.notes if len(paths) == 1 else []
     if not config.min_version and any(task.blocks for path in paths for task in catalog.plan(path).tasks):
-        notes.append(
-            f"an older onplan ignores `onplan` blocks: put `min_version: {FIRST_WITH_BLOCKS}` in {CONFIG_PATH}"
-        )
+        setting = f"min_version: {FIRST_WITH_BLOCKS}"
+        notes.append(f"an older onplan ignores `onplan` blocks: put `{setting}` in {CONFIG_PATH}")
     return Report("plan", verdicts, notes)
 
 
@@ -65,7 +64,8 @@ class _Linter:
         self._depth = depth
         self._commits = commits_with(repository, catalog=catalog) if repository else None
         self._files = PlannedFiles(repository, self._commits) if repository and self._commits else None
-        self._parallel = ParallelGroups(catalog, tree_at_head(repository))
+        self._tree = tree_at_head(repository)
+        self._groups_by_folder: dict[str, dict[str, ListedPaths]] = {}
         self.notes: list[str] = []
 
     def verdict(self, path: str) -> Verdict:
@@ -98,43 +98,37 @@ class _Linter:
         account = account_of(task, self._config)
         if repository and commits and self._files and not is_begun:
             check = TreeCheck(repository, commits, task, self._files)
-            faults = [*check.faults(), *likely_refusals(check.scope, check.tree, self._config, account)]
+            faults = [*check.faults(), *_likely_refusals(check.scope, check.tree, self._config, account)]
             yield from (as_finding(fault, task.plan, depth.against_tree or "error") for fault in faults)
         if not is_begun:
-            yield from (as_finding(fault, task.plan) for fault in self._parallel.faults(task))
+            yield from self._shared_in_parallel(task)
         if depth.is_strict:
             yield from (as_finding(fault, task.plan) for fault in unfilled_parts(task))
             yield from unchecked_outcomes(task, account)
 
-
-class ParallelGroups:
-    """The groups of tasks that are meant to run at once. A group never reaches beyond one folder of plans."""
-
-    def __init__(self, catalog: Catalog, tree: Tree) -> None:
-        self._catalog = catalog
-        self._tree = tree
-        self._by_folder: dict[str, dict[str, ListedPaths]] = {}
-
-    def faults(self, task: Task) -> Iterator[Fault]:
-        """Yield a warning if the task shares a file with another of its group."""
+    def _shared_in_parallel(self, task: Task) -> Iterator[Finding]:
+        """Yield a warning if the task shares a file with another that is meant to run at the same time."""
         group = task.parallel_group
-        paths = self._groups_in(folder_of(task.plan)).get(group) if group else None
-        if paths and (shared := paths.shared_with(Scope(task, self._tree, None))):
+        paths = self._parallel_groups(folder_of(task.plan)).get(group) if group else None
+        shared = paths.shared_with(Scope(task, self._tree, None)) if paths else None
+        if shared:
             path, other = shared
             problem = f"tasks {task.id} and {other.id} are marked to run in parallel, but both list {path}"
-            line = task.contract.list_line or task.line
-            yield Fault(problem, "Have one follow the other, or give the file to one of them.", line, "warning")
+            fix = "Have one follow the other, or give the file to one of them."
+            yield as_finding(Fault(problem, fix, task.contract.list_line or task.line, "warning"), task.plan)
 
-    def _groups_in(self, folder: str) -> dict[str, ListedPaths]:
-        if folder not in self._by_folder:
-            groups = self._by_folder[folder] = {}
-            for task in self._catalog.only(path for path in self._catalog.plans if folder_of(path) == folder).tasks():
+    def _parallel_groups(self, folder: str) -> dict[str, ListedPaths]:
+        """Return the paths of each group of parallel tasks in a folder of plans. No group reaches beyond its folder."""
+        if folder not in self._groups_by_folder:
+            groups = self._groups_by_folder[folder] = {}
+            plans = [path for path in self._catalog.plans if folder_of(path) == folder]
+            for task in self._catalog.only(plans).tasks():
                 if group := task.parallel_group:
                     groups.setdefault(group, ListedPaths(self._catalog.is_log)).add(Scope(task, self._tree, None))
-        return self._by_folder[folder]
+        return self._groups_by_folder[folder]
 
 
-def likely_refusals(scope: Scope, tree: Tree, config: Config, account: Account) -> Iterator[Fault]:
+def _likely_refusals(scope: Scope, tree: Tree, config: Config, account: Account) -> Iterator[Fault]:
     """Yield a warning for each place where a plan's words invite a change that its own list will refuse."""
     if scope.task.list_is_a_hint:
         return
@@ -158,7 +152,7 @@ def _paths_not_allowed(scope: Scope, tree: Tree, config: Config, notes: list[Unh
 
 
 def _named_words(task: Task, notes: list[Unheld]) -> dict[str, int]:
-    """Return each word there that may be a path, with its first line, less those that some entry speaks for."""
+    """Return the path-like words of the notes and steps, each with its first line, less those that an entry has."""
     contract = task.contract
     in_steps = task.step_files if contract.is_closed else []
     named = {listed.path: listed.line for listed in reversed(in_steps) if listed.line != task.line}
@@ -176,7 +170,9 @@ def _is_a_file(word: str, scope: Scope, tree: Tree) -> bool:
     if is_absolute(word) or leaves_repository(word):
         return False
     entry = tree.entry(scope.path_of(word))
-    return entry.is_file if entry else ("/" in word and has_extension(word)) or is_lock_file(word)
+    if entry:
+        return entry.is_file
+    return ("/" in word and has_extension(word)) or is_lock_file(word)
 
 
 def _given_with_remarks(given: list[Listed], notes: list[Unheld]) -> Iterator[Fault]:
@@ -192,6 +188,7 @@ def _given_and_to_modify(given: list[Listed], scope: Scope) -> Iterator[Fault]:
     entries = scope.contract.files
     copied = {scope.path_of(entry.path) for entry in entries if entry.given} & {listed.path for listed in given}
     for entry in entries:
-        if entry.action == "modify" and not entry.given and (path := scope.path_of(entry.path)) in copied:
+        if entry.action == "modify" and not entry.given and scope.path_of(entry.path) in copied:
+            path = scope.path_of(entry.path)
             problem = f"{path} is listed to modify, but it is also given, so it is held byte for byte"
             yield Fault(problem, "Keep one of the two entries.", entry.line, "warning")

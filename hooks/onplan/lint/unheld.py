@@ -1,4 +1,4 @@
-"""What of a task is not held under a config, and what `lint --strict` asks of the planner for that."""
+"""The parts of a task that no rule checks under a config, and what `lint --strict` asks of the planner for them."""
 
 import json
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _ASK = 'Put an `onplan` block right below it, as shown, or move it under a "Revi
 
 
 def account_of(task: Task, config: Config) -> Account:
+    """Return which parts of the task are checked by the rules that the config leaves on, and which are not."""
     return Account(task, lambda rule: config.level(rule) != "off", config.gate_text)
 
 
@@ -50,6 +51,7 @@ def unchecked_outcomes(task: Task, account: Account) -> Iterator[Finding]:
 def _block_to_add(task: Task, item: Unheld) -> tuple[str, ...]:
     """Return the shape of a block for the item, with the file that it names or else the task's first."""
     paths = [listed.path for listed in task.contract.files if is_single_path(listed.path)][:100]
-    path = next((path for path in paths if as_named_in(item.text, path)), paths[0] if paths else "src/a.py")
+    first = paths[0] if paths else "src/a.py"
+    path = next((path for path in paths if as_named_in(item.text, path)), first)
     check = f'  - {{file: {json.dumps(path, ensure_ascii=False)}, contains: "TEXT THAT PROVES IT"}}'
     return "```onplan", "checks:", check, "```"

@@ -25,9 +25,12 @@ def run(args: argparse.Namespace) -> int:
     with repository_if_any() if args.files else Repository() as repository:
         config = config_option(args) or config_on_disk(repository)
         named = [name for name in args.files if not os.path.isdir(name)]
-        in_folders = [file for name in args.files if name not in named for file in _markdown_files(name)]
-        catalog, paths = catalog_on_disk(repository, config, [*named, *in_folders])
-        named, others = paths[: len(named)], paths[len(named) :] if args.files else sorted(catalog.plans)
+        in_folders = []
+        for folder in filter(os.path.isdir, args.files):
+            in_folders += _markdown_files(folder)
+        catalog, paths = catalog_on_disk(repository, config, named + in_folders)
+        others = paths[len(named) :] if args.files else sorted(catalog.plans)
+        named = paths[: len(named)]
         plans = [path for path in others if catalog.plan(path).tasks or catalog.plan(path).faults]
         if args.files and not named and not plans:
             raise OnplanError(f"no plan is in {', '.join(args.files)}")
@@ -40,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _markdown_files(folder: str) -> list[str]:
-    walk = os.walk(folder)
-    found = (os.path.join(parent, name) for parent, _, names in walk for name in names if is_markdown(name))
+    found: list[str] = []
+    for parent, _, names in os.walk(folder):
+        found += [os.path.join(parent, name) for name in names if is_markdown(name)]
     return sorted(filter(os.path.isfile, found), key=natural_order)
