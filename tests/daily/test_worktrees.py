@@ -164,8 +164,8 @@ def test_agents_that_ask_at_once_get_different_tasks(milestone):
 
 HOLD_THE_LOCK = """
 from onplan.git.repository import Repository
-from onplan.daily.start import claim_lock
-with claim_lock(Repository()):
+from onplan.daily.start import start_lock
+with start_lock(Repository()):
     print(flush=True)
     input()
 """

@@ -9,15 +9,15 @@ from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 
 
-def current_task(repository: Repository, task_commits: TaskCommits, task_id: str | None) -> Task:
+def current_task(repository: Repository, commits: TaskCommits, task_id: str | None) -> Task:
     """Return the named task, else the started one, else the only open one that could be on this branch."""
     if task_id:
-        return require_task(task_commits.catalog, task_id)
-    if task := started_task(repository, task_commits.catalog):
+        return require_task(commits.catalog, task_id)
+    if task := started_task(repository, commits.catalog):
         return task
-    tasks = task_commits.catalog.governing_tasks()
-    here = [task for task in tasks if may_be_done_on(task, repository.branch, task_commits.config)]
-    candidates = [task for task in here if not TaskState(task, task_commits).is_done] or here
+    tasks = commits.catalog.governing_tasks()
+    here = [task for task in tasks if may_be_done_on(task, repository.branch, commits.config)]
+    candidates = [task for task in here if not TaskState(task, commits).is_done] or here
     if len(candidates) != 1:
         raise OnplanError("no task is started: name one, or run `onplan start TASK` (`onplan status` lists them)")
     return candidates[0]

@@ -11,7 +11,7 @@ from onplan.catalog.catalog import require_task
 from onplan.config import is_markdown
 from onplan.daily.evidence import Completion, Evidence
 from onplan.daily.start import plan_path
-from onplan.daily.status import Elsewhere, look_elsewhere
+from onplan.daily.status import OtherWorktrees
 from onplan.git.checkout import uncommitted_paths
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
@@ -48,32 +48,31 @@ class Done:
         self.notes: list[str] = []
         if not targets and not self._started:
             raise OnplanError("no task is started: name a task, a plan or a folder (`onplan status` lists the tasks)")
-        named = [task for target in targets for task in self._tasks_of(target)]
-        tasks = list({task.key: task for task in (named if targets else [self._started]) if task}.values())
+        tasks = {self._started.key: self._started} if self._started and not targets else {}
+        for target in targets:
+            tasks |= {task.key: task for task in self._tasks_of(target)}
         evidence = Evidence(repository, commits)
         self.gate = evidence.gate
-        self.answers = [
-            Answer(one.task.key, one.files.work if one.files else [], self._left(one))
-            for one in evidence.completions(tasks)
-        ]
-        self.answers += (Answer(TaskKey(path, path, 1), [], [fault]) for path, fault in self._unusable_plans.items())
+        self.answers = list(map(self._answer, evidence.completions(list(tasks.values()))))
+        for path, fault in self._unusable_plans.items():
+            self.answers.append(Answer(TaskKey(path, path, 1), [], [fault]))
 
     @property
     def ok(self) -> bool:
         return not any(answer.left for answer in self.answers)
 
-    def _left(self, completion: Completion) -> list[Finding]:
+    def _answer(self, completion: Completion) -> Answer:
         """Return what is left of a task. One that another worktree has taken is not to be carried out again."""
-        task, left = completion.task, list(completion.left)
-        sighting = None if completion.files else self._elsewhere.sighting(task)
-        if sighting and sighting.state == "under way":
-            step = f"It is under way in {sighting.worktree}. Once it is done there, merge that work."
+        task, files, left = completion.task, completion.files, completion.left
+        work = None if files else self._elsewhere.work_on(task)
+        if work and work.state == "under way":
+            step = f"It is under way in {work.worktree}. Once it is done there, merge that work."
             left = [finding._replace(help=step) if finding.rule == "subject" else finding for finding in left]
-        return [*left, *self._uncommitted_work(task)]
+        return Answer(task.key, files.work if files else [], [*left, *self._uncommitted_work(task)])
 
     @cached_property
-    def _elsewhere(self) -> Elsewhere:
-        return look_elsewhere(self._repository, self._commits)
+    def _elsewhere(self) -> OtherWorktrees:
+        return OtherWorktrees(self._repository, self._commits)
 
     def _tasks_of(self, target: str) -> list[Task]:
         """Return the tasks of a folder, of a plan, or with an id. A path on disk wins over an id."""
@@ -86,14 +85,12 @@ class Done:
             return self._tasks_in([plan_path(self._repository, target)], target)
         if target in catalog.plans:
             return self._tasks_in([target], target)
-        if not catalog.by_id(target) and (plans := self._plans_in_milestone(target)):
-            return self._tasks_in(plans, target)
+        if not catalog.by_id(target):  # it may name a folder without the plans folder, as `M1` does `docs/plans/M1`
+            start = target.rstrip("/") + "/"
+            folders = self._commits.config.plan_folders
+            if plans := [path for path in self._all_plans() if plan_name(path, folders).startswith(start)]:
+                return self._tasks_in(plans, target)
         return [require_task(catalog, target)]
-
-    def _plans_in_milestone(self, name: str) -> list[str]:
-        """Return the plans in a folder that is named without the plans folder, such as `M1` for `docs/plans/M1`."""
-        start, folders = name.rstrip("/") + "/", self._commits.config.plan_folders
-        return [path for path in self._all_plans() if plan_name(path, folders).startswith(start)]
 
     def _all_plans(self) -> list[str]:
         """Return the committed plans, and those that are only on disk."""
@@ -102,24 +99,24 @@ class Done:
 
     def _tasks_in(self, plans: list[str], target: str) -> list[Task]:
         """Return the plans' tasks that commits can prove, and note any plan that cannot be checked."""
-        unusable = {path: fault for path in plans if (fault := self._why_unusable(path))}
-        self._unusable_plans |= unusable
-        tasks = [task for path in plans for task in self._commits.catalog.plan(path).tasks]
+        tasks: list[Task] = []
+        for path in plans:
+            if fault := self._why_unusable(path):
+                self._unusable_plans[path] = fault
+            tasks += self._commits.catalog.plan(path).tasks
         # Beside real tasks, a document that merely names files is a design or a record.
         tasks = [task for task in tasks if task.governs or not task.list_is_a_hint] or tasks
-        reasons = [self._why_left_out(task) for task in tasks]
-        self.notes += (
-            f"task {task.id} {why}, so it is left out" for task, why in zip(tasks, reasons, strict=True) if why
-        )
-        tasks = [task for task, why in zip(tasks, reasons, strict=True) if not why]
-        if not tasks and not unusable:
+        provable = []
+        for task in tasks:
+            if TaskState(task, self._commits).is_superseded:
+                self.notes.append(f"task {task.id} is superseded, so it is left out")
+            elif not _needs_a_commit(task):
+                self.notes.append(f"task {task.id} plans no commit and no file, so it is left out")
+            else:
+                provable.append(task)
+        if not provable and self._unusable_plans.keys().isdisjoint(plans):
             raise OnplanError(f"{target} holds no task that a commit could carry out; `onplan status` lists the tasks")
-        return tasks
-
-    def _why_left_out(self, task: Task) -> str | None:
-        if self._commits.catalog.is_superseded(task):
-            return "is superseded"
-        return None if _plans_work(task) else "plans no commit and no file"
+        return provable
 
     def _why_unusable(self, path: str) -> Finding | None:
         catalog = self._commits.catalog
@@ -150,11 +147,12 @@ class Done:
             yield Finding("scope", f"{path} has changes that are not committed", step, path)
 
 
-def _plans_work(task: Task) -> bool:
-    """Return True if the task needs a commit to be done. One that only verifies does not."""
+def _needs_a_commit(task: Task) -> bool:
+    """Return True if the task cannot be done without a commit.
+
+    Unlike `status`, this leaves out a named task whose list says "none", and takes one whose list cannot be read.
+    """
     contract = task.contract
-    if task.subjects or contract.files:
-        return True
-    if contract.is_broken:  # a list that cannot be read may have named files
+    if task.subjects or contract.files or contract.is_broken:
         return True
     return bool(task.names) and not contract.says_none

@@ -4,8 +4,8 @@ A tick or a summary is no evidence.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
@@ -25,7 +25,7 @@ from onplan.judge import Options
 from onplan.log import log_of
 from onplan.plan.contract import Check, Listed
 from onplan.plan.model import Task
-from onplan.rules.case import PAST_TENSE, stop_step
+from onplan.rules.case import PAST_TENSE, is_plan_or_log, stop_step
 from onplan.rules.diff_stat import ends_as_planned, is_in_place
 from onplan.rules.plan import as_finding
 from onplan.scope.scope import Scope
@@ -51,6 +51,7 @@ class FinishedFiles:
         self.after = self.tree_at(self.last)
         self.touched = commits.paths_changed_by(work)
         self.scope = Scope(task, self.before, self.touched)
+        self.is_plan_or_log = partial(is_plan_or_log, self.scope, commits.catalog.is_log, commits.config)
 
     @cached_property
     def final_checks(self) -> list[Check]:
@@ -65,12 +66,8 @@ class FinishedFiles:
 
     def evaluator(self, commit: str | None = None) -> Evaluator:
         """Return what works out checks on the task's finished files, or on those of a later commit."""
-        return Evaluator(
-            self.scope, Snapshot(self.tree_at(commit or self.last), {}), self.is_plan_or_log, lambda: self.before
-        )
-
-    def is_plan_or_log(self, path: str) -> bool:
-        return self._commits.catalog.is_log(path) or self.scope.is_among_plans(path, self._commits.config)
+        files = Snapshot(self.tree_at(commit or self.last), {})
+        return Evaluator(self.scope, files, self.is_plan_or_log, lambda: self.before)
 
     @cached_property
     def failures(self) -> list[tuple[Check, Failure]]:
@@ -81,7 +78,8 @@ class FinishedFiles:
     def departures(self) -> Iterator[tuple[Listed, str]]:
         """Yield each required entry of the list that is not changed as planned, with what became of its file."""
         for listed in self.scope.files:
-            if listed.required and (actual := self._departure(listed)):
+            actual = self._departure(listed) if listed.required else None
+            if actual:
                 yield listed, f"{listed.path} is {actual}, but the plan has it {PAST_TENSE[listed.action]}"
 
     def _departure(self, listed: Listed) -> str | None:
@@ -102,10 +100,13 @@ class FinishedFiles:
 
     def _first_with_all_work(self) -> str:
         """Return the task's last commit or, if its commits are on several lines, the merge that joins them."""
-        history, last = self._commits.history, self.work[-1]
-        apart = [oid for oid in self.work[:-1] if not history.is_ancestor(oid, last)]
-        later = history.descendants(last, self._commits.parents[0]) if apart else []
-        return next((oid for oid in later if all(history.is_ancestor(own, oid) for own in apart)), last)
+        history = self._commits.history
+        *earlier, last = self.work
+        if apart := [oid for oid in earlier if not history.is_ancestor(oid, last)]:
+            for later in history.descendants(last, self._commits.parents[0]):
+                if all(history.is_ancestor(oid, later) for oid in apart):
+                    return later
+        return last
 
 
 class Completion(NamedTuple):
@@ -137,29 +138,36 @@ class Evidence:
 
     def completions(self, tasks: Sequence[Task]) -> list[Completion]:
         work = list(map(self._commits.work_on, tasks))
-        self._judge({oid for oids in work for oid in oids} - self._verdicts.keys())
+        self._judge(set(chain.from_iterable(work)) - self._verdicts.keys())
         return list(map(self._completion, tasks, work))
 
     def _judge(self, oids: Collection[str]) -> None:
         """Judge the commits as `onplan check` does when it is given just these."""
         if not oids:
             return
-        repository, history = self._repository, self._commits.history
-        commits = [(oid, history.change(oid).parents) for oid in self._commits.in_order(oids)]
+        repository = self._repository
+        commits = [(oid, self._commits.history.change(oid).parents) for oid in self._commits.in_order(oids)]
         span = Range(commits, LocalBranches(repository), before=repository.shared_branches(), is_clone=True)
         check = RangeCheck(repository, span, started=started_plan(repository))
         self._verdicts |= {verdict.commit: verdict for verdict in check.verdicts(Options())}
 
     def _completion(self, task: Task, work: list[str]) -> Completion:
+        state = TaskState(task, self._commits)
         files = FinishedFiles(self._repository.objects.tree, self._commits, task, work) if work else None
-        left = [*_unreadable(task), *self._lacking_commits(task, bool(work))]
-        findings = [(oid, finding) for oid in work for finding in self._verdicts[oid].findings]
-        errors = list(_errors(findings, task))
+        left = [*_unreadable(task), *_lacking_commits(state, bool(work))]
+        errors = []
+        settled = set()  # the rules and paths that a commit's verdict has already refused or waived
+        for oid in work:
+            for finding in self._verdicts[oid].findings:
+                is_error = _counts_as_error(finding, task)
+                if is_error:
+                    errors.append((oid, finding._replace(severity="error")))
+                if is_error or finding.waiver:
+                    settled.add((finding.rule, finding.path))
         if files:
-            settled = {(f.rule, f.path) for _, f in errors} | {(f.rule, f.path) for _, f in findings if f.waiver}
             left += (finding for finding in self._unmet_plan(files) if (finding.rule, finding.path) not in settled)
-            left += self._failed_row(task)
-        if halt := TaskState(task, self._commits).halt:
+            left += self._failed_row(state)
+        if halt := state.halt:
             step = "Clear what stopped it, finish the task, and write its summary anew."
             left.append(Finding("plan", f"its summary says that it is {halt}", step, None, None, task.plan, task.line))
         if self._commits.config.requires_gate and self.gate != "passed":
@@ -167,25 +175,10 @@ class Evidence:
             left.append(Finding("gate", "the gate has not passed here on the last commit's files", step))
         return Completion(task, errors, left, files)
 
-    def _lacking_commits(self, task: Task, has_work: bool) -> Iterator[Finding]:
-        subjects = list(TaskState(task, self._commits).unused_subjects()) if task.has_fixed_subjects else []
-        if has_work and not subjects:
-            return
-        if stop := TaskState(task, self._commits).stop:
-            message = f"it was stopped in {stop.commit[:10]}: {stop.reason}"
-            yield Finding(
-                "subject", message, "Whoever plans the work has to answer that.", None, None, task.plan, task.line
-            )
-        for subject in subjects:
-            message, step = f'it has no commit "{subject}"', "Carry it out, and commit it under that subject."
-            yield Finding("subject", message, step, None, None, task.plan, task.subjects[subject])
-        if not subjects:
-            step = f"Carry it out, and name it in the commit's message with {task.how_to_name}."
-            yield Finding("subject", "it has no commit", step, None, None, task.plan, task.line)
-
     def _unmet_plan(self, files: FinishedFiles) -> Iterator[Finding]:
         """Yield the required files and the checks that the task's last commit leaves undone."""
-        task, step = files.task, self._how_to_finish(files.task)
+        task = files.task
+        step = self._how_to_finish(task)
         for listed, message in files.departures():
             yield Finding("diff-stat", message, step, listed.path, None, task.plan, listed.line)
         for check, failure in islice(files.failures, _MOST_FAILURES):
@@ -204,10 +197,11 @@ class Evidence:
             return f"Fold that into the task's commit. If the plan does not fit the code, {stop_step(None)}"
         return f"Make it so, {how}. If the plan does not fit the code, {stop_step(None)}"
 
-    def _failed_row(self, task: Task) -> Iterator[Finding]:
-        if row := TaskState(task, self._commits).failed_row:
+    def _failed_row(self, state: TaskState) -> Iterator[Finding]:
+        if row := state.failed_row:
+            task = state.task
             config = self._commits.config
-            log = log_of(task, config, self._commits.history.tree(self._commits.parents[0]))
+            log = log_of(task, config, self._commits.tree)
             message = f"its row in the log says: {row.remarks(config.log_column) or 'stopped'}"
             step = f"Once the task succeeds, add a new row with `{onplan_command('log', task.id)}`, and commit that."
             yield Finding("log-row", message, step, log, row.line, task.plan, task.log_row_line or task.line)
@@ -215,17 +209,31 @@ class Evidence:
 
 def _unreadable(task: Task) -> Iterator[Finding]:
     """Yield the faults that keep part of the task from being checked, whatever the preset makes of them."""
-    contract = task.contract
-    for fault in [*(contract.faults if contract.is_broken else []), *contract.bad_blocks]:
-        yield as_finding(fault, task.plan)._replace(
-            severity="error", help=f"This is not yours to mend, so {stop_step(None)}"
-        )
+    faults = task.contract.faults if task.contract.is_broken else []
+    step = f"This is not yours to mend, so {stop_step(None)}"
+    for fault in [*faults, *task.contract.bad_blocks]:
+        yield as_finding(fault, task.plan)._replace(severity="error", help=step)
 
 
-def _errors(findings: list[tuple[str, Finding]], task: Task) -> Iterator[tuple[str, Finding]]:
-    """Yield the errors among its commits' findings. A check on a commit's own lines counts under every preset."""
-    per_commit = {check.line for check in task.contract.checks if check.is_for_each_commit}
-    for oid, finding in findings:
-        is_broken_check = finding.rule == "checks" and finding.is_lowered and finding.plan_line in per_commit
-        if finding.severity == "error" or (is_broken_check and not finding.waiver):
-            yield oid, finding._replace(severity="error")
+def _lacking_commits(state: TaskState, has_work: bool) -> Iterator[Finding]:
+    task = state.task
+    subjects = list(state.unused_subjects()) if task.has_fixed_subjects else []
+    if has_work and not subjects:
+        return
+    if stop := state.stop:
+        message = f"it was stopped in {stop.commit[:10]}: {stop.reason}"
+        step = "Whoever plans the work has to answer that."
+        yield Finding("subject", message, step, None, None, task.plan, task.line)
+    for subject in subjects:
+        step = "Carry it out, and commit it under that subject."
+        yield Finding("subject", f'it has no commit "{subject}"', step, None, None, task.plan, task.subjects[subject])
+    if not subjects:
+        step = f"Carry it out, and name it in the commit's message with {task.how_to_name}."
+        yield Finding("subject", "it has no commit", step, None, None, task.plan, task.line)
+
+
+def _counts_as_error(finding: Finding, task: Task) -> bool:
+    """Return True for an error, and for a broken check on a commit's own lines, which counts under every preset."""
+    if finding.rule == "checks" and finding.is_lowered and not finding.waiver:
+        return any(check.is_for_each_commit and check.line == finding.plan_line for check in task.contract.checks)
+    return finding.severity == "error"

@@ -1,5 +1,6 @@
-"""The one word that `status` gives each task. It adds guesses, and plans that are left behind, to `TaskState`.
+"""The one word that `status` gives each task, such as "done" or "idle".
 
+To what `TaskState` knows, it adds the commits that are a task's at a guess, and the plans that work has left behind.
 This bears on `status` and the agent hook, and on no verdict.
 """
 
@@ -10,11 +11,7 @@ from typing import Literal, NamedTuple
 from onplan.base.paths import folder_of, is_single_path
 from onplan.history.classify.guesses import RECENT_WORK, guess_identity
 from onplan.history.records import Record, current_tasks, tie_to
-from onplan.history.state import (
-    Dependency,
-    TaskState,
-    new_files_exist,
-)
+from onplan.history.state import Dependency, TaskState, new_files_exist
 from onplan.history.task_commits import TaskCommits
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
@@ -22,11 +19,8 @@ from onplan.verdict import TaskKey
 
 State = Literal["done", "under way", "stopped", "idle", "open"]
 _GUESSED_COMMITS = 2_000  # the latest; a task from before those is idle
-_AT_A_GUESS = "at a guess"
-
-
-IDLE_COMMITS, IDLE_DAYS = 100, 60
-_DAY = 86_400  # seconds
+_IDLE_COMMITS = 100  # of work on other plans, after which a plan is left behind
+_IDLE_SECONDS = 60 * 86_400
 
 
 class Standing(NamedTuple):
@@ -59,44 +53,42 @@ class Standings:
     def of(self, task: Task) -> Standing:
         own = self._commits.commits_of(task)
         state = TaskState(task, self._commits)
-        return self._by_its_records(state, own) or self._by_its_work(state, own)
-
-    def _by_its_records(self, state: TaskState, own: list[str]) -> Standing | None:
-        """Return the standing of a task whose plan, summary or row says that it is not to go on."""
-        task = state.task
         is_started = task.key == self._started
         if state.is_superseded and not is_started:
             return Standing(task, "idle", own, reason="its plan is superseded")
-        if (halt := state.halt) and not is_started:
-            return Standing(task, "stopped", own, reason=f"its summary says that it is {halt}")
+        if state.halt and not is_started:
+            return Standing(task, "stopped", own, reason=f"its summary says that it is {state.halt}")
         if row := state.failed_row:
             said = row.remarks(self._commits.config.log_column) or "stopped"
             return Standing(task, "stopped", own, reason=f"its row says: {said}")
-        return None
-
-    def _by_its_work(self, state: TaskState, own: list[str]) -> Standing:
-        task = state.task
         if not state.takes_commits:
             return Standing(task, "done", own)
-        is_started = task.key == self._started
+        return self._by_its_work(state, own, is_started)
+
+    def _by_its_work(self, state: TaskState, own: list[str], is_started: bool) -> Standing:
+        """Return the standing of a task that still takes commits."""
+        task = state.task
         uncommitted = self._uncommitted if is_started else ()
         stop = None if uncommitted else state.stop
         guessed = [] if stop or is_started else self._guessed.get(task.key, [])
-        untouched = state.untouched_paths({*uncommitted, *self._commits.paths_changed_by(own + guessed)})
-        if _has_all_its_work(task, own, guessed, is_work_left=bool(untouched or uncommitted)):
-            is_proven = task.is_open_ended and own
-            reason = None if is_proven else _AT_A_GUESS
-            return Standing(task, "done", own + guessed, reason=reason, missing=self._missing(state, [], own + guessed))
+        work = own + guessed
+        untouched = state.untouched_paths({*uncommitted, *self._commits.paths_changed_by(work)})
+        if task.is_open_ended:
+            has_all_its_work = bool(work) and not untouched and not uncommitted
+        else:
+            has_all_its_work = bool(guessed)
+        if has_all_its_work:
+            reason = None if task.is_open_ended and own else "at a guess"
+            return Standing(task, "done", work, reason=reason, missing=self._missing(state, [], work))
         if stop:
-            return Standing(task, "stopped", own, untouched, self._unmet(state), stop.reason)
-        if sign := self._sign_of_done(state):
+            return Standing(task, "stopped", own, untouched, _unmet(state), stop.reason)
+        # Whoever started a task knows better than a sign, if a commit will end that task.
+        sign = None if is_started and not task.is_open_ended else state.sign_of_done
+        if sign:
             return Standing(task, "done", own, untouched, reason=sign, missing=self._missing(state, untouched, own))
-        return Standing(task, self._unfinished_state(task, own + guessed), own + guessed, untouched, self._unmet(state))
-
-    def _sign_of_done(self, state: TaskState) -> str | None:
-        if state.task.key == self._started and not state.task.is_open_ended:
-            return None  # whoever started it knows better, and its commit will end it
-        return state.sign_of_done
+        if not is_started and self._idle.is_idle(task):
+            return Standing(task, "idle", work, untouched, _unmet(state))
+        return Standing(task, "under way" if is_started or work else "open", work, untouched, _unmet(state))
 
     def _missing(self, state: TaskState, untouched: list[str], oids: list[str]) -> list[str]:
         """For a task that is marked finished, return the files that it names and that show no sign of its work.
@@ -105,51 +97,34 @@ class Standings:
         """
         if not state.is_marked_finished:
             return []
-        task, tree = state.task, self._commits.tree
-        touched = self._commits.paths_changed_by(oids)
-        scope = Scope(task, tree, None)
+        tree = self._commits.tree
+        scope = Scope(state.task, tree, None)
         created = {path for path in scope.to_create if tree.entry(path)}
-        hinted = [listed.path for listed in scope.files if task.list_is_a_hint and listed.action != "delete"]
-        absent = [path for path in hinted if is_single_path(path) and not tree.entry(path) and path not in touched]
-        return list(dict.fromkeys([*(path for path in untouched if path not in created), *absent]))
-
-    def _unfinished_state(self, task: Task, oids: list[str]) -> State:
-        if task.key == self._started:
-            return "under way"
-        if self._idle.is_idle(task):
-            return "idle"
-        return "under way" if oids else "open"
-
-    def _unmet(self, state: TaskState) -> list[Dependency]:
-        return [
-            *state.unmet_dependencies(must_be_sure=False),
-            *state.failed_dependencies(),
-        ]
+        missing = [path for path in untouched if path not in created]
+        if state.task.list_is_a_hint:
+            touched = self._commits.paths_changed_by(oids)
+            hinted = [listed.path for listed in scope.files if listed.action != "delete" and listed.path not in touched]
+            missing += [path for path in hinted if is_single_path(path) and not tree.entry(path)]
+        return list(dict.fromkeys(missing))
 
     @cached_property
     def _guessed(self) -> dict[TaskKey, list[str]]:
         """For each task, the unplanned commits that `check` takes for its own at a guess."""
-        commits, records = self._commits, self._commits.records
+        commits = self._commits
         found: dict[TaskKey, list[str]] = {}
         for oid in reversed(commits.history.changing([], commits.parents, _GUESSED_COMMITS)):
-            if records.of(oid).kind != "unplanned":
+            if commits.records.of(oid).kind != "unplanned":
                 continue
             change = commits.history.change(oid)
-            guess = guess_identity(change, TaskCommits.before(change, records))
+            guess = guess_identity(change, TaskCommits.before(change, commits.records))
             if guess and guess.kind == "task" and not commits.is_reverted(oid):
                 for task in current_tasks(tie_to(guess.tasks[0]), commits.catalog):
                     found.setdefault(task.key, []).append(oid)
         return found
 
 
-def _has_all_its_work(task: Task, own: list[str], guessed: list[str], is_work_left: bool) -> bool:
-    """Return True if a task that still takes commits looks finished by the commits that it has.
-
-    A task of any number of commits is, once they have changed every required file. Any other needs one guessed commit.
-    """
-    if task.is_open_ended:
-        return bool(own or guessed) and not is_work_left
-    return bool(guessed)
+def _unmet(state: TaskState) -> list[Dependency]:
+    return [*state.unmet_dependencies(must_be_sure=False), *state.failed_dependencies()]
 
 
 class _LastWork(NamedTuple):
@@ -169,33 +144,33 @@ class IdlePlans:
         last = self._last_work.get(self._group(task.plan))
         if not last:
             return not self._is_cut_short
-        if last.work_commits_ago and last.seconds_ago > IDLE_DAYS * _DAY:
+        if last.work_commits_ago and last.seconds_ago > _IDLE_SECONDS:
             return True
         if last.work_commits_ago < RECENT_WORK:
             return False
-        tree = self._commits.tree
-        return new_files_exist(self._catalog.plan(task.plan).tasks, tree)
+        return new_files_exist(self._catalog.plan(task.plan).tasks, self._commits.tree)
 
     def _group(self, plan: str) -> str:
         """Return the plan's folder if the plans there wait their turn together, and else the plan itself.
 
         One-task plans do that in the folder of a milestone or a phase, and anywhere in the main dialect.
         """
-        folder, tasks = folder_of(plan), self._catalog.plan(plan).tasks
+        tasks = self._catalog.plan(plan).tasks
         if len(tasks) != 1:
             return plan
+        folder = folder_of(plan)
         is_milestone = folder not in self._catalog.index.folders
         return folder if is_milestone or tasks[0].has_exact_list else plan
 
     @cached_property
     def _latest(self) -> list[tuple[Record, int]]:
         """The latest commits, each with how many work commits have come since."""
-        return list(self._commits.latest_records(IDLE_COMMITS))
+        return list(self._commits.latest_records(_IDLE_COMMITS))
 
     @cached_property
     def _is_cut_short(self) -> bool:
         """Whether a shallow clone shows too few commits to tell that a plan has been left behind."""
-        return bool(self._commits.history.cut_points) and all(since < IDLE_COMMITS - 1 for _, since in self._latest)
+        return bool(self._commits.history.cut_points) and all(since < _IDLE_COMMITS - 1 for _, since in self._latest)
 
     @cached_property
     def _last_work(self) -> dict[str, _LastWork]:

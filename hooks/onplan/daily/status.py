@@ -1,6 +1,5 @@
 """`onplan status`: where every task stands, here and in the other worktrees, and which ones can begin."""
 
-from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from onplan.base.errors import OnplanError
@@ -20,78 +19,25 @@ from onplan.scope.scope import Scope
 from onplan.scope.sharing import ListedPaths
 
 
-class WorkElsewhere(NamedTuple):
-    """A task that another worktree has started, has committed or has stopped."""
-
-    worktree: str
-    state: Literal["under way", "stopped"]
-    reason: str | None = None
-
-
-class OtherWorktree(NamedTuple):
-    folder: str
-    head: str | None
-    started: Task | None
-
-
-class Elsewhere:
-    """Looks at the other worktrees by this one's plans. Nothing is stored, so a removed worktree holds no task."""
-
-    def __init__(self, commits: TaskCommits, others: Sequence[OtherWorktree]) -> None:
-        self._here = commits
-        self._others = [(other, self._commits_there(other.head)) for other in others]
-        self._is_ahead = {other.folder: bool(other.head and not commits.is_ancestor(other.head)) for other in others}
-
-    @property
-    def started_plans(self) -> list[Task]:
-        """The tasks that are started elsewhere from plans which this worktree does not have."""
-        tasks = (other.started for other, _ in self._others)
-        return [task for task in tasks if task and task.plan not in self._here.catalog.plans]
-
-    def sighting(self, task: Task) -> WorkElsewhere | None:
-        """Return where else the task is being worked on or, failing that, where it was stopped."""
-        found = [sighting for other, there in self._others if (sighting := self._sighting(task, other, there))]
-        return min(found, key=lambda sighting: sighting.state == "stopped", default=None)
-
-    def _commits_there(self, head: str | None) -> TaskCommits:
-        self._here.history.load(first_of(self._here.parents), [head] if head else [])
-        return TaskCommits(self._here.records, self._here.catalog, [head] if head else [])
-
-    def _sighting(self, task: Task, other: OtherWorktree, there: TaskCommits) -> WorkElsewhere | None:
-        """Only what this worktree lacks counts: work that both have may since have been reverted here."""
-        if other.started and other.started.key == task.key and TaskState(task, there).takes_commits:
-            return WorkElsewhere(other.folder, "under way")
-        if not self._is_ahead[other.folder]:
-            return None
-        if (stop := TaskState(task, there).stop) and not self._here.is_ancestor(stop.commit):
-            return WorkElsewhere(other.folder, "stopped", stop.reason)
-        if all(map(self._here.is_ancestor, there.commits_of(task))):
-            return None
-        if TaskState(task, there).failed_row:
-            return WorkElsewhere(other.folder, "stopped", "its row says that it failed")
-        return WorkElsewhere(other.folder, "under way", "committed there, and not merged here")
+def survey(repository: Repository) -> "Status":
+    """Return the status of the tasks at HEAD."""
+    return Status(repository, commits_at_head(repository))
 
 
 class Status:
-    """Every task's standing, in the plans' order. `uncommitted` holds the paths changed for the started task."""
+    """Every task's standing, in the plans' order. `next` is the task to offer, and `ready` all that can run at once."""
 
-    def __init__(
-        self,
-        commits: TaskCommits,
-        branch: str | None,
-        started: Task | None,
-        uncommitted: Collection[str],
-        elsewhere: Elsewhere,
-    ) -> None:
+    def __init__(self, repository: Repository, commits: TaskCommits) -> None:
         self.commits = commits
-        self.started = started
-        self.elsewhere = elsewhere
-        self._branch = branch
-        tasks = sorted(filter(_leaves_a_commit, commits.catalog.tasks()), key=lambda t: (natural_order(t.plan), t.line))
-        here = map(Standings(commits, started, uncommitted).of, tasks)
-        self.standings = _without_waits_for_done(list(map(self._with_other_worktrees, here)))
+        self.started = started_task(repository, commits.catalog)
+        self.elsewhere = OtherWorktrees(repository, commits)
+        self._branch = repository.branch
+        tasks = list(filter(_can_have_a_commit, commits.catalog.tasks()))
+        tasks.sort(key=lambda task: (natural_order(task.plan), task.line))
+        here = Standings(commits, self.started, uncommitted_paths(repository) if self.started else ())
+        self.standings = _without_waits_for_done([self._with_other_worktrees(here.of(task)) for task in tasks])
         offered = self._offered()
-        self.next = next(iter(offered), None)
+        self.next = offered[0] if offered else None
         self.ready = self._sharing_no_file(offered)
 
     def in_state(self, state: State) -> list[Standing]:
@@ -112,16 +58,16 @@ class Status:
         return bool(self.started and self.started.key == task.key)
 
     def _with_other_worktrees(self, standing: Standing) -> Standing:
-        sighting = None if standing.state == "done" else self.elsewhere.sighting(standing.task)
-        if not sighting or (sighting.state == "stopped" and self._is_started(standing.task)):
+        work = None if standing.state == "done" else self.elsewhere.work_on(standing.task)
+        if not work or (work.state == "stopped" and self._is_started(standing.task)):
             return standing
-        return standing._replace(state=sighting.state, reason=sighting.reason, worktree=sighting.worktree)
+        return standing._replace(state=work.state, reason=work.reason, worktree=work.worktree)
 
     def _offered(self) -> list[Task]:
         """Return the open tasks that wait for none: first those for this branch, then those after the latest work."""
         free = [standing.task for standing in self.in_state("open") if not standing.unmet]
         free = [task for task in free if task.governs and not is_archived(task.plan)]
-        latest, branch = self._last_worked_on(), self._branch
+        latest = self._last_worked_on()
         place = {standing.task.key: n for n, standing in enumerate(self.standings)}
 
         def follows_latest(task: Task) -> bool:
@@ -130,19 +76,22 @@ class Status:
             was_skipped = latest.number and place[task.key] < place[latest.key]
             return not was_skipped
 
+        branch = self._branch
         return sorted(free, key=lambda task: (not branch or task.branch != branch, not follows_latest(task)))
 
     def _sharing_no_file(self, offered: list[Task]) -> list[Task]:
         """Return the tasks that share no file with one that is under way, or with an earlier one that is returned."""
         tree = self.commits.tree
         taken = ListedPaths(self.commits.catalog.is_log)
-        for task in [*(standing.task for standing in self.in_state("under way")), *self.elsewhere.started_plans]:
+        under_way = [standing.task for standing in self.in_state("under way")]
+        for task in under_way + self.elsewhere.started_from_unknown_plans:
             taken.add(Scope(task, tree, None))
         ready = []
-        for scope in (Scope(task, tree, None) for task in offered):
+        for task in offered:
+            scope = Scope(task, tree, None)
             if not taken.shared_with(scope):
                 taken.add(scope)
-                ready.append(scope.task)
+                ready.append(task)
         return ready
 
     def _last_worked_on(self) -> Task | None:
@@ -153,32 +102,78 @@ class Status:
         return max(worked_on, key=time_of_last_commit).task if worked_on else None
 
 
-def _leaves_a_commit(task: Task) -> bool:
-    """Return True if a commit could be tied to the task: by its subject, by its name or by its files."""
+def _can_have_a_commit(task: Task) -> bool:
+    """Return True if a commit could be tied to the task: by its subject, by its name or by its files.
+
+    Unlike `done`, which asks whether a task needs a commit, this takes a named task that plans no files.
+    """
     return bool(task.subjects or task.names or task.contract.files)
 
 
 def _without_waits_for_done(standings: list[Standing]) -> list[Standing]:
-    """A task does not wait for one that is shown as done, even if only a sign or a guess says so."""
+    """Return the standings with no wait for a task that is shown as done, even if only a sign or a guess says so."""
     done = {standing.task.key for standing in standings if standing.state == "done"}
-    return [
-        standing._replace(unmet=[needed for needed in standing.unmet if not needed.task or needed.task.key not in done])
-        for standing in standings
-    ]
+    found = []
+    for standing in standings:
+        unmet = [needed for needed in standing.unmet if not needed.task or needed.task.key not in done]
+        found.append(standing._replace(unmet=unmet))
+    return found
 
 
-def survey(repository: Repository) -> Status:
-    commits = commits_at_head(repository)
-    started = started_task(repository, commits.catalog)
-    uncommitted = uncommitted_paths(repository) if started else ()
-    return Status(commits, repository.branch, started, uncommitted, look_elsewhere(repository, commits))
+class WorkElsewhere(NamedTuple):
+    """A task that another worktree has started, has committed or has stopped."""
+
+    worktree: str
+    state: Literal["under way", "stopped"]
+    reason: str | None = None
 
 
-def look_elsewhere(repository: Repository, commits: TaskCommits) -> Elsewhere:
-    others = other_worktrees(repository)
-    return Elsewhere(
-        commits, [OtherWorktree(one.folder, one.head, _started_in(one, commits.catalog)) for one in others]
-    )
+class _Other(NamedTuple):
+    folder: str
+    started: Task | None
+    commits: TaskCommits  # at its HEAD
+    is_ahead: bool  # it has a commit that this worktree lacks
+
+
+class OtherWorktrees:
+    """Looks at the other worktrees by this one's plans. Nothing is stored, so a removed worktree holds no task."""
+
+    def __init__(self, repository: Repository, commits: TaskCommits) -> None:
+        self._here = commits
+        self._others = []
+        for worktree in other_worktrees(repository):
+            heads = [worktree.head] if worktree.head else []
+            commits.history.load(first_of(commits.parents), heads)
+            there = TaskCommits(commits.records, commits.catalog, heads)
+            is_ahead = not all(map(commits.is_ancestor, heads))
+            self._others.append(_Other(worktree.folder, _started_in(worktree, commits.catalog), there, is_ahead))
+
+    @property
+    def started_from_unknown_plans(self) -> list[Task]:
+        """The tasks that are started elsewhere from plans which this worktree does not have."""
+        tasks = (other.started for other in self._others)
+        return [task for task in tasks if task and task.plan not in self._here.catalog.plans]
+
+    def work_on(self, task: Task) -> WorkElsewhere | None:
+        """Return where else the task is being worked on or, failing that, where it was stopped."""
+        found = [self._work_in(other, task) for other in self._others]
+        return min(filter(None, found), key=lambda work: work.state == "stopped", default=None)
+
+    def _work_in(self, other: _Other, task: Task) -> WorkElsewhere | None:
+        """Return what another worktree has done on the task. Work that this one has too does not count."""
+        state = TaskState(task, other.commits)
+        if other.started and other.started.key == task.key and state.takes_commits:
+            return WorkElsewhere(other.folder, "under way")
+        if not other.is_ahead:
+            return None
+        stop = state.stop
+        if stop and not self._here.is_ancestor(stop.commit):
+            return WorkElsewhere(other.folder, "stopped", stop.reason)
+        if all(map(self._here.is_ancestor, other.commits.commits_of(task))):
+            return None  # it may since have been reverted here
+        if state.failed_row:
+            return WorkElsewhere(other.folder, "stopped", "its row says that it failed")
+        return WorkElsewhere(other.folder, "under way", "committed there, and not merged here")
 
 
 def _started_in(worktree: Worktree, catalog: Catalog) -> Task | None:

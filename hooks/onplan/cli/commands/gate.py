@@ -6,7 +6,6 @@ import sys
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
-from onplan.change import first_of
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.cli.json_output import add_format_option, print_json, wants_json
@@ -44,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         task = _task(repository, commits, args.task, is_clean)
         # Work after the task's own commit may add tests to those that its plan counts.
         has_its_commit = task is not None and not TaskState(task, commits).takes_commits
-        is_at_its_commit = task and is_clean and repository.head in commits.commits_of(task)
+        is_at_its_commit = task is not None and is_clean and repository.head in commits.commits_of(task)
         is_its_work_alone = is_at_its_commit and len(_tasks_of_head(commits)) == 1
         screen = sys.stderr if wants_json(args) else sys.stdout
         outcome = run_gate(repository, commits.config, task, has_its_commit and not is_its_work_alone, screen)
@@ -61,10 +60,8 @@ def _next_step(outcome: Outcome, open_task: Task | None) -> str | None:
         return None
     if not outcome.has_more_tests:
         return f"Mend the change. If it is as planned, {stop_step(open_task)}"
-    first = "Mend the other faults. " if len(outcome.problems) > 1 else ""
-    return (
-        f"{first}Keep every test, and keep it running. The plan's count may be out of date, so {stop_step(open_task)}"
-    )
+    step = f"Keep every test, and keep it running. The plan's count may be out of date, so {stop_step(open_task)}"
+    return f"Mend the other faults. {step}" if len(outcome.problems) > 1 else step
 
 
 def _print(outcome: Outcome, task: Task | None, step: str | None) -> None:
@@ -86,22 +83,22 @@ def _task(repository: Repository, commits: TaskCommits, task_id: str | None, is_
     """
     if task_id:
         return current_task(repository, commits, task_id)
-    started = started_task(repository, commits.catalog)
-    if started:
-        is_finished = not TaskState(started, commits).takes_commits or (
-            is_clean and TaskState(started, commits).is_done
-        )
+    if started := started_task(repository, commits.catalog):
+        state = TaskState(started, commits)
+        is_finished = not state.takes_commits or (is_clean and state.is_done)
         of_head = _tasks_of_head(commits) if is_finished else []
         return of_head[-1] if of_head else started
-    if is_clean and ((of_head := _tasks_of_head(commits)) or os.environ.get("CI")):
-        return of_head[-1] if of_head else None
-    return current_task(repository, commits, None)
+    of_head = _tasks_of_head(commits) if is_clean else []
+    if of_head:
+        return of_head[-1]
+    return None if os.environ.get("CI") else current_task(repository, commits, None)
 
 
 def _tasks_of_head(commits: TaskCommits) -> list[Task]:
     """Return HEAD's tasks. For a merge, such as a forge's trial of a request, return those of the merged commit."""
-    if not (head := first_of(commits.parents)):
+    if not commits.parents:
         return []
+    head = commits.parents[0]
     parents = commits.history.commit(head).parents
     is_merge = len(parents) > 1 and head not in commits.history.cut_points
     return commits.tasks_of(parents[-1] if is_merge else head)

@@ -37,7 +37,9 @@ def run(args: argparse.Namespace) -> int:
         path, task_id = _place(config, args.id)
         if is_taken(repository, path):
             raise OnplanError(f"{path} exists; choose another id")
-        files = {action: [repository.relative(name) or name for name in getattr(args, action)] for action in _ACTIONS}
+        files = {}
+        for action in _ACTIONS:
+            files[action] = [repository.relative(name) or name for name in getattr(args, action)]
         if args.staged:
             _add_staged(repository, config, files)
         log_row = task_id if log_of_new_plan(repository, config, path) else None
@@ -68,17 +70,16 @@ def _place(config: Config, text: str) -> tuple[str, str]:
     name = text.replace("\\", "/").removesuffix(".md")
     if not name.isprintable() or "#" in name or "`" in name or {"", ".", ".."} & set(name.split("/")):
         raise OnplanError(f"{text!r} cannot be a task's id: use a path below the plans folder, such as M1/01-tabs")
-    if not (place := place_of_new_plan(config, name)):
-        raise OnplanError(f"no `plans` pattern of the config would take a plan named {name}.md")
-    return place
+    if place := place_of_new_plan(config, name):
+        return place
+    raise OnplanError(f"no `plans` pattern of the config would take a plan named {name}.md")
 
 
 def _add_staged(repository: Repository, config: Config, files: dict[str, list[str]]) -> None:
     """Add the staged files to `files`, each under its action. Plans, the log and the config are left out."""
     changed = index_change(repository, None, amend=False).files.values()
-    work = [
-        file for file in changed if file.path not in (CONFIG_PATH, config.log_path) and file.path not in config.plans
-    ]
+    left_out = (CONFIG_PATH, config.log_path)
+    work = [file for file in changed if file.path not in left_out and file.path not in config.plans]
     if not work:
         raise OnplanError("no work is staged, so there are no files to list")
     for file in work:

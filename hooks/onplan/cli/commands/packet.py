@@ -40,16 +40,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.action == "verify":
-        with Repository() as repository:
-            return finish(verify_packet(repository, args.folder), args)
-    return _make(args)
-
-
-def _make(args: argparse.Namespace) -> int:
     with Repository() as repository:
+        if args.action == "verify":
+            return finish(verify_packet(repository, args.folder), args)
         commit = repository.require(args.commit) if args.commit else None
-        base = repository.require(args.base or (f"{commit}^" if commit else "HEAD"), "base")
+        default_base = f"{commit}^" if commit else "HEAD"
+        base = repository.require(args.base or default_base, "base")
         earlier = _earlier_report(args.folder)
         title = args.title or (repository.objects.commit(commit).message.subject if commit else "Review packet")
         task_id = _task_id(repository, args.task, commit, base)
@@ -71,7 +67,8 @@ def _earlier_report(folder: str) -> bytes | None:
     if report := read_if_present(os.path.join(folder, REPORT), limits.PLAN_BYTES):
         return report
     for name in (PATCH, MANIFEST):
-        if os.path.lexists(path := os.path.join(folder, name)):
+        path = os.path.join(folder, name)
+        if os.path.lexists(path):
             raise OnplanError(f"{path} exists, with no {REPORT} beside it; choose another folder, or remove it")
     return None
 

@@ -8,8 +8,7 @@ from onplan.base.errors import OnplanError
 from onplan.cli.console import has_colour, say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import Config
-from onplan.daily.start import NextTask, Start, claim_lock, notes_on_sparse_checkout, obstacles, task_to_start
-from onplan.daily.status import look_elsewhere
+from onplan.daily.start import Start, choose, notes_on_sparse_checkout, start_lock
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.integrations.setup.hook_checks import check_hook
@@ -41,8 +40,8 @@ def run(args: argparse.Namespace) -> int:
         if args.clear:
             started.forget(repository)
             return _report(args, True, None, [], ["No task is started now."])
-        with claim_lock(repository):
-            start, findings, notes = _choose(repository, args.task)
+        with start_lock(repository):
+            start, findings, notes = choose(repository, args.task)
             may_start = bool(start) and all(finding.severity != "error" for finding in findings)
             if start and may_start:
                 notes += _what_it_replaces(repository, start.task)
@@ -50,18 +49,8 @@ def run(args: argparse.Namespace) -> int:
         if not start:
             return _report(args, False, None, [], notes)
         notes += _notes(repository, start) if may_start else [f"onplan: task {start.task.id} was not started"]
-        return _report(
-            args, may_start, (Scope(start.task, repository.head_tree, None), start.commits.config), findings, notes
-        )
-
-
-def _choose(repository: Repository, target: str | None) -> tuple[Start | None, list[Finding], list[str]]:
-    """Return the named task or the next one, what stands in its way, and any notes on the choice."""
-    if not target:
-        following = NextTask(repository)
-        return following.start, following.findings, following.notes
-    start = task_to_start(repository, target)
-    return start, obstacles(repository, start, look_elsewhere(repository, start.commits)), []
+        scope = Scope(start.task, repository.head_tree, None)
+        return _report(args, may_start, (scope, start.commits.config), findings, notes)
 
 
 def _what_it_replaces(repository: Repository, task: Task) -> list[str]:
@@ -90,29 +79,26 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
     """Yield what to do next, and what else the implementer should know."""
     task, commits, copy = start
     config = commits.config
-    if stop := TaskState(task, commits).stop:
+    state = TaskState(task, commits)
+    if stop := state.stop:
         yield f"This task was stopped in {stop.commit[:10]}, and its plan has not changed since: {stop.reason}"
-    if commits.catalog.is_superseded(task):
+    if state.is_superseded:
         yield "This task's plan says that it is superseded."
-    yield from _next_steps(repository, start)
+    if not state.takes_commits or state.has_summary:
+        yield "This task is done already, so a commit counts as its work only by naming it."
+    else:
+        tree = repository.head_tree
+        has_log = task.log_row or tree.entry(log_of(task, config, tree))
+        log_step = ", add your row with `onplan log`" if has_log else ""
+        yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
+        yield "`onplan check --worktree` checks your work before you stage it, and `onplan done` says what is left."
+        until = "" if task.is_open_ended else "it has its commit, or "
+        yield f"Until {until}`onplan start --clear`, a commit that names no other task is checked as this one."
     if copy:
         yield "This plan is not committed, so pushes and CI cannot see it. A copy is kept: later edits do not count."
     if copy and config.exists and config.level("subject") == "error":
         yield "Here every commit needs a task, so the push will be refused unless the plan is committed first."
     yield from notes_on_sparse_checkout(repository, start)
-    if (hook := check_hook(repository, "commit-msg", "error")).state != "ok":
+    hook = check_hook(repository, "commit-msg", "error")
+    if hook.state != "ok":
         yield f"Nothing is enforced yet: {hook.message}. {hook.fix}"
-
-
-def _next_steps(repository: Repository, start: Start) -> Iterator[str]:
-    task, commits, _ = start
-    if not TaskState(task, commits).takes_commits or TaskState(task, commits).has_summary:
-        yield "This task is done already, so a commit counts as its work only by naming it."
-        return
-    tree = repository.head_tree
-    has_log = task.log_row or tree.entry(log_of(task, commits.config, tree))
-    log_step = ", add your row with `onplan log`" if has_log else ""
-    yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
-    yield "`onplan check --worktree` checks your work before you stage it, and `onplan done` says what is left."
-    until = "" if task.is_open_ended else "it has its commit, or "
-    yield f"Until {until}`onplan start --clear`, a commit that names no other task is checked as this one."

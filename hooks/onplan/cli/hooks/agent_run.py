@@ -2,7 +2,7 @@
 
 from onplan.base.shell_words import onplan_command
 from onplan.base.text import printable
-from onplan.daily.status import survey
+from onplan.daily.status import Status
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.state import TaskState
 from onplan.integrations.agent.daily_loop import DAILY_LOOP
@@ -47,8 +47,9 @@ def _at_start(repository: Repository, is_subagent: bool) -> str | None:
         return f"{DAILY_LOOP}\nA task is started in this worktree, so step 1 is done. Its brief:\n\n{brief}"
     if is_subagent or not commits.config.exists:
         return None
-    status = survey(repository)
-    if not (following := next(iter(status.ready), status.next)):
+    status = Status(repository, commits)
+    following = status.ready[0] if status.ready else status.next
+    if not following:
         return f"{DAILY_LOOP}\nNo task is started here, and none is ready."
     offer = f"The next is {following.id}: {following.title}. `{onplan_command('start', following.id)}` begins it."
     return f"{DAILY_LOOP}\nNo task is started here. {printable(offer)}"

@@ -17,13 +17,17 @@ def prepare_commit_msg(arguments: list[str], only: str | None) -> int:
     if source not in ("", "template"):
         return 0
     with Repository() as repository:
-        task_commits = commits_at_head(repository)
-        task = started_task(repository, task_commits.catalog)
-        if not task or not TaskState(task, task_commits).start_applies_on(repository.branch):
+        commits = commits_at_head(repository)
+        task = started_task(repository, commits.catalog)
+        if not task:
             return 0
-        subject = TaskState(task, task_commits).next_subject if task.has_fixed_subjects else None
+        state = TaskState(task, commits)
+        if not state.start_applies_on(repository.branch):
+            return 0
+        subject = state.next_subject if task.has_fixed_subjects else None
         template = read_file(arguments[0])
-        text = (subject or task.title) + ("\n" if template.startswith(b"\n") else "\n\n") + from_git(template)
+        gap = "\n" if template.startswith(b"\n") else "\n\n"
+        text = (subject or task.title) + gap + from_git(template)
         if not subject:
             text = with_trailer(repository, text, f"Plan-Task: {task.id}", template_comment(repository, template))
         write_file(arguments[0], to_git(text))
