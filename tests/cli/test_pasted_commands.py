@@ -129,6 +129,8 @@ def test_a_task_is_started_on_its_branch_gated_and_stopped(make, shell, name):
 def test_a_new_plan_is_linted_and_committed(repo, shell):
     repo.write({"docs/plans/-$a 1 b.md": "not this one\n"})
     result = repo.onplan("new", "--create", "../../a.py", "-m", "add a", "--", "-$a [1] b", cwd="docs/plans").expect(0)
+    plan = "docs/plans/-$a [1] b.md"
+    repo.write({plan: repo.read(plan).replace("Say what changes, and why.", "There is an a.")})
     paste(repo, shell, *result.out.splitlines()[1:], cwd="docs/plans").expect(0)
     assert repo.git("show", "--format=%s", "--name-only") == "Plan -$a [1] b\n\ndocs/plans/-$a [1] b.md"
 

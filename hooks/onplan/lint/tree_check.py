@@ -5,7 +5,7 @@ and words the answer for the planner.
 """
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
@@ -22,6 +22,7 @@ from onplan.log import log_of
 from onplan.plan.contract import Check, Edit, Fault, Level, Listed, Number
 from onplan.plan.model import Task
 from onplan.rules import diff_stat, line_limit
+from onplan.rules.case import is_plan_or_log
 from onplan.rules.exact_edits import apply_edits
 from onplan.scope.file_kinds import MANIFESTS, is_manifest_of
 from onplan.scope.scope import can_be_committed
@@ -42,6 +43,7 @@ class TreeCheck:
         self._files = files
         self.tree = repository.head_tree
         self.scope = files.scope_of(task)
+        self._is_plan_or_log = partial(is_plan_or_log, self.scope, commits.catalog.is_log, commits.config)
 
     def faults(self) -> Iterator[Fault]:
         """Yield each reason why the task could not be done as it is written."""
@@ -220,9 +222,6 @@ class TreeCheck:
                 at_end[listed.moved_from].moved_to = listed.path
         start = Snapshot(self.tree, at_start)
         return Evaluator(self.scope, Snapshot(self.tree, at_end), self._is_plan_or_log, lambda: start)
-
-    def _is_plan_or_log(self, path: str) -> bool:
-        return self._commits.catalog.is_log(path) or self.scope.is_among_plans(path, self._config)
 
     def _faults_of_check(self, check: Check, evaluator: Evaluator) -> Iterator[Fault]:
         selected = evaluator.selection(check)
