@@ -74,6 +74,22 @@ def defused(text: str, escape: Callable[[str], str] = "\\{}".format) -> str:
     return _CI_MARKER.sub(lambda marker: marker[0][:-1] + escape(marker[0][-1]), text)
 
 
+def lines_of(text: str) -> list[str]:
+    """Return the lines of a text, which need not end its last."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def line_at(text: str, position: int) -> int:
+    """Return the number of the line that has the character at that position."""
+    return text.count("\n", 0, position) + 1
+
+
+def shown(text: str) -> str:
+    """Return a plan's or a file's text for a message: its start, on one line, in quotes."""
+    line, mark = text.replace("\n", "\\n"), "`" if '"' in text else '"'
+    return f"{mark}{line[:120]}{'...' if line[120:] else ''}{mark}"
+
+
 def counted(number: int, noun: str) -> str:
     """Return the number with its noun: "1 file", "2 files"."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from onplan.base import limits
 from onplan.base.encoding import decode, from_git
-from onplan.base.text import counted, nearest, regex
+from onplan.base.text import counted, line_at, lines_of, nearest, regex, shown
 from onplan.change import Entry, FileChange, Tree
 from onplan.checks.files import IsPlanOrLog, Selection, Snapshot
-from onplan.checks.formatting import line_at, lines_of, occurrences, shown, stands_in
-from onplan.plan.contract import Check
+from onplan.plan.contract import Check, Place
 from onplan.scope.scope import Scope
 
-_WORD = regex(r"[A-Za-z0-9_]+")
+WITH_OTHER_SPACING = "with other spacing, and no parser here can tell whether that changes its meaning"
+COMPARE_IT = "Compare the two yourself, or write it as the plan has it."
+_WORD = regex(r"\b[A-Za-z_][A-Za-z0-9_]+")
 _MOST_WORDS = 8
 _MOST_LINES_TO_COMPARE = 20_000
 _EXECUTABLE = "100755"
@@ -28,7 +29,7 @@ class Failure(NamedTuple):
     path: str | None  # None if it is about all the files of a pattern
     line: int | None = None
     detail: tuple[str, ...] = ()
-    is_sure: bool = True  # False if the check could not be worked out whole
+    is_sure: bool = True  # False if the check could not be worked out whole, or holds but for spacing
 
 
 class Evaluator:
@@ -87,25 +88,41 @@ class Evaluator:
         return filter(selected.__contains__, self._files.paths_holding(texts, selected.folder, needs_all))
 
     def _block(self, check: Check, selected: Selection) -> Iterator[Failure]:
+        from onplan.syntax.code.compare import stands_in  # most tasks have no such check
+
         path = selected.places[0]
         text = self._files.text(self._files.entry(path), path, limits.EDITED_FILE_BYTES)
-        if not stands_in(check.texts[0], check.kind, text, path):
+        likeness = stands_in(check.texts[0], cast("Place", check.kind), text, path)
+        if likeness == "different":
             yield Failure(f"{path} {_MISPLACED[check.kind]} the block that the plan gives", path)
+        elif likeness != "same":
+            yield Failure(f"{path} has the block that the plan gives {WITH_OTHER_SPACING}", path, is_sure=False)
 
     def _contains(self, check: Check, selected: Selection) -> Iterator[Failure]:
         """Count the text over all the selected files together."""
-        wanted, count = check.texts[0], 0
+        wanted = check.texts[0]
         words = sorted(set(_WORD.findall(wanted)), key=len)[-_MOST_WORDS:]  # a formatter keeps these as they are
+        # Where one too many matters, a text with a space or a comma at one end would be found in too many places.
+        is_as_written = check.most is not None and wanted != wanted.strip(" \t,")
+        sure = probable = 0
         for path in self._may_hold(words, selected, needs_all=True):
             text = self._text(path)
-            if check.most is None and count + text.count(wanted) >= check.least:
+            enough = check.least - sure if check.most is None else None
+            counts = (text.count(wanted),) * 2
+            if not is_as_written and (enough is None or counts[0] < enough) and all(word in text for word in words):
+                from onplan.syntax.code.compare import occurrences  # a text that is there as written does without it
+
+                counts = occurrences(wanted, text, path, enough)
+            sure += counts[0]
+            probable += counts[1]
+            if check.most is None and sure >= check.least:
                 return
-            if all(word in text for word in words):
-                count += occurrences(wanted, text, path, must_be_exact=check.most is not None)
-            if check.most is None and count >= check.least:
-                return
-        if not check.admits(count):
-            yield self._miscounted(check, selected, count)
+        if check.admits(sure) and check.admits(probable):
+            return
+        if check.admits(sure) or check.admits(probable):
+            yield Failure(f"{selected} has {shown(wanted)} {WITH_OTHER_SPACING}", selected.file, is_sure=False)
+        else:
+            yield self._miscounted(check, selected, probable)
 
     def _miscounted(self, check: Check, selected: Selection, count: int) -> Failure:
         wanted, path = check.texts[0], selected.file

@@ -11,9 +11,8 @@ from onplan.base import limits
 from onplan.base.disk import read_start
 from onplan.base.encoding import decode, to_git
 from onplan.base.paths import is_single_path, leaves_repository, name_of
-from onplan.base.text import natural_order
+from onplan.base.text import lines_of, natural_order
 from onplan.change import Entry
-from onplan.checks.formatting import lines_of
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits

@@ -9,11 +9,10 @@ from functools import cached_property, lru_cache, partial
 from itertools import islice
 
 from onplan.base.paths import is_absolute, is_single_path, leaves_repository
-from onplan.base.text import counted, did_you_mean
+from onplan.base.text import counted, did_you_mean, lines_of, shown
 from onplan.change import Entry, FileChange, Tree
 from onplan.checks.evaluator import Evaluator, Failure
 from onplan.checks.files import Selection, Snapshot
-from onplan.checks.formatting import lines_of, shown
 from onplan.git.repository import Repository
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.imagined import findings_if_committed

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.base.paths import has_tail, name_of
-from onplan.base.text import counted, printable
+from onplan.base.text import counted, printable, shown
 from onplan.catalog.consistency import task_faults
 from onplan.checks.evaluator import planned_length
-from onplan.checks.formatting import shown
 from onplan.config import Config
 from onplan.lint.unheld import account_of
 from onplan.plan.accounting import Account, Unheld

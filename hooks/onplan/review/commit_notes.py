@@ -1,60 +1,38 @@
-"""Notes on one commit: tests that it removes, skips or weakens, and stubs that it adds. A dictated change gets none.
+"""Notes on one commit: tests that it removes, skips or weakens, and stubs that it adds. A dictated change gets none."""
 
-It knows the usual test frameworks of Python, JavaScript, Go, Rust and Java by how their lines start, and parses
-nothing. That is enough for notes, which refuse nothing."""
-
-import re
+from operator import attrgetter
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import chain
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from onplan.base.paths import name_of
 from onplan.base.text import counted, regex
 from onplan.config import is_markdown
+from onplan.review import tests_by_lines
 from onplan.review.diffs import FileDiff, added_lines
 from onplan.review.model import Note, NoteKind
+from onplan.review.tests_by_lines import LONGEST_LINE, LineTest
 from onplan.scope.file_kinds import is_test, tool_pattern
+from onplan.syntax.code import outline
+from onplan.syntax.code.forms import Parsed
+from onplan.syntax.code.languages import language_of
+from onplan.syntax.code.tests import ParsedTest, TestStep, tests_in
 
-_STUB = regex(
-    r"(?:^\W{0,4}|(?:#|//|/\*|<!--|--)\s{0,4})(?:TODO|FIXME)\b|\b(?:todo|unimplemented)!\(|\bTODO\(\)"
+Test = ParsedTest | LineTest
+
+_MARKERS = "TODO|FIXME|XXX|TBD"
+_MARKER = regex(rf"(?<![\w./-])(?:{_MARKERS})(?![\w/-]|\.\w)")
+_MAY_GIVE_UP = regex(r"(?i)implemented|todo|UnsupportedOperation")
+_STUB_BY_ITS_LINE = regex(  # in a file that has no tree
+    rf"(?:^\W{{0,4}}|(?:#|//|/\*|<!--|--)\s{{0,4}})(?:{_MARKERS})\b|\bTODO\(\)"
     r"|\b(?:raise|throw new) (?:NotImplemented|UnsupportedOperation)|(?i:\bnot (?:yet )?implemented\b)"
     r"|(?i:[\"'`](?:todo|unimplemented)[\"'`]\))"
 )
-_LONGEST_LINE = 1_000
-_MOST_LINES = 30  # of an assertion
-_FORMATTING = str.maketrans({"'": '"', ",": None, ";": None, "(": None, ")": None})
 
 
-class Framework(NamedTuple):
-    """How the tests of one language look. Each pattern is matched against a line without its indentation."""
-
-    name: re.Pattern[str]  # gives a test's name in its last group
-    assertion: re.Pattern[str]
-    skip: re.Pattern[str]
-    mark: re.Pattern[str] | None = None  # an attribute that makes the next function a test
-    fails: re.Pattern[str] | None = None  # a line that makes the `if` above it an assertion
-
-
-class Assertion(NamedTuple):
-    lines: range
-    text: str  # less what formatters change: white space, quotes, commas and round brackets
-
-
-class Test:
-    """One test of a file. Its lines run to the next test."""
-
-    def __init__(self, name: str, lines: range, texts: list[str], framework: Framework) -> None:
-        self.name = name
-        self.lines = lines
-        self._texts = texts
-        self._framework = framework
-
-    @cached_property
-    def assertions(self) -> list[Assertion]:
-        return list(_assertions(self._texts, self.lines, self._framework))
+class _FileTest(NamedTuple):
+    diff: FileDiff
+    test: Test
 
 
 class CommitNotes:
@@ -63,86 +41,179 @@ class CommitNotes:
     def __init__(self, commit: str, diffs: Sequence[FileDiff]) -> None:
         self._commit = commit
         self._moved_lines = Counter[str]()
+        self._old_tests: dict[str, list[Test]] = {}
+        self._new_tests: dict[str, list[Test]] = {}
+        self._successors: dict[Test, _FileTest] = {}
         for diff in diffs:
             self._moved_lines.update(diff.old[at].strip() for at in diff.removed)
-        self._tests = {diff.path: (tests_in(diff.old, diff.old_path), tests_in(diff.new, diff.path)) for diff in diffs}
-        self._gained_tests = Counter[str]()
-        for old, new in self._tests.values():
-            self._gained_tests += Counter(test.name for test in new) - Counter(test.name for test in old)
+            self._old_tests[diff.path] = _tests_of(diff, is_new=False) if diff.hunks else []
+        if any(self._old_tests.values()):
+            self._new_tests = {diff.path: _tests_of(diff, is_new=True) for diff in diffs if diff.hunks}
+            self._find_successors(diffs)
 
     def of(self, diff: FileDiff) -> list[Note]:
         notes = [*self._of_tests(diff), *self._of_added_lines(diff)]
         return [note._replace(commit=self._commit) for note in notes]
 
-    def _of_added_lines(self, diff: FileDiff) -> Iterator[Note]:
-        if is_markdown(diff.path) or tool_pattern(diff.path):
+    def _find_successors(self, diffs: Sequence[FileDiff]) -> None:
+        """Find what became of each old test: by its name in its file, else by its name or its steps in any file."""
+        lost: list[Test] = []
+        gained: list[_FileTest] = []
+        for diff in diffs:
+            unclaimed = self._claim_by_name(diff)
+            lost += (test for test in self._old_tests[diff.path] if test not in self._successors)
+            gained += (_FileTest(diff, test) for test in unclaimed)
+        if not lost:
             return
-        framework = framework_of(diff.path)
-        for at in (at for at, state in diff.added.items() if state == "to read"):
-            text = diff.new[at].strip()
-            is_skip = framework and framework.skip.match(text[:_LONGEST_LINE])
-            if not is_skip and not _STUB.search(text[:_LONGEST_LINE]):
-                continue
-            if self._moved_lines[text]:
-                self._moved_lines[text] -= 1
-            elif is_skip:
-                yield Note("test-skipped", diff.path, at + 1, f"tests may no longer run: {text[:120]}")
-            else:
-                yield Note("stub", diff.path, at + 1, f"work may be left undone: {text[:120]}")
+        by_sign: dict[Hashable, list[_FileTest]] = {}
+        for new in gained:
+            for sign in _signs_of(new.test):
+                by_sign.setdefault(sign, []).append(new)
+        for test in lost:
+            signs = _signs_of(test)
+            shared = Counter(new for sign in signs for new in by_sign.get(sign, ())[:20])
+            for new, count in shared.most_common(1):
+                if 2 * count >= len(signs) - 1 or _bare_name(new.test) == _bare_name(test):
+                    self._successors[test] = new
+
+    def _claim_by_name(self, diff: FileDiff) -> list[Test]:
+        """Pair the file's old tests with its new ones of the same name, and return the new ones that are left."""
+        new_tests = self._new_tests.get(diff.path, [])
+        old_tests = self._old_tests[diff.path]
+        # Tests may share a name, so those that are unchanged go first.
+        for key_of in (attrgetter("text"), attrgetter("name")):
+            candidates: dict[str, list[Test]] = {}
+            for test in reversed(new_tests):
+                candidates.setdefault(key_of(test), []).append(test)
+            claimed = set()
+            for test in old_tests:
+                if same := candidates.get(key_of(test)):
+                    claimed.add(same[-1])
+                    self._successors[test] = _FileTest(diff, same.pop())
+            new_tests = [test for test in new_tests if test not in claimed]
+            old_tests = [test for test in old_tests if test not in self._successors]
+        return new_tests
 
     def _of_tests(self, diff: FileDiff) -> Iterator[Note]:
-        old, new = self._tests[diff.path]
-        pairs = list(_with_successors(old, new, diff))
-        gone = [test for test, successor in pairs if not successor and self._is_lost(test, diff)]
-        if len(gone) > 1 and not new:
+        gone = []
+        for test in self._old_tests[diff.path]:
+            successor = self._successors.get(test)
+            if not (successor and test.text in successor.test.text) and _is_left_as_it_was(test, diff):
+                message = f"the test {test.name} no longer runs: it has lost its mark, or another has taken its name"
+                yield Note("test-removed", diff.path, test.lines.start + 1, message, sign="-")
+            elif successor:
+                yield from _weakening(_FileTest(diff, test), successor)
+            elif not _is_dictated_away(test.lines, diff):
+                gone.append(test)
+        if len(gone) > 1 and not self._new_tests.get(diff.path):
             yield Note("test-removed", diff.path, 1, f"all its {counted(len(gone), 'test')} are removed", sign="-")
         else:
             yield from (_on_old_line("test-removed", diff, t.lines, f"the test {t.name} is removed") for t in gone)
-        for test, successor in pairs:
-            if not successor or not _hunks_at(test.lines, diff):
+
+    def _of_added_lines(self, diff: FileDiff) -> Iterator[Note]:
+        if is_markdown(diff.path) or tool_pattern(diff.path):
+            return
+        may_skip = _may_have_tests(diff.path)
+        for at, state in diff.added.items():
+            is_skip = state == "to read" and may_skip and _is_a_skip(diff, at)
+            if not is_skip and not (state == "to read" and _is_a_stub(diff, at)):
                 continue
-            if changed := _changed_assertions(test, successor, diff):
-                message = f"{counted(len(changed), 'assertion')} of {test.name} changed or removed"
-                yield _on_old_line("assertion-changed", diff, changed[0].lines, message)
-
-    def _is_lost(self, test: Test, diff: FileDiff) -> bool:
-        if self._gained_tests[test.name]:
-            self._gained_tests[test.name] -= 1
-            return False
-        return not _is_dictated_away(test.lines, diff)
-
-
-def _with_successors(old: list[Test], new: list[Test], diff: FileDiff) -> Iterator[tuple[Test, Test | None]]:
-    """Yield each old test with what became of it: one of the same name, else a new one that has its assertions."""
-    by_name: dict[str, list[Test]] = {}
-    for test in reversed(new):
-        by_name.setdefault(test.name, []).append(test)
-    spare = Counter(test.name for test in old) - Counter(test.name for test in new)
-    kept = {}
-    for test in old:
-        if spare[test.name] and test.lines.start in diff.removed:  # of tests that share a name, this one is gone
-            spare[test.name] -= 1
-        elif by_name.get(test.name):
-            kept[test.lines] = by_name[test.name].pop()
-    renamed: dict[str, Test] = {}  # the new tests that no name has claimed, by their assertions
-    if len(kept) < len(old):
-        for test in chain.from_iterable(by_name.values()):
-            renamed |= {assertion.text: test for assertion in test.assertions}
-    for test in old:
-        if test.lines in kept:
-            yield test, kept[test.lines]
-        else:
-            yield test, next((renamed[one.text] for one in test.assertions if one.text in renamed), None)
+            text = diff.new[at].strip()
+            if self._moved_lines[text]:
+                self._moved_lines[text] -= 1
+            elif is_skip:
+                what = "tests may no longer run" if self._old_tests[diff.path] else "a new test may not run"
+                yield Note("test-skipped", diff.path, at + 1, f"{what}: {text[:120]}")
+            else:
+                yield Note("stub", diff.path, at + 1, f"work may be left undone: {text[:120]}")
 
 
-def _changed_assertions(test: Test, successor: Test, diff: FileDiff) -> list[Assertion]:
-    remaining = Counter(assertion.text for assertion in successor.assertions)
-    changed = []
-    for assertion in sorted(test.assertions, key=lambda assertion: assertion.lines.start in diff.removed):
-        remaining[assertion.text] -= 1
-        if remaining[assertion.text] < 0 and _hunks_at(assertion.lines, diff):
-            changed.append(assertion)
-    return [assertion for assertion in changed if not _is_dictated_away(assertion.lines, diff)]
+def _may_have_tests(path: str) -> bool:
+    language = language_of(path)
+    return language.has_tests_in(path, is_test(path)) if language else path.endswith(tests_by_lines.EXTENSIONS)
+
+
+def _tests_of(diff: FileDiff, is_new: bool) -> list[Test]:
+    """Return the tests of one side of a change. If the other side is past the parser's limits, none can be compared."""
+    path, lines = (diff.path, diff.new) if is_new else (diff.old_path, diff.old)
+    if not lines or not _may_have_tests(path):
+        return []
+    if path.endswith(tests_by_lines.EXTENSIONS):
+        return [*tests_by_lines.tests_in(lines)]
+    if not is_test(path) and not any("test" in line or "Test" in line for line in lines):
+        return []  # most Rust and Java files need no parse
+    parsed = diff.new_tree if is_new else diff.old_tree
+    is_comparable = not diff.new or not language_of(diff.path) or diff.new_tree is not None
+    return [*tests_in(parsed)] if parsed and is_comparable else []
+
+
+def _signs_of(test: Test) -> set[Hashable]:
+    """Return what a test may be known by once it is renamed or moved."""
+    return {_bare_name(test), *(step.key for step in test.steps)}
+
+
+def _bare_name(test: Test) -> str:
+    return test.name if " " in test.name else test.name.rpartition(".")[2]
+
+
+def _is_left_as_it_was(test: Test, diff: FileDiff) -> bool:
+    """Return True if the commit leaves all the lines of the test in place, and adds none between them."""
+    hunks = (diff.hunks[position] for position in _hunks_at(test.lines, diff))
+    is_untouched = all(hunk.old_start >= test.lines.stop for hunk in hunks)
+    return is_untouched and bool(diff.new) and not isinstance(test, LineTest)
+
+
+def _weakening(old: _FileTest, new: _FileTest) -> Iterator[Note]:
+    """Yield a note if a test has lost or changed some of its steps, or else if it has gained an early return."""
+    if old.test.with_its_cases == new.test.with_its_cases:
+        return
+    lost = [step for step in _lost_steps(old, new.test) if not _is_dictated_away(step.lines, old.diff)]
+    if lost:
+        rows = sum(step.is_row for step in lost)
+        amounts = [counted(count, noun) for count, noun in ((len(lost) - rows, "statement"), (rows, "case")) if count]
+        message = f"{' and '.join(amounts)} of {old.test.name} changed or removed"
+        yield _on_old_line("assertion-changed", old.diff, lost[0].lines, message)
+    elif len(new.test.exits) > len(old.test.exits):
+        known = {step.key for step in old.test.steps}
+        kept = [step.lines.start for step in new.test.steps if step.key in known]
+        for passed_over in new.test.exits:
+            is_new = new.diff.added.get(passed_over.start) == "to read"
+            if is_new and any(at in passed_over[1:] for at in kept):
+                yield Note("assertion-changed", new.diff.path, passed_over.start + 1, f"{old.test.name} may end early")
+                return
+
+
+def _lost_steps(old: _FileTest, successor: Test) -> list[TestStep]:
+    """Return the steps that the successor lacks. Of equal steps, it is the one on a removed line that is lost."""
+    remaining = Counter(step.key for step in successor.steps)
+    lost = []
+    for step in sorted(old.test.steps, key=lambda step: step.lines.start in old.diff.removed):
+        remaining[step.key] -= 1
+        if remaining[step.key] < 0:
+            lost.append(step)
+    return sorted(lost, key=lambda step: step.lines.start)
+
+
+def _is_a_skip(diff: FileDiff, at: int) -> bool:
+    line = diff.new[at][:LONGEST_LINE]
+    if not (language := language_of(diff.path)):
+        return bool(tests_by_lines.SKIP.match(line.strip()))
+    if not language.skip_words or not language.skip_words.search(line):
+        return False
+    return diff.new_tree is not None and outline.has_a_skip(diff.new_tree, line, at)
+
+
+def _is_a_stub(diff: FileDiff, at: int) -> bool:
+    line = diff.new[at][:LONGEST_LINE]
+    markers, words = list(_MARKER.finditer(line)), _MAY_GIVE_UP.search(line)
+    if not markers and not words:
+        return False
+    tree: Parsed | None = diff.new_tree
+    if not tree:
+        return bool(_STUB_BY_ITS_LINE.search(line.strip()))
+    if any(outline.is_in_a_comment(tree, line, at, marker.start()) for marker in markers):
+        return True
+    return words is not None and outline.gives_up(tree, line, at, words.start())
 
 
 def _hunks_at(lines: range, diff: FileDiff) -> range:
@@ -166,116 +237,3 @@ def _on_old_line(kind: NoteKind, diff: FileDiff, lines: range, message: str) -> 
     """Return a note at the first of the old lines that the change removes."""
     at = next((at for at in lines if at in diff.removed), lines.start)
     return Note(kind, diff.path, at + 1, message, sign="-")
-
-
-_PYTHON = Framework(
-    name=regex(r"(?:async )?def (test\w*)"),
-    assertion=regex(
-        r"(?:with |await )?(?:assert\b|[\w.\[\]()]{0,200}\bassert_?[A-Za-z]\w*\("
-        r"|(?:pytest\.)?(?:raises|warns)\()"
-    ),
-    skip=regex(
-        r".*\bmark\.(?:skip|skipif|xfail)\b|.*\bpytest\.(?:skip|xfail|importorskip)\(|self\.skipTest\("
-        r"|@(?:unittest\.)?(?:skip|skipIf|skipUnless|expectedFailure)\b|raise (?:unittest\.)?SkipTest|__test__ = False"
-    ),
-)
-_JAVASCRIPT = Framework(
-    name=regex(
-        r"""(?:Deno\.)?[xf]?(?:it|test)(?:\.(?!describe|step|before|after)\w+(?:\(.*\))?)?\(\s*(['"`])(.*?)\1"""
-    ),
-    assertion=regex(
-        r"(?:await |return )?(?:expect|assert\w*|t\.(?:assert|is|not|true|false|deepEqual|throws\w*))[.(]"
-        r"|.*\.should[.(]"
-    ),
-    skip=regex(
-        r"(?:it|test|describe|suite|context)(?:\.\w+){0,2}\.(?:skip|skipIf|todo|only|fixme|failing|fails)\b"
-        r"|(?:x(?:it|test|describe)|f(?:it|describe))\(|(?:this|t|ctx)\.skip\("
-        r"|(?:it|test|describe)\(.*\{ ?(?:skip|todo):"
-    ),
-)
-_GO = Framework(
-    name=regex(r"func (?:\([^()]*\) )?((?:Test|Fuzz)(?!Main\b)\w*)\("),
-    assertion=regex(r"(?:assert|require|s|suite|is)\.(?!Run\b)[A-Z]\w*\(|(?:g\.)?Expect\("),
-    skip=regex(r"(?:t|b|tb|s\.T\(\))\.Skip(?:f|Now)?\(|//go:build ignore"),
-    fails=regex(r"t\.(?:Error|Fatal|Fail)"),
-)
-_RUST = Framework(
-    name=regex(r"(?:pub )?(?:async )?fn (\w+)"),
-    assertion=regex(r"(?:\w+::)?(?:debug_|prop_)?assert\w*!|#\[should_panic"),
-    skip=regex(r"#\[(?:ignore\b|cfg_attr\(.*\bignore\b)"),
-    mark=regex(r"#\[(?:\w+::)*(?:test|rstest|test_case|wasm_bindgen_test)\b"),
-)
-_JAVA = Framework(
-    name=regex(r"(?:@\w+(?:\([^()]*\))? )*(?:\w+ )*(?:void|fun|Task) (\w+|`[^`]+`) ?\("),
-    assertion=regex(r"(?:\w+\.)?(?:assert\w*|verify\w*) ?\(|assert |Assert\.|\.andExpect\("),
-    skip=regex(
-        r"@(?:Disabled\w*|Ignore)\b|@Test ?\(.*enabled ?= ?false|(?:\w+\.)?assume(?:True|False|That)\("
-        r"|\[Ignore\b|\[(?:Fact|Theory)\(Skip"
-    ),
-    mark=regex(
-        r"@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b|\[(?:Fact|Theory|Test|TestMethod)\b"
-    ),
-)
-_BY_EXTENSION = {
-    "py": _PYTHON,
-    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), _JAVASCRIPT),
-    "go": _GO,
-    "rs": _RUST,
-    **dict.fromkeys(("java", "kt", "cs"), _JAVA),
-}
-
-
-def framework_of(path: str) -> Framework | None:
-    """Return how the file's tests look, if its runner would find any there. A marked test counts in any file."""
-    framework = _BY_EXTENSION.get(name_of(path).rpartition(".")[2])
-    if framework is _GO:
-        return framework if path.endswith("_test.go") else None
-    return framework if framework and (framework.mark or is_test(path)) else None
-
-
-def tests_in(lines: Sequence[str], path: str) -> list[Test]:
-    if not (framework := framework_of(path)):
-        return []
-    texts = [line.strip()[:_LONGEST_LINE] for line in lines]
-    starts = list(_starts(texts, framework))
-    ends = [*(at for at, _ in starts[1:]), len(texts)]
-    return [Test(name, range(start, end), texts, framework) for (start, name), end in zip(starts, ends, strict=False)]
-
-
-def _starts(texts: list[str], framework: Framework) -> Iterator[tuple[int, str]]:
-    """Yield the first line of each test, with its name."""
-    marked_at = None
-    for at, text in enumerate(texts):
-        if framework.mark and marked_at is None and framework.mark.match(text):
-            marked_at = at
-        if framework.mark and marked_at is None:
-            continue
-        is_wrapped = text.endswith("(") and at + 1 < len(texts)
-        if found := framework.name.match(text + texts[at + 1] if is_wrapped else text):
-            yield at if marked_at is None else marked_at, found.groups()[-1]
-            marked_at = None
-
-
-def _assertions(texts: list[str], lines: range, framework: Framework) -> Iterator[Assertion]:
-    at = lines.start
-    while at < lines.stop:
-        is_guard = framework.fails and texts[at].startswith("if ") and at + 1 < lines.stop
-        if is_guard and framework.fails and framework.fails.match(texts[at + 1]):
-            end = at + 1
-        elif framework.assertion.match(texts[at]):
-            end = _end_of_statement(texts, at, min(lines.stop, at + _MOST_LINES))
-        else:
-            at += 1
-            continue
-        yield Assertion(range(at, end), "".join("".join(texts[at:end]).split()).translate(_FORMATTING))
-        at = end
-
-
-def _end_of_statement(texts: list[str], start: int, limit: int) -> int:
-    """Return the line after a statement, which goes on while a bracket is open or the next line starts with a dot."""
-    depth = 0
-    for at in range(start, limit):
-        depth += sum(map(texts[at].count, "([{")) - sum(map(texts[at].count, ")]}"))
-        if depth <= 0 and not (at + 1 < limit and texts[at + 1].startswith(".")):
-            return at + 1
-    return start + 1

@@ -1,17 +1,21 @@
 """Finds a task's blocks of code among the lines that a commit adds, and marks those lines as dictated.
 
 A block says what its lines are and in which order, but not where they go. A line that it has and the file lacks is no
-changed line, and neither is the old code between two of its lines. So the lines beside each such seam are read."""
+changed line, and neither is the old code between two of its lines. So the lines beside each such seam are read, and so
+is the first line of a block that lands in a function which it did not bring.
+"""
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from onplan.review.code_lines import CodeLine, Syntax, code_lines, same_lines, syntax_of
+from onplan.review.code_lines import CodeLine, LineMatch, code_lines, confirmed, groups_of, matches_from, span_of
 from onplan.review.diffs import FileDiff
 from onplan.review.plan_code import CodeBlock
+from onplan.syntax.code import outline
+from onplan.syntax.code.languages import has_grammar, spacing_of
 
 Homes = dict[tuple[str, int], str]  # for each block that names no file, the one where an earlier commit has put it
 _MOST_TRIES = 8  # places that are tried for one line: so many after the last match, and so many from the start
@@ -23,19 +27,10 @@ def dictate_blocks(blocks: Sequence[CodeBlock], diffs: Sequence[FileDiff], homes
     found = _Placer(diffs, homes).place(blocks) if blocks else []
     in_doubt: list[tuple[_AddedFile, int]] = []
     for one in found:
-        in_doubt += ((one.file, position) for position in _seams(one))
+        in_doubt += ((one.file, position) for position in (*_seams(one), *_landing(one)))
     in_doubt += _out_of_order(found)
     for file, position in in_doubt:
         file.diff.added[file.lines[position].at] = "to read"
-
-
-class _LineMatch(NamedTuple):
-    """One line of a block in a file, or a few where a formatter has wrapped it. These are positions in `CodeLine`s."""
-
-    in_block: int
-    block_end: int
-    in_file: int
-    file_end: int
 
 
 class _AddedFile:
@@ -44,8 +39,8 @@ class _AddedFile:
     def __init__(self, number: int, diff: FileDiff) -> None:
         self.number = number
         self.diff = diff
-        self.syntax = syntax_of(diff.path)
-        self.lines = code_lines(diff.new, self.syntax)
+        self.has_grammar = has_grammar(diff.path)
+        self.lines = code_lines(diff.new, self.has_grammar)
         self._added = {position for position, line in enumerate(self.lines) if line.at in diff.added}
 
     def is_added(self, position: int) -> bool:
@@ -54,7 +49,7 @@ class _AddedFile:
     def is_to_read(self, position: int) -> bool:
         return 0 <= position < len(self.lines) and self.diff.added.get(self.lines[position].at) == "to read"
 
-    def added_in(self, *matches: _LineMatch) -> list[int]:
+    def added_in(self, *matches: LineMatch) -> list[int]:
         positions: list[int] = []
         for match in matches:
             positions += [at for at in range(match.in_file, match.file_end) if at in self._added]
@@ -67,7 +62,7 @@ class _BlockMatch(NamedTuple):
     block: CodeBlock
     lines: list[CodeLine]  # the block's
     file: _AddedFile
-    matches: list[_LineMatch]
+    matches: list[LineMatch]
 
 
 class _Placer:
@@ -84,7 +79,7 @@ class _Placer:
         partly_there = []
         for order, block in sorted(enumerate(blocks), key=lambda numbered: -len(numbered[1].text.lines)):
             found = self._find(block)
-            if found and 2 * sum(match.block_end - match.in_block for match in found.matches) < len(found.lines):
+            if found and 2 * sum(match.plan_end - match.in_plan for match in found.matches) < len(found.lines):
                 partly_there.append(order)
             elif found:
                 placed[order] = self._take(found)
@@ -108,7 +103,7 @@ class _Placer:
 
     def _take(self, found: _BlockMatch) -> _BlockMatch:
         """Mark the lines as dictated, and return the block with only the matches that it keeps."""
-        matches = _with_its_indentation(found)
+        matches = [] if _is_in_text(found) else _faithful_matches(found)
         for position in found.file.added_in(*matches):
             self._added.take(found.file, position)
         if matches and not found.block.files:
@@ -123,18 +118,18 @@ class _AddedLines:
         gaining = [diff for diff in diffs if "to read" in diff.added.values()]
         self._files = [_AddedFile(number, diff) for number, diff in enumerate(gaining)]
         self._by_path = {file.diff.path: file for file in self._files}
-        self._syntaxes = sorted({file.syntax for file in self._files})
-        self._places: dict[tuple[Syntax, str], list[_Place]] = {}  # by a line's key, and by its first token
+        self._kinds = sorted({file.has_grammar for file in self._files})
+        self._places: dict[tuple[bool, str], list[_Place]] = {}  # by whether the file has a grammar, and a line's signs
         for file in self._files:
             for position in filter(file.is_to_read, range(len(file.lines))):
-                for key in _keys(file.lines[position]):
-                    self._places.setdefault((file.syntax, key), []).append((file.number, position))
+                for key in file.lines[position].signs:
+                    self._places.setdefault((file.has_grammar, key), []).append((file.number, position))
 
     def take(self, file: _AddedFile, position: int) -> None:
         """Mark a line as dictated, so that no other block can have it."""
         file.diff.added[file.lines[position].at] = "dictated"
-        for key in _keys(file.lines[position]):
-            places = self._places[file.syntax, key]
+        for key in file.lines[position].signs:
+            places = self._places[file.has_grammar, key]
             del places[bisect_left(places, (file.number, position))]
 
     def find(self, block: CodeBlock) -> _BlockMatch | None:
@@ -143,15 +138,15 @@ class _AddedLines:
         for file, runs in self._runs_by_file(block):
             weight = sum(_weight(file, run) for run in runs)
             if weight > best_weight:
-                best = _BlockMatch(block, block.text.code(file.syntax), file, _in_order(runs, file))
+                best = _BlockMatch(block, block.text.code(file.has_grammar), file, _in_order(runs, file))
                 best_weight = weight
         return best
 
-    def _runs_by_file(self, block: CodeBlock) -> Iterator[tuple[_AddedFile, list[list[_LineMatch]]]]:
+    def _runs_by_file(self, block: CodeBlock) -> Iterator[tuple[_AddedFile, list[list[LineMatch]]]]:
         """Yield the block's runs in each file that the plan names for it; with none, in the likeliest of all files."""
         files = [self._by_path[path] for path in sorted(block.files) if path in self._by_path]
-        for syntax in () if block.files else self._syntaxes:
-            found = list(self._runs(block.text.code(syntax), syntax, None))
+        for is_parsed in () if block.files else self._kinds:
+            found = list(self._runs(block.text.code(is_parsed), is_parsed, None))
             candidates = {file for file, _ in found if block.may_be_for(file.diff.path)}
             if len(candidates) == 1 and all(file in candidates for file, _ in found):
                 yield found[0][0], [run for _, run in found]
@@ -161,51 +156,96 @@ class _AddedLines:
                     weights[file] += _weight(file, run) * (file in candidates)
                 files += (file for file, _ in weights.most_common(2) if file in candidates)
         for file in files:
-            yield file, [run for _, run in self._runs(block.text.code(file.syntax), file.syntax, file)]
+            yield file, [run for _, run in self._runs(block.text.code(file.has_grammar), file.has_grammar, file)]
 
     def _runs(
-        self, lines: list[CodeLine], syntax: Syntax, only: _AddedFile | None
-    ) -> Iterator[tuple[_AddedFile, list[_LineMatch]]]:
+        self, lines: list[CodeLine], is_parsed: bool, only: _AddedFile | None
+    ) -> Iterator[tuple[_AddedFile, list[LineMatch]]]:
         """Walk down the block, and yield the longest run of a file's lines that each part of it makes."""
         position = matched_to = 0
         cursor = (only.number if only else 0, 0)
         while position < len(lines):
-            key, first_token = _keys(lines[position])
-            places = self._places.get((syntax, key)) or self._places.get((syntax, first_token)) or []
+            key, first_word = lines[position].signs
+            places = self._places.get((is_parsed, key)) or self._places.get((is_parsed, first_word)) or []
             starts = _near(places, cursor, only) if places else []
             tries = ((self._files[number], start) for number, start in starts)
             runs = ((file, _run_from(file, start, lines, position)) for file, start in tries)
             file, run = max(runs, key=lambda found: len(found[1]), default=(None, []))
             if file and run:
                 yield file, [*_unchanged_above(file, run[0], lines, matched_to), *run]
-                position = matched_to = run[-1].block_end
+                position = matched_to = run[-1].plan_end
                 if len(run) > 1 or cursor[1] == 0:  # one common line may match anywhere
                     cursor = (file.number, run[-1].file_end)
             else:
                 position += 1
 
 
-def _with_its_indentation(found: _BlockMatch) -> list[_LineMatch]:
-    """Return the matches that are indented as the block has them.
+def _faithful_matches(found: _BlockMatch) -> list[LineMatch]:
+    """Return the matches that are as the block has them, or as a formatter may have laid them out."""
+    shift = _usual_shift(found)
+    file, block = found.file, found.block.text
+    kept = []
+    in_doubt = []
+    trials = []
+    for group in groups_of(found.matches):
+        as_written = [match for match in group if _is_as_written(found, match, shift)]
+        if len(as_written) == len(group) or not file.has_grammar:
+            kept += as_written
+            continue
+        planned = block.lines[span_of(found.lines, group[0].in_plan, group[-1].plan_end)]
+        if spacing_of(file.diff.path) == "indented":
+            planned = [_shifted(line, shift) for line in planned]
+        in_doubt.append((group, as_written))
+        trials.append((span_of(file.lines, group[0].in_file, group[-1].file_end), planned))
+    results = confirmed(file.diff.new, file.diff.path, trials)
+    for (group, as_written), is_the_same in zip(in_doubt, results, strict=True):
+        kept += group if is_the_same else as_written
+    return sorted(kept)
 
-    A plan may show a method without the indentation of its class, so all may be shifted alike. One line alone may not.
+
+def _is_as_written(found: _BlockMatch, match: LineMatch, shift: str) -> bool:
+    actual, planned = found.file.lines[match.in_file], found.lines[match.in_plan]
+    is_one_line = match.file_end - match.in_file == match.plan_end - match.in_plan == 1
+    return is_one_line and actual.text == planned.text and _shift(actual.margin, planned.margin) == shift
+
+
+def _usual_shift(found: _BlockMatch) -> str:
+    """Return how far the whole block is shifted. A plan may show a method without the indentation of its class.
+
+    One line alone is not shifted, and neither is a block that starts where the plan has it.
     """
-    shifts = {}
-    for match in found.matches:
-        actual, planned = found.file.lines[match.in_file].margin, found.lines[match.in_block].margin
-        if actual is not None:
-            shifts[match] = _shift(actual, planned)
-    counts = Counter(shift for shift in shifts.values() if shift is not None)
+    shifts = [_shift(found.file.lines[m.in_file].margin, found.lines[m.in_plan].margin) for m in found.matches]
+    counts = Counter(shift for shift in shifts if shift is not None)
     usual = max(counts, key=lambda shift: (counts[shift], not shift), default="")
-    if counts[usual] < 2:
-        usual = ""
-    return [match for match in found.matches if shifts.get(match, usual) == usual]
+    return usual if counts[usual] > 1 and shifts[0] != "" else ""
 
 
-def _shift(actual: str, planned: str | None) -> str | None:
+def _shifted(line: str, shift: str) -> str:
+    if not line.strip():
+        return line
+    return line.removeprefix(shift[1:]) if shift.startswith("-") else shift + line
+
+
+def _is_in_text(found: _BlockMatch) -> bool:
+    """Return True if the block lands in a comment or a string, where it is no code."""
+    at = found.file.lines[found.matches[0].in_file].at
+    tree = found.file.diff.new_tree if at else None
+    return tree is not None and outline.is_in_text(tree, found.file.diff.new[at], at)
+
+
+def _landing(found: _BlockMatch) -> list[int]:
+    """Return the block's first added line if that may be in a function which the block did not bring."""
+    file = found.file
+    at = file.lines[found.matches[0].in_file].at
+    if not file.has_grammar or not at:
+        return []
+    tree = file.diff.new_tree
+    is_in_doubt = not tree or outline.is_in_a_function(tree, file.diff.new[at], at)
+    return file.added_in(*found.matches)[:1] if is_in_doubt else []
+
+
+def _shift(actual: str, planned: str) -> str | None:
     """Return what is put before the planned indentation, or with a `-` what is taken from it. None if neither fits."""
-    if planned is None:
-        return None
     if actual.endswith(planned):
         return actual.removesuffix(planned)
     return "-" + planned.removesuffix(actual) if planned.endswith(actual) else None
@@ -221,19 +261,19 @@ def _seams(found: _BlockMatch) -> Iterator[int]:
     def lacks_lines(start: int, end: int) -> bool:
         return not all(block.is_optional(line.at) for line in lines[start:end])
 
-    if lacks_lines(0, matches[0].in_block) and not file.is_to_read(matches[0].in_file - 1):
+    if lacks_lines(0, matches[0].in_plan) and not file.is_to_read(matches[0].in_file - 1):
         yield added[0]
-    if lacks_lines(matches[-1].block_end, len(lines)) and not file.is_to_read(matches[-1].file_end):
+    if lacks_lines(matches[-1].plan_end, len(lines)) and not file.is_to_read(matches[-1].file_end):
         yield added[-1]
     added_above = 0
     for above, below in pairwise(matches):
         added_above += len(file.added_in(above))
         between = range(above.file_end, below.in_file)
-        if not between and above.block_end == below.in_block:
+        if not between and above.plan_end == below.in_plan:
             continue
-        is_elided = any(line.at in block.text.elisions for line in lines[above.block_end : below.in_block])
+        is_elided = any(line.at in block.text.elisions for line in lines[above.plan_end : below.in_plan])
         is_split = not is_elided and not all(map(file.is_to_read, between))
-        if is_split or (lacks_lines(above.block_end, below.in_block) and not any(map(file.is_to_read, between))):
+        if is_split or (lacks_lines(above.plan_end, below.in_plan) and not any(map(file.is_to_read, between))):
             yield from added[max(added_above - 1, 0) : added_above + 1]
 
 
@@ -246,10 +286,6 @@ def _out_of_order(found: list[_BlockMatch]) -> Iterator[tuple[_AddedFile, int]]:
             yield from ((above.file, position) for position in meeting)
 
 
-def _keys(line: CodeLine) -> tuple[str, str]:
-    return line.key, line.first_token
-
-
 def _near(places: list[_Place], cursor: _Place, only: _AddedFile | None) -> list[_Place]:
     """Return the few places worth trying, the nearest below the cursor first."""
     start = bisect_left(places, (only.number, 0)) if only else 0
@@ -258,41 +294,33 @@ def _near(places: list[_Place], cursor: _Place, only: _AddedFile | None) -> list
     return places[below : min(below + _MOST_TRIES, end)] + places[start : min(start + _MOST_TRIES, below)]
 
 
-def _run_from(file: _AddedFile, start: int, lines: list[CodeLine], position: int) -> list[_LineMatch]:
+def _run_from(file: _AddedFile, start: int, lines: list[CodeLine], position: int) -> list[LineMatch]:
     """Return the matches that follow one another from these positions. A line that is dictated already ends them."""
-    run = []
-    while start < len(file.lines) and position < len(lines):
-        if not (after := same_lines(file.lines, start, lines, position)):
-            break
-        match = _LineMatch(position, after[1], start, after[0])
-        if not all(map(file.is_to_read, file.added_in(match))):
-            break
-        run.append(match)
-        start, position = after
-    return run
+    matches = matches_from(lines, position, file.lines, start)
+    return list(takewhile(lambda match: all(map(file.is_to_read, file.added_in(match))), matches))
 
 
-def _unchanged_above(file: _AddedFile, first: _LineMatch, lines: list[CodeLine], top: int) -> list[_LineMatch]:
+def _unchanged_above(file: _AddedFile, first: LineMatch, lines: list[CodeLine], top: int) -> list[LineMatch]:
     """Return the matches for the old lines that a block quotes above its new ones, to show where those go."""
-    found: list[_LineMatch] = []
-    i, j = first.in_file - 1, first.in_block - 1
-    while i >= 0 and j >= top and not file.is_added(i) and file.lines[i].key == lines[j].key:
-        found.append(_LineMatch(j, j + 1, i, i + 1))
+    found: list[LineMatch] = []
+    i, j = first.in_file - 1, first.in_plan - 1
+    while i >= 0 and j >= top and not file.is_added(i) and file.lines[i].signs == lines[j].signs:
+        found.append(LineMatch(j, j + 1, i, i + 1))
         i, j = i - 1, j - 1
     return found[::-1]
 
 
-def _weight(file: _AddedFile, run: list[_LineMatch]) -> int:
+def _weight(file: _AddedFile, run: list[LineMatch]) -> int:
     """Return how much added code a run accounts for. Brackets alone count for nothing."""
-    keys = (file.lines[position].key for position in file.added_in(*run))
-    return sum(len(key) for key in keys if key.strip("\0()[]{};,"))
+    texts = (file.lines[position].text for position in file.added_in(*run))
+    return sum(len(text) for text in texts if text.strip(" ()[]{};,"))
 
 
-def _in_order(runs: list[list[_LineMatch]], file: _AddedFile) -> list[_LineMatch]:
+def _in_order(runs: list[list[LineMatch]], file: _AddedFile) -> list[LineMatch]:
     """Return the matches that have the same order in the block and the file. The heavier run wins a contradiction."""
     if len(runs) == 1:
         return runs[0]
-    kept: list[_LineMatch] = []
+    kept: list[LineMatch] = []
     for run in sorted(runs, key=lambda run: -_weight(file, run)):
         at = bisect_left(kept, run[0])
         start = kept[at - 1].file_end if at else 0

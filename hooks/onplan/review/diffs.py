@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 
 from onplan.base import limits
 from onplan.base.encoding import decode, has_nul
+from onplan.base.text import lines_of
 from onplan.change import SNIFFED_BYTES, Entry, FileChange, Hunk
-from onplan.checks.formatting import lines_of
 from onplan.git.hunks import TextDiffer, TextPair
-from onplan.review.model import CONTEXT_LINES, ChangedFile, Line, LineState
+from onplan.review.model import CONTEXT_LINES, ChangedFile, Line, LineState, Sign
 from onplan.rules.case import PAST_TENSE
+from onplan.syntax.code.forms import Parsed, parse
+from onplan.syntax.code.outline import definition_at
 from onplan.syntax.markdown import unticked
 
 Read = Callable[[str, int], bytes]  # gives a blob, cut one byte past a limit
@@ -103,6 +106,14 @@ class FileDiff:
         return self._hunks()
 
     @cached_property
+    def old_tree(self) -> Parsed | None:
+        return parse("".join(f"{line}\n" for line in self.old), self.old_path)
+
+    @cached_property
+    def new_tree(self) -> Parsed | None:
+        return parse("".join(f"{line}\n" for line in self.new), self.path)
+
+    @cached_property
     def added(self) -> dict[int, LineState]:
         return {n: "to read" if self.new[n].strip(" \t") else "neither" for n in added_lines(self.hunks)}
 
@@ -126,7 +137,27 @@ class FileDiff:
         states = [*self.added.values(), *self.removed.values()]
         to_read = states.count("to read") + bool(self.remark)
         hunks = list(self._with_context())
-        return ChangedFile(commit, self.path, hunks, self.remark, states.count("dictated"), to_read)
+        return ChangedFile(
+            commit, self.path, hunks, self.remark, states.count("dictated"), to_read, self._definitions(hunks)
+        )
+
+    def _definitions(self, hunks: list[list[Line]]) -> dict[tuple[Sign, int], str]:
+        """Return the definition that each run of lines to read is in, by the run's first line."""
+        found = {}
+        for hunk in hunks:
+            for is_to_read, run in groupby(hunk, lambda line: line.state == "to read"):
+                lines = list(run)
+                if is_to_read and (name := self._definition_of(lines)):
+                    found[lines[0].sign, lines[0].number] = name
+        return found
+
+    def _definition_of(self, run: list[Line]) -> str:
+        """The old version is parsed only for a run that adds nothing. The top of a file is in no definition."""
+        line = next((line for line in run if line.sign == "+"), run[0])
+        if line.number == 1:
+            return ""
+        tree = self.new_tree if line.sign == "+" else self.old_tree
+        return definition_at(tree, line.text, line.number - 1) if tree else ""
 
     def _is_counted(self, old_line: str) -> bool:
         return bool(old_line.strip(" \t")) and not (self._is_replayed and old_line.startswith(_CONFLICT_MARKS))

@@ -1,6 +1,6 @@
 """A review as data. Only `report` knows how it is shown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from onplan.config import Config
@@ -36,6 +36,12 @@ class ChangedFile(NamedTuple):
     remark: str | None
     dictated: int
     to_read: int
+    definitions: Mapping[tuple[Sign, int], str] = {}  # by the first line of each run of lines to read
+
+    def heading(self, lines: list[Line]) -> str:
+        """Return the name of the definition that the first line to read is in, or nothing."""
+        first = next((line for line in lines if line.state == "to read"), None)
+        return self.definitions.get((first.sign, first.number), "") if first else ""
 
     def lines_to_read(self) -> Iterator[Line]:
         if self.remark:

@@ -1,21 +1,21 @@
 """The blocks of code in a task's text: which files each may be for, and which of its lines those files lack."""
 
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
-from itertools import accumulate
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from onplan.base.paths import PathsByEnd, is_single_path, name_of
-from onplan.base.text import regex
+from onplan.base.text import lines_of, regex
 from onplan.change import Tree
-from onplan.checks.formatting import lines_of
 from onplan.daily.evidence import FinishedFiles
 from onplan.plan.accounting import Account, Passage
 from onplan.plan.items import FencedBlock
 from onplan.plan.model import Task
-from onplan.review.code_lines import CodeLine, Syntax, code_lines, syntax_of
+from onplan.review.code_lines import CodeLine, code_lines, confirmed, groups_of, resembling, span_of
 from onplan.review.diffs import text_of
 from onplan.review.model import UnheldItem
+from onplan.syntax.code.compare import margin_of
+from onplan.syntax.code.languages import has_grammar
 from onplan.syntax.fences import SHELL_LANGUAGES
 
 _SCRIPT = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro", "html")
@@ -41,8 +41,7 @@ _LABEL = regex(_COMMENT)
 _ELISION = regex(rf"(?i)[ \t]*+(?:\.\.\.|…),?\s*$|{_COMMENT}.*(?:\.\.\.|…|\b(?:existing|unchanged|rest of)\b)")
 _FILE_NAME = regex(r"(?<![\w./@+-])(?:[\w@+-]*+(?:[./][\w@+-]++)++|[A-Z][a-z]*file\b)")
 # An interface ends a signature in its own way, where the file goes on with a body.
-_ENDINGS = ("{\0.\0.\0.\0}\0", ".\0.\0.\0", "{\0}\0", ";\0", "{\0", ":\0", ",\0")
-_MOST_PLACES = 50
+_ENDING = regex(r"(?:\s*(?:\{\s*(?:\.\.\.\s*)?\}|\.\.\.|[;{:,])){0,3}\s*$")
 
 
 class BlockText:
@@ -61,12 +60,12 @@ class BlockText:
         label = next(filter(_LABEL.match, self.lines[:1]), "")
         own_heading = block.heading.text if block.heading and block.heading.at > task.section.start else ""
         self._names = [_FILE_NAME.findall(text) for text in (label, passage.prose, own_heading)]
-        self._code: dict[Syntax, list[CodeLine]] = {}
+        self._code: dict[bool, list[CodeLine]] = {}
 
-    def code(self, syntax: Syntax) -> list[CodeLine]:
-        if syntax not in self._code:
-            self._code[syntax] = code_lines(self.lines, syntax)
-        return self._code[syntax]
+    def code(self, is_parsed: bool) -> list[CodeLine]:
+        if is_parsed not in self._code:
+            self._code[is_parsed] = code_lines(self.lines, is_parsed)
+        return self._code[is_parsed]
 
     def among(self, known: PathsByEnd) -> "CodeBlock":
         """Return the block with its files: those that its first line names, else its introduction, else its heading."""
@@ -172,19 +171,17 @@ class _TaskFiles:
     def __init__(self, tree: Tree, paths: list[str]) -> None:
         self._tree = tree
         self._paths = paths
-        self._code: dict[tuple[frozenset[str], str], dict[Syntax, _SearchedCode]] = {}
+        self._file = cache(self._read)
 
     def lacking(self, block: CodeBlock) -> list[int]:
-        """Return the indexes of the block's lines that no file which it may be for has."""
+        """Return the indexes of the block's lines that no file which it may be for has, whatever its indentation."""
+        files = self._files_for(block)
         lacking = self._not_as_written(block)
-        for syntax, code in self._code_for(block).items():
-            for statement in _statements(block.text.code(syntax) if lacking else []):
-                if lacking.isdisjoint(line.at for line in statement):
-                    continue
-                found = [line for line in statement if code.has(line.key)]
-                if len(statement) > max(len(found), 1) and code.has("".join(line.bare for line in statement)):
-                    found = statement
-                lacking.difference_update(line.at for line in found)
+        for file in files:
+            lacking = {at for at in lacking if _stem(block.text.lines[at].strip()) not in file.stems}
+        for file in files:
+            if lacking and has_grammar(file.path):
+                lacking -= file.as_formatted(block.text, lacking)
         return sorted(lacking)
 
     def has_as_written(self, block: CodeBlock) -> bool:
@@ -192,86 +189,60 @@ class _TaskFiles:
 
     def _not_as_written(self, block: CodeBlock) -> set[int]:
         texts = {at: text for at, text in enumerate(map(str.strip, block.text.lines)) if text}
-        for code in self._code_for(block).values():
-            texts = {at: text for at, text in texts.items() if text not in code.as_written}
+        for file in self._files_for(block):
+            texts = {at: text for at, text in texts.items() if text not in file.as_written}
         return {at for at in texts if not block.is_optional(at)}
 
-    def _code_for(self, block: CodeBlock) -> "dict[Syntax, _SearchedCode]":
-        key = (block.files, "" if block.files else block.text.language)
-        if key not in self._code:
-            by_syntax: dict[Syntax, list[str]] = {}
-            for path in block.files or filter(block.may_be_for, self._paths):
-                text = text_of(self._tree.entry(path), self._tree.blobs.read)
-                by_syntax.setdefault(syntax_of(path), []).append(text or "")
-            self._code[key] = {syntax: _SearchedCode(texts, syntax) for syntax, texts in by_syntax.items()}
-        return self._code[key]
+    def _files_for(self, block: CodeBlock) -> "list[_SearchedFile]":
+        return list(map(self._file, sorted(block.files) or filter(block.may_be_for, self._paths)))
+
+    def _read(self, path: str) -> "_SearchedFile":
+        return _searched_file(path, text_of(self._tree.entry(path), self._tree.blobs.read) or "")
 
 
-def _statements(lines: list[CodeLine]) -> list[list[CodeLine]]:
-    """Group the lines that a formatter may have joined into one."""
-    groups: list[list[CodeLine]] = [[]]
-    for line in lines:
-        groups[-1].append(line)
-        if not line.may_join or line.key.endswith((";\0", "{\0", "}\0")):
-            groups.append([])
-    return groups
+class _SearchedFile:
+    """One file, for asking whether it has a block's lines."""
 
-
-class _SearchedCode:
-    """The lines of some files of one syntax, for asking whether any of them has a line."""
-
-    def __init__(self, texts: list[str], syntax: Syntax) -> None:
-        self._texts = texts
-        self._syntax = syntax
-        self.as_written = {line.strip() for text in texts for line in text.split("\n")}
-
-    def has(self, key: str) -> bool:
-        """Return True if a line is the same, or several whole lines are, as after a formatter."""
-        stem = _stem(key)
-        if stem in self._stems:
-            return True
-        if not self._tokens.issuperset(stem.split("\0")):
-            return False
-        text, starts, ends = self._joined
-        at = -1
-        for _ in range(_MOST_PLACES):
-            at = text.find(stem, at + 1)
-            if at < 0:
-                break
-            if at in starts and at + len(stem) in ends:
-                return True
-        return False
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self._lines = lines_of(text)
+        self.as_written = {line.strip() for line in self._lines}
 
     @cached_property
-    def _lines(self) -> list[CodeLine]:
-        return [line for text in self._texts for line in _lines_of_file(text, self._syntax)]
+    def stems(self) -> set[str]:
+        return set(map(_stem, self.as_written))
 
     @cached_property
-    def _stems(self) -> set[str]:
-        return {_stem(line.key) for line in self._lines}
+    def _code(self) -> list[CodeLine]:
+        return code_lines(self._lines, is_parsed=True)
 
-    @cached_property
-    def _tokens(self) -> set[str]:
-        return set("".join(line.key for line in self._lines).split("\0"))
-
-    @cached_property
-    def _joined(self) -> tuple[str, set[int], set[int]]:
-        """All lines as one text, with where each starts and where each one's stem ends."""
-        starts = [0, *accumulate(len(line.bare) for line in self._lines)]
-        ends = {start + len(_stem(line.bare)) for start, line in zip(starts, self._lines, strict=False)}
-        return "".join(line.bare for line in self._lines), set(starts), ends
-
-
-@lru_cache(64)  # a file is asked about for each block, and often for several tasks
-def _lines_of_file(text: str, syntax: Syntax) -> list[CodeLine]:
-    return code_lines(lines_of(text), syntax)
+    def as_formatted(self, block: BlockText, wanted: set[int]) -> set[int]:
+        """Return the indexes of those wanted lines that the file has in another layout."""
+        planned = block.code(is_parsed=True)
+        spans = []
+        trials = []
+        for group in groups_of(list(resembling(planned, self._code))):
+            in_block = span_of(planned, group[0].in_plan, group[-1].plan_end)
+            in_file = span_of(self._code, group[0].in_file, group[-1].file_end)
+            if not wanted.isdisjoint(range(in_block.start, in_block.stop)):
+                spans.append(range(in_block.start, in_block.stop))
+                trials.append((in_file, _in_place_of(block.lines[in_block], self._lines[in_file])))
+        results = confirmed(self._lines, self.path, trials)
+        return {at for span, is_there in zip(spans, results, strict=True) if is_there for at in span}
 
 
-def _stem(key: str) -> str:
-    """Return a line's key without the ending that an interface may give it."""
-    if not key.endswith(_ENDINGS):
-        return key
-    stem = key
-    for ending in _ENDINGS:
-        stem = stem.removesuffix(ending)
-    return stem or key
+_searched_file = lru_cache(64)(_SearchedFile)  # a file is asked about for each block, and often for several tasks
+
+
+def _in_place_of(planned: list[str], actual: list[str]) -> list[str]:
+    """Return the planned lines with the first indentation and the last ending of the file's."""
+    lines = [margin_of(actual[0]) + planned[0].lstrip(), *planned[1:]]
+    lines[-1] = _stem(lines[-1]) + actual[-1].removeprefix(_stem(actual[-1]))
+    return lines
+
+
+def _stem(line: str) -> str:
+    """Return a line without the ending that an interface may give it."""
+    ending = _ENDING.search(line, max(len(line) - 30, 0))
+    stem = line[: ending.start()] if ending else line
+    return stem if stem.strip() else line

@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from onplan.base.errors import InputError
-from onplan.base.text import counted, regex
-from onplan.checks.formatting import lines_of, shown
+from onplan.base.text import counted, lines_of, regex, shown
 from onplan.daily.evidence import FinishedFiles
 from onplan.plan.file_list.anywhere import front_keys
 from onplan.review.diffs import FileDiff, text_of

@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from onplan.change import Entry
-from onplan.checks.formatting import lines_of
-from onplan.review.code_lines import CodeLine, code_lines, same_lines, syntax_of
+from onplan.base.text import lines_of
+from onplan.change import Entry, Hunk
+from onplan.review.code_lines import (
+    CodeLine,
+    LineMatch,
+    code_lines,
+    confirmed,
+    groups_of,
+    resembling,
+    span_of,
+)
 from onplan.review.diffs import DiffQueue, FileDiff, removed_lines, text_of
 from onplan.review.model import LineState
 from onplan.rules.case import Case
 from onplan.rules.exact_edits import apply_edits, starting_version
 from onplan.rules.given_files import copies_due
+from onplan.syntax.code.languages import has_grammar
 
 
 class PlannedFiles:
@@ -69,9 +78,10 @@ class WholeFile:
         self._diff = diff
         self._is_as_planned = planned == diff.new
         if not self._is_as_planned:
-            self._syntax = syntax_of(diff.path)
-            self._planned, self._actual = code_lines(planned, self._syntax), code_lines(diff.new, self._syntax)
-            self._differences = queue.compare(_keys(self._planned), _keys(self._actual))
+            self._planned_text = planned
+            self._planned = code_lines(planned, has_grammar(diff.path))
+            self._actual = code_lines(diff.new, has_grammar(diff.path))
+            self._differences = queue.compare(_as_written(self._planned), _as_written(self._actual))
             self._planned_change = queue.compare(diff.old, planned)
 
     def dictate(self) -> None:
@@ -84,18 +94,51 @@ class WholeFile:
                 self._show_neighbours(departure)
 
     def _departures(self) -> Iterator[_Departure]:
-        planned, actual = self._planned, self._actual
-        for j, missing, i, extra in self._differences():
+        """Yield each place where the two differ, less the lines there that a formatter has only laid out anew."""
+        hunks = self._differences()
+        formatted = self._formatted(hunks)
+        for j, missing, i, extra in hunks:
             j_end, i_end = j + missing, i + extra
-            while i < i_end and j < j_end and actual[i].margin == planned[j].margin:
-                after = same_lines(actual, i, planned, j)
-                if not after or after[0] > i_end or after[1] > j_end:
-                    break
-                i, j = after
-            if i < i_end or j < j_end:
-                above = actual[i - 1].at if i else -1
-                below = actual[i_end].at if i_end < len(actual) else len(self._diff.new)
-                yield _Departure(planned[j:j_end], actual[i:i_end], above, below)
+            for match in formatted.get((j, i), ()):
+                yield from self._departure(j, match.in_plan, i, match.in_file)
+                j, i = match.plan_end, match.file_end
+            yield from self._departure(j, j_end, i, i_end)
+
+    def _departure(self, j: int, j_end: int, i: int, i_end: int) -> Iterator[_Departure]:
+        if i < i_end or j < j_end:
+            above = self._actual[i - 1].at if i else -1
+            below = self._actual[i_end].at if i_end < len(self._actual) else len(self._diff.new)
+            yield _Departure(self._planned[j:j_end], self._actual[i:i_end], above, below)
+
+    def _formatted(self, hunks: list[Hunk]) -> dict[tuple[int, int], list[LineMatch]]:
+        """Return the matches within each hunk, by its start, that are the same code as the plan's."""
+        if not has_grammar(self._diff.path):
+            return {}
+        if self._is_formatted_whole():
+            return {(j, i): [LineMatch(j, j + missing, i, i + extra)] for j, missing, i, extra in hunks}
+        candidates = []
+        trials = []
+        for j, missing, i, extra in hunks:
+            planned, actual = self._planned[j : j + missing], self._actual[i : i + extra]
+            for group in groups_of(list(resembling(planned, actual))):
+                first, last = group[0], group[-1]
+                match = LineMatch(j + first.in_plan, j + last.plan_end, i + first.in_file, i + last.file_end)
+                candidates.append(((j, i), match))
+                in_plan = span_of(self._planned, match.in_plan, match.plan_end)
+                trials.append((span_of(self._actual, match.in_file, match.file_end), self._planned_text[in_plan]))
+        found: dict[tuple[int, int], list[LineMatch]] = {}
+        for (start, match), is_the_same in zip(
+            candidates, confirmed(self._diff.new, self._diff.path, trials), strict=True
+        ):
+            if is_the_same:
+                found.setdefault(start, []).append(match)
+        return found
+
+    def _is_formatted_whole(self) -> bool:
+        """Return True if only layout differs. Imports in another order pass the rules, but are to be read."""
+        if "".join(line.key for line in self._planned) != "".join(line.key for line in self._actual):
+            return False
+        return confirmed(self._diff.new, self._diff.path, [(slice(0, len(self._diff.new)), self._planned_text)])[0]
 
     def _show_its_lines(self, departure: _Departure) -> bool:
         """Give back the changed lines that make up the departure, and return whether there are any.
@@ -106,10 +149,10 @@ class WholeFile:
         added = [line.at for line in departure.extra if line.at in diff.added]
         for line in departure.extra:
             if line.at not in diff.added:
-                added += self._added.get(line.key, ())
+                added += self._added.get(line.text, ())
         removed: list[int] = []
         for line in departure.missing:
-            removed += self._removed_unasked.get(line.key, ())
+            removed += self._removed_unasked.get(line.text, ())
         diff.added.update((at, "to read") for at in added)
         diff.removed.update((at, "to read") for at in removed)
         return bool(added or removed)
@@ -133,21 +176,21 @@ class WholeFile:
 
     @cached_property
     def _added(self) -> dict[str, list[int]]:
-        return _by_key(line for line in self._actual if line.at in self._diff.added)
+        return _by_text(line for line in self._actual if line.at in self._diff.added)
 
     @cached_property
     def _removed_unasked(self) -> dict[str, list[int]]:
         """The lines that the commit removes and the plan does not."""
         unasked = self._diff.removed.keys() - removed_lines(self._planned_change())
-        return _by_key(line for line in code_lines(self._diff.old, self._syntax) if line.at in unasked)
+        return _by_text(line for line in code_lines(self._diff.old, is_parsed=False) if line.at in unasked)
 
 
-def _keys(lines: list[CodeLine]) -> list[str]:
-    return [(line.margin or "") + line.key for line in lines]
+def _as_written(lines: list[CodeLine]) -> list[str]:
+    return [line.margin + line.text for line in lines]
 
 
-def _by_key(lines: Iterator[CodeLine]) -> dict[str, list[int]]:
+def _by_text(lines: Iterator[CodeLine]) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for line in lines:
-        found.setdefault(line.key, []).append(line.at)
+        found.setdefault(line.text, []).append(line.at)
     return found

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from onplan.catalog.keys import summary_key
-from onplan.checks.evaluator import Evaluator, Failure
+from onplan.checks.evaluator import COMPARE_IT, Evaluator, Failure
 from onplan.checks.files import Selection, Snapshot
 from onplan.plan.contract import Check, Fault
 from onplan.plan.model import Task
@@ -114,7 +114,9 @@ def _findings(case: Case, scope: Scope, stage: _Stage, planned: Check, evaluator
         step = _next_step(case, scope, planned, failure)
         finding = Finding("checks", failure.message, step, failure.path, failure.line, scope.task.plan, planned.line)
         finding = finding._replace(detail=failure.detail)
-        if stage == "unknown" and not planned.is_for_each_commit:
+        if not failure.is_sure:
+            yield finding._replace(help=COMPARE_IT, severity="warning")
+        elif stage == "unknown" and not planned.is_for_each_commit:
             yield finding._replace(help="It must hold by the task's last commit. " + step, severity="warning")
         elif _may_be_anothers_doing(case, scope, planned, evaluator.selection(planned), failure):
             step = "Another commit of this squash may have done that. Check that the task's own commits did not."

@@ -6,7 +6,7 @@ With "`grep -rn TODO src` prints nothing", a commit that leaves no TODO in src p
 from collections.abc import Iterator
 from itertools import islice
 
-from onplan.checks.evaluator import Failure
+from onplan.checks.evaluator import COMPARE_IT, Failure
 from onplan.plan.contract import Check
 from onplan.rules.case import Case, Rule
 from onplan.scope.scope import Scope
@@ -26,7 +26,7 @@ def check(case: Case) -> Iterator[Finding]:
 def _as_finding(case: Case, scope: Scope, planned: Check, failure: Failure) -> Finding:
     stop = case.stop(scope.task)
     if not failure.is_sure:
-        step = "Run the command yourself."
+        step = "Run the command yourself." if planned.kind == "search" else COMPARE_IT
     elif planned.kind != "search":
         step = f"Write the block exactly as the plan has it. If it cannot work, {stop}"
     elif scope.allows(failure.path or "", case.config):

@@ -4,28 +4,14 @@ Making E1 as written passes, reformatted or not; altering E1, or changing one mo
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.change import Entry
-from onplan.checks.formatting import essence, with_imports_as_in
 from onplan.plan.contract import Edit
 from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
 from onplan.verdict import Finding
-
-_MOST_HUNKS = 5
-_MOST_QUOTED = 12  # lines of each side of a hunk
-_LONGEST_QUOTE = 200  # characters of a line
-
-
-class _Difference(NamedTuple):
-    """A hunk between the expected text and the committed one, which is more than formatting."""
-
-    edits: list[Edit]  # those that it overlaps
-    line: int | None
-    quote: tuple[str, ...]
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -35,7 +21,7 @@ def check(case: Case) -> Iterator[Finding]:
             by_path.setdefault(path, {}).update(dict.fromkeys(edits, scope.task))
     for path, owners in by_path.items():
         if not _has_other_planned_changes(case, path):
-            yield from _FileCheck(case, path, owners).findings()
+            yield from _check_file(case, path, owners)
 
 
 def _has_other_planned_changes(case: Case, path: str) -> bool:
@@ -57,83 +43,20 @@ def starting_version(case: Case, path: str) -> Entry | None:
     return file.baseline if file else case.change.before.entry(path)
 
 
-class _FileCheck:
-    """Compares one committed file with what its edits give. `owners` has the edits in order, each with its task."""
+def _check_file(case: Case, path: str, owners: dict[Edit, Task]) -> Iterator[Finding]:
+    """Compare one committed file with what its edits give. `owners` has the edits in order, each with its task."""
+    start, actual = (
+        decode(case.read(entry, path, limits.EDITED_FILE_BYTES))
+        for entry in (starting_version(case, path), case.change.new_entry(path))
+    )
+    expected = apply_edits(start, list(owners))
+    for edit, places in expected.failed.items():
+        message = f"{edit.label} cannot be made: its before block occurs {places} times in {path}"
+        yield Finding("exact-edits", message, case.only_stop(owners[edit]), path, None, owners[edit].plan, edit.line)
+    if not expected.failed and expected.text != actual:
+        from onplan.rules.edit_differences import EditComparison  # a file that is just as planned does without it
 
-    def __init__(self, case: Case, path: str, owners: dict[Edit, Task]) -> None:
-        self._case = case
-        self._path = path
-        self._owners = owners
-        self._expected = apply_edits(self._text(starting_version(case, path)), list(owners))
-
-    def findings(self) -> Iterator[Finding]:
-        actual = self._text(self._case.change.new_entry(self._path))
-        for edit, places in self._expected.failed.items():
-            message = f"{edit.label} cannot be made: its before block occurs {places} times in {self._path}"
-            yield self._finding(edit, message, self._case.only_stop(self._owners[edit]), _Difference([], None, ()))
-        if not self._expected.failed and self._expected.text != actual:
-            yield from self._explain(with_imports_as_in(actual, self._expected.text))
-
-    def _explain(self, actual: str) -> Iterator[Finding]:
-        """Name each edit that is missing or altered, and then each change that belongs to no edit."""
-        path, first_edit = self._path, next(iter(self._owners))
-        wanted, found = essence(self._expected.text, path), essence(actual, path)
-        if wanted == found:
-            return
-        named: set[Edit] = set()
-        unaccounted = []
-        for difference in list(self._differences(actual)) or [_Difference([], 1, ())]:
-            faults = {edit: fault for edit in difference.edits if (fault := _fault_of(edit, path, wanted, found))}
-            if not faults:
-                unaccounted.append(difference)
-            for edit in [edit for edit in faults if edit not in named]:
-                named.add(edit)
-                step = f"Make the edit exactly as written. If it cannot work, {self._case.stop(self._owners[edit])}"
-                yield self._finding(edit, f"{edit.label} is {faults[edit]} {path}", step, difference)
-        if any(path in scope.contract.partly_edited for scope in self._case.scopes):
-            return  # the plan asks for more changes than its blocks spell out
-        for difference in unaccounted[:_MOST_HUNKS]:
-            message = f"{path} has a change at line {difference.line} that no edit accounts for"
-            step = f"Undo it. If the task needs it, {self._case.stop(self._owners[first_edit])}"
-            yield self._finding(first_edit, message, step, difference)
-
-    def _differences(self, actual: str) -> Iterator[_Difference]:
-        path, expected = self._path, self._expected.text
-        wanted, found = expected.split("\n"), actual.split("\n")
-        edit_lines = {
-            edit: (expected.count("\n", 0, start), expected.count("\n", 0, end))
-            for edit, (start, end) in self._expected.spans.items()
-        }
-        wanted_essence, found_essence = ([essence(line, path) for line in lines] for lines in (wanted, found))
-        for hunk in self._case.change.before.blobs.text_hunks(wanted_essence, found_essence):
-            start, end = hunk.old_start, hunk.old_start + hunk.removed
-            missing, extra = wanted[start:end], found[hunk.new_start : hunk.new_start + hunk.added]
-            if essence("\n".join(missing), path) != essence("\n".join(extra), path):
-                edits = [edit for edit, (first, last) in edit_lines.items() if first <= end and start <= last]
-                line = min(hunk.new_start + 1, max(len(found) - 1, 1))
-                yield _Difference(edits, line, (*_quoted("-", missing), *_quoted("+", extra)))
-
-    def _text(self, entry: Entry | None) -> str:
-        return decode(self._case.read(entry, self._path, limits.EDITED_FILE_BYTES))
-
-    def _finding(self, edit: Edit, message: str, step: str, where: _Difference) -> Finding:
-        plan = self._owners[edit].plan
-        return Finding("exact-edits", message, step, self._path, where.line, plan, edit.line, detail=where.quote)
-
-
-def _fault_of(edit: Edit, path: str, wanted: str, found: str) -> str | None:
-    """Return "missing from" or "altered in" for an edit that was not made as written. The texts are essences."""
-    before, after = (essence(block, path, is_fragment=True) for block in (edit.before, edit.after))
-    lacks_new_text = bool(edit.after) and found.count(after) < wanted.count(after)
-    keeps_old_text = found.count(before) > wanted.count(before)
-    if not lacks_new_text and not keeps_old_text:
-        return None
-    is_untouched = before in found and (after not in found or after in before)
-    return "missing from" if is_untouched else "altered in"
-
-
-def _quoted(sign: str, lines: list[str]) -> list[str]:
-    return [f"{sign} {line}"[:_LONGEST_QUOTE] for line in lines[:_MOST_QUOTED]]
+        yield from EditComparison(case, path, owners, expected.text, expected.spans, actual).findings()
 
 
 class EditedText:

@@ -19,7 +19,7 @@ _TOOL_FOLDERS = (
     *("fixtures", "testdata"),
 )
 _TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "e2e", "androidtest")
-_TEST_NAME = regex(r"(?:tests?|test_.+|.+[._-](?:test|tests|spec|cy)|.+[a-z0-9](?:Test|Tests|IT)|Test[A-Z].*)\.\w+")
+_TEST_NAME = regex(r"(?:tests?|test[_-].+|.+[._-](?:test|tests|spec|cy)|.+[a-z0-9](?:Test|Tests|IT)|Test[A-Z].*)\.\w+")
 _TEST_MARKS = regex(r"^(?:tests?[_-]|Test(?=[A-Z]))|(?:[_-](?:tests?|spec)|(?<=[a-z0-9])(?:Tests?|Spec|IT))$")
 _TEST_DOUBLES = frozenset(["mock", "mocks", "fake", "fakes", "conftest", "testutil", "testutils"])
 _IN_EVERY_FOLDER = ("index", "mod", "init", "page", "route")

@@ -14,7 +14,11 @@ from onplan.base.programs import find_program, path_folders
 from onplan.git.process import start_process
 
 # What the hooks import. The other dependencies serve only commands.
-MODULES = ("onplan", "bracex", "psutil", "rapidfuzz", "unidiff", "yaml")
+_GRAMMARS = ("go", "java", "javascript", "json", "python", "rust", "typescript")
+MODULES = (
+    *("onplan", "bracex", "psutil", "rapidfuzz", "unidiff", "yaml", "tree_sitter"),
+    *(f"tree_sitter_{name}" for name in _GRAMMARS),
+)
 _PRINT_ORIGINS = """\
 import importlib.util, os, sys
 sys.path[:0] = sys.argv[2:]

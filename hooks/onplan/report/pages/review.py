@@ -92,7 +92,9 @@ class _Layout:
             rows = "".join(self._line(file, line) for line in lines)
             dictated = sum(line.state == "dictated" for line in lines)
             if is_shown:
-                yield f'<div class="stop" tabindex="-1">{rows}</div>'
+                name = file.heading(lines)
+                heading = f'<p class="heading">in <code>{escape(name)}</code></p>' if name else ""
+                yield f'<div class="stop" tabindex="-1">{heading}{rows}</div>'
             elif not file.to_read:
                 yield rows
             elif dictated:

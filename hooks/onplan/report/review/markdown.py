@@ -70,7 +70,10 @@ def _file(file: ChangedFile) -> Iterator[str]:
     yield f"**To read in {escape(file.path)}** ({file.commit[:10]}){remark}\n\n"
     rows = []
     for lines in excerpts(file):
-        rows += [f"@@ line {lines[0].number} @@", *(line.sign + line.text for line in lines)]
+        rows += [
+            f"@@ line {lines[0].number} @@ {file.heading(lines)}".rstrip(),
+            *(line.sign + line.text for line in lines),
+        ]
     for start in range(0, len(rows), _LINES_IN_A_FENCE):
         yield _lines([*_fenced(rows[start : start + _LINES_IN_A_FENCE], "diff"), ""])
 

@@ -49,7 +49,9 @@ def _topic(topic: Topic, paint: Painter, everything: bool) -> Iterator[str]:
 def _file(file: ChangedFile, paint: Painter) -> Iterator[str]:
     yield f"  {paint('To read in ' + file.path, 'bold')} ({file.commit[:10]}): {printable(file.remark or '')}".rstrip()
     for position, lines in enumerate(excerpts(file)):
-        if position:
+        if heading := file.heading(lines):
+            yield f"       ... {paint('in ' + heading, 'dim')}"
+        elif position:
             yield "       ..."
         for sign, number, text, _ in lines:
             yield f"    {number:>5} {paint(f'{sign} {text.expandtabs(4)}'.rstrip(' '), _SIGN_STYLES[sign])}".rstrip(" ")

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from onplan.base import limits
 from onplan.base.text import regex
 from onplan.syntax.code.languages import has_grammar, spacing_of
-from onplan.syntax.code.spacing import squeezed
+from onplan.syntax.code.spacing import is_respaced, squeezed
 
 Likeness = Literal["same", "probably the same", "different"]
 Place = Literal["start", "end", "whole", "within"]
@@ -49,9 +49,12 @@ def compare(planned: str, actual: str, path: str) -> Likeness:
         return "same"
     if (form := _form(actual, path)) and (planned_form := _form(planned, path)):
         return "same" if form == planned_form else "different"
-    if spacing_of(path) != "exact" and squeezed(planned, path) == squeezed(actual, path):
-        return "probably the same"
-    return "different"
+    return "probably the same" if is_respaced(planned, actual, path) else "different"
+
+
+def can_be_parsed(text: str, path: str) -> bool:
+    """Return True if the file has a grammar, is within the limits and has no error."""
+    return _form(text, path) is not None
 
 
 def skeleton(text: str) -> str:
@@ -90,7 +93,7 @@ def occurrences(fragment: str, text: str, path: str, enough: int | None = None) 
         places = list(_resembling(fragment, text, path))
         if not places:
             return Occurrences(as_written, as_written)
-        if _form(text, path):
+        if can_be_parsed(text, path):
             wanted = len(places) if enough is None else enough - as_written
             sure = as_written + len(_formatted_spans(places, text, path, wanted))
             return Occurrences(sure, sure)
@@ -103,7 +106,7 @@ def stands_in(block: str, place: Place, text: str, path: str) -> Likeness:
         return "same"
     if place == "whole":
         return compare(_shifted(block, ""), text, path)
-    if _form(text, path):
+    if can_be_parsed(text, path):
         places = list(_resembling(block, text, path, with_exact=True))
         places = [tries for tries in places if _is_at(place, [tries[0][:2]], text, is_rough=True)]
         return "same" if _is_at(place, _formatted_spans(places, text, path, 1), text) else "different"

@@ -26,7 +26,7 @@ class TestNode(NamedTuple):
     name: str
     node: Node  # all of it
     body: Node
-    marks: Sequence[Node] = ()  # its decorators, attributes or annotations, and whatever else gives it its cases
+    marks: Sequence[Node] = ()  # the decorators and the like that give it its cases, or say what it expects
 
 
 Rewrite = Callable[[Node, list[Form]], Form]  # takes a node and the forms of its children
@@ -51,7 +51,6 @@ class Language(NamedTuple):
     functions: Collection[str] = ()
     name_of: Callable[[Node], str | None] = lambda node: None  # of a definition, and None for any other node
     is_abstract: Callable[[Node], bool] = lambda function: False
-    gives_up: Collection[str] = ()  # statements by which a function may say that it is not implemented
     blocks: Collection[str] = ()  # nodes whose children are statements
     lists: Collection[str] = ()  # those whose children may be the rows of a table of cases
     loops: Collection[str] = ()

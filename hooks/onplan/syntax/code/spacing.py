@@ -10,6 +10,11 @@ _LAST_COMMA = regex(r",(?=\s*[)\]}>])")
 _IMPORTS = ("import ", "from ", "using ", "use ", "#include", "#import", "@import")
 
 
+def is_respaced(one: str, other: str, path: str) -> bool:
+    """Return True if the texts differ only in spacing, last commas and the order of imports, if those may be free."""
+    return spacing_of(path) != "exact" and squeezed(one, path) == squeezed(other, path)
+
+
 def squeezed(text: str, path: str) -> str:
     """Return the text without optional spaces, blank lines and last commas, and with its imports in one order.
 

@@ -84,7 +84,6 @@ GO = Language(
     },
     functions={*_FUNCTIONS, "func_literal"},
     name_of=named_by_field(*_FUNCTIONS, "type_spec"),
-    gives_up={"expression_statement", "return_statement"},
     blocks={"block", "statement_list"},
     lists={"literal_value"},
     loops={"for_statement"},

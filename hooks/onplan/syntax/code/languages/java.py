@@ -25,6 +25,7 @@ from onplan.syntax.code.language import (
 _TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 _METHODS = ("method_declaration", "constructor_declaration")
 _ANNOTATIONS = ("marker_annotation", "annotation")
+_GIVES_CASES = regex(r"@[\w.]*(?:Source|Test\s*\(\s*expected)")
 _TEST_MARK = regex(r"(?:\w+\.)*(?:Test|(?:Parameterized|Repeated)Test|TestFactory|TestTemplate|Property|Theory)")
 
 
@@ -44,7 +45,7 @@ def _tests(root: Node) -> Iterator[TestNode]:
         body = node.child_by_field_name("body") if node.type == "method_declaration" else None
         marks = [mark for mark in descend(node, into=("modifiers",)) if mark.type in _ANNOTATIONS] if body else []
         if body and any(_TEST_MARK.fullmatch(field(mark, "name")) for mark in marks):
-            yield TestNode(field(node, "name"), node, body, marks)
+            yield TestNode(field(node, "name"), node, body, [m for m in marks if _GIVES_CASES.match(text_of(m))])
 
 
 def _is_skip(word: Node) -> bool:
@@ -74,7 +75,6 @@ JAVA = Language(
     },
     functions={*_METHODS, "lambda_expression"},
     name_of=named_by_field(*_TYPES, *_METHODS),
-    gives_up={"throw_statement"},
     blocks={"block"},
     lists={"array_initializer", "element_value_array_initializer"},
     loops={"enhanced_for_statement"},

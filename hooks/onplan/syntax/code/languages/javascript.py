@@ -298,7 +298,6 @@ JAVASCRIPT = Language(
     rewrites=_REWRITES,
     functions={*_INLINE_FUNCTIONS, "function_declaration", "generator_function_declaration", "method_definition"},
     name_of=_name_of,
-    gives_up={"throw_statement"},
     blocks={"statement_block"},
     lists={"array"},
     loops=_LOOPS,

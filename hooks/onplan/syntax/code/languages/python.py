@@ -35,6 +35,7 @@ _MOST_INDENTATIONS = 250  # with about 500 levels open at once, the grammar's sc
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 _CONDITIONAL = ("if_statement", "elif_clause", "else_clause", "try_statement", "with_statement", "block")
 _ESCAPE = regex(r"""(?s)\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)""")
+_GIVES_CASES = regex(r"@[\w.]*(?:param|given|example|data)")
 _SKIP = regex(
     r"(?:.*\bmark|pytest|unittest)\.(?:skip\w*|xfail|importorskip|expectedFailure|SkipTest)|(?:\w+\.)?skipTest"
     r"|skip|skipIf|skipUnless|expectedFailure|SkipTest"
@@ -195,10 +196,11 @@ def _tests(scope: Node, prefix: str = "", marks: tuple[Node, ...] = ()) -> Itera
         own = _decorators(node)
         if not body or any("fixture" in text_of(mark).partition("(")[0] for mark in own):
             continue
+        cases = (*marks, *(mark for mark in own if _GIVES_CASES.match(text_of(mark))))
         if node.type == "function_definition" and name.startswith("test"):
-            yield TestNode(prefix + name, node.parent if own and node.parent else node, body, (*marks, *own))
+            yield TestNode(prefix + name, node.parent if own and node.parent else node, body, cases)
         elif node.type == "class_definition" and (name.startswith("Test") or field(node, "superclasses")):
-            yield from _tests(body, f"{prefix}{name}.", (*marks, *own))
+            yield from _tests(body, f"{prefix}{name}.", cases)
 
 
 def _is_skip(word: Node) -> bool:
@@ -246,7 +248,6 @@ PYTHON = Language(
     functions={"function_definition", "lambda"},
     name_of=named_by_field("function_definition", "class_definition"),
     is_abstract=_is_abstract,
-    gives_up={"raise_statement"},
     blocks={"block"},
     lists={"list", "tuple", "dictionary", "set"},
     loops={"for_statement"},

@@ -27,6 +27,7 @@ _COMMENTS = ("line_comment", "block_comment")
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 _NAMED = ("function_item", "struct_item", "enum_item", "trait_item", "mod_item", "macro_definition")
 _WITH_ATTRIBUTES = "with attributes"
+_GIVES_CASES = regex(r"#\[\s*(?:\w+::)*(?:case|test_case|should_panic)\b")
 _TEST_MARK = regex(r"#\[\s*(?:\w+::)*(?:\w*test|test_case|quickcheck)\b")
 
 
@@ -120,7 +121,7 @@ def _tests(root: Node) -> Iterator[TestNode]:
         elif node.type not in _COMMENTS:
             body = node.child_by_field_name("body") if node.type == "function_item" else None
             if body and any(_TEST_MARK.match(text_of(mark)) for mark in marks):
-                yield TestNode(field(node, "name"), node, body, marks)
+                yield TestNode(field(node, "name"), node, body, [m for m in marks if _GIVES_CASES.match(text_of(m))])
             marks = []
 
 
@@ -147,7 +148,6 @@ RUST = Language(
     },
     functions={"function_item", "closure_expression"},
     name_of=_name_of,
-    gives_up={"macro_invocation", "expression_statement"},
     blocks={"block"},
     lists={"array_expression"},
     loops={"for_expression"},

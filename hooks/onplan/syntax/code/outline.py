@@ -1,0 +1,74 @@
+"""What stands at a line of a file: the definition that holds it, and whether it is code, a stub or a skip.
+
+Lines are given by their index. A tree with errors will do here, since a review's notes refuse nothing.
+"""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from onplan.base.encoding import to_git
+from onplan.base.text import regex
+from onplan.syntax.code.forms import Parsed
+from onplan.syntax.code.language import ancestors, code_in, text_of
+
+_MOST_NAMES = 3  # of nested definitions, in a heading
+_SAYS_NOT_IMPLEMENTED = regex(
+    r"(?i)(?:raise|throw|panic|return .{0,40}(?:errors\.New|Errorf)).{0,80}?"
+    r"(?:not ?(?:yet )?implemented|unimplemented|\btodo\b|UnsupportedOperation)|(?:todo|unimplemented)!"
+)
+
+
+def definition_at(file: Parsed, line: str, at: int) -> str:
+    """Return the names of the definitions that hold a line, the outermost first. At the top level there is none."""
+    names = [name for node in _nodes_at(file, line, at) if (name := file.language.name_of(node))]
+    return " > ".join(reversed(names[:_MOST_NAMES]))
+
+
+def is_in_text(file: Parsed, line: str, at: int) -> bool:
+    """Return True if the line lies in a comment or a string that began above it."""
+    kinds = (*file.language.comments, *file.language.strings)
+    return any(node.type in kinds and node.start_point.row < at for node in _nodes_at(file, line, at))
+
+
+def is_in_a_function(file: Parsed, line: str, at: int) -> bool:
+    """Return True if the line lies in a function that began above it."""
+    return any(node.type in file.language.functions and node.start_point.row < at for node in _nodes_at(file, line, at))
+
+
+def is_in_a_comment(file: Parsed, line: str, at: int, column: int) -> bool:
+    return any(node.type in file.language.comments for node in _nodes_at(file, line, at, column))
+
+
+def has_a_skip(file: Parsed, line: str, at: int) -> bool:
+    """Return True if the line has code that keeps a test, or all the others, from running."""
+    words = file.language.skip_words.finditer(line) if file.language.skip_words else ()
+    return any(file.language.is_skip(next(_nodes_at(file, line, at, word.start()))) for word in words)
+
+
+def gives_up(file: Parsed, line: str, at: int, column: int) -> bool:
+    """Return True if this is all that a function has, it says "not implemented", and the function is not abstract."""
+    language = file.language
+    function = next((node for node in _nodes_at(file, line, at, column) if node.type in language.functions), None)
+    body = function.child_by_field_name("body") if function else None
+    if not function or not body or language.is_abstract(function):
+        return False
+    statements = [body]
+    while len(statements) == 1 and statements[0].type in language.blocks:
+        statements = [node for node in code_in(statements[0]) if not _is_a_docstring(file, node)]
+    if len(statements) != 1 or statements[0].start_point.row > at:
+        return False
+    return bool(_SAYS_NOT_IMPLEMENTED.match(" ".join(text_of(statements[0])[:300].split())))
+
+
+def _is_a_docstring(file: Parsed, statement: Node) -> bool:
+    return statement.child_count == 1 and statement.children[0].type in file.language.strings
+
+
+def _nodes_at(file: Parsed, line: str, at: int, column: int | None = None) -> Iterator[Node]:
+    """Yield the nodes that hold a character of the line, the innermost first. By default that is its first."""
+    before = line[:column] if column is not None else line[: len(line) - len(line.lstrip())]
+    start = len(to_git(before))
+    node = file.root.descendant_for_point_range((at, start), (at, start + 1)) or file.root
+    yield node
+    yield from ancestors(node)

@@ -1,0 +1,157 @@
+"""A file's tests, each cut into the statements and the rows of cases that it could lose."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from onplan.base.text import regex
+from onplan.syntax.code.forms import Parsed, form_of
+from onplan.syntax.code.language import Form, Language, TestNode, ancestors, code_in, text_of
+
+_WORD = regex(r"[^\W\d]\w*")
+_DECLARED_NAME = regex(r"(?:(?:export|const|let|var|static|pub|mut|final|private)\s+)*+(\w+)[^=\n]{0,200}=")
+_MOST_NODES_TO_A_TABLE = 6  # from a declaration down to its list
+
+
+class TestStep(NamedTuple):
+    """A statement of a test, less the blocks inside it; or one row of its cases."""
+
+    key: Hashable  # equal for steps that are the same code, within the same kinds of statement
+    lines: range
+    is_row: bool = False
+
+
+class ParsedTest:
+    """One test in one version of a file. `tables` has the lists that the file declares at its top level, by name."""
+
+    def __init__(self, found: TestNode, language: Language, tables: dict[str, Node]) -> None:
+        self.name = found.name
+        self.lines = _lines_of(found.node)
+        self.text = text_of(found.node)
+        self._found = found
+        self._language = language
+        self._tables = tables
+
+    @cached_property
+    def with_its_cases(self) -> str:
+        """Its text, with all that may give it its cases. If that is unchanged, so is the test."""
+        text = "\n".join([self.text, *map(text_of, self._found.marks)])
+        used = sorted(self._tables.keys() & _WORD.findall(text)) if self._tables else []
+        return "\n".join([text, *(text_of(self._tables[name]) for name in used)])
+
+    @property
+    def steps(self) -> list[TestStep]:
+        return self._cut.steps
+
+    @property
+    def exits(self) -> list[range]:
+        """For each `return` and its like, the lines from there to the end of its function."""
+        return self._cut.exits
+
+    @cached_property
+    def _cut(self) -> "_Cutter":
+        return _Cutter(self._found, self._language, self._tables)
+
+
+def tests_in(file: Parsed) -> list[ParsedTest]:
+    tables = {}
+    for statement in code_in(file.root):
+        if declared := _declared_table(statement, file.language):
+            tables[declared[0]] = declared[1]
+    return [ParsedTest(found, file.language, tables) for found in file.language.tests(file.root)]
+
+
+class _Cutter:
+    """Cuts one test into its steps."""
+
+    def __init__(self, test: TestNode, language: Language, tables: dict[str, Node]) -> None:
+        self.steps: list[TestStep] = []
+        self.exits: list[range] = []
+        self._test = test
+        self._language = language
+        self._case_names: set[str] = set()  # the names in its marks and at the head of its loops
+        self._pending: list[tuple[Node, tuple[str, ...]]] = [(test.body, ())]
+        for mark in test.marks:
+            self._case_names.update(_WORD.findall(text_of(mark)))
+            self._add(mark, (), has_cases=True)
+        # From the end up, so that a loop is met before the list that it goes through.
+        while self._pending:
+            node, within = self._pending.pop()
+            if node.type in language.blocks:
+                self._pending += ((statement, within) for statement in code_in(node))
+            elif "import" not in node.type and node.type not in ("use_declaration", "pass_statement"):
+                self._add_statement(node, within)
+        for name in self._case_names & tables.keys():
+            self._add_rows(tables[name])
+        self.steps.sort(key=lambda step: step.lines.start)
+
+    def _add_statement(self, node: Node, within: tuple[str, ...]) -> None:
+        only = node.children[0] if node.child_count == 1 else node
+        if only.type in self._language.strings:
+            return  # a docstring
+        is_loop = only.type in self._language.loops
+        if is_loop:
+            self._case_names.update(_WORD.findall(text_of(node).partition("\n")[0]))
+        declared = _declared_table(node, self._language) if self._case_names else None
+        self._add(node, within, has_cases=is_loop or bool(declared and declared[0] in self._case_names))
+
+    def _add(self, node: Node, within: tuple[str, ...], has_cases: bool) -> None:
+        """Add a step for the node. Its blocks wait their turn, and with `has_cases` each row is a step of its own."""
+        inner: list[Node] = []
+
+        def cut(part: Node) -> bool:
+            if part.type in self._language.returns:
+                self._add_exit(part)
+            is_a_table = has_cases and (part.type in self._language.lists or part.type == "template_string")
+            if is_a_table or part.type in self._language.blocks:
+                inner.append(part)
+                return True
+            return False
+
+        form = self._form(node, cut)
+        blocks = [part for part in inner if part.type in self._language.blocks]
+        last_line = min([part.start_point.row for part in inner], default=node.end_point.row)
+        self.steps.append(TestStep((within, form), range(node.start_point.row, last_line + 1)))
+        self._pending += ((block, (*within, node.type)) for block in blocks)
+        for table in inner:
+            if table.type not in self._language.blocks:
+                self._add_rows(table)
+
+    def _add_rows(self, table: Node) -> None:
+        if table.type in self._language.lists:
+            self.steps += (TestStep(self._form(row), _lines_of(row), is_row=True) for row in code_in(table))
+            return
+        for at, line in enumerate(text_of(table).split("\n"), table.start_point.row):  # jest's table in a template
+            if row := "".join(line.strip("`").split()):
+                self.steps.append(TestStep(row, range(at, at + 1), is_row=True))
+
+    def _add_exit(self, node: Node) -> None:
+        """A function within the test may return a value without ending anything."""
+        function = next((outer for outer in ancestors(node) if outer.type in self._language.functions), self._test.node)
+        if function.start_byte <= self._test.body.start_byte or not code_in(node):
+            self.exits.append(range(node.start_point.row, function.end_point.row + 1))
+
+    def _form(self, node: Node, cut: Callable[[Node], bool] | None = None) -> Form | str:
+        """Return the node's form or, if it does not parse, its words."""
+        form = None if node.has_error else form_of(node, self._language, cut)
+        return form or " ".join(text_of(node).split())
+
+
+def _declared_table(statement: Node, language: Language) -> tuple[str, Node] | None:
+    """Return the name and the list, if the statement gives a list a name."""
+    name = _DECLARED_NAME.match(text_of(statement)[:400]) if statement.type not in language.functions else None
+    node = statement
+    for _ in range(_MOST_NODES_TO_A_TABLE if name else 0):
+        if name and node.type in language.lists:
+            return name[1], node
+        children = code_in(node)
+        if not children or node.type in language.functions:
+            break
+        node = children[0] if node.type == "as_expression" else children[-1]
+    return None
+
+
+def _lines_of(node: Node) -> range:
+    return range(node.start_point.row, node.end_point.row + 1)
