@@ -5,7 +5,7 @@ ones again, thousands deep. So the classifier never starts another classificatio
 there, the ledger interrupts it, classifies the needed commit first, and then runs it again from the start.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from onplan.catalog.catalog import Catalog, CatalogsByTree, UncommittedPlan
@@ -14,7 +14,8 @@ from onplan.commit_graph import Branches, History
 from onplan.config import Config
 from onplan.history.classify.classifier import Classifier
 from onplan.history.classify.identity import Identity
-from onplan.history.records import CandidateSearch, Record, tie_to
+from onplan.history.classify.planning import written_plans
+from onplan.history.records import CandidateSearch, Record, Tie, tie_to
 from onplan.history.task_commits import TaskCommits
 from onplan.log import LogVersions
 
@@ -63,38 +64,33 @@ class Ledger:
         self._records: dict[str, Record] = {}
         self._originals: dict[str, Record] = {}  # of backports' sources
         self._edges: dict[str, list[str]] = {}  # for a classified commit, where its run of classified ancestors ends
-        self._classified_stretches: set[tuple[str | None, ...]] = set()
+        self._searches_done: set[tuple[str | None, ...]] = set()
         self._begun: set[_Question] = set()  # the one being classified, and those that were interrupted
 
     def of(self, oid: str) -> Record:
         """Return a stored commit's record."""
         return self._records.get(oid) or self._answer(_Question(oid))
 
-    def along_first_parents(self, oid: str | None) -> Iterator[Record]:
-        """Yield the record of a commit, then that of its first parent, and so on."""
-        while oid:
-            record = self.of(oid)
-            yield record
-            oid = record.first_parent
-
-    def of_original(self, oid: str) -> Record:
-        """Return the record of a backport's source, which is never itself taken for a backport."""
-        return self._answer(_Question(oid, may_be_backport=False))
+    def ties_of_original(self, oid: str) -> tuple[Tie, ...]:
+        """Return the tasks that a backport's source carries out. That commit is never itself taken for a backport."""
+        original = self._answer(_Question(oid, may_be_backport=False))
+        return original.ties if original.kind == "task" else ()
 
     def classify_changes_to(self, path: str, tips: Sequence[str], floor: str | None) -> None:
         """Classify each commit between the floor and the tips that changes a file, so `candidates` has its ties."""
         tips = self._unclassified_below(tips)
-        if (path, floor, *tips) not in self._classified_stretches:
+        if (path, floor, *tips) not in self._searches_done:
             newest_first = self.history.changing([path], tips, floor=floor)
             self._settle([_Question(oid) for oid in reversed(newest_first) if oid not in self._records])
-            self._classified_stretches.add((path, floor, *tips))
+            self._searches_done.add((path, floor, *tips))
 
     def add(self, change: Change, identity: Identity) -> None:
         """Remember a stored commit that has been classified, so that the commits after it need not do that again."""
         record = self._record(change, identity)
         self._records[record.oid] = record
         self.candidates.note_ties(record.oid, record.ties)
-        if len(edge := self._unclassified_below(change.parents)) <= _WIDEST_EDGE:
+        edge = self._unclassified_below(change.parents)
+        if len(edge) <= _WIDEST_EDGE:
             self._edges[record.oid] = edge
 
     def catalog_at(self, oid: str) -> Catalog:
@@ -117,7 +113,10 @@ class Ledger:
 
     def _unclassified_below(self, tips: Sequence[str]) -> list[str]:
         """Return commits that lead to every unclassified ancestor of the tips. In a range they stay the same."""
-        return list(dict.fromkeys(oid for tip in tips for oid in self._edges.get(tip, [tip])))
+        found = []
+        for tip in tips:
+            found += self._edges.get(tip, [tip])
+        return list(dict.fromkeys(found))
 
     def _answer(self, question: _Question) -> Record:
         self._settle([question])
@@ -125,7 +124,8 @@ class Ledger:
         return self._known(question) or Record(question.oid, "unplanned")
 
     def _known(self, question: _Question) -> Record | None:
-        return (self._records if question.may_be_backport else self._originals).get(question.oid)
+        records = self._records if question.may_be_backport else self._originals
+        return records.get(question.oid)
 
     def _settle(self, questions: list[_Question]) -> None:
         """Classify the commits, and before each one all that it turns out to need."""
@@ -160,15 +160,15 @@ class Ledger:
 
     def _record(self, change: Change, identity: Identity) -> Record:
         assert change.commit
-        ties = (*(tie_to(task, subjects) for task, subjects in identity.attributions), *identity.copied)
-        written = [path for path, file in change.files.items() if file.new and self.config.is_plan_file(path)]
+        ties = tuple(tie_to(task, subjects) for task, subjects in identity.attributions) + identity.copied
+        plans = written_plans(change, self.config) + [tie.key.plan for tie in ties]
         return Record(
             change.commit,
             identity.kind,
             ties,
             undone=identity.undone,
             near_title=change.message.title if identity.doubt == "near miss" else None,
-            plans=frozenset([*written, *(tie.key.plan for tie in ties)]),
+            plans=frozenset(plans),
             time=change.time,
             first_parent=first_of(change.parents),
         )

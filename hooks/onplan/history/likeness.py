@@ -1,6 +1,6 @@
-"""How alike two subjects are, by their letters or by their words.
+"""How much a commit resembles a task: by the letters or the words of its subject, and by the files that it changes.
 
-How a change overlaps the file lists of tasks. The logs never count here, since every task changes one.
+The logs never count among the files, since every task changes one.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -41,7 +41,8 @@ class Subjects:
 
         Likeness is twice the longest common subsequence over the two lengths, whatever the letter case.
         """
-        subject, texts = subject[:LONGEST_COMPARED].lower(), self._lowered
+        subject = subject[:LONGEST_COMPARED].lower()
+        texts = self._lowered
         global _screened
         _screened += len(texts)
         if not texts or (_screened < _MOST_SCREENED and not _any_alike(subject, texts, least)):
@@ -54,8 +55,10 @@ class Subjects:
 
 def nearest_tasks(catalog: Catalog, subject: str, least: float, most: int) -> list[NearTask]:
     """Return the tasks whose planned subjects are most like this one, the closest first."""
-    alike = _subjects_of(catalog).like(subject, least, most)
-    return [NearTask(task, planned, score) for planned, score in alike for task in catalog.with_subject(planned)]
+    found: list[NearTask] = []
+    for planned, score in _subjects_of(catalog).like(subject, least, most):
+        found += (NearTask(task, planned, score) for task in catalog.with_subject(planned))
+    return found
 
 
 @lru_cache(2)
@@ -132,7 +135,8 @@ def covering(
     left = {path for path in change.files if not catalog.is_log(path)}
     if not left:
         return []
-    found, tried = [], set()
+    found = []
+    tried = set()
     for task in tasks:
         if task.key in tried or not may_touch(change, task):
             continue

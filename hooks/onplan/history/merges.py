@@ -1,6 +1,7 @@
 """What is wrong with bringing two lines of history together, though git merges them cleanly.
 
-Work that was done under a plan which the branch it lands on has since cancelled or narrowed.
+Both lines may have carried out the same subject, git may carry a change to a plan over to another path, or work may
+have been done under a plan that the branch it lands on has since cancelled or narrowed.
 """
 
 from collections.abc import Collection, Iterator
@@ -40,9 +41,9 @@ def done_twice(one_tip: str, other_tip: str, records: Records) -> Iterator[DoneT
     reverts = Reverts(records, [own_tip])
     for oid in own_commits:
         for task, subject, catalog in _planned_subjects(oid, records):
-            rivals = TaskCommits(records, catalog, [other_tip]).commits_for(task, subject)
-            only_there = (rival for rival in rivals if not history.is_ancestor(rival, own_tip))
-            for rival in (rival for rival in only_there if not reverts.is_reverted(oid)):
+            for rival in TaskCommits(records, catalog, [other_tip]).commits_for(task, subject):
+                if history.is_ancestor(rival, own_tip) or reverts.is_reverted(oid):
+                    continue
                 if not _is_copy(oid, rival, other_tip, records) and not _is_copy(rival, oid, own_tip, records):
                     yield DoneTwice(task, subject, (oid, rival))
 
@@ -52,7 +53,8 @@ def _planned_subjects(oid: str, records: Records) -> Iterator[tuple[Task, str, C
     for tie in records.of(oid).ties:
         if tie.used:
             catalog = records.catalog_for(oid)
-            yield from ((task, subject, catalog) for task in current_tasks(tie, catalog)[:1] for subject in tie.used)
+            if tasks := current_tasks(tie, catalog):
+                yield from ((tasks[0], subject, catalog) for subject in tie.used)
 
 
 def _is_copy(copy: str, original: str, originals_tip: str, records: Records) -> bool:
@@ -85,6 +87,7 @@ class Carried(NamedTuple):
 
 
 def carried_from_plans(merge: Change, history: History, catalog: Catalog) -> Iterator[Carried]:
+    """Yield the changes to plan paths that a merge makes elsewhere, from either side."""
     first = merge.parents[0]
     for other in merge.parents[1:]:
         if not history.is_ancestor(first, other):
@@ -112,10 +115,11 @@ def _carried(
 
 def _changed_plan_paths(old: str, new: str, history: History, catalog: Catalog) -> Iterator[FileChange]:
     """Yield each plan path that is written between two commits."""
-    trees = history.tree(old), history.tree(new)
+    before, after = history.tree(old), history.tree(new)
     for folder in catalog.index.folders:
-        before, after = (folder_id(tree.entry(folder)) for tree in trees)
-        files = trees[0].blobs.diff_trees(before, after, folder).values()
+        files = before.blobs.diff_trees(
+            folder_id(before.entry(folder)), folder_id(after.entry(folder)), folder
+        ).values()
         yield from (file for file in files if file.new and file.path in catalog.index.config.plans)
 
 
@@ -125,27 +129,10 @@ class Outdated(NamedTuple):
     withdrawn: list[str] | None  # the changed paths that the task may not change any more; None if it is cancelled
 
 
-def outdated_work(
-    change: Change, tasks: Collection[Task], own: Catalog, target: str, records: Records
-) -> list[Outdated]:
-    """Return each of a change's tasks that the target has cancelled or narrowed since the change's line left it."""
-    history, now = records.history, records.catalog_at(target)
-    tasks = [task for task in tasks if own.plans.get(task.plan) != now.plans.get(task.plan)]
-    if not tasks or not change.parents or history.is_ancestor(target, change.parents[0]):
-        return []
-    found = []
-    for base in history.merge_bases([target, change.parents[0]])[:1]:
-        at_base = records.catalog_at(base)
-        for task in tasks:
-            if not at_base.reads_the_same(task.plan, now):
-                for then in current_tasks(tie_to(task), at_base)[:1]:
-                    found += _compared(change, then, TaskCommits(records, at_base, [target]), now)
-    return found
-
-
 def outdated_by_merge(merge: Change, records: Records) -> Iterator[Outdated]:
     """Yield the outdated work that a merge brings into its first parent."""
-    history, target = records.history, merge.parents[0]
+    history = records.history
+    target = merge.parents[0]
     for tip in merge.parents[1:]:
         if history.is_ancestor(target, tip) or not _has_changed_plans(target, tip, records):
             continue
@@ -154,8 +141,7 @@ def outdated_by_merge(merge: Change, records: Records) -> Iterator[Outdated]:
             record = records.of(oid)
             if record.kind in ("task", "follow-up") and not reverts.is_reverted(oid):
                 own = records.catalog_for(oid)
-                tasks = [task for tie in record.ties for task in current_tasks(tie, own)]
-                yield from outdated_work(history.change(oid), tasks, own, target, records)
+                yield from outdated_work(history.change(oid), record.tasks_in(own), own, target, records)
 
 
 def _has_changed_plans(target: str, other: str, records: Records) -> bool:
@@ -168,13 +154,36 @@ def _has_changed_plans(target: str, other: str, records: Records) -> bool:
     return False
 
 
+def outdated_work(
+    change: Change, tasks: Collection[Task], own: Catalog, target: str, records: Records
+) -> list[Outdated]:
+    """Return each of a change's tasks that the target has cancelled or narrowed since the change's line left it."""
+    history = records.history
+    now = records.catalog_at(target)
+    tasks = [task for task in tasks if own.plans.get(task.plan) != now.plans.get(task.plan)]
+    if not tasks or not change.parents or history.is_ancestor(target, change.parents[0]):
+        return []
+    base = first_of(history.merge_bases([target, change.parents[0]]))
+    if not base:
+        return []
+    at_base = records.catalog_at(base)
+    found = []
+    for task in tasks:
+        if at_base.reads_the_same(task.plan, now):
+            continue
+        if then := current_tasks(tie_to(task), at_base):
+            found += _compared(change, then[0], TaskCommits(records, at_base, [target]), now)
+    return found
+
+
 def _compared(change: Change, then: Task, on_target: TaskCommits, now: Catalog) -> list[Outdated]:
     """Compare a task as it stood where the two lines parted with what the target has of it now."""
     current = current_tasks(tie_to(then), now)
     if not current:
         was_archived_when_done = on_target.has_commit(then)
         return [] if was_archived_when_done else [Outdated(then, change.commit, None)]
-    old, new = (Scope(task, change.before, change.files) for task in (then, current[0]))
+    old = Scope(then, change.before, change.files)
+    new = Scope(current[0], change.before, change.files)
     config = on_target.config
     withdrawn = [path for path in change.files if old.allows(path, config) and not new.allows(path, config)]
     return [Outdated(then, change.commit, withdrawn)] if withdrawn else []

@@ -1,17 +1,16 @@
-"""The keys that a commit is looked up by, from what its message says. They match those of `catalog/keys.py`.
+"""The keys that a commit is looked up by, from its message, and the commits that the body of a squash lists.
 
-The commits that a message's body may list, as the message of a squash does.
+The keys match those that `catalog/keys.py` gives to tasks.
 """
 
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import Literal
 
 from onplan.catalog.keys import id_key, subject_key
 from onplan.message import Message, without_forge_marks
 from onplan.plan.dialects import commit_names
 
 REVERTS, STOPS = "reverts", "stops"  # the keys of every commit that says it does so
-
-
 _GITS_OWN_HEADING = "Squashed commit of the following:"
 _INDENT = "    "
 
@@ -27,36 +26,30 @@ def request_key(number: str) -> str:
 
 def names_in_message(message: Message) -> list[str]:
     """Return the dialects' own names for tasks that the message holds, spelled as in `Task.names`."""
-    messages = [message, *(item.message for item in body_items(message))] if lists_commits(message) else [message]
-    return [
-        name
-        for one in messages
-        for subject in filter(None, (one.title, one.fixes_up))
-        for names in commit_names(subject, one.body)
-        for name in names
-    ]
+    names = []
+    for one in [message, *_listed_commits(message)]:
+        for subject in filter(None, (one.title, one.fixes_up)):
+            for of_one_dialect in commit_names(subject, one.body):
+                names += of_one_dialect
+    return names
 
 
 def keys_of_message(message: Message) -> list[str]:
-    """Return all its other keys: its subject, the subjects that it lists, its trailers, its request's number."""
+    """Return the keys of the message's subject, the subjects that it lists, its trailers and its request's number."""
     keys = [subject_key(message.subject)]
     if message.title != message.subject or message.subject.startswith("Merge"):
         _, titles, requests = message.merged_request
         keys += [*map(subject_key, [message.title, *titles]), *map(request_key, requests)]
     if message.body:
-        keys += (subject_key(s) for listed in message.listed_subjects for s in (listed, without_forge_marks(listed)))
+        for listed in message.listed_subjects:
+            keys += subject_key(listed), subject_key(without_forge_marks(listed))
     if message.body and "-" in message.text:  # the key of every trailer of ours has a dash
         keys += map(id_key, message.task_ids)
         if message.stops:
             keys.append(STOPS)
-    if message.reverts or (lists_commits(message) and any(item.message.reverts for item in body_items(message))):
+    if message.reverts or any(listed.reverts for listed in _listed_commits(message)):
         keys.append(REVERTS)
     return keys
-
-
-class BodyItem(NamedTuple):
-    message: Message
-    form: Form
 
 
 def lists_commits(message: Message) -> bool:
@@ -64,28 +57,29 @@ def lists_commits(message: Message) -> bool:
     return message.title != message.subject or _is_gits_own(message)
 
 
-def body_items(message: Message) -> list[BodyItem]:
+def body_items(message: Message) -> list[tuple[Message, Form]]:
     """Return each line of the body that could be a commit's subject, as a message of its own, oldest first."""
-    body, is_gits_own = message.body, _is_gits_own(message)
-    starts = [n for n in message.listed_lines if _starts_a_commit(body, n, is_gits_own)]
-    ends = dict(zip(starts, [*starts[1:], len(body)], strict=False))
+    body = message.body
+    if _is_gits_own(message):
+        starts = [n for n in message.listed_lines if n >= 2 and body[n - 2].startswith("Date: ")]
+    else:
+        starts = [n for n in message.listed_lines if body[n].startswith("* ")]
+    ends = dict(pairwise([*starts, len(body)]))
     # A forge moves these from the commits to the end.
     co_authors = [f"Co-authored-by: {name}" for name in message.co_authors]
-    items = []
+    items: list[tuple[Message, Form]] = []
     for n, subject in message.listed_lines.items():
         if n in ends:
             own_body = (line.removeprefix(_INDENT) for line in body[n + 1 : ends[n]])
-            items.append(BodyItem(Message("\n".join([subject, "", *own_body, *co_authors])), "commit"))
+            items.append((Message("\n".join([subject, "", *own_body, *co_authors])), "commit"))
         else:
-            items.append(BodyItem(Message(subject), "bullet" if body[n][0] in " *-" else "paragraph"))
-    return items[::-1] if is_gits_own else items
+            items.append((Message(subject), "bullet" if body[n][0] in " *-" else "paragraph"))
+    return items[::-1] if _is_gits_own(message) else items
+
+
+def _listed_commits(message: Message) -> list[Message]:
+    return [listed for listed, _ in body_items(message)] if lists_commits(message) else []
 
 
 def _is_gits_own(message: Message) -> bool:
     return _GITS_OWN_HEADING in message.text
-
-
-def _starts_a_commit(body: list[str], n: int, is_gits_own: bool) -> bool:
-    if is_gits_own:
-        return n >= 2 and body[n - 2].startswith("Date: ")
-    return body[n].startswith("* ")

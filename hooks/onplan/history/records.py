@@ -1,10 +1,7 @@
-"""A tie is the link from a commit to a task. It outlives the version of the plan that the commit was made under.
+"""What is remembered of a classified commit, and the search for the commits that are worth classifying.
 
-Narrows history down to the commits that could be a task's, without classifying any.
-
-It must never miss one, so it covers every way that the classifier has of tying a commit to a task by its message.
-
-What is remembered of a stored commit once it is classified, and the interface of the ledger that remembers it.
+A `Record` is the ledger's memory of one commit. Its `Tie`s link it to its tasks, and outlive the version of the plan
+that the commit was made under.
 """
 
 from collections import Counter
@@ -36,6 +33,56 @@ class Tie(NamedTuple):
     title: str
     subjects: tuple[str, ...]  # all that the task planned
     used: tuple[str, ...]  # those that the commit carried out
+
+
+class Record(NamedTuple):
+    """A stored commit's `Identity`, cut down so that it keeps no plan in memory."""
+
+    oid: str
+    kind: Kind
+    ties: tuple[Tie, ...] = ()
+    undone: tuple[Step, ...] = ()  # what it reverts
+    near_title: str | None = None  # its own subject, where that only resembled the planned one
+    plans: frozenset[str] = frozenset()  # those that it added or changed, and those of its tasks
+    time: int = 0
+    first_parent: str | None = None
+
+    @property
+    def is_work(self) -> bool:
+        return self.kind not in ("planning", "merge", "exempt")
+
+    def tasks_in(self, catalog: Catalog) -> list[Task]:
+        """Return its tasks, as the catalog has them."""
+        tasks = []
+        for tie in self.ties:
+            tasks += current_tasks(tie, catalog)
+        return tasks
+
+
+class Records(Protocol):
+    """The `Ledger`, as seen by the modules that it imports."""
+
+    history: History
+    branches: Branches
+    config: Config
+    logs: LogVersions
+    candidates: "CandidateSearch"
+    started: UncommittedPlan | None  # the started plan, if that is not committed
+
+    def of(self, oid: str) -> Record:
+        """Return a stored commit's record."""
+
+    def ties_of_original(self, oid: str) -> tuple[Tie, ...]:
+        """Return the tasks that a backport's source carries out."""
+
+    def classify_changes_to(self, path: str, tips: Sequence[str], floor: str | None) -> None:
+        """Classify each commit between the floor and the tips that changes a file, so `candidates` has its ties."""
+
+    def catalog_at(self, oid: str) -> Catalog:
+        """Return the plans that a commit itself holds."""
+
+    def catalog_for(self, oid: str) -> Catalog:
+        """Return the plans that a stored commit was made under."""
 
 
 def tie_to(task: Task, used: Iterable[str] = ()) -> Tie:
@@ -72,19 +119,22 @@ def _was_moved(old: Tie, task: Task, catalog: Catalog, shares_a_subject: bool) -
 @lru_cache(512)  # each commit of a range asks about the same recent commits
 def current_tasks(old: Tie, catalog: Catalog) -> list[Task]:
     """Return the task as a later catalog has it: none if it is gone, and more than one only if it was copied."""
-    keys = [id_key(old.key.id), *map(subject_key, old.subjects)]
-    candidates = [*catalog.plan(old.key.plan).tasks, *(task for key in keys for task in catalog.lookup(key))]
-    return list({task.key: task for task in candidates if is_same_task(old, task, catalog)}.values())
+    candidates = list(catalog.plan(old.key.plan).tasks)
+    for key in [id_key(old.key.id), *map(subject_key, old.subjects)]:
+        candidates += catalog.lookup(key)
+    by_key = {task.key: task for task in candidates if is_same_task(old, task, catalog)}
+    return list(by_key.values())
 
 
-def lasting_keys(tie: Tie) -> list[str]:
+def _lasting_keys(tie: Tie) -> list[str]:
     """Return keys to file a tie under. Two versions that `is_same_task` matches have at least one in common."""
     return [f"{name_of(tie.key.plan)}#{tie.number}", *tie.subjects]
 
 
 class CandidateSearch:
-    """Finds a task's candidate commits.
+    """Narrows history down to the commits that could be a task's, without classifying any.
 
+    It must never miss one, so it covers every way in which the classifier ties a commit to a task by its message.
     `pending` holds the commits of a range that are yet to be judged. Each is noted here as it is classified, so their
     titles need no fuzzy comparison. `cache` remembers one long search that found nothing, for the next hook.
     """
@@ -99,12 +149,15 @@ class CandidateSearch:
 
     def note_ties(self, oid: str, ties: Iterable[Tie]) -> None:
         """Remember the tasks that the classifier has tied a commit to."""
-        for key in {key for tie in ties for key in lasting_keys(tie)}:
+        for key in set().union(*map(_lasting_keys, ties)):
             self._classified_by_task.setdefault(key, []).append(oid)
 
     def already_classified(self, task: Task) -> list[str]:
         """Return the commits that the classifier has so far tied to what may be a version of the task."""
-        return [oid for key in lasting_keys(tie_to(task)) for oid in self._classified_by_task.get(key, ())]
+        oids = []
+        for key in _lasting_keys(tie_to(task)):
+            oids += self._classified_by_task.get(key, [])
+        return oids
 
     def by_message(self, task: Task, catalog: Catalog, commits: LoadedCommits) -> Iterator[str]:
         """Yield each commit whose message could tie it to the task, the cheap ways first. One may come twice."""
@@ -151,8 +204,11 @@ class _Titles:
 
     def near_misses(self, subject: str, catalog: Catalog) -> list[str]:
         """Return the commits whose title is a near miss of the subject, and is not itself planned in the catalog."""
-        alike = self._like_unplanned(subject, catalog)
-        return [oid for title, _ in alike if not catalog.plans_subject(title) for oid in self._by_title[title]]
+        oids = []
+        for title, _ in self._like_unplanned(subject, catalog):
+            if not catalog.plans_subject(title):
+                oids += self._by_title[title]
+        return oids
 
     def _like_unplanned(self, subject: str, catalog: Catalog) -> list[tuple[str, float]]:
         """Return at least the unplanned titles that are like the subject.
@@ -167,52 +223,3 @@ class _Titles:
             self._unplanned = {catalog: Subjects([t for t in self._by_title if not catalog.plans_subject(t)])}
             self._asked.clear()
         return self._unplanned[catalog].like(subject, NEAR_MISS)
-
-
-class Record(NamedTuple):
-    """A stored commit's `Identity`, cut down so that it keeps no plan in memory."""
-
-    oid: str
-    kind: Kind
-    ties: tuple[Tie, ...] = ()
-    undone: tuple[Step, ...] = ()  # what it reverts
-    near_title: str | None = None  # its own subject, where that only resembled the planned one
-    plans: frozenset[str] = frozenset()  # those that it added or changed, and those of its tasks
-    time: int = 0
-    first_parent: str | None = None
-
-    @property
-    def is_work(self) -> bool:
-        return self.kind not in ("planning", "merge", "exempt")
-
-
-class Records(Protocol):
-    """The `Ledger`, as seen by the modules that it imports."""
-
-    history: History
-    branches: Branches
-    config: Config
-    logs: LogVersions
-    candidates: CandidateSearch
-
-    @property
-    def started(self) -> UncommittedPlan | None:
-        """The started plan, if that is not committed."""
-
-    def of(self, oid: str) -> Record:
-        """Return a stored commit's record."""
-
-    def along_first_parents(self, oid: str | None) -> Iterator[Record]:
-        """Yield the record of a commit, then that of its first parent, and so on."""
-
-    def of_original(self, oid: str) -> Record:
-        """Return the record of a backport's source, which is never itself taken for a backport."""
-
-    def classify_changes_to(self, path: str, tips: Sequence[str], floor: str | None) -> None:
-        """Classify each commit between the floor and the tips that changes a file, so `candidates` has its ties."""
-
-    def catalog_at(self, oid: str) -> Catalog:
-        """Return the plans that a commit itself holds."""
-
-    def catalog_for(self, oid: str) -> Catalog:
-        """Return the plans that a stored commit was made under."""

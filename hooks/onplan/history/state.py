@@ -213,10 +213,9 @@ class TaskState:
     @property
     def stop(self) -> Stop | None:
         """Its latest stop, unless that is reverted, or work or a change of the plan has followed it."""
+        commits = self._commits
         for stop in self._stops():
-            is_over = self._commits.is_reverted(stop.commit) or self._commits.was_worked_on_since(
-                self.task, stop.commit
-            )
+            is_over = commits.is_reverted(stop.commit) or commits.was_worked_on_since(self.task, stop.commit)
             if not is_over and self._had_same_plan(stop.commit):
                 return stop
         return None
@@ -240,7 +239,8 @@ class TaskState:
 
     def _stop_by_row(self) -> Stop | None:
         """Return the latest commit that added a row which says that the task is stopped, if the log still has one."""
-        task, commits = self.task, self._commits
+        task = self.task
+        commits = self._commits
         logs = commits.records.logs
         column = commits.config.log_column
         for tree in map(commits.history.tree, commits.parents):

@@ -1,26 +1,24 @@
 """Which commits are a task's: those that the classifier ties to it, and that no standing revert takes out.
 
-A commit from before the task was planned is never the task's, so the search ends there. That commit is its floor.
+A commit from before the task was planned is never the task's, so the search ends at such a commit: the task's "floor".
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain
 
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import keys_of_task
 from onplan.change import Change, Step, Tree, first_of
 from onplan.commit_graph import RECENT_HISTORY, History, LoadedCommits
 from onplan.history.message_keys import REVERTS, keys_of_message
-from onplan.history.records import Record, Records, Tie, current_tasks, is_same_task, tie_to
+from onplan.history.records import Record, Records, Tie, is_same_task, tie_to
 from onplan.log import Row, log_of
 from onplan.plan.model import Task
 from onplan.verdict import TaskKey
 
 _RECENT_COMMITS = 50
 _MOST_PER_WORK_COMMIT = 10  # how many commits `latest_records` reads, at the most, for each work commit it wants
-
-
 # A plan may be deleted and brought back, so the task must be unknown at two commits this far apart.
 _GAP = RECENT_HISTORY // 2
 
@@ -79,7 +77,10 @@ class TaskCommits:
         return sorted(oids, key=lambda oid: self._places.get(oid, -1))
 
     def paths_changed_by(self, oids: Iterable[str]) -> set[str]:
-        return {path for oid in oids for path in self.history.change(oid).files}
+        paths: set[str] = set()
+        for oid in oids:
+            paths.update(self.history.change(oid).files)
+        return paths
 
     def has_commit(self, task: Task) -> bool:
         return any(self._unreverted(task))
@@ -125,7 +126,7 @@ class TaskCommits:
 
     def tasks_of(self, oid: str) -> list[Task]:
         """Return a stored commit's tasks, as this catalog has them."""
-        return [task for tie in self.records.of(oid).ties for task in current_tasks(tie, self.catalog)]
+        return self.records.of(oid).tasks_in(self.catalog)
 
     def recent_tasks(self) -> Iterator[Task]:
         """Yield the tasks of the latest commits along first parents, newest first."""
@@ -140,12 +141,15 @@ class TaskCommits:
 
     def latest_records(self, work_commits: int) -> Iterator[tuple[Record, int]]:
         """Yield the latest records along first parents, each with the number of work commits that came after it."""
-        records, distance = self.records.along_first_parents(first_of(self.parents)), 0
-        for record in islice(records, _MOST_PER_WORK_COMMIT * work_commits):
-            if distance >= work_commits:
+        oid = first_of(self.parents)
+        distance = 0
+        for _ in range(_MOST_PER_WORK_COMMIT * work_commits):
+            if not oid or distance >= work_commits:
                 return
+            record = self.records.of(oid)
             yield record, distance
             distance += record.is_work
+            oid = record.first_parent
 
     def is_ancestor(self, oid: str) -> bool:
         """Return True if the commit is one of the parents or an ancestor of one."""
@@ -219,7 +223,8 @@ class TaskCommits:
         search = self.records.candidates
         if search.is_known_to_find_nothing(task, self.parents):
             return
-        commits, has_found = self.load_since_planned(task), False
+        commits = self.load_since_planned(task)
+        has_found = False
         for oid in search.by_message(task, self.catalog, commits):
             has_found = True
             yield oid
@@ -244,7 +249,8 @@ def _was_planned(task: Task, then: Catalog, now: Catalog) -> bool:
     if task.plan in then.plans:
         return True
     gone = then.only(then.plans.keys() - now.plans.keys())
-    return any(is_same_task(tie_to(old), task, now) for key in keys_of_task(task) for old in gone.lookup(key))
+    namesakes = chain.from_iterable(map(gone.lookup, keys_of_task(task)))
+    return any(is_same_task(tie_to(old), task, now) for old in namesakes)
 
 
 class Reverts:
@@ -258,7 +264,8 @@ class Reverts:
 
     def is_reverted(self, oid: str) -> bool:
         """Return True if a revert undoes the commit, and that revert is not reverted in its turn."""
-        known, stack = self._is_reverted, [oid]
+        known = self._is_reverted
+        stack = [oid]
         while oid not in known:
             reverts = list(self._reverts_of(stack[-1]))
             if unsettled := [revert for revert in reverts if revert not in known]:
@@ -276,9 +283,10 @@ class Reverts:
                     yield revert
 
     def _says_it_reverts(self, revert: str, oid: str) -> bool:
-        """Go by the message, where a shallow clone hides the commit's parent so that git cannot replay its revert.
+        """Return True if the revert's message names the commit.
 
-        The commit then proves nothing, and its task counts as one whose commit may be cut off.
+        That must do where a shallow clone hides the commit's parent, so that git cannot replay the revert. The commit
+        then proves nothing, and its task counts as one whose commit may be cut off.
         """
         named = self._history.commit(revert).message.reverts
         message = self._history.commit(oid).message
@@ -297,7 +305,8 @@ class Reverts:
         """Return True if the commit is the other's work over again: a squash on another line, or a redo."""
         if not other or self._history.is_ancestor(oid, other):
             return False
-        subjects, others_subjects = self._used_subjects(oid), self._used_subjects(other)
+        subjects = self._used_subjects(oid)
+        others_subjects = self._used_subjects(other)
         if not subjects or not subjects <= others_subjects:
             return False
         if not self._history.is_ancestor(other, oid):
@@ -306,4 +315,4 @@ class Reverts:
         return Reverts(self._records, self._history.commit(oid).parents).is_reverted(other)
 
     def _used_subjects(self, oid: str) -> set[str]:
-        return {subject for tie in self._records.of(oid).ties for subject in tie.used}
+        return set().union(*(tie.used for tie in self._records.of(oid).ties))

@@ -16,7 +16,7 @@ from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
 from onplan.git.subtrees import SubtreeMerges
-from onplan.history.classify.classifier import named_in_earlier_plans, with_earlier_tasks
+from onplan.history.classify.classifier import Classifier, with_earlier_tasks
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import CaseBuilder
 from onplan.jobs.governing import Overrides
@@ -189,7 +189,8 @@ def _as_it_stood(case: Case, earlier: Governing, builder: CaseBuilder) -> Case |
     if case.tasks:
         identity = with_earlier_tasks(case.identity, case.catalog, earlier.catalog, commits)
     else:
-        identity = named_in_earlier_plans(case.change, commits, case.placement.branch)
+        # It may name a task that the range has removed or reworded.
+        identity = Classifier(case.change, commits, case.placement.branch, may_self_plan=False).by_message_alone()
     return builder.case(case.change, identity, governing, case.placement) if identity else None
 
 

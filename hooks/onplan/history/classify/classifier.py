@@ -1,10 +1,6 @@
 """The one classifier, for the commit in hand and for every earlier one.
 
 `identify` tries each way of knowing a commit in turn. Their order is that of the table in docs/commits.md.
-
-Ties a commit to the tasks whose boxes it ticks, in the formats where one box is one task.
-
-What a commit would have been under the plans as they stood before its range changed them.
 """
 
 from functools import cached_property
@@ -20,7 +16,7 @@ from onplan.history.classify.identity import (
     merged,
 )
 from onplan.history.classify.naming import Chooser, Naming
-from onplan.history.classify.planning import is_exempt, work_paths
+from onplan.history.classify.planning import is_exempt, work_paths, written_plans
 from onplan.history.classify.replays import find_backport, find_revert
 from onplan.history.likeness import NEAR_MISS, covering, nearest_tasks, touches
 from onplan.history.message_keys import body_items, lists_commits
@@ -81,12 +77,13 @@ class Classifier:
         )
 
     def by_message_alone(self) -> Identity | None:
-        """Return what the message says outright, by a planned subject, a trailer or a dialect's id."""
-        return (
+        """Return the tasks that the message names beyond doubt, by a planned subject, a trailer or a dialect's id."""
+        identity = (
             self._by_subject_or_squash(self._catalog)
             or self._naming.by_trailer_or_fixup()
             or self._naming.by_name(self._catalog)
         )
+        return identity if identity and identity.attributions and not identity.doubt else None
 
     def by_files_alone(self) -> Identity | None:
         """Return the identity of a merge or a planning commit, which need no message to be known."""
@@ -101,7 +98,7 @@ class Classifier:
 
     def as_next_commit_of(self, task: Task) -> Identity:
         """Return the identity that a change with no message will have once it gets the task's next subject."""
-        if subject := TaskState(task, self._commits).next_subject:
+        if subject := self._state(task).next_subject:
             return Identity("task", (Attribution(task, (subject,)),))
         return Identity("follow-up" if task.subjects else "task", attributions_to([task]))
 
@@ -110,8 +107,11 @@ class Classifier:
         if all(map(self._catalog.is_log, self._change.files)):
             return None
         touched = [task for task in self._catalog.governing_tasks() if touches(self._change, task, self._catalog)]
-        still_open = [task for task in touched if not TaskState(task, self._commits).is_done]
+        still_open = [task for task in touched if not self._state(task).is_done]
         return next(iter(self._chooser.best(still_open or touched)), None)
+
+    def _state(self, task: Task) -> TaskState:
+        return TaskState(task, self._commits)
 
     @cached_property
     def _work(self) -> list[str]:
@@ -124,23 +124,20 @@ class Classifier:
         replayed = find_revert(self._change, self._commits.history, self._catalog)
         if not replayed:
             return None
-        is_asked_for = any(
-            TaskState(task, self._commits).takes_commits for task in self._catalog.with_subject(self._bare_subject)
-        )
-        if is_asked_for and (planned := self._by_subject_or_squash(self._catalog)):
-            squash = planned.squash and planned.squash._replace(undone=replayed.steps)
-            return planned._replace(replayed=replayed, squash=squash)
-        return Identity("revert", replayed=replayed)
+        is_asked_for = any(self._state(task).takes_commits for task in self._catalog.with_subject(self._bare_subject))
+        planned = self._by_subject_or_squash(self._catalog) if is_asked_for else None
+        if not planned:
+            return Identity("revert", replayed=replayed)
+        squash = planned.squash._replace(undone=replayed.steps) if planned.squash else None
+        return planned._replace(replayed=replayed, squash=squash)
 
     def _backport(self) -> Identity | None:
-        records = self._commits.records
         if not self._may_be_backport:
             return None
+        records = self._commits.records
         replayed = find_backport(self._change, records.history, self._catalog, records.branches)
-        if not replayed or not (source := replayed.steps[0].result):
-            return None
-        original = records.of_original(source)
-        return Identity("backport", replayed=replayed, copied=original.ties if original.kind == "task" else ())
+        source = replayed.steps[0].result if replayed else None
+        return Identity("backport", replayed=replayed, copied=records.ties_of_original(source)) if source else None
 
     def _by_subject_or_squash(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
         """The commit has a task's subject, or is a squash of other commits, or both."""
@@ -149,7 +146,7 @@ class Classifier:
             return titled
         own = titled.attributions[0] if titled else None
         work = self._work if self._may_be_squash else []
-        items = self._items(catalog, has_own=bool(own), are_commits=self._lists_commits)
+        items = self._items(catalog, has_own=bool(own))
         if not items and not work:
             return titled
         from onplan.history.classify.squashes import SquashSum  # a commit that is being made is seldom a squash
@@ -163,10 +160,11 @@ class Classifier:
             return False
         return bool(self._work) or all(map(self._catalog.is_log, self._change.files))
 
-    def _items(self, catalog: Catalog, has_own: bool, are_commits: bool) -> list[SquashItem]:
+    def _items(self, catalog: Catalog, has_own: bool) -> list[SquashItem]:
         """Classify each commit that the body may list, and each trailer that stands outside those."""
+        are_commits = self._lists_commits
         lines = self._message.listed_subjects
-        names_a_subject = catalog.with_subjects([form for line in lines for form in (line, without_forge_marks(line))])
+        names_a_subject = catalog.with_subjects([*lines, *map(without_forge_marks, lines)])
         items = []
         if names_a_subject or are_commits:
             for message, form in body_items(self._message):
@@ -175,10 +173,11 @@ class Classifier:
                 elif form != "paragraph" or has_own:  # a rebase leaves paragraphs, but under the first task's subject
                     line = Message(message.subject)
                     items.append(SquashItem(line, self._naming_of(line).by_first_task(catalog), is_commit=False))
-        in_commits = {task_id for item in items for task_id in item.message.task_ids}
-        for task_id in (task_id for task_id in self._message.task_ids if task_id not in in_commits):
-            trailer = Message(f"A trailer\n\nPlan-Task: {task_id}")
-            items.append(SquashItem(trailer, self._naming_of(trailer).by_words(catalog), is_commit=False))
+        in_commits = set().union(*(item.message.task_ids for item in items))
+        for task_id in self._message.task_ids:
+            if task_id not in in_commits:
+                trailer = Message(f"A trailer\n\nPlan-Task: {task_id}")
+                items.append(SquashItem(trailer, self._naming_of(trailer).by_words(catalog), is_commit=False))
         return items
 
     def _naming_of(self, listed: Message) -> Naming:
@@ -190,24 +189,20 @@ class Classifier:
         is_planning = not self._work and (self._change.files or self._message.stops)
         return Identity("planning") if is_planning else None
 
-    def _by_ticks(self) -> Identity | None:
-        tasks = ticked_by(self._change, self._catalog)
-        return Identity("task", attributions_to(tasks)) if tasks else None
-
     def _by_own_plan(self) -> Identity | None:
         """The task's plan first appears in this very commit, so it is read from there."""
-        files = self._change.files
-        written = [path for path, file in files.items() if file.new and self._config.is_plan_file(path)]
+        written = written_plans(self._change, self._config)
         if not self._may_self_plan or not written:
             return None
-        own_plans = self._catalog.after(files.values()).only(written)
+        own_plans = self._catalog.after(self._change.files.values()).only(written)
         identity = self._by_subject_or_squash(own_plans) or self._naming.by_name(own_plans)
         if not identity:
             return None
         # A task whose id the plan had before is only reworded, and the commit is held to the earlier words.
-        earlier_ids = {task.id for path in written for task in self._catalog.plan(path).tasks}
-        if any(task.id in earlier_ids for task in identity.tasks):
-            return None
+        ids = {task.id for task in identity.tasks}
+        for path in written:
+            if any(task.id in ids for task in self._catalog.plan(path).tasks):
+                return None
         return identity._replace(is_self_planned=True)
 
     def _suggestion(self) -> Identity | None:
@@ -223,11 +218,25 @@ class Classifier:
             return None if self._message.task_ids else Identity("exempt")
         return Identity("exempt") if is_exempt(self._change, self._work, self._config) else None
 
+    def _by_ticks(self) -> Identity | None:
+        """The commit ticks the boxes of open tasks, in a format where one box is one task."""
+        tasks: list[Task] = []
+        for path, file in self._change.files.items():
+            if path not in self._catalog.plans:
+                continue
+            before = self._catalog.plan(path)
+            if before.governs and before.tasks[0].is_named_by_its_tick:
+                after = self._catalog.after([file]).plan(path)
+                ticked = {(task.number, task.title) for task in after.tasks if after.is_ticked(task)}
+                ticked_now = [task for task in before.tasks if (task.number, task.title) in ticked]
+                tasks += (task for task in ticked_now if not before.is_ticked(task))
+        return Identity("task", attributions_to(tasks)) if tasks else None
+
     def _near_miss_or_started(self, started: Task | None) -> Identity | None:
         near = self._near_miss()
         if not started or self._message.task_ids:
             return near
-        if near and near.tasks[0].key != started.key and TaskState(near.tasks[0], self._commits).takes_commits:
+        if near and near.tasks[0].key != started.key and self._state(near.tasks[0]).takes_commits:
             return near  # it is more likely a slip in another open task's subject
         return self._naming.in_other_words([started])._replace(is_by_start=True)
 
@@ -239,7 +248,8 @@ class Classifier:
         near = [found for found in alike if touches(self._change, found.task, self._catalog)]
         if not near:
             return None
-        task = self._chooser.best([found.task for found in near if found.score == near[0].score])[0]
+        nearest = [found.task for found in near if found.score == near[0].score]
+        task = self._chooser.best(nearest)[0]
         subject = next(found.subject for found in near if found.task.key == task.key)
         return Identity("task", (attribution_by_subject(task, subject),), "near miss")
 
@@ -249,56 +259,44 @@ def recently_finished_covering(change: Change, commits: TaskCommits) -> list[Tas
     return covering(commits.recent_tasks(), change, commits.catalog, lambda task: TaskState(task, commits).is_done)
 
 
-def ticked_by(change: Change, catalog: Catalog) -> list[Task]:
-    """Return the parent's tasks that are open before the change and ticked after it."""
-    found: list[Task] = []
-    for before in (catalog.plan(path) for path in change.files if path in catalog.plans):
-        if before.governs and before.tasks[0].is_named_by_its_tick:
-            after = catalog.after([change.files[before.path]]).plan(before.path)
-            ticked = {(task.number, task.title) for task in after.tasks if after.is_ticked(task)}
-            found += (
-                task for task in before.tasks if (task.number, task.title) in ticked and not before.is_ticked(task)
-            )
-    return found
-
-
-def named_in_earlier_plans(change: Change, commits: TaskCommits, branch: str | None) -> Identity | None:
-    """Return the identity of a commit of no task, if it names one that the range has removed or reworded."""
-    identity = Classifier(change, commits, branch, may_self_plan=False).by_message_alone()
-    return identity if identity and identity.attributions and not identity.doubt else None
-
-
 def with_earlier_tasks(identity: Identity, now: Catalog, earlier: Catalog, commits: TaskCommits) -> Identity | None:
-    """Return the identity with each task as the earlier plans had it, or None if they had none of its tasks."""
-    tasks = [*identity.tasks, *identity.followed]
-    found = {task.key: old for task in tasks if (old := _earlier_task(task, now, earlier, commits))}
-    if not found:
+    """Return the identity with each task as it was before the range changed the plans, or None if they had none."""
+    old_tasks = {}
+    for task in [*identity.tasks, *identity.followed]:
+        if old := _earlier_task(task, now, earlier, commits):
+            old_tasks[task.key] = old
+    if not old_tasks:
         return None
-    old_tasks = {task.key: task for task in tasks} | found
-    attributions, doubt = [], identity.doubt
+    attributions = []
+    doubt = identity.doubt
     for task, used in identity.attributions:
-        old = old_tasks[task.key]
+        old = old_tasks.get(task.key, task)
         planned_then = tuple(subject for subject in used if subject in old.subjects)
         attributions.append(Attribution(old, planned_then))
         is_reworded = planned_then != used or (identity.kind == "task" and not used)
         if is_reworded and old.has_fixed_subjects:
             doubt = doubt or "near miss"
-    squash = identity.squash and identity.squash._replace(
-        followed=tuple(old_tasks[task.key] for task in identity.followed),
-        amended=frozenset(old.key for key, old in old_tasks.items() if key in identity.squash.amended),
-    )
+    if squash := identity.squash:
+        amended = [task for task in [*identity.tasks, *squash.followed] if task.key in squash.amended]
+        squash = squash._replace(
+            followed=tuple(old_tasks.get(task.key, task) for task in squash.followed),
+            amended=frozenset(old_tasks.get(task.key, task).key for task in amended),
+        )
     return identity._replace(attributions=merged(attributions), doubt=doubt, squash=squash, is_self_planned=False)
 
 
 def _earlier_task(task: Task, now: Catalog, earlier: Catalog, commits: TaskCommits) -> Task | None:
     """Return the same task before it was amended or moved; else an open one whose subject, name or id it has taken."""
-    by_subject_or_name = [*earlier.with_subjects(list(task.subjects)).values(), *earlier.named(task.names).values()]
-    namesakes = [old for tasks in by_subject_or_name for old in tasks]
+    namesakes = []
+    for subject in task.subjects:
+        namesakes += earlier.with_subject(subject)
+    for name in task.names:
+        namesakes += earlier.lookup(name)
     # One whose subject is still planned has not been replaced, whatever has become of its id.
     same_id = [old for old in earlier.by_id(task.id) if not now.with_subjects(list(old.subjects))]
     for old in [*earlier.plan(task.plan).tasks, *namesakes, *same_id]:
         if is_same_task(tie_to(old), task, now):
             return old
     # Another task of the same plan only happens to share a subject, and so does a finished task.
-    replaced = [*(old for old in namesakes if old.plan != task.plan or old in same_id), *same_id]
+    replaced = [old for old in namesakes if old.plan != task.plan or old in same_id] + same_id
     return next((old for old in replaced if not TaskState(old, commits).is_done), None)

@@ -22,7 +22,7 @@ def guess_identity(change: Change, commits: TaskCommits) -> Identity | None:
         return None
     latest = list(commits.latest_records(_LOOKED_AT))
     recent = [record for record, distance in latest if distance < RECENT_WORK]
-    plans = {plan for record, _ in latest for plan in record.plans}
+    plans = set().union(*(record.plans for record, _ in latest))
     if scored := list(_resembled_tasks(change, commits, plans, recent)):
         # Among equals, the last plan by name and the first task in it.
         _, task = max(scored, key=lambda pair: (pair[0], pair[1].plan, -pair[1].line))
@@ -39,8 +39,11 @@ def _resembled_tasks(
 ) -> Iterator[tuple[float, Task]]:
     """Yield each open task of a live plan that the change resembles, with its score."""
     for plan in plans.intersection(commits.catalog.governing_plans):
-        scored = ((_resemblance(task, change, commits), task) for task in commits.catalog.plan(plan).tasks)
-        alike = [(score, task) for score, task in scored if score and TaskState(task, commits).takes_commits]
+        alike = []
+        for task in commits.catalog.plan(plan).tasks:
+            score = _resemblance(task, change, commits)
+            if score and TaskState(task, commits).takes_commits:
+                alike.append((score, task))
         if alike and _is_live(plan, commits, recent):
             yield from alike
 
@@ -50,8 +53,12 @@ def _is_live(plan: str, commits: TaskCommits, recent: list[Record]) -> bool:
     if any(plan in record.plans for record in recent):
         return True
     tasks = commits.catalog.plan(plan).tasks
-    unplanned = (commits.history.change(record.oid) for record in recent if record.kind == "unplanned")
-    return any(_resemblance(task, change, commits) for change in unplanned for task in tasks)
+    for record in recent:
+        if record.kind == "unplanned":
+            change = commits.history.change(record.oid)
+            if any(_resemblance(task, change, commits) for task in tasks):
+                return True
+    return False
 
 
 def _resemblance(task: Task, change: Change, commits: TaskCommits) -> float:
@@ -62,7 +69,8 @@ def _resemblance(task: Task, change: Change, commits: TaskCommits) -> float:
     if task.list_is_a_hint or not may_touch(change, task):
         return 0
     words = max(shared_words(change.message.title, text) for text in [task.title, *task.subjects])
-    if words < _SHARED_WORDS and not _may_create(task, change):
+    may_create = task.listed_names is None or not task.listed_names.isdisjoint(change.names_of_new_files)
+    if words < _SHARED_WORDS and not may_create:
         return 0
     if not touches(change, task, commits.catalog):
         return 0
@@ -70,8 +78,3 @@ def _resemblance(task: Task, change: Change, commits: TaskCommits) -> float:
     if created := sum(path in change.files and not change.files[path].old for path in to_create):
         return words + created / len(to_create)
     return words if words >= _SHARED_WORDS else 0
-
-
-def _may_create(task: Task, change: Change) -> bool:
-    """Return False if the names alone show that the change adds no file of the task's list."""
-    return task.listed_names is None or not task.listed_names.isdisjoint(change.names_of_new_files)

@@ -75,18 +75,20 @@ class SquashItem:
 
     def __init__(self, message: Message, identity: Identity | None, is_commit: bool) -> None:
         self.message = message
-        self.identity = identity  # None if it names no task
+        self.kind = identity.kind if identity else None  # None if it names no task
+        self.is_well_worded = bool(identity and not identity.doubt)
         self.is_commit = is_commit  # a forge or git listed it as a commit; if not, it is only a line or a trailer
         self.attributions = identity.attributions if identity else ()
         self.is_revert = bool(message.reverts and not identity)  # a plan may ask for a revert, which is then a task
 
 
 def merged(attributions: Iterable[Attribution]) -> tuple[Attribution, ...]:
-    """Return the attributions with those on the same task joined into one."""
+    """Return the attributions, with those to the same task joined into one."""
     by_task: dict[TaskKey, Attribution] = {}
     for task, subjects in attributions:
         first = by_task.get(task.key, Attribution(task))
-        by_task[task.key] = Attribution(first.task, tuple(dict.fromkeys([*first.subjects, *subjects])))
+        once_each = dict.fromkeys(first.subjects + subjects)
+        by_task[task.key] = Attribution(first.task, tuple(once_each))
     return tuple(by_task.values())
 
 

@@ -1,10 +1,11 @@
-"""Choosing among tasks that a commit's message fits equally, such as two that plan the same subject.
+"""Which tasks a message names: by a planned subject, a `Plan-Task` trailer, `fixup!` or a dialect's id.
 
-Which tasks a message names: by a planned subject, a `Plan-Task` trailer, `fixup!` or a dialect's id.
+`Naming` reads the message. Where that fits several tasks, such as two that plan the same subject, `Chooser` picks.
 """
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import chain
 
 from onplan.base.paths import is_archived
 from onplan.catalog.catalog import Catalog
@@ -19,9 +20,7 @@ from onplan.history.classify.identity import (
     merged,
 )
 from onplan.history.likeness import shared_words
-from onplan.history.state import (
-    TaskState,
-)
+from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.log import log_of
 from onplan.message import Message
@@ -30,113 +29,7 @@ from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 
 _Measure = Callable[[Task], int | tuple[int, ...]]
-
-
-class NewRows:
-    """The rows that a change adds to the logs, less those that record a stop."""
-
-    def __init__(self, change: Change, commits: TaskCommits) -> None:
-        self._change = change
-        self._commits = commits
-
-    @cached_property
-    def cells(self) -> dict[tuple[str, str], None]:
-        """Each row as the path of its log and its Task cell, in order and without repeats."""
-        found: dict[tuple[str, str], None] = {}
-        for log in filter(self._commits.catalog.is_log, self._change.files):
-            for row in self._commits.records.logs.changed_by(self._change, log).gained:
-                if not row.is_stopped and (cell := row.cell(self._commits.config.log_column)):
-                    found[log, cell] = None
-        return found
-
-    def place_of(self, task: Task) -> tuple[str, str]:
-        """Return the log and the cell that the task's row would have."""
-        return log_of(task, self._commits.config, self._change.before), task.log_cell
-
-    def has_row_for(self, task: Task) -> bool:
-        return self.place_of(task) in self.cells
-
-
-class Chooser:
-    """Picks the tasks that fit a change best. More than one left is a draw."""
-
-    def __init__(self, change: Change, commits: TaskCommits, branch: str | None) -> None:
-        self.new_rows = NewRows(change, commits)
-        self._change = change
-        self._commits = commits
-        self._branch = branch
-
-    def best(self, tasks: Sequence[Task], catalog: Catalog | None = None) -> list[Task]:
-        """Return the best by each measure in turn. Give the tasks' `catalog` if it is not the parent's."""
-        if len(tasks) < 2:
-            return list(tasks)
-        commits = self._commits
-        live = _highest(tasks, lambda task: not is_archived(task.plan))
-        # An open task beats a finished one at once, but only in its own stream. Between streams, the files tell.
-        open_streams = {task.stream for task in live if self._is_still_planned(task)}
-        return _highest(
-            live,
-            lambda task: self._is_still_planned(task) or task.stream not in open_streams,
-            lambda task: self._branch_fit(task) if self._branch else 0,
-            partial(self._file_fit, catalog=catalog or commits.catalog),
-            self._is_still_planned,
-            self.new_rows.has_row_for,
-            self._is_on_own_branch,
-            lambda task: TaskState(task, commits).takes_commits,
-        )
-
-    def best_by_branch_and_files(self, tasks: Sequence[Task], catalog: Catalog) -> list[Task]:
-        """Return the best where every plan has the same task numbers, so that only these two can tell."""
-        return _highest(tasks, self._branch_fit, partial(self._file_fit, catalog=catalog))
-
-    def is_elsewhere(self, task: Task) -> bool:
-        """Return True if the task is marked finished, and neither the branch nor a changed file points to it."""
-        if not TaskState(task, self._commits).is_marked_finished or self._branch_fit(task) == 2:
-            return False
-        scope = Scope(task, self._change.before, self._change.files)
-        return not any(map(scope.grants, self._change.files))
-
-    def _is_still_planned(self, task: Task) -> bool:
-        state = TaskState(task, self._commits)
-        return not state.has_summary and not state.is_superseded
-
-    def _branch_fit(self, task: Task) -> int:
-        """Return 2 for a task of this branch, 1 for one that names no branch, and 0 for another branch's."""
-        if self._branch and task.fits_branch(self._branch):
-            return 2
-        return 0 if task.branch else 1
-
-    def _file_fit(self, task: Task, catalog: Catalog) -> tuple[int, ...]:
-        files = self._change.files
-        scope = Scope(task, self._change.before, files)
-        missing = sum(listed.required and listed.path not in files for listed in scope.files)
-        is_ticked_hint = task.list_is_a_hint and catalog.plan(task.plan).is_ticked(task)
-        return (
-            sum(map(scope.lists, files)),
-            sum(map(scope.grants, files)),
-            not is_archived(task.plan),
-            0 if task.takes_several_commits else -missing,
-            not is_ticked_hint,
-        )
-
-    def _is_on_own_branch(self, task: Task) -> bool:
-        """Return True if the change is a stored commit that the task's branch holds."""
-        commit = self._change.commit
-        if not commit or not task.branch:
-            return False
-        tips = self._commits.records.branches.tips(task.branch)
-        return any(self._commits.history.is_ancestor(commit, tip) for tip in tips)
-
-
-def _highest(tasks: Sequence[Task], *measures: _Measure) -> list[Task]:
-    """Return the tasks that score highest by the first measure, of those the highest by the second, and so on."""
-    best = list(tasks)
-    for measure in measures:
-        if len(best) > 1:
-            scores = [score if isinstance(score, tuple) else (score,) for score in map(measure, best)]
-            highest = max(scores)
-            best = [task for task, score in zip(best, scores, strict=True) if score == highest]
-    return best
+_OTHER_BRANCH, _NO_BRANCH, _THIS_BRANCH = range(3)  # which branch a task names; the higher, the better it fits
 
 
 class Naming:
@@ -146,7 +39,7 @@ class Naming:
     """
 
     def __init__(
-        self, message: Message, bare_subject: str, commits: TaskCommits, chooser: Chooser, *, is_stored: bool
+        self, message: Message, bare_subject: str, commits: TaskCommits, chooser: "Chooser", *, is_stored: bool
     ) -> None:
         self._message = message
         self._bare_subject = bare_subject
@@ -161,7 +54,8 @@ class Naming:
         subject = self._message.subject
         if self._bare_subject != subject and not catalog.with_subject(subject):
             subject = self._bare_subject
-        best = self._chooser.best([task for task in catalog.with_subject(subject) if not only or task.key == only.key])
+        planning_it = [task for task in catalog.with_subject(subject) if not only or task.key == only.key]
+        best = self._chooser.best(planning_it)
         if len(best) != 1:
             return _draw(best) if best else None
         squash = None if subject == self._message.subject else Squash()
@@ -187,17 +81,19 @@ class Naming:
         return self.unless_closed(identity) if identity and identity.attributions else None
 
     def unless_closed(self, identity: Identity) -> Identity:
-        """With `follow_ups: false`, a task with free subjects takes no more work once it is marked finished."""
+        """Return the identity less its closed tasks; if all are closed, as a follow-up that is not allowed.
+
+        With `follow_ups: false`, a task with free subjects is closed once it is marked finished.
+        """
         if self._config.follow_ups or identity.doubt or not identity.attributions:
             return identity
-        still_open = tuple(
-            attribution
-            for attribution in identity.attributions
-            if attribution.task.has_fixed_subjects or not TaskState(attribution.task, self._commits).is_marked_finished
-        )
-        if still_open:
+        if still_open := tuple(filter(self._is_open, identity.attributions)):
             return identity._replace(attributions=still_open)
         return identity._replace(kind="follow-up", attributions=attributions_to(identity.tasks), doubt="no follow-ups")
+
+    def _is_open(self, attribution: Attribution) -> bool:
+        task = attribution.task
+        return task.has_fixed_subjects or not TaskState(task, self._commits).is_marked_finished
 
     def in_other_words(self, tasks: list[Task]) -> Identity:
         """Return the commit of open tasks under a subject of its own. It stands for the closest one each has left."""
@@ -206,11 +102,8 @@ class Naming:
             left = list(TaskState(task, self._commits).unused_subjects()) if task.has_fixed_subjects else []
             closest = max(left, key=lambda subject: shared_words(subject, self._bare_subject), default=None)
             attributions.append(Attribution(task, (closest,) if closest else ()))
-        return Identity(
-            "task",
-            merged(attributions),
-            "reworded" if any(attribution.subjects for attribution in attributions) else None,
-        )
+        is_reworded = any(attribution.subjects for attribution in attributions)
+        return Identity("task", merged(attributions), "reworded" if is_reworded else None)
 
     @property
     def follow_up_doubt(self) -> Doubt | None:
@@ -219,7 +112,8 @@ class Naming:
     def _fixup(self) -> Identity | None:
         """The subject is `fixup! SUBJECT`, for a subject that a task plans."""
         subject = self._message.fixes_up
-        if not subject or not (tasks := self._catalog.with_subject(subject)):
+        tasks = self._catalog.with_subject(subject) if subject else []
+        if not subject or not tasks:
             return None
         done = [task for task in tasks if self._commits.commit_for(task, task.planned_subject(subject) or subject)]
         attributions = attributions_to(self._chooser.best(done or tasks)[:1])
@@ -267,15 +161,18 @@ class Naming:
         return Identity("follow-up", named.attributions, "stored fixup" if self._is_stored else None)
 
     def _named_by(self, subject: str, catalog: Catalog) -> Identity | None:
-        by_dialect = map(catalog.named, commit_names(subject, self._message.body))
-        meanings = list(next(filter(None, by_dialect), {}).values())  # for each name, the tasks that have it
+        """Return the tasks that the subject names in the first dialect that knows any, else those of the trailers."""
+        meanings: list[list[Task]] = []  # for each name, the tasks that have it
+        for names in commit_names(subject, self._message.body):
+            if meanings := list(catalog.named(names).values()):
+                break
         if meanings and meanings[0][0].has_number_of_its_plan_only:
-            return self._within_one_plan([task for tasks in meanings for task in tasks], catalog)
+            return self._within_one_plan(list(chain(*meanings)), catalog)
         named = [self._chooser.best(tasks, catalog) for tasks in meanings] or self._named_in_trailers(catalog)
         for best in named:
             if len(best) > 1 and best[0].governs:
                 return _draw(best)
-        return Identity("task", attributions_to(task for best in named for task in best)) if named else None
+        return Identity("task", attributions_to(chain(*named))) if named else None
 
     def _within_one_plan(self, tasks: list[Task], catalog: Catalog) -> Identity | None:
         """Return the named tasks of one plan, for a format in which every plan has a `T001`.
@@ -287,10 +184,116 @@ class Naming:
         is_one_plan = len(best_by_plan) == 1
         # Where naming a task holds the commit to its list, the commit must not escape as an unplanned one.
         is_held = is_one_plan and (TaskState(named[0], self._commits).is_list_binding or not self._config.follow_ups)
-        if not is_held and all(map(self._chooser.is_elsewhere, named)):
+        if not is_held and all(map(self._chooser.seems_unrelated, named)):
             return None
         return Identity("task", attributions_to(named)) if is_one_plan else _draw(list(best_by_plan.values()))
 
 
 def _draw(rivals: Sequence[Task]) -> Identity:
     return Identity("task", doubt="draw", rivals=tuple(rivals))
+
+
+class Chooser:
+    """Picks the tasks that fit a change best. More than one left is a draw."""
+
+    def __init__(self, change: Change, commits: TaskCommits, branch: str | None) -> None:
+        self.new_rows = _NewRows(change, commits)
+        self._change = change
+        self._commits = commits
+        self._branch = branch
+
+    def best(self, tasks: Sequence[Task], catalog: Catalog | None = None) -> list[Task]:
+        """Return the best by each measure in turn. Give the tasks' `catalog` if it is not the parent's."""
+        if len(tasks) < 2:
+            return list(tasks)
+        commits = self._commits
+        live = _highest(tasks, lambda task: not is_archived(task.plan))
+        # An open task beats a finished one at once, but only in its own stream. Between streams, the files tell.
+        open_streams = {task.stream for task in live if self._is_still_planned(task)}
+        return _highest(
+            live,
+            lambda task: self._is_still_planned(task) or task.stream not in open_streams,
+            lambda task: self._branch_fit(task) if self._branch else 0,
+            partial(self._file_fit, catalog=catalog or commits.catalog),
+            self._is_still_planned,
+            self.new_rows.has_row_for,
+            self._is_on_own_branch,
+            lambda task: TaskState(task, commits).takes_commits,
+        )
+
+    def best_by_branch_and_files(self, tasks: Sequence[Task], catalog: Catalog) -> list[Task]:
+        """Return the best where every plan has the same task numbers, so that only these two can tell."""
+        return _highest(tasks, self._branch_fit, partial(self._file_fit, catalog=catalog))
+
+    def seems_unrelated(self, task: Task) -> bool:
+        """Return True if the task is marked finished, and neither the branch nor a changed file points to it."""
+        if not TaskState(task, self._commits).is_marked_finished or self._branch_fit(task) == _THIS_BRANCH:
+            return False
+        scope = Scope(task, self._change.before, self._change.files)
+        return not any(map(scope.grants, self._change.files))
+
+    def _is_still_planned(self, task: Task) -> bool:
+        state = TaskState(task, self._commits)
+        return not state.has_summary and not state.is_superseded
+
+    def _branch_fit(self, task: Task) -> int:
+        if self._branch and task.fits_branch(self._branch):
+            return _THIS_BRANCH
+        return _OTHER_BRANCH if task.branch else _NO_BRANCH
+
+    def _file_fit(self, task: Task, catalog: Catalog) -> tuple[int, ...]:
+        files = self._change.files
+        scope = Scope(task, self._change.before, files)
+        missing = sum(listed.required and listed.path not in files for listed in scope.files)
+        is_ticked_hint = task.list_is_a_hint and catalog.plan(task.plan).is_ticked(task)
+        return (
+            sum(map(scope.lists, files)),
+            sum(map(scope.grants, files)),
+            not is_archived(task.plan),
+            0 if task.takes_several_commits else -missing,
+            not is_ticked_hint,
+        )
+
+    def _is_on_own_branch(self, task: Task) -> bool:
+        """Return True if the change is a stored commit that the task's branch holds."""
+        commit = self._change.commit
+        if not commit or not task.branch:
+            return False
+        tips = self._commits.records.branches.tips(task.branch)
+        return any(self._commits.history.is_ancestor(commit, tip) for tip in tips)
+
+
+def _highest(tasks: Sequence[Task], *measures: _Measure) -> list[Task]:
+    """Return the tasks that score highest by the first measure, of those the highest by the second, and so on."""
+    best = list(tasks)
+    for measure in measures:
+        if len(best) > 1:
+            scores = [score if isinstance(score, tuple) else (score,) for score in map(measure, best)]
+            highest = max(scores)
+            best = [task for task, score in zip(best, scores, strict=True) if score == highest]
+    return best
+
+
+class _NewRows:
+    """The rows that a change adds to the logs, less those that record a stop."""
+
+    def __init__(self, change: Change, commits: TaskCommits) -> None:
+        self._change = change
+        self._commits = commits
+
+    @cached_property
+    def cells(self) -> dict[tuple[str, str], None]:
+        """Each row as the path of its log and its Task cell, in order and without repeats."""
+        found: dict[tuple[str, str], None] = {}
+        for log in filter(self._commits.catalog.is_log, self._change.files):
+            for row in self._commits.records.logs.changed_by(self._change, log).gained:
+                cell = row.cell(self._commits.config.log_column)
+                if cell and not row.is_stopped:
+                    found[log, cell] = None
+        return found
+
+    def log_of(self, task: Task) -> str:
+        return log_of(task, self._commits.config, self._change.before)
+
+    def has_row_for(self, task: Task) -> bool:
+        return (self.log_of(task), task.log_cell) in self.cells

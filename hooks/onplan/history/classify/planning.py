@@ -1,6 +1,6 @@
-"""Which changed paths are planning and not work: plans, the config, the log, and what ordinarily travels with them.
+"""Which changes need no task: planning, and those that an `exempt` entry of the config covers.
 
-Whether an `exempt` entry of the config covers a change and, where one nearly does, what it misses.
+Planning is a change to plans, the config, the log, and what ordinarily travels with them. Any other path is "work".
 """
 
 from collections.abc import Collection, Iterator
@@ -17,12 +17,12 @@ from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 
 PACKET_FILES = ("build.md", "build.patch", "candidate-manifest.sha256")
-_HOOK_NAMES = ("commit-msg", "prepare-commit-msg", "pre-push")
 _ADOPTION_FILES = (
     *(".pre-commit-config.yaml", ".gitattributes", ".github/workflows/*", ".gitlab-ci.yml", ".gitlab/onplan.yml"),
     *(".claude/settings.json", ".cursor/hooks.json", ".codex/hooks.json", ".gemini/settings.json", "*lefthook.*"),
     *(".config/lefthook.*", "**/pre-push/onplan.sh", "prek.toml", "AGENTS.md"),
-    *(f"**/{name}{suffix}" for name in _HOOK_NAMES for suffix in ("", ".before-onplan")),
+    *("**/commit-msg", "**/prepare-commit-msg", "**/pre-push"),
+    *("**/commit-msg.before-onplan", "**/prepare-commit-msg.before-onplan", "**/pre-push.before-onplan"),
 )
 _NOTE_WORDS = (
     *("spec", "specification", "design", "note", "adr", "decision", "rfc", "research", "requirement"),
@@ -34,6 +34,11 @@ def work_paths(change: Change, config: Config, catalog: Catalog) -> list[str]:
     """Return the changed paths that are not planning."""
     planning = _PlanningPaths(change, config, catalog)
     return [path for path in change.files if path not in planning]
+
+
+def written_plans(change: Change, config: Config) -> list[str]:
+    """Return the plan files that the change adds or modifies."""
+    return [path for path, file in change.files.items() if file.new and config.is_plan_file(path)]
 
 
 class _PlanningPaths:
@@ -61,7 +66,8 @@ class _PlanningPaths:
     @cached_property
     def _adopted_config(self) -> Config:
         """The config that this commit adds, which may put the log and the plans elsewhere."""
-        entry, blobs = self._change.new_entry(CONFIG_PATH), self._change.before.blobs
+        entry = self._change.new_entry(CONFIG_PATH)
+        blobs = self._change.before.blobs
         try:
             return parse_config(blobs.read(entry.oid, limits.CONFIG_BYTES) if entry and entry.is_file else b"")
         except ConfigError:
@@ -113,19 +119,25 @@ class _PlanningPaths:
         after = self._catalog.after(files.values())
         if after is self._catalog:
             return []
-        return [task for plan in map(after.plan, files) for task in plan.governing_tasks]
+        tasks = []
+        for path in files:
+            tasks += after.plan(path).governing_tasks
+        return tasks
 
 
 def is_exempt(change: Change, work: Collection[str], config: Config) -> bool:
     """Return True if the change meets every condition of one entry. `work` holds its paths that are not planning."""
-    return any(not any(_misses(entry, change, work)) for entry in config.exempt)
+    return any(_fits(entry, change, work) for entry in config.exempt)
 
 
 def exempt_paths(change: Change, work: Collection[str], config: Config) -> list[str]:
     """Return those paths of a squash that one of its commits may have changed. `change` has that commit's message."""
     authors = [None, *change.message.co_authors]  # the squash's own, and those that the forge has noted
-    fitting = [entry for entry in config.exempt if any(not any(_misses(entry, change, (), name)) for name in authors)]
-    return [path for path in work if any(path in entry.paths for entry in fitting)]
+    paths: list[str] = []
+    for entry in config.exempt:
+        if any(_fits(entry, change, (), author) for author in authors):
+            paths += (path for path in work if path in entry.paths)
+    return paths
 
 
 def nearest_exemption(change: Change, work: Collection[str], config: Config) -> str | None:
@@ -136,6 +148,10 @@ def nearest_exemption(change: Change, work: Collection[str], config: Config) -> 
         if len(misses) == 1 and is_meant:
             return f"the `exempt` entry on line {entry.line} of the config would fit, but {misses[0]}"
     return None
+
+
+def _fits(entry: Exemption, change: Change, work: Collection[str], author: str | None = None) -> bool:
+    return not any(_misses(entry, change, work, author))
 
 
 def _misses(entry: Exemption, change: Change, work: Collection[str], author: str | None = None) -> Iterator[str]:

@@ -1,10 +1,9 @@
-"""Whether a change is a revert, a backport or a copy. Its message nominates commits, and git's replay decides.
+"""Whether a change is a revert, a backport or a copy.
 
-The commits that a message may mean when it says that it reverts or copies one, as steps for git to replay.
+Its message nominates commits. Each "try" is some steps that undo or repeat those, and git's replay of them decides.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
@@ -12,19 +11,17 @@ from onplan.base import limits
 from onplan.base.paths import is_archived
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import subject_key
-from onplan.change import Change, ReplayDiff, Step, first_of
+from onplan.change import Change, EntryAt, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, Branches, History
 from onplan.config import is_markdown
 from onplan.history.message_keys import keys_of_message, request_key
 from onplan.message import Nomination, without_forge_marks
 
-MOST_REPLAYS = 20
-MOST_NEW_LINES = 20  # that settling conflicts may add
+_MOST_NOMINATED = 50
+_MOST_REPLAYS = 20
+_MOST_NEW_LINES = 20  # that settling conflicts may add
 
 Steps = tuple[Step, ...]
-
-
-_MOST_NOMINATED = 50
 
 
 class Replayed(NamedTuple):
@@ -33,6 +30,46 @@ class Replayed(NamedTuple):
     steps: Steps
     conflicts: frozenset[str]  # the paths where git had a conflict, which a person then settled
     exact: frozenset[str]  # the changed paths that are just as git makes them
+
+
+def find_revert(change: Change, history: History, catalog: Catalog) -> Replayed | None:
+    """Return how reverting ancestors gives the change, if its message says that it is a revert and git agrees."""
+    nomination = change.message.reverts
+    if not nomination or len(change.parents) != 1 or not change.files:
+        return None
+    return RevertSearch(change, history, nomination).run(ReplayCheck(change, history, catalog))
+
+
+def find_backport(change: Change, history: History, catalog: Catalog, branches: Branches) -> Replayed | None:
+    """Return how cherry-picking a commit of the default branch gives the change, if it does."""
+    if len(change.parents) != 1 or not change.files:
+        return None
+    return ReplayCheck(change, history, catalog).best((step,) for step in picks(change, history, branches))
+
+
+def picks(change: Change, history: History, branches: Branches) -> Iterator[Step]:
+    """Yield the step of each commit of the default branch that the change's message says it may be a copy of.
+
+    Such a commit is on another line of history: neither an ancestor of the change nor a descendant.
+    """
+    nomination = change.message.copies
+    tips = branches.judged_default
+    if nomination.ids and branches.is_left_to_server(None):
+        tips = _by_id(history, nomination)
+    if change.commit:
+        tips = [tip for tip in tips if not history.is_ancestor(change.commit, tip)]
+    if not tips:
+        return
+
+    def nominated() -> Iterator[str]:
+        yield from _by_id(history, nomination)
+        for key in _keys(nomination):
+            yield from reversed(history.find_beside(change.parents[:1], tips, key, keys_of_message))
+
+    for oid in _once_each(nominated()):
+        is_own_line = oid == change.commit or history.is_ancestor(oid, change.parents[0])
+        if not is_own_line and oid not in history.cut_points and any(history.is_ancestor(oid, tip) for tip in tips):
+            yield Step(first_of(history.commit(oid).parents), oid)
 
 
 class ReplayCheck:
@@ -66,20 +103,21 @@ class ReplayCheck:
     def compared_paths(self, paths: Iterable[str]) -> set[str]:
         return {path for path in paths if not self._is_left_out(path)}
 
+    def paths_of(self, steps: Steps) -> set[str]:
+        return set().union(*(self._history.diff(*step) for step in steps))
+
     def _is_left_out(self, path: str) -> bool:
         return self._catalog.is_log(path) or bool(self._is_other_work and self._is_other_work(path))
 
-    def _paths_of(self, steps: Steps) -> set[str]:
-        return {path for step in steps for path in self._history.diff(*step)}
-
     def _may_give(self, steps: Steps) -> bool:
         """Return False if the steps change nothing, or if just one of them and the change is to the logs alone."""
-        paths = self._paths_of(steps)
+        paths = self.paths_of(steps)
         return bool(paths) and bool(self.compared_paths(paths)) == bool(self.compared_paths(self._change.files))
 
     def _worth_trying(self, tries: Iterable[Steps]) -> Iterator[Steps]:
         """Yield the first few tries, less those that plainly fail. To replay one takes four git processes."""
-        return filterfalse(self._gives_another_version, islice(filter(self._may_give, tries), MOST_REPLAYS))
+        first_few = islice(filter(self._may_give, tries), _MOST_REPLAYS)
+        return filterfalse(self._gives_another_version, first_few)
 
     def _gives_another_version(self, steps: Steps) -> bool:
         """Return True if a lone step gives a file other content than the change has.
@@ -110,36 +148,37 @@ class ReplayCheck:
 
     def _replaying(self, tries: Iterable[Steps]) -> Iterator[Replayed]:
         """Have git replay each try, and yield those that give the change."""
-        return filter(None, (self._replayed(steps, self._history.replay(self._change, steps)) for steps in tries))
-
-    def _replayed(self, steps: Steps, replay: ReplayDiff) -> Replayed | None:
-        conflicts = frozenset(self.compared_paths(replay.conflicts))
-        if not self.compared_paths(replay.differing) <= conflicts:
-            return None
-        if self._carries_a_plan_path(steps) or self._new_line_count(steps, conflicts) > MOST_NEW_LINES:
-            return None
-        return Replayed(steps, conflicts, frozenset(self._change.files.keys() - replay.differing - replay.conflicts))
+        for steps in tries:
+            replay = self._history.replay(self._change, steps)
+            conflicts = frozenset(self.compared_paths(replay.conflicts))
+            if not self.compared_paths(replay.differing) <= conflicts:
+                continue
+            if self._carries_a_plan_path(steps) or self._new_line_count(steps, conflicts) > _MOST_NEW_LINES:
+                continue
+            exact = self._change.files.keys() - replay.differing - replay.conflicts
+            yield Replayed(steps, conflicts, frozenset(exact))
 
     def _carries_a_plan_path(self, steps: Steps) -> bool:
         """Return True if git has made the steps' change to a plan path in the source, taking that for a rename."""
-        plans, paths = self._catalog.index.config.plans, self._paths_of(steps)
-        if all(path in self._change.files or self._change.before.entry(path) for path in paths if path in plans):
+        paths = self.paths_of(steps)
+        plan_paths = [path for path in paths if path in self._catalog.index.config.plans]
+        if all(path in self._change.files or self._change.before.entry(path) for path in plan_paths):
             return False
-        return any(
-            not is_place_for_plans(path, self._catalog) for path in self.compared_paths(self._change.files) - paths
-        )
+        beyond = self.compared_paths(self._change.files) - paths
+        return any(not is_place_for_plans(path, self._catalog) for path in beyond)
 
     def _new_line_count(self, steps: Steps, conflicts: frozenset[str]) -> int:
         """Return how many lines of the conflicted files neither the parent nor any end of a step has."""
         change = self._change
-        written = [entry for path in conflicts if (entry := change.new_entry(path)) and entry.is_file]
+        written = _blobs_at(conflicts, change.new_entry)
         if not written:
             return 0
-        trees = [change.before, *(self._history.tree(commit) for step in steps for commit in step)]
-        sides = {entry.oid for tree in trees for path in conflicts if (entry := tree.entry(path)) and entry.is_file}
-        known = {line for oid in sides for line in self._lines(oid)}
+        sides = _blobs_at(conflicts, change.before.entry)
+        for commit in chain(*steps):
+            sides |= _blobs_at(conflicts, self._history.tree(commit).entry)
+        known = set().union(*map(self._lines, sides))
         count = 0
-        for oid in {entry.oid for entry in written} - sides:
+        for oid in written - sides:
             lines = self._lines(oid)
             unread = max(change.before.blobs.measure(oid).git_lines - len(lines), 0)
             count += unread + sum(line not in known for line in lines if line)
@@ -150,43 +189,13 @@ class ReplayCheck:
         return [line.strip() for line in self._change.before.blobs.read(oid, limits.CONFLICTED_FILE_BYTES).splitlines()]
 
 
+def _blobs_at(paths: Iterable[str], entry_at: EntryAt) -> set[str]:
+    return {entry.oid for entry in map(entry_at, paths) if entry and entry.is_file}
+
+
 def is_place_for_plans(path: str, catalog: Catalog) -> bool:
     """Return True for a plan path, or for Markdown in an archive folder."""
     return path in catalog.index.config.plans or (is_markdown(path) and is_archived(path))
-
-
-def find_revert(change: Change, history: History, catalog: Catalog) -> Replayed | None:
-    """Return how reverting ancestors gives the change, if its message says that it is a revert and git agrees."""
-    nomination = change.message.reverts
-    if not nomination or len(change.parents) != 1 or not change.files:
-        return None
-    return RevertSearch(change, history, nomination).run(ReplayCheck(change, history, catalog))
-
-
-def find_backport(change: Change, history: History, catalog: Catalog, branches: Branches) -> Replayed | None:
-    """Return how cherry-picking a commit of the default branch gives the change, if it does."""
-    if len(change.parents) != 1 or not change.files:
-        return None
-    return ReplayCheck(change, history, catalog).best((step,) for step in picks(change, history, branches))
-
-
-def picks(change: Change, history: History, branches: Branches) -> Iterator[Step]:
-    """Yield the step of each commit of the default branch that the change's message says it may be a copy of.
-
-    Such a commit is on another line of history: neither an ancestor of the change nor a descendant.
-    """
-    nomination, default_tips = change.message.copies, branches.judged_default
-    if nomination.ids and branches.is_left_to_server(None):
-        default_tips = _by_id(history, nomination)
-    tips = [tip for tip in default_tips if not (change.commit and history.is_ancestor(change.commit, tip))]
-    if not tips:
-        return
-    beside = partial(history.find_beside, change.parents[:1], tips, keys_of=keys_of_message)
-    by_title = (oid for key in _keys(nomination) for oid in reversed(beside(key)))
-    for oid in _once_each(chain(_by_id(history, nomination), by_title)):
-        is_own_line = oid == change.commit or history.is_ancestor(oid, change.parents[0])
-        if not is_own_line and oid not in history.cut_points and any(history.is_ancestor(oid, tip) for tip in tips):
-            yield Step(first_of(history.commit(oid).parents), oid)
 
 
 class RevertSearch:
@@ -223,17 +232,22 @@ class RevertSearch:
     def _nominated_steps(self) -> Iterator[Steps]:
         """Yield what to try: all named commits at once, all that the body lists at once, then each one alone."""
         yield from self._undoing_all(self._named_by_id)
-        items = self._change.message.itemised_subjects
-        listed_titles = [item.removeprefix('Revert "')[:-1] for item in items if item.startswith('Revert "')]
-        newest = (next(self._named_by_words(Nomination([], [title], [])), None) for title in listed_titles)
-        yield from self._undoing_all([oid for oid in newest if oid])
-        yield from self._undoing_each(_once_each(chain(self._named_by_id, self._named_by_words(self._nomination))))
+        listed: list[str] = []
+        for item in self._change.message.itemised_subjects:
+            if item.startswith('Revert "'):
+                title = item.removeprefix('Revert "')[:-1]
+                listed += islice(self._named_by_words(Nomination([], [title], [])), 1)
+        yield from self._undoing_all(listed)
+        named = chain(self._named_by_id, self._named_by_words(self._nomination))
+        yield from self._undoing_each(_once_each(named))
 
     def _undoing_a_range(self, check: ReplayCheck) -> Iterator[Steps]:
         """Yield tries for `git revert --no-commit A..B`, whose message names only the oldest commit that it undid."""
-        history, oldest = self._history, self._named_by_id[0]
+        history = self._history
+        oldest = self._named_by_id[0]
         changed = check.compared_paths(self._change.files)
-        base, newest = first_of(history.commit(oldest).parents), first_of(self._change.parents)
+        base = first_of(history.commit(oldest).parents)
+        newest = first_of(self._change.parents)
         for _ in range(RECENT_HISTORY):
             if not newest or newest == oldest or not history.is_ancestor(oldest, newest):
                 break
@@ -247,7 +261,7 @@ class RevertSearch:
 
     def _changing_the_same_files(self, check: ReplayCheck) -> list[str]:
         paths = sorted(check.compared_paths(self._change.files)) or list(self._change.files)
-        return self._ancestors(self._history.changing(paths, self._change.parents, MOST_REPLAYS))
+        return self._ancestors(self._history.changing(paths, self._change.parents, _MOST_REPLAYS))
 
     def _named_by_words(self, nomination: Nomination) -> Iterator[str]:
         """Yield the ancestors with a nominated title or request, newest first. All history is loaded only at need."""
@@ -258,19 +272,25 @@ class RevertSearch:
             yield from (oid for oid in every if oid not in recent)
 
     def _ancestors(self, oids: Iterable[str]) -> list[str]:
-        history, parent = self._history, self._change.parents[0]
+        history = self._history
+        parent = self._change.parents[0]
         return [oid for oid in oids if history.is_ancestor(oid, parent) and oid not in history.cut_points]
 
     def _undoing_each(self, oids: Iterable[str]) -> Iterator[Steps]:
         """Yield the step that undoes each commit. A merge may be undone towards any of its parents."""
         for oid in oids:
-            yield from [(Step(oid, parent),) for parent in self._history.commit(oid).parents] or [(Step(oid, None),)]
+            parents: Sequence[str | None] = self._history.commit(oid).parents
+            for parent in parents or [None]:
+                yield (Step(oid, parent),)
 
     def _undoing_all(self, oids: Sequence[str]) -> Iterator[Steps]:
         """Yield the steps that undo two or more commits in one, newest first."""
         history = self._history
         # A merge's revert also names the parent that stays, which is not undone.
-        kept = {parent for oid in oids if len(parents := history.commit(oid).parents) > 1 for parent in parents}
+        kept = set()
+        for commit in map(history.commit, oids):
+            if len(commit.parents) > 1:
+                kept.update(commit.parents)
         undone = [oid for oid in oids if oid not in kept]
         if len(undone) > 1:
             newest_first = sorted(undone, key=lambda oid: sum(history.is_ancestor(oid, other) for other in undone))
@@ -278,7 +298,8 @@ class RevertSearch:
 
 
 def _by_id(history: History, nomination: Nomination) -> list[str]:
-    return list(_once_each(oid for start in nomination.ids[:_MOST_NOMINATED] for oid in history.with_prefix(start)))
+    found = map(history.with_prefix, nomination.ids[:_MOST_NOMINATED])
+    return list(dict.fromkeys(chain(*found)))
 
 
 def _keys(nomination: Nomination) -> list[str]:
