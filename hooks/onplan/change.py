@@ -7,13 +7,11 @@ from typing import Literal, NamedTuple, Protocol
 from onplan.base.text import canonical
 from onplan.message import Message
 
-_SUBMODULE = "160000"
 SNIFFED_BYTES = 8000  # git calls a file binary for a NUL byte among these
 
 Commits = list[tuple[str, list[str]]]  # each with its parents, oldest first
 # "index", "amend" and "squash" (after `git merge --squash`) are commits being made. "commit" is a stored one.
 Origin = Literal["index", "amend", "squash", "commit", "patch"]
-FileAction = Literal["create", "modify", "delete"]
 
 
 class Entry(NamedTuple):
@@ -29,7 +27,7 @@ class Entry(NamedTuple):
 
     @property
     def is_submodule(self) -> bool:
-        return self.mode == _SUBMODULE
+        return self.mode == "160000"
 
     @property
     def is_folder(self) -> bool:
@@ -145,8 +143,10 @@ class FileChange:
         self.moved_to: str | None = None
 
     @property
-    def action(self) -> FileAction:
-        return "create" if self.old is None else "delete" if self.new is None else "modify"
+    def action(self) -> Literal["create", "modify", "delete"]:
+        if self.old is None:
+            return "create"
+        return "delete" if self.new is None else "modify"
 
     @property
     def baseline(self) -> Entry | None:
@@ -194,30 +194,30 @@ class Receipt(NamedTuple):
 
     def differing(self, changed: Iterable[str], at_base: EntryAt, now: EntryAt) -> list[str]:
         """Return the paths where some files are not what the gate ran on. `changed` has those that differ from base."""
-        paths = sorted({*self.entries, *changed})
-        return [path for path in paths if (self.entries[path] if path in self.entries else at_base(path)) != now(path)]
+        differing = []
+        for path in sorted({*self.entries, *changed}):
+            then = self.entries[path] if path in self.entries else at_base(path)
+            if then != now(path):
+                differing.append(path)
+        return differing
 
 
 class Change:
-    """A commit, made or not: its message, its parents, and each path that differs from its first parent.
-
-    `author` is a function, since for a commit that is being made git has to be asked, and few checks need it.
-    `is_on_disk` says that the files are the work tree's, staged or not. `count_lines` fills in each file's
-    `counts`, where git has not been asked for those yet.
-    """
+    """A commit, made or not: its message, its parents, and each path that differs from its first parent."""
 
     def __init__(
         self,
         origin: Origin,
         message: Message,
         parents: list[str],
-        trees: Sequence[SearchableTree],
+        trees: Sequence[SearchableTree],  # the parents'; for a root commit, the empty tree
         files: dict[str, FileChange],
-        author: Callable[[], str],
+        author: Callable[[], str],  # for a commit that is being made git has to be asked, and few checks need it
         stored: Commit | None = None,
-        merge: ReplayDiff | None = None,
-        is_on_disk: bool = False,
-        count_lines: Callable[[], None] | None = None,
+        merge: ReplayDiff | None = None,  # for a merge, how it differs from git's own
+        is_on_disk: bool = False,  # the files are the work tree's, staged or not
+        *,
+        count_lines: Callable[[], None] | None = None,  # has git fill in each file's `counts`, if it has not yet
     ) -> None:
         self.origin = origin
         self.is_on_disk = is_on_disk
@@ -225,18 +225,18 @@ class Change:
         self.time = stored.time if stored else 0
         self.message = message
         self.parents = parents
-        self.before = trees[0]  # empty for a root commit
+        self.before = trees[0]
         self.parent_trees = trees
         self.files = files
         self.author = author
-        self.merge = merge  # for a merge, how it differs from git's own
-        self._stored = stored
+        self.merge = merge
         self._count_lines = count_lines
 
     def with_message(self, message: Message) -> "Change":
         """Return the same change under another message."""
-        same = (self.parents, self.parent_trees, self.files, self.author, self._stored, self.merge, self.is_on_disk)
-        return Change(self.origin, message, *same, self._count_lines)
+        other = object.__new__(Change)  # as `copy.copy` would, which a commit's check need not import
+        vars(other).update(vars(self), message=message)
+        return other
 
     @property
     def is_final(self) -> bool:
@@ -267,15 +267,18 @@ class Change:
     def line_counts(self, file: FileChange) -> tuple[int, int]:
         """Return a file's added and removed lines, as git counts them when no attribute or setting applies."""
         blobs = self.before.blobs
-        old, new = (entry.oid if entry and not entry.is_submodule else None for entry in (file.baseline, file.new))
         is_submodule = any(entry and entry.is_submodule for entry in (file.old, file.new))
-        if is_submodule and (counts := self._counts_by_git(file)):
+        counts = self._counts_by_git(file) if is_submodule else None
+        if counts:
             return counts
+        old, new = _blob_id(file.baseline), _blob_id(file.new)
         if file.moved_to or old == new or any(blobs.measure(oid).is_binary_to_git for oid in (old, new) if oid):
             return 0, 0
         if old and new:
             return self._counts_by_git(file) or self._count_hunks(file, old, new)
-        return blobs.measure(new).git_lines if new else 0, blobs.measure(old).git_lines if old else 0
+        added = blobs.measure(new).git_lines if new else 0
+        removed = blobs.measure(old).git_lines if old else 0
+        return added, removed
 
     def _counts_by_git(self, file: FileChange) -> tuple[int, int] | None:
         if not file.counts and self._count_lines:
@@ -287,6 +290,10 @@ class Change:
         hunks = self.before.blobs.hunks(old, new)
         file.counts = sum(hunk.added for hunk in hunks), sum(hunk.removed for hunk in hunks)
         return file.counts
+
+
+def _blob_id(entry: Entry | None) -> str | None:
+    return entry.oid if entry and not entry.is_submodule else None
 
 
 def _names_in(paths: Iterable[str]) -> set[str]:

@@ -1,7 +1,7 @@
 """The plans of one tree, and the ways to look up their tasks."""
 
 from binascii import crc32
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -45,7 +45,8 @@ class Catalog:
         if not changed:
             return self
         added = {path: entry.oid for path, entry in changed.items() if entry and entry.is_file}
-        plans, unread = self.plans | added, self._unread | added
+        plans = self.plans | added
+        unread = self._unread | added
         for path in changed.keys() - added.keys():
             plans.pop(path, None)
             unread.pop(path, None)
@@ -95,11 +96,13 @@ class Catalog:
         return self.plans.get(path) == other.plans.get(path) or self.plan(path).reading is other.plan(path).reading
 
     def tasks(self) -> Iterator[Task]:
-        return (task for path in self._paths_with(MAY_HAVE_TASKS) for task in self.plan(path).tasks)
+        for path in self._paths_with(MAY_HAVE_TASKS):
+            yield from self.plan(path).tasks
 
     def governing_tasks(self) -> Iterator[Task]:
         """Yield all tasks but those of plain plans, which bear on no commit until it names them."""
-        return (task for path in self.governing_plans for task in self.plan(path).tasks)
+        for path in self.governing_plans:
+            yield from self.plan(path).tasks
 
     @cached_property
     def governing_plans(self) -> list[str]:
@@ -119,20 +122,14 @@ class Catalog:
     @cached_property
     def subjects(self) -> list[str]:
         """Every planned subject, once."""
-        summaries = (self.index.summaries[path, self.plans[path]] for path in self.governing_plans)
-        return list(dict.fromkeys(subject for summary in summaries for subject in summary.subjects))
+        subjects = []
+        for path in self.governing_plans:
+            subjects += self.index.indexed[path, self.plans[path]].subjects
+        return list(dict.fromkeys(subjects))
 
     def with_subject(self, subject: str) -> list[Task]:
         """Return the tasks that plan the subject."""
         return [task for task in self.lookup(subject_key(subject)) if task.planned_subject(subject)]
-
-    def with_subjects(self, subjects: Sequence[str]) -> dict[str, list[Task]]:
-        """Return those of the subjects that are planned, each with the tasks that plan it."""
-        return {subject: tasks for subject in dict.fromkeys(subjects) if (tasks := self.with_subject(subject))}
-
-    def named(self, names: Sequence[str]) -> dict[str, list[Task]]:
-        """Return those of the dialects' names (`Task.names`) that tasks have, each with its tasks."""
-        return {name: tasks for name in names if (tasks := self.lookup(name))}
 
     def by_id(self, text: str, near: Task | None = None) -> list[Task]:
         """Return the tasks that an id may mean.
@@ -154,15 +151,20 @@ class Catalog:
         if name not in task.contract.loosely_named:
             return self.by_id(name, task)
         is_a_number = name[0].isdigit() and name.isalnum()
-        return ([] if is_a_number else self.by_id(name, task)) or self._by_short_name(name, task)
+        found = [] if is_a_number else self.by_id(name, task)
+        return found or self._by_short_name(name, task)
 
     def _by_short_name(self, name: str, task: Task) -> list[Task]:
-        """A number or a short name means a plan beside the task's own, or in the milestone that it gives: `M2/3`."""
+        """Return the tasks that a number or a short name means: beside the task's plan, or in a milestone (`M2/3`)."""
         milestone, _, short = name.rpartition("/")
-        own = folder_of(task.plan)
-        folder = (folder_of(own) + milestone + "/" if milestone else own).lower()
-        paths = (p for p in sorted(self.plans) if folder_of(p).lower() == folder and is_short_for(short, name_of(p)))
-        return [other for path in paths if path != task.plan for other in self.plan(path).tasks]
+        folder = folder_of(task.plan)
+        if milestone:
+            folder = folder_of(folder) + milestone + "/"
+        tasks = []
+        for path in sorted(self.plans):
+            if folder_of(path).lower() == folder.lower() and path != task.plan and is_short_for(short, name_of(path)):
+                tasks += self.plan(path).tasks
+        return tasks
 
     def dependencies(self, key: TaskKey) -> list[TaskKey]:
         """Return the tasks that a task depends on directly."""
@@ -187,7 +189,10 @@ class Catalog:
 
     def lookup(self, key: str) -> list[Task]:
         """Return the tasks that have one of the keys of `catalog/keys.py`."""
-        return [task for path in self._paths_with(key) for task in self.index.tasks_with(key, path, self.plans[path])]
+        tasks = []
+        for path in self._paths_with(key):
+            tasks += self.index.tasks_with(key, path, self.plans[path])
+        return tasks
 
     def plans_subject(self, subject: str) -> bool:
         """Return True if a task has the subject's key. Unlike `lookup`, this parses no plan again."""
@@ -206,9 +211,12 @@ class Catalog:
 
 def catalog_of(index: PlanIndex, tree: Tree) -> Catalog:
     """Return the catalog of the plans in a tree."""
-    entries = (item for folder in index.folders for item in tree.files(folder).items())
-    is_plan_file = index.config.is_plan_file
-    return Catalog(index, {path: entry.oid for path, entry in entries if entry.is_file and is_plan_file(path)})
+    plans = {}
+    for folder in index.folders:
+        for path, entry in tree.files(folder).items():
+            if entry.is_file and index.config.is_plan_file(path):
+                plans[path] = entry.oid
+    return Catalog(index, plans)
 
 
 class CatalogsByTree:
@@ -222,7 +230,8 @@ class CatalogsByTree:
 
     def at(self, tree: Tree) -> Catalog:
         folder_ids = tuple(folder_id(tree.entry(folder)) for folder in self.index.folders)
-        if not (catalog := self._kept.pop(folder_ids, None)):
+        catalog = self._kept.pop(folder_ids, None)
+        if not catalog:
             catalog = self._make(tree, folder_ids)
             self._last_made = folder_ids, catalog
         self._kept[folder_ids] = catalog

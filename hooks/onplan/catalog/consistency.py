@@ -1,6 +1,7 @@
 """What is wrong with a plan in itself, without looking at any tree."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from onplan.base.paths import Patterns, is_absolute, is_single_path, leaves_repository
 from onplan.catalog.catalog import Catalog
@@ -12,7 +13,7 @@ from onplan.scope.file_kinds import MANIFESTS, is_lock_file, is_manifest_of
 from onplan.verdict import TaskKey
 
 # Tells whether the log has a row for a task's dependency, by its name. That will do once its plan is removed.
-HasRow = Callable[[str, Task], bool]
+_HasRow = Callable[[str, Task], bool]
 
 _ADD_A_LIST = "Add a `Files` list with entries such as: Modify: `src/a.py`. If it changes nothing, write `Files: none`."
 _MAKE_THEM_AGREE = "Make the stat and the file list agree."
@@ -20,16 +21,16 @@ _USE_THE_ID = "Use the id that `onplan status` shows."
 _MOST_SHARERS = 3  # of a subject, to report
 
 
-def plan_faults(plan: Plan, catalog: Catalog, config: Config, has_row: HasRow) -> Iterator[Fault]:
+def plan_faults(plan: Plan, catalog: Catalog, config: Config, has_row: _HasRow) -> Iterator[Fault]:
     """Yield every fault of a plan and of its tasks, alone and among the catalog's other tasks."""
     yield from plan.faults
-    sharing = catalog.with_subjects([subject for task in plan.tasks for subject in task.subjects])
+    with_subject = cache(catalog.with_subject)  # all the tasks of a long plan may share one
     yield from _repeated_ids(plan)
     for task in plan.tasks:
-        is_repeated = () if task is plan.tasks[0] else task.stray_blocks  # every task of the plan has those
-        yield from (fault for fault in task_faults(task, config) if fault not in is_repeated)
+        said_already = () if task is plan.tasks[0] else task.stray_blocks  # every task of the plan has those
+        yield from (fault for fault in task_faults(task, config) if fault not in said_already)
         yield from task.contract.unread
-        yield from _shared_subjects(task, sharing)
+        yield from _shared_subjects(task, with_subject)
         yield from _bad_dependencies(task, catalog, has_row)
 
 
@@ -63,7 +64,9 @@ def _no_list(task: Task) -> Fault:
 
 def _impossible_paths(task: Task) -> Iterator[Fault]:
     forbidden = {listed.path: listed for listed in task.contract.forbidden}
-    for listed in (listed for listed in task.contract.files if not listed.is_mention):
+    for listed in task.contract.files:
+        if listed.is_mention:
+            continue
         for path in (listed.path, listed.given):
             if path and leaves_repository(path):
                 fix = "Give the path from the repository's root."
@@ -123,33 +126,42 @@ class _WrittenList:
         has_no_upper_bound = self._config.allow.patterns or not all(map(is_single_path, self._names))
         if total.is_ceiling or has_no_upper_bound:
             return False
-        lock_files = sum(any(is_manifest_of(lock, name) for lock in MANIFESTS) for name in self._names)
+        lock_files = sum(map(_has_lock_file, self._names))
         return total.value > len({*self._names, self._config.log_path, *self._stat_lines}) + lock_files
+
+
+def _has_lock_file(path: str) -> bool:
+    return any(is_manifest_of(lock, path) for lock in MANIFESTS)
 
 
 def _repeated_ids(plan: Plan) -> Iterator[Fault]:
     """Yield a fault for each task that a commit could not name apart from an earlier one of its plan."""
     first_lines: dict[str, int] = {}
-    for task in (task for task in plan.tasks if not task.has_fixed_subjects):
-        if (first := first_lines.setdefault(task.id, task.line)) != task.line:
+    for task in plan.tasks:
+        if task.has_fixed_subjects:
+            continue
+        first = first_lines.setdefault(task.id, task.line)
+        if first != task.line:
             problem = f"the task on line {first} has the id {task.number} too, so a commit cannot name just one"
             yield Fault(problem, "Give each task an id of its own.", task.line, "advice")
 
 
-def _shared_subjects(task: Task, sharing: dict[str, list[Task]]) -> Iterator[Fault]:
+def _shared_subjects(task: Task, with_subject: Callable[[str], list[Task]]) -> Iterator[Fault]:
     for subject, line in task.subjects.items():
-        for other in [other for other in sharing.get(subject, ()) if other.key != task.key][:_MOST_SHARERS]:
+        others = [other for other in with_subject(subject) if other.key != task.key]
+        for other in others[:_MOST_SHARERS]:
             is_told_apart = task.branch and other.branch and task.branch != other.branch
             problem = f'the subject "{subject}" is shared by tasks {task.id} and {other.id}'
             yield Fault(problem, "Give each task a subject of its own.", line, "warning" if is_told_apart else "lint")
 
 
-def _bad_dependencies(task: Task, catalog: Catalog, has_row: HasRow) -> Iterator[Fault]:
+def _bad_dependencies(task: Task, catalog: Catalog, has_row: _HasRow) -> Iterator[Fault]:
     """Yield a fault for each dependency that leads nowhere, or back to the task."""
     for name, line in task.contract.depends_on.items():
         if found := catalog.depended_on(name, task):
             first = found[0].key
-            if catalog.leads_to_a_circle(first) and (circle := _path_to(task.key, first, catalog)):
+            circle = _path_to(task.key, first, catalog) if catalog.leads_to_a_circle(first) else None
+            if circle:
                 problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
                 yield Fault(problem, "Remove one of these dependencies.", line)
         elif name in task.contract.loosely_named:

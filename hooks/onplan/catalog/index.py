@@ -1,9 +1,4 @@
-"""Reads each version of a plan that a run meets, and remembers which keys find its tasks.
-
-Keeps the contract of the task in hand between runs, since the hooks need it at each edit and at the commit.
-
-With it, a commit's check need not even import the readers of a contract.
-"""
+"""Reads each version of a plan that a run meets, and remembers which keys find its tasks."""
 
 import marshal
 from collections.abc import Mapping
@@ -25,10 +20,10 @@ _OPEN_PLANS = 16  # the latest ones used, which are not folded
 _STORE_FROM = 3  # plans; fewer are read again faster than the index is written
 _STORED_OLD_VERSIONS = 2_000
 
-Version = tuple[str, str]  # a path and a blob id
+_Version = tuple[str, str]  # a path and a blob id
 
 
-class Summary(NamedTuple):
+class _Indexed(NamedTuple):
     """What the index keeps of a plan for good, and caches between runs.
 
     A file that is a plain plan or none gets all the keys that it could have, so that it is searched for a list of
@@ -56,6 +51,8 @@ class _Parsed:
 
 
 class ContractCache:
+    """Keeps the contract of the task in hand between runs, since the hooks need it at each edit and at the commit."""
+
     def __init__(self, file: CacheFile, log_path: str) -> None:
         self._file = file
         self._log_path = log_path  # a contract depends on it
@@ -89,21 +86,21 @@ class PlanIndex:
         self.config = config
         self.contracts = contracts
         self.folders = config.plan_folders
-        self.summaries: dict[Version, Summary] = {}
-        self.by_key: dict[str, list[Version]] = {}
+        self.indexed: dict[_Version, _Indexed] = {}
+        self.by_key: dict[str, list[_Version]] = {}
         self._blobs = blobs
         self._cache = cache
         self._uncommitted: dict[str, bytes] = {}
         self._uncached_count = 0
         self._most_plans = 0  # in any one catalog
-        self._parsed: dict[Version, _Parsed] = {}  # the most recently opened last
+        self._parsed: dict[_Version, _Parsed] = {}  # the most recently opened last
         self._parsed_bytes = 0
-        self._open: dict[Version, _Parsed] = {}
-        self._last_read: dict[str, Version] = {}  # for each path
+        self._open: dict[_Version, _Parsed] = {}
+        self._last_read: dict[str, _Version] = {}  # for each path
         cached_for, cached = cache.load() if cache else (None, b"")
         if cached_for == self._cache_key:
             for version, fields in marshal.loads(cached).items():
-                self._add(version, Summary(*fields))
+                self._add(version, _Indexed(*fields))
 
     def plan(self, path: str, oid: str) -> Plan:
         return self._opened((path, oid)).plan
@@ -119,7 +116,7 @@ class PlanIndex:
 
     def learn(self, plans: Mapping[str, str]) -> None:
         """Read those of the plans that are not indexed yet."""
-        fresh = sorted(path for path, oid in plans.items() if (path, oid) not in self.summaries)
+        fresh = sorted(path for path, oid in plans.items() if (path, oid) not in self.indexed)
         for path in self._blobs.expecting(fresh, lambda path: [plans[path]]):
             self.plan(path, plans[path])
 
@@ -127,11 +124,11 @@ class PlanIndex:
         """Cache the index for the next run, less the versions that were first read longest ago."""
         self._most_plans = max(self._most_plans, len(plans))
         if self._cache and self._uncached_count >= _STORE_FROM:
-            versions = list(self.summaries)[-(self._most_plans + _STORED_OLD_VERSIONS) :]
-            self._cache.save(self._cache_key, marshal.dumps({v: tuple(self.summaries[v]) for v in versions}))
+            versions = list(self.indexed)[-(self._most_plans + _STORED_OLD_VERSIONS) :]
+            self._cache.save(self._cache_key, marshal.dumps({v: tuple(self.indexed[v]) for v in versions}))
             self._uncached_count = 0
 
-    def _opened(self, version: Version) -> _Parsed:
+    def _opened(self, version: _Version) -> _Parsed:
         if version in self._open:
             return self._open[version]
         parsed = self._parsed.pop(version, None)
@@ -144,40 +141,48 @@ class PlanIndex:
 
     def _save_memory(self) -> None:
         """Fold the plan that was opened longest ago, and drop the oldest ones if all together are too large."""
-        if len(self._open) > _OPEN_PLANS and (document := self._open.pop(next(iter(self._open))).plan.reading.document):
-            document.fold()
-        while self._parsed_bytes > _KEPT_BYTES and (oldest := next(iter(self._parsed))) not in self._open:
+        if len(self._open) > _OPEN_PLANS:
+            closed = self._open.pop(next(iter(self._open)))
+            if document := closed.plan.reading.document:
+                document.fold()
+        while self._parsed_bytes > _KEPT_BYTES:
+            oldest = next(iter(self._parsed))
+            if oldest in self._open:
+                break
             self._parsed_bytes -= self._parsed.pop(oldest).plan.weight
 
-    def _read(self, version: Version) -> _Parsed:
+    def _read(self, version: _Version) -> _Parsed:
         path, oid = version
         data = self._uncommitted[oid] if oid in self._uncommitted else self._blobs.read(oid, limits.PLAN_BYTES)
         last_version = self._last_read.get(path, version)
-        last, self._last_read[path] = self._parsed.get(last_version), version
+        last = self._parsed.get(last_version)
+        self._last_read[path] = version
         cached_contract = partial(self.contracts.find, oid) if self.contracts else None
         plan = read_plan(path, data, self.folders, self.config.log_path, last.plan if last else None, cached_contract)
         same_tasks = last if last and last.plan.reading is plan.reading else None
         parsed = _Parsed(plan, same_tasks)
-        if version not in self.summaries:
-            self._add(version, self.summaries[last_version] if same_tasks else self._summary(parsed))
+        if version not in self.indexed:
+            self._add(version, self.indexed[last_version] if same_tasks else self._to_index(parsed))
             self._uncached_count += 1
         return parsed
 
-    def _summary(self, parsed: _Parsed) -> Summary:
+    def _to_index(self, parsed: _Parsed) -> _Indexed:
         plan = parsed.plan
         if plan.reading.is_plain_or_no_plan:
-            return Summary([], [*possible_keys(plan.path, plan_name(plan.path, self.folders)), MAY_HAVE_TASKS])
-        subjects = [subject for task in plan.tasks for subject in task.subjects]
-        return Summary(subjects, [*parsed.tasks_by_key, *_keys_of_plan(plan)])
+            return _Indexed([], [*possible_keys(plan.path, plan_name(plan.path, self.folders)), MAY_HAVE_TASKS])
+        indexed = _Indexed([], [*parsed.tasks_by_key, *_keys_of_plan(plan)])
+        for task in plan.tasks:
+            indexed.subjects.extend(task.subjects)
+        return indexed
 
     @property
     def _cache_key(self) -> str:
         """A cache is good only for the same plan folders, since ids depend on them."""
         return "folders-" + ascii(self.folders).encode().hex()
 
-    def _add(self, version: Version, summary: Summary) -> None:
-        self.summaries[version] = summary
-        for key in summary.keys:
+    def _add(self, version: _Version, indexed: _Indexed) -> None:
+        self.indexed[version] = indexed
+        for key in indexed.keys:
             self.by_key.setdefault(key, []).append(version)
 
 

@@ -35,13 +35,10 @@ def summary_key(path: str) -> str:
 
 def keys_of_task(task: Task) -> list[str]:
     """Return every key that finds the task: its subjects, its dialect's names for it, its ids, log cell and summary."""
-    return [
-        *map(subject_key, task.subjects),
-        *task.names,
-        *map(id_key, [task.id, *task.aliases]),
-        *([row_key(task.log_cell)] if task.governs else []),
-        *map(summary_key, task.summaries),
-    ]
+    keys = [*map(subject_key, task.subjects), *task.names, *map(id_key, [task.id, *task.aliases])]
+    if task.governs:
+        keys.append(row_key(task.log_cell))
+    return keys + [summary_key(path) for path in task.summaries]
 
 
 def possible_keys(path: str, task_id: str) -> list[str]:

@@ -89,7 +89,8 @@ class CaseBuilder:
 
     def _ledger_for(self, governing: Governing) -> Ledger:
         """Return the ledger, which starts afresh if the config or the reviewed branches are not those of the last."""
-        config, reviewed = governing.config, governing.reviewed or ()
+        config = governing.config
+        reviewed = governing.reviewed or ()
         if not self._ledger or self._ledger.config is not config or self._ledger.plans.reviewed != reviewed:
             plans = PlanSources(self.committed.catalogs(config), reviewed, self._started)
             # What a shallow clone does not find may be there once it is deepened.

@@ -64,7 +64,8 @@ class CommittedPlans:
 
         With `reviewed`, only the plans of those tips count, and before them those of the same branches' `earlier` tips.
         """
-        tree, own = self._store.tree(commit), self.catalog_at(commit, config)
+        tree = self._store.tree(commit)
+        own = self.catalog_at(commit, config)
         if reviewed is None:
             return Governing(config, own, tree, config.exists or own.has_tasks)
         tips = [*earlier, *reviewed]
@@ -114,8 +115,11 @@ def config_while_broken(change: Change, error: ConfigError) -> Config:
 
 def _merged(own: Catalog, *reviewed: Catalog) -> Catalog:
     """Return the reviewed plans, each in the commit's own version if that is a reviewed one, else in the first."""
-    plans = {path: oid for catalog in reversed(reviewed) for path, oid in catalog.plans.items()}
-    plans |= (version for catalog in reviewed for version in own.plans.items() & catalog.plans.items())
+    plans: dict[str, str] = {}
+    for catalog in reversed(reviewed):
+        plans |= catalog.plans
+    for catalog in reviewed:
+        plans |= own.plans.items() & catalog.plans.items()
     return Catalog(own.index, plans)
 
 
@@ -128,9 +132,11 @@ class _ReviewedTree:
         self._reviewed = reviewed
 
     def entry(self, path: str) -> Entry | None:
-        entries = [entry for tree in self._reviewed if (entry := tree.entry(path))]
-        return own if (own := self._own.entry(path)) in entries else next(iter(entries), None)
+        entries = list(filter(None, (tree.entry(path) for tree in self._reviewed)))
+        own = self._own.entry(path)
+        return own if own in entries else next(iter(entries), None)
 
     def files(self, folder: str = "") -> dict[str, Entry]:
-        paths = {path for tree in self._reviewed for path in tree.files(folder)}
-        return {path: entry for path in paths if (entry := self.entry(path))}
+        paths = set().union(*(tree.files(folder) for tree in self._reviewed))
+        entries = {path: self.entry(path) for path in paths}
+        return {path: entry for path, entry in entries.items() if entry}

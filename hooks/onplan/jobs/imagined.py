@@ -22,7 +22,8 @@ def findings_if_committed(
 
     Content that git does not have yet comes from `Repository.imagined_file`.
     """
-    config, tree = commits.config, repository.head_tree
+    config = commits.config
+    tree = repository.head_tree
     changed = {file.path: file for file in files}
     change = Change("index", Message(""), list(commits.parents), [tree], changed, author=str, is_on_disk=True)
     identity = Identity("task", attributions_to([task]))

@@ -44,9 +44,10 @@ def is_ignored_here(repository: Repository) -> bool:
 
     They go by HEAD's config, as for everything else. A branch such as gh-pages has none, and goes by the default's.
     """
-    branch, branches = repository.branch, LocalBranches(repository)
+    branch = repository.branch
     if not branch:
         return False
+    branches = LocalBranches(repository)
     has_config = repository.head_tree.entry(CONFIG_PATH)
     source = repository.head if has_config else first_of(branches.judged_default)
     ignored = _ignored_branches(CommittedPlans(repository, uses_caches=True), source)

@@ -1,6 +1,6 @@
-"""Plans and config as they are on disk, for the commands that help write them. No verdict comes from here.
+"""Plans and config as they are on disk, and where a new plan would go, for the commands that help write them.
 
-Where a plan that is not written yet would go, which log its task would write to, and how to commit it.
+No verdict comes from here.
 """
 
 import os
@@ -62,17 +62,20 @@ def catalog_on_disk(
     index = PlanIndex(config, _FilesAsBlobs(repository))
     plans = {}
     if repository and repository.has_work_tree:
-        paths = filter(config.is_plan_file, repository.checkout_paths(config.plan_folders))
-        plans = {path: _ON_DISK + repository.path(path) for path in paths if os.path.isfile(repository.path(path))}
-        absent = left_out(repository, config.plan_folders).items()
-        plans = {path: entry.oid for path, entry in absent if entry.is_file and config.is_plan_file(path)} | plans
+        for path, entry in left_out(repository, config.plan_folders).items():
+            if entry.is_file and config.is_plan_file(path):
+                plans[path] = entry.oid
+        for path in repository.checkout_paths(config.plan_folders):
+            if config.is_plan_file(path) and os.path.isfile(repository.path(path)):
+                plans[path] = _ON_DISK + repository.path(path)
     elif repository:
         plans = catalog_of(index, repository.head_tree).plans
     names = []
     for file in files:
         if not os.path.exists(file):
             raise OnplanError(f"cannot read {file}: no such file")
-        names.append((repository and repository.relative(file)) or _outside_name(file, config))
+        inside = repository.relative(file) if repository else None
+        names.append(inside or _outside_name(file, config))
         plans[names[-1]] = _ON_DISK + os.path.abspath(file)
     return Catalog(index, plans), names
 
@@ -87,8 +90,10 @@ def _outside_name(file: str, config: Config) -> str:
 def place_of_new_plan(config: Config, name: str) -> tuple[str, str] | None:
     """Return the path of a plan with this name and its task's id, or None if no `plans` pattern would take it."""
     for folder in sorted(config.plan_folders, key=lambda folder: not name.startswith(folder)):
-        if config.is_plan_file(path := f"{folder}{name.removeprefix(folder)}.md"):
-            return path, name.removeprefix(folder)
+        task_id = name.removeprefix(folder)
+        path = f"{folder}{task_id}.md"
+        if config.is_plan_file(path):
+            return path, task_id
     return None
 
 

@@ -37,7 +37,8 @@ def squash_warning(
     Some forges keep only the title when they squash, and that commit is judged after the request has merged.
     """
     tip = verdicts[-1].commit
-    if not tip or not (fork_point := first_of(repository.merge_bases([base, tip]))):
+    fork_point = first_of(repository.merge_bases([base, tip])) if tip else None
+    if not tip or not fork_point:
         return None
     change = squashed_change(repository, fork_point, tip, Message(""))
 
@@ -45,12 +46,13 @@ def squash_warning(
         verdict = check.verdict_on(change.with_message(Message(subject)), options)
         return [finding for finding in verdict.findings if finding.severity == "error"]
 
-    if not (errors := errors_under(title)):
+    errors = errors_under(title)
+    if not errors:
         return None
-    subjects = dict.fromkeys(without_forge_marks(v.subject) for v in sorted(verdicts, key=lambda v: v.kind != "task"))
-    passing = next((subject for subject in list(subjects)[:_TITLES_TRIED] if not errors_under(subject)), None)
-    step = (
-        f'Give it the title "{passing}".' if passing else "No title would pass: merge or rebase it, without squashing."
-    )
+    tasks_first = sorted(verdicts, key=lambda verdict: verdict.kind != "task")
+    subjects = list(dict.fromkeys(without_forge_marks(verdict.subject) for verdict in tasks_first))
+    step = "No title would pass: merge or rebase it, without squashing."
+    if passing := next((subject for subject in subjects[:_TITLES_TRIED] if not errors_under(subject)), None):
+        step = f'Give it the title "{passing}".'
     message = f"a squash of this pull request under its title alone would be refused: {errors[0].message}"
     return Finding("subject", message, step, severity="warning")

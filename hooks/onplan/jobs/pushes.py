@@ -40,7 +40,7 @@ def check_push(
 ) -> Report:
     """Judge the commits that a push brings. `remote` is None on the server."""
     wanted = (update for update in updates if update.ref.startswith(_JUDGED_WHEN_PUSHED))
-    moves = [move for update in wanted if (move := _as_move(repository, update))]
+    moves = list(filter(None, (_as_move(repository, update) for update in wanted)))
     if not moves:
         return Report("commit", [])
     span = pushed_range(repository, moves, remote)
@@ -60,4 +60,6 @@ def _as_move(repository: Repository, update: Update) -> RefMove | None:
     if not repository.objects.identify(update.new):
         raise OnplanError(f"git object {update.new}, pushed to {update.ref}, is missing")
     new = repository.resolve(update.new)
-    return RefMove(update.ref, repository.resolve(update.old) if update.old else None, new) if new else None
+    if not new:
+        return None
+    return RefMove(update.ref, repository.resolve(update.old) if update.old else None, new)

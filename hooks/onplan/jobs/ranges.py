@@ -64,7 +64,8 @@ class Job(NamedTuple):
 
 def named_range(repository: Repository, revisions: Sequence[str], branch: str | None) -> Range:
     """Return the range of `onplan check REV...`: just the commits that are named."""
-    commits, base = named_commits(repository, revisions), named_base(revisions)
+    commits = named_commits(repository, revisions)
+    base = named_base(revisions)
     targets = [Target(base, repository.require(base))] if base else []
     branches = LocalBranches(repository)
     return Range(commits, branches, Placement(branch), targets, repository.shared_branches(), is_clone=True)
@@ -77,7 +78,8 @@ def checkout_range(repository: Repository, head: str, since: str | None) -> Rang
         known = [repository.require(since)]
     else:
         known = branches.tips(branches.default)[:1] if branches.default else []
-    commits = (walk(repository, [head], known) if known else []) or walk(repository, [head], (), "--no-walk")
+    commits = walk(repository, [head], known) if known else []
+    commits = commits or walk(repository, [head], (), "--no-walk")
     return Range([(oid, parents) for oid, parents in commits if parents], branches)
 
 
@@ -88,15 +90,16 @@ def pushed_range(repository: Repository, moves: Sequence[RefMove], remote: str |
     else:
         default, held, unseen = RemoteRefs(repository.default_branch(), branches_and_tags(repository))
     held |= {move.ref: move.old for move in moves if move.old and move.ref.startswith(JUDGED_REFS)}
-    before, after = _branches_among(held), _branches_among({move.ref: move.new for move in moves})
+    before = _branches_among(held)
+    after = _branches_among({move.ref: move.new for move in moves})
     judged = JudgedWork(repository, default, before)
     judged.vouch_by((branch_name(ref), tip) for ref, tip in held.items())
     if remote:  # what any other remote has is not the pusher's to answer for
         judged.vouch_by(_remote_tracking_branches(repository))
     commits, pushed_to = _new_in_push(moves, judged)
-    notes = (
-        [f"this clone cannot see {default}, so what depends on it is left to the server"] if default in unseen else []
-    )
+    notes = []
+    if default in unseen:
+        notes.append(f"this clone cannot see {default}, so what depends on it is left to the server")
     return Range(
         commits,
         MovedBranches(default, before, after, unseen),

@@ -1,7 +1,7 @@
 """Judging a change that is not stored yet: the index, or a patch in a scratch index."""
 
 from onplan.catalog.catalog import require_task
-from onplan.change import Change, Origin, first_of
+from onplan.change import Change, Entry, Origin, first_of
 from onplan.commit_graph import Placement
 from onplan.config import ConfigError
 from onplan.git.changes import next_parents, staged_change
@@ -67,9 +67,13 @@ def check_change(
     """Judge a staged change or a patch. `branch` and `task_id` are what the user says it is on, and is for."""
     check = _StagedCheck(repository, change, overrides or Overrides(), branch)
     named = require_task(check.governing.catalog, task_id) if task_id else None
-    case, notes = (check.case_by_message(named), []) if has_message else check.case_without_message(named)
-    for task in case.tasks[:1]:
-        case.catalog.keep_contract(task)
+    notes: list[str] = []
+    if has_message:
+        case = check.case_by_message(named)
+    else:
+        case, notes = check.case_without_message(named)
+    if case.tasks:
+        case.catalog.keep_contract(case.tasks[0])
     verdict = judge(case, options)
     if verdict.tasks and not verdict.is_guess and case.change.message.subject:
         may_be_by_start = has_message and not named
@@ -106,15 +110,18 @@ class _StagedCheck:
 
     def case_by_message(self, named: Task | None) -> Case:
         classifier = self._builder.classifier(self._change, self.governing, self._placement)
-        identity = (
-            classifier.as_task(named) if named else classifier.identify(self._started_task_that_applies(self.governing))
-        )
+        if named:
+            identity = classifier.as_task(named)
+        else:
+            identity = classifier.identify(self._started_task_that_applies(self.governing))
         return self._builder.case(self._change, identity, self.governing, self._placement)
 
     def case_without_message(self, named: Task | None) -> tuple[Case, list[str]]:
         """Return the case as the named task's, else the started one's, else the best fit's, and a note on which."""
-        change, classifier = self._change, self._builder.classifier(self._change, self.governing, self._placement)
-        if not named and (identity := classifier.by_files_alone()):
+        change = self._change
+        classifier = self._builder.classifier(change, self.governing, self._placement)
+        identity = None if named else classifier.by_files_alone()
+        if identity:
             note = "no message given: checked by what it changes"
         else:
             task, how = (named, "task") if named else self._likely_task()
@@ -130,13 +137,13 @@ class _StagedCheck:
 
     def case_at_push(self, change: Change, may_be_by_start: bool) -> Case | None:
         """Return the case that the push will judge, if `plans_from` gives that other plans than this commit has."""
-        config, repository = self.governing.config, self._repository
+        config = self.governing.config
         if not config.plans_from.patterns or self._plans_from:
             return None
-        branches = repository.shared_branches()
+        branches = self._repository.shared_branches()
         if unseen_reviewed(config, branches):
             return None
-        tips = reviewed_tips(config, branches, repository.default_branch())
+        tips = reviewed_tips(config, branches, self._repository.default_branch())
         governing = self._builder.committed.governing(first_of(change.parents), config, list(tips.values()))
         started = self._started_task_that_applies(governing) if may_be_by_start else None
         identity = self._builder.classifier(change, governing, self._placement).identify(started)
@@ -161,14 +168,15 @@ class _StagedCheck:
         if not TaskState(task, commits).start_applies_on(self._placement.branch):
             return None
         head = self._repository.head
-        if head and self._change.origin == "amend" and _has_same_files(self._change, commits.history.change(head)):
+        is_amend = self._change.origin == "amend"
+        if head and is_amend and _new_entries(self._change) == _new_entries(commits.history.change(head)):
             # Giving an older commit new words does not make it the task's.
             return task if task.key in (own.key for own in commits.tasks_of(head)) else None
         return task
 
 
-def _has_same_files(one: Change, other: Change) -> bool:
-    return {path: file.new for path, file in one.files.items()} == {path: f.new for path, f in other.files.items()}
+def _new_entries(change: Change) -> dict[str, Entry | None]:
+    return {path: file.new for path, file in change.files.items()}
 
 
 def _with_unstaged_work(repository: Repository, change: Change, findings: list[Finding]) -> list[Finding]:

@@ -26,14 +26,14 @@ class Checkout(Protocol):
 def started_plan(checkout: Checkout) -> UncommittedPlan | None:
     """Return the copy of the started plan, if that plan was not committed."""
     file = checkout.state_file(_PLAN_FILE_NAME)
-    if (stored := read_if_present(file)) is None:
+    stored = read_if_present(file)
+    if stored is None:
         return None
     if stored.count(b"\0") < 2:
         raise OnplanError(f"{file} is damaged: run `onplan start --clear`, then start the plan again")
     path, since, data = stored.split(b"\0", 2)
-    return UncommittedPlan(
-        from_git(path), from_git(since) or None, data, os.path.exists(checkout.state_file(_ENDS_FILE_NAME))
-    )
+    ends_when_done = os.path.exists(checkout.state_file(_ENDS_FILE_NAME))
+    return UncommittedPlan(from_git(path), from_git(since) or None, data, ends_when_done)
 
 
 def started_task(repository: Repository, catalog: Catalog) -> Task | None:

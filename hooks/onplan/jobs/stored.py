@@ -1,10 +1,11 @@
 """Judging stored commits, each on its own and by the plans as they were.
 
-Finds a commit that passes only because its own range loosened the plan, by judging it under both plans.
+A commit whose own range has changed its plan is judged under the earlier plan too, to see if only that lets it pass.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from onplan.base.errors import MissingObjectError
@@ -51,14 +52,14 @@ class RangeCheck:
     ) -> None:
         self._repository = repository
         self._span = span
-        imports = SubtreeMerges(repository, span.branches)
-        self.commits = commits = imports.without_foreign(span.commits)
+        subtrees = SubtreeMerges(repository, span.branches)
+        self.commits = commits = subtrees.without_foreign(span.commits)
         self._pending = {oid for oid, _ in commits}
-        parents = {parent for _, parents in commits for parent in parents}
-        tips = [oid for oid, _ in commits if oid not in parents]
+        with_children = set().union(*(parents for _, parents in commits))
+        tips = [oid for oid, _ in commits if oid not in with_children]
         self._merged_in = _off_first_parents(commits, tips)
         base = first_of(commits[0][1]) if commits else None
-        history = GitHistory(repository, tips, base, imports, len(commits))
+        history = GitHistory(repository, tips, base, subtrees, len(commits))
         self._builder = CaseBuilder(repository, history, span.branches, started=started, pending=self._pending)
         self._latest: Governing | None = None
         own_span = span._replace(commits=commits)
@@ -89,9 +90,9 @@ class RangeCheck:
     def commits_at_end(self) -> TaskCommits:
         """Return each task's commits, as a child of the range's last commit would see them. Ask once that is judged."""
         assert self._latest
-        last, config, reviewed = self.commits[-1][0], self._latest.config, self._latest.reviewed
-        governing = self._builder.with_started_plan(self._builder.committed.governing(last, config, reviewed))
-        return self._builder.task_commits(governing, [last])
+        last, _ = self.commits[-1]
+        governing = self._builder.committed.governing(last, self._latest.config, self._latest.reviewed)
+        return self._builder.task_commits(self._builder.with_started_plan(governing), [last])
 
     def _judge(self, change: Change, options: Options) -> Judged:
         governing = self._latest = self._builder.with_started_plan(self._trust.governing(change), change.commit)
@@ -119,7 +120,7 @@ class RangeCheck:
     def _with_widening(self, case: Case, options: Options) -> Case:
         if case.kind not in TABLE["plan-widened"].kinds or not options.runs("plan-widened", case.config):
             return case
-        widening = find_widening(case, self._trust.earlier(case.change, case.governing), self._builder)
+        widening = _find_widening(case, self._trust.earlier(case.change, case.governing), self._builder)
         return case.with_widening(widening) if widening else case
 
 
@@ -138,7 +139,7 @@ def _with_unchecked(verdict: Verdict, rule: str, error: MissingObjectError) -> V
     return verdict
 
 
-def find_widening(case: Case, earlier_plans: Iterable[Governing], builder: CaseBuilder) -> Widening | None:
+def _find_widening(case: Case, earlier_plans: Iterable[Governing], builder: CaseBuilder) -> Widening | None:
     """Return what the first of the earlier plans would refuse that the commit's own do not.
 
     One earlier plan that passes the commit is enough: the branch may have started from it, or be headed for it.
@@ -160,8 +161,8 @@ def find_widening(case: Case, earlier_plans: Iterable[Governing], builder: CaseB
 def _departures(case: Case) -> list[Finding]:
     """Judge the case by every rule, and return its errors, with those that are waived or made warnings."""
     verdict = judge(case, Options())
-    for error in verdict.unchecked.values():
-        raise error
+    if verdict.unchecked:
+        raise next(iter(verdict.unchecked.values()))
     return [finding for finding in verdict.findings if finding.severity != "warning" or finding.is_lowered]
 
 
@@ -175,7 +176,8 @@ def _is_unchanged(case: Case, earlier: Governing) -> bool:
             plans.update(other.plan for other in needed)
     if not all(case.catalog.reads_the_same(plan, earlier.catalog) for plan in plans):
         return False
-    given = (listed.given for scope in case.all_scopes for listed in scope.files if listed.given)
+    entries = chain.from_iterable(scope.files for scope in case.all_scopes)
+    given = (listed.given for listed in entries if listed.given)
     return all(case.given.entry(path) == earlier.given.entry(path) for path in given)
 
 

@@ -45,7 +45,8 @@ class Trust:
 
     def governing(self, change: Change) -> Governing:
         """Return the config and the plans that a commit of the range is held to."""
-        parent, bases = first_of(change.parents), self._bases_of(change)
+        parent = first_of(change.parents)
+        bases = self._bases_of(change)
         fixed_config, plans_from = self._overrides
         if plans_from:
             config = fixed_config or self._committed.config_at(plans_from)
@@ -71,7 +72,8 @@ class Trust:
     def _under(self, config: Config, change: Change, bases: Sequence[str]) -> Governing:
         """Return the config with the plans that count under it: the parent's, or those of the reviewed branches."""
         reviewed = self._reviewed(config, bases)
-        earlier_tips = [tip for tip in (self._tip_before(change, tip) for tip in reviewed or ()) if tip]
+        tips_before = (self._tip_before(change, tip) for tip in reviewed or ())
+        earlier_tips = list(filter(None, tips_before))
         return self._committed.governing(first_of(change.parents), config, reviewed, earlier_tips)
 
     def _tip_before(self, change: Change, tip: str) -> str | None:
@@ -116,8 +118,10 @@ class Trust:
         """Return the commits of both groups that are no ancestor of another. Within each group, none is."""
         if not some or some == others:
             return others
-        shared, is_ancestor = set(some).intersection(others), self._history.is_ancestor
-        own, new = ([oid for oid in group if oid not in shared] for group in (some, others))
+        is_ancestor = self._history.is_ancestor
+        shared = set(some).intersection(others)
+        own = [oid for oid in some if oid not in shared]
+        new = [oid for oid in others if oid not in shared]
         older = {oid for oid in own if any(is_ancestor(oid, other) for other in new)}
         older |= {oid for oid in new if any(is_ancestor(oid, other) for other in own)}
         return tuple(oid for oid in (*some, *new) if oid not in older)
@@ -173,8 +177,13 @@ class Trust:
             return None
         default = self._span.branches.default
         tips = reviewed_tips(config, self._span.before, default)
-        if self._span.is_clone and (missing := unseen_reviewed(config, self._span.before)):
-            raise _fetch_error(missing)
+        missing = unseen_reviewed(config, self._span.before) if self._span.is_clone else None
+        if missing:
+            fetch = fetch_command(missing if is_branch_name(missing) else "*")
+            raise OnplanError(
+                f"plans_from names {missing}, but this clone has no such branch. "
+                f"Run `{fetch}`; if the branch is gone, take it out of the config."
+            )
         if unseen := sorted(name for name in self._span.unseen if name in config.plans_from):
             self.notes["plans"] = f"this clone cannot see {unseen[0]}, so `plans_from` is left to the server"
             return None
@@ -184,11 +193,3 @@ class Trust:
             stand_in = [target.tip for target in self._targets] or bases
             return [*stand_in[:1], *tips.values()]
         return list(tips.values())
-
-
-def _fetch_error(unseen: str) -> OnplanError:
-    fetch = fetch_command(unseen if is_branch_name(unseen) else "*")
-    return OnplanError(
-        f"plans_from names {unseen}, but this clone has no such branch. "
-        f"Run `{fetch}`; if the branch is gone, take it out of the config."
-    )

@@ -1,7 +1,4 @@
-"""What a task binds its commit to: its files, numbers, edits and checks. Lines count from 1.
-
-A contract as plain data, for keeping it between runs.
-"""
+"""What a task binds its commit to: its files, numbers, edits and checks. Lines count from 1."""
 
 import marshal
 from collections.abc import Callable
@@ -156,7 +153,8 @@ class Contract:
         return not self.is_broken and bool(self.files or self.says_none)
 
 
-_RECORDS: dict[str, Callable[..., object]] = {
+# The fields of a contract that are lists of named tuples, which `marshal` takes only as plain ones.
+_ROW_TYPES: dict[str, Callable[..., object]] = {
     **dict.fromkeys(("files", "forbidden", "staged"), Listed),
     **dict.fromkeys(("unread", "bad_blocks", "faults"), Fault),
     "numbers": Number,
@@ -169,13 +167,17 @@ _RECORDS: dict[str, Callable[..., object]] = {
 
 def as_bytes(contract: Contract) -> bytes:
     """Return the contract in the form in which it is cached."""
-    fields = vars(contract).items()
-    return marshal.dumps({name: list(map(tuple, value)) if name in _RECORDS else value for name, value in fields})
+    fields = dict(vars(contract))
+    for name in _ROW_TYPES:
+        fields[name] = list(map(tuple, fields[name]))
+    return marshal.dumps(fields)
 
 
 def from_bytes(data: bytes) -> Contract:
     """Return the contract that `as_bytes` stored."""
+    fields = marshal.loads(data)
+    for name, row_type in _ROW_TYPES.items():
+        fields[name] = [row_type(*row) for row in fields[name]]
     contract = Contract()
-    for name, value in marshal.loads(data).items():
-        setattr(contract, name, [_RECORDS[name](*row) for row in value] if name in _RECORDS else value)
+    vars(contract).update(fields)
     return contract

@@ -76,9 +76,11 @@ class Task:
     @cached_property
     def contract(self) -> Contract:
         """What the task binds its commit to. If that cannot be read, the contract is broken and holds the fault."""
-        if self.cached_contract and (cached := self.cached_contract(self)):
+        cached = self.cached_contract(self) if self.cached_contract else None
+        if cached:
             return cached
-        contract, failure = Contract(), self.failure
+        contract = Contract()
+        failure = self.failure
         try:
             if not failure:
                 self._dialect.read_contract(self, contract)
@@ -106,8 +108,9 @@ class Task:
     @cached_property
     def listed_names(self) -> frozenset[str] | None:
         """File and folder names, one of which every path on its list has. None if an entry could match any name."""
-        written = (path for listed in self.contract.files for path in (listed.path, listed.written) if path)
-        names = frozenset(map(last_fixed_name, written))
+        paths = [listed.path for listed in self.contract.files if listed.path]
+        paths += (listed.written for listed in self.contract.files if listed.written)
+        names = frozenset(map(last_fixed_name, paths))
         return None if "" in names else names
 
     @cached_property
@@ -215,7 +218,7 @@ class Task:
 
     @property
     def summaries(self) -> Sequence[str]:
-        """The paths at which its tool may write the record of its end."""
+        """The paths at which its tool may write the summary that marks its end."""
         return self._dialect.summaries_of(self.plan)
 
     @property
@@ -240,14 +243,15 @@ class GivenFiles:
     """The files that some tasks are to copy, and all that lies in a folder of them."""
 
     def __init__(self, tasks: Iterable[Task]) -> None:
-        self._sources = {listed.given for task in tasks for listed in task.contract.files if listed.given}
+        self._sources: set[str] = set()
+        for task in tasks:
+            self._sources.update(listed.given for listed in task.contract.files if listed.given)
         self._folders = tuple(source for source in self._sources if source.endswith("/"))
 
     def __contains__(self, path: str) -> bool:
         return path in self._sources or path.startswith(self._folders)
 
 
-ContractReader = Callable[[Task, Contract], None]  # fills in the contract, which starts empty
 CachedContract = Callable[[Task], Contract | None]  # gives the contract that an earlier run read for a task, if any
 
 
@@ -255,7 +259,7 @@ class Dialect(NamedTuple):
     """A plan format: how it is read, and how its tasks differ from others. `Task` says what each field means."""
 
     name: str
-    read_contract: ContractReader
+    read_contract: Callable[[Task, Contract], None]  # fills in the contract, which starts empty
     # Both give no task for a file of another format. `find_declared` goes by a sure sign, such as the file's name, so
     # that of every dialect is tried before any `find`.
     find_declared: Callable[[Document], list[Task]] = lambda document: []

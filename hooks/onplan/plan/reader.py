@@ -1,4 +1,4 @@
-"""From a file's bytes to its tasks."""
+"""Reads a plan: from a file's bytes to its tasks, each with its id."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
@@ -30,9 +30,9 @@ def read_plan(
     Nothing in the file raises an error: a fault stays with its plan, where it blocks no other.
     `earlier` is another version of the file. If only ticks differ, its tasks are used again.
     """
-    if any(dialect.only_quotes_tasks(path) for dialect in DIALECTS):
-        return Plan(path, Reading([], []), status=front_status(decode(data)))
     text = decode(data)
+    if any(dialect.only_quotes_tasks(path) for dialect in DIALECTS):
+        return Plan(path, Reading([], []), status=front_status(text))
     failure = _size_fault(data, text)
     if failure:  # the start is still read, so that the plan's own commit is told why it cannot be judged
         text = text[:_START_LENGTH].rpartition("\n")[0]
@@ -41,7 +41,9 @@ def read_plan(
     document = _unticked_document(path, text)
     placed = partial(_placed, plan_name(path, plan_folders), log_path, failure, cached_contract)
     try:
-        tasks = find_tasks(document) or (find_plain_task(document) if failure else [])
+        tasks = find_tasks(document)
+        if failure and not tasks:
+            tasks = find_plain_task(document)
     except InputError as error:
         return Plan(path, Reading([], [fault_from(error)]))
     if placed(tasks):

@@ -1,14 +1,12 @@
 """Tells whether a file off a task's list is a companion: one that the listed change forces, such as its test.
 
-The names that a task's listed change adds, removes or declares anew. Another file that uses one had to follow it.
-
-Finds where a task's text names a file. It reads no sentence, so the language and the verb do not matter.
+The signs are the file's name, a mention of it in the task's text, and its use of a name that the listed change alters.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from string import ascii_letters, digits
 from typing import NamedTuple
 
@@ -27,15 +25,11 @@ _CALLER_SHARE = 2 / 3  # of its hunks, that must use such a name
 _CALLER_OTHER_LINES = 20  # the most that may change in its other hunks
 _MOST_SOURCES = 200
 _WORD = regex(r"[\w-]+")
-
-
 _NAME = regex(r"(?a)[A-Za-z_]\w{3,}")
 _OF_SEVERAL_WORDS = regex(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]")
 _DECLARED = regex(
     r"(?a)\b(?:def|fn|func|fun|function|class|struct|enum|interface|trait|type) (?:\([^()]{0,80}\) )?([A-Za-z_]\w{3,})"
 )
-
-
 # Only these join a name to its neighbours. Chinese or Japanese text puts no space around a path.
 _IN_A_WORD = frozenset(ascii_letters + digits + "_")
 _IN_A_PATH = "".join(_IN_A_WORD) + "./-"
@@ -69,18 +63,27 @@ class Texts:
         return all(line in remaining for line in self.old.splitlines())
 
 
-TextsOf = Callable[[str], Texts | None]  # by a path
+def as_texts(old: bytes, new: bytes) -> Texts | None:
+    """Return a file's two versions as text, or None if either is binary or past the limit."""
+    if max(len(old), len(new)) > limits.COMPANION_BYTES:
+        return None
+    texts = Texts(decode(old), decode(new))
+    return None if "\0" in texts.old or "\0" in texts.new else texts
+
+
+def stored_bytes(entry: Entry | None, blobs: Blobs) -> bytes:
+    """Return as much of a file that git holds as `as_texts` needs."""
+    return blobs.read(entry.oid, limits.COMPANION_BYTES) if entry and entry.is_file else b""
 
 
 class Companions:
     """Finds the companions of one task. `changed` has the listed paths that it changes; `texts_of` reads a path."""
 
-    def __init__(self, scope: Scope, changed: Iterable[str], texts_of: TextsOf) -> None:
+    def __init__(self, scope: Scope, changed: Iterable[str], texts_of: Callable[[str], Texts | None]) -> None:
         self._scope = scope
         self._texts_of = texts_of
-        self._named = NamedFiles(scope)
+        self._named = _NamedFiles(scope)
         self._sources = sorted(path for path in changed if _is_source(path))[:_MOST_SOURCES]
-        self._changed_names = ChangedNames(self._sources, texts_of, scope.tree.blobs)
 
     def sign(self, path: str, may_read: bool = True) -> Sign | None:
         """Return the surest sign that a new or modified file is a companion, or None if there is none.
@@ -90,15 +93,15 @@ class Companions:
         scope = self._scope
         if scope.rules_out(path):
             return None
-        if sign := next(self._by_name(path), None):
-            return sign
-        if may_read and (sign := next(self._by_content(path), None)):
+        signs = chain(self._by_name(path), self._by_content(path) if may_read else ())
+        if sign := next(signs, None):
             return sign
         open_line = scope.contract.open_line
         return Sign("an entry leaves the list open", open_line) if open_line else None
 
     def _by_name(self, path: str) -> Iterator[Sign]:
-        if file_kinds.is_test(path) and (tested := self._listed_by_stem.get(file_kinds.stem_of(path))):
+        tested = self._listed_by_stem.get(file_kinds.stem_of(path)) if file_kinds.is_test(path) else None
+        if tested:
             yield Sign(f"it is a test of {tested}")
         if line := self._named.line_of(path):
             yield Sign("the task's text names it", line)
@@ -106,8 +109,10 @@ class Companions:
             yield Sign(f"it is {kind}")
 
     def _by_content(self, path: str) -> Iterator[Sign]:
-        is_new, is_index = not self._scope.tree.entry(path), file_kinds.is_index(path)
-        if (is_new and not is_index) or (texts := self._texts_of(path)) is None:
+        is_new = not self._scope.tree.entry(path)
+        is_index = file_kinds.is_index(path)
+        texts = self._texts_of(path) if is_index or not is_new else None
+        if texts is None:
             return
         size = len(texts.differing_lines - {""})
         if is_index and size <= _INDEX_LINES and self._is_upkeep_of_index(texts, is_new):
@@ -129,22 +134,52 @@ class Companions:
         if not is_new and texts.keeps_every_line:
             return True
         mentions_a_file = not _stems_in("\n".join(texts.differing_lines)).isdisjoint(self._listed_by_stem)
-        return mentions_a_file or bool(self._changed_names.used_in(texts))
+        return mentions_a_file or bool(self._changed_name_in(texts))
 
     def _as_caller(self, texts: Texts) -> Iterator[Sign]:
-        usage = self._changed_names.usage_in(texts)
-        if usage and usage.using >= _CALLER_SHARE * usage.hunks and usage.other_lines <= _CALLER_OTHER_LINES:
-            yield Sign(f"most of its edits use a name that the listed change alters, such as {usage.name}")
+        """Yield a sign if most of the file's hunks use a changed name. Hunks with no name at all do not count."""
+        name = self._changed_name_in(texts)
+        if not name:
+            return
+        old, new = texts.old.split("\n"), texts.new.split("\n")
+        using = hunks = other_lines = 0
+        for old_start, removed, new_start, added in self._scope.tree.blobs.text_hunks(old, new):
+            lines = old[old_start : old_start + removed] + new[new_start : new_start + added]
+            names = _NAME.findall("\n".join(lines))
+            hunks += bool(names)
+            if self._changed_names.isdisjoint(names):
+                other_lines += removed + added
+            else:
+                using += 1
+        if using >= _CALLER_SHARE * hunks and other_lines <= _CALLER_OTHER_LINES:
+            yield Sign(f"most of its edits use a name that the listed change alters, such as {name}")
 
     def _as_existing_test(self, texts: Texts) -> Iterator[Sign]:
         words = _stems_in(texts.old) if self._sources else set()
         for source in self._sources:
             if file_kinds.stem_of(source) in words:
                 yield Sign(f"it is existing test code that refers to {source}")
-        if name := self._changed_names.used_in(texts):
+        if name := self._changed_name_in(texts):
             yield Sign(f"it is existing test code, and its edit uses {name}, which the listed change alters")
         if texts.keeps_every_line:
             yield Sign("it is existing test code that only gains lines")
+
+    def _changed_name_in(self, texts: Texts) -> str | None:
+        """Return the first of the changed names that another file's change uses, or None."""
+        used = _NAME.findall("\n".join(texts.differing_lines))
+        return min(self._changed_names.intersection(used), default=None)
+
+    @cached_property
+    def _changed_names(self) -> set[str]:
+        """The names that the listed change adds, removes or declares anew.
+
+        A single word such as `total` counts only if it is declared, as any file may have it.
+        """
+        names: set[str] = set()
+        for texts in filter(None, map(self._texts_of, self._sources)):
+            names.update(_DECLARED.findall("\n".join(texts.differing_lines)))
+            names.update(filter(_OF_SEVERAL_WORDS.search, _names_in(texts.old) ^ _names_in(texts.new)))
+        return names
 
     @cached_property
     def _listed_by_stem(self) -> dict[str, str]:
@@ -152,81 +187,27 @@ class Companions:
         return {file_kinds.stem_of(path): path for path in reversed(paths) if not file_kinds.is_test(path)}
 
 
-def _stems_in(text: str) -> set[str]:
-    return set(file_kinds.as_stem(" ".join(_WORD.findall(" ".join(set(text.split()))))).split(" "))
-
-
 def _is_source(path: str) -> bool:
     """Return False for tests, documents and what a tool makes. A change to those forces no other."""
     return not (file_kinds.is_test_code(path) or is_markdown(path) or file_kinds.made_by_a_tool(path))
 
 
-def as_texts(old: bytes, new: bytes) -> Texts | None:
-    """Return a file's two versions as text, or None if either is binary or past the limit."""
-    if max(len(old), len(new)) > limits.COMPANION_BYTES:
-        return None
-    texts = Texts(decode(old), decode(new))
-    return None if "\0" in texts.old or "\0" in texts.new else texts
-
-
-def stored_bytes(entry: Entry | None, blobs: Blobs) -> bytes:
-    """Return as much of a file that git holds as `as_texts` needs."""
-    return blobs.read(entry.oid, limits.COMPANION_BYTES) if entry and entry.is_file else b""
-
-
-class NameUse(NamedTuple):
-    """How many of a file's hunks use a changed name. `name` is one of those."""
-
-    name: str
-    using: int
-    hunks: int
-    other_lines: int  # that change in the hunks which use none
-
-
-class ChangedNames:
-    """The changed names of some source files."""
-
-    def __init__(self, sources: Sequence[str], texts_of: TextsOf, blobs: Blobs) -> None:
-        self._sources = sources
-        self._texts_of = texts_of
-        self._blobs = blobs
-
-    @cached_property
-    def _names(self) -> set[str]:
-        """The changed names. A single word such as `total` counts only if it is declared, as any file may have it."""
-        names: set[str] = set()
-        for texts in filter(None, map(self._texts_of, self._sources)):
-            names.update(_DECLARED.findall("\n".join(texts.differing_lines)))
-            names.update(filter(_OF_SEVERAL_WORDS.search, _names_in(texts.old) ^ _names_in(texts.new)))
-        return names
-
-    def used_in(self, texts: Texts) -> str | None:
-        """Return the first of the names that another file's change uses, or None."""
-        return min(self._names.intersection(_NAME.findall("\n".join(texts.differing_lines))), default=None)
-
-    def usage_in(self, texts: Texts) -> NameUse | None:
-        """Return how another file's change uses the names, or None if it uses none. Hunks with no name do not count."""
-        if not (used := self.used_in(texts)):
-            return None
-        old, new = texts.old.split("\n"), texts.new.split("\n")
-        using = hunks = other_lines = 0
-        for old_start, removed, new_start, added in self._blobs.text_hunks(old, new):
-            names = _NAME.findall("\n".join(old[old_start : old_start + removed] + new[new_start : new_start + added]))
-            hunks += bool(names)
-            if self._names.isdisjoint(names):
-                other_lines += removed + added
-            else:
-                using += 1
-        return NameUse(used, using, hunks, other_lines)
+def _stems_in(text: str) -> set[str]:
+    words = " ".join(_WORD.findall(_without_repeats(text)))
+    return set(file_kinds.as_stem(words).split(" "))
 
 
 def _names_in(text: str) -> set[str]:
-    """Return the names in a text. To drop its repeated words first is much quicker."""
-    return set(_NAME.findall(" ".join(set(text.split()))))
+    return set(_NAME.findall(_without_repeats(text)))
 
 
-class NamedFiles:
-    """The files that one task's text names, in its prose or in its code."""
+def _without_repeats(text: str) -> str:
+    """Return each word of the text once, which makes a search of it much quicker."""
+    return " ".join(set(text.split()))
+
+
+class _NamedFiles:
+    """The files that one task's text names, in prose or in code. No sentence is read, so any language will do."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
@@ -256,9 +237,12 @@ class NamedFiles:
 
     def _mentions(self, path: str) -> Iterator[tuple[int, str]]:
         """Yield each place where the file's name stands, and the path that is written there."""
-        text, name, end = self._text, name_of(path), 0
+        text = self._text
+        name = name_of(path)
+        end = 0
         for _ in range(_MOST_MENTIONS):
-            if (start := text.find(name, end)) < 0:
+            start = text.find(name, end)
+            if start < 0:
                 return
             end = start + len(name)
             if not _goes_on(text[end : end + 2]):

@@ -1,9 +1,4 @@
-"""What a file is by its name: a test, an index, generated, data, or bookkeeping.
-
-Lock files, which tools rewrite, and the manifests they follow.
-"""
-
-from typing import NamedTuple
+"""What a file is by its name: a test, an index, a lock file or its manifest, generated, data, or bookkeeping."""
 
 from onplan.base.paths import is_in_folder, name_of, words_of
 from onplan.base.text import regex
@@ -28,17 +23,24 @@ _INDEX_NAMES = (
     *("mod.rs", "lib.rs", "CMakeLists.txt", "meson.build", "BUILD.bazel"),
 )
 _PROJECT_ENDINGS = (".csproj", ".fsproj", ".vcxproj", ".sln", ".slnx", ".pbxproj", ".asmdef")
+_GENERATED_ENDINGS = (
+    *(".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".g.dart"),
+    *(".freezed.dart", ".Designer.cs", "ModelSnapshot.cs", ".gen.ts", ".gen.go", "_gen.go", ".generated.ts"),
+    *(".meta", ".uid", ".dll", ".so", ".dylib", ".wasm", ".bin"),
+)
+_TRANSLATION_ENDINGS = (
+    *(".po", ".pot", ".mo", ".arb", ".xlf", ".xliff", ".ftl", ".resx", ".resw", ".xcstrings", ".strings"),
+    "/strings.xml",
+)
 _TRANSLATION_FOLDERS = ("locale", "locales", "i18n", "l10n", "lang", "langs", "translations", "_locales")
 _DATA_ENDINGS = (".json", ".yaml", ".yml", ".toml", ".properties", ".xml")
 _LANGUAGE = regex(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
 _CHANGELOG = regex(
     r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_][\w-]*)?(?:\.(?:md|txt|rst|adoc))?"
 )
-_RECORDS = regex(
+_PROGRESS_NOTES = regex(
     r"(?i)(?:todo|done|completed|progress|status|state|roadmap|backlog|journal|notes|memory|version|authors)(?:\.(?:md|txt|rst))?"
 )
-
-
 _NODE = ("package.json",)
 _PYTHON = ("pyproject.toml",)
 MANIFESTS = {
@@ -70,36 +72,6 @@ MANIFESTS = {
 }
 
 
-class _ToolMade(NamedTuple):
-    """A kind of file that is rewritten when the code changes, and how its paths are known."""
-
-    words: str
-    endings: tuple[str, ...]
-    folders: tuple[str, ...]
-
-
-_TOOL_MADE = (
-    _ToolMade("a snapshot", (".snap", ".ambr", ".golden"), ("__snapshots__", "__image_snapshots__")),
-    _ToolMade(
-        "a generated file",
-        (
-            *(".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".g.dart"),
-            *(".freezed.dart", ".Designer.cs", "ModelSnapshot.cs", ".gen.ts", ".gen.go", "_gen.go", ".generated.ts"),
-            *(".meta", ".uid", ".dll", ".so", ".dylib", ".wasm", ".bin"),
-        ),
-        ("generated", "__generated__", "dist"),
-    ),
-    _ToolMade(
-        "a translation",
-        (
-            *(".po", ".pot", ".mo", ".arb", ".xlf", ".xliff", ".ftl", ".resx", ".resw", ".xcstrings", ".strings"),
-            "/strings.xml",
-        ),
-        (),
-    ),
-)
-
-
 def tool_pattern(path: str) -> str | None:
     """Return a pattern that covers the file and its like, if it is generated or is data."""
     folders = path.split("/")[:-1]
@@ -125,9 +97,8 @@ def stem_of(path: str) -> str:
     stem = as_stem(_TEST_MARKS.sub("", name.lstrip(".").partition(".")[0]))
     if stem not in _IN_EVERY_FOLDER:
         return stem
-    return next(
-        (as_stem(folder) for folder in reversed(folders) if folder.lower() not in (*_TEST_FOLDERS, "src")), stem
-    )
+    telling = [folder for folder in folders if folder.lower() not in (*_TEST_FOLDERS, "src")]
+    return as_stem(telling[-1]) if telling else stem
 
 
 def as_stem(word: str) -> str:
@@ -144,9 +115,12 @@ def made_by_a_tool(path: str) -> str | None:
     """Return words such as "a snapshot" for a file that only follows the code, or None for any other."""
     if is_lock_file(path):
         return "a lock file"
-    for kind in _TOOL_MADE:
-        if path.endswith(kind.endings) or is_in_folder(path, *kind.folders):
-            return kind.words
+    if path.endswith((".snap", ".ambr", ".golden")) or is_in_folder(path, "__snapshots__", "__image_snapshots__"):
+        return "a snapshot"
+    if path.endswith(_GENERATED_ENDINGS) or is_in_folder(path, "generated", "__generated__", "dist"):
+        return "a generated file"
+    if path.endswith(_TRANSLATION_ENDINGS):
+        return "a translation"
     # Such a folder also holds the code that loads the translations.
     is_text = path.endswith(_DATA_ENDINGS) or _LANGUAGE.fullmatch(name_of(path).partition(".")[0])
     return "a translation" if is_text and is_in_folder(path, *_TRANSLATION_FOLDERS) else None
@@ -159,15 +133,14 @@ def is_changelog(path: str) -> bool:
 def is_bookkeeping(path: str) -> bool:
     """Return True for a file that records work or that a tool rewrites, which no plan should have to list."""
     is_rewritten = is_lock_file(path) or path.endswith((".snap", ".ambr")) or name_of(path) == ".gitignore"
-    return is_rewritten or is_changelog(path) or bool(_RECORDS.fullmatch(name_of(path)))
+    return is_rewritten or is_changelog(path) or bool(_PROGRESS_NOTES.fullmatch(name_of(path)))
 
 
 def is_manifest_of(lock_name: str, path: str) -> bool:
     """Return True if the lock file follows that manifest, which is known by its name or else by its extension."""
     name = name_of(path)
-    return any(
-        name == known or (known.startswith(".") and name.endswith(known)) for known in MANIFESTS.get(lock_name, ())
-    )
+    manifests = MANIFESTS.get(lock_name, ())
+    return name in manifests or any(known.startswith(".") and name.endswith(known) for known in manifests)
 
 
 def is_lock_file(path: str) -> bool:

@@ -101,7 +101,7 @@ class Locator:
 
     def has_extension(self, extension: str) -> bool:
         """Return True if a file of the change or of the tree has a longer name that ends so."""
-        in_tree = (path for paths in paths_in(self._tree).by_folder.values() for path in paths)
+        in_tree = chain.from_iterable(paths_in(self._tree).by_folder.values())
         return any(path.endswith(extension) and name_of(path) != extension for path in chain(self._touched, in_tree))
 
     def _as_pattern(self, pattern: str) -> str:
@@ -133,7 +133,8 @@ class Locator:
         A bare name is beside the earlier path, unless only the root has it. A longer path is from the root, unless
         only a folder above the earlier path has it, or has its first folder.
         """
-        folder, rooted = folder_of(beside), self.from_project(written)
+        folder = folder_of(beside)
+        rooted = self.from_project(written)
         if "/" not in written:
             is_at_root = not self._exists(folder + written, listed) and self._exists(rooted, listed)
             return rooted if is_at_root else folder + written
@@ -151,12 +152,15 @@ class Locator:
 
     def _from_tail(self, listed: Listed, tail: str) -> str | None:
         """Return the whole path for one that is given from some folder, if the list or the tree leaves one reading."""
-        if not listed.required and len(in_list := self._written.longer_than(tail)) == 1:
+        in_list = [] if listed.required else self._written.longer_than(tail)
+        if len(in_list) == 1:
             return in_list[0]
         if self._has_change and not self._touched_by_end.longer_than(tail):
             return None
-        if listed.action != "create" and len(in_tree := self._own(paths_in(self._tree).by_end.longer_than(tail))) == 1:
-            return in_tree[0]
+        if listed.action != "create":
+            in_tree = self._without_given(paths_in(self._tree).by_end.longer_than(tail))
+            if len(in_tree) == 1:
+                return in_tree[0]
         return None if listed.action in ("modify", "delete") else self._new_file_from_tail(tail)
 
     def _new_file_from_tail(self, tail: str) -> str | None:
@@ -165,11 +169,11 @@ class Locator:
         if not folder or self._tree.entry(tail.partition("/")[0]):
             return None
         by_folder = paths_in(self._tree).by_folder
-        holding = (name for name, paths in by_folder.items() if "/" + folder in name and self._own(paths))
+        holding = (name for name, paths in by_folder.items() if "/" + folder in name and self._without_given(paths))
         roots = {name[: name.index("/" + folder) + 1] for name in holding}
         return roots.pop() + tail if len(roots) == 1 else None
 
-    def _own(self, paths: Collection[str]) -> list[str]:
+    def _without_given(self, paths: Collection[str]) -> list[str]:
         """Leave out the given files: each ends with the path of its copy, but is not what the plan means by that."""
         return [path for path in paths if not self._task.hands_over(path)]
 
@@ -186,7 +190,7 @@ class Locator:
         return folders_above(self._touched)
 
 
-class TreePaths:
+class _TreePaths:
     """The files of one tree at a time. A range asks about tree after tree, so only what differs is read."""
 
     def __init__(self) -> None:
@@ -206,7 +210,7 @@ class TreePaths:
         self._root = root
 
 
-def paths_in(tree: Tree) -> TreePaths:
+def paths_in(tree: Tree) -> _TreePaths:
     """Return the tree's paths. They are good only until the next call."""
     paths = _paths_of_repository(tree.blobs)
     paths.move_to(tree)
@@ -214,5 +218,5 @@ def paths_in(tree: Tree) -> TreePaths:
 
 
 @lru_cache(1)
-def _paths_of_repository(blobs: Blobs) -> TreePaths:
-    return TreePaths()
+def _paths_of_repository(blobs: Blobs) -> _TreePaths:
+    return _TreePaths()

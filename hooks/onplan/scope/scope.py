@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 
 from onplan.base.paths import Patterns, folder_of, has_tail, is_absolute, is_single_path, name_of
 from onplan.change import Tree
@@ -31,9 +32,9 @@ class Scope:
         self._locator = Locator(task, tree, touched, is_misread)
         self.extensions = list(filter(self._is_an_extension, self.contract.files))  # such as `.wasm`: no one file
         files = [self._resolved(listed) for listed in self.contract.files]
-        self.files = _merged(
-            [listed for listed in files if not listed.is_mention or not self._is_forbidden_mention(listed)]
-        )
+        # A path that an entry only mentions gives way to `Do not touch`.
+        files = [listed for listed in files if not (listed.is_mention and self._is_forbidden(listed.path))]
+        self.files = _merged(files)
         self._names = {listed.path: listed for listed in self.files}
         self._patterns = Patterns(self._names)
 
@@ -45,7 +46,7 @@ class Scope:
         return self._names.get(path)
 
     def grants(self, path: str) -> bool:
-        """Return True if the path is listed, or is a tool's record, a lock file, or named by a step or `git add`."""
+        """Return True if the path is listed, or is bookkeeping, a lock file, or named by a step or `git add`."""
         return self._is_plainly_granted(path) or (self._is_open_to(path) and bool(self._step_for(path)))
 
     def allows(self, path: str, config: Config) -> bool:
@@ -55,7 +56,7 @@ class Scope:
 
     def forbids(self, path: str) -> Listed | None:
         """Return the `Do not touch` entry that covers the path, unless the list names that very file."""
-        if not self.contract.forbidden or path in self._names or path not in self._all_forbidden:
+        if path in self._names or not self._is_forbidden(path):
             return None
         return next((listed for listed, patterns in self._forbidden if path in patterns), None)
 
@@ -118,7 +119,7 @@ class Scope:
         return found
 
     def is_among_plans(self, path: str, config: Config) -> bool:
-        """Return True for a plan, a file that stands among the plans, or a record that the plan's tool keeps."""
+        """Return True for a plan, a file that stands among the plans, or the bookkeeping of the plan's tool."""
         return path in config.plans or path == self.task.plan or self.task.is_bookkeeping(path)
 
     def path_of(self, written: str) -> str:
@@ -139,9 +140,8 @@ class Scope:
             return False
         return self._locator.has_extension(name)
 
-    def _is_forbidden_mention(self, mention: Listed) -> bool:
-        """A path that an entry only mentions gives way to `Do not touch`."""
-        return bool(self.contract.forbidden) and mention.path in self._all_forbidden
+    def _is_forbidden(self, path: str) -> bool:
+        return bool(self.contract.forbidden) and path in self._all_forbidden
 
     def _is_own_log(self, path: str, config: Config) -> bool:
         """A subproject's task may also be the one that starts the subproject's log."""
@@ -166,7 +166,7 @@ class Scope:
 
     @cached_property
     def _all_forbidden(self) -> Patterns:
-        return Patterns(pattern for _, patterns in self._forbidden for pattern in patterns.patterns)
+        return Patterns(chain.from_iterable(patterns.patterns for _, patterns in self._forbidden))
 
     def _forbidden_patterns(self, written: str) -> Patterns:
         path = self._locator.from_absolute(written) if is_absolute(written) else self._locator.from_project(written)
@@ -197,8 +197,11 @@ class Scope:
         if not root:
             return self._locator.from_project(path) == path  # else it speaks of the subproject's file of that name
         # It may give a path from a folder that the list makes plain, or the bare name of a file beside listed ones.
-        neighbours = [*self._names, *([step.beside] if step.beside else [])]
-        is_beside = any(name.startswith(root) if "/" in step.path else folder_of(name) == root for name in neighbours)
+        neighbours = [*self._names, step.beside] if step.beside else list(self._names)
+        if "/" in step.path:
+            is_beside = any(name.startswith(root) for name in neighbours)
+        else:
+            is_beside = root in map(folder_of, neighbours)
         return (is_beside and not self.tree.entry(step.path)) or self._locator.locate(step) == path
 
     def _follows_manifest(self, path: str) -> bool:
@@ -217,7 +220,8 @@ class Scope:
             return listed._replace(required=False)
         if path == listed.path and not listed.given and not listed.moved_from and can_be_committed(path):
             return listed
-        if path != listed.path and (entry := self.tree.entry(path)) and entry.is_submodule:
+        entry = self.tree.entry(path) if path != listed.path else None
+        if entry and entry.is_submodule:
             return Listed(path, "any", listed.required, listed.line)
         given = self._given_source(listed, path)
         is_required = listed.required and (bool(given) or not listed.is_mention)
@@ -234,7 +238,8 @@ class Scope:
             return None
         source = self._locator.from_project(listed.given)
         if source.endswith("/") and is_single_path(path):
-            nested, flat = source + path.removeprefix(self._locator.project), source + name_of(path)
+            nested = source + path.removeprefix(self._locator.project)
+            flat = source + name_of(path)
             source = flat if not self.tree.entry(nested) and self.tree.entry(flat) else nested
         return None if listed.is_given_if_there and not self.tree.entry(source) else source
 
@@ -249,7 +254,8 @@ def _merged(files: list[Listed]) -> list[Listed]:
     found: dict[str, Listed] = {}
     for listed in files:
         if first := found.get(listed.path):
-            required, given = first.required or listed.required, first.given or listed.given
+            required = first.required or listed.required
+            given = first.given or listed.given
             found[listed.path] = first._replace(action=_joint_action(first, listed), required=required, given=given)
         else:
             found[listed.path] = listed

@@ -24,8 +24,11 @@ class ListedPaths:
 
     def shared_with(self, scope: Scope) -> tuple[str, Task] | None:
         """Return a path that the scope's task shares with another task here, and that task."""
-        shared = (pair for path in self._paths_of(scope) for pair in self._overlaps(path))
-        return next(((path, task) for path, task in shared if task.key != scope.task.key), None)
+        for own in self._paths_of(scope):
+            for path, task in self._overlaps(own):
+                if task.key != scope.task.key:
+                    return path, task
+        return None
 
     def _paths_of(self, scope: Scope) -> list[str]:
         return [listed.path for listed in scope.files if not self._is_log(listed.path)]
@@ -36,7 +39,9 @@ class ListedPaths:
             yield from ((path, task) for _, patterns, task in self._patterns if path in patterns)
             return
         own = Patterns([path])
-        yield from ((file, task) for file, tasks in self._files.items() if file in own for task in tasks)
+        for file, tasks in self._files.items():
+            if file in own:
+                yield from ((file, task) for task in tasks)
         yield from ((path, task) for other, _, task in self._patterns if _may_match_one_file(path, other))
 
 

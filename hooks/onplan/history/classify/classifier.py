@@ -164,9 +164,8 @@ class Classifier:
         """Classify each commit that the body may list, and each trailer that stands outside those."""
         are_commits = self._lists_commits
         lines = self._message.listed_subjects
-        names_a_subject = catalog.with_subjects([*lines, *map(without_forge_marks, lines)])
         items = []
-        if names_a_subject or are_commits:
+        if are_commits or any(map(catalog.with_subject, {*lines, *map(without_forge_marks, lines)})):
             for message, form in body_items(self._message):
                 if form == "commit" and are_commits:
                     items.append(SquashItem(message, self._naming_of(message).by_words(catalog), is_commit=True))
@@ -293,7 +292,7 @@ def _earlier_task(task: Task, now: Catalog, earlier: Catalog, commits: TaskCommi
     for name in task.names:
         namesakes += earlier.lookup(name)
     # One whose subject is still planned has not been replaced, whatever has become of its id.
-    same_id = [old for old in earlier.by_id(task.id) if not now.with_subjects(list(old.subjects))]
+    same_id = [old for old in earlier.by_id(task.id) if not any(map(now.with_subject, old.subjects))]
     for old in [*earlier.plan(task.plan).tasks, *namesakes, *same_id]:
         if is_same_task(tie_to(old), task, now):
             return old

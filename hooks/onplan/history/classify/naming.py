@@ -164,7 +164,8 @@ class Naming:
         """Return the tasks that the subject names in the first dialect that knows any, else those of the trailers."""
         meanings: list[list[Task]] = []  # for each name, the tasks that have it
         for names in commit_names(subject, self._message.body):
-            if meanings := list(catalog.named(names).values()):
+            meanings = [tasks for tasks in map(catalog.lookup, dict.fromkeys(names)) if tasks]
+            if meanings:
                 break
         if meanings and meanings[0][0].has_number_of_its_plan_only:
             return self._within_one_plan(list(chain(*meanings)), catalog)
