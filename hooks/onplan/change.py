@@ -275,7 +275,11 @@ class Change:
         if file.moved_to or old == new or any(blobs.measure(oid).is_binary_to_git for oid in (old, new) if oid):
             return 0, 0
         if old and new:
-            return self._counts_by_git(file) or self._count_hunks(file, old, new)
+            if counts := self._counts_by_git(file):
+                return counts
+            hunks = blobs.hunks(old, new)
+            file.counts = sum(hunk.added for hunk in hunks), sum(hunk.removed for hunk in hunks)
+            return file.counts
         added = blobs.measure(new).git_lines if new else 0
         removed = blobs.measure(old).git_lines if old else 0
         return added, removed
@@ -284,11 +288,6 @@ class Change:
         if not file.counts and self._count_lines:
             self._count_lines()
             self._count_lines = None
-        return file.counts
-
-    def _count_hunks(self, file: FileChange, old: str, new: str) -> tuple[int, int]:
-        hunks = self.before.blobs.hunks(old, new)
-        file.counts = sum(hunk.added for hunk in hunks), sum(hunk.removed for hunk in hunks)
         return file.counts
 
 

@@ -101,9 +101,14 @@ class _WrittenList:
 
     def wrong_file_counts(self) -> Iterator[Fault]:
         """Yield a fault for each count of changed files that no commit within the list could have."""
+        required = [listed for listed in self._contract.files if listed.required]
+        count = len({listed.path for listed in required if not listed.is_mention})
+        # Git counts a rename as one file, and any deletion and creation may turn out to be one.
+        actions = [listed.action for listed in required]
+        fewest = count - min(actions.count("create"), actions.count("delete"))
         for total in self._contract.numbers:
-            if total.what == "files" and (total.value < self._fewest_files() or self._is_too_many(total)):
-                problem = f"the stat counts {total.value} changed files, but the list requires {self._required_count}"
+            if total.what == "files" and (total.value < fewest or self._is_too_many(total)):
+                problem = f"the stat counts {total.value} changed files, but the list requires {count}"
                 yield Fault(problem, _MAKE_THEM_AGREE, total.line)
 
     def _may_list(self, path: str) -> bool:
@@ -112,15 +117,6 @@ class _WrittenList:
             return True
         tail = path[3:] if path.startswith("...") else "/" + path
         return any(name.endswith(tail) or path.endswith("/" + name) or is_absolute(name) for name in self._names)
-
-    @property
-    def _required_count(self) -> int:
-        return len({listed.path for listed in self._contract.files if listed.required and not listed.is_mention})
-
-    def _fewest_files(self) -> int:
-        # Git counts a rename as one file, and any deletion and creation may turn out to be one.
-        actions = [listed.action for listed in self._contract.files if listed.required]
-        return self._required_count - min(actions.count("create"), actions.count("delete"))
 
     def _is_too_many(self, total: Number) -> bool:
         has_no_upper_bound = self._config.allow.patterns or not all(map(is_single_path, self._names))

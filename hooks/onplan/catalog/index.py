@@ -3,6 +3,7 @@
 import marshal
 from collections.abc import Mapping
 from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple
 
 from onplan.base import limits
@@ -97,6 +98,7 @@ class PlanIndex:
         self._parsed_bytes = 0
         self._open: dict[_Version, _Parsed] = {}
         self._last_read: dict[str, _Version] = {}  # for each path
+        self._cache_key = "folders-" + ascii(self.folders).encode().hex()  # since ids depend on them
         cached_for, cached = cache.load() if cache else (None, b"")
         if cached_for == self._cache_key:
             for version, fields in marshal.loads(cached).items():
@@ -170,25 +172,13 @@ class PlanIndex:
         plan = parsed.plan
         if plan.reading.is_plain_or_no_plan:
             return _Indexed([], [*possible_keys(plan.path, plan_name(plan.path, self.folders)), MAY_HAVE_TASKS])
-        indexed = _Indexed([], [*parsed.tasks_by_key, *_keys_of_plan(plan)])
-        for task in plan.tasks:
-            indexed.subjects.extend(task.subjects)
-        return indexed
-
-    @property
-    def _cache_key(self) -> str:
-        """A cache is good only for the same plan folders, since ids depend on them."""
-        return "folders-" + ascii(self.folders).encode().hex()
+        if not plan.tasks:
+            return _Indexed([], [FAULTY] if plan.faults else [])
+        subjects = list(chain.from_iterable(task.subjects for task in plan.tasks))
+        keys = [*parsed.tasks_by_key, MAY_HAVE_TASKS]
+        return _Indexed(subjects, [*keys, GOVERNS] if plan.governs else keys)
 
     def _add(self, version: _Version, indexed: _Indexed) -> None:
         self.indexed[version] = indexed
         for key in indexed.keys:
             self.by_key.setdefault(key, []).append(version)
-
-
-def _keys_of_plan(plan: Plan) -> list[str]:
-    if plan.governs:
-        return [MAY_HAVE_TASKS, GOVERNS]
-    if plan.tasks:
-        return [MAY_HAVE_TASKS]
-    return [FAULTY] if plan.faults else []

@@ -197,8 +197,7 @@ class _Titles:
     def __init__(self, by_title: dict[str, list[str]], commit_count: int) -> None:
         self.commit_count = commit_count  # how many were loaded when it was made
         self._by_title = by_title
-        self._all = Subjects(list(by_title))
-        self._like_any = cache(partial(self._all.like, least=NEAR_MISS))
+        self._like_any = cache(partial(Subjects(list(by_title)).like, least=NEAR_MISS))
         self._unplanned: dict[Catalog, Subjects] = {}
         self._asked: Counter[int] = Counter()
 

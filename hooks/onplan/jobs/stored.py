@@ -113,9 +113,7 @@ class RangeCheck:
         if not change.commit:
             return placement
         branch = self._span.pushed_to.get(change.commit, placement.branch)
-        return placement._replace(
-            branch=branch, is_carried=change.commit in self._merged_in, target=self._trust.landing
-        )
+        return placement._replace(branch=branch, is_carried=change.commit in self._merged_in, target=self.landing)
 
     def _with_widening(self, case: Case, options: Options) -> Case:
         if case.kind not in TABLE["plan-widened"].kinds or not options.runs("plan-widened", case.config):

@@ -174,7 +174,7 @@ class Locator:
         return roots.pop() + tail if len(roots) == 1 else None
 
     def _without_given(self, paths: Collection[str]) -> list[str]:
-        """Leave out the given files: each ends with the path of its copy, but is not what the plan means by that."""
+        """Return the paths less the given files. Each ends with its copy's path, but is not what the plan means."""
         return [path for path in paths if not self._task.hands_over(path)]
 
     @cached_property

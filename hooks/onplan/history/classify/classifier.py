@@ -7,14 +7,7 @@ from functools import cached_property
 
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change
-from onplan.history.classify.identity import (
-    Attribution,
-    Identity,
-    SquashItem,
-    attribution_by_subject,
-    attributions_to,
-    merged,
-)
+from onplan.history.classify.identity import Attribution, Identity, SquashItem, attributions_to, merged
 from onplan.history.classify.naming import Chooser, Naming
 from onplan.history.classify.planning import is_exempt, work_paths, written_plans
 from onplan.history.classify.replays import find_backport, find_revert
@@ -250,7 +243,7 @@ class Classifier:
         nearest = [found.task for found in near if found.score == near[0].score]
         task = self._chooser.best(nearest)[0]
         subject = next(found.subject for found in near if found.task.key == task.key)
-        return Identity("task", (attribution_by_subject(task, subject),), "near miss")
+        return Identity("task", (Attribution.by_subject(task, subject),), "near miss")
 
 
 def recently_finished_covering(change: Change, commits: TaskCommits) -> list[Task]:

@@ -28,6 +28,11 @@ class Attribution(NamedTuple):
     task: Task
     subjects: tuple[str, ...] = ()
 
+    @classmethod
+    def by_subject(cls, task: Task, subject: str) -> "Attribution":
+        """Return an attribution to the task with the subject, spelled as its plan has it."""
+        return cls(task, (task.planned_subject(subject) or subject,))
+
 
 class Squash(NamedTuple):
     """What a squash holds besides the commits of its tasks."""
@@ -95,8 +100,3 @@ def merged(attributions: Iterable[Attribution]) -> tuple[Attribution, ...]:
 def attributions_to(tasks: Iterable[Task]) -> tuple[Attribution, ...]:
     """Return an attribution to each task, with no subject used."""
     return merged(map(Attribution, tasks))
-
-
-def attribution_by_subject(task: Task, subject: str) -> Attribution:
-    """Return an attribution to the task with the subject, spelled as its plan has it."""
-    return Attribution(task, (task.planned_subject(subject) or subject,))

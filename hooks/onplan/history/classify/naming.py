@@ -10,15 +10,7 @@ from itertools import chain
 from onplan.base.paths import is_archived
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change
-from onplan.history.classify.identity import (
-    Attribution,
-    Doubt,
-    Identity,
-    Squash,
-    attribution_by_subject,
-    attributions_to,
-    merged,
-)
+from onplan.history.classify.identity import Attribution, Doubt, Identity, Squash, attributions_to, merged
 from onplan.history.likeness import shared_words
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
@@ -48,6 +40,7 @@ class Naming:
         self._catalog = commits.catalog
         self._chooser = chooser
         self._is_stored = is_stored
+        self.follow_up_doubt: Doubt | None = None if commits.config.follow_ups else "no follow-ups"
 
     def by_title(self, catalog: Catalog, only: Task | None = None) -> Identity | None:
         """The subject is a task's, as it stands or less a forge's marks."""
@@ -59,13 +52,13 @@ class Naming:
         if len(best) != 1:
             return _draw(best) if best else None
         squash = None if subject == self._message.subject else Squash()
-        return Identity("task", (attribution_by_subject(best[0], subject),), squash=squash)
+        return Identity("task", (Attribution.by_subject(best[0], subject),), squash=squash)
 
     def by_first_task(self, catalog: Catalog) -> Identity | None:
         """As `by_title`, but a draw goes to the first task: the rest of a squash is still to be judged."""
         titled = self.by_title(catalog)
         if titled and titled.rivals:
-            return Identity("task", (attribution_by_subject(titled.rivals[0], self._bare_subject),))
+            return Identity("task", (Attribution.by_subject(titled.rivals[0], self._bare_subject),))
         return titled
 
     def by_trailer_or_fixup(self) -> Identity | None:
@@ -104,10 +97,6 @@ class Naming:
             attributions.append(Attribution(task, (closest,) if closest else ()))
         is_reworded = any(attribution.subjects for attribution in attributions)
         return Identity("task", merged(attributions), "reworded" if is_reworded else None)
-
-    @property
-    def follow_up_doubt(self) -> Doubt | None:
-        return None if self._config.follow_ups else "no follow-ups"
 
     def _fixup(self) -> Identity | None:
         """The subject is `fixup! SUBJECT`, for a subject that a task plans."""

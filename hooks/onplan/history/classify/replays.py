@@ -208,6 +208,7 @@ class RevertSearch:
         self._named_by_id = self._ancestors(_by_id(history, nomination))
 
     def run(self, check: ReplayCheck) -> Replayed | None:
+        """Return the first try that the check bears out."""
         found = check.without_conflict(self._undoing_each(self._redone())) or check.best(self._nominated_steps())
         if found:
             return found

@@ -199,6 +199,7 @@ class _SquashTasks:
         self._chooser = chooser
         self._new_rows = chooser.new_rows
         self._catalog = catalog
+        self._may_follow_up = self._config.follow_ups or self._config.level("subject") != "error"
 
     def landed_commits(self, item: SquashItem) -> Iterator[str]:
         """Yield the commits that the item's planned subjects have already."""
@@ -232,11 +233,6 @@ class _SquashTasks:
             tasks += self._chooser.best(still_open)[:1]
         tasks = [task for task in tasks if not self._is_only_its_old_row(task)]
         return tasks if len(tasks) > 1 else []
-
-    def _is_only_its_old_row(self, task: Task) -> bool:
-        """Return True if a reverted task's work is not back. Git's union merge can bring its row back in a rebase."""
-        is_there = all(path in self._change.files for path in self._required_paths(task))
-        return not is_there and self._commits.was_reverted(task)
 
     def is_missing(self, item: SquashItem) -> bool:
         """Return True if the item is a task's commit, and the change does not have that task's work."""
@@ -288,9 +284,10 @@ class _SquashTasks:
         has_waiver = any(waiver.rule == "subject" and waiver.reason for waiver in item.message.waivers)
         return has_waiver and self._config.can_waive("subject")
 
-    @property
-    def _may_follow_up(self) -> bool:
-        return self._config.follow_ups or self._config.level("subject") != "error"
+    def _is_only_its_old_row(self, task: Task) -> bool:
+        """Return True if a reverted task's work is not back. Git's union merge can bring its row back in a rebase."""
+        is_there = all(path in self._change.files for path in self._required_paths(task))
+        return not is_there and self._commits.was_reverted(task)
 
     def _would_pass(self, item: SquashItem) -> bool:
         """Return True if the rule `subject` would have let the item through, as a commit of its own."""
