@@ -14,7 +14,7 @@ from onplan.jobs.governing import Overrides
 from onplan.jobs.ranges import Range
 from onplan.jobs.stored import Progress, RangeCheck
 from onplan.judge import Options
-from onplan.scope.file_kinds import is_bookkeeping, tool_pattern
+from onplan.scope.file_kinds import is_upkeep, tool_pattern
 from onplan.verdict import RULES, Finding, Report, Verdict
 
 _NOISY_TASKS = 3  # a path that strays in this many tasks is no accident
@@ -60,7 +60,7 @@ class Audit:
 
     def often_missed(self) -> dict[str, int]:
         """Return the source files that stray in several tasks, and in how many. The plans should list them."""
-        return {path: tasks for path, tasks in self._frequent_strays().items() if not is_bookkeeping(path)}
+        return {path: tasks for path, tasks in self._frequent_strays().items() if not is_upkeep(path)}
 
     def _frequent_strays(self) -> dict[str, int]:
         """Return the paths that stray in several tasks, and in how many, most frequent first."""
@@ -74,7 +74,7 @@ class Audit:
     def suggestion(self) -> dict[str, object]:
         """Return config keys that would quiet the most frequent refusals under the team's own config."""
         config: dict[str, object] = {}
-        allow = list(filter(is_bookkeeping, self._frequent_strays()))[:_MOST_PATHS]
+        allow = list(filter(is_upkeep, self._frequent_strays()))[:_MOST_PATHS]
         if allow and self._refuses("scope"):
             config["allow"] = [*self._config.allow.patterns, *allow]
         line_limit, still_too_long = self._suggested_line_limit()
@@ -94,7 +94,7 @@ class Audit:
         for finding in chain.from_iterable(map(departures, self.verdicts)):
             if finding.rule != "line-limit" or not finding.path:
                 continue
-            pattern = finding.path if is_bookkeeping(finding.path) else tool_pattern(finding.path)
+            pattern = finding.path if is_upkeep(finding.path) else tool_pattern(finding.path)
             if pattern:
                 patterns.add(pattern)
             else:

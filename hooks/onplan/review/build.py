@@ -28,7 +28,7 @@ from onplan.review.diffs import DiffQueue, FileDiff
 from onplan.review.model import Note, Review, TaskEvent, TaskReview, Work
 from onplan.review.plan_code import CodeBlock, PlanCode, unheld_items
 from onplan.review.task_notes import DictatedLines, broken_checks, unmet_must_haves
-from onplan.review.whole_files import PlannedFiles, WholeFile
+from onplan.review.whole_files import WholeFile, WholeTexts
 from onplan.rules.case import REPLAYED, WORK, Case
 from onplan.scope.file_kinds import is_lock_file
 from onplan.scope.scope import Scope
@@ -203,7 +203,7 @@ class _CommitReading:
 
     def _planned_whole(self, case: Case, queue: DiffQueue) -> Iterator[WholeFile]:
         """Yield the comparisons for the files that the plan settles, and drop the remarks on what it asks for."""
-        planned = PlannedFiles(case)
+        planned = WholeTexts(case)
         all_listed = chain.from_iterable(scope.files for scope in self._scopes)
         moves = {(listed.moved_from, listed.path) for listed in all_listed}
         for diff in self._diffs:

@@ -15,7 +15,7 @@ from onplan.rules.exact_edits import apply_edits, starting_version
 from onplan.rules.given_files import copies_due
 
 
-class PlannedFiles:
+class WholeTexts:
     """The files of one commit whose whole text its tasks give."""
 
     def __init__(self, case: Case) -> None:

@@ -130,7 +130,7 @@ def is_changelog(path: str) -> bool:
     return bool(_CHANGELOG.fullmatch(name_of(path)))
 
 
-def is_bookkeeping(path: str) -> bool:
+def is_upkeep(path: str) -> bool:
     """Return True for a file that records work or that a tool rewrites, which no plan should have to list."""
     is_rewritten = is_lock_file(path) or path.endswith((".snap", ".ambr")) or name_of(path) == ".gitignore"
     return is_rewritten or is_changelog(path) or bool(_PROGRESS_NOTES.fullmatch(name_of(path)))
