@@ -62,6 +62,17 @@ class Task:
         self.log_row_line = log_row.line if log_row else None
         self.failure = failure  # why it cannot be read any further
 
+        # What its format says of it.
+        self.format_name = dialect.name
+        self.governs = dialect.governs  # it also bears on commits that do not name it, as all but a plain plan's do
+        self.is_open_ended = dialect.is_open_ended  # it takes any number of commits, so none is surely its last
+        self.has_exact_list = dialect.lists == "exact"  # written for onplan, so what cannot be read there is a fault
+        self.list_is_a_hint = dialect.lists == "hint"  # not meant to be complete
+        self.has_number_of_its_plan_only = dialect.numbers_restart  # other plans have a task of the same number
+        self.is_named_by_its_tick = dialect.is_named_by_its_tick  # it is one box, and a commit that ticks it is its own
+        self.is_card = dialect.has_cards  # on a board, where any task may file a card or change one's status
+        self.has_bookkeeping = bool(dialect.bookkeeping or dialect.bookkeeping_beside)
+
         # Set by `blocks.py`, and by the dialect that reads our front matter.
         self.blocks: list[Fence] = []  # its `onplan` blocks
         self.stray_blocks: Sequence[Fault] = ()  # those of its plan that no task can be held to
@@ -119,20 +130,6 @@ class Task:
         return TaskKey(self.id, self.plan, self.line)
 
     @property
-    def format_name(self) -> str:
-        return self._dialect.name
-
-    @property
-    def governs(self) -> bool:
-        """Whether it also bears on commits that do not name it, as all but the task of a plain plan do."""
-        return self._dialect.governs
-
-    @property
-    def is_open_ended(self) -> bool:
-        """Whether it takes any number of commits, so that no commit is surely its last."""
-        return self._dialect.is_open_ended
-
-    @property
     def has_fixed_subjects(self) -> bool:
         """Whether its commits must have the subjects that it plans. In some formats those are only examples."""
         return bool(self.subjects) and not self.is_open_ended
@@ -142,34 +139,9 @@ class Task:
         return self.is_open_ended or len(self.subjects) > 1
 
     @property
-    def has_exact_list(self) -> bool:
-        """Whether its list was written for onplan to check, so that what cannot be read there is a fault."""
-        return self._dialect.lists == "exact"
-
-    @property
-    def list_is_a_hint(self) -> bool:
-        """Whether its list is not meant to be complete."""
-        return self._dialect.lists == "hint"
-
-    @property
     def needs_a_list(self) -> bool:
         """Whether it is at fault without a file list. In some formats, a task that plans no commit is a mere step."""
         return bool(self.subjects) or not self._dialect.has_steps_without_commits
-
-    @property
-    def has_number_of_its_plan_only(self) -> bool:
-        """Whether every plan of its format counts from the same number, so that the number alone names no task."""
-        return self._dialect.numbers_restart
-
-    @property
-    def is_named_by_its_tick(self) -> bool:
-        """Whether it is one check box, so that a commit which ticks it is its commit."""
-        return self._dialect.is_named_by_its_tick
-
-    @property
-    def is_card(self) -> bool:
-        """Whether it is a card on a board, where any task may file a card or change one's status."""
-        return self._dialect.has_cards
 
     @property
     def how_to_name(self) -> str:
@@ -184,11 +156,6 @@ class Task:
     def fits_branch(self, branch: str) -> bool:
         """Return True if the branch is named for this task."""
         return self._dialect.fits_branch(self, branch)
-
-    @property
-    def has_bookkeeping(self) -> bool:
-        """Whether its tool keeps files of its own in the repository."""
-        return bool(self._dialect.bookkeeping or self._dialect.bookkeeping_beside)
 
     def is_bookkeeping(self, path: str) -> bool:
         """Return True for a file that its tool keeps. A plan whose list is only a hint is one itself."""

@@ -1,21 +1,37 @@
-"""Fits a first config to a repository: the tightest that keeps `scope` an error and would rarely have refused more."""
+"""Fits a first config to a repository: the tightest that keeps `scope` an error and would rarely have refused more.
 
+It also finds the routine commits in the history, and the narrow `exempt` entries that would let the next ones through.
+"""
+
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from onplan.audit import Audit, departures
 from onplan.base.disk import read_if_present
 from onplan.base.encoding import decode
 from onplan.base.errors import MissingObjectError
-from onplan.base.paths import Patterns, name_of
-from onplan.base.text import counted, first_few
+from onplan.base.paths import Patterns, folder_of, name_of
+from onplan.base.text import counted, first_few, regex
 from onplan.change import Change, Entry
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository
-from onplan.integrations.setup.routine import find_routines
 from onplan.rules.line_limit import is_excluded
-from onplan.scope.file_kinds import is_changelog, tool_pattern
+from onplan.scope.file_kinds import MANIFESTS, is_changelog, is_lock_file, is_manifest_of, tool_pattern
+
+_VERSION_FILE = regex(
+    r"(?i)(?:_{0,2}(?:version|about)_{0,2}(?:\.\w+)?|\.release-please-manifest\.json|(?:plugin|marketplace|manifest)\.json"
+    r"|[\w-]*extension\.json|chart\.yaml|setup\.(?:py|cfg)|citation\.cff|gradle\.properties|pom\.xml|tauri\.conf\.json)$"
+)
+_DEPENDENCY_FILE = regex(
+    r"(?i)(?:(?:requirements|constraints)[\w.-]*\.(?:txt|in)|pom\.xml|dockerfile|\.pre-commit-config\.yaml)$"
+)
+_MOST_VERSION_LINES = 4
+
+
+_PREFIX = r"(\w+(\([\w./ -]+\))?!?: )?"
+
 
 _LIMITS = (500, 800, 1000, 1500, 2000)
 _RARELY = 0.01  # of commits, for each rule
@@ -23,6 +39,74 @@ _MOST_FILES_OVER = 0.05  # of the tree's files, when its history is too short to
 _EVIDENCE = 30  # commits that a rule must have applied to, before history counts as showing anything
 _MAY_TIGHTEN = ("plan", "subject", "plan-edit", "diff-stat", "once", "order")
 _MEASURED_FILES = 5_000
+
+
+class _Kind(NamedTuple):
+    """A kind of routine commit, known by its subject and by the files that it changes."""
+
+    name: str
+    subject: str | None  # a regular expression
+    is_its_file: Callable[[Change, str], bool]
+
+
+class Routine(NamedTuple):
+    """The commits of one kind in a history: how many there are, and the paths that they changed."""
+
+    name: str
+    commits: int
+    paths: list[str]
+    subject: str | None
+
+
+def _is_manifest(path: str) -> bool:
+    return is_lock_file(path) or any(is_manifest_of(lock, path) for lock in MANIFESTS)
+
+
+def _is_dependency_file(change: Change, path: str) -> bool:
+    return _is_manifest(path) or bool(_DEPENDENCY_FILE.match(name_of(path))) or folder_of(path) == ".github/workflows/"
+
+
+def _is_release_file(change: Change, path: str) -> bool:
+    if _is_manifest(path) or is_changelog(path) or _VERSION_FILE.match(name_of(path)):
+        return True
+    file = change.files[path]  # a package may keep its version in its top module
+    is_top_module = name_of(path) == "__init__.py" and file.action == "modify"
+    return is_top_module and sum(change.line_counts(file)) <= _MOST_VERSION_LINES
+
+
+_KINDS = (
+    _Kind(
+        "dependency bump",
+        rf"(?i)^(\w+\(deps(-dev)?\)!?: |deps: |{_PREFIX}(bump \S+ from |bump the .+ group|(bump|update|upgrade) dep))",
+        _is_dependency_file,
+    ),
+    _Kind(
+        "release",
+        rf"(?i)^(\w+\(release\)|{_PREFIX}(release\b|bump (the )?version|version bump|"
+        r"(bump to |prepare |version )?v?\d+\.\d+))",
+        _is_release_file,
+    ),
+    _Kind("changelog commit", None, lambda change, path: is_changelog(path)),
+)
+
+
+def _find_routines(changes: Iterable[Change]) -> list[Routine]:
+    """Return each kind of routine commit that is among the changes.
+
+    A commit is routine only if all of its files are of that kind.
+    """
+    counts = Counter[_Kind]()
+    paths: dict[_Kind, set[str]] = {kind: set() for kind in _KINDS}
+    for change in changes:
+        if not change.files or len(change.parents) != 1:
+            continue
+        for kind in _KINDS:
+            is_worded = not kind.subject or re.search(kind.subject, change.message.title[:1000])
+            if is_worded and all(kind.is_its_file(change, path) for path in change.files):
+                counts[kind] += 1
+                paths[kind].update(change.files)
+                break
+    return [Routine(kind.name, counts[kind], sorted(paths[kind]), kind.subject) for kind in _KINDS if counts[kind]]
 
 
 class _Growth(NamedTuple):
@@ -50,7 +134,7 @@ class Fit:
         self.preset = preset
         self.line_limit: dict[str, Any] = {"max": _LIMITS[0], "exclude": []}
         self.rules: dict[str, str] = {}
-        self.exempt = find_routines(changes)
+        self.exempt = _find_routines(changes)
         self.reasons: list[str] = []
         self._fit_line_limit(changes, may_loosen)
         if routines := [counted(routine.commits, routine.name) for routine in self.exempt]:

@@ -91,9 +91,8 @@ def read_contract(task: Task, contract: Contract) -> None:
     """Read the task. The order matters: a key replaces a field, and each reader may use what earlier ones found."""
     from onplan.plan.block_keys import read_blocks, read_key
     from onplan.plan.file_list.task_lists import read_task_lists
-    from onplan.plan.prose.commands import staged_files
+    from onplan.plan.prose.commands import read_copies, staged_files
     from onplan.plan.prose.content import read_content
-    from onplan.plan.prose.copies import read_copies
     from onplan.plan.prose.edits import read_edits
     from onplan.plan.prose.numbers import read_ceilings, read_stats
     from onplan.plan.prose.terms import read_terms
