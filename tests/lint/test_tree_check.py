@@ -51,6 +51,7 @@ def test_an_edit_is_made_in_what_an_earlier_task_spells_out(after, first):
         (WRITES, ("- Modify: `lib/a.py`", edit("lib/a.py", "x = 1", "x = 2")), "occurs 0 times in lib/a.py, not once"),
         (WRITES, ("- Create: `lib/a.py`",), "lib/a.py is to be created, but it exists once task t1 is done"),
         (("- Delete: `old.py`",), ("- Modify: `old.py`",), "old.py will not exist, since task t1 deletes it"),
+        (("- Delete: `o{ld,ther}.py`",), ("- Modify: `old.py`",), "since task t1 deletes it"),
         (("- Create: `b.py` (+300)",), ("- Modify: `b.py` (+201 -0)",), "planned at 501 lines; the limit is 500"),
         (WRITES, ("- Modify: `old.py`", block("{file: lib/, lacks: given}")), 'lib/a.py has "given" at line 1'),
         (WRITES, ("- Modify: `lib/a.py`", whole("lib/a.py", "given = 1\n")), "it stays as it is"),
@@ -66,7 +67,7 @@ def test_an_edit_is_made_in_what_an_earlier_task_spells_out(after, first):
         ((COPY,), (f"- Modify: `{GIVEN}`",), "is a given file, which a task's commit may not change"),
         (WRITES, (COPY.replace("lib", "src"), edit("src/a.py", "x", "y")), "src/a.py does not exist"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_the_commit_would_be_refused_for(after, first, second, message):
     severity, found = after(first, second)[0]
@@ -78,6 +79,10 @@ def test_an_edit_of_a_given_files_copy(make):
     repo = make(files={SECOND: plan("two", COPY, edit("lib/a.py", "given = 1", "given = 2")), GIVEN: "given = 1\n"})
     assert said(repo) == [("error", f"once it is edited, lib/a.py is not byte for byte the given file {GIVEN}")]
     assert repo.write({"lib/a.py": "given = 2\n"}).log_row("t2").staged("two").found() == ["given-files lib/a.py"]
+
+
+def test_an_earlier_task_that_lists_only_a_folder_may_make_a_file_in_it(after):
+    assert after(("- Create: `web/`",), ("- Modify: `web/page.py`",)) == []
 
 
 def test_an_edit_after_free_work_only_warns(after):

@@ -22,7 +22,7 @@ class Listed(NamedTuple):
 
     path: str
     action: Action
-    required: bool
+    required: bool  # the task must change it, and not only may
     line: int
     written: str | None = None  # as the plan has it, where it may be meant relative to `beside`
     beside: str | None = None  # the path before it in the same entry
@@ -141,7 +141,7 @@ class Contract:
         self.left_alone_lines: set[int] = set()  # and, of those, the ones that only read or forbid
 
     def use(self, line: int, text: str, rule: str) -> None:
-        """Record that a rule holds these words of the item at that line."""
+        """Record that a rule holds these words of the item at that line. An item with other words is not held."""
         self.uses.append(Use(line, text, rule))
 
     def checks_of(self, rule: str) -> list[Check]:

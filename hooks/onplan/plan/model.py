@@ -62,15 +62,15 @@ class Task:
         self.log_row_line = log_row.line if log_row else None
         self.failure = failure  # why it cannot be read any further
 
-        # What its format says of it.
+        # What its format says of it. `Dialect` has the meaning of each.
         self.format_name = dialect.name
-        self.governs = dialect.governs  # it also bears on commits that do not name it, as all but a plain plan's do
-        self.is_open_ended = dialect.is_open_ended  # it takes any number of commits, so none is surely its last
+        self.governs = dialect.governs
+        self.is_open_ended = dialect.is_open_ended
         self.has_exact_list = dialect.lists == "exact"  # written for onplan, so what cannot be read there is a fault
         self.list_is_a_hint = dialect.lists == "hint"  # not meant to be complete
-        self.has_number_of_its_plan_only = dialect.numbers_restart  # other plans have a task of the same number
-        self.is_named_by_its_tick = dialect.is_named_by_its_tick  # it is one box, and a commit that ticks it is its own
-        self.is_card = dialect.has_cards  # on a board, where any task may file a card or change one's status
+        self.numbers_restart = dialect.numbers_restart
+        self.is_named_by_its_tick = dialect.is_named_by_its_tick
+        self.is_card = dialect.is_card
         self.has_bookkeeping = bool(dialect.bookkeeping or dialect.bookkeeping_beside)
 
         # Set by `blocks.py`, and by the dialect that reads our front matter.
@@ -223,7 +223,7 @@ CachedContract = Callable[[Task], Contract | None]  # gives the contract that an
 
 
 class Dialect(NamedTuple):
-    """A plan format: how it is read, and how its tasks differ from others. `Task` says what each field means."""
+    """A plan format: how it is read, and how its tasks differ from others."""
 
     name: str
     read_contract: Callable[[Task, Contract], None]  # fills in the contract, which starts empty
@@ -241,14 +241,14 @@ class Dialect(NamedTuple):
     parallel_group: Callable[[Task], str | None] = lambda task: None
     bookkeeping: tuple[str, ...] = ()  # patterns of the tool's own files, which a task may always write
     bookkeeping_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
-    lists: Literal["exact", "complete", "hint"] = "complete"
-    steps_allow_files: bool = False
-    governs: bool = True
-    is_open_ended: bool = False
-    numbers_restart: bool = False
-    is_named_by_its_tick: bool = False
-    has_cards: bool = False
-    has_steps_without_commits: bool = False
+    lists: Literal["exact", "complete", "hint"] = "complete"  # "exact" ones are written for onplan to check
+    steps_allow_files: bool = False  # a file that a step says to change is allowed beside the list
+    governs: bool = True  # if not, its plans bear only on the commits that name them
+    is_open_ended: bool = False  # a task takes any number of commits
+    numbers_restart: bool = False  # every plan counts its tasks from the same number
+    is_named_by_its_tick: bool = False  # a task is one box, so a commit that ticks it is its commit
+    is_card: bool = False  # a task is a card on a board, where any task may file one or change its status
+    has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
 
 
 class Reading:

@@ -96,7 +96,7 @@ def _give_id(task: Task, name: str, is_alone: bool) -> None:
     numbered = f"{name}#{task.number}"
     if not task.number:
         task.id = name
-    elif is_alone and not task.has_number_of_its_plan_only:
+    elif is_alone and not task.numbers_restart:
         task.id = name
         task.aliases.append(numbered)
     else:

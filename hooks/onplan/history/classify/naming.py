@@ -156,7 +156,7 @@ class Naming:
             meanings = [tasks for tasks in map(catalog.lookup, dict.fromkeys(names)) if tasks]
             if meanings:
                 break
-        if meanings and meanings[0][0].has_number_of_its_plan_only:
+        if meanings and meanings[0][0].numbers_restart:
             return self._within_one_plan(list(chain(*meanings)), catalog)
         named = [self._chooser.best(tasks, catalog) for tasks in meanings] or self._named_in_trailers(catalog)
         for best in named:

@@ -73,7 +73,7 @@ def find(document: Document) -> list[Task]:
     dialect = DIALECT._replace(read_contract=partial(_read_contract, found), lists="hint" if is_hint else "complete")
     file_name = name_of(document.path).lower()
     if _is_a_card(document.path):
-        dialect = dialect._replace(bookkeeping=_CARDS, has_cards=True)
+        dialect = dialect._replace(bookkeeping=_CARDS, is_card=True)
         names = _names_of_card(file_name)
     else:
         dialect = dialect._replace(bookkeeping=_BESIDE_A_STORY if is_story else ())
