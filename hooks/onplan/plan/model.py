@@ -62,6 +62,17 @@ class Task:
         self.log_row_line = log_row.line if log_row else None
         self.failure = failure  # why it cannot be read any further
 
+        # What its format says of it. `Dialect` has the meaning of each.
+        self.format_name = dialect.name
+        self.governs = dialect.governs
+        self.is_open_ended = dialect.is_open_ended
+        self.has_exact_list = dialect.lists == "exact"  # written for onplan, so what cannot be read there is a fault
+        self.list_is_a_hint = dialect.lists == "hint"  # not meant to be complete
+        self.numbers_restart = dialect.numbers_restart
+        self.is_named_by_its_tick = dialect.is_named_by_its_tick
+        self.is_card = dialect.is_card
+        self.has_bookkeeping = bool(dialect.bookkeeping or dialect.bookkeeping_beside)
+
         # Set by `blocks.py`, and by the dialect that reads our front matter.
         self.blocks: list[Fence] = []  # its `onplan` blocks
         self.stray_blocks: Sequence[Fault] = ()  # those of its plan that no task can be held to
@@ -76,9 +87,11 @@ class Task:
     @cached_property
     def contract(self) -> Contract:
         """What the task binds its commit to. If that cannot be read, the contract is broken and holds the fault."""
-        if self.cached_contract and (cached := self.cached_contract(self)):
+        cached = self.cached_contract(self) if self.cached_contract else None
+        if cached:
             return cached
-        contract, failure = Contract(), self.failure
+        contract = Contract()
+        failure = self.failure
         try:
             if not failure:
                 self._dialect.read_contract(self, contract)
@@ -106,28 +119,15 @@ class Task:
     @cached_property
     def listed_names(self) -> frozenset[str] | None:
         """File and folder names, one of which every path on its list has. None if an entry could match any name."""
-        written = (path for listed in self.contract.files for path in (listed.path, listed.written) if path)
-        names = frozenset(map(last_fixed_name, written))
+        paths = [listed.path for listed in self.contract.files if listed.path]
+        paths += (listed.written for listed in self.contract.files if listed.written)
+        names = frozenset(map(last_fixed_name, paths))
         return None if "" in names else names
 
     @cached_property
     def key(self) -> TaskKey:
         """What tells this task from every other in one tree. An id alone does not, since ids can repeat."""
         return TaskKey(self.id, self.plan, self.line)
-
-    @property
-    def format_name(self) -> str:
-        return self._dialect.name
-
-    @property
-    def governs(self) -> bool:
-        """Whether it also bears on commits that do not name it, as all but the task of a plain plan do."""
-        return self._dialect.governs
-
-    @property
-    def is_open_ended(self) -> bool:
-        """Whether it takes any number of commits, so that no commit is surely its last."""
-        return self._dialect.is_open_ended
 
     @property
     def has_fixed_subjects(self) -> bool:
@@ -139,34 +139,9 @@ class Task:
         return self.is_open_ended or len(self.subjects) > 1
 
     @property
-    def has_exact_list(self) -> bool:
-        """Whether its list was written for onplan to check, so that what cannot be read there is a fault."""
-        return self._dialect.lists == "exact"
-
-    @property
-    def list_is_a_hint(self) -> bool:
-        """Whether its list is not meant to be complete."""
-        return self._dialect.lists == "hint"
-
-    @property
     def needs_a_list(self) -> bool:
         """Whether it is at fault without a file list. In some formats, a task that plans no commit is a mere step."""
         return bool(self.subjects) or not self._dialect.has_steps_without_commits
-
-    @property
-    def has_number_of_its_plan_only(self) -> bool:
-        """Whether every plan of its format counts from the same number, so that the number alone names no task."""
-        return self._dialect.numbers_restart
-
-    @property
-    def is_named_by_its_tick(self) -> bool:
-        """Whether it is one check box, so that a commit which ticks it is its commit."""
-        return self._dialect.is_named_by_its_tick
-
-    @property
-    def is_card(self) -> bool:
-        """Whether it is a card on a board, where any task may file a card or change one's status."""
-        return self._dialect.has_cards
 
     @property
     def how_to_name(self) -> str:
@@ -181,11 +156,6 @@ class Task:
     def fits_branch(self, branch: str) -> bool:
         """Return True if the branch is named for this task."""
         return self._dialect.fits_branch(self, branch)
-
-    @property
-    def has_bookkeeping(self) -> bool:
-        """Whether its tool keeps files of its own in the repository."""
-        return bool(self._dialect.bookkeeping or self._dialect.bookkeeping_beside)
 
     def is_bookkeeping(self, path: str) -> bool:
         """Return True for a file that its tool keeps. A plan whose list is only a hint is one itself."""
@@ -215,7 +185,7 @@ class Task:
 
     @property
     def summaries(self) -> Sequence[str]:
-        """The paths at which its tool may write the record of its end."""
+        """The paths at which its tool may write the summary that marks its end."""
         return self._dialect.summaries_of(self.plan)
 
     @property
@@ -240,22 +210,23 @@ class GivenFiles:
     """The files that some tasks are to copy, and all that lies in a folder of them."""
 
     def __init__(self, tasks: Iterable[Task]) -> None:
-        self._sources = {listed.given for task in tasks for listed in task.contract.files if listed.given}
+        self._sources: set[str] = set()
+        for task in tasks:
+            self._sources.update(listed.given for listed in task.contract.files if listed.given)
         self._folders = tuple(source for source in self._sources if source.endswith("/"))
 
     def __contains__(self, path: str) -> bool:
         return path in self._sources or path.startswith(self._folders)
 
 
-ContractReader = Callable[[Task, Contract], None]  # fills in the contract, which starts empty
 CachedContract = Callable[[Task], Contract | None]  # gives the contract that an earlier run read for a task, if any
 
 
 class Dialect(NamedTuple):
-    """A plan format: how it is read, and how its tasks differ from others. `Task` says what each field means."""
+    """A plan format: how it is read, and how its tasks differ from others."""
 
     name: str
-    read_contract: ContractReader
+    read_contract: Callable[[Task, Contract], None]  # fills in the contract, which starts empty
     # Both give no task for a file of another format. `find_declared` goes by a sure sign, such as the file's name, so
     # that of every dialect is tried before any `find`.
     find_declared: Callable[[Document], list[Task]] = lambda document: []
@@ -270,14 +241,14 @@ class Dialect(NamedTuple):
     parallel_group: Callable[[Task], str | None] = lambda task: None
     bookkeeping: tuple[str, ...] = ()  # patterns of the tool's own files, which a task may always write
     bookkeeping_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
-    lists: Literal["exact", "complete", "hint"] = "complete"
-    steps_allow_files: bool = False
-    governs: bool = True
-    is_open_ended: bool = False
-    numbers_restart: bool = False
-    is_named_by_its_tick: bool = False
-    has_cards: bool = False
-    has_steps_without_commits: bool = False
+    lists: Literal["exact", "complete", "hint"] = "complete"  # "exact" ones are written for onplan to check
+    steps_allow_files: bool = False  # a file that a step says to change is allowed beside the list
+    governs: bool = True  # if not, its plans bear only on the commits that name them
+    is_open_ended: bool = False  # a task takes any number of commits
+    numbers_restart: bool = False  # every plan counts its tasks from the same number
+    is_named_by_its_tick: bool = False  # a task is one box, so a commit that ticks it is its commit
+    is_card: bool = False  # a task is a card on a board, where any task may file one or change its status
+    has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
 
 
 class Reading:

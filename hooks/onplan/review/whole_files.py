@@ -24,7 +24,7 @@ from onplan.rules.given_files import copies_due
 from onplan.syntax.code.languages import has_grammar
 
 
-class PlannedFiles:
+class WholeTexts:
     """The files of one commit whose whole text its tasks give."""
 
     def __init__(self, case: Case) -> None:
