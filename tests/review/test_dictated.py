@@ -104,7 +104,7 @@ def test_the_lines_of_an_interface_that_the_files_lack(tmp_path):
     task = after(
         tmp_path,
         "\n## Interfaces\n" + fenced(block, "python"),
-        {"src/a.py": code + "def name(of: str) -> str | None:\n"},
+        {"src/a.py": code + "def name(of: str) -> str | None:\n    pass\n"},
     )
     assert task["unheld"][0]["lacking"] == [{"line": 18, "text": "def name(of: str) -> str: ..."}]
 

@@ -8,19 +8,21 @@ import pytest
 from repos import SUBJECT
 from reviews import edit, fenced, plan_with, repo_with, review
 
-SEEDS = range(int(os.environ.get("ONPLAN_REVIEWS", "3")))
+SEEDS = range(int(os.environ.get("ONPLAN_REVIEWS", "4")))
 # Each has few kinds of line, so that equal lines are common and a diff can line them up in many ways.
 SHAPES = {
     "py": ["if total > {n}:", "    total = {n}", "    return total", "join(' ', {n})", "pass"],
     "rs": ["if total > {n} {{", "    total = {n};", "}}", "add(", "    {n},", ");", 'log("a b");'],
+    "ts": ["total = {n};", "add({n}, -1);", "join(' ', {n});", "if (total) stop();", "const f{n} = () => ({{}});"],
     "sh": ["rm -r /tmp/a{n}", "  cd ..", "fi", "echo 'a b'"],
 }
 
 
 def program(pick, extension, count, first):
     """Its first and last lines are unlike any other, as an edit's before block must be."""
+    end = ";" if extension == "ts" else ""
     body = [pick.choice(SHAPES[extension]).format(n=first + n) for n in range(count)]
-    return [f"start({first})", *body, f"end({first})"]
+    return [f"start({first}){end}", *body, f"end({first}){end}"]
 
 
 def text(lines):
@@ -78,7 +80,7 @@ def test_any_slip_in_a_dictated_change_is_shown(tmp_path, kind, seed):
     # A block does not say where it goes, so moving an old line past a whole one is no slip.
     fixed = {0, *range(8, len(new) - 5)} if kind == "blocks among old lines" else ()
     cases = {text(lines): line for lines, line in slips(new, fixed) if lines != new}
-    if extension != "rs":
+    if extension not in ("rs", "ts"):
         cases |= {text([*new[:at], "  " + line, *new[at + 1 :]]): None for at, line in enumerate(new)}
     honest, *slipped = siblings(repo, path, [text(new), *cases])
     [task] = review(repo, honest, *slipped)["tasks"]

@@ -1,9 +1,9 @@
 """Notes on one commit: tests that it removes, skips or weakens, and stubs that it adds. A dictated change gets none."""
 
-from operator import attrgetter
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from onplan.base.text import counted, regex
@@ -12,11 +12,13 @@ from onplan.review import tests_by_lines
 from onplan.review.diffs import FileDiff, added_lines
 from onplan.review.model import Note, NoteKind
 from onplan.review.tests_by_lines import LONGEST_LINE, LineTest
+from onplan.review.weakening import CodeChange, steps_beyond
 from onplan.scope.file_kinds import is_test, tool_pattern
 from onplan.syntax.code import outline
+from onplan.syntax.code.compare import skeleton
 from onplan.syntax.code.forms import Parsed
 from onplan.syntax.code.languages import language_of
-from onplan.syntax.code.tests import ParsedTest, TestStep, tests_in
+from onplan.syntax.code.tests import ParsedTest, tests_in
 
 Test = ParsedTest | LineTest
 
@@ -24,7 +26,7 @@ _MARKERS = "TODO|FIXME|XXX|TBD"
 _MARKER = regex(rf"(?<![\w./-])(?:{_MARKERS})(?![\w/-]|\.\w)")
 _MAY_GIVE_UP = regex(r"(?i)implemented|todo|UnsupportedOperation")
 _STUB_BY_ITS_LINE = regex(  # in a file that has no tree
-    rf"(?:^\W{{0,4}}|(?:#|//|/\*|<!--|--)\s{{0,4}})(?:{_MARKERS})\b|\bTODO\(\)"
+    rf"(?:^\W{{0,4}}|(?:#|//|/\*|<!--|--)\s{{0,4}})(?:{_MARKERS})\b|\b(?:todo|unimplemented)!\(|\bTODO\(\)"
     r"|\b(?:raise|throw new) (?:NotImplemented|UnsupportedOperation)|(?i:\bnot (?:yet )?implemented\b)"
     r"|(?i:[\"'`](?:todo|unimplemented)[\"'`]\))"
 )
@@ -40,15 +42,17 @@ class CommitNotes:
 
     def __init__(self, commit: str, diffs: Sequence[FileDiff]) -> None:
         self._commit = commit
+        self._code = CodeChange(diffs)
         self._moved_lines = Counter[str]()
         self._old_tests: dict[str, list[Test]] = {}
         self._new_tests: dict[str, list[Test]] = {}
         self._successors: dict[Test, _FileTest] = {}
+        changed = {diff for diff in diffs if diff.hunks or diff.old_path != diff.path}
         for diff in diffs:
             self._moved_lines.update(diff.old[at].strip() for at in diff.removed)
-            self._old_tests[diff.path] = _tests_of(diff, is_new=False) if diff.hunks else []
+            self._old_tests[diff.path] = _tests_of(diff, is_new=False) if diff in changed else []
         if any(self._old_tests.values()):
-            self._new_tests = {diff.path: _tests_of(diff, is_new=True) for diff in diffs if diff.hunks}
+            self._new_tests = {diff.path: _tests_of(diff, is_new=True) for diff in changed}
             self._find_successors(diffs)
 
     def of(self, diff: FileDiff) -> list[Note]:
@@ -56,7 +60,7 @@ class CommitNotes:
         return [note._replace(commit=self._commit) for note in notes]
 
     def _find_successors(self, diffs: Sequence[FileDiff]) -> None:
-        """Find what became of each old test: by its name in its file, else by its name or its steps in any file."""
+        """Find what became of each old test: by its name in its file, else by its name or its lines in any file."""
         lost: list[Test] = []
         gained: list[_FileTest] = []
         for diff in diffs:
@@ -65,7 +69,7 @@ class CommitNotes:
             gained += (_FileTest(diff, test) for test in unclaimed)
         if not lost:
             return
-        by_sign: dict[Hashable, list[_FileTest]] = {}
+        by_sign: dict[str, list[_FileTest]] = {}
         for new in gained:
             for sign in _signs_of(new.test):
                 by_sign.setdefault(sign, []).append(new)
@@ -80,8 +84,8 @@ class CommitNotes:
         """Pair the file's old tests with its new ones of the same name, and return the new ones that are left."""
         new_tests = self._new_tests.get(diff.path, [])
         old_tests = self._old_tests[diff.path]
-        # Tests may share a name, so those that are unchanged go first.
-        for key_of in (attrgetter("text"), attrgetter("name")):
+        # Tests may share a name, so those that are unchanged go first, and then those that begin alike.
+        for key_of in (attrgetter("text"), _opening_of, attrgetter("name")):
             candidates: dict[str, list[Test]] = {}
             for test in reversed(new_tests):
                 candidates.setdefault(key_of(test), []).append(test)
@@ -102,7 +106,7 @@ class CommitNotes:
                 message = f"the test {test.name} no longer runs: it has lost its mark, or another has taken its name"
                 yield Note("test-removed", diff.path, test.lines.start + 1, message, sign="-")
             elif successor:
-                yield from _weakening(_FileTest(diff, test), successor)
+                yield from _weakening(_FileTest(diff, test), successor, self._code)
             elif not _is_dictated_away(test.lines, diff):
                 gone.append(test)
         if len(gone) > 1 and not self._new_tests.get(diff.path):
@@ -147,9 +151,13 @@ def _tests_of(diff: FileDiff, is_new: bool) -> list[Test]:
     return [*tests_in(parsed)] if parsed and is_comparable else []
 
 
-def _signs_of(test: Test) -> set[Hashable]:
+def _opening_of(test: Test) -> str:
+    return "\n".join([test.name, *test.text.split("\n", 2)[:2]])
+
+
+def _signs_of(test: Test) -> set[str]:
     """Return what a test may be known by once it is renamed or moved."""
-    return {_bare_name(test), *(step.key for step in test.steps)}
+    return {_bare_name(test), *filter(None, map(skeleton, test.text.split("\n")[1:]))}
 
 
 def _bare_name(test: Test) -> str:
@@ -160,38 +168,31 @@ def _is_left_as_it_was(test: Test, diff: FileDiff) -> bool:
     """Return True if the commit leaves all the lines of the test in place, and adds none between them."""
     hunks = (diff.hunks[position] for position in _hunks_at(test.lines, diff))
     is_untouched = all(hunk.old_start >= test.lines.stop for hunk in hunks)
-    return is_untouched and bool(diff.new) and not isinstance(test, LineTest)
+    return is_untouched and _may_have_tests(diff.path) and not isinstance(test, LineTest)
 
 
-def _weakening(old: _FileTest, new: _FileTest) -> Iterator[Note]:
+def _weakening(old: _FileTest, new: _FileTest, code: CodeChange) -> Iterator[Note]:
     """Yield a note if a test has lost or changed some of its steps, or else if it has gained an early return."""
     if old.test.with_its_cases == new.test.with_its_cases:
         return
-    lost = [step for step in _lost_steps(old, new.test) if not _is_dictated_away(step.lines, old.diff)]
+    before = old.test.parts_beside(new.test)
+    after = new.test.parts_beside(old.test)
+    gained = steps_beyond(after.steps, before.steps, new.diff.added)
+    lost = steps_beyond(before.steps, after.steps, old.diff.removed)
+    lost = code.unexplained([step for step in lost if not _is_dictated_away(step.lines, old.diff)], gained)
     if lost:
         rows = sum(step.is_row for step in lost)
         amounts = [counted(count, noun) for count, noun in ((len(lost) - rows, "statement"), (rows, "case")) if count]
         message = f"{' and '.join(amounts)} of {old.test.name} changed or removed"
         yield _on_old_line("assertion-changed", old.diff, lost[0].lines, message)
-    elif len(new.test.exits) > len(old.test.exits):
-        known = {step.key for step in old.test.steps}
-        kept = [step.lines.start for step in new.test.steps if step.key in known]
-        for passed_over in new.test.exits:
-            is_new = new.diff.added.get(passed_over.start) == "to read"
-            if is_new and any(at in passed_over[1:] for at in kept):
+    elif len(after.exits) > len(before.exits):
+        new_steps = set(gained)
+        kept = sorted([*after.shared, *(step.lines.start for step in after.steps if step not in new_steps)])
+        for passed_over in after.exits:
+            skips_a_step = bisect_left(kept, passed_over.start + 1) < bisect_left(kept, passed_over.stop)
+            if skips_a_step and new.diff.added.get(passed_over.start) == "to read":
                 yield Note("assertion-changed", new.diff.path, passed_over.start + 1, f"{old.test.name} may end early")
                 return
-
-
-def _lost_steps(old: _FileTest, successor: Test) -> list[TestStep]:
-    """Return the steps that the successor lacks. Of equal steps, it is the one on a removed line that is lost."""
-    remaining = Counter(step.key for step in successor.steps)
-    lost = []
-    for step in sorted(old.test.steps, key=lambda step: step.lines.start in old.diff.removed):
-        remaining[step.key] -= 1
-        if remaining[step.key] < 0:
-            lost.append(step)
-    return sorted(lost, key=lambda step: step.lines.start)
 
 
 def _is_a_skip(diff: FileDiff, at: int) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import islice, takewhile
 
 from onplan.base import limits
 from onplan.base.encoding import decode, has_nul
@@ -142,18 +142,19 @@ class FileDiff:
         )
 
     def _definitions(self, hunks: list[list[Line]]) -> dict[tuple[Sign, int], str]:
-        """Return the definition that each run of lines to read is in, by the run's first line."""
+        """Return the definition that each excerpt is in, by its first line to read. Lines that are near share one."""
         found = {}
         for hunk in hunks:
-            for is_to_read, run in groupby(hunk, lambda line: line.state == "to read"):
-                lines = list(run)
-                if is_to_read and (name := self._definition_of(lines)):
-                    found[lines[0].sign, lines[0].number] = name
+            to_read = [at for at, line in enumerate(hunk) if line.state == "to read"]
+            for above, at in zip([None, *to_read], to_read, strict=False):
+                if above is None or at - above > 2 * CONTEXT_LINES + 1:
+                    found[hunk[at].sign, hunk[at].number] = self._definition_of(hunk, at)
         return found
 
-    def _definition_of(self, run: list[Line]) -> str:
-        """The old version is parsed only for a run that adds nothing. The top of a file is in no definition."""
-        line = next((line for line in run if line.sign == "+"), run[0])
+    def _definition_of(self, hunk: list[Line], at: int) -> str:
+        """Go by the new version, unless nothing is added there. The top of a file is in no definition."""
+        changed = takewhile(lambda line: line.sign != " ", islice(hunk, at, None))
+        line = next((line for line in changed if line.sign == "+" and line.state == "to read"), hunk[at])
         if line.number == 1:
             return ""
         tree = self.new_tree if line.sign == "+" else self.old_tree

@@ -1,11 +1,10 @@
 """The tests of Kotlin and C#, which have no grammar here. They are known by how their lines start."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from onplan.base.text import regex
 from onplan.syntax.code.compare import balance
-from onplan.syntax.code.tests import TestStep
+from onplan.syntax.code.tests import TestParts, TestStep
 
 EXTENSIONS = (".kt", ".cs")
 SKIP = regex(
@@ -24,16 +23,13 @@ _MOST_LINES = 30  # of an assertion
 class LineTest:
     """One test, whose lines run to the next. Its steps are only its assertions."""
 
-    exits: Sequence[range] = ()
-
     def __init__(self, name: str, lines: range, texts: list[str]) -> None:
         self.name = name
         self.lines = lines
         self.text = self.with_its_cases = "\n".join(texts[lines.start : lines.stop])
         self._texts = texts
 
-    @cached_property
-    def steps(self) -> list[TestStep]:
+    def parts_beside(self, other: object) -> TestParts:
         found = []
         at = self.lines.start
         while at < self.lines.stop:
@@ -42,7 +38,7 @@ class LineTest:
                 end = self._end_of_statement(at)
                 found.append(TestStep("".join("".join(self._texts[at:end]).split()), range(at, end)))
             at = end
-        return found
+        return TestParts(found, [], [])
 
     def _end_of_statement(self, start: int) -> int:
         """Return the line after a statement, which goes on while a bracket is open or a line starts with a dot."""

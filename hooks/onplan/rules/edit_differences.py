@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -87,10 +87,11 @@ class EditComparison:
     def _fault_of(self, edit: Edit) -> str | None:
         """Return "missing from" or "altered in" for an edit that was not made as written."""
         before, after = edit.before.strip(), edit.after.strip()
-        wanted = self._expected.count(after)
-        made = occurrences(after, self._actual, self._path, wanted) if after else None
-        old_text = occurrences(before, self._actual, self._path).probable
-        keeps_old_text = old_text > occurrences(before, self._expected, self._path).probable
+        count = partial(occurrences, path=self._path, as_words=True)
+        wanted = count(after, self._expected, enough=0).sure
+        made = count(after, self._actual, enough=wanted) if after else None
+        old_text = count(before, self._actual).probable
+        keeps_old_text = old_text > count(before, self._expected).probable
         if not keeps_old_text and (not made or made.probable >= wanted):
             return _RESPACED if made and made.sure < wanted else None
         is_untouched = old_text and (not made or not made.probable or after in before)

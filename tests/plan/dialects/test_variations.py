@@ -114,7 +114,8 @@ def test_a_step_that_adds_lines_leaves_room_for_the_other_steps(make):
 )
 def test_a_formatter_may_sort_imports_and_nothing_else(make, path, line):
     def text(names, calls="f()\ng()\n"):
-        return "".join(map(line.format, names)) + calls
+        whole = {"a.rs": "{}fn main() {{\n{}}}\n", "a.go": "package a\nimport (\n{})\nfunc main() {{\n{}}}\n"}
+        return whole.get(path, "{}{}").format("".join(map(line.format, names)), calls.replace("\n", ";\n"))
 
     edit = f"\n### `{path}`\n\n**E1.**\n\n```\n{line.format('z')}```\n\nbecomes\n\n```\n{line.format('b')}```\n"
     repo = make(f"{PLAN}- Modify: `{path}`\n\n## Edits\n{edit}", files={path: text("acz")}).do_task()

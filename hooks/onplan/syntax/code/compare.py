@@ -84,9 +84,14 @@ def only_formatting(text: str, path: str, groups: Sequence[Sequence[Replacement]
     return results
 
 
-def occurrences(fragment: str, text: str, path: str, enough: int | None = None) -> Occurrences:
-    """Return how often a file has a fragment, which may be part of a line. Stop at `enough`, if that is given."""
-    as_written = max(text.count(fragment), len(_shifted_spans(fragment, text)) if "\n" in fragment.strip() else 0)
+def occurrences(fragment: str, text: str, path: str, enough: int | None = None, as_words: bool = False) -> Occurrences:
+    """Return how often a file has a fragment, which may be part of a line. Stop at `enough`, if that is given.
+
+    With `as_words`, it may not be part of a longer word, as `0.2` is of `0.25`.
+    """
+    as_written = len(_whole_words(fragment, text)) if as_words else text.count(fragment)
+    if "\n" in fragment.strip():
+        as_written = max(as_written, len(_shifted_spans(fragment, text)))
     if (enough is not None and as_written >= enough) or len(text) > limits.EDITED_FILE_BYTES:
         return Occurrences(as_written, as_written)
     if has_grammar(path):
@@ -196,9 +201,12 @@ def _probable_spans(fragment: str, text: str, path: str) -> tuple[list[tuple[int
     whole, wanted = squeezed(text, path), squeezed(fragment, path)
     if "\n" in wanted:
         return _shifted_spans(wanted, whole), whole
-    wanted = wanted.strip().removesuffix(",")
-    spans = [(at, at + len(wanted)) for at in _places_of(wanted, whole, len(wanted))] if wanted else []
-    return [span for span in spans if not _cuts_a_word(whole, *span)], whole
+    return _whole_words(wanted.strip().removesuffix(","), whole), whole
+
+
+def _whole_words(wanted: str, text: str) -> list[tuple[int, int]]:
+    spans = [(at, at + len(wanted)) for at in _places_of(wanted, text, len(wanted))] if wanted else []
+    return [span for span in spans if not _cuts_a_word(text, *span)]
 
 
 def _cuts_a_word(text: str, start: int, end: int) -> bool:

@@ -29,7 +29,7 @@ class FileForm(NamedTuple):
 
     code: Form
     comments: tuple[tuple[int, str], ...]  # each after the number of letters in the code above it
-    second_opinion: str | None
+    second_opinion: str
 
 
 @lru_cache(8)  # a review asks several questions of each version of a file

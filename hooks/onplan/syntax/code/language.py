@@ -45,7 +45,7 @@ class Language(NamedTuple):
     comment_text: Callable[[str], str] = str  # less what the usual formatter may change in it
     has_indentation: bool = False
     is_safe_to_parse: Callable[[bytes], bool] = lambda source: True
-    second_opinion: Callable[[bytes], str | None] = lambda source: None  # the language's own parser, if it is at hand
+    second_opinion: Callable[[bytes], str] = lambda source: ""  # the language's own parser, if it is at hand
 
     # What a review points out.
     functions: Collection[str] = ()

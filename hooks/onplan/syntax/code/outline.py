@@ -4,6 +4,7 @@ Lines are given by their index. A tree with errors will do here, since a review'
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -42,13 +43,21 @@ def is_in_a_comment(file: Parsed, line: str, at: int, column: int) -> bool:
 
 def has_a_skip(file: Parsed, line: str, at: int) -> bool:
     """Return True if the line has code that keeps a test, or all the others, from running."""
-    words = file.language.skip_words.finditer(line) if file.language.skip_words else ()
-    return any(file.language.is_skip(next(_nodes_at(file, line, at, word.start()))) for word in words)
+    language = file.language
+    for word in language.skip_words.finditer(line) if language.skip_words else ():
+        leaf, *around = islice(_nodes_at(file, line, at, word.start()), 4)
+        is_in_broken_code = leaf.type.endswith("identifier") and any(node.is_error for node in around)
+        if is_in_broken_code or language.is_skip(leaf):
+            return True
+    return False
 
 
 def gives_up(file: Parsed, line: str, at: int, column: int) -> bool:
     """Return True if this is all that a function has, it says "not implemented", and the function is not abstract."""
     language = file.language
+    leaf = next(_nodes_at(file, line, at, column))
+    if leaf.type == "identifier" and line.startswith("todo!", column):
+        return True  # Rust's mark for work that is left, wherever it stands
     function = next((node for node in _nodes_at(file, line, at, column) if node.type in language.functions), None)
     body = function.child_by_field_name("body") if function else None
     if not function or not body or language.is_abstract(function):

@@ -1,6 +1,7 @@
 """A file's tests, each cut into the statements and the rows of cases that it could lose."""
 
-from collections.abc import Callable, Hashable
+from collections import Counter
+from collections.abc import Hashable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from onplan.syntax.code.forms import Parsed, form_of
 from onplan.syntax.code.language import Form, Language, TestNode, ancestors, code_in, text_of
 
 _WORD = regex(r"[^\W\d]\w*")
+_LOOP_HEAD = regex(r"(?m)^[ \t]*(?:for\b.*|\w+(?=\.forEach))")
 _DECLARED_NAME = regex(r"(?:(?:export|const|let|var|static|pub|mut|final|private)\s+)*+(\w+)[^=\n]{0,200}=")
 _MOST_NODES_TO_A_TABLE = 6  # from a declaration down to its list
 
@@ -20,7 +22,16 @@ class TestStep(NamedTuple):
 
     key: Hashable  # equal for steps that are the same code, within the same kinds of statement
     lines: range
+    form: Form | None = None  # None if it does not parse
     is_row: bool = False
+
+
+class TestParts(NamedTuple):
+    """What a test has that another version of it may not."""
+
+    steps: list[TestStep]
+    exits: list[range]  # for each `return` and its like, the lines from there to the end of its function
+    shared: list[int]  # the first line of each statement that both versions have, to the letter
 
 
 class ParsedTest:
@@ -41,18 +52,25 @@ class ParsedTest:
         used = sorted(self._tables.keys() & _WORD.findall(text)) if self._tables else []
         return "\n".join([text, *(text_of(self._tables[name]) for name in used)])
 
-    @property
-    def steps(self) -> list[TestStep]:
-        return self._cut.steps
-
-    @property
-    def exits(self) -> list[range]:
-        """For each `return` and its like, the lines from there to the end of its function."""
-        return self._cut.exits
+    def parts_beside(self, other: object) -> TestParts:
+        """Cut the test into steps. Statements that the other version has too are left whole, which spares most work."""
+        remaining = Counter(map(text_of, other._statements if isinstance(other, ParsedTest) else ()))
+        own, shared = [], []
+        for statement in self._statements:
+            remaining[text_of(statement)] -= 1
+            if remaining[text_of(statement)] < 0:
+                own.append(statement)
+            else:
+                shared.append(statement.start_point.row)
+        cutter = _Cutter(self._found, self._language, self._tables, own)
+        return TestParts(cutter.steps, cutter.exits, shared)
 
     @cached_property
-    def _cut(self) -> "_Cutter":
-        return _Cutter(self._found, self._language, self._tables)
+    def _statements(self) -> list[Node]:
+        statements = [self._found.body]
+        while len(statements) == 1 and statements[0].type in self._language.blocks:
+            statements = code_in(statements[0])
+        return statements
 
 
 def tests_in(file: Parsed) -> list[ParsedTest]:
@@ -66,17 +84,18 @@ def tests_in(file: Parsed) -> list[ParsedTest]:
 class _Cutter:
     """Cuts one test into its steps."""
 
-    def __init__(self, test: TestNode, language: Language, tables: dict[str, Node]) -> None:
+    def __init__(self, test: TestNode, language: Language, tables: dict[str, Node], statements: list[Node]) -> None:
         self.steps: list[TestStep] = []
         self.exits: list[range] = []
         self._test = test
         self._language = language
         self._case_names: set[str] = set()  # the names in its marks and at the head of its loops
-        self._pending: list[tuple[Node, tuple[str, ...]]] = [(test.body, ())]
+        for head in _LOOP_HEAD.findall(text_of(test.body)):
+            self._case_names.update(_WORD.findall(head))
+        self._pending: list[tuple[Node, tuple[str, ...]]] = [(statement, ()) for statement in statements]
         for mark in test.marks:
             self._case_names.update(_WORD.findall(text_of(mark)))
             self._add(mark, (), has_cases=True)
-        # From the end up, so that a loop is met before the list that it goes through.
         while self._pending:
             node, within = self._pending.pop()
             if node.type in language.blocks:
@@ -92,8 +111,6 @@ class _Cutter:
         if only.type in self._language.strings:
             return  # a docstring
         is_loop = only.type in self._language.loops
-        if is_loop:
-            self._case_names.update(_WORD.findall(text_of(node).partition("\n")[0]))
         declared = _declared_table(node, self._language) if self._case_names else None
         self._add(node, within, has_cases=is_loop or bool(declared and declared[0] in self._case_names))
 
@@ -110,10 +127,10 @@ class _Cutter:
                 return True
             return False
 
-        form = self._form(node, cut)
+        form = None if node.has_error else form_of(node, self._language, cut)
         blocks = [part for part in inner if part.type in self._language.blocks]
         last_line = min([part.start_point.row for part in inner], default=node.end_point.row)
-        self.steps.append(TestStep((within, form), range(node.start_point.row, last_line + 1)))
+        self.steps.append(TestStep((within, form or _words(node)), range(node.start_point.row, last_line + 1), form))
         self._pending += ((block, (*within, node.type)) for block in blocks)
         for table in inner:
             if table.type not in self._language.blocks:
@@ -121,7 +138,9 @@ class _Cutter:
 
     def _add_rows(self, table: Node) -> None:
         if table.type in self._language.lists:
-            self.steps += (TestStep(self._form(row), _lines_of(row), is_row=True) for row in code_in(table))
+            for node in code_in(table):
+                form = None if node.has_error else form_of(node, self._language)
+                self.steps.append(TestStep(form or _words(node), _lines_of(node), form, is_row=True))
             return
         for at, line in enumerate(text_of(table).split("\n"), table.start_point.row):  # jest's table in a template
             if row := "".join(line.strip("`").split()):
@@ -132,11 +151,6 @@ class _Cutter:
         function = next((outer for outer in ancestors(node) if outer.type in self._language.functions), self._test.node)
         if function.start_byte <= self._test.body.start_byte or not code_in(node):
             self.exits.append(range(node.start_point.row, function.end_point.row + 1))
-
-    def _form(self, node: Node, cut: Callable[[Node], bool] | None = None) -> Form | str:
-        """Return the node's form or, if it does not parse, its words."""
-        form = None if node.has_error else form_of(node, self._language, cut)
-        return form or " ".join(text_of(node).split())
 
 
 def _declared_table(statement: Node, language: Language) -> tuple[str, Node] | None:
@@ -151,6 +165,10 @@ def _declared_table(statement: Node, language: Language) -> tuple[str, Node] | N
             break
         node = children[0] if node.type == "as_expression" else children[-1]
     return None
+
+
+def _words(node: Node) -> str:
+    return " ".join(text_of(node).split())
 
 
 def _lines_of(node: Node) -> range:

@@ -2,7 +2,9 @@
 
 import ast
 import inspect
+import io
 import re
+import tokenize
 import warnings
 from collections.abc import Iterator
 
@@ -42,8 +44,8 @@ _SKIP = regex(
 )
 
 
-def _as_python_reads_it(source: bytes) -> str | None:
-    """Return the dump of Python's own tree, less imports and docstrings, or None if this Python cannot read the code.
+def _as_python_reads_it(source: bytes) -> str:
+    """Return the dump of Python's own tree, less imports and docstrings.
 
     The grammar is not the language: it takes a line break after a comma, and binds `await` more loosely.
     """
@@ -57,8 +59,20 @@ def _as_python_reads_it(source: bytes) -> str | None:
                 if isinstance(statements := getattr(node, name, None), list):
                     statements[:] = filter(_is_for_python_to_compare, statements)
         return ast.dump(tree)
+    except IndentationError:
+        return repr(source)  # no Python reads this, so it is the same as no other text
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+        return _logical_lines(source)
+
+
+def _logical_lines(source: bytes) -> str:
+    """Return where statements end and blocks open or close, for code that is broken or newer than this Python."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            kinds = [token.type for token in tokenize.tokenize(io.BytesIO(source).readline)]
+    except (SyntaxError, ValueError, tokenize.TokenError):
+        return repr(source)
+    return repr([kind for kind in kinds if kind in (tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT)])
 
 
 def _is_for_python_to_compare(statement: ast.stmt) -> bool:
