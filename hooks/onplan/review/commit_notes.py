@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -12,16 +13,17 @@ from onplan.review import tests_by_lines
 from onplan.review.diffs import FileDiff, added_lines
 from onplan.review.model import Note, NoteKind
 from onplan.review.tests_by_lines import LONGEST_LINE, LineTest
-from onplan.review.weakening import CodeChange, steps_beyond
-from onplan.scope.file_kinds import is_test, tool_pattern
+from onplan.review.weakening import edit_between, steps_beyond, unexplained
+from onplan.scope.file_kinds import is_test, is_test_code, tool_pattern
 from onplan.syntax.code import outline
 from onplan.syntax.code.compare import skeleton
 from onplan.syntax.code.forms import Parsed
-from onplan.syntax.code.languages import language_of
-from onplan.syntax.code.tests import ParsedTest, tests_in
+from onplan.syntax.code.languages import has_grammar, language_of
+from onplan.syntax.code.tests import ParsedTest, TestParts, TestStep, tests_in
 
 Test = ParsedTest | LineTest
 
+_MOST_ALIKE = 2
 _MARKERS = "TODO|FIXME|XXX|TBD"
 _MARKER = regex(rf"(?<![\w./-])(?:{_MARKERS})(?![\w/-]|\.\w)")
 _MAY_GIVE_UP = regex(r"(?i)implemented|todo|UnsupportedOperation")
@@ -42,7 +44,7 @@ class CommitNotes:
 
     def __init__(self, commit: str, diffs: Sequence[FileDiff]) -> None:
         self._commit = commit
-        self._code = CodeChange(diffs)
+        self._diffs = diffs
         self._moved_lines = Counter[str]()
         self._old_tests: dict[str, list[Test]] = {}
         self._new_tests: dict[str, list[Test]] = {}
@@ -58,6 +60,54 @@ class CommitNotes:
     def of(self, diff: FileDiff) -> list[Note]:
         notes = [*self._of_tests(diff), *self._of_added_lines(diff)]
         return [note._replace(commit=self._commit) for note in notes]
+
+    @cached_property
+    def _changes_code(self) -> bool:
+        """Whether the commit changes code that is no test. In Rust, both may stand in one file."""
+        for diff in self._diffs:
+            if has_grammar(diff.path) and not is_test_code(diff.path):
+                for changed, tests in ((diff.removed, self._old_tests), (diff.added, self._new_tests)):
+                    in_tests = {at for test in tests.get(diff.path, ()) for at in test.lines}
+                    if any(state != "neither" and at not in in_tests for at, state in changed.items()):
+                        return True
+        return False
+
+    @cached_property
+    def _weakenings(self) -> dict[Test, Note]:
+        """The note for each test that may prove less. Of many that change in one way, the first stand for all."""
+        by_edit: dict[Hashable, list[tuple[Test, Note]]] = {}
+        for diff in self._diffs:
+            for test in self._old_tests[diff.path]:
+                successor = self._successors.get(test)
+                is_changed = successor and test.with_its_cases != successor.test.with_its_cases
+                if successor and is_changed and (found := self._weakening(_FileTest(diff, test), successor)):
+                    by_edit.setdefault(found[0], []).append((test, found[1]))
+        notes: dict[Test, Note] = {}
+        for alike in by_edit.values():
+            notes |= dict(alike[:_MOST_ALIKE])
+            if others := len(alike[_MOST_ALIKE:]):
+                test, note = alike[0]
+                notes[test] = note._replace(message=f"{note.message}; likewise in {counted(others, 'more test')}")
+        return notes
+
+    def _weakening(self, old: _FileTest, new: _FileTest) -> tuple[Hashable, Note] | None:
+        """Return the edit and its note, if a test has lost or changed some steps, or has gained an early return."""
+        before = old.test.parts_beside(new.test)
+        after = new.test.parts_beside(old.test)
+        gained = steps_beyond(after.steps, before.steps, new.diff.added)
+        lost = steps_beyond(before.steps, after.steps, old.diff.removed)
+        lost = [step for step in lost if not _is_dictated_away(step.lines, old.diff)]
+        if lost and self._changes_code:
+            lost = unexplained(lost, gained)
+        if lost:
+            rows = sum(step.is_row for step in lost)
+            counts = ((len(lost) - rows, "statement"), (rows, "case"))
+            amounts = " and ".join(counted(count, noun) for count, noun in counts if count)
+            message = f"{amounts} of {old.test.name} changed or removed"
+            return edit_between(lost, gained), _on_old_line("assertion-changed", old.diff, lost[0].lines, message)
+        if len(after.exits) > len(before.exits) and (at := _early_exit(after, gained, new.diff)) is not None:
+            return "exit", Note("assertion-changed", new.diff.path, at + 1, f"{old.test.name} may end early")
+        return None
 
     def _find_successors(self, diffs: Sequence[FileDiff]) -> None:
         """Find what became of each old test: by its name in its file, else by its name or its lines in any file."""
@@ -77,7 +127,7 @@ class CommitNotes:
             signs = _signs_of(test)
             shared = Counter(new for sign in signs for new in by_sign.get(sign, ())[:20])
             for new, count in shared.most_common(1):
-                if 2 * count >= len(signs) - 1 or _bare_name(new.test) == _bare_name(test):
+                if 3 * count >= len(signs) or _bare_name(new.test) == _bare_name(test):
                     self._successors[test] = new
 
     def _claim_by_name(self, diff: FileDiff) -> list[Test]:
@@ -105,9 +155,9 @@ class CommitNotes:
             if not (successor and test.text in successor.test.text) and _is_left_as_it_was(test, diff):
                 message = f"the test {test.name} no longer runs: it has lost its mark, or another has taken its name"
                 yield Note("test-removed", diff.path, test.lines.start + 1, message, sign="-")
-            elif successor:
-                yield from _weakening(_FileTest(diff, test), successor, self._code)
-            elif not _is_dictated_away(test.lines, diff):
+            elif successor and test in self._weakenings:
+                yield self._weakenings[test]
+            elif not successor and not _is_dictated_away(test.lines, diff):
                 gone.append(test)
         if len(gone) > 1 and not self._new_tests.get(diff.path):
             yield Note("test-removed", diff.path, 1, f"all its {counted(len(gone), 'test')} are removed", sign="-")
@@ -171,28 +221,15 @@ def _is_left_as_it_was(test: Test, diff: FileDiff) -> bool:
     return is_untouched and _may_have_tests(diff.path) and not isinstance(test, LineTest)
 
 
-def _weakening(old: _FileTest, new: _FileTest, code: CodeChange) -> Iterator[Note]:
-    """Yield a note if a test has lost or changed some of its steps, or else if it has gained an early return."""
-    if old.test.with_its_cases == new.test.with_its_cases:
-        return
-    before = old.test.parts_beside(new.test)
-    after = new.test.parts_beside(old.test)
-    gained = steps_beyond(after.steps, before.steps, new.diff.added)
-    lost = steps_beyond(before.steps, after.steps, old.diff.removed)
-    lost = code.unexplained([step for step in lost if not _is_dictated_away(step.lines, old.diff)], gained)
-    if lost:
-        rows = sum(step.is_row for step in lost)
-        amounts = [counted(count, noun) for count, noun in ((len(lost) - rows, "statement"), (rows, "case")) if count]
-        message = f"{' and '.join(amounts)} of {old.test.name} changed or removed"
-        yield _on_old_line("assertion-changed", old.diff, lost[0].lines, message)
-    elif len(after.exits) > len(before.exits):
-        new_steps = set(gained)
-        kept = sorted([*after.shared, *(step.lines.start for step in after.steps if step not in new_steps)])
-        for passed_over in after.exits:
-            skips_a_step = bisect_left(kept, passed_over.start + 1) < bisect_left(kept, passed_over.stop)
-            if skips_a_step and new.diff.added.get(passed_over.start) == "to read":
-                yield Note("assertion-changed", new.diff.path, passed_over.start + 1, f"{old.test.name} may end early")
-                return
+def _early_exit(parts: TestParts, gained: list[TestStep], diff: FileDiff) -> int | None:
+    """Return the line of an added `return`, or its like, that stands before a step which the test had already."""
+    new_steps = set(gained)
+    kept = sorted([*parts.shared, *(step.lines.start for step in parts.steps if step not in new_steps)])
+    for passed_over in parts.exits:
+        skips_a_step = bisect_left(kept, passed_over.start + 1) < bisect_left(kept, passed_over.stop)
+        if skips_a_step and diff.added.get(passed_over.start) == "to read":
+            return passed_over.start
+    return None
 
 
 def _is_a_skip(diff: FileDiff, at: int) -> bool:

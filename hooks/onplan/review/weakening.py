@@ -1,20 +1,23 @@
-"""Whether a test that a commit changes may now prove less than it did."""
+"""Which changes to a test may leave it proving less, and which only keep up with the code.
+
+In a commit that changes the code under test, most changes to a test follow a new name, type or signature. Such a step
+keeps its values and its way of comparing them. In a commit that changes only tests, every changed step counts.
+"""
 
 from collections import Counter
-from collections.abc import Container, Sequence
-from functools import cached_property
+from collections.abc import Container, Hashable, Sequence
+from itertools import pairwise
 
 from onplan.base.text import regex
-from onplan.review.diffs import FileDiff
-from onplan.scope.file_kinds import is_test_code
 from onplan.syntax.code.language import Form
-from onplan.syntax.code.languages import has_grammar
 from onplan.syntax.code.tests import TestStep
 
 _WORD = regex(r"\w+")
 _CHECKING_WORD = regex(
-    r"(?i)assert|expect|should|verif|check|ensure|raises|throws|^(?:t|require|want\w*|if|for|while)$"
+    r"(?i)assert|expect|should|verif|check|ensure|raises|throws|approx|^(?:t|require|want\w*|any\w*|if|for|while)$"
 )
+_COMPARING_NAME = regex(r"(?:to|is)[A-Z_].*|not|contains.*|Some|None|Ok|Err|.*(?:Equal|True|False|Nil|Error)")
+_OPERATORS = ("==", "===", "!=", "!==", "<=", ">=", "<", ">", "!", "not", "in", "is", "or", "||", "??", "and", "&&")
 _MOST_PAIRS = 400  # of a lost step and a gained one, that are compared in one test
 
 
@@ -29,58 +32,77 @@ def steps_beyond(steps: Sequence[TestStep], others: Sequence[TestStep], changed:
     return sorted(found, key=lambda step: step.lines.start)
 
 
-class CodeChange:
-    """What a commit does to the code under test. A test has to follow that, and is no weaker for doing so."""
+def edit_between(lost: Sequence[TestStep], gained: Sequence[TestStep]) -> Hashable:
+    """Return what is the same for two tests that are changed in the same way: the tokens that they lose."""
+    old = {leaf for step in lost for leaf in _leaves(step.code)}
+    new = {leaf for step in gained for leaf in _leaves(step.code)}
+    return frozenset(old - new or new - old) or object()
 
-    def __init__(self, diffs: Sequence[FileDiff]) -> None:
-        self._diffs = [diff for diff in diffs if has_grammar(diff.path) and not is_test_code(diff.path)]
 
-    def unexplained(self, lost: list[TestStep], gained: list[TestStep]) -> list[TestStep]:
-        """Return the lost steps, less those that a gained one only adapts to the changed code."""
-        if not self._diffs or len(lost) * len(gained) > _MOST_PAIRS:
-            return lost
-        successors = [_leaves(step.form) for step in gained]
-        return [step for step in lost if not self._is_adapted(step, successors)]
-
-    def _is_adapted(self, step: TestStep, successors: list[list[Form]]) -> bool:
-        old = _leaves(step.form)
+def unexplained(lost: list[TestStep], gained: list[TestStep]) -> list[TestStep]:
+    """Return the lost steps, less those that only keep up with changed code."""
+    if len(lost) * len(gained) > _MOST_PAIRS:
+        return lost
+    successors = {step: _leaves(step.code) for step in gained}
+    found = []
+    for step in lost:
+        old = _leaves(step.code)
+        alike = (new for new in successors if new.is_row == step.is_row)
+        successor = max(alike, key=lambda new: _likeness(old, successors[new]), default=None)
+        new = successors[successor] if successor else []
         if not old:
-            return False
-        if any(self._is_renamed(old, new) for new in successors):
-            return True
-        if step.is_row:
-            return any(len(new) > len(old) and _is_within(old, new) for new in successors)
-        if any(_CHECKING_WORD.search(leaf.text) for leaf in old if _is_a_name(leaf) or leaf.kind == leaf.text):
-            return False
-        return _is_reworded(old, successors)
-
-    def _is_renamed(self, old: list[Form], new: list[Form]) -> bool:
-        """Return True if only names differ, and the code loses and gains those very names."""
-        if len(old) != len(new) or old == new:
-            return False
-        pairs = [(one, other) for one, other in zip(old, new, strict=True) if one != other]
-        if not all(_is_a_name(one) and _is_a_name(other) for one, other in pairs):
-            return False
-        lost, gained = self._lost_and_gained_words
-        return all(one.text in lost and other.text in gained for one, other in pairs)
-
-    @cached_property
-    def _lost_and_gained_words(self) -> tuple[set[str], set[str]]:
-        lost: set[str] = set()
-        gained: set[str] = set()
-        for diff in self._diffs:
-            lost.update(_WORD.findall("\n".join(diff.old[at] for at in diff.removed)))
-            gained.update(_WORD.findall("\n".join(diff.new[at] for at in diff.added)))
-        return lost, gained
+            found.append(step)
+        elif not step.is_row and not any(_CHECKING_WORD.search(leaf.text) for leaf in old if _is_a_word(leaf)):
+            found += [step] if _gets_other_values(old, new) else []
+        elif successor and successor.within == step.within and _keeps_its_check(old, new):
+            del successors[successor]  # one new check cannot stand for two
+        else:
+            found.append(step)
+    return found
 
 
-def _is_reworded(old: list[Form], successors: list[list[Form]]) -> bool:
-    """Return True if a step of set-up has a successor that does more than give it other values, or drop its work."""
-    names = _names(old)
-    new = max(successors, key=lambda leaves: len(names & _names(leaves)), default=[])
-    if names.isdisjoint(_names(new)):
+def _likeness(old: list[Form], new: list[Form]) -> float:
+    return len(set(old) & set(new)) / max(len({*old, *new}), 1)
+
+
+def _gets_other_values(old: list[Form], new: list[Form]) -> bool:
+    """Return True if a step of set-up gains no name, but has a new value in place of another or of its work."""
+    has_new_value = not set(_values(new)) <= set(_values(old))
+    return has_new_value and not _is_within(old, new) and bool(_names(new)) and _names(new) <= _names(old)
+
+
+def _keeps_its_check(old: list[Form], new: list[Form]) -> bool:
+    """Return True if an assertion or a row keeps its values, and compares them as before."""
+    only_shuffles_names = len(new) <= len(old) and _names(new) <= _names(old)  # as in `total == total`
+    if only_shuffles_names or _comparisons(old) != _comparisons(new):
         return False
-    return _is_within(old, new) or not _names(new) <= names
+    return _is_within(_values(old), _values(new))
+
+
+def _comparisons(leaves: list[Form]) -> list[Form]:
+    found = []
+    for leaf in leaves:
+        is_a_comparing_name = _COMPARING_NAME.fullmatch(leaf.text) or _CHECKING_WORD.search(leaf.text)
+        if leaf.kind in _OPERATORS or (_is_a_name(leaf) and is_a_comparing_name):
+            found.append(leaf)
+    return found
+
+
+def _values(leaves: list[Form]) -> list[Form]:
+    """Return the literals, and the names of constants and of the members of an enum."""
+    found = []
+    for before, leaf in pairwise([Form(""), *leaves]):
+        is_a_constant = leaf.text.isupper() or (leaf.text[:1].isupper() and before.kind in (".", "::"))
+        is_a_literal = leaf.kind != leaf.text or leaf.text in ("true", "false", "null", "nil", "undefined")
+        is_a_value = is_a_constant if _is_a_name(leaf) else is_a_literal
+        if is_a_value:
+            found.append(leaf)
+    return found
+
+
+def _is_a_word(leaf: Form) -> bool:
+    """Return True for a name or a keyword."""
+    return _is_a_name(leaf) or leaf.kind == leaf.text
 
 
 def _is_within(old: list[Form], new: list[Form]) -> bool:
@@ -94,12 +116,12 @@ def _names(leaves: list[Form]) -> set[str]:
 
 
 def _is_a_name(leaf: Form) -> bool:
-    return leaf.kind.endswith("identifier")
+    return leaf.kind.endswith(("identifier", "primitive_type", "predefined_type"))
 
 
-def _leaves(form: Form | None) -> list[Form]:
+def _leaves(form: Form | str) -> list[Form]:
     leaves = []
-    pending = [form] if form else []
+    pending = [form] if isinstance(form, Form) else []
     while pending:
         part = pending.pop()
         pending += reversed(part.parts)

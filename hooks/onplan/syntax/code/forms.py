@@ -13,7 +13,8 @@ from onplan.base.encoding import to_git
 from onplan.syntax.code.language import Form, Language, text_of, without_last_comma
 from onplan.syntax.code.languages import language_of
 
-_NOT_LETTERS = bytes(set(range(256)) - set(string.ascii_letters.encode()))
+# A formatter may drop the prefix `u` of a string, or a `b` or `f` as it joins two.
+_NOT_LETTERS = bytes(set(range(256)) - set(string.ascii_letters.encode())) + b"bBfFuU"
 _CUT = Form("cut")
 
 
@@ -70,7 +71,8 @@ def _placed(comments: list[Node], source: bytes, language: Language) -> Iterator
         letters += len(source[position : comment.start_byte].translate(None, _NOT_LETTERS))
         position = comment.end_byte
         lines = language.comment_text(text_of(comment)).strip().split("\n")
-        yield letters, "\n".join(line.strip() for line in lines)
+        if any(lines):
+            yield letters, "\n".join(line.strip() for line in lines)
 
 
 def form_of(

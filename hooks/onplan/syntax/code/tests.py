@@ -20,10 +20,14 @@ _MOST_NODES_TO_A_TABLE = 6  # from a declaration down to its list
 class TestStep(NamedTuple):
     """A statement of a test, less the blocks inside it; or one row of its cases."""
 
-    key: Hashable  # equal for steps that are the same code, within the same kinds of statement
+    code: Form | str  # its words, if it does not parse
     lines: range
-    form: Form | None = None  # None if it does not parse
+    within: tuple[str, ...] = ()  # the kinds of the statements that it stands in
     is_row: bool = False
+
+    @property
+    def key(self) -> Hashable:
+        return self.within, self.code
 
 
 class TestParts(NamedTuple):
@@ -130,7 +134,7 @@ class _Cutter:
         form = None if node.has_error else form_of(node, self._language, cut)
         blocks = [part for part in inner if part.type in self._language.blocks]
         last_line = min([part.start_point.row for part in inner], default=node.end_point.row)
-        self.steps.append(TestStep((within, form or _words(node)), range(node.start_point.row, last_line + 1), form))
+        self.steps.append(TestStep(form or _words(node), range(node.start_point.row, last_line + 1), within))
         self._pending += ((block, (*within, node.type)) for block in blocks)
         for table in inner:
             if table.type not in self._language.blocks:
@@ -140,7 +144,7 @@ class _Cutter:
         if table.type in self._language.lists:
             for node in code_in(table):
                 form = None if node.has_error else form_of(node, self._language)
-                self.steps.append(TestStep(form or _words(node), _lines_of(node), form, is_row=True))
+                self.steps.append(TestStep(form or _words(node), _lines_of(node), is_row=True))
             return
         for at, line in enumerate(text_of(table).split("\n"), table.start_point.row):  # jest's table in a template
             if row := "".join(line.strip("`").split()):

@@ -33,7 +33,16 @@ _WITH_SEMICOLONS = (
     "var_spec_list",
     "type_declaration",
 )
+_DIRECTIVE = regex(r"//(?:line |extern |export |nolint|[a-z0-9]+:[a-z0-9])")
 _TEST = regex(r"(?:Test|Fuzz)(?!Main$|[a-z])")
+
+
+def _comment_text(comment: str) -> str:
+    """gofmt indents the lines of a doc comment anew, and adds empty ones. It is a directive only with no space."""
+    if not comment.startswith("//") or _DIRECTIVE.match(comment):
+        return comment
+    words = comment[2:].strip()
+    return f"// {words}" if words else ""
 
 
 def _file(node: Node, parts: list[Form]) -> Form:
@@ -82,6 +91,7 @@ GO = Language(
         **dict.fromkeys(("parenthesized_expression", "parenthesized_type"), unbracketed),
         **dict.fromkeys(_SIGNATURES, _signature),
     },
+    comment_text=_comment_text,
     functions={*_FUNCTIONS, "func_literal"},
     name_of=named_by_field(*_FUNCTIONS, "type_spec"),
     blocks={"block", "statement_list"},
