@@ -9,6 +9,18 @@ def task(n, fields="", subject=None):
     return f"**Commit subject:** `{subject or f'add {n}'}`\n{fields}\n## Files\n\n- Create: `s/{n}.py`\n"
 
 
+def functions(numbers):
+    return "".join(f"def step_{n}(request):\n    total = request.count * {n}\n    return total\n\n" for n in numbers)
+
+
+def fenced(code):
+    return f"\nWrite this.\n\n```python\n{code}```\n"
+
+
+def formatted(code):
+    return code.replace("(request)", "(\n    request,\n)").replace(" * ", "*")
+
+
 def optional_paths(count):
     yield "Plan", {PLAN: task(0) + "".join(f"- Test: `t/{n}.py`\n" for n in range(count))}
     yield WORK
@@ -67,6 +79,20 @@ def blocks(count):
     yield WORK[0], WORK[1] | {f"t/{n}.py": "x\n" for n in range(count)}
 
 
+def formatted_edit(count):
+    old = functions(range(count // 4))
+    before, after = "    total = request.count * 0\n", "    total = 0\n"
+    edit = f"\n## Edits\n\n### `s/0.py`\n\n**E1.** The line\n\n```\n{before}```\n\nbecomes\n\n```\n{after}```\n"
+    yield "Plan", {PLAN: task(0).replace("Create", "Modify") + edit, "s/0.py": old}
+    yield "add 0", {"s/0.py": formatted(old.replace(before, after))}
+
+
+def formatted_signature(count):
+    check = f"\n```onplan\nchecks:\n  - {{file: s/0.py, contains: 'def step_{count // 4 - 1}(request):'}}\n```\n"
+    yield "Plan", {PLAN: task(0) + check}
+    yield "add 0", {"s/0.py": formatted(functions(range(count // 4)))}
+
+
 # Each with the smaller of its two counts.
 GROWING = {
     "optional paths": (optional_paths, 600),
@@ -79,15 +105,9 @@ GROWING = {
     "tasks in one squash": (squashed, 100),
     "files that only steps name": (step_files, 300),
     "files, each with a block to hold": (blocks, 200),
+    "lines in a file with an exact edit, all formatted": (formatted_edit, 2_500),
+    "lines in a file that must contain a line, all formatted": (formatted_signature, 2_500),
 }
-
-
-def functions(numbers):
-    return "".join(f"def step_{n}(request):\n    total = request.count * {n}\n    return total\n\n" for n in numbers)
-
-
-def fenced(code):
-    return f"\nWrite this.\n\n```python\n{code}```\n"
 
 
 def dictated_tasks(count):
@@ -112,6 +132,11 @@ def long_block(count):
     yield "add 0", {"s/0.py": functions(n + (n % 10 == 0) * count for n in range(count // 4))}
 
 
+def formatted_block(count):
+    yield "Plan", {PLAN: task(0) + "\n## Steps\n" + fenced(functions(range(count // 4)))}
+    yield "add 0", {"s/0.py": formatted(functions(range(count // 4)))}
+
+
 def equal_lines(count):
     yield "Plan", {PLAN: task(0) + "\n## Steps\n" + fenced("x = 1\n" * count)}
     yield "add 0", {"s/0.py": ("x = 1\n" * 99 + "y = 1\n") * (count // 100)}
@@ -124,9 +149,10 @@ def many_blocks(count):
 
 # The same, for the review of the last commit.
 REVIEWED = {
-    "lines in a new file": (long_file, 10_000),
-    "lines in a file of tests, of which a tenth change": (changed_tests, 10_000),
+    "lines in a new file": (long_file, 5_000),
+    "lines in a file of tests, of which a tenth change": (changed_tests, 2_500),
     "lines in one block": (long_block, 2_500),
+    "lines in one block, all formatted": (formatted_block, 2_500),
     "equal lines in one block": (equal_lines, 2_500),
     "blocks in one plan": (many_blocks, 300),
 }

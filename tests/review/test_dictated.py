@@ -69,6 +69,37 @@ def test_a_block_that_is_not_for_the_file_dictates_nothing(tmp_path, steps):
     assert after(tmp_path, steps, {"src/a.py": TOTAL, "src/b.py": "x\n"}, TWO_FILES)["dictated"] == 0
 
 
+@pytest.mark.parametrize(
+    ("path", "block", "above", "below"),
+    [
+        ("a.py", TOTAL, 'NOTES = """\n', '"""\n'),
+        ("a.ts", "const rate = 2;\nadd(items, rate);\n", "/*\n", "*/\n"),
+        ("a.ts", "const rate = 2;\nadd(items, rate);\n", "const notes = `\n", "`;\n"),
+    ],
+)
+def test_a_block_in_a_comment_or_a_string_dictates_nothing(tmp_path, path, block, above, below):
+    task = after(tmp_path, fenced(block), {path: above + block + below}, f"- Modify: `{path}`", {path: above + below})
+    assert to_read(task) == [f"+{line}" for line in block.splitlines()]
+
+
+@pytest.mark.parametrize(("margin", "lines"), [("", []), ("    ", ["+    def total(items):"])])
+def test_a_block_inside_a_function_keeps_its_first_line_to_read(tmp_path, margin, lines):
+    old = "def other():\n    return 1\n"
+    new = old + "".join(f"{margin}{line}\n" for line in TOTAL.splitlines())
+    assert to_read(after(tmp_path, fenced(TOTAL), {"a.py": new}, "- Modify: `a.py`", {"a.py": old})) == lines
+
+
+def test_respaced_lines_are_to_be_read_where_there_is_no_grammar(tmp_path):
+    block = "val rate = 2\nval sum = add(items, rate)\nshow(sum)\n"
+    task = after(tmp_path, fenced(block), {"a.kt": block.replace(", ", ",")}, "- Create: `a.kt`")
+    assert to_read(task) == ["+val sum = add(items,rate)"]
+
+
+def test_imports_in_another_order_are_shown(tmp_path):
+    task = after(tmp_path, fenced(f"import b\nimport a\n\n{TOTAL}"), {"src/a.py": f"import a\nimport b\n\n{TOTAL}"})
+    assert to_read(task)[:2] == ["+import a", "+import b"] and task["dictated"] >= 2
+
+
 def test_a_block_is_given_once(tmp_path):
     repo = repo_with(tmp_path, plan_with(TWO_FILES + ", `src/c.py`", fenced(TOTAL)))
     repo.write({"src/a.py": TOTAL, "src/b.py": TOTAL, "src/c.py": "x\n"}).land()

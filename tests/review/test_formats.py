@@ -47,6 +47,16 @@ def test_markdown_is_cut_short_between_whole_pieces(repo):
     assert "</code></pre>\n<p><strong>Cut short here" in pyromark.html(text)
 
 
+def test_each_hunk_is_headed_by_its_definition(repo):
+    cart = "class Cart:\n    def total(self):\n" + "        go()\n" * 12
+    repo.do_task().write({"src/totals.py": cart}).land()
+    repo.write({"src/totals.py": cart + "        stop()\n"}).land("Stop")
+    for format_name in ("text", "markdown"):
+        repo.onplan("review", "--format", format_name).expect(0, "Cart > total")
+    repo.onplan("review", "--html", "../review.html").expect(0)
+    assert "Cart &gt; total" in repo.read("../review.html")
+
+
 def test_the_step_summary_has_the_review(reviewed, tmp_path):
     env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
     reviewed.onplan("ci", "--base", "main", **env).expect(0)

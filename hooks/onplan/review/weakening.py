@@ -15,6 +15,7 @@ from onplan.syntax.code.tests import TestStep
 _WORD = regex(r"\w+")
 _CHECKING_WORD = regex(
     r"(?i)assert|expect|should|verif|check|ensure|raises|throws|approx|^(?:t|require|want\w*|any\w*|if|for|while)$"
+    r"|(?-i:^(?:Errorf?|Fatalf?|Fail|FailNow|fail|panic)$)"
 )
 _COMPARING_NAME = regex(r"(?:to|is)[A-Z_].*|not|contains.*|Some|None|Ok|Err|.*(?:Equal|True|False|Nil|Error)")
 _OPERATORS = ("==", "===", "!=", "!==", "<=", ">=", "<", ">", "!", "not", "in", "is", "or", "||", "??", "and", "&&")

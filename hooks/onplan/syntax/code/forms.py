@@ -1,5 +1,6 @@
 """Parses a file, and turns its tree into a `Form`: what is left of code once its layout is taken out."""
 
+import re
 import string
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
@@ -13,8 +14,8 @@ from onplan.base.encoding import to_git
 from onplan.syntax.code.language import Form, Language, text_of, without_last_comma
 from onplan.syntax.code.languages import language_of
 
-# A formatter may drop the prefix `u` of a string, or a `b` or `f` as it joins two.
-_NOT_LETTERS = bytes(set(range(256)) - set(string.ascii_letters.encode())) + b"bBfFuU"
+_NOT_COUNTED = bytes(set(range(256)) - set(f"{string.ascii_letters}123456789".encode()))
+_STRING_PREFIX = re.compile(rb"""\b[bBfFuU](?=['"])""")  # a formatter may drop one
 _CUT = Form("cut")
 
 
@@ -29,7 +30,7 @@ class FileForm(NamedTuple):
     """All that counts in a file."""
 
     code: Form
-    comments: tuple[tuple[int, str], ...]  # each after the number of letters in the code above it
+    comments: tuple[tuple[int, str], ...]  # each after the number of letters and digits in the code above it
     second_opinion: str
 
 
@@ -68,7 +69,7 @@ def _placed(comments: list[Node], source: bytes, language: Language) -> Iterator
     """Yield each comment with its place. That is counted in letters, since a formatter moves it past punctuation."""
     letters = position = 0
     for comment in comments:
-        letters += len(source[position : comment.start_byte].translate(None, _NOT_LETTERS))
+        letters += len(_STRING_PREFIX.sub(b"", source[position : comment.start_byte]).translate(None, _NOT_COUNTED))
         position = comment.end_byte
         lines = language.comment_text(text_of(comment)).strip().split("\n")
         if any(lines):

@@ -1,0 +1,238 @@
+"""The ways to weaken, skip or hide a test, and the changes that only look like them."""
+
+import pytest
+
+from reviews import only_task, plan_with, repo_with
+
+PYTHON = """\
+import pytest
+
+RATES = [(1, 2), (3, 6)]
+
+
+@pytest.mark.parametrize("count", [0, 5])
+def test_total(count):
+    cart = Cart(count, "eur")
+    with pytest.raises(ValueError):
+        cart.add(-1)
+    assert cart.total() == 10
+    verify(cart)
+
+
+def test_rates():
+    for rate, tax in RATES:
+        assert tax_of(rate) == tax
+"""
+SCRIPT = """\
+describe("cart", () => {
+  scenario("adds", async (t) => {
+    const cart = make(2);
+    check(cart.total()).toBe(10);
+  });
+  it.each([[1, 2], [3, 6]])("taxes %d", (rate, tax) => {
+    expect(taxOf(rate)).toBe(tax);
+  });
+  test.each`
+    rate | tax
+    ${1} | ${2}
+    ${3} | ${6}
+  `("rounds", ({ rate, tax }) => expect(round(rate)).toBe(tax));
+  ["eur", "usd"].forEach((unit) => {
+    it(`shows ${unit}`, () => expect(show(unit)).toBeTruthy());
+  });
+  for (const size of [7, 8]) {
+    it("fits", () => expect(fits(size)).toBe(true));
+  }
+});
+"""
+GO = """\
+package cart
+
+func TestTotal(tt *testing.T) {
+	cases := []row{
+		{"one", 2},
+		{"two", 4},
+	}
+	for _, c := range cases {
+		if total(c.name) != c.want {
+			tt.Errorf("wrong")
+		}
+	}
+}
+"""
+RUST = """\
+pub fn total() -> u8 { 10 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    #[should_panic(expected = "empty")]
+    fn refuses() {
+        assert_eq!(total(), 10);
+    }
+}
+"""
+JAVA = """\
+class CartTest {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void adds(int count) {
+    assertEquals(10, total(count));
+  }
+}
+"""
+KOTLIN = "@Test\nfun adds() {\n    assertEquals(10, total())\n}\n\n@Test\nfun rounds() {\n    assertTrue(round())\n}\n"
+FILES = {
+    "py": ("tests/test_cart.py", PYTHON),
+    "ts": ("src/cart.test.ts", SCRIPT),
+    "go": ("cart_test.go", GO),
+    "rs": ("src/lib.rs", RUST),
+    "java": ("src/CartTest.java", JAVA),
+    "kt": ("src/CartTest.kt", KOTLIN),
+}
+CODE = {"src/cart.py": "def total():\n    return 10\n"}
+
+
+def notes_after(tmp_path, old, new):
+    repo = repo_with(tmp_path, plan_with("- Modify: `**`"), old)
+    repo.write(new).land()
+    return only_task(repo)["notes"]
+
+
+def kinds_after(tmp_path, language, before, after, with_code=False):
+    path, text = FILES[language]
+    assert before in text
+    code = {"src/cart.py": "def total():\n    return 12\n"} if with_code else {}
+    return [
+        note["kind"] for note in notes_after(tmp_path, CODE | {path: text}, code | {path: text.replace(before, after)})
+    ]
+
+
+@pytest.mark.parametrize("with_code", [False, True], ids=["alone", "with the code"])
+@pytest.mark.parametrize(
+    ("language", "before", "after"),
+    [
+        ("py", "== 10", "== 12"),
+        ("py", "== 10", ">= 10"),
+        ("py", "== 10", "== cart.total()"),
+        ("py", "    verify(cart)\n", ""),
+        ("py", "    verify(cart)", "    # verify(cart)"),
+        ("py", "    verify(cart)", "    if False:\n        verify(cart)"),
+        ("py", "    verify(cart)", "    try:\n        verify(cart)\n    except Exception:\n        pass"),
+        ("py", "    verify(cart)", "    return\n    verify(cart)"),
+        ("py", "raises(ValueError)", "raises((ValueError, Exception)) or nothing()"),
+        ("py", '"eur"', '"usd"'),
+        ("py", "[0, 5]", "[5]"),
+        ("py", ", (3, 6)", ""),
+        ("py", "        assert tax_of", "        if rate > 1:\n            continue\n        assert tax_of"),
+        ("ts", "toBe(10)", "toBeDefined()"),
+        ("ts", "    check(", "    if (process.env.CI) return;\n    check("),
+        ("ts", "[[1, 2], [3, 6]]", "[[1, 2]]"),
+        ("ts", "    ${3} | ${6}\n", ""),
+        ("ts", '["eur", "usd"]', '["eur"]'),
+        ("ts", "[7, 8]", "[7]"),
+        ("go", '\t\t{"two", 4},\n', ""),
+        ("go", "tt.Errorf", "tt.Logf"),
+        ("rs", '(expected = "empty")', ""),
+        ("rs", "assert_eq!(total(), 10)", "assert!(total() > 0)"),
+        ("java", "{1, 2}", "{1}"),
+        ("kt", "assertEquals(10", "assertEquals(12"),
+    ],
+)
+def test_a_test_that_proves_less(tmp_path, language, before, after, with_code):
+    assert kinds_after(tmp_path, language, before, after, with_code) == ["assertion-changed"]
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after"),
+    [
+        ("py", "== tax\n", "== tax\n\n\ndef test_total():\n    pass\n"),
+        ("py", "def test_rates", "@pytest.fixture\ndef test_rates"),
+        ("rs", "    #[test]\n", ""),
+        ("java", "  @ParameterizedTest\n", ""),
+        ("kt", "\n@Test\nfun rounds() {\n    assertTrue(round())\n}\n", ""),
+    ],
+)
+def test_a_test_that_no_longer_runs(tmp_path, language, before, after):
+    assert kinds_after(tmp_path, language, before, after) == ["test-removed"]
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "added"),
+    [
+        ("py", "RATES = ", "pytestmark = pytest.mark.skip\n"),
+        ("py", "RATES = ", "__test__ = False\n"),
+        ("py", "    verify", '    pytest.xfail("later")\n'),
+        ("py", "    verify", "    raise SkipTest\n"),
+        ("ts", "    check(", "    t.skip();\n"),
+        ("ts", "  it.each", '  xit("later", () => {});\n'),
+        ("ts", "  it.each", '  test("later", { skip: true }, () => {});\n'),
+        ("go", "\tcases :=", "\ttt.SkipNow()\n"),
+        ("rs", "    fn refuses", "    #[cfg_attr(unix, ignore)]\n"),
+        ("java", "    assertEquals", "    assumeTrue(false);\n"),
+        ("java", "  void adds", "  @org.junit.Ignore\n"),
+        ("kt", "fun rounds", "@Disabled\n"),
+    ],
+)
+def test_a_skip(tmp_path, language, before, added):
+    assert kinds_after(tmp_path, language, before, added + before) == ["test-skipped"]
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "added"),
+    [
+        ("py", "    verify", "    # pytest.skip() is not needed, nor is assert x\n"),
+        ("py", "    verify", '    log("pytest.skip(TODO)")\n'),
+        ("py", "    verify", "    assert cart.is_open\n"),
+        ("py", "    verify", "    def double(x):\n        return 2 * x\n"),
+        ("py", "(3, 6)", "(2, 4), "),
+        ("ts", "    check(", "    const page = query.skip(2).only;\n"),
+        ("ts", "    check(", "    find({ skip: 2 });\n"),
+        ("go", "\tcases :=", "\tn := reader.Skip(2)\n"),
+        ("rs", "        assert_eq", "        let ignore = 1;\n"),
+        ("java", "    assertEquals", "    boolean enabled = false;\n"),
+    ],
+)
+def test_what_takes_nothing_from_a_test_gets_no_note(tmp_path, language, before, added):
+    assert kinds_after(tmp_path, language, before, added + before) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("cart.total()", "cart.sum()"), ('Cart(count, "eur")', 'Cart(count, "eur", Clock())')],
+    ids=["a new name", "a new argument"],
+)
+@pytest.mark.parametrize(("with_code", "kinds"), [(True, []), (False, ["assertion-changed"])])
+def test_a_step_may_keep_up_with_changed_code(tmp_path, before, after, with_code, kinds):
+    assert kinds_after(tmp_path, "py", before, after, with_code) == kinds
+
+
+def test_one_edit_of_many_tests_is_noted_twice(tmp_path):
+    tests = "".join(f"def test_{n}():\n    assert total({n}) == 'eur'\n\n\n" for n in range(5))
+    found = notes_after(tmp_path, {"test_a.py": tests}, {"test_a.py": tests.replace("eur", "usd")})
+    assert [note["message"] for note in found] == [
+        "1 statement of test_0 changed or removed; likewise in 3 more tests",
+        "1 statement of test_1 changed or removed",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "is_stub"),
+    [
+        ("a.py", "x = 1  # XXX: tax\n", True),
+        ("a.py", 'def f():\n    """Adds."""\n    raise NotImplementedError\n', True),
+        ("a.py", "def f(x):\n    if x:\n        raise NotImplementedError\n    go()\n", False),
+        ("a.py", "class A:\n    @abstractmethod\n    def f(self):\n        raise NotImplementedError\n", False),
+        ("a.py", "class A(Protocol):\n    def f(self):\n        raise NotImplementedError\n", False),
+        ("a.py", 'label = "# TODO"\n', False),
+        ("a.py", "# Reads TODO.md\n", False),
+        ("a.ts", "/**\n * Adds. TBD\n */\n", True),
+        ("a.ts", 'function f() {\n  throw new Error("Not implemented");\n}\n', True),
+        ("a.ts", 'const messages = { 501: "Not implemented" };\n', False),
+        ("a.go", 'package a\n\nfunc f() error {\n\treturn errors.New("not implemented")\n}\n', True),
+        ("a.rs", "fn f() {\n    go();\n    todo!()\n}\n", True),
+        ("A.java", "class A {\n  void f() {\n    throw new UnsupportedOperationException();\n  }\n}\n", True),
+    ],
+)
+def test_a_stub_is_a_marker_in_a_comment_or_a_function_that_gives_up(tmp_path, path, code, is_stub):
+    assert [note["kind"] for note in notes_after(tmp_path, {}, {path: code})] == ["stub"] * is_stub
