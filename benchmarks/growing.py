@@ -2,6 +2,7 @@
 
 PLAN = "docs/plans/p.md"
 START = ("Start", {".onplan.yaml": "version: 1\n"})
+NO_LINE_LIMIT = {".onplan.yaml": "version: 1\nrules:\n  line-limit: off\n"}
 WORK = ("add 0", {"s/0.py": "x\n"})
 
 
@@ -83,13 +84,13 @@ def formatted_edit(count):
     old = functions(range(count // 4))
     before, after = "    total = request.count * 0\n", "    total = 0\n"
     edit = f"\n## Edits\n\n### `s/0.py`\n\n**E1.** The line\n\n```\n{before}```\n\nbecomes\n\n```\n{after}```\n"
-    yield "Plan", {PLAN: task(0).replace("Create", "Modify") + edit, "s/0.py": old}
+    yield "Plan", {PLAN: task(0).replace("Create", "Modify") + edit, "s/0.py": old} | NO_LINE_LIMIT
     yield "add 0", {"s/0.py": formatted(old.replace(before, after))}
 
 
 def formatted_signature(count):
     check = f"\n```onplan\nchecks:\n  - {{file: s/0.py, contains: 'def step_{count // 4 - 1}(request):'}}\n```\n"
-    yield "Plan", {PLAN: task(0) + check}
+    yield "Plan", {PLAN: task(0) + check} | NO_LINE_LIMIT
     yield "add 0", {"s/0.py": formatted(functions(range(count // 4)))}
 
 

@@ -189,7 +189,9 @@ def _class(node: Node, parts: list[Form]) -> Form:
 
 def _decorators(definition: Node) -> list[Node]:
     outer = definition.parent
-    return [child for child in outer.named_children if child.type == "decorator"] if outer else []
+    if not outer or outer.type != "decorated_definition":
+        return []
+    return [child for child in outer.named_children if child.type == "decorator"]
 
 
 def _is_abstract(function: Node) -> bool:
