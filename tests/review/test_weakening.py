@@ -161,6 +161,8 @@ def test_a_test_that_no_longer_runs(tmp_path, language, before, after):
     ("language", "before", "added"),
     [
         ("py", "RATES = ", "pytestmark = pytest.mark.skip\n"),
+        ("py", "def test_rates", "@pytest.mark.skipif(not DATABASE)\n"),
+        ("go", "\tcases :=", "\tif testing.Short() {\n\t\ttt.Skip()\n\t}\n"),
         ("py", "RATES = ", "__test__ = False\n"),
         ("py", "    verify", '    pytest.xfail("later")\n'),
         ("py", "    verify", "    raise SkipTest\n"),
@@ -205,6 +207,32 @@ def test_what_takes_nothing_from_a_test_gets_no_note(tmp_path, language, before,
 @pytest.mark.parametrize(("with_code", "kinds"), [(True, []), (False, ["assertion-changed"])])
 def test_a_step_may_keep_up_with_changed_code(tmp_path, before, after, with_code, kinds):
     assert kinds_after(tmp_path, "py", before, after, with_code) == kinds
+
+
+@pytest.mark.parametrize(("unit", "kinds"), [("euro", []), ("usd", ["assertion-changed"])])
+def test_set_up_may_take_a_word_that_the_code_gains(tmp_path, unit, kinds):
+    path, text = FILES["py"]
+    new = {"src/cart.py": 'UNIT = "euro"\n', path: text.replace('"eur"', f'"{unit}"')}
+    assert [note["kind"] for note in notes_after(tmp_path, CODE | {path: text}, new)] == kinds
+
+
+@pytest.mark.parametrize(
+    ("language", "added", "is_noted"),
+    [
+        ("py", "@pytest.mark.skipif(not DATABASE)\ndef test_new():\n    go()\n", False),
+        ("py", "@pytest.mark.skipif(True)\ndef test_new():\n    go()\n", True),
+        ("py", "def test_new():\n    if not DATABASE:\n        pytest.skip()\n    go()\n", False),
+        ("py", "def test_new():\n    if True:\n        pytest.skip()\n    go()\n", True),
+        ("py", "def test_new():\n    a = go()\n    b = a.stop()\n    if not b:\n        pytest.skip()\n", True),
+        ("ts", 'it.skipIf(isWindows)("new", () => {});\n', False),
+        ("go", "func TestNew(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n}\n", False),
+        ("rs", "#[ignore]\n#[test]\nfn new() {}\n", True),
+    ],
+)
+def test_a_new_test_may_say_what_it_needs(tmp_path, language, added, is_noted):
+    path, text = FILES[language]
+    found = notes_after(tmp_path, {path: text}, {path: text + added})
+    assert [note["message"].partition(":")[0] for note in found] == ["a new test may not run"] * is_noted
 
 
 def test_one_edit_of_many_tests_is_noted_twice(tmp_path):

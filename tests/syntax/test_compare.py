@@ -135,6 +135,12 @@ def test_two_versions_of_a_file(path, one, other, likeness):
     assert (compare(one, other, path), compare(other, one, path)) == (likeness, likeness)
 
 
+def test_a_function_that_has_been_seen_keeps_its_comments():
+    function = "function f() {\n  go(); // why\n}\n"
+    assert compare(f"a = 1\n{function}", f"\n\na=1\n{function}", "a.js") == "same"
+    assert compare(f"a = 2\n{function}", f"a=2\n{function.replace(' // why', '')}", "a.js") == "different"
+
+
 def indented(levels):
     return "".join(f"{' ' * level}if a:\n" for level in range(levels)) + f"{' ' * levels}b = 'c'\n"
 

@@ -116,9 +116,10 @@ class _Gatherer:
         return Review(report, commits.config, evidence.gate, list(reviews.values()), other, [])
 
     def _finish_batch(self) -> None:
-        for reading in self._batch:
-            self._work += reading.finish(self._code_of, self._homes, self._dictated)
-        self._batch, self._batch_size = [], 0
+        self._batch.reverse()
+        while self._batch:  # each reading is let go in turn, since its trees are large
+            self._work += self._batch.pop().finish(self._code_of, self._homes, self._dictated)
+        self._batch_size = 0
 
     def _code_of(self, task: Task) -> PlanCode:
         if (task, self._config) not in self._code:

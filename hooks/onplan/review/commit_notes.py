@@ -13,7 +13,7 @@ from onplan.review import tests_by_lines
 from onplan.review.diffs import FileDiff, added_lines
 from onplan.review.model import Note, NoteKind
 from onplan.review.tests_by_lines import LONGEST_LINE, LineTest
-from onplan.review.weakening import edit_between, steps_beyond, unexplained
+from onplan.review.weakening import edit_between, steps_beyond, unexplained, words_in
 from onplan.scope.file_kinds import is_test, is_test_code, tool_pattern
 from onplan.syntax.code import outline
 from onplan.syntax.code.compare import skeleton
@@ -26,6 +26,9 @@ Test = ParsedTest | LineTest
 _MOST_ALIKE = 2
 _MARKERS = "TODO|FIXME|XXX|TBD"
 _MARKER = regex(rf"(?<![\w./-])(?:{_MARKERS})(?![\w/-]|\.\w)")
+_SKIP_ON_A_CONDITION = regex(
+    r"(?i)\b(?:skipif|skipUnless|runIf|importorskip|(?:Dis|En)abled(?:If|On|For)\w*|assum\w+|cfg_attr)\((?!true|false|[01])"
+)
 _MAY_GIVE_UP = regex(r"(?i)implemented|todo|UnsupportedOperation")
 _STUB_BY_ITS_LINE = regex(  # in a file that has no tree
     rf"(?:^\W{{0,4}}|(?:#|//|/\*|<!--|--)\s{{0,4}})(?:{_MARKERS})\b|\b(?:todo|unimplemented)!\(|\bTODO\(\)"
@@ -73,6 +76,31 @@ class CommitNotes:
         return False
 
     @cached_property
+    def _code_words(self) -> set[str]:
+        """The words of the lines that the commit adds outside its tests."""
+        words: set[str] = set()
+        for diff in self._diffs:
+            if not is_test_code(diff.path) and not is_markdown(diff.path):
+                in_tests = {at for test in self._new_tests.get(diff.path, ()) for at in test.lines}
+                words |= words_in("\n".join(diff.new[at] for at in diff.added if at not in in_tests))
+        return words
+
+    @cached_property
+    def _kept_tests(self) -> set[Test]:
+        return {successor.test for successor in self._successors.values()}
+
+    def _new_test_at(self, diff: FileDiff, at: int) -> Test | None:
+        """Return the test that the commit adds at this line, if any. Rust's attributes stand above their test."""
+        if diff.path not in self._new_tests:
+            self._new_tests[diff.path] = _tests_of(diff, is_new=True)
+        tests = self._new_tests[diff.path]
+        position = bisect_left(tests, at + 1, key=lambda test: test.lines.stop)
+        if position == len(tests) or tests[position] in self._kept_tests:
+            return None
+        lines_above = (diff.new[above].lstrip() for above in range(at, tests[position].lines.start))
+        return tests[position] if all(line.startswith("#[") for line in lines_above) else None
+
+    @cached_property
     def _weakenings(self) -> dict[Test, Note]:
         """The note for each test that may prove less. Of many that change in one way, the first stand for all."""
         by_edit: dict[Hashable, list[tuple[Test, Note]]] = {}
@@ -98,7 +126,7 @@ class CommitNotes:
         lost = steps_beyond(before.steps, after.steps, old.diff.removed)
         lost = [step for step in lost if not _is_dictated_away(step.lines, old.diff)]
         if lost and self._changes_code:
-            lost = unexplained(lost, gained)
+            lost = unexplained(lost, gained, self._code_words)
         if lost:
             rows = sum(step.is_row for step in lost)
             counts = ((len(lost) - rows, "statement"), (rows, "case"))
@@ -176,10 +204,17 @@ class CommitNotes:
             if self._moved_lines[text]:
                 self._moved_lines[text] -= 1
             elif is_skip:
-                what = "tests may no longer run" if self._old_tests[diff.path] else "a new test may not run"
-                yield Note("test-skipped", diff.path, at + 1, f"{what}: {text[:120]}")
+                yield from self._of_skip(diff, at, text)
             else:
                 yield Note("stub", diff.path, at + 1, f"work may be left undone: {text[:120]}")
+
+    def _of_skip(self, diff: FileDiff, at: int, text: str) -> Iterator[Note]:
+        """A new test may say what it needs in order to run. That takes nothing away, and is usual."""
+        new_test = self._new_test_at(diff, at)
+        if isinstance(new_test, ParsedTest) and (_SKIP_ON_A_CONDITION.search(text) or new_test.is_guarded_at(at)):
+            return
+        what = "a new test may not run" if new_test or not self._old_tests[diff.path] else "tests may no longer run"
+        yield Note("test-skipped", diff.path, at + 1, f"{what}: {text[:120]}")
 
 
 def _may_have_tests(path: str) -> bool:

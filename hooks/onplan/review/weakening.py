@@ -40,8 +40,12 @@ def edit_between(lost: Sequence[TestStep], gained: Sequence[TestStep]) -> Hashab
     return frozenset(old - new or new - old) or object()
 
 
-def unexplained(lost: list[TestStep], gained: list[TestStep]) -> list[TestStep]:
-    """Return the lost steps, less those that only keep up with changed code."""
+def words_in(text: str) -> set[str]:
+    return set(_WORD.findall(text))
+
+
+def unexplained(lost: list[TestStep], gained: list[TestStep], code_words: set[str]) -> list[TestStep]:
+    """Return the lost steps, less those that only keep up with changed code, which has gained these words."""
     if len(lost) * len(gained) > _MOST_PAIRS:
         return lost
     successors = {step: _leaves(step.code) for step in gained}
@@ -54,7 +58,7 @@ def unexplained(lost: list[TestStep], gained: list[TestStep]) -> list[TestStep]:
         if not old:
             found.append(step)
         elif not step.is_row and not any(_CHECKING_WORD.search(leaf.text) for leaf in old if _is_a_word(leaf)):
-            found += [step] if _gets_other_values(old, new) else []
+            found += [step] if _gets_other_values(old, new) and not _follows_the_code(old, new, code_words) else []
         elif successor and successor.within == step.within and _keeps_its_check(old, new):
             del successors[successor]  # one new check cannot stand for two
         else:
@@ -70,6 +74,13 @@ def _gets_other_values(old: list[Form], new: list[Form]) -> bool:
     """Return True if a step of set-up gains no name, but has a new value in place of another or of its work."""
     has_new_value = not set(_values(new)) <= set(_values(old))
     return has_new_value and not _is_within(old, new) and bool(_names(new)) and _names(new) <= _names(old)
+
+
+def _follows_the_code(old: list[Form], new: list[Form], code_words: set[str]) -> bool:
+    """Return True if each new word in a step's values is one that the code gains too, as a renamed key is."""
+    old_words, new_words = (words_in(" ".join(value.text for value in _values(leaves))) for leaves in (old, new))
+    gained = new_words - old_words
+    return bool(gained) and all(word in code_words and not word[0].isdigit() for word in gained)
 
 
 def _keeps_its_check(old: list[Form], new: list[Form]) -> bool:

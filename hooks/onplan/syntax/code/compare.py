@@ -23,7 +23,7 @@ Place = Literal["start", "end", "whole", "within"]
 _OPTIONAL = " \t\n\f'\"`\\,;:(){}|.+0"
 _SKELETON = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz", _OPTIONAL)
 _IMPORT_LINE = regex(r"(?m)^[ \t]*(?:pub\S* )?(?:import|from|use|mod|export)\b")
-_ROUND_NUMBER = regex(r"(?<![\d.])[1-9]\d*0(?!\d)")
+_WHOLE_NUMBER = regex(r"(?<![\d.])[1-9]\d*")
 _MOST_TRIES = 6  # ways in which a fragment may begin and end at one place
 _MOST_BYTES_TO_PARSE = 4 * limits.MIB  # for one question, or `_MOST_PARSES` times the file if that is more
 _MOST_PARSES = 12
@@ -91,7 +91,7 @@ def _keeps_its_numbers(group: Sequence[Replacement], text: str) -> bool:
     """Return False if a number gains or loses a zero. A skeleton cannot see that, and this spares a parse."""
     planned = " ".join(replacement.text for replacement in group)
     actual = " ".join(text[replacement.start : replacement.end] for replacement in group)
-    return sorted(_ROUND_NUMBER.findall(planned)) == sorted(_ROUND_NUMBER.findall(actual))
+    return sorted(_WHOLE_NUMBER.findall(planned)) == sorted(_WHOLE_NUMBER.findall(actual))
 
 
 def occurrences(fragment: str, text: str, path: str, enough: int | None = None, as_words: bool = False) -> Occurrences:

@@ -207,7 +207,7 @@ def _tests(scope: Node, prefix: str = "", marks: tuple[Node, ...] = ()) -> Itera
     for node in descend(scope, into=(*_CONDITIONAL, "decorated_definition")):
         if node.type in ("function_definition", "class_definition"):
             by_name[field(node, "name")] = node
-    for name, node in by_name.items():
+    for name, node in sorted(by_name.items(), key=lambda named: named[1].start_byte):
         body = node.child_by_field_name("body")
         own = _decorators(node)
         if not body or any("fixture" in text_of(mark).partition("(")[0] for mark in own):
