@@ -235,6 +235,21 @@ def test_a_new_test_may_say_what_it_needs(tmp_path, language, added, is_noted):
     assert [note["message"].partition(":")[0] for note in found] == ["a new test may not run"] * is_noted
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (
+            "a.rs",
+            '#[test]\nfn a() {\n    match go() {\n        _ => panic!("no"),\n    }\n}\n',
+            '#[test]\nfn a() {\n    match go() {\n        _ => {\n            panic!("no")\n        }\n    }\n}\n',
+        ),
+        ("a.test.ts", 'it.skipIf(slow)("a", () => go());\n', 'it.skipIf(slow)(\n  "a",\n  () => go(),\n);\n'),
+    ],
+)
+def test_a_formatter_earns_no_note(tmp_path, path, old, new):
+    assert notes_after(tmp_path, {path: old}, {path: new}) == []
+
+
 def test_one_edit_of_many_tests_is_noted_twice(tmp_path):
     tests = "".join(f"def test_{n}():\n    assert total({n}) == 'eur'\n\n\n" for n in range(5))
     found = notes_after(tmp_path, {"test_a.py": tests}, {"test_a.py": tests.replace("eur", "usd")})

@@ -86,16 +86,16 @@ class CommitNotes:
         return words
 
     @cached_property
-    def _kept_tests(self) -> set[Test]:
-        return {successor.test for successor in self._successors.values()}
+    def _predecessors(self) -> dict[Test, Test]:
+        return {successor.test: test for test, successor in self._successors.items()}
 
-    def _new_test_at(self, diff: FileDiff, at: int) -> Test | None:
-        """Return the test that the commit adds at this line, if any. Rust's attributes stand above their test."""
+    def _test_at(self, diff: FileDiff, at: int) -> Test | None:
+        """Return the test at this line of the new file, if any. Rust's attributes stand above their test."""
         if diff.path not in self._new_tests:
             self._new_tests[diff.path] = _tests_of(diff, is_new=True)
         tests = self._new_tests[diff.path]
         position = bisect_left(tests, at + 1, key=lambda test: test.lines.stop)
-        if position == len(tests) or tests[position] in self._kept_tests:
+        if position == len(tests):
             return None
         lines_above = (diff.new[above].lstrip() for above in range(at, tests[position].lines.start))
         return tests[position] if all(line.startswith("#[") for line in lines_above) else None
@@ -120,6 +120,8 @@ class CommitNotes:
 
     def _weakening(self, old: _FileTest, new: _FileTest) -> tuple[Hashable, Note] | None:
         """Return the edit and its note, if a test has lost or changed some steps, or has gained an early return."""
+        if isinstance(old.test, ParsedTest) and isinstance(new.test, ParsedTest) and old.test.is_same_code(new.test):
+            return None
         before = old.test.parts_beside(new.test)
         after = new.test.parts_beside(old.test)
         gained = steps_beyond(after.steps, before.steps, new.diff.added)
@@ -210,7 +212,11 @@ class CommitNotes:
 
     def _of_skip(self, diff: FileDiff, at: int, text: str) -> Iterator[Note]:
         """A new test may say what it needs in order to run. That takes nothing away, and is usual."""
-        new_test = self._new_test_at(diff, at)
+        test = self._test_at(diff, at)
+        earlier = self._predecessors.get(test) if test else None
+        if test and earlier and at == test.lines.start and earlier.text.startswith(text):
+            return  # its first line is only wrapped
+        new_test = None if earlier else test
         if isinstance(new_test, ParsedTest) and (_SKIP_ON_A_CONDITION.search(text) or new_test.is_guarded_at(at)):
             return
         what = "a new test may not run" if new_test or not self._old_tests[diff.path] else "tests may no longer run"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from onplan.base.text import regex
+from onplan.syntax.code.compare import skeleton
 from onplan.syntax.code.forms import Parsed, form_of
 from onplan.syntax.code.language import Form, Language, TestNode, ancestors, code_in, text_of
 
@@ -54,9 +55,12 @@ class ParsedTest:
     @cached_property
     def with_its_cases(self) -> str:
         """Its text, with all that may give it its cases. If that is unchanged, so is the test."""
-        text = "\n".join([self.text, *map(text_of, self._found.marks)])
-        used = sorted(self._tables.keys() & _WORD.findall(text)) if self._tables else []
-        return "\n".join([text, *(text_of(self._tables[name]) for name in used)])
+        return "\n".join([self.text, *map(text_of, (*self._found.marks, *self._used_tables))])
+
+    @cached_property
+    def _used_tables(self) -> list[Node]:
+        words = _WORD.findall("\n".join([self.text, *map(text_of, self._found.marks)])) if self._tables else []
+        return [self._tables[name] for name in sorted(self._tables.keys() & words)]
 
     def parts_beside(self, other: object) -> TestParts:
         """Cut the test into steps. Statements that the other version has too are left whole, which spares most work."""
@@ -70,6 +74,17 @@ class ParsedTest:
                 shared.append(statement.start_point.row)
         cutter = _Cutter(self._found, self._language, self._tables, own)
         return TestParts(cutter.steps, cutter.exits, shared)
+
+    def is_same_code(self, other: "ParsedTest") -> bool:
+        """Return True if the two differ only in layout. A formatter may add braces, and so cut other steps."""
+        if skeleton(self.with_its_cases) != skeleton(other.with_its_cases):
+            return False
+        return None not in self._forms and self._forms == other._forms
+
+    @cached_property
+    def _forms(self) -> list[Form | None]:
+        nodes = (self._found.body, *self._found.marks, *self._used_tables)
+        return [None if node.has_error else form_of(node, self._language) for node in nodes]
 
     def is_guarded_at(self, at: int) -> bool:
         """Return True if the line is in an `if` with which the test opens, to see whether it can run at all."""
