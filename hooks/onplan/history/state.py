@@ -19,7 +19,7 @@ from onplan.history.message_keys import STOPS, keys_of_message
 from onplan.history.task_commits import TaskCommits
 from onplan.log import Row, log_of
 from onplan.plan.model import Task
-from onplan.plan.ticks import bare_lines
+from onplan.plan.ticks import has_same_words
 from onplan.scope.scope import Scope
 
 
@@ -260,7 +260,7 @@ class TaskState:
         if not then or not then.is_file:
             return False
         text = decode(tree.blobs.read(then.oid, limits.PLAN_BYTES))
-        return bare_lines(text) == bare_lines(self.task.section.document.text)
+        return has_same_words(text, self.task.section.document.text)
 
 
 def may_be_done_on(task: Task, branch: str | None, config: Config) -> bool:

@@ -10,6 +10,11 @@ def has_same_terms(old: Plan, new: Plan) -> bool:
     return old.reading is new.reading or list(map(_terms, old.tasks)) == list(map(_terms, new.tasks))
 
 
+def has_same_words(old: str, new: str) -> bool:
+    """Return True if two versions of a plan have the same bare lines. Most that do need no search for fences."""
+    return unticked(old) == unticked(new) or bare_lines(old) == bare_lines(new)
+
+
 def bare_lines(text: str) -> list[str]:
     """Return the lines of a plan with every box empty, less the blank ones outside fenced blocks."""
     emptied = unticked(text).rstrip()

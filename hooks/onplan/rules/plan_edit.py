@@ -11,7 +11,7 @@ from onplan.base.paths import folder_of
 from onplan.catalog.catalog import Catalog
 from onplan.change import Blobs, FileChange
 from onplan.config import CONFIG_PATH
-from onplan.plan.ticks import bare_lines, has_same_terms
+from onplan.plan.ticks import has_same_terms, has_same_words
 from onplan.rules.cards import is_card, replans
 from onplan.rules.case import WORK, Case, Rule
 from onplan.verdict import Finding
@@ -46,7 +46,7 @@ def is_only_ticked(file: FileChange, blobs: Blobs, catalog: Catalog) -> bool:
         return False
     old, new = file.old.oid, file.new.oid
     old_text, new_text = (decode(blobs.read(oid, limits.PLAN_BYTES)) for oid in (old, new))
-    if bare_lines(old_text) != bare_lines(new_text):
+    if not has_same_words(old_text, new_text):
         return False
     # A blank line can also cut an entry of a list in two, which only the reader can tell.
     return has_same_terms(catalog.index.plan(file.path, old), catalog.index.plan(file.path, new))
