@@ -18,6 +18,8 @@ SAME = {
         ("class A():\n  '''One.\n\n  Two.  '''\n", 'class A:\n    """One.\n\n    Two."""\n'),
         ("from a import (c, b)\nimport z\n", "import z\nfrom a import b, c\n"),
         ("x = 1 #note\n", "x = 1  # note\n"),
+        ("def f(a,b):\n", "def f(\n    a,\n    b,\n):\n"),  # only the grammar reads a function with no body
+        ("type A = B[ C ]\n", "type A = B[C]\n"),  # newer than Python 3.11
         ("sum((x for x in y))\n", "sum(x for x in y)\n"),
         ("match x:\n  case (1, 2): pass\n", "match x:\n    case 1, 2:\n        pass\n"),
     ],
@@ -76,6 +78,8 @@ DIFFERENT = {
         ("x = [\n  1,  # odd\n  2,\n]\n", "x = [\n  1,\n  2,  # odd\n]\n"),
         ("import a\ngo()\nimport b\n", "import b\ngo()\nimport a\n"),
         ("x = 1, 2\n", "x = 1,\n2\n"),
+        ("type A = B\nx = 1, 2\n", "type A = B\nx = 1,\n2\n"),
+        ("a()\nb()\n", "a()\n    b()\n"),
         ("async def f():\n    (await a) ** b\n", "async def f():\n    await (a ** b)\n"),
     ],
     "a.js": [

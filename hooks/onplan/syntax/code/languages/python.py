@@ -59,8 +59,6 @@ def _as_python_reads_it(source: bytes) -> str:
                 if isinstance(statements := getattr(node, name, None), list):
                     statements[:] = filter(_is_for_python_to_compare, statements)
         return ast.dump(tree)
-    except IndentationError:
-        return repr(source)  # no Python reads this, so it is the same as no other text
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return _logical_lines(source)
 
