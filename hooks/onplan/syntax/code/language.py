@@ -43,7 +43,6 @@ class Language(NamedTuple):
     leaves: Mapping[str, Callable[[Node], Form]] = {}  # nodes that are taken whole
     rewrites: Mapping[str, Rewrite] = {}
     comment_text: Callable[[str], str] = str  # less what the usual formatter may change in it
-    has_indentation: bool = False
     is_safe_to_parse: Callable[[bytes], bool] = lambda source: True
     second_opinion: Callable[[bytes], str] = lambda source: ""  # the language's own parser, if it is at hand
 

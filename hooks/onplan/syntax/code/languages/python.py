@@ -256,7 +256,6 @@ PYTHON = Language(
         "class_definition": _class,
     },
     comment_text=lambda comment: re.sub(r"^#(?=[^\s!:#'])", "# ", comment),
-    has_indentation=True,
     is_safe_to_parse=_is_safe_to_parse,
     second_opinion=_as_python_reads_it,
     functions={"function_definition", "lambda"},
