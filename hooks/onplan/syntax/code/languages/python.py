@@ -59,18 +59,23 @@ def _as_python_reads_it(source: bytes) -> str:
                 if isinstance(statements := getattr(node, name, None), list):
                     statements[:] = filter(_is_for_python_to_compare, statements)
         return ast.dump(tree)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return _logical_lines(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return _logical_lines(source, with_widths=isinstance(error, IndentationError))
 
 
-def _logical_lines(source: bytes) -> str:
-    """Return where statements end and blocks open or close, for code that is broken or newer than this Python."""
+def _logical_lines(source: bytes, with_widths: bool) -> str:
+    """Return where statements end and blocks open or close, for code that is broken or newer than this Python.
+
+    Where the indentation is at fault, no formatter would have run, so its widths count too.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
-            kinds = [token.type for token in tokenize.tokenize(io.BytesIO(source).readline)]
+            tokens = list(tokenize.tokenize(io.BytesIO(source).readline))
     except (SyntaxError, ValueError, tokenize.TokenError):
         return repr(source)
-    return repr([kind for kind in kinds if kind in (tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT)])
+    kinds = [token.type for token in tokens if token.type in (tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT)]
+    margins = [token.string for token in tokens if with_widths and token.type == tokenize.INDENT]
+    return repr((kinds, margins))
 
 
 def _is_for_python_to_compare(statement: ast.stmt) -> bool:
