@@ -250,6 +250,19 @@ def test_a_formatter_earns_no_note(tmp_path, path, old, new):
     assert notes_after(tmp_path, {path: old}, {path: new}) == []
 
 
+@pytest.mark.parametrize("mark", ["@pytest.mark.skip", "@pytest.mark.skipif(\n    True\n)"])
+def test_a_skip_that_loses_its_condition_is_noted(tmp_path, mark):
+    test = "\ndef test_a():\n    assert go()\n"
+    found = notes_after(tmp_path, {"test_a.py": "@pytest.mark.skipif(SLOW)" + test}, {"test_a.py": mark + test})
+    assert [note["kind"] for note in found] == ["test-skipped"]
+
+
+def test_a_file_is_not_said_to_lose_all_its_tests_if_one_has_moved(tmp_path):
+    a, b, c = (f"def test_{name}():\n    assert {name}()\n" for name in ("one", "two", "three"))
+    found = notes_after(tmp_path, {"test_a.py": a + b + c, "test_b.py": "\n"}, {"test_a.py": "\n", "test_b.py": c})
+    assert [note["message"] for note in found] == ["the test test_one is removed", "the test test_two is removed"]
+
+
 def test_one_edit_of_many_tests_is_noted_twice(tmp_path):
     tests = "".join(f"def test_{n}():\n    assert total({n}) == 'eur'\n\n\n" for n in range(5))
     found = notes_after(tmp_path, {"test_a.py": tests}, {"test_a.py": tests.replace("eur", "usd")})

@@ -189,7 +189,8 @@ class CommitNotes:
                 yield self._weakenings[test]
             elif not successor and not _is_dictated_away(test.lines, diff):
                 gone.append(test)
-        if len(gone) > 1 and not self._new_tests.get(diff.path):
+        are_all_gone = len(gone) == len(self._old_tests[diff.path]) and not self._new_tests.get(diff.path)
+        if are_all_gone and len(gone) > 1:
             yield Note("test-removed", diff.path, 1, f"all its {counted(len(gone), 'test')} are removed", sign="-")
         else:
             yield from (_on_old_line("test-removed", diff, t.lines, f"the test {t.name} is removed") for t in gone)
@@ -214,8 +215,9 @@ class CommitNotes:
         """A new test may say what it needs in order to run. That takes nothing away, and is usual."""
         test = self._test_at(diff, at)
         earlier = self._predecessors.get(test) if test else None
-        if test and earlier and at == test.lines.start and earlier.text.startswith(text):
-            return  # its first line is only wrapped
+        has_its_whole_condition = text.endswith(")(")  # as in `it.skipIf(slow)(`, with the title on the next line
+        if test and earlier and at == test.lines.start and has_its_whole_condition and earlier.text.startswith(text):
+            return  # the test's first line is only wrapped
         new_test = None if earlier else test
         if isinstance(new_test, ParsedTest) and (_SKIP_ON_A_CONDITION.search(text) or new_test.is_guarded_at(at)):
             return
