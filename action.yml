@@ -13,6 +13,12 @@ inputs:
   output:
     description: Also write the report to this file.
     default: ""
+  comment:
+    description: If true, post the review on the pull request, and update it on later pushes. The job must be allowed to.
+    default: "false"
+  token:
+    description: The token that posts the comment.
+    default: ${{ github.token }}
   python-version:
     description: The Python that runs onplan.
     default: "3.12"
@@ -32,8 +38,13 @@ runs:
         PLANS_FROM: ${{ inputs.plans-from }}
         FORMAT: ${{ inputs.format }}
         OUTPUT: ${{ inputs.output }}
+        COMMENT_TOKEN: ${{ inputs.comment == 'true' && inputs.token || '' }}
         FORK_REQUEST: ${{ github.event_name == 'pull_request_target' && github.event.number || '' }}
       run: |
+        # Only onplan gets the token, and nothing that pip builds.
+        token=$COMMENT_TOKEN
+        unset COMMENT_TOKEN
+
         # A container mounts this Python elsewhere than it was built for, so it cannot find libpython by itself.
         export LD_LIBRARY_PATH="$(dirname "$(dirname "$PYTHON")")/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/onplan"
@@ -53,5 +64,6 @@ runs:
 
         # That event checks out the base. The head is fetched to be read, and nothing in it is run.
         [ -z "$FORK_REQUEST" ] || git fetch --quiet --no-tags origin "refs/pull/$FORK_REQUEST/head"
-        "$python" -I -m onplan ci ${BASE:+"--base=$BASE"} ${PLANS_FROM:+"--plans-from=$PLANS_FROM"} \
+        [ -z "$token" ] || export GITHUB_TOKEN="$token"
+        "$python" -I -m onplan ci ${token:+--comment} ${BASE:+"--base=$BASE"} ${PLANS_FROM:+"--plans-from=$PLANS_FROM"} \
           ${OUTPUT:+"--format=$FORMAT" "--output=$OUTPUT"}

@@ -67,6 +67,14 @@ class Audit:
         counts = Counter(path for path, _task in dict.fromkeys(self._strays))
         return {path: tasks for path, tasks in counts.most_common() if tasks >= _NOISY_TASKS}
 
+    def is_refused(self, verdict: Verdict) -> bool:
+        """Return True if the repository's own config refuses the commit."""
+        return any(map(self._config.refuses, departures(verdict)))
+
+    @property
+    def refused(self) -> int:
+        return sum(map(self.is_refused, self.verdicts))
+
     def refused_by(self, preset: str) -> int:
         """Return the number of commits that the preset would refuse."""
         return sum(not PRESET_ERRORS[preset].isdisjoint(_broken_rules(verdict)) for verdict in self.verdicts)

@@ -90,8 +90,11 @@ class Blobs(Contents, Hashable, Protocol):
 
     def sha256(self, oid: str) -> str: ...
 
-    def attributes(self, path: str, files: Mapping[int, bytes]) -> dict[str, str]:
-        """Return a path's attributes. `files` has each `.gitattributes` above it, by the depth of its folder."""
+    def attributes(self, path: str, files: Mapping[str, bytes]) -> dict[str, str]:
+        """Return a path's attributes. `files` has each `.gitattributes` above it, by its path."""
+
+    def ignored(self, paths: Sequence[str], files: Mapping[str, bytes]) -> set[str]:
+        """Return the paths that git ignores. `files` has each `.gitignore` above them, by its path."""
 
     def hunks(self, old: str, new: str) -> list[Hunk]:
         """Return the hunks between two blobs, whatever the file's attributes say."""
@@ -126,7 +129,7 @@ class SearchableTree(Tree, Protocol):
         """Yield what `files` returns, reading each folder only when its turn comes."""
 
     def holding(self, texts: Sequence[str], folder: str, needs_all: bool) -> list[str]:
-        """Return the files below a folder whose bytes have any of the one-line texts, or all of them."""
+        """Return at least the files below a folder that have any of the one-line texts, or all, in any encoding."""
 
 
 class FileChange:
@@ -185,12 +188,15 @@ class Step(NamedTuple):
 
 
 class Receipt(NamedTuple):
-    """The files that the gate last passed on, as their difference from a commit."""
+    """The gate's last run: the files that it ran on, as their difference from a commit, and what it printed."""
 
     task: str
     base: str | None
     entries: dict[str, Entry | None]
     untracked: frozenset[str]
+    tests: int | None = None  # None if it printed no count
+    last_line: str | None = None  # None in a receipt of 0.7.0 or before, which has no count either
+    problem: str | None = None  # why it failed; None for a pass
 
     def differing(self, changed: Iterable[str], at_base: EntryAt, now: EntryAt) -> list[str]:
         """Return the paths where some files are not what the gate ran on. `changed` has those that differ from base."""

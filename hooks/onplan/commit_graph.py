@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from onplan.change import Change, Commit, FileChange, ReplayDiff, Step, Tree
+from onplan.change import Change, Commit, FileChange, ReplayDiff, SearchableTree, Step
 from onplan.message import Message
 
 RECENT_HISTORY = 300  # commits that every search goes back, along first parents
@@ -77,12 +77,15 @@ class History(Protocol):
     def descendants(self, oid: str, tip: str) -> list[str]:
         """Return the commits that descend from one commit and lead to the tip, oldest first."""
 
+    def merges_between(self, oid: str, tip: str) -> list[str]:
+        """Return the merges that descend from one commit and lead to the tip, oldest first."""
+
     def renames(self, old: str, new: str) -> dict[str, str]:
         """Return each path that a merge would take for renamed between two commits, with its new name."""
 
     def commit(self, oid: str) -> Commit: ...
 
-    def tree(self, oid: str | None) -> Tree:
+    def tree(self, oid: str | None) -> SearchableTree:
         """Return a commit's tree, or the empty tree for None."""
 
     def diff(self, old: str | None, new: str | None) -> dict[str, FileChange]: ...

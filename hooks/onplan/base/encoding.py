@@ -41,6 +41,24 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def encoding_of(data: bytes) -> str:
+    """Return the name of the encoding that `decode` reads the data in, as an editor would show it."""
+    name = _detect_encoding(data)
+    if name == "utf-8" and has_stray_bytes(data):
+        return "Windows-1252 or the like"
+    return name.upper().replace("-SIG", " with a byte order mark")
+
+
+def line_ends_of(data: bytes) -> list[str]:
+    """Return the end of each line that has one, as it is saved."""
+    return re.findall(r"\r\n?|\n", data.decode(_detect_encoding(data), "onplan-cp1252"))
+
+
+def has_stray_bytes(data: bytes) -> bool:
+    """Return True if the data is not UTF-8."""
+    return not data.isascii() and len(data.decode(errors="ignore").encode()) < len(data)
+
+
 def has_nul(data: bytes) -> bool:
     """Return True if the text has a NUL character, as a binary file does. The NUL bytes of UTF-16 are none."""
     return b"\0" in data and (_detect_encoding(data) == "utf-8" or "\0" in decode(data))

@@ -90,6 +90,11 @@ def shown(text: str) -> str:
     return f"{mark}{line[:120]}{'...' if line[120:] else ''}{mark}"
 
 
+def shortened(text: str, most: int) -> str:
+    """Return at most so many characters of the text, with a sign if it is cut."""
+    return text if len(text) <= most else f"{text[:most]}... [{len(text) - most} more]"
+
+
 def counted(number: int, noun: str) -> str:
     """Return the number with its noun: "1 file", "2 files"."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,14 +1,15 @@
 """The one evaluator of checks, whether they come from an `onplan` block or from a plan's prose."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple, cast
 
 from onplan.base import limits
 from onplan.base.encoding import decode, from_git
+from onplan.base.paths import is_glob
 from onplan.base.text import counted, line_at, lines_of, nearest, regex, shown
-from onplan.change import Entry, FileChange, Tree
+from onplan.change import Entry, FileChange
 from onplan.checks.files import IsPlanOrLog, Selection, Snapshot
 from onplan.plan.contract import Check, Place
 from onplan.scope.scope import Scope
@@ -40,7 +41,7 @@ class Evaluator:
         scope: Scope,
         files: Snapshot,
         is_plan_or_log: IsPlanOrLog,
-        start: Callable[[], Tree | Snapshot] | None = None,
+        start: Callable[[], Snapshot] | None = None,
     ) -> None:
         self._scope = scope
         self._files = files
@@ -65,6 +66,21 @@ class Evaluator:
         }.get(check.kind, self._block)
         return evaluate(check, self.selection(check))
 
+    def if_idle(self, check: Check, touched: Collection[str] = ()) -> list[Failure]:
+        """Return a failure if a check of a finished task is about no file at all, as with a misspelt path.
+
+        It is about a file that the task lists by name, has `touched` or has deleted. A glob may be meant to match none.
+        """
+        selected = self.selection(check)
+        if check.rule != "checks" or any(selected.paths()) or any(map(selected.__contains__, touched)):
+            return []
+        place = selected.places[0]
+        at_start = Selection(check, self._scope, self._start, self._is_plan_or_log)
+        if self._scope.entry_for(place) or any(at_start.paths()):
+            return []
+        message = f"{selected} matches no file, before the task or after it, so its check holds of nothing"
+        return [Failure(message, selected.file, is_sure=not is_glob(place))]
+
     def length(self, check: Check, path: str) -> int:
         """Return a file's lines, counted in the check's way. A file that is not there has none."""
         if not (entry := self._files.file(path)):
@@ -73,8 +89,8 @@ class Evaluator:
         return measure.newlines if check.kind == "newlines" else measure.lines
 
     @cached_property
-    def _start(self) -> Tree | Snapshot:
-        return self._find_start() if self._find_start else self._files.tree
+    def _start(self) -> Snapshot:
+        return self._find_start() if self._find_start else Snapshot(self._files.tree, {})
 
     def _text(self, path: str) -> str:
         """Return a file's text, in which the last line too has its end."""

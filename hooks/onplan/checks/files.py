@@ -1,10 +1,10 @@
 """The files that checks are worked out on, and which of them one check is about."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from onplan.base import limits
-from onplan.base.encoding import decode
+from onplan.base.encoding import decode, has_stray_bytes
 from onplan.base.paths import Patterns, fixed_folder, is_glob, is_single_path, name_of
 from onplan.change import Entry, FileChange, SearchableTree
 from onplan.plan.contract import Check, Fault
@@ -19,6 +19,16 @@ class Snapshot:
     def __init__(self, tree: SearchableTree, changed: Mapping[str, FileChange]) -> None:
         self.tree = tree
         self.changed = changed
+
+    @classmethod
+    def with_new_names(cls, tree: SearchableTree, renames: Iterable[Mapping[str, str]]) -> "Snapshot":
+        """Return the tree with each file also at the paths that later commits, in this order, rename it to."""
+        changed: dict[str, FileChange] = {}
+        snapshot = cls(tree, changed)
+        for of_commit in renames:
+            moved = {new: snapshot.entry(old) for old, new in of_commit.items() if not tree.entry(new)}
+            changed |= {path: FileChange(path, None, entry) for path, entry in moved.items() if entry}
+        return snapshot
 
     def entry(self, path: str) -> Entry | None:
         return self.changed[path].new if path in self.changed else self.tree.entry(path)
@@ -48,15 +58,10 @@ class Snapshot:
         """Return a file's text. A binary file, such as an image, has none. One past the limit is an error."""
         data = self.data(entry, limit)
         text = decode(data)
-        if "\0" in text and _has_stray_bytes(data):
+        if "\0" in text and has_stray_bytes(data):  # a NUL alone must not turn source into a file that no check reads
             return ""
         limits.require_size(data, path, limit)
         return text
-
-
-def _has_stray_bytes(data: bytes) -> bool:
-    """Return True if the data is not UTF-8. A NUL alone must not turn a source file into one that no check reads."""
-    return len(data.decode(errors="ignore").encode()) < len(data)
 
 
 class Selection:

@@ -63,12 +63,12 @@ class Done:
 
     def _answer(self, completion: Completion) -> Answer:
         """Return what is left of a task. One that another worktree has taken is not to be carried out again."""
-        task, files, left = completion.task, completion.files, completion.left
-        work = None if files else self._elsewhere.work_on(task)
+        task, own, left = completion.task, completion.work, completion.left
+        work = None if own else self._elsewhere.work_on(task)
         if work and work.state == "under way":
             step = f"It is under way in {work.worktree}. Once it is done there, merge that work."
             left = [finding._replace(help=step) if finding.rule == "subject" else finding for finding in left]
-        return Answer(task.key, files.work if files else [], [*left, *self._uncommitted_work(task)])
+        return Answer(task.key, own.oids if own else [], [*left, *self._uncommitted_work(task)])
 
     @cached_property
     def _elsewhere(self) -> OtherWorktrees:

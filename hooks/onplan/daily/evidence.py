@@ -1,112 +1,37 @@
-"""Whether a task is complete, for `done` and `review`: by its commits, their verdicts, and the files that they leave.
+"""Whether a task is complete, for `done` and `review`: by its commits, their verdicts, its claims and the gate.
 
 A tick or a summary is no evidence.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import chain, islice
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
 from onplan.base.shell_words import onplan_command
-from onplan.change import FileChange, SearchableTree, first_of
-from onplan.checks.evaluator import Evaluator, Failure
-from onplan.checks.files import Snapshot
-from onplan.daily.gate_passes import gate_state
+from onplan.change import first_of
+from onplan.config import CONFIG_PATH
+from onplan.daily.claims import Claim, as_doubts, claims_of
+from onplan.daily.gate_runs import GateState, LastRun
+from onplan.daily.other_states import Conflicts, failed_checks_since_added, held_to
+from onplan.daily.task_work import JudgedCommit, TaskWork
 from onplan.git.repository import Repository
+from onplan.history.classify.identity import Identity
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.branches import LocalBranches
+from onplan.jobs.governing import Overrides
 from onplan.jobs.ranges import Range
 from onplan.jobs.started import started_plan
-from onplan.jobs.stored import RangeCheck
+from onplan.jobs.stored import Judged, Outside, RangeCheck
 from onplan.judge import Options
 from onplan.log import log_of
-from onplan.plan.contract import Check, Listed
+from onplan.plan.contract import Check
 from onplan.plan.model import Task
-from onplan.rules.case import PAST_TENSE, is_plan_or_log, stop_step
-from onplan.rules.diff_stat import ends_as_planned, is_in_place
+from onplan.plan.prose.gate import expected_gate
+from onplan.rules.case import Governing, stop_step
 from onplan.rules.plan import as_finding
-from onplan.scope.scope import Scope
-from onplan.verdict import Finding, Verdict
-
-_MOST_FAILURES = 50
-
-
-class FinishedFiles:
-    """What a task's commits did between them. `work` has them with its follow-ups, parents before children."""
-
-    def __init__(
-        self, tree_at: Callable[[str | None], SearchableTree], commits: TaskCommits, task: Task, work: list[str]
-    ) -> None:
-        self.tree_at = tree_at
-        self._commits = commits
-        self.task = task
-        self.work = work
-        if work[0] in commits.history.cut_points:
-            raise ShallowError(f"it does not show what the commit of task {task.id} changed")
-        self.before = self.tree_at(first_of(commits.history.commit(work[0]).parents))
-        self.last = self._first_with_all_work()
-        self.after = self.tree_at(self.last)
-        self.touched = commits.paths_changed_by(work)
-        self.scope = Scope(task, self.before, self.touched)
-        self.is_plan_or_log = partial(is_plan_or_log, self.scope, commits.catalog.is_log, commits.config)
-
-    @cached_property
-    def final_checks(self) -> list[Check]:
-        """The checks that are to hold once the task is finished.
-
-        In a task of several commits, a block of the prose may show a file on the way, so it is not among them.
-        """
-        checks = [check for check in self.task.contract.checks if check.rule != "diff-stat"]
-        if self.task.takes_several_commits:
-            checks = [check for check in checks if check.rule == "checks" or check.kind == "search"]
-        return [c for c in checks if not c.is_for_each_commit and self._commits.config.level(c.rule) != "off"]
-
-    def evaluator(self, commit: str | None = None) -> Evaluator:
-        """Return what works out checks on the task's finished files, or on those of a later commit."""
-        files = Snapshot(self.tree_at(commit or self.last), {})
-        return Evaluator(self.scope, files, self.is_plan_or_log, lambda: self.before)
-
-    @cached_property
-    def failures(self) -> list[tuple[Check, Failure]]:
-        """Each way in which the finished files do not meet one of the final checks."""
-        evaluator = self.evaluator()
-        return [(check, failure) for check in self.final_checks for failure in evaluator.failures(check)]
-
-    def departures(self) -> Iterator[tuple[Listed, str]]:
-        """Yield each required entry of the list that is not changed as planned, with what became of its file."""
-        for listed in self.scope.files:
-            actual = self._departure(listed) if listed.required else None
-            if actual:
-                yield listed, f"{listed.path} is {actual}, but the plan has it {PAST_TENSE[listed.action]}"
-
-    def _departure(self, listed: Listed) -> str | None:
-        """Return how a required file departs from its entry, in words that follow "PATH is", or None if it does not.
-
-        Whether a file to create was there already is for each commit's verdict. Only how it ends matters here.
-        """
-        file = FileChange(listed.path, self.before.entry(listed.path), self.after.entry(listed.path))
-        if listed.path not in self.touched and listed.action != "delete":
-            if not file.new:
-                return "missing"
-            return None if is_in_place(listed, file.new, self.before) else "unchanged by the task's commits"
-        if ends_as_planned(listed, file):
-            return None
-        if listed.action == "delete":
-            return "still there"
-        return "back as it was" if file.new else "deleted"
-
-    def _first_with_all_work(self) -> str:
-        """Return the task's last commit or, if its commits are on several lines, the merge that joins them."""
-        history = self._commits.history
-        *earlier, last = self.work
-        if apart := [oid for oid in earlier if not history.is_ancestor(oid, last)]:
-            for later in history.descendants(last, self._commits.parents[0]):
-                if all(history.is_ancestor(oid, later) for oid in apart):
-                    return later
-        return last
+from onplan.verdict import Finding
 
 
 class Completion(NamedTuple):
@@ -115,7 +40,10 @@ class Completion(NamedTuple):
     task: Task
     errors: list[tuple[str, Finding]]  # of its commits, each after its commit
     unfinished: list[Finding]
-    files: FinishedFiles | None  # None if it has no commit
+    work: TaskWork | None  # None if it has no commit
+    claims: list[Claim]
+    gate: GateState | None  # None if neither its plan nor the config asks for the gate, or that is not checked here
+    gate_problem: str = ""
 
     @property
     def left(self) -> list[Finding]:
@@ -127,64 +55,120 @@ class Completion(NamedTuple):
         return not self.errors and not self.unfinished
 
 
-class Evidence:
-    """Weighs what history proves of tasks. `verdicts` has those of any commits that are judged already."""
+def as_evidence(judged: Judged) -> JudgedCommit:
+    """Return what is worth keeping of a judged commit. Its case holds all the plans of its time."""
+    return JudgedCommit(judged.change, judged.case.identity if judged.case else Identity("unplanned"), judged.verdict)
 
-    def __init__(self, repository: Repository, commits: TaskCommits, verdicts: Iterable[Verdict] = ()) -> None:
+
+class Evidence:
+    """Weighs what history proves of tasks.
+
+    For a range, `judged` has its commits, and `outside` the plans that it lands on. In CI there is no receipt of the
+    gate, so `checks_gate` is off.
+    """
+
+    def __init__(
+        self,
+        repository: Repository,
+        commits: TaskCommits,
+        plans: Governing | None = None,
+        judged: Mapping[str, JudgedCommit] | None = None,
+        outside: Outside | None = None,
+        checks_gate: bool = True,
+    ) -> None:
         self._repository = repository
         self._commits = commits
-        self._verdicts = {verdict.commit: verdict for verdict in verdicts}
-        self.gate = gate_state(repository, commits)
+        self._plans = plans or Governing(commits.config, commits.catalog, commits.tree, is_governed=True)
+        self._judged = dict(judged or {})
+        self._outside = outside
+        self._conflicts = Conflicts(repository, commits)
+        self._last_run = LastRun(repository, commits) if checks_gate and commits.config.gate_command else None
+
+    @property
+    def gate(self) -> GateState | None:
+        """How the gate's last run on these files ended, or None if no gate is checked."""
+        return self._last_run.state if self._last_run else None
 
     def completions(self, tasks: Sequence[Task]) -> list[Completion]:
-        work = list(map(self._commits.work_on, tasks))
-        self._judge(set(chain.from_iterable(work)) - self._verdicts.keys())
-        return list(map(self._completion, tasks, work))
+        return list(map(self._completion, tasks, self._work_on(tasks)))
 
-    def _judge(self, oids: Collection[str]) -> None:
+    def failing_later_checks(self, tasks: Sequence[Task]) -> list[Finding]:
+        """Return what the tasks' work fails of the checks that the target has added since the range left it."""
+        findings: list[Finding] = []
+        for task, work in zip(tasks, self._work_on(tasks), strict=True):
+            state = TaskState(task, self._commits)
+            is_finished = state.is_marked_finished if task.is_open_ended else state.is_done
+            for claim in failed_checks_since_added(self._outside, work) if work and self._outside else ():
+                is_due = is_finished or (isinstance(claim.about, Check) and claim.about.is_for_each_commit)
+                failures = claim.failures if is_due else as_doubts(claim.failures)
+                findings += (failure._replace(help=self._how_to_finish(task)) for failure in failures)
+        return findings
+
+    def _work_on(self, tasks: Sequence[Task]) -> list[TaskWork | None]:
+        """Return each task's work, after judging those of its commits that are not judged yet."""
+        work = list(map(self._commits.work_on, tasks))
+        for task, oids in zip(tasks, work, strict=True):
+            if oids and oids[0] in self._commits.history.cut_points:
+                raise ShallowError(f"it does not show what the commit of task {task.id} changed")
+        unjudged = set(chain.from_iterable(work)) - self._judged.keys()
+        from_before_a_config = set(filter(self._had_no_config, unjudged))
+        self._judge(unjudged - from_before_a_config, Overrides())
+        self._judge(from_before_a_config, Overrides(self._commits.config))
+        found: list[TaskWork | None] = []
+        for task, oids in zip(tasks, work, strict=True):
+            own = [self._judged[oid] for oid in oids]
+            found.append(TaskWork(self._repository, self._commits, self._plans, task, own) if own else None)
+        return found
+
+    def _had_no_config(self, oid: str) -> bool:
+        history = self._commits.history
+        return not history.tree(first_of(history.commit(oid).parents)).entry(CONFIG_PATH)
+
+    def _judge(self, oids: Collection[str], overrides: Overrides) -> None:
         """Judge the commits as `onplan check` does when it is given just these."""
         if not oids:
             return
         repository = self._repository
         commits = [(oid, self._commits.history.change(oid).parents) for oid in self._commits.in_order(oids)]
         span = Range(commits, LocalBranches(repository), before=repository.shared_branches(), is_clone=True)
-        check = RangeCheck(repository, span, started=started_plan(repository))
-        self._verdicts |= {verdict.commit: verdict for verdict in check.verdicts(Options())}
+        check = RangeCheck(repository, span, overrides, started_plan(repository))
+        self._judged |= {judged.change.commit or "": as_evidence(judged) for judged in check.judged(Options())}
 
-    def _completion(self, task: Task, work: list[str]) -> Completion:
+    def _completion(self, task: Task, work: TaskWork | None) -> Completion:
         state = TaskState(task, self._commits)
-        files = FinishedFiles(self._repository.objects.tree, self._commits, task, work) if work else None
-        left = [*_unreadable(task), *_lacking_commits(state, bool(work))]
+        claims = self._claims(work) if work else []
         errors = []
         settled = set()  # the rules and paths that a commit's verdict has already refused or waived
-        for oid in work:
-            for finding in self._verdicts[oid].findings:
-                is_error = _counts_as_error(finding, task)
-                if is_error:
-                    errors.append((oid, finding._replace(severity="error")))
-                if is_error or finding.waiver:
+        for judged in work.own if work else ():
+            for finding in judged.verdict.findings:
+                if finding.severity == "error":
+                    errors.append((judged.change.commit or "", finding))
+                if finding.severity != "warning":
                     settled.add((finding.rule, finding.path))
-        if files:
-            left += (finding for finding in self._unmet_plan(files) if (finding.rule, finding.path) not in settled)
+        left = [*_unreadable(task), *_lacking_commits(state, bool(work))]
+        for failure in chain.from_iterable(claim.failures for claim in claims):
+            if failure.severity == "error" and (failure.rule, failure.path) not in settled:
+                left.append(failure._replace(help=self._how_to_finish(task)))
+        if work:
             left += self._failed_row(state)
         if halt := state.halt:
             step = "Clear what stopped it, finish the task, and write its summary anew."
             left.append(Finding("plan", f"its summary says that it is {halt}", step, None, None, task.plan, task.line))
-        if self._commits.config.requires_gate and self.gate != "passed":
+        gate, problem = self._gate_of(task)
+        if problem and self._commits.config.requires_gate:
             step = f"Run `{onplan_command('gate', task.id)}`, with nothing uncommitted."
-            left.append(Finding("gate", "the gate has not passed here on the last commit's files", step))
-        return Completion(task, errors, left, files)
+            left.append(Finding("gate", problem, step))
+        return Completion(task, errors, left, work, claims, gate, problem)
 
-    def _unmet_plan(self, files: FinishedFiles) -> Iterator[Finding]:
-        """Yield the required files and the checks that the task's last commit leaves undone."""
-        task = files.task
-        step = self._how_to_finish(task)
-        for listed, message in files.departures():
-            yield Finding("diff-stat", message, step, listed.path, None, task.plan, listed.line)
-        for check, failure in islice(files.failures, _MOST_FAILURES):
-            if failure.is_sure:
-                found = Finding(check.rule, failure.message, step, failure.path, failure.line, task.plan, check.line)
-                yield found._replace(detail=failure.detail)
+    def _claims(self, work: TaskWork) -> list[Claim]:
+        claims = self._conflicts.looked_at(work, claims_of(work))
+        return held_to(self._outside, work, claims) if self._outside else claims
+
+    def _gate_of(self, task: Task) -> tuple[GateState | None, str]:
+        config = self._commits.config
+        if self._last_run and (config.requires_gate or expected_gate(task, config.gate_text).line):
+            return self._last_run.result_for(task)
+        return None, ""
 
     def _how_to_finish(self, task: Task) -> str:
         if task.is_open_ended:
@@ -230,10 +214,3 @@ def _lacking_commits(state: TaskState, has_work: bool) -> Iterator[Finding]:
     if not subjects:
         step = f"Carry it out, and name it in the commit's message with {task.how_to_name}."
         yield Finding("subject", "it has no commit", step, None, None, task.plan, task.line)
-
-
-def _counts_as_error(finding: Finding, task: Task) -> bool:
-    """Return True for an error, and for a broken check on a commit's own lines, which counts under every preset."""
-    if finding.rule == "checks" and finding.is_lowered and not finding.waiver:
-        return any(check.is_for_each_commit and check.line == finding.plan_line for check in task.contract.checks)
-    return finding.severity == "error"

@@ -1,6 +1,7 @@
 """The index and stored commits, each as a `Change`."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import islice
 
@@ -68,6 +69,14 @@ def squashed_change(repository: Repository, base: str, tip: str, message: Messag
     [files] = _diffs(repository, [(tip, [base])], _DIFF)
     store = repository.objects
     return Change("commit", message, [base], [store.tree(base)], files, _known(store.commit(tip).author))
+
+
+def net_changes(repository: Repository, spans: Sequence[tuple[str | None, str]]) -> Iterator[dict[str, FileChange]]:
+    """Yield the files that differ between each base and its tip, with renames. With no base, all the files are new."""
+    diffs = _diffs(repository, [(tip, [base]) for base, tip in spans if base], _UNCOUNTED)
+    with closing(diffs):
+        for base, tip in spans:
+            yield next(diffs) if base else repository.objects.diff(None, tip)
 
 
 def stored_changes(repository: Repository, commits: Commits) -> Iterator[Change]:

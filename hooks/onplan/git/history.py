@@ -161,6 +161,14 @@ class GitHistory:
     def descendants(self, oid: str, tip: str) -> list[str]:
         return self._cached_rows("rev-list", "--ancestry-path", "--topo-order", f"{oid}..{tip}")[::-1]
 
+    def merges_between(self, oid: str, tip: str) -> list[str]:
+        later = (merge for merge in self.load(oid).merges if merge != oid and self.is_ancestor(oid, merge))
+        return [
+            merge
+            for merge in later
+            if self.is_ancestor(merge, tip) and self._own_parents(self.commit(merge).parents)[1:]
+        ]
+
     def renames(self, old: str, new: str) -> dict[str, str]:
         command = ("diff-tree", "-r", "-z", "--name-status", "-M", f"-l{_MERGES_RENAME_LIMIT}", "--diff-filter=R")
         fields = self._repository.git.fields(*command, old, new)
@@ -208,6 +216,7 @@ class _CommitsAboveFloor:
         self.tips: list[str] = []
         self.graph = _Graph()
         self.messages: dict[str, Message] = {}  # parents before children
+        self.merges: list[str] = []
         self.above_floor = {floor}  # it, and the commits that descend from it
         self._tables: dict[KeysOf, tuple[dict[str, list[str]], int]] = {}  # each with the commits it covers
 
@@ -226,6 +235,8 @@ class _CommitsAboveFloor:
         for oid in walk.parents_first():
             self.graph.add(oid, walk.parents[oid])
             self.messages[oid] = Message(decode_message(walk.texts[oid]))
+            if len(walk.parents[oid]) > 1:
+                self.merges.append(oid)
             if not self.above_floor.isdisjoint(walk.parents[oid]):
                 self.above_floor.add(oid)
         self.tips += tips

@@ -13,6 +13,7 @@ from onplan.base import limits
 from onplan.base.disk import temporary_folder, write_file
 from onplan.base.encoding import decode_message, from_git, to_git
 from onplan.base.errors import MissingObjectError, OnplanError
+from onplan.base.paths import is_absolute
 from onplan.change import Commit, Entry, FileChange, Hunk, Measure, folder_id
 from onplan.git.cat_file import CatFile, Header, measure_of
 from onplan.git.process import Git, GitError
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
     from onplan.git.hunks import TextDiffer
     from onplan.git.read_ahead import ReadAhead
 
-_GREP = ("grep", "-l", "-z", "-F", "-a", "--full-name", "--no-color", "--no-textconv", "--no-recurse-submodules")
+_GREP = ("grep", "-l", "-z", "-E", "-a", "--full-name", "--no-color", "--no-textconv", "--no-recurse-submodules")
+_LONGEST_PATTERN = 60
 _KEPT_ENTRIES = 100_000
 _KEPT_BYTES = 8 * limits.MIB  # of objects that were read ahead
 _BATCH = 50  # names that are sent at a time; for fewer in all, it is not worth starting another git
@@ -148,18 +150,13 @@ class ObjectStore:
             digest.update(chunk)
         return digest.hexdigest()
 
-    def attributes(self, path: str, files: Mapping[int, bytes]) -> dict[str, str]:
-        """Return what these `.gitattributes` files say of the path, whatever the checkout's or the user's say."""
-        folders = path.split("/")[:-1]
-        if {"..", ".git"} & {folder.lower() for folder in folders}:  # no checkout has such a path
-            return {}
-        with temporary_folder() as root:
-            git = Git.sealed(root)
-            git.run("init", "-q", "--template=")
-            for depth, data in files.items():
-                write_file(os.path.join(root, *folders[:depth], ".gitattributes"), data)
-            fields = git.fields("check-attr", "--all", "-z", "--stdin", stdin=to_git(f"./{path}\0"))
+    def attributes(self, path: str, files: Mapping[str, bytes]) -> dict[str, str]:
+        fields = _ask_beside(files, ("check-attr", "--all"), [path])
         return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def ignored(self, paths: Sequence[str], files: Mapping[str, bytes]) -> set[str]:
+        fields = _ask_beside(files, ("-c", "core.ignoreCase=false", "check-ignore", "--no-index"), paths)
+        return {path.removeprefix("./") for path in fields}
 
     def hunks(self, old: str, new: str) -> list[Hunk]:
         from onplan.git.hunks import between_blobs  # most commits need no hunks
@@ -179,8 +176,8 @@ class ObjectStore:
         return self._text_differ
 
     def grep(self, tree: str, texts: Sequence[str], needs_all: bool) -> list[str]:
-        """Return the paths in a tree object whose bytes have any of the one-line texts, or all of them."""
-        patterns = b"".join(to_git(text) + b"\n" for text in texts)
+        """Return at least the paths in a tree object that have any of the one-line texts, or all of them."""
+        patterns = b"".join(to_git(_in_any_encoding(text)) + b"\n" for text in texts)
         options = ["--all-match"] if needs_all else []
         args = (*_GREP, *options, "-f", "-", tree, "--")
         status, found, errors = self.git.attempt(*args, stdin=patterns)
@@ -319,6 +316,30 @@ class GitTree:
     def holding(self, texts: Sequence[str], folder: str, needs_all: bool) -> list[str]:
         top = folder_id(self.entry(folder))
         return [folder + path for path in self.blobs.grep(top, texts, needs_all)] if top else []
+
+
+def _ask_beside(files: Mapping[str, bytes], command: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """Ask git about paths in a scratch repository with just these files, so no checkout or setting has a say."""
+
+    def is_safe(path: str) -> bool:  # no checkout has any other path
+        return not is_absolute(path) and not {"..", ".git"} & set(path.lower().replace("\\", "/").split("/"))
+
+    with temporary_folder() as root:
+        git = Git.sealed(root, {"GIT_LITERAL_PATHSPECS": "0"})  # check-ignore refuses the literal kind
+        git.run("init", "-q", "--template=")
+        for name in filter(is_safe, files):
+            write_file(os.path.join(root, name), files[name])
+        request = "".join(f"./{path}\0" for path in paths if is_safe(path))
+        return git.fields(*command, "-z", "--stdin", stdin=to_git(request), accept=(0, 1))
+
+
+def _in_any_encoding(text: str) -> str:
+    """Return a pattern for `git grep` that finds at least the text, be it saved as UTF-8, UTF-16 or Windows-1252.
+
+    It is the longest run of ASCII, with room for NUL bytes between its characters. With no such run it finds all.
+    """
+    run = max(re.findall("[ -~]*", text), key=len)[:_LONGEST_PATTERN]
+    return "[^ -~]*".join("\\" + char if char in "\\^$.[*+?(){|" else char for char in run) or "^"
 
 
 def _entries(records: set[bytes]) -> dict[str, Entry]:

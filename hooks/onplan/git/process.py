@@ -175,9 +175,9 @@ class Git:
         """Run a command and return its lines. Only a line feed ends one: a ref's name may hold other separators."""
         return from_git(self.run(*args, stdin=stdin, accept=accept)).split("\n")[:-1]
 
-    def fields(self, *args: str, stdin: bytes = b"") -> list[str]:
+    def fields(self, *args: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> list[str]:
         """Run a command and return the NUL-ended fields of its output, as `-z` gives them."""
-        return from_git(self.run(*args, stdin=stdin)).split("\0")[:-1]
+        return from_git(self.run(*args, stdin=stdin, accept=accept)).split("\0")[:-1]
 
     def stream(self, *args: str, stdin: bytes = b"") -> Generator[bytes, None, None]:
         """Yield the NUL-ended fields of a command's output as they come. Raise at the end if git failed."""

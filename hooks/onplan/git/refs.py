@@ -25,7 +25,8 @@ def walk(repository: Repository, tips: Iterable[str], known: Iterable[str] = (),
 def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
     """Return the commits that the revisions name.
 
-    As for `git show`, a name is one commit, `A..B` is a range, and `^A` makes the names tips of a range.
+    As for `git show`, a name is one commit, `A..B` is a range, and `^A` makes the names tips of a range. As for
+    `git diff`, `A...B` is what B has gained since it left A, and so the same range.
     """
     singles: list[str] = []
     ranges: list[list[str]] = []
@@ -46,9 +47,9 @@ def named_commits(repository: Repository, revisions: Sequence[str]) -> Commits:
 
 
 def named_base(revisions: Sequence[str]) -> str | None:
-    """Return the A of a lone `A..B`, or of `B ^A`."""
+    """Return the A of a lone `A..B` or `A...B`, or of `B ^A`."""
     excluded = [revision[1:] for revision in revisions if revision.startswith("^")]
-    if len(revisions) == 1 and ".." in revisions[0] and "..." not in revisions[0] and not revisions[0].startswith(":/"):
+    if len(revisions) == 1 and ".." in revisions[0] and not revisions[0].startswith(":/"):
         excluded = [revisions[0].partition("..")[0] or "HEAD"]
     return excluded[0] if len(excluded) == 1 else None
 
@@ -59,7 +60,7 @@ def _range_ends(repository: Repository, revision: str) -> list[str]:
         repository.require(end.removesuffix("^!").removesuffix("^@").removesuffix("^-") or "HEAD")
     if revision.startswith("-"):
         raise OnplanError(f"unknown revision {revision!r}")
-    return repository.git.line("rev-parse", "--revs-only", revision, "--").split()
+    return repository.git.line("rev-parse", "--revs-only", revision.replace("...", ".."), "--").split()
 
 
 def branches_and_tags(repository: Repository) -> dict[str, str]:

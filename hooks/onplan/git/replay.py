@@ -63,6 +63,10 @@ class Replayer:
                     lines[path] = size.lines
         return ReplayDiff(differing, conflicts, expected_lines=lines)
 
+    def conflicts(self, parents: Sequence[str]) -> frozenset[str]:
+        """Return the paths in which git's own merge has a conflict. A git that is too old to tell gives none."""
+        return self._merged(parents)[1] if self._repository.version >= _BATCHED_MERGE_TREE else frozenset()
+
     def compare_steps(self, parent: str, steps: Sequence[Step], files: Files) -> ReplayDiff:
         """Return how a commit's files differ from the result of applying the steps to its parent."""
         if self._repository.version < _BATCHED_MERGE_TREE:

@@ -88,7 +88,7 @@ class Ledger:
         """Remember a stored commit that has been classified, so that the commits after it need not do that again."""
         record = self._record(change, identity)
         self._records[record.oid] = record
-        self.candidates.note_ties(record.oid, record.ties)
+        self.candidates.note_ties(record.oid, record.ties + record.followed)
         edge = self._unclassified_below(change.parents)
         if len(edge) <= _WIDEST_EDGE:
             self._edges[record.oid] = edge
@@ -171,4 +171,5 @@ class Ledger:
             plans=frozenset(plans),
             time=change.time,
             first_parent=first_of(change.parents),
+            followed=tuple(map(tie_to, identity.followed)),
         )

@@ -46,6 +46,7 @@ class Record(NamedTuple):
     plans: frozenset[str] = frozenset()  # those that it added or changed, and those of its tasks
     time: int = 0
     first_parent: str | None = None
+    followed: tuple[Tie, ...] = ()  # in a squash, the finished tasks whose follow-ups it holds
 
     @property
     def is_work(self) -> bool:

@@ -9,7 +9,7 @@ from itertools import chain
 
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import keys_of_task
-from onplan.change import Change, Step, Tree, first_of
+from onplan.change import Change, SearchableTree, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, History, LoadedCommits
 from onplan.history.message_keys import REVERTS, keys_of_message
 from onplan.history.records import Record, Records, Tie, is_same_task, tie_to
@@ -43,11 +43,11 @@ class TaskCommits:
         return cls(records, records.catalog_for(change.commit), change.parents)
 
     @cached_property
-    def tree(self) -> Tree:
+    def tree(self) -> SearchableTree:
         """The files of the first parent."""
         return self.history.tree(first_of(self.parents))
 
-    def tree_before(self, task: Task) -> Tree:
+    def tree_before(self, task: Task) -> SearchableTree:
         """Return the files as they were before the task's first commit. If it has none yet, they are as they are."""
         first = None
         for oid in self.commits_of(task):
@@ -58,6 +58,13 @@ class TaskCommits:
         if first in self.history.cut_points:  # a shallow clone lacks its parent
             return self.history.tree(first)
         return self.history.tree(first_of(self.history.commit(first).parents))
+
+    def renames_by(self, task: Task) -> Iterator[dict[str, str]]:
+        """Yield, for each of the task's commits and follow-ups in turn, the new name of each file that it renames."""
+        for oid in self.work_on(task):
+            change = self.history.change(oid)
+            if change.parents and not all(file.new for file in change.files.values()):
+                yield self.history.renames(change.parents[0], oid)
 
     def commits_of(self, task: Task) -> list[str]:
         return [oid for oid, _ in self._unreverted(task)]
@@ -207,7 +214,8 @@ class TaskCommits:
             return None
         if record.near_title and self.catalog.plans_subject(record.near_title):
             return None  # it was a near miss, but its subject has since become another task's own
-        return next((tie for tie in record.ties if is_same_task(tie, task, self.catalog)), None)
+        ties = record.ties + record.followed if with_follow_ups else record.ties
+        return next((tie for tie in ties if is_same_task(tie, task, self.catalog)), None)
 
     def _candidates(self, task: Task) -> Iterator[str]:
         yield from self._candidates_by_message(task)

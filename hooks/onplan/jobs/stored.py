@@ -40,6 +40,14 @@ class Judged(NamedTuple):
     verdict: Verdict
 
 
+class Outside(NamedTuple):
+    """The plans outside a range: as the branch that it lands on has them now, and had them where the range left it."""
+
+    name: str
+    target: Governing
+    base: Governing
+
+
 class RangeCheck:
     """Judges the commits of one range, oldest first. Only the daily commands know of a `started` plan."""
 
@@ -56,7 +64,7 @@ class RangeCheck:
         self.commits = commits = subtrees.without_foreign(span.commits)
         self._pending = {oid for oid, _ in commits}
         with_children = set().union(*(parents for _, parents in commits))
-        tips = [oid for oid, _ in commits if oid not in with_children]
+        self.tips = tips = [oid for oid, _ in commits if oid not in with_children]
         self._merged_in = _off_first_parents(commits, tips)
         base = first_of(commits[0][1]) if commits else None
         history = GitHistory(repository, tips, base, subtrees, len(commits))
@@ -87,12 +95,36 @@ class RangeCheck:
         """Judge a commit of the range, or one that would be made on top of it or in its place."""
         return self._judge(change, options).verdict
 
-    def commits_at_end(self) -> TaskCommits:
-        """Return each task's commits, as a child of the range's last commit would see them. Ask once that is judged."""
+    def plans_at_end(self) -> Governing:
+        """Return the config and the plans as a child of the last commit would see them. Ask once that is judged."""
         assert self._latest
-        last, _ = self.commits[-1]
-        governing = self._builder.committed.governing(last, self._latest.config, self._latest.reviewed)
-        return self._builder.task_commits(self._builder.with_started_plan(governing), [last])
+        governing = self._builder.committed.governing(self.tip, self._latest.config, self._latest.reviewed)
+        return self._builder.with_started_plan(governing)
+
+    def commits_at_end(self) -> TaskCommits:
+        """Return each task's commits, as a child of the range's last commit would see them."""
+        return self._builder.task_commits(self.plans_at_end(), [self.tip])
+
+    def outside(self) -> Outside | None:
+        """Return the plans outside the range. Under `plans_from` only those count anyway, and this is None."""
+        assert self._latest
+        fork = self.base_of(self.tip)
+        if self._latest.reviewed is not None or not fork:
+            return None
+        name, tip = self.landing or Target("the range's base", fork)
+        target, base = (self._builder.committed.governing(oid, self._latest.config) for oid in (tip, fork))
+        return Outside(name, target, base)
+
+    @property
+    def tip(self) -> str:
+        """The range's last commit."""
+        return self.commits[-1][0]
+
+    def base_of(self, tip: str) -> str | None:
+        """Return the merge base: the tip's newest ancestor outside the range, if any. Ask once the tip is judged."""
+        bases = self._trust.bases_of(tip)
+        with_target = self._repository.merge_bases([self.landing.tip, tip]) if self.landing and bases[1:] else []
+        return first_of([oid for oid in with_target if oid in bases] or bases)
 
     def _judge(self, change: Change, options: Options) -> Judged:
         governing = self._latest = self._builder.with_started_plan(self._trust.governing(change), change.commit)

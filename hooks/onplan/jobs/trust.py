@@ -69,6 +69,10 @@ class Trust:
         """The branch that the range lands on: its request's target if it has one, else the default branch or base."""
         return self._targets[-1] if self._targets else None
 
+    def bases_of(self, commit: str) -> tuple[str, ...]:
+        """Return the newest ancestors outside the range, of a commit that has been asked about."""
+        return self._bases[commit]
+
     def _under(self, config: Config, change: Change, bases: Sequence[str]) -> Governing:
         """Return the config with the plans that count under it: the parent's, or those of the reviewed branches."""
         reviewed = self._reviewed(config, bases)

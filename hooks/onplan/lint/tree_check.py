@@ -227,6 +227,11 @@ class TreeCheck:
         if check.rule == "checks" and not any(selected.paths()) and not self._may_be_made(selected):
             yield selected.unmatched()
             return
+        is_unknown = check.kind != "contains" and selected.file and self._before(selected.file).exists is False
+        if is_unknown and evaluator.if_idle(check):
+            problem = f"{selected.file} does not exist, and the list does not name it"
+            problem += did_you_mean(selected.places[0], _files_of(self.tree))
+            yield Fault(problem, "Correct the path, or list it under Create.", check.line, "warning")
         failures = evaluator.failures(check.widened(self._config.tolerance) if check.rule == "diff-stat" else check)
         certain = (failure for failure in failures if self._is_certain(check, selected, failure))
         for failure in islice(certain, _MOST_FILES):

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from onplan.base.text import regex, squeeze
-from onplan.plan.contract import Use
+from onplan.plan.contract import Gate, Use
 from onplan.plan.file_list.anywhere import front_keys
 from onplan.plan.items import FencedBlock, Item, item_at, items_in
 from onplan.plan.model import Task
@@ -38,6 +38,7 @@ _MAY_GO_ON = ("done when ", "definition of done ", "acceptance criteria ", "succ
 _LETTERS = regex(r"[^\W\d_]+")
 _LABEL = regex(r"[*_\s]{0,4}([^\W_][^:：*`]{0,40}+)(?:[*_]{0,2}[:：][*_]{0,2}|\*\*|$)\s*")
 _ANY_TITLE = regex(r"[A-Z][^.`:]{0,40}$|\*\*[^*]{1,60}\*\*")
+_STEP = regex(r"(?:\[.\] )?\*\*Step \d")
 _TAG = regex(r"<(/?)([a-z_]{1,30})(?: [^<>]{0,300})?>")
 _MOST_BLANKS_BEFORE_BLOCK = 3
 
@@ -68,6 +69,7 @@ _WORDING = {
 }
 
 _OUTCOME_KEYS = ("must_haves", "acceptance", "acceptance_criteria", "success_criteria", "done_when", "checks", "gate")
+_ABOUT_THE_GATE = regex(r"(?i)\b(?:gate\b|last line|(?:tests|suite) (?:all |still )?pass)")
 _LONGEST_TEXT = 2000
 _MOST_NESTED = 100  # passages between a block and the list item that it stands in
 _SET_A_GATE = 'Set `gate.run` in the config, or put this in words under a "Review" heading.'
@@ -115,7 +117,7 @@ class Account:
     def __init__(self, task: Task, is_on: IsOn, gate_command: str | None) -> None:
         self._task = task
         self._is_on = is_on
-        self._has_gate = bool(gate_command)
+        self._gate_command = gate_command
         self._used_words = _UsedWords(task, is_on, gate_command)
         self.passages = _passages(task)
         self.restated = list(self._find_restated())
@@ -126,6 +128,14 @@ class Account:
             if unheld:
                 self.unheld.append(unheld)
         self.unheld.sort()
+
+    @property
+    def background(self) -> list[Unheld]:
+        """The passages that only give background. A requirement may stand there all the same."""
+        entries = self._task.contract.entry_lines
+        passages = (one for one in self.passages if one.part == "background" and one.line not in entries)
+        found = [Unheld(one.line, one.end_line, "step", _text_of(one), one.part) for one in passages]
+        return [item for item in found if item.text]
 
     def _left_over(self, passage: Passage) -> Unheld | None:
         """Return the passage as `Unheld`, or None if it is held or is only background."""
@@ -157,35 +167,35 @@ class Account:
         """Yield the lines of blocks that this config gives nothing to hold them with."""
         contract = self._task.contract
         raw = self._task.section.document.raw
-        remedies = {gate.line or 1: _SET_A_GATE for gate in contract.gates if not self._has_gate}
+        remedies = {gate.line or 1: _SET_A_GATE for gate in contract.gates if not self._gate_command}
         if not self._is_on("checks"):
             remedies |= {check.line: "Turn the rule `checks` on." for check in contract.checks_of("checks")}
         for line, remedy in remedies.items():
             yield Unheld(line, line, "outcome", raw[line - 1].strip(" -")[:_LONGEST_TEXT], "outcomes", remedy)
 
     def _find_restated(self) -> Iterator[Restated]:
-        """Yield the passages that the task's blocks restate. A block with a fault, or that no rule reads, has none."""
+        """Yield the passages that the task's blocks restate: by `checks`, or by a `gate` if they are about that.
+
+        A block restates nothing if it has a fault, or a check or a gate that this config does not hold.
+        """
         contract = self._task.contract
         own_blocks = set(self._task.blocks)
-        # The lines that are at fault, that give a subject, that check something, and that hold any other key.
-        faulty = {fault.line for fault in contract.bad_blocks}
-        naming = set(self._task.subjects.values())
-        checking = {gate.line for gate in contract.gates if self._has_gate}
-        if self._is_on("checks"):
-            checking.update(check.line for check in contract.checks_of("checks"))
-        other = {contract.limit_line, *contract.depends_on.values()}
-        other.update(entry.line for entry in contract.files + contract.forbidden)
-        other.update(number.line for number in contract.numbers)
+        of_checks = {check.line for check in contract.checks_of("checks")}
+        idle = {fault.line for fault in contract.bad_blocks} | {item.line for item in self._idle_checks()}
         for position, passage in enumerate(self.passages):
             block = passage.block
             if not block or block.fence not in own_blocks:
                 continue
             lines = range(block.at + 1, block.last + 2)
-            # Beside a subject, the other keys declare the whole task, and do not speak of the item above.
-            has_input = not checking.isdisjoint(lines) or (naming.isdisjoint(lines) and not other.isdisjoint(lines))
-            if has_input and faulty.isdisjoint(lines):
-                for restated in self._restated_by(position, block):
-                    yield Restated(restated.line, _text_of(restated), lines.start)
+            gates = [gate for gate in contract.gates if gate.line in lines]
+            for restated in self._restated_by(position, block) if idle.isdisjoint(lines) else ():
+                text = _text_of(restated)
+                if not of_checks.isdisjoint(lines) or any(self._is_about(gate, text) for gate in gates):
+                    yield Restated(restated.line, text, lines.start)
+
+    def _is_about(self, gate: Gate, text: str) -> bool:
+        names = filter(None, (self._gate_command, gate.last_line))
+        return bool(_ABOUT_THE_GATE.search(text)) or any(f"`{name}`" in text for name in names)
 
     def _restated_by(self, position: int, block: FencedBlock) -> Iterator[Passage]:
         """Yield the passage right above the block, and any other list item that the block is nested in."""
@@ -315,7 +325,8 @@ class _PartTracker:
     def _enter_label(self, item: Item) -> tuple[Part, str] | None:
         label = _label_of(item.opening)
         is_title = item.kind == "paragraph" and not item.indent and (label or _ANY_TITLE.match(item.opening))
-        if is_title and self._open and self._open[-1].opener == "label":
+        is_step = not item.indent and _STEP.match(item.opening)
+        if (is_title or is_step) and self._open and self._open[-1].opener == "label":
             self._open.pop()
         if not label:
             return None

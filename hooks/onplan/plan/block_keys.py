@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.paths import expand_braces, is_absolute, is_single_path
-from onplan.base.text import canonical, did_you_mean
+from onplan.base.text import canonical, did_you_mean, shown
 from onplan.plan.blocks import FRONT_KEYS, NAMING_KEYS, key_name, load_block
 from onplan.plan.contract import Action, Check, Contract, Fault, Gate, Number, Quantity
 from onplan.plan.file_list.anywhere import listed_paths
@@ -20,6 +20,7 @@ _LISTS: dict[str, Action] = {"create": "create", "modify": "modify", "delete": "
 _TOTALS: dict[str, Quantity] = {"files": "files", "added": "added", "removed": "removed"}
 _CORRECT_IT = "Correct that line. `onplan guide` shows what a block may hold."
 _DEMANDS = ("contains", "lacks", "never_adds", "only_adds", "same_as", "executable", "min_lines", "max_lines")
+_FREE_TEXTS = ("contains", "lacks", "never_adds", "last_line", "subject", "log_row")
 CHECK_KEYS = ("file", "count", *_DEMANDS)
 
 
@@ -88,8 +89,20 @@ def _read_part(key: str, node: Node, contract: Contract) -> None:
                 item.text(name)
         else:
             read_key(name, node, contract)
+        contract.faults += _texts_cut_at_a_hash(name, node)
     except InputError as error:
         contract.bad_blocks.append(_fault(error))
+
+
+def _texts_cut_at_a_hash(name: str, node: Node) -> Iterator[Fault]:
+    """Warn of each free text that a comment ends, since its writer may have meant the `#` as part of it."""
+    if isinstance(node.value, dict):
+        for key, value in node.value.items():
+            yield from _texts_cut_at_a_hash(key_name(key), value)
+    for item in node.texts() if name in _FREE_TEXTS else ():
+        if item.after and item.after.lstrip().startswith("#"):
+            problem = f"in the `onplan` block: {name} is only {shown(str(item.value))}, since `#` starts a comment"
+            yield Fault(problem, "Put quotes around the whole text.", item.line, "advice")
 
 
 def _refuse_unknown_or_empty(key: str, node: Node) -> None:

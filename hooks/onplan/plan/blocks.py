@@ -34,7 +34,16 @@ def onplan_blocks(section: Section) -> list[Fence]:
 
 
 def load_block(document: Document, fence: Fence) -> Node:
-    return load(document.code(fence), fence.first + 2)
+    return _without_typographic_quotes(load(document.code(fence), fence.first + 2))
+
+
+def _without_typographic_quotes(root: Node) -> Node:
+    """Take off the quotes that an editor has curled around a value. To YAML they are part of the text."""
+    for node in root.texts():
+        text = str(node.value)
+        if node.after is not None and len(text) > 2 and text[0] + text[-1] in ("“”", "‘’", "„“"):
+            node.value = text[1:-1]
+    return root
 
 
 def subject_in_broken_yaml(text: str) -> str | None:

@@ -1,8 +1,8 @@
 """What a task binds its commit to: its files, numbers, edits and checks. Lines count from 1."""
 
 import marshal
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple, get_args
 
 from onplan.base.errors import InputError
 
@@ -61,6 +61,11 @@ class Check(NamedTuple):
         """Whether it is about what a commit changes. Any other is about how the finished task leaves the files."""
         return self.kind in ("never_adds", "only_adds")
 
+    @property
+    def is_a_block(self) -> bool:
+        """Whether it is that a file has a block of code which the prose gives."""
+        return self.kind in get_args(Place)
+
     def widened(self, tolerance: int) -> "Check":
         """Return the check with both its bounds that much further out."""
         return self._replace(least=self.least - tolerance, most=None if self.most is None else self.most + tolerance)
@@ -76,6 +81,17 @@ class Gate(NamedTuple):
     tests: int | None = None
     line: int | None = None
     is_floor: bool = False  # more tests will do too
+
+    def departures(self, last_line: str, tests: int | None, offset: int = 0) -> Iterator[str]:
+        """Yield each way in which a run that printed this differs from the expectation."""
+        if self.last_line is not None and last_line != self.last_line:
+            yield f'its last line is "{last_line[:300]}", but the plan expects "{self.last_line}"'
+        if self.tests is None:
+            return
+        if tests is None or tests < self.tests or (tests > self.tests and not self.is_floor):
+            found = "prints no count of tests" if tests is None else f"counts {tests} tests"
+            found += f" (with the offset of {offset})" if offset else ""
+            yield f"it {found}, but the plan expects {'at least ' if self.is_floor else ''}{self.tests}"
 
 
 class Use(NamedTuple):

@@ -157,12 +157,16 @@ class Task:
         """Return True if the branch is named for this task."""
         return self._dialect.fits_branch(self, branch)
 
+    def is_record(self, path: str) -> bool:
+        """Return True for a file in a place that its tool has to itself."""
+        in_project = path.removeprefix(self.project)
+        return path.startswith(self.project) and in_project in _as_patterns(self._dialect.bookkeeping)
+
     def is_bookkeeping(self, path: str) -> bool:
         """Return True for a file that its tool keeps. A plan whose list is only a hint is one itself."""
         if self.list_is_a_hint and path == self.plan:
             return True
-        in_project = path.removeprefix(self.project)
-        if path.startswith(self.project) and in_project in _as_patterns(self._dialect.bookkeeping):
+        if self.is_record(path):
             return True
         folder = folder_of(self.plan)
         for name in self._dialect.bookkeeping_beside:

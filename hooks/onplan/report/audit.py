@@ -25,6 +25,12 @@ def coverage(audit: Audit) -> str:
     return f"{share(len(audit.planned), audit.work)} work commits belong to a task{guessed}."
 
 
+def notes(audit: Audit) -> list[str]:
+    """Return what was left out."""
+    unplanned = f"left out {counted(audit.before_plans, 'commit')} made when there was no plan"
+    return [*audit.notes, unplanned] if audit.before_plans else audit.notes
+
+
 def suggestion_yaml(audit: Audit) -> str | None:
     """Return the config that the audit suggests, as YAML, or None if it suggests nothing."""
     import yaml
@@ -37,6 +43,7 @@ def sections(audit: Audit) -> dict[str, list[tuple[str, ...]]]:
     """Return the rows of each table, worst first, by the table's title."""
     plans = sorted(audit.by_plan.items(), key=lambda item: item[1].kept - item[1].commits)
     refused = [(preset, audit.refused_by(preset)) for preset in PRESET_ERRORS]
+    refused.append(("(your own config)", audit.refused))
     missed = audit.often_missed().items()
     return {
         "Commits each preset would refuse": [(preset, share(count, len(audit.verdicts))) for preset, count in refused],
@@ -49,9 +56,7 @@ def sections(audit: Audit) -> dict[str, list[tuple[str, ...]]]:
 
 
 def as_text(audit: Audit) -> str:
-    lines = [f"onplan: {printable(note)}" for note in audit.notes]
-    if audit.before_plans:
-        lines.append(f"onplan: left out {counted(audit.before_plans, 'commit')} made when there was no plan")
+    lines = [f"onplan: {printable(note)}" for note in notes(audit)]
     if not audit.verdicts:
         return "\n".join([*lines, "No commit in this range was made under a plan."]) + "\n"
     kinds = ", ".join(f"{count} {kind}" for kind, count in audit.kinds.most_common())
@@ -79,6 +84,8 @@ def as_json(audit: Audit) -> str:
             "guessed": audit.guessed,
             "often_missed": audit.often_missed(),
             "kinds": audit.kinds,
+            "refused": audit.refused,
+            "before_plans": audit.before_plans,
             "refused_by_preset": {preset: audit.refused_by(preset) for preset in PRESET_ERRORS},
             "by_rule": audit.by_rule,
             "by_plan": {plan: {"commits": commits, "kept": kept} for plan, (commits, kept) in audit.by_plan.items()},

@@ -7,17 +7,21 @@ is the first line of a block that lands in a function which it did not bring.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from onplan.review.changed_tests import tests_of
 from onplan.review.code_lines import CodeLine, LineMatch, code_lines, confirmed, groups_of, matches_from, span_of
-from onplan.review.diffs import FileDiff
-from onplan.review.plan_code import CodeBlock
+from onplan.review.diffs import FileDiff, added_lines, removed_lines
+from onplan.review.plan_code import BlockKey, CodeBlock
+from onplan.scope.file_kinds import is_test_code
 from onplan.syntax.code import outline
+from onplan.syntax.code.compare import skeleton
 from onplan.syntax.code.languages import has_grammar, spacing_of
 
-Homes = dict[tuple[str, int], str]  # for each block that names no file, the one where an earlier commit has put it
+Homes = dict[BlockKey, str]  # for each block, the file where an earlier commit has put it
 _MOST_TRIES = 8  # places that are tried for one line: so many after the last match, and so many from the start
 _Place = tuple[int, int]  # a file's number, and a position in its lines
 
@@ -27,7 +31,8 @@ def dictate_blocks(blocks: Sequence[CodeBlock], diffs: Sequence[FileDiff], homes
     found = _Placer(diffs, homes).place(blocks) if blocks else []
     in_doubt: list[tuple[_AddedFile, int]] = []
     for one in found:
-        in_doubt += ((one.file, position) for position in (*_seams(one), *_landing(one)))
+        in_doubt += ((one.file, position) for position in (*_seams(one), *_blank_seams(one), *_landing(one)))
+        _note_what_is_replaced(one)
     in_doubt += _out_of_order(found)
     for file, position in in_doubt:
         file.diff.added[file.lines[position].at] = "to read"
@@ -42,6 +47,14 @@ class _AddedFile:
         self.has_grammar = has_grammar(diff.path)
         self.lines = code_lines(diff.new, self.has_grammar)
         self._added = {position for position, line in enumerate(self.lines) if line.at in diff.added}
+
+    def may_take(self, block: CodeBlock) -> bool:
+        return block.may_be_for(self.diff.path) and (not block.text.is_a_test or self._holds_tests)
+
+    @cached_property
+    def _holds_tests(self) -> bool:
+        """Whether it is test code by its name, or has tests beside its code, as a Rust file may."""
+        return is_test_code(self.diff.path) or bool(tests_of(self.diff, is_new=True))
 
     def is_added(self, position: int) -> bool:
         return position in self._added
@@ -72,6 +85,7 @@ class _Placer:
         self._added = _AddedLines(diffs)
         self._homes = homes
         self._old_lines: dict[str, set[str]] = {}
+        self._old_skeletons: dict[str, str] = {}
 
     def place(self, blocks: Sequence[CodeBlock]) -> list[_BlockMatch]:
         """Place the long blocks first, and those that are mostly there before any that only share a few lines."""
@@ -89,7 +103,7 @@ class _Placer:
         return [placed[order] for order in sorted(placed) if placed[order].matches]
 
     def _find(self, block: CodeBlock) -> _BlockMatch | None:
-        if home := self._homes.get((block.text.plan, block.text.line)):
+        if home := self._homes.get(block.text.key):
             block = block._replace(files=frozenset([home]))
         found = self._added.find(block)
         return None if found and self._was_there(block, found.file.diff) else found
@@ -99,15 +113,25 @@ class _Placer:
         if diff.path not in self._old_lines:
             self._old_lines[diff.path] = {"", *map(str.strip, diff.old)}
         old = self._old_lines[diff.path]
-        return all(line.strip() in old or block.is_optional(at) for at, line in enumerate(block.text.lines))
+        lacking = [
+            line for at, line in enumerate(block.text.lines) if line.strip() not in old and not block.is_optional(at)
+        ]
+        if not lacking or not diff.old or not has_grammar(diff.path):
+            return not lacking
+        if diff.path not in self._old_skeletons:  # a formatter may have wrapped them
+            self._old_skeletons[diff.path] = skeleton("".join(diff.old))
+        old_code = self._old_skeletons[diff.path]
+        if block.text.key in self._homes:
+            return all(skeleton(line) in old_code for line in lacking)
+        return len(block.text.lines) > 1 and skeleton("".join(block.text.lines)) in old_code
 
     def _take(self, found: _BlockMatch) -> _BlockMatch:
         """Mark the lines as dictated, and return the block with only the matches that it keeps."""
         matches = [] if _is_in_text(found) else _faithful_matches(found)
         for position in found.file.added_in(*matches):
             self._added.take(found.file, position)
-        if matches and not found.block.files:
-            self._homes[found.block.text.plan, found.block.text.line] = found.file.diff.path
+        if matches:
+            self._homes[found.block.text.key] = found.file.diff.path
         return found._replace(matches=matches)
 
 
@@ -128,6 +152,7 @@ class _AddedLines:
     def take(self, file: _AddedFile, position: int) -> None:
         """Mark a line as dictated, so that no other block can have it."""
         file.diff.added[file.lines[position].at] = "dictated"
+        file.diff.given.add(file.lines[position].at)
         for key in file.lines[position].signs:
             places = self._places[file.has_grammar, key]
             del places[bisect_left(places, (file.number, position))]
@@ -145,9 +170,10 @@ class _AddedLines:
     def _runs_by_file(self, block: CodeBlock) -> Iterator[tuple[_AddedFile, list[list[LineMatch]]]]:
         """Yield the block's runs in each file that the plan names for it; with none, in the likeliest of all files."""
         files = [self._by_path[path] for path in sorted(block.files) if path in self._by_path]
+        files = [file for file in files if file.may_take(block)]
         for is_parsed in () if block.files else self._kinds:
             found = list(self._runs(block.text.code(is_parsed), is_parsed, None))
-            candidates = {file for file, _ in found if block.may_be_for(file.diff.path)}
+            candidates = {file for file, _ in found if file.may_take(block)}
             if len(candidates) == 1 and all(file in candidates for file, _ in found):
                 yield found[0][0], [run for _, run in found]
             elif candidates:
@@ -261,9 +287,15 @@ def _seams(found: _BlockMatch) -> Iterator[int]:
     def lacks_lines(start: int, end: int) -> bool:
         return not all(block.is_optional(line.at) for line in lines[start:end])
 
-    if lacks_lines(0, matches[0].in_plan) and not file.is_to_read(matches[0].in_file - 1):
+    def has_a_stand_in(positions: Iterable[int]) -> bool:
+        """Return True if a line to read stands at one of the positions, and so shows that planned ones are lacking."""
+        shown = [file.lines[position].at for position in positions if file.is_to_read(position)]
+        file.diff.stand_ins.update(shown)
+        return bool(shown)
+
+    if lacks_lines(0, matches[0].in_plan) and not has_a_stand_in([matches[0].in_file - 1]):
         yield added[0]
-    if lacks_lines(matches[-1].plan_end, len(lines)) and not file.is_to_read(matches[-1].file_end):
+    if lacks_lines(matches[-1].plan_end, len(lines)) and not has_a_stand_in([matches[-1].file_end]):
         yield added[-1]
     added_above = 0
     for above, below in pairwise(matches):
@@ -273,8 +305,42 @@ def _seams(found: _BlockMatch) -> Iterator[int]:
             continue
         is_elided = any(line.at in block.text.elisions for line in lines[above.plan_end : below.in_plan])
         is_split = not is_elided and not all(map(file.is_to_read, between))
-        if is_split or (lacks_lines(above.plan_end, below.in_plan) and not any(map(file.is_to_read, between))):
+        if is_split or (lacks_lines(above.plan_end, below.in_plan) and not has_a_stand_in(between)):
             yield from added[max(added_above - 1, 0) : added_above + 1]
+
+
+def _blank_seams(found: _BlockMatch) -> Iterator[int]:
+    """Have blank lines read that the block lacks, and yield the lines around any that only the block has.
+
+    That is only where a blank line may have a meaning.
+    """
+    block, lines, file, matches = found
+    diff = file.diff
+    for above, below in () if block.text.is_a_diff else pairwise(matches):
+        if (above.plan_end, above.file_end) != (below.in_plan, below.in_file):
+            continue
+        gap = range(file.lines[above.file_end - 1].at + 1, file.lines[below.in_file].at)
+        planned = lines[below.in_plan].at - lines[above.plan_end - 1].at - 1
+        if len(gap) != planned and diff.minds_a_blank(gap.start):
+            blanks = [at for at in gap if at in diff.added]
+            diff.added.update(dict.fromkeys(blanks, "to read"))
+            if len(gap) < planned or not blanks:
+                yield from file.added_in(above, below)
+
+
+def _note_what_is_replaced(found: _BlockMatch) -> None:
+    """Note the removed lines whose place the block takes: those within it, or as many at its edge as it adds there."""
+    diff = found.file.diff
+    span = span_of(found.file.lines, found.matches[0].in_file, found.matches[-1].file_end)
+    planned = {line.text for line in found.lines}
+    first = bisect_left(diff.hunks, span.start, key=lambda hunk: hunk.new_start + hunk.added)
+    for hunk in diff.hunks[first : bisect_left(diff.hunks, span.stop, key=lambda hunk: hunk.new_start)]:
+        removed = [at for at in removed_lines([hunk]) if diff.removed[at] != "neither"]
+        is_within = span.start < hunk.new_start and hunk.new_start + hunk.added < span.stop
+        if (is_within and not found.block.text.elisions) or len(removed) <= sum(
+            at in diff.given for at in added_lines([hunk])
+        ):
+            diff.replaced.update(at for at in removed if diff.old[at].lstrip() not in planned)
 
 
 def _out_of_order(found: list[_BlockMatch]) -> Iterator[tuple[_AddedFile, int]]:

@@ -1,11 +1,11 @@
 """A review as data. Only `report` knows how it is shown."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from onplan.config import Config
+from onplan.daily.claims import Claim
 from onplan.daily.evidence import Completion
-from onplan.daily.gate_passes import GateState
+from onplan.daily.gate_runs import GateState
 from onplan.plan.accounting import Restated, Unheld
 from onplan.plan.model import Task
 from onplan.verdict import Finding, Kind, Report
@@ -13,7 +13,8 @@ from onplan.verdict import Finding, Kind, Report
 Sign = Literal["+", "-", " "]
 # "neither" is an unchanged line, or a changed one that is not counted, such as a blank one.
 LineState = Literal["to read", "dictated", "neither"]
-NoteKind = Literal["test-removed", "test-skipped", "assertion-changed", "stub", "undone", "must-have"]
+NoteKind = Literal["test-removed", "test-skipped", "assertion-changed", "stub", "undone", "missing", "must-have"]
+Folded = Literal["lock file", "log", "record"]
 
 CONTEXT_LINES = 3
 
@@ -25,18 +26,64 @@ class Line(NamedTuple):
     number: int
     text: str
     state: LineState
+    work: "Work | None" = None  # that made the change
 
 
-class ChangedFile(NamedTuple):
-    """What one commit does to one file. `remark` is a change that no line shows, which counts as a line to read."""
+class CommitFile(NamedTuple):
+    """What one commit leaves to read in one file. The lines themselves are kept only where a format shows them."""
 
-    commit: str
     path: str
-    hunks: list[list[Line]]
-    remark: str | None
-    dictated: int
     to_read: int
-    definitions: Mapping[tuple[Sign, int], str] = {}  # by the first line of each run of lines to read
+    dictated: int
+    lines: list[Line]
+
+
+class Note(NamedTuple):
+    """Something worth a look, which refuses nothing. `sign` says which side of the net change the line is on."""
+
+    kind: NoteKind
+    path: str
+    line: int | None
+    message: str
+    commit: str | None = None
+    sign: Sign = "+"
+    quoted: Sequence[str] = ()  # lines that the net change cannot show
+    new_line: int | None = None  # for a removed line, where it stood in the new file
+
+
+class Work:
+    """One commit, or in a squash one task's share of it. `task` is as the commit's own plans have it."""
+
+    def __init__(self, commit: str, subject: str, body: list[str], kind: Kind, task: Task | None) -> None:
+        self.commit = commit
+        self.subject = subject
+        self.body = body
+        self.kind = kind
+        self.task = task
+        self.findings: list[Finding] = []
+        self.files: list[CommitFile] = []
+        self.notes: list[Note] = []  # on those lines of the net change that it made
+        self.is_replayed = False  # a merge, a revert or a backport, so that `files` has what differs from git's own
+        self.planned_paths: set[str] = set()  # those whose change the plan gives whole
+
+
+class NetFile(NamedTuple):
+    """What the whole range does to one file. `remark` is a change that no line shows, and counts as a line to read."""
+
+    path: str
+    action: Literal["create", "modify", "delete"]
+    old_path: str
+    version: str  # the same for the same change to the same file
+    hunks: list[list[Line]]
+    new: Sequence[str]  # all its lines at the end
+    remark: Line | None
+    folded: Folded | None
+    work: list[Work]  # all that changed it
+    definitions: Mapping[tuple[Sign, int], str]  # by the first line of each run of lines to read
+    to_read: int
+    dictated: int
+    added: int
+    removed: int
 
     def heading(self, lines: list[Line]) -> str:
         """Return the name of the definition that the first line to read is in, or nothing."""
@@ -45,32 +92,18 @@ class ChangedFile(NamedTuple):
 
     def lines_to_read(self) -> Iterator[Line]:
         if self.remark:
-            yield Line("+", 0, f"({self.remark})", "to read")
+            yield self.remark
         for hunk in self.hunks:
             yield from (line for line in hunk if line.state == "to read")
 
 
-class Note(NamedTuple):
-    """Something worth a look, which refuses nothing. `sign` says which side of the commit's diff the line is on."""
+class NetChange(NamedTuple):
+    """The change from a range's merge base to its tip, each file once, with where each changed line came from."""
 
-    kind: NoteKind
-    path: str
-    line: int | None
-    message: str
-    commit: str | None = None
-    sign: Sign = "+"
-
-
-class Work(NamedTuple):
-    """One commit, or in a squash one task's share of it."""
-
-    commit: str
-    subject: str
-    kind: Kind
-    findings: list[Finding]
-    files: list[ChangedFile]
-    notes: list[Note]
-    is_whole_task: bool = False  # it was held to all of its plan, exact edits and numbers too
+    base: str | None
+    tip: str
+    files: list[NetFile]
+    unread: int  # how many of the files are only named, since the range is past the limit
 
 
 class TaskEvent(NamedTuple):
@@ -85,6 +118,7 @@ class UnheldItem(NamedTuple):
 
     item: Unheld
     lacking: list[tuple[int, str]] | None = None  # each after its line in the plan; None if nothing was compared
+    parts: Sequence[str] = ()  # what it asks of a person, if that is a list
 
 
 class TaskReview:
@@ -94,16 +128,14 @@ class TaskReview:
         self.task = task
         self.completion = completion
         self.work: list[Work] = []
+        self.proven: list[Claim] = []  # those of its claims that hold, and still do at the end of the range
         self.unheld: list[UnheldItem] = []
+        self.background: list[Unheld] = []
         self.restated: list[Restated] = []
-        self.later_notes: list[Note] = []  # about its finished files, and not about one of its commits
+        self.later_notes: list[Note] = []  # about its plan or its finished files, and not about a line that it made
         self.log_rows: list[str] = []
         self.stops: list[TaskEvent] = []
         self.amendments: list[TaskEvent] = []
-
-    @property
-    def files(self) -> list[ChangedFile]:
-        return [file for work in self.work for file in work.files]
 
     @property
     def findings(self) -> list[tuple[str, Finding]]:
@@ -111,34 +143,58 @@ class TaskReview:
         return [(work.commit, finding) for work in self.work for finding in work.findings]
 
     @property
+    def unproven(self) -> list[Finding]:
+        """Why claims are not proven, less what is left to do and what the range's commits have a finding for."""
+        known = [*(finding for _, finding in self.findings), *self.completion.left]
+        said = {(finding.rule, finding.path) for finding in known}
+        failures = {one.message: one for claim in self.completion.claims for one in claim.failures}
+        return [failure for failure in failures.values() if (failure.rule, failure.path) not in said]
+
+    @property
     def notes(self) -> list[Note]:
         return [*(note for work in self.work for note in work.notes), *self.later_notes]
 
 
 class Review(NamedTuple):
-    """`report` is what `check` says of the range, and `other` has each commit that belongs to no task."""
+    """`report` is what `check` says of the range, and `other` has each commit that belongs to no task.
+
+    A range has one net change, unless it is made of several lines of commits that no merge joins.
+    """
 
     report: Report
-    config: Config
     gate: GateState | None
     tasks: list[TaskReview]
     other: list[Work]
+    changes: list[NetChange]
     remarks: list[str]
 
     @property
-    def files(self) -> list[ChangedFile]:
-        return [file for part in self._parts for file in part.files]
+    def files(self) -> list[NetFile]:
+        return [file for change in self.changes for file in change.files]
 
     @property
     def notes(self) -> list[Note]:
-        return [note for part in self._parts for note in part.notes]
+        parts: list[TaskReview | Work] = [*self.tasks, *self.other]
+        return [note for part in parts for note in part.notes]
 
     @property
-    def _parts(self) -> list[TaskReview | Work]:
-        return [*self.tasks, *self.other]
+    def blockers(self) -> "Blockers":
+        completions = [task.completion for task in self.tasks]
+        gates = {self.gate == "failed" and "failed", *(completion.gate for completion in completions)}
+        return Blockers(
+            sum(finding.severity == "error" for _, finding in self.report.findings),
+            sum(not completion.has_nothing_left for completion in completions),
+            "failed" if "failed" in gates else "not run" if "not run" in gates else None,
+        )
+
+    @property
+    def ready(self) -> bool:
+        return not any(self.blockers)
 
 
-def line_counts(files: list[ChangedFile]) -> tuple[int, int]:
-    """Return how many lines of the files are left to read, and how many are changed."""
-    to_read = sum(file.to_read for file in files)
-    return to_read, to_read + sum(file.dictated for file in files)
+class Blockers(NamedTuple):
+    """What keeps a range from being ready to merge."""
+
+    errors: int
+    unfinished_tasks: int
+    gate: GateState | None  # None if it has passed, or no task needs it

@@ -16,7 +16,7 @@ from onplan.review.code_lines import (
     resembling,
     span_of,
 )
-from onplan.review.diffs import DiffQueue, FileDiff, removed_lines, text_of
+from onplan.review.diffs import DiffQueue, FileDiff, added_lines, removed_lines, text_of
 from onplan.review.model import LineState
 from onplan.rules.case import Case
 from onplan.rules.exact_edits import apply_edits, starting_version
@@ -79,9 +79,11 @@ class WholeFile:
         self._is_as_planned = planned == diff.new
         if not self._is_as_planned:
             self._planned_text = planned
+            self._shown: set[str] = set()  # the texts of the lines that are given back
             self._planned = code_lines(planned, has_grammar(diff.path))
             self._actual = code_lines(diff.new, has_grammar(diff.path))
             self._differences = queue.compare(_as_written(self._planned), _as_written(self._actual))
+            self._with_blanks = queue.compare(planned, diff.new)
             self._planned_change = queue.compare(diff.old, planned)
 
     def dictate(self) -> None:
@@ -91,7 +93,16 @@ class WholeFile:
             return
         for departure in self._departures():
             if not self._show_its_lines(departure):
-                self._show_neighbours(departure)
+                self._show_neighbours(departure.above, departure.below)
+        for hunk in self._with_blanks():
+            if self._diff.is_only_blanks(hunk, self._planned_text) and self._diff.minds_a_blank(hunk.new_start):
+                self._show_blanks(hunk)
+
+    def _show_blanks(self, hunk: Hunk) -> None:
+        blanks = [at for at in added_lines([hunk]) if at in self._diff.added]
+        self._diff.added.update(dict.fromkeys(blanks, "to read"))
+        if not blanks:
+            self._show_neighbours(hunk.new_start - 1, hunk.new_start + hunk.added)
 
     def _departures(self) -> Iterator[_Departure]:
         """Yield each place where the two differ, less the lines there that a formatter has only laid out anew."""
@@ -149,19 +160,23 @@ class WholeFile:
         added = [line.at for line in departure.extra if line.at in diff.added]
         for line in departure.extra:
             if line.at not in diff.added:
-                added += self._added.get(line.text, ())
+                added += self._added.pop(line.text, ())  # once is enough, however many lines are equal
         removed: list[int] = []
         for line in departure.missing:
-            removed += self._removed_unasked.get(line.text, ())
+            removed += self._removed_unasked.pop(line.text, ())
         diff.added.update((at, "to read") for at in added)
         diff.removed.update((at, "to read") for at in removed)
-        return bool(added or removed)
+        diff.given.difference_update(added)
+        diff.stand_ins.update(added if departure.missing else ())
+        self._shown.update(diff.new[at].strip() for at in added)
+        self._shown.update(diff.old[at].strip() for at in removed)
+        return any(line.text.strip() in self._shown for line in (*departure.extra, *departure.missing))
 
-    def _show_neighbours(self, departure: _Departure) -> None:
+    def _show_neighbours(self, above: int, below: int) -> None:
         """Give back the changed lines nearest to a planned line that was left out, and so is no changed line."""
-        below = bisect_left(self._changed, departure.above + 1, key=lambda line: line.place)
-        around = self._changed[max(below - 1, 0) : below + 1]
-        distances = [max(departure.above - line.place, line.place - departure.below, 0) for line in around]
+        position = bisect_left(self._changed, above + 1, key=lambda line: line.place)
+        around = self._changed[max(position - 1, 0) : position + 1]
+        distances = [max(above - line.place, line.place - below, 0) for line in around]
         for line, distance in zip(around, distances, strict=True):
             if distance == min(distances):
                 line.states[line.at] = "to read"

@@ -20,7 +20,7 @@ def files_beside_plans(case: Case) -> list[str]:
         return []
     catalogs = (case.catalog.after(case.change.files.values()), case.catalog)
     for catalog in catalogs:
-        paths = [path for path in paths if _instructs_agents(path) or not catalog.plan(path).tasks]
+        paths = [path for path in paths if instructs_agents(path) or not catalog.plan(path).tasks]
     if not paths:
         return []
     given = _given_among(paths, catalogs[0]) | _given_among(paths, catalogs[1])
@@ -38,13 +38,13 @@ def _passed_as_planning(case: Case) -> list[str]:
         return []
     found = []
     for path in case.change.files:
-        is_unusual = not is_markdown(path) or _instructs_agents(path)
+        is_unusual = not is_markdown(path) or instructs_agents(path)
         if is_unusual and any(scope.task.is_bookkeeping(path) and not scope.lists(path) for scope in scopes):
             found.append(path)
     return found
 
 
-def _instructs_agents(path: str) -> bool:
+def instructs_agents(path: str) -> bool:
     """Return True for a file that coding agents obey, which may list files and so look like a plan."""
     return name_of(path).lower() in _AGENTS_INSTRUCTIONS
 

@@ -123,7 +123,11 @@ class Case:
         """Return what works out a task's checks: on the files as this commit leaves them, unless others are given."""
         files = files or Snapshot(self.change.before, self.change.files)
         is_skipped = partial(is_plan_or_log, scope, self.is_log, self.config)
-        return Evaluator(scope, files, is_skipped, lambda: self.commits.tree_before(scope.task))
+
+        def start() -> Snapshot:
+            return Snapshot.with_new_names(self.commits.tree_before(scope.task), self.commits.renames_by(scope.task))
+
+        return Evaluator(scope, files, is_skipped, start)
 
     def unread_entries(self, task: Task) -> list[Fault]:
         """Return the entries of the task's list that were not understood. If it is left open, they refuse nothing."""

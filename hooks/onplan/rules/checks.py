@@ -86,10 +86,24 @@ def _check_task(case: Case, scope: Scope, stage: _Stage) -> Iterator[Finding]:
             continue
         selected = evaluator.selection(planned)
         if any(selected.paths()) or any(map(selected.may_come_from, [scope, *case.all_scopes])):
-            yield from islice(_findings(case, scope, stage, planned, evaluator), _MOST_FILES)
+            findings = list(islice(_findings(case, scope, stage, planned, evaluator), _MOST_FILES))
+            yield from findings
+            if stage == "finished" and not findings:
+                yield from _if_idle(case, scope, planned, evaluator)
         elif stage != "follow-up":  # by then, other work may have removed the files
             unmatched.append(selected.unmatched())
     yield from _unheld(case, scope, list(dict.fromkeys(unmatched)))
+
+
+def _if_idle(case: Case, scope: Scope, planned: Check, evaluator: Evaluator) -> Iterator[Finding]:
+    """Report a check on a file that the task was free to make, but that does not exist by its end."""
+    if not evaluator.if_idle(planned):
+        return
+    touched = case.commits.paths_changed_by(case.commits.work_on(scope.task))
+    for failure in evaluator.if_idle(planned, touched):
+        step = f"If the task is to make that file, make it. If the path is misspelt, {case.stop(scope.task)}"
+        finding = Finding("checks", failure.message, step, failure.path, None, scope.task.plan, planned.line)
+        yield finding if failure.is_sure else finding._replace(severity="warning")
 
 
 def _unheld(case: Case, scope: Scope, unmatched: list[Fault]) -> Iterator[Finding]:

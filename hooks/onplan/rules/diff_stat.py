@@ -7,8 +7,10 @@ the table of planned against actual changes that a report shows beside such a fi
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from onplan.base import limits
+from onplan.base.paths import folders_above
 from onplan.base.text import counted
-from onplan.change import Change, Entry, FileChange, Tree
+from onplan.change import Change, Entry, EntryAt, FileChange, Tree
 from onplan.checks.evaluator import planned_length
 from onplan.config import Config
 from onplan.plan.contract import Check, Listed, Number, Quantity
@@ -16,6 +18,7 @@ from onplan.rules.case import PAST_TENSE, Case, Rule
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, StatRow
 
+IS_IGNORED = "git ignores {}, so no commit shows whether it is as planned"
 UNITS = {"added": "added line", "removed": "removed line", "changed": "changed line", "files": "changed file"}
 _FORMS = {"added": "+{}", "removed": "-{}", "changed": "{} changed", "files": "{} files"}
 _TOTALS: tuple[Quantity, ...] = ("files", "added", "removed")
@@ -65,18 +68,39 @@ def check(case: Case) -> Iterator[Finding]:
     for scope in case.scopes:
         if not scope.contract.is_readable:
             continue
-        reported = set()
-        for listed in scope.files:
-            if problem := _departure(case, scope, listed):
-                reported.add(listed.path)
-                step = f"Make and stage the planned change. If the plan does not fit the code, {case.stop(scope.task)}"
-                yield Finding("diff-stat", problem, step, listed.path, None, scope.task.plan, listed.line)
-        wrong_by_path: dict[str | None, list[_WrongFigure]] = {}
-        for wrong in (*_wrong_numbers(case, scope), *_wrong_lengths(case, scope)):
-            if wrong.path not in reported:
-                wrong_by_path.setdefault(wrong.path, []).append(wrong)
-        for figures in wrong_by_path.values():
-            yield _as_finding(case, scope, figures)
+        departures = {listed: problem for listed in scope.files if (problem := _departure(case, scope, listed))}
+        absent = [listed.path for listed in departures if not case.change.old_entry(listed.path)]
+        absent = [path for path in absent if path not in case.change.files]
+        ignored = ignored_among(absent, scope, case.change.new_entry)
+        for listed, problem in departures.items():
+            step = f"Make and stage the planned change. If the plan does not fit the code, {case.stop(scope.task)}"
+            finding = Finding("diff-stat", problem, step, listed.path, None, scope.task.plan, listed.line)
+            if listed.path in ignored:
+                step = "If it is meant to be committed, mend the pattern in `.gitignore`."
+                finding = finding._replace(message=IS_IGNORED.format(listed.path), help=step, severity="warning")
+            yield finding
+        reported = {listed.path for listed in departures}
+        yield from (finding for finding in wrong_figures(case, scope) if finding.path not in reported)
+
+
+def wrong_figures(case: Case, scope: Scope) -> Iterator[Finding]:
+    """Yield a finding for each path, and for the whole commit, whose planned figures the commit does not meet."""
+    wrong_by_path: dict[str | None, list[_WrongFigure]] = {}
+    for wrong in (*_wrong_numbers(case, scope), *_wrong_lengths(case, scope)):
+        wrong_by_path.setdefault(wrong.path, []).append(wrong)
+    for figures in wrong_by_path.values():
+        yield _as_finding(case, scope, figures)
+
+
+def ignored_among(paths: list[str], scope: Scope, entry_after: EntryAt) -> set[str]:
+    """Return the paths that git ignores. A task's own change to a `.gitignore` counts only if its plan lists that."""
+    files = {}
+    for folder in folders_above(paths) if paths else ():
+        path = f"{folder}/.gitignore".removeprefix("/")
+        entry = entry_after(path) if scope.entry_for(path) else scope.tree.entry(path)
+        if entry and entry.is_file:
+            files[path] = scope.tree.blobs.read(entry.oid, limits.CONFIG_BYTES)
+    return scope.tree.blobs.ignored(paths, files) if files else set()
 
 
 def _departure(case: Case, scope: Scope, listed: Listed) -> str | None:

@@ -27,6 +27,7 @@ class _Difference(NamedTuple):
     edits: list[Edit]  # those that it overlaps
     line: int | None
     quote: tuple[str, ...] = ()
+    changed_edits: tuple[Edit, ...] = ()  # those whose own lines it changes or splits, and does not just stand beside
 
 
 class EditComparison:
@@ -51,20 +52,21 @@ class EditComparison:
         self._found = actual.split("\n")
         self._first_edit = next(iter(owners))
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self, only_the_edits: bool) -> Iterator[Finding]:
         likeness = compare(self._expected, self._actual, self._path)
         if likeness == "probably the same":
             yield self._doubt(self._first_edit, f"{self._path} has its edits, but {WITH_OTHER_SPACING}")
         elif likeness == "different":
-            yield from self._explain()
+            yield from self._explain(only_the_edits)
 
-    def _explain(self) -> Iterator[Finding]:
+    def _explain(self, only_the_edits: bool) -> Iterator[Finding]:
         """Name each edit that is missing or altered, and then each change that belongs to no edit."""
         path, case = self._path, self._case
         faults = {edit: self._fault_of(edit) for edit in self._owners}
         named: set[Edit] = set()
         unaccounted = []
-        for difference in self._differences() or [_Difference([], 1)]:
+        differences = self._differences()
+        for difference in differences or [_Difference([], 1)]:
             wrong = [edit for edit in difference.edits if faults[edit] not in (None, _RESPACED)]
             if not wrong:
                 unaccounted.append(difference)
@@ -73,11 +75,14 @@ class EditComparison:
                     step = f"Make the edit exactly as written. If it cannot work, {case.stop(self._owners[edit])}"
                     yield self._finding(edit, f"{edit.label} is {faults[edit]} {path}", step, difference)
             named.update(wrong)
-        if any(path in scope.contract.partly_edited for scope in case.scopes):
-            # The plan asks for more changes than its blocks spell out, so only the edits themselves count.
+        # If the plan asks for more changes than its blocks spell out, only the edits themselves count.
+        if only_the_edits or any(path in scope.contract.partly_edited for scope in case.scopes):
+            changed = {edit for difference in differences for edit in difference.changed_edits}
             for edit, fault in faults.items():
                 if fault == _RESPACED:
                     yield self._doubt(edit, f"{path} has {edit.label} {WITH_OTHER_SPACING}")
+                elif only_the_edits and edit in changed - named:
+                    yield self._doubt(edit, f"{path} has the text of {edit.label}, but the lines that it wrote differ")
             return
         step = f"Undo it. If the task needs it, {case.stop(self._owners[self._first_edit])}"
         for difference in unaccounted[:_MOST_HUNKS]:
@@ -104,6 +109,8 @@ class EditComparison:
             edit: (self._expected.count("\n", 0, start), self._expected.count("\n", 0, end))
             for edit, (start, end) in self._spans.items()
         }
+        # An edit within a line ends before that line's end.
+        own_ends = {edit: self._expected.count("\n", 0, max(end - 1, 0)) + 1 for edit, (_, end) in self._spans.items()}
         differences = []
         for hunk in hunks:
             if hunk in formatting:
@@ -112,7 +119,8 @@ class EditComparison:
             edits = [edit for edit, (first, last) in edit_lines.items() if first <= end and start <= last]
             line = min(hunk.new_start + 1, max(len(self._found) - 1, 1))
             missing, extra = self._sides(hunk)
-            differences.append(_Difference(edits, line, (*_quoted("-", missing), *_quoted("+", extra))))
+            changed = tuple(edit for edit in edits if edit_lines[edit][0] < end and start < own_ends[edit])
+            differences.append(_Difference(edits, line, (*_quoted("-", missing), *_quoted("+", extra)), changed))
         return differences
 
     def _formatting_among(self, hunks: list[Hunk]) -> set[Hunk]:

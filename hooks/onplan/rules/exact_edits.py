@@ -21,7 +21,7 @@ def check(case: Case) -> Iterator[Finding]:
             by_path.setdefault(path, {}).update(dict.fromkeys(edits, scope.task))
     for path, owners in by_path.items():
         if not _has_other_planned_changes(case, path):
-            yield from _check_file(case, path, owners)
+            yield from check_file(case, path, owners)
 
 
 def _has_other_planned_changes(case: Case, path: str) -> bool:
@@ -43,8 +43,11 @@ def starting_version(case: Case, path: str) -> Entry | None:
     return file.baseline if file else case.change.before.entry(path)
 
 
-def _check_file(case: Case, path: str, owners: dict[Edit, Task]) -> Iterator[Finding]:
-    """Compare one committed file with what its edits give. `owners` has the edits in order, each with its task."""
+def check_file(case: Case, path: str, owners: dict[Edit, Task], only_the_edits: bool = False) -> Iterator[Finding]:
+    """Compare one committed file with what its edits give. `owners` has the edits in order, each with its task.
+
+    With `only_the_edits`, the rest of the file may differ.
+    """
     start, actual = (
         decode(case.read(entry, path, limits.EDITED_FILE_BYTES))
         for entry in (starting_version(case, path), case.change.new_entry(path))
@@ -56,7 +59,7 @@ def _check_file(case: Case, path: str, owners: dict[Edit, Task]) -> Iterator[Fin
     if not expected.failed and expected.text != actual:
         from onplan.rules.edit_differences import EditComparison  # a file that is just as planned does without it
 
-        yield from EditComparison(case, path, owners, expected.text, expected.spans, actual).findings()
+        yield from EditComparison(case, path, owners, expected.text, expected.spans, actual).findings(only_the_edits)
 
 
 class EditedText:

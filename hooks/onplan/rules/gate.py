@@ -18,7 +18,7 @@ def check(case: Case) -> Iterator[Finding]:
     task = case.tasks[0]
     receipt = case.receipt
     run = f"`{onplan_command('gate', task.id)}`"
-    if not receipt or receipt.task not in (task.id for task in case.tasks):
+    if not receipt or receipt.problem or receipt.task not in (task.id for task in case.tasks):
         step = f"Run {run}. If it cannot pass, {case.stop(task)}"
         yield Finding("gate", f"the gate has not passed for task {task.id}", step, plan=task.plan, plan_line=task.line)
         return

@@ -23,7 +23,7 @@ def check(case: Case) -> Iterator[Finding]:
         for listed in scope.files:
             for path, source in copies_due(case, scope, listed).items():
                 if not case.is_shared(path, scope):
-                    for finding in _check_copy(case, scope.task, path, source):
+                    for finding in check_copy(case, scope.task, path, source):
                         yield finding._replace(plan=scope.task.plan, plan_line=listed.line)
 
 
@@ -39,7 +39,8 @@ def copies_due(case: Case, scope: Scope, listed: Listed) -> dict[str, str]:
     return {listed.path: listed.given} if is_due else {}
 
 
-def _check_copy(case: Case, task: Task, path: str, source: str) -> Iterator[Finding]:
+def check_copy(case: Case, task: Task, path: str, source: str) -> Iterator[Finding]:
+    """Yield a finding unless the change leaves the path a copy of the given file."""
     change = case.change
     copy = change.new_entry(path)
     given = change.new_entry(source) if case.identity.is_self_planned else case.given.entry(source)
@@ -90,9 +91,10 @@ def _attributes(path: str, entry_at: Callable[[str], Entry | None], blobs: Blobs
     folders = path.split("/")[:-1]
     files = {}
     for depth in range(len(folders) + 1):
-        entry = entry_at("/".join([*folders[:depth], ".gitattributes"]))
+        name = "/".join([*folders[:depth], ".gitattributes"])
+        entry = entry_at(name)
         if entry and entry.is_file:
-            files[depth] = blobs.read(entry.oid, limits.CONFIG_BYTES)
+            files[name] = blobs.read(entry.oid, limits.CONFIG_BYTES)
     return blobs.attributes(path, files) if files else {}
 
 

@@ -27,13 +27,16 @@ def check(case: Case) -> Iterator[Finding]:
         yield Finding("scope", message, "The server will tell.", severity="warning")
     if not case.scopes or not all(scope.contract.is_readable for scope in case.scopes):
         return  # the plan rule says why there is no list to hold the commit to
-    findings: list[Finding] = []
-    for file in case.change.files.values():
-        findings += _check_file(case, file)
-    if findings:
+    if findings := list(unlisted(case)):
         from onplan.rules.strays import with_companions_and_offers
 
         yield from with_companions_and_offers(case, findings)
+
+
+def unlisted(case: Case) -> Iterator[Finding]:
+    """Yield a finding for each changed file, but a plan, that the commit's tasks do not surely allow."""
+    for file in case.change.files.values():
+        yield from _check_file(case, file)
 
 
 def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
@@ -113,7 +116,7 @@ def _check_merge(case: Case, merge: ReplayDiff) -> Iterator[Finding]:
     from onplan.history.merges import carried_from_plans  # only a merge needs it
 
     carried = {found.path: found for found in carried_from_plans(case.change, case.history, case.catalog)}
-    for path in sorted({*merge.differing, *carried}):
+    for path in sorted({*merge.differing, *merge.conflicts, *carried}):
         if case.is_log(path) or path in case.config.allow:
             continue
         if path in carried:

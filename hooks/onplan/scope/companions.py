@@ -3,20 +3,19 @@
 The signs are the file's name, a mention of it in the task's text, and its use of a name that the listed change alters.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate, chain
-from string import ascii_letters, digits
+from itertools import chain
 from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
-from onplan.base.paths import PathsByEnd, has_tail, is_absolute, is_single_path, name_of
+from onplan.base.paths import is_single_path
 from onplan.base.text import regex
 from onplan.change import Blobs, Entry
 from onplan.config import is_markdown
 from onplan.scope import file_kinds
+from onplan.scope.named_files import NamedFiles, Naming
 from onplan.scope.scope import Scope
 
 _INDEX_LINES = 10  # the most that may change in an index file
@@ -30,11 +29,6 @@ _OF_SEVERAL_WORDS = regex(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]")
 _DECLARED = regex(
     r"(?a)\b(?:def|fn|func|fun|function|class|struct|enum|interface|trait|type) (?:\([^()]{0,80}\) )?([A-Za-z_]\w{3,})"
 )
-# Only these join a name to its neighbours. Chinese or Japanese text puts no space around a path.
-_IN_A_WORD = frozenset(ascii_letters + digits + "_")
-_IN_A_PATH = "".join(_IN_A_WORD) + "./-"
-_MOST_MENTIONS = 200  # of one name
-_LONGEST_PATH = 300
 
 
 class Sign(NamedTuple):
@@ -82,7 +76,7 @@ class Companions:
     def __init__(self, scope: Scope, changed: Iterable[str], texts_of: Callable[[str], Texts | None]) -> None:
         self._scope = scope
         self._texts_of = texts_of
-        self._named = _NamedFiles(scope)
+        self._named = NamedFiles(scope)
         self._sources = sorted(path for path in changed if _is_source(path))[:_MOST_SOURCES]
 
     def sign(self, path: str, may_read: bool = True) -> Sign | None:
@@ -93,18 +87,22 @@ class Companions:
         scope = self._scope
         if scope.rules_out(path):
             return None
-        signs = chain(self._by_name(path), self._by_content(path) if may_read else ())
+        naming = self._named.naming_of(path)
+        if naming and naming.purpose == "forbid":
+            return None
+        signs = chain(self._by_name(path, naming), self._by_content(path) if may_read else ())
         if sign := next(signs, None):
             return sign
         open_line = scope.contract.open_line
-        return Sign("an entry leaves the list open", open_line) if open_line else None
+        is_covered = open_line and not naming and scope.tree.entry(path)
+        return Sign("an entry leaves the list open", open_line) if is_covered else None
 
-    def _by_name(self, path: str) -> Iterator[Sign]:
+    def _by_name(self, path: str, naming: Naming | None) -> Iterator[Sign]:
         tested = self._listed_by_stem.get(file_kinds.stem_of(path)) if file_kinds.is_test(path) else None
         if tested:
             yield Sign(f"it is a test of {tested}")
-        if line := self._named.line_of(path):
-            yield Sign("the task's text names it", line)
+        if naming and naming.purpose == "other":
+            yield Sign("the task's text names it", naming.line)
         if kind := file_kinds.made_by_a_tool(path):
             yield Sign(f"it is {kind}")
 
@@ -204,73 +202,3 @@ def _names_in(text: str) -> set[str]:
 def _without_repeats(text: str) -> str:
     """Return each word of the text once, which makes a search of it much quicker."""
     return " ".join(set(text.split()))
-
-
-class _NamedFiles:
-    """The files that one task's text names, in prose or in code. No sentence is read, so any language will do."""
-
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
-        self._extent = scope.task.extent
-
-    def line_of(self, path: str) -> int | None:
-        """Return the plan's first line that names the file, by its whole path or by the end of it.
-
-        A file that the list has only for reading, as under `Read:`, is not named as one to change anywhere.
-        """
-        lines = [self._line_at(start) for start, written in self._mentions(path) if self._means(written, path)]
-        if not self._scope.contract.left_alone_lines.isdisjoint(lines):
-            return None
-        lines += (listed.line for listed in self._scope.extensions if path.endswith(listed.path))
-        return next(iter(lines), None)
-
-    def _line_at(self, position: int) -> int:
-        return self._extent.start + bisect_left(self._line_ends, position) + 1
-
-    @cached_property
-    def _line_ends(self) -> list[int]:
-        return [end - 1 for end in accumulate(len(line) + 1 for line in self._text.split("\n"))]
-
-    @cached_property
-    def _text(self) -> str:
-        return "\n".join(self._extent.document.raw[self._extent.start : self._extent.end]).replace("\\", "/")
-
-    def _mentions(self, path: str) -> Iterator[tuple[int, str]]:
-        """Yield each place where the file's name stands, and the path that is written there."""
-        text = self._text
-        name = name_of(path)
-        end = 0
-        for _ in range(_MOST_MENTIONS):
-            start = text.find(name, end)
-            if start < 0:
-                return
-            end = start + len(name)
-            if not _goes_on(text[end : end + 2]):
-                # A path may hold any character. Unless it is written whole, its start can only be guessed.
-                known = path if text.endswith(path, 0, end) else name
-                before = text[max(end - len(known) - _LONGEST_PATH, 0) : end - len(known)]
-                yield start, before[len(before.rstrip(_IN_A_PATH)) :] + known
-
-    def _means(self, written: str, path: str) -> bool:
-        """Return True if the written path can be this one, and is not plainly another."""
-        if "." not in written and "/" not in written and written.islower():
-            return False  # a word such as "build"
-        if is_absolute(written) and has_tail(written, path):
-            return True
-        tail = written.rpartition("./")[2].lstrip("/")
-        if tail == path:
-            return True
-        return has_tail(path, tail) and not self._listed.with_tail(tail) and not self._scope.tree.entry(tail)
-
-    @cached_property
-    def _listed(self) -> PathsByEnd:
-        """The listed files whose place is known. A bare name that the tree lacks could be in any folder."""
-        scope = self._scope
-        return PathsByEnd(listed.path for listed in scope.files if scope.is_real(listed.path))
-
-
-def _goes_on(following: str) -> bool:
-    """Return True if the two characters after a name make it part of a longer one, as in `a.py.bak` or `a.tsx`."""
-    if following[:1] in (".", "-", "/"):
-        return following[1:] in _IN_A_WORD
-    return following[:1] in _IN_A_WORD

@@ -29,12 +29,11 @@ _GENERATED_ENDINGS = (
     *(".meta", ".uid", ".dll", ".so", ".dylib", ".wasm", ".bin"),
 )
 _TRANSLATION_ENDINGS = (
-    *(".po", ".pot", ".mo", ".arb", ".xlf", ".xliff", ".ftl", ".resx", ".resw", ".xcstrings", ".strings"),
+    *(".po", ".pot", ".mo", ".arb", ".xlf", ".xliff", ".resx", ".resw", ".xcstrings", ".strings"),
     "/strings.xml",
 )
 _TRANSLATION_FOLDERS = ("locale", "locales", "i18n", "l10n", "lang", "langs", "translations", "_locales")
-_DATA_ENDINGS = (".json", ".yaml", ".yml", ".toml", ".properties", ".xml")
-_LANGUAGE = regex(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
+_DATA_ENDINGS = (".json", ".yaml", ".yml", ".toml", ".properties", ".xml", ".ftl", ".ini", ".csv", ".lang")
 _CHANGELOG = regex(
     r"(?i)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases)(?:[-_][\w-]*)?(?:\.(?:md|txt|rst|adoc))?"
 )
@@ -122,8 +121,8 @@ def made_by_a_tool(path: str) -> str | None:
     if path.endswith(_TRANSLATION_ENDINGS):
         return "a translation"
     # Such a folder also holds the code that loads the translations.
-    is_text = path.endswith(_DATA_ENDINGS) or _LANGUAGE.fullmatch(name_of(path).partition(".")[0])
-    return "a translation" if is_text and is_in_folder(path, *_TRANSLATION_FOLDERS) else None
+    is_data = path.endswith(_DATA_ENDINGS)
+    return "a translation" if is_data and is_in_folder(path, *_TRANSLATION_FOLDERS) else None
 
 
 def is_changelog(path: str) -> bool:

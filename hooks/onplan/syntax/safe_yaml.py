@@ -10,6 +10,7 @@ from onplan.base import limits
 from onplan.base.errors import InputError
 from onplan.base.text import did_you_mean
 
+_MOST_AFTER = 100  # characters that are kept of what follows a text
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -20,6 +21,7 @@ class Node:
         self.value = value
         self.line = line
         self.size = size  # with aliases expanded
+        self.after: str | None = None  # for a text without quotes, the rest of its line
 
     def as_data(self) -> tuple[Any, int]:
         """Return the node as plain tuples, lists and dicts, for storing."""
@@ -66,6 +68,14 @@ class Node:
         found = self.value if isinstance(self.value, list) else [self]
         return [item for item in found if item.value is not None]
 
+    def texts(self) -> "Iterator[Node]":
+        """Yield each node with a text, in this one or below it."""
+        if isinstance(self.value, str):
+            yield self
+        elif self.value:
+            for node in self.value.values() if isinstance(self.value, dict) else self.value:
+                yield from node.texts()
+
     def mapping(self, name: str) -> "dict[str, Node]":
         if self.value is not None and not isinstance(self.value, dict):
             raise InputError(f"{name} must be a mapping of `key: value` lines", self.line)
@@ -90,7 +100,7 @@ def load(text: str, first_line: int = 1) -> Node:
 
     try:
         events = yaml.parse(text.replace("\xa0", " "), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        return _Builder(events, first_line).document()
+        return _Builder(events, text, first_line).document()
     except yaml.YAMLError as error:
         raise _input_error(error, text, first_line) from None
 
@@ -119,8 +129,9 @@ def _input_error(error: Exception, text: str, first_line: int) -> InputError:
 class _Builder:
     """Builds nodes from the safe loader's events, which lets a limit stop the parser before it does the work."""
 
-    def __init__(self, events: Iterator[Any], first_line: int) -> None:
+    def __init__(self, events: Iterator[Any], text: str, first_line: int) -> None:
         self.events = events
+        self.lines = text.split("\n")
         self.first_line = first_line
         self.anchors: dict[str, Node] = {}
         self.aliases = 0
@@ -149,6 +160,9 @@ class _Builder:
         if kind == "ScalarEvent":
             is_null = not event.style and event.value.lower() in ("", "~", "null")
             node = Node(None if is_null else event.value, line)
+            if not event.style:
+                end = event.end_mark
+                node.after = "".join(self.lines[end.line : end.line + 1])[end.column : end.column + _MOST_AFTER]
         else:
             node = self.collection(kind == "MappingStartEvent", line, depth)
         if event.anchor:
@@ -189,4 +203,5 @@ class _Builder:
                     inherited |= merged.mapping("<<")
             else:
                 mapping[name] = Node(value.value, key.line, value.size)
+                mapping[name].after = value.after
         return inherited | mapping

@@ -7,6 +7,7 @@ from onplan.base.text import printable
 from onplan.cli.console import has_colour, say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.daily.done import Done
+from onplan.daily.gate_runs import gate_in_json
 from onplan.git.repository import Repository
 from onplan.report.formats.json_report import finding_data
 from onplan.report.formats.text import Painter, finding_lines
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         {**key._asdict(), "done": not left, "commits": commits, "left": list(map(finding_data, left))}
         for key, commits, left in done.answers
     ]
-    return print_json(done.ok, gate=done.gate, notes=done.notes, tasks=tasks)
+    return print_json(done.ok, gate=gate_in_json(done.gate), notes=done.notes, tasks=tasks)
 
 
 def _print(done: Done) -> None:
@@ -48,7 +49,7 @@ def _print(done: Done) -> None:
     for note in done.notes:
         say(f"onplan: {note}")
     if done.gate:
-        say(f"onplan: the gate has {'passed' if done.gate == 'passed' else 'not passed here'} on HEAD's files")
+        say(f"onplan: the gate has {'not passed here' if done.gate == 'not run' else done.gate} on HEAD's files")
     if len(done.answers) > 1:
         finished = sum(not answer.left for answer in done.answers)
         print("onplan:", paint(f"{finished} of {len(done.answers)} tasks done", "ok" if done.ok else "error"))

@@ -6,19 +6,24 @@ import sys
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
+from onplan.change import first_of
 from onplan.cli.console import say
 from onplan.cli.current_task import current_task
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import CONFIG_PATH
 from onplan.daily.gate import Outcome, run_gate
+from onplan.daily.gate_runs import expectation
 from onplan.git.checkout import uncommitted_paths
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.started import started_task
+from onplan.plan.contract import Gate
 from onplan.plan.model import Task
 from onplan.rules.case import stop_step
+
+_MOST_PASSED_OVER = 50  # commits, in search of the last one with work
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,12 +46,10 @@ def run(args: argparse.Namespace) -> int:
             raise OnplanError(f"the committed {CONFIG_PATH} sets no gate.run; a command in a plan is never run")
         is_clean = bool(os.environ.get("CI")) or not uncommitted_paths(repository)
         task = _task(repository, commits, args.task, is_clean)
-        # Work after the task's own commit may add tests to those that its plan counts.
         has_its_commit = task is not None and not TaskState(task, commits).takes_commits
-        is_at_its_commit = task is not None and is_clean and repository.head in commits.commits_of(task)
-        is_its_work_alone = is_at_its_commit and len(_tasks_of_head(commits)) == 1
+        expected = expectation(task, commits, has_uncommitted=not is_clean) if task else Gate()
         screen = sys.stderr if wants_json(args) else sys.stdout
-        outcome = run_gate(repository, commits.config, task, has_its_commit and not is_its_work_alone, screen)
+        outcome = run_gate(repository, commits.config, task, expected, screen)
     step = _next_step(outcome, None if has_its_commit else task)
     if wants_json(args):
         fields = {key: getattr(outcome, key) for key in ("problems", "tests", "last_line", "rewritten")}
@@ -95,10 +98,16 @@ def _task(repository: Repository, commits: TaskCommits, task_id: str | None, is_
 
 
 def _tasks_of_head(commits: TaskCommits) -> list[Task]:
-    """Return HEAD's tasks. For a merge, such as a forge's trial of a request, return those of the merged commit."""
-    if not commits.parents:
-        return []
-    head = commits.parents[0]
-    parents = commits.history.commit(head).parents
-    is_merge = len(parents) > 1 and head not in commits.history.cut_points
-    return commits.tasks_of(parents[-1] if is_merge else head)
+    """Return the tasks of the latest commit that is not mere planning.
+
+    For a merge, such as a forge's trial of a request, go by the merged commit.
+    """
+    oid = first_of(commits.parents)
+    for _ in range(_MOST_PASSED_OVER):
+        if not oid:
+            break
+        parents = [] if oid in commits.history.cut_points else commits.history.commit(oid).parents
+        if len(parents) < 2 and commits.records.of(oid).kind != "planning":
+            return commits.tasks_of(oid)
+        oid = parents[-1] if parents else None
+    return []

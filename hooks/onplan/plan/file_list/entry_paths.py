@@ -257,7 +257,8 @@ def add_mentions(contract: Contract, entry: ListEntry, taken: Mapping[int, str |
         before = max((position for position in taken if position < n), default=None)
         beside = path_at(entry.body, before, is_expected=True) if before is not None else None
         contract.files += [_listed(name, beside, entry) for name in expand_braces(path, entry.line)]
-        contract.use(entry.line, without_suffix(entry.body[n].text), "scope")
+        if " " not in path:  # else it may be a command, so the entry is left for a person to read
+            contract.use(entry.line, without_suffix(entry.body[n].text), "scope")
     return len(contract.files) > count
 
 

@@ -79,6 +79,11 @@ _MAY_BE_A_PATH = regex(r"[\w./@+*\\-]++")
 _SUFFIX = regex(r"(?::[~≈L]?\d[\d\s,~L+–—:-]*|#L\d[\dL-]*)$|(?<=\w)::?[A-Za-z_][\w:.]*(?:\(\))?$")
 _EXTENSION = regex(r"\.[A-Za-z][A-Za-z0-9_+-]{0,11}$|\.\d[a-z]\w*$")
 _PLACEHOLDER = regex(r"<[^<>/]{1,60}>|\{[\w-]{1,40}\}|(?<![A-Za-z])(?:Y{4}-?MM-?DD(?:HHMMSS)?|N{3,}|X{3,})(?![A-Za-z])")
+# A command may end in a path, and a path may hold spaces. These are a command's option, and the usual programs.
+_COMMAND = regex(
+    r" (?:--?|\+)[A-Za-z][\w-]*[ =]|^(?:chmod|cp|mv|rm|ln|mkdir|touch|cat|git|make|(?:ba)?sh|source|python3?|pytest"
+    r"|pip|uv|node|np[mx]|pnpm|yarn|go|cargo|dotnet|docker|ruff|prettier) "
+)
 _NOT_IN_A_PATH = regex(r"""[=;|<>]|\(\)|^(?:--|:|#\[|@\w+$|\$)|://""")
 _BARE_NAMES = (
     *("makefile", "dockerfile", "license", "readme", "changelog", "gemfile", "rakefile", "procfile", "justfile"),
@@ -258,7 +263,7 @@ def clean_path(text: str) -> str | None:
     if not path.strip("./*") or path.lower() in _NOT_NAMES or _NOT_IN_A_PATH.search(path):
         return None
     is_phrase = " " in path.replace(", ", ",") and not (has_extension(path) or path.endswith("/"))
-    return None if is_phrase else path
+    return None if is_phrase or (" " in path and _COMMAND.search(path)) else path
 
 
 def without_suffix(path: str) -> str:

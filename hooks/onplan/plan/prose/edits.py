@@ -39,6 +39,11 @@ _PLACES = regex(rf"{_SIDE} {_LINES}")
 _ADD = regex(r"\b(?:add|insert|put)\b")
 _QUOTED_LINE = regex(rf"(?i)\b{_SIDE} the line `([^`]{{1,300}})`,? (?:add|insert)(?: {_LINES}| this| these)?:?$")
 _DELETES = regex(rf"(?:^|[.,*] )(?:delete|remove)(?: {_LINES})?(?: (?:from|in) `[^`]*`)?:?$")
+_WHERE = regex(
+    r"(?i)(?:^|[.*:] )((?:in|inside|within|under|(?:at|near) the (?:start|top|end|bottom) of)(?: the)?(?: \w+)? `[^`]+`"
+    r"(?: \w+)?(?: (?:in|of) `[^`]+`)?),"
+)
+_LONGEST_LEAD = 1000
 _MOST_LINES_BETWEEN = 8
 _MOST_CHARACTERS_BETWEEN = 59
 _LABEL = regex(r"(?:[-*] )?[*_]{0,2}(?:Edit )?([A-Z]{1,3}\d{1,4}[a-z]?)[*_]{0,2}[.:)* ]")
@@ -179,6 +184,8 @@ class _EditReader:
         label = lead.label or f"edit {len(contract.edits) + 1}"
         contract.edits.append(Edit(path, label, change.before, change.after, lead.line))
         contract.use(lead.line, f"{lead.label or ''} {as_named_in(lead.text, path)}", "exact-edits")
+        if where := _WHERE.search(lead.text[:_LONGEST_LEAD]):  # the before block has only one place anyway
+            contract.use(lead.line, where[1], "exact-edits")
         contract.uses += change.uses
         if not change.replaces and change.after:
             contract.use(block.line, "above below right just directly", "exact-edits")  # where the new lines go

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from onplan.base.text import printable
+from onplan.base.text import printable, regex
 from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
 from onplan.verdict import Report, Unit, Verdict
 
 _ESCAPES = str.maketrans({char: "\\" + char for char in "\\`*_[]|~#!$@:"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"})
+# GitHub looks for mentions and issues after it has resolved escapes, so a space of no width has to part these.
+_REFERENCE = regex(r"(?i)@(?=\w)|#(?=\d)|\bGH-(?=\d)")
 
 
 def escape(text: str) -> str:
     """Return the text escaped so that it makes no markup, link or mention."""
-    return printable(text).translate(_ESCAPES).replace("www.", "www\\.")
+    escaped = printable(text).translate(_ESCAPES).replace("www.", "www\\.")
+    return _REFERENCE.sub(r"\g<0>&#8203;", escaped)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -77,7 +77,11 @@ def _result(report: Report) -> str:
     refused = sum(not verdict.ok for verdict in report.verdicts)
     if report.unit not in ("commit", "plan"):
         return "refused" if refused else f"ok: {heading_of(report.verdicts[-1], report.unit)}"
-    whole = counted(len(report.verdicts), report.unit)
+    # `lint` also answers for a file that is named and turns out to be no plan.
+    checked = [verdict for verdict in report.verdicts if report.unit == "commit" or verdict.tasks or verdict.findings]
+    if not checked:
+        return "nothing to check: no plan was found"
+    whole = counted(len(checked), report.unit)
     if not refused:
         return f"ok: {whole} checked"
     if report.unit == "commit":

@@ -6,8 +6,8 @@ function filter() {
   const words = search.value.trim().toLowerCase();
   rows.forEach((row, n) => {
     row.hidden = !(
-      texts[n].includes(words) &&
-      (!outcome.value || row.dataset.outcome === outcome.value) &&
+      (texts[n].includes(words) || row.dataset.id.startsWith(words)) &&
+      (!outcome.value || row.dataset.outcomes.split(" ").includes(outcome.value)) &&
       (!rule.value || row.dataset.rules.split(" ").includes(rule.value))
     );
   });
@@ -15,4 +15,6 @@ function filter() {
 }
 
 for (const control of [search, outcome, rule]) control.addEventListener("input", filter);
+// On the way back to the page, a browser restores the controls only after the script has run.
+addEventListener("pageshow", () => setTimeout(filter));
 filter();

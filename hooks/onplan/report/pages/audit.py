@@ -1,17 +1,24 @@
 """The page of `onplan audit --html`."""
 
-import time
 from collections.abc import Iterable, Sequence
 
 from onplan.audit import Audit, departures
-from onplan.base.text import counted
-from onplan.report.audit import coverage, headline, sections, suggestion_yaml
-from onplan.report.pages.frame import escape, page
+from onplan.base.text import counted, shortened
+from onplan.report.audit import coverage, headline, notes, sections, suggestion_yaml
+from onplan.report.pages.frame import day_of, escape, page
 from onplan.verdict import Verdict
 
 _DAY = 86_400
 _MOST_BARS = 40
 _SERIES = ("kept", "departed", "unplanned")
+_FILTERS = {
+    "refused": "refused by this repository's config",
+    "kept": "kept: a task's, and breaks no rule",
+    "departed": "departed: a task's, and strict would refuse it",
+    "unplanned": "unplanned: work of no task",
+    "other": "other: planning, merges and the like",
+}
+_SEVERITIES = ("error", "warning", "waived")
 _MOST_ROWS = 200
 
 
@@ -25,48 +32,51 @@ def render(audit: Audit, name: str) -> str:
     if suggestion := suggestion_yaml(audit):
         lines = "\n".join(map(escape, suggestion.rstrip().split("\n")))
         cards.append(f"<section><h2>Config that would quiet the noise</h2><pre>{lines}</pre></section>")
+    commits = "".join(_row(verdict, audit.is_refused(verdict)) for verdict in reversed(audit.verdicts))
     rules = "".join(f"<option>{rule}</option>" for rule, _ in audit.by_rule.most_common())
-    outcomes = "".join(f"<option>{series}</option>" for series in _SERIES)
+    outcomes = "".join(f'<option value="{value}">{words}</option>' for value, words in _FILTERS.items())
     body = f"""\
 <p class="lead">{escape(headline(audit))} {escape(coverage(audit))}</p>
-<p class="dim">{escape("; ".join([counted(len(audit.verdicts), "commit") + " under plans", *audit.notes]))}</p>
+<p class="dim">{escape("; ".join([counted(len(audit.verdicts), "commit") + " under plans", *notes(audit)]))}</p>
 <section><h2>Adherence over time</h2>{_chart(audit)}</section>
 <div class="cards">{"".join(cards)}</div>
 <section><h2>Commits</h2>
-<p class="filters"><input id="search" type="search" placeholder="Subject, task or path" aria-label="Search">
+<p class="filters"><input id="search" type="search" placeholder="Id, subject, task or path" aria-label="Search">
 <select id="outcome" aria-label="Outcome"><option value="">any outcome</option>{outcomes}</select>
 <select id="rule" aria-label="Rule"><option value="">any rule</option>{rules}</select>
 <span id="count" class="dim"></span></p>
 <table id="commits"><thead><tr><th>Date</th><th>Commit</th><th>Subject</th><th>Task</th><th>Outcome</th></tr></thead>
-<tbody>{"".join(map(_row, reversed(audit.verdicts)))}</tbody></table></section>
+<tbody>{commits}</tbody></table></section>
 """
     return page("audit", f"onplan audit: {name}", body)
 
 
-def _row(verdict: Verdict) -> str:
+def _row(verdict: Verdict, is_refused: bool) -> str:
     """Return the commit's row in the table, with its findings folded under its subject."""
     outcome = _outcome(verdict)
     rules = dict.fromkeys(finding.rule for finding in departures(verdict))
     findings = ""
-    for finding in verdict.findings[:_MOST_ROWS]:
+    for finding in sorted(verdict.findings, key=lambda found: _SEVERITIES.index(found.severity))[:_MOST_ROWS]:
         waived = f" (waived: {finding.waiver})" if finding.waiver else ""
-        findings += f"<li><b>{finding.rule}</b> {escape(finding.message + waived)}</li>"
+        findings += f'<li><span class="tag {finding.severity}">{finding.severity}</span> <b>{finding.rule}</b> '
+        findings += f"{escape(finding.message + waived)}</li>"
     rows = sorted(verdict.stat, key=lambda row: row.agrees)[:_MOST_ROWS]
     stat = _table(((*row[:3], "" if row.agrees else "differs") for row in rows), ("Path", "Planned", "Actual", ""))
-    subject = escape(verdict.subject[:300])
+    subject = escape(shortened(verdict.subject, 300))
     if findings or rows:
         subject = f"<details><summary>{subject}</summary><ul>{findings}</ul>{stat if rows else ''}</details>"
-    broken = ", ".join(rules) if outcome == "departed" else ""
+    refusal = '<span class="tag error">refused</span> ' if is_refused else ""
     task = escape(verdict.tasks[0].id) if verdict.tasks else f'<span class="dim">{verdict.kind}</span>'
     return (
-        f'<tr data-outcome="{outcome}" data-rules="{" ".join(rules)}"><td>{_date(verdict.time)}</td>'
+        f'<tr data-id="{verdict.commit}" data-outcomes="{outcome}{" refused" * is_refused}" '
+        f'data-rules="{" ".join(rules)}"><td>{day_of(verdict.time)}</td>'
         f"<td><code>{(verdict.commit or '')[:8]}</code></td><td>{subject}</td><td>{task}</td>"
-        f'<td><span class="tag {outcome}">{outcome}</span> {broken}</td></tr>\n'
+        f'<td><span class="tag {outcome}">{outcome}</span> {refusal}{", ".join(rules)}</td></tr>\n'
     )
 
 
 def _chart(audit: Audit) -> str:
-    """Return a bar chart in SVG of the work commits over time, stacked by outcome."""
+    """Return a bar chart of the work commits over time, stacked by outcome."""
     work = [verdict for verdict in audit.verdicts if verdict.tasks or verdict.kind == "unplanned"]
     if not work:
         return '<p class="dim">No work commit in this range.</p>'
@@ -77,31 +87,24 @@ def _chart(audit: Audit) -> str:
     for verdict in work:
         bars[(verdict.time // _DAY - first) // days][_outcome(verdict)] += 1
     tallest = max(sum(bar.values()) for bar in bars)
-    step = min(960 / len(bars), 120)
-    shapes = [f'<text x="32" y="18" text-anchor="end">{tallest}</text><text x="32" y="150" text-anchor="end">0</text>']
+    columns = ""
     for n, bar in enumerate(bars):
-        x, y = 40 + n * step, 150.0
-        date = _date((first + n * days) * _DAY)
-        tip = f"<title>{date}: {', '.join(f'{count} {series}' for series, count in bar.items())}</title>"
-        for series, count in bar.items():
-            height = 140 * count / tallest
-            y -= height
-            box = f'x="{x:.1f}" y="{y:.1f}" width="{step * 0.8:.1f}" height="{height:.1f}"'
-            shapes.append(f'<rect class="{series}" {box}>{tip}</rect>')
-        if n % (len(bars) // 8 + 1) == 0:
-            shapes.append(f'<text x="{x:.1f}" y="168">{date}</text>')
+        tip = f"{day_of((first + n * days) * _DAY)}: {', '.join(f'{count} {series}' for series, count in bar.items())}"
+        parts = (
+            f'<div class="{series}" style="height: {100 * count / tallest:.1f}%"></div>'
+            for series, count in bar.items()
+        )
+        columns += f'<div title="{tip}">{"".join(parts)}</div>'
     legend = " ".join(f'<span class="tag {series}">{series}</span>' for series in _SERIES)
-    svg = f'<svg viewBox="0 0 1040 175" role="img" aria-label="Work commits over time">{"".join(shapes)}</svg>'
-    return f'{svg}<p>{legend} <span class="dim">work commits, {counted(days, "day")} a bar</span></p>'
-
-
-def _date(seconds: int) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(seconds))
+    chart = f'<div class="chart" role="img" aria-label="Work commits over time">{columns}</div>'
+    dates = f'<p class="dates dim"><span>{day_of(first * _DAY)}</span><span>{day_of(last * _DAY)}</span></p>'
+    scale = f"work commits, by strict; {counted(days, 'day')} a bar, and {tallest} in the tallest"
+    return f'{chart}{dates}<p>{legend} <span class="dim">{scale}</span></p>'
 
 
 def _outcome(verdict: Verdict) -> str:
-    if verdict.kind == "unplanned":
-        return "unplanned"
+    if not verdict.tasks:
+        return "unplanned" if verdict.kind == "unplanned" else "other"
     return "departed" if departures(verdict) else "kept"
 
 

@@ -1,30 +1,44 @@
 """A review as JSON. Keys may be added, never removed."""
 
+from onplan.daily.gate_runs import gate_in_json
 from onplan.report.formats.json_report import dumps, finding_data, waiver_data
-from onplan.report.review.outline import Bullet, proven
+from onplan.report.review.files import task_ids
+from onplan.report.review.proven import proven
 from onplan.report.tasks import unheld_data
-from onplan.review.model import ChangedFile, Note, Review, TaskReview, UnheldItem, Work, line_counts
+from onplan.review.model import Line, NetFile, Note, Review, TaskReview, UnheldItem, Work
 
 
 def render(review: Review) -> str:
-    tasks = [_task(task, review) for task in review.tasks]
-    other = list(map(_other, review.other))
-    head = {"version": 1, "ok": review.report.ok, "gate": review.gate, "remarks": review.remarks}
-    return dumps({**head, "tasks": tasks, "other": other})
+    tasks = task_ids(review)
+    return dumps(
+        {
+            "version": 1,
+            "ok": review.report.ok,
+            "ready": review.ready,
+            "gate": gate_in_json(review.gate),
+            "proof": None,
+            "remarks": review.remarks,
+            "tasks": list(map(_task, review.tasks)),
+            "other": list(map(_other, review.other)),
+            "files": [_file(file, tasks[file.path]) for file in review.files],
+        }
+    )
 
 
-def _task(review: TaskReview, whole: Review) -> dict[str, object]:
+def _task(review: TaskReview) -> dict[str, object]:
     return {
         **review.task.key._asdict(),
         "title": review.task.title,
         "commits": [work.commit for work in review.work],
         "done": review.completion.has_nothing_left,
+        "gate": review.completion.gate,
         "left": list(map(finding_data, review.completion.left)),
         "findings": [{**finding_data(finding), "commit": commit} for commit, finding in review.findings],
-        "proven": list(map(_on_one_line, proven(review, whole.config))),
+        "proven": [" ".join([claim.text, *claim.checks]) for claim in proven(review)],
+        "unproven": list(map(finding_data, review.unproven)),
         "unheld": list(map(_unheld, review.unheld)),
         "restated": [item._asdict() for item in review.restated],
-        **_lines(review.files),
+        **_commit_by_commit(review.work),
         "notes": list(map(_note, review.notes)),
         "log_rows": review.log_rows,
         "stops": [{"commit": commit, "reason": reason} for commit, reason in review.stops],
@@ -33,28 +47,38 @@ def _task(review: TaskReview, whole: Review) -> dict[str, object]:
     }
 
 
-def _on_one_line(bullet: Bullet) -> str:
-    return " ".join([bullet.text, *(line for _, line in bullet.quoted)])
-
-
 def _other(work: Work) -> dict[str, object]:
     return {
         "commit": work.commit,
         "kind": work.kind,
         "subject": work.subject,
         "findings": list(map(finding_data, work.findings)),
-        **_lines(work.files),
+        **_commit_by_commit([work]),
         "notes": list(map(_note, work.notes)),
     }
 
 
-def _lines(files: list[ChangedFile]) -> dict[str, object]:
-    to_read, changed = line_counts(files)
-    lines = []
-    for file in files:
-        for sign, number, text, _ in file.lines_to_read():
-            lines.append({"commit": file.commit, "path": file.path, "line": number, "sign": sign, "text": text})
-    return {"changed": changed, "dictated": changed - to_read, "to_read": lines}
+def _commit_by_commit(work: list[Work]) -> dict[str, object]:
+    files = [file for of_commit in work for file in of_commit.files]
+    dictated = sum(file.dictated for file in files)
+    lines = [_line(line) | {"path": file.path} for file in files for line in file.lines]
+    return {"changed": dictated + sum(file.to_read for file in files), "dictated": dictated, "to_read": lines}
+
+
+def _file(file: NetFile, tasks: list[str]) -> dict[str, object]:
+    return {
+        "path": file.path,
+        "old_path": file.old_path,
+        "tasks": tasks,
+        "folded": file.folded,
+        "changed": file.to_read + file.dictated,
+        "dictated": file.dictated,
+        "to_read": list(map(_line, file.lines_to_read())),
+    }
+
+
+def _line(line: Line) -> dict[str, object]:
+    return {"commit": line.work and line.work.commit, "line": line.number, "sign": line.sign, "text": line.text}
 
 
 def _unheld(unheld: UnheldItem) -> dict[str, object]:

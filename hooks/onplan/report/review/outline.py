@@ -1,29 +1,27 @@
 """A review as headings and entries in plain words, which each format then lays out in its own way."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Literal, NamedTuple
 
-from onplan.base.text import counted
-from onplan.config import Config
-from onplan.plan.contract import Check
+from onplan.base.text import counted, shortened
 from onplan.report.formats.wording import plan_place
-from onplan.report.tasks import check_in_words, unheld_in_words
-from onplan.review.model import (
-    CONTEXT_LINES,
-    ChangedFile,
-    Line,
-    Note,
-    Review,
-    TaskReview,
-    UnheldItem,
-    Work,
-    line_counts,
-)
-from onplan.scope.scope import Scope
+from onplan.report.review.proven import proven
+from onplan.report.tasks import unheld_in_words
+from onplan.review.model import Note, Review, Sign, TaskReview, UnheldItem, Work
 from onplan.verdict import Finding
 
 Tone = Literal["bad", "look", "good", "plain"]
+
+_LONGEST_SUBJECT = 200
+_NOTE_ORDER = ("test-removed", "test-skipped", "assertion-changed", "undone", "stub", "must-have")
+
+
+class Spot(NamedTuple):
+    """A file of the net change, and perhaps a line on one side of it."""
+
+    path: str
+    line: int | None = None
+    sign: Sign = "+"
 
 
 class Bullet(NamedTuple):
@@ -31,102 +29,171 @@ class Bullet(NamedTuple):
 
     text: str
     place: str = ""
-    quoted: Sequence[tuple[int | None, str]] = ()
-    note: Note | None = None
+    quoted: Sequence[str] = ()
+    spot: Spot | None = None
 
 
 class Topic(NamedTuple):
     title: str
     tone: Tone
     entries: list[Bullet]
-    is_minor: bool = False  # it is only counted, or folded, unless the reviewer asks
 
 
 class Chapter(NamedTuple):
-    """One task, or one commit of no task."""
+    """One task, or one commit of no task. The `minor` topics are folded, unless the reviewer asks."""
 
     name: str
     title: str
     state: str
     tone: Tone
-    commits: list[str]
+    commits: list[Bullet]  # each with its body, and in a merge what was done by hand
     topics: list[Topic]
-    files: list[ChangedFile]
-    notes: list[Note]
+    minor: list[Topic]
+
+
+class Outline:
+    """All that the formats say of a review, but for its files: the verdict, what needs a look, and who did what."""
+
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        self.verdict, self.tone = _verdict(review)
+        self.to_look_at = _filled(_to_look_at(review))
+        said: set[str] = set()  # a squash's body is given once
+        self.tasks = [_task_chapter(task, said) for task in review.tasks]
+        self.other_commits = [_commit(work, said, f" ({work.kind})") for work in review.other]
 
     @property
-    def share(self) -> str:
-        to_read, changed = line_counts(self.files)
-        return f"{to_read} of {counted(changed, 'line')} to read"
+    def amounts(self) -> str:
+        """How many things there are to look at, and how many lines of how many are left to read."""
+        files = self._review.files
+        things = sum(len(topic.entries) for topic in self.to_look_at)
+        to_read = sum(file.to_read for file in files)
+        changed = counted(to_read + sum(file.dictated for file in files), "changed line")
+        return f"{counted(things, 'thing')} to look at; {to_read} of {changed} {_is(to_read)} left to read."
+
+    @property
+    def facts(self) -> str:
+        """The rest of the summary, in a few sentences."""
+        review = self._review
+        counts = {"commit": len(review.report.verdicts), "task": len(review.tasks), "file": len(review.files)}
+        sentences = [", ".join(counted(count, noun) for noun, count in counts.items())]
+        if review.gate:
+            sentences.append(
+                f"The gate has {'not been run' if review.gate == 'not run' else review.gate} on these files"
+            )
+        return " ".join(f"{sentence}." for sentence in (*sentences, *review.remarks))
 
 
-def verdict(review: Review) -> tuple[str, Tone]:
-    """Return whether anything blocks the merge."""
+def _verdict(review: Review) -> tuple[str, Tone]:
     if not review.report.verdicts:
         return "Nothing to review: the range is empty.", "plain"
-    errors = sum(finding.severity == "error" for _, finding in review.report.findings)
+    if review.ready:
+        return "Nothing blocks the merge.", "good"
+    errors, unfinished, gate = review.blockers
     if errors:
         return f"{counted(errors, 'error')} block{'s' * (errors == 1)} the merge.", "bad"
-    if unfinished := sum(not task.completion.has_nothing_left for task in review.tasks):
-        return f"No rule blocks the merge, but {counted(unfinished, 'task')} {_is(unfinished)} not done.", "look"
-    return "Nothing blocks the merge.", "good"
-
-
-def reading(review: Review) -> str:
-    """Return how many lines of how many are left to read."""
-    to_read, changed = line_counts(review.files)
-    return f"{to_read} of {counted(changed, 'changed line')} {_is(to_read)} left to read."
-
-
-def facts(review: Review) -> str:
-    """Return the rest of the summary, in a few sentences."""
-    commits = counted(len(review.report.verdicts), "commit")
-    tasks = counted(len(review.tasks), "task")
-    notes = counted(len(review.notes), "note")
-    unheld = counted(sum(len(task.unheld) for task in review.tasks), "item")
-    sentences = [f"{commits}, {tasks}, {notes}, {unheld} that no rule holds."]
-    if outside := sum(line_counts(work.files)[0] for work in review.other):
-        sentences.append(f"Of the lines to read, {outside} {_is(outside)} in commits of no task.")
-    if review.gate:
-        has_passed = review.gate == "passed"
-        sentences.append(f"The gate has {'passed' if has_passed else 'not been seen to pass'} on these files.")
-    return " ".join([*sentences, *(f"{remark}." for remark in review.remarks)])
+    reasons = [f"{counted(unfinished, 'task')} {_is(unfinished)} not done"] if unfinished else []
+    if gate:
+        reasons.append("the gate has failed" if gate == "failed" else "the gate has not been run")
+    return f"Not ready to merge: {', and '.join(reasons)}.", "bad" if gate == "failed" else "look"
 
 
 def _is(count: int) -> str:
     return "is" if count == 1 else "are"
 
 
-def chapters(review: Review) -> list[Chapter]:
-    """Return the tasks and then the other commits, those that need most attention first."""
-    tasks = [_task_chapter(task, review) for task in review.tasks]
-    return [*sorted(tasks, key=_attention), *sorted(map(_other_chapter, review.other), key=_attention)]
+def _filled(topics: Iterator[Topic] | list[Topic]) -> list[Topic]:
+    return [topic for topic in topics if topic.entries]
 
 
-def _attention(chapter: Chapter) -> tuple[int, ...]:
-    to_check = sum(len(topic.entries) for topic in chapter.topics if topic.tone == "look")
-    return chapter.tone != "bad", chapter.tone != "look", -to_check, -line_counts(chapter.files)[0]
+def _to_look_at(review: Review) -> Iterator[Topic]:
+    """Yield what needs a look, the worst first."""
+    verdicts = [verdict for verdict in review.report.verdicts if not verdict.is_ordinary]
+    findings = [(verdict.commit or "", finding) for verdict in verdicts for finding in verdict.findings]
+    yield Topic(
+        "Blocks the merge", "bad", [_finding(found, oid) for oid, found in findings if found.severity == "error"]
+    )
+    refused = {oid for oid, finding in findings if finding.severity == "error"}
+    for task in review.tasks:
+        yield Topic(f"Task {task.task.id} is not done", "bad", list(_left_of(task, refused)))
+    problems: dict[str, list[str]] = {}
+    for task in review.tasks:
+        if (problem := task.completion.gate_problem) and not any(left.rule == "gate" for left in task.completion.left):
+            problems.setdefault(problem, []).append(task.task.id)
+    entries = [Bullet(f"{problem}; run `onplan gate`", f"for {', '.join(ids)}") for problem, ids in problems.items()]
+    yield Topic("The gate", "bad", entries)
+    notes = sorted((note for note in review.notes if note.kind != "missing"), key=lambda n: _NOTE_ORDER.index(n.kind))
+    yield Topic("Notes", "look", list(map(_note, notes)))
+    missing = [_note(note) for note in review.notes if note.kind == "missing"]
+    yield Topic("Planned code that is missing", "look", missing + list(_other_interfaces(review)))
+    yield Topic("Warnings", "look", list(_warnings(findings)))
+    yield Topic("Not proven", "look", [_finding(doubt) for task in review.tasks for doubt in task.unproven])
+    for task in review.tasks:
+        yield Topic(f"Left to a person, by {task.task.plan}", "look", list(_outcomes(task)))
 
 
-def _task_chapter(review: TaskReview, whole: Review) -> Chapter:
-    task, completion = review.task, review.completion
-    in_range = {work.commit for work in review.work}
-    earlier_errors = [(commit, error) for commit, error in completion.errors if commit not in in_range]
-    left = [*earlier_errors, *(("", finding) for finding in completion.unfinished)]
+def _left_of(task: TaskReview, refused: set[str]) -> Iterator[Bullet]:
+    """Yield what is left of a task, less the errors of commits that the range's verdict has."""
+    yield from (_finding(error, commit) for commit, error in task.completion.errors if commit not in refused)
+    yield from map(_finding, task.completion.unfinished)
+
+
+def _finding(finding: Finding, commit: str = "") -> Bullet:
+    why = f". The reason given: {finding.waiver}" if finding.waiver else ""
+    place = ", ".join(filter(None, (plan_place(finding), commit[:10])))
+    # Its line is one of its own commit, which need not be the last.
+    return Bullet(f"[{finding.rule}] {finding.message}{why}", place, finding.detail, Spot(finding.path or ""))
+
+
+def _warnings(findings: list[tuple[str, Finding]]) -> Iterator[Bullet]:
+    """Yield the warnings. Of those that several commits have for one file, the last stands for all."""
+    latest = {}
+    for commit, finding in findings:
+        if finding.severity == "warning":
+            latest[finding.rule, finding.path or finding.message, finding.plan, finding.plan_line] = (finding, commit)
+    return (_finding(finding, commit) for finding, commit in latest.values())
+
+
+def _note(note: Note) -> Bullet:
+    place = f"{note.path}:{note.new_line or note.line}" if note.line else note.path
+    return Bullet(f"[{note.kind}] {note.message}", place, note.quoted, Spot(note.path, note.line, note.sign))
+
+
+def _other_interfaces(review: Review) -> Iterator[Bullet]:
+    """Yield each interface of which some lines are lacking. Other tasks may be planned on just those."""
+    for task in review.tasks:
+        missing = {note.line for note in task.later_notes if note.kind == "missing"}
+        for unheld in task.unheld:
+            item = unheld.item
+            if item.part == "interfaces" and unheld.lacking and missing.isdisjoint(range(item.line, item.end_line + 1)):
+                text = f"the task's files lack {counted(len(unheld.lacking), 'line')} of this interface"
+                yield Bullet(text, f"{task.task.plan}:{item.line}", [line for _, line in unheld.lacking])
+
+
+def _outcomes(task: TaskReview) -> Iterator[Bullet]:
+    for item, _, parts in task.unheld:
+        if item.kind == "outcome":
+            yield from (Bullet(text, f"line {item.line}") for text in parts or [item.text])
+
+
+def _task_chapter(review: TaskReview, said: set[str]) -> Chapter:
+    task = review.task
+    waivers = [_finding(finding, commit) for commit, finding in review.findings if finding.waiver]
     topics = [
-        *_finding_topics(review.findings),
-        Topic("Not done", "look", [_finding(commit, finding) for commit, finding in left]),
         Topic("Stops", "look", [Bullet(event.text, event.commit[:10]) for event in review.stops]),
+        Topic("Waivers", "look", waivers),
         Topic("Amendments of its plan", "look", [Bullet(event.text, event.commit[:10]) for event in review.amendments]),
-        Topic("Notes", "look", list(map(_note, review.notes))),
-        *_unheld_topics(review),
-        Topic("Proven", "good", list(proven(review, whole.config))),
-        Topic("Log rows", "plain", list(map(Bullet, review.log_rows))),
     ]
-    state, tone = _state(review)
-    commits = [f'{work.commit[:10]} "{work.subject[:200]}"' for work in review.work]
-    topics = [topic for topic in topics if topic.entries]
-    return Chapter(task.id, task.title, state, tone, commits, topics, review.files, review.notes)
+    steps = [_unheld(unheld, task.plan) for unheld in review.unheld if unheld.item.kind != "outcome"]
+    claims = [Bullet(text, f"{task.plan}:{line}" if line else "", checks) for text, line, checks in proven(review)]
+    minor = [
+        Topic("Proven", "good", claims),
+        Topic("Steps that no rule holds", "plain", steps),
+        Topic("Log rows", "plain", list(map(Bullet, review.log_rows))),
+        Topic("Background", "plain", [Bullet(item.text, f"{task.plan}:{item.line}") for item in review.background]),
+    ]
+    commits = [_commit(work, said) for work in review.work]
+    return Chapter(task.id, task.title, *_state(review), commits, _filled(topics), _filled(minor))
 
 
 def _state(review: TaskReview) -> tuple[str, Tone]:
@@ -135,120 +202,21 @@ def _state(review: TaskReview) -> tuple[str, Tone]:
     return ("done", "good") if review.completion.has_nothing_left else ("not done", "look")
 
 
-def _other_chapter(work: Work) -> Chapter:
-    findings = [(work.commit, finding) for finding in work.findings]
-    topics = [*_finding_topics(findings), Topic("Notes", "look", list(map(_note, work.notes)))]
-    is_refused = any(finding.severity == "error" for finding in work.findings)
-    topics = [topic for topic in topics if topic.entries]
-    chapter = Chapter(work.commit[:10], work.subject[:200], work.kind, "plain", [], topics, work.files, work.notes)
-    return chapter._replace(state=f"{work.kind}, refused", tone="bad") if is_refused else chapter
-
-
-def _finding_topics(findings: list[tuple[str, Finding]]) -> Iterator[Topic]:
-    kinds: tuple[tuple[str, str, Tone], ...] = (
-        ("error", "Blocks the merge", "bad"),
-        ("waived", "Waivers", "look"),
-        ("warning", "Warnings", "look"),
-    )
-    for severity, title, tone in kinds:
-        yield Topic(title, tone, [_finding(commit, found) for commit, found in findings if found.severity == severity])
-
-
-def _finding(commit: str, finding: Finding) -> Bullet:
-    why = f". The reason given: {finding.waiver}" if finding.waiver else ""
-    place = ", ".join(filter(None, (plan_place(finding), commit[:10])))
-    return Bullet(f"[{finding.rule}] {finding.message}{why}", place, [(None, line) for line in finding.detail])
-
-
-def _note(note: Note) -> Bullet:
-    return Bullet(f"[{note.kind}] {note.message}", f"{note.path}:{note.line}" if note.line else note.path, note=note)
-
-
-def _unheld_topics(review: TaskReview) -> Iterator[Topic]:
-    """Yield the unheld items that need a reader, then the rest: steps, and blocks whose lines are all there."""
-    to_check, minor = list[Bullet](), list[Bullet]()
-    for unheld in review.unheld:
-        is_all_there = unheld.item.kind == "block" and unheld.lacking == []
-        is_minor = is_all_there or (unheld.item.kind == "step" and not unheld.lacking)
-        (minor if is_minor else to_check).append(_unheld(unheld, review.task.plan))
-    yield Topic("The plan asks for this, and no rule holds it", "look", to_check)
-    yield Topic("Steps that no rule holds, and blocks whose code is all there", "plain", minor, is_minor=True)
+def _commit(work: Work, said: set[str], kind: str = "") -> Bullet:
+    """Return a commit with its body. A merge, a revert or a backport also has what differs from git's own."""
+    quoted = [] if work.commit in said else list(work.body)
+    said.add(work.commit)
+    if not work.task:
+        quoted += (_finding(finding).text for finding in work.findings if finding.waiver)
+    for file in work.files if work.is_replayed else ():
+        quoted.append(f"Settled by hand in {file.path}:")
+        quoted += (f"  {line.sign} {line.text}" if line.number else f"  {line.text}" for line in file.lines)
+    return Bullet(f"{work.commit[:10]} {shortened(work.subject, _LONGEST_SUBJECT)}{kind}", quoted=quoted)
 
 
 def _unheld(unheld: UnheldItem, plan: str) -> Bullet:
-    item, lacking = unheld
+    item, lacking, _ = unheld
     text = unheld_in_words(item)
     if lacking:
         text += f" The task's files lack {'this line' if len(lacking) == 1 else f'these {len(lacking)} lines'} of it:"
-    return Bullet(text, f"{plan}:{item.line}", lacking or ())
-
-
-def runs_of(hunk: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
-    """Cut a hunk into runs. Yield each after whether it is to be shown: it has lines to read, with their context."""
-    shown: set[int] = set()
-    for at, line in enumerate(hunk):
-        if line.state == "to read":
-            shown.update(range(at - CONTEXT_LINES, at + CONTEXT_LINES + 1))
-    for is_shown, run in groupby(enumerate(hunk), key=lambda numbered: numbered[0] in shown):
-        yield is_shown, [line for _, line in run]
-
-
-def excerpts(file: ChangedFile) -> Iterator[list[Line]]:
-    """Yield the file's lines to read as a plain diff, in which every other line of the new file is context."""
-    for hunk in file.hunks:
-        for is_shown, lines in runs_of(hunk):
-            if not is_shown:
-                continue
-            kept = (line for line in lines if line.state == "to read" or line.sign != "-")
-            yield [line if line.state == "to read" else line._replace(sign=" ") for line in kept]
-
-
-def proven(review: TaskReview, config: Config) -> Iterator[Bullet]:
-    """Yield what the rules have proven of a task, in words. It claims only what was checked, and found nothing."""
-    files = review.completion.files
-    if not files or not review.work or not review.task.contract.is_readable:
-        return
-    findings = [finding for _, finding in review.findings]
-    findings += review.completion.left
-    faulted = {finding.rule for finding in findings}
-
-    def holds(rule: str) -> bool:
-        return rule not in faulted and config.level(rule) != "off"
-
-    if holds("scope"):
-        yield Bullet("These commits change only files that the plan allows.")
-    required = sum(listed.required for listed in files.scope.files)
-    if required and not any(files.departures()):
-        yield Bullet(f"Every required file is changed as planned: {counted(required, 'file')}.")
-    if all(work.is_whole_task for work in review.work) and len(files.work) == 1:
-        yield from (Bullet(text) for rule, text in _of_whole_commit(files.scope) if holds(rule))
-    failed = {check.line for check, _ in files.failures} | {f.plan_line for f in findings if f.rule == "checks"}
-    each_commit = [check for check in review.task.contract.checks if check.is_for_each_commit]
-    checks = [*files.final_checks, *(each_commit if config.level("checks") != "off" else [])]
-    yield from _of_checks(review, files.scope, sorted(checks, key=lambda check: check.line), failed)
-
-
-def _of_whole_commit(scope: Scope) -> Iterator[tuple[str, str]]:
-    """Yield what a task's only commit is held to, each after its rule."""
-    if given := sum(bool(listed.given and listed.required) for listed in scope.files):
-        yield "given-files", f"Each given file is copied byte for byte: {counted(given, 'file')}."
-    if edits := len(scope.contract.edits):
-        yield "exact-edits", f"Each exact edit is made as written: {counted(edits, 'edit')}."
-    if numbers := len(scope.numbers) + len(scope.lengths):
-        yield "diff-stat", f"The plan's figures hold: {counted(numbers, 'figure')}."
-
-
-def _of_checks(review: TaskReview, scope: Scope, checks: list[Check], failed: set[int | None]) -> Iterator[Bullet]:
-    """Yield the checks that hold. Those that restate an item stand below it, for a person to compare the two."""
-    plan = review.task.plan
-    fences = {fence.first + 1: fence for fence in review.task.blocks}
-    below_an_item = set[Check]()
-    for item in review.restated:
-        own = [check for check in checks if item.block_line <= check.line <= fences[item.block_line].last]
-        below_an_item.update(own)
-        if own and not any(check.line in failed for check in own):
-            quoted = [(check.line, check_in_words(check, scope)) for check in own]
-            yield Bullet(f'"{item.text}" holds as far as its checks go:', f"{plan}:{item.line}", quoted)
-    for check in checks:
-        if check not in below_an_item and check.line not in failed:
-            yield Bullet(check_in_words(check, scope), f"{plan}:{check.line}")
+    return Bullet(text, f"{plan}:{item.line}", [line for _, line in lacking or ()])

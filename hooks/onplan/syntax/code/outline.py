@@ -32,6 +32,11 @@ def is_in_text(file: Parsed, line: str, at: int) -> bool:
     return any(node.type in kinds and node.start_point.row < at for node in _nodes_at(file, line, at))
 
 
+def is_in_a_string(file: Parsed, at: int) -> bool:
+    """Return True if the line starts within a string."""
+    return any(node.type in file.language.strings and node.start_point.row < at for node in _nodes_at(file, "", at))
+
+
 def is_in_a_function(file: Parsed, line: str, at: int) -> bool:
     """Return True if the line lies in a function that began above it."""
     return any(node.type in file.language.functions and node.start_point.row < at for node in _nodes_at(file, line, at))
