@@ -120,6 +120,7 @@ class Account:
         self._gate_command = gate_command
         self._used_words = _UsedWords(task, is_on, gate_command)
         self.passages = _passages(task)
+        self.lines_about_the_gate: set[int] = set()  # of the restated passages that hold only if the gate passes
         self.restated = list(self._find_restated())
         restated_lines = {restated.line for restated in self.restated}
         self.unheld = [*self._front_outcomes(), *self._idle_checks()]
@@ -176,21 +177,26 @@ class Account:
     def _find_restated(self) -> Iterator[Restated]:
         """Yield the passages that the task's blocks restate: by `checks`, or by a `gate` if they are about that.
 
-        A block restates nothing if it has a fault, or a check or a gate that this config does not hold.
+        A block with a fault restates nothing, and neither does a check or a gate that this config does not hold.
         """
         contract = self._task.contract
         own_blocks = set(self._task.blocks)
         of_checks = {check.line for check in contract.checks_of("checks")}
-        idle = {fault.line for fault in contract.bad_blocks} | {item.line for item in self._idle_checks()}
+        faulty = {fault.line for fault in contract.bad_blocks} | (set() if self._is_on("checks") else of_checks)
         for position, passage in enumerate(self.passages):
             block = passage.block
             if not block or block.fence not in own_blocks:
                 continue
             lines = range(block.at + 1, block.last + 2)
             gates = [gate for gate in contract.gates if gate.line in lines]
-            for restated in self._restated_by(position, block) if idle.isdisjoint(lines) else ():
+            for restated in self._restated_by(position, block) if faulty.isdisjoint(lines) else ():
                 text = _text_of(restated)
-                if not of_checks.isdisjoint(lines) or any(self._is_about(gate, text) for gate in gates):
+                if any(self._is_about(gate, text) for gate in gates):
+                    self.lines_about_the_gate.add(restated.line)
+                    is_held = bool(self._gate_command)
+                else:
+                    is_held = not of_checks.isdisjoint(lines)
+                if is_held:
                     yield Restated(restated.line, text, lines.start)
 
     def _is_about(self, gate: Gate, text: str) -> bool:

@@ -94,7 +94,7 @@ class _Gatherer:
     def add(self, judged: Judged) -> None:
         change, case, verdict = judged
         event = TaskEvent(change.commit or "", verdict.subject)
-        if not case or not verdict.is_complete:
+        if not case:
             raise OnplanError(
                 f"commit {event.commit[:10]} cannot be reviewed: {next(iter(verdict.unchecked.values()))}"
             )
@@ -185,6 +185,7 @@ class _Gatherer:
         review.unheld = [UnheldItem(item) for item in code.account.unheld]
         review.background = code.account.background
         review.restated = code.account.restated
+        review.lines_about_the_gate = code.account.lines_about_the_gate
         review.log_rows = [f"| {' | '.join(row.cells)} |" for row in commits.rows_for(task)]
         for own in review.work:
             revert = self._reverts.get(own.commit)

@@ -41,7 +41,7 @@ class CommitReading:
         self._merged = [sides for sides in self._merged if sides]
         self._departures = self._departures_from_git(queue)
         # A plan that comes with its own work was not there to dictate it.
-        self._may_dictate = bool(self._scopes) and not case.identity.is_self_planned
+        self._may_dictate = bool(self._scopes) and not case.identity.is_self_planned and judged.verdict.is_complete
         self._whole_files = list(self._planned_whole(queue)) if self._may_dictate else []
 
     @property

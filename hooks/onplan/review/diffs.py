@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode, encoding_of, has_nul, line_ends_of
+from onplan.base.errors import MissingObjectError
 from onplan.base.text import lines_of
 from onplan.change import SNIFFED_BYTES, Entry, FileChange, Hunk
 from onplan.git.hunks import TextDiffer, TextPair
@@ -137,7 +138,12 @@ class FileDiff:
         self.old_path = file.moved_from.path if file.moved_from else file.path
         self.is_unread = not read
         self._is_plan = is_plan
-        old, new = (_saved(entry, read) if read else None for entry in (file.baseline, file.new))
+        self.is_lost = False
+        try:
+            old, new = (_saved(entry, read) if read else None for entry in (file.baseline, file.new))
+        except MissingObjectError:  # the rest of the range is still worth its review
+            old = new = None
+            self.is_lost = True
         self.is_text = old is not None and new is not None
         if old is None or new is None:
             old, new = _Saved(), new or _Saved()
@@ -236,6 +242,8 @@ class FileDiff:
         action = PAST_TENSE[FileChange(self.path, old, new).action]
         if new and new.is_submodule:
             return [f"the submodule is at {new.oid[:10]}"]
+        if self.is_lost:
+            return [f"it is {action}, and cannot be shown, since git lacks its content"]
         if self.is_unread:
             return [f"it is {action}, and not shown, since the change is too large"]
         if not self.is_text:

@@ -104,6 +104,7 @@ class NetChange(NamedTuple):
     tip: str
     files: list[NetFile]
     unread: int  # how many of the files are only named, since the range is past the limit
+    lost: int  # and since git lacks their content
 
 
 class TaskEvent(NamedTuple):
@@ -132,6 +133,7 @@ class TaskReview:
         self.unheld: list[UnheldItem] = []
         self.background: list[Unheld] = []
         self.restated: list[Restated] = []
+        self.lines_about_the_gate: set[int] = set()
         self.later_notes: list[Note] = []  # about its plan or its finished files, and not about a line that it made
         self.log_rows: list[str] = []
         self.stops: list[TaskEvent] = []
@@ -178,18 +180,24 @@ class Review(NamedTuple):
         return [note for part in parts for note in part.notes]
 
     @property
+    def is_complete(self) -> bool:
+        """Whether git had every object that the rules and the files need."""
+        is_judged = all(verdict.is_complete for verdict in self.report.verdicts)
+        return is_judged and not any(change.lost for change in self.changes)
+
+    @property
     def blockers(self) -> "Blockers":
         completions = [task.completion for task in self.tasks]
-        gates = {self.gate == "failed" and "failed", *(completion.gate for completion in completions)}
-        return Blockers(
-            sum(finding.severity == "error" for _, finding in self.report.findings),
-            sum(not completion.has_nothing_left for completion in completions),
-            "failed" if "failed" in gates else "not run" if "not run" in gates else None,
-        )
+        errors = sum(finding.severity == "error" for _, finding in self.report.findings)
+        unfinished = sum(not completion.has_nothing_left for completion in completions)
+        gates = {completion.gate for completion in completions}
+        if "failed" in (self.gate, *gates):  # a failure counts even if no plan asks for the gate
+            return Blockers(errors, unfinished, "failed")
+        return Blockers(errors, unfinished, "not run" if "not run" in gates else None)
 
     @property
     def ready(self) -> bool:
-        return not any(self.blockers)
+        return self.is_complete and not any(self.blockers)
 
 
 class Blockers(NamedTuple):

@@ -57,7 +57,9 @@ class NetReading:
             found.append(lines.as_file(folds[diff], work))
             diff.forget_trees()
         self._note_losses(last.commit, diffs)
-        return NetChange(base, last.commit, found, sum(diff.is_unread for diff in diffs))
+        return NetChange(
+            base, last.commit, found, sum(diff.is_unread for diff in diffs), sum(diff.is_lost for diff in diffs)
+        )
 
     def _is_among_plans(self, path: str) -> bool:
         return self._catalog.index.config.is_plan_file(path) or path in self._plans

@@ -5,7 +5,7 @@ import os
 import sys
 
 from onplan.base.disk import write_file
-from onplan.base.errors import OnplanError
+from onplan.base.errors import COULD_NOT_CHECK, OnplanError
 from onplan.base.text import printable
 from onplan.cli.console import has_colour, progress
 from onplan.cli.json_output import add_format_option
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
 
         write_file(args.html, page.render(review, os.path.basename(repository.root), range_name).encode())
         print(f"onplan: wrote {printable(args.html)}", file=sys.stderr)
-    return 0
+    return 0 if review.is_complete else COULD_NOT_CHECK
 
 
 def _not_landed(repository: Repository) -> str:

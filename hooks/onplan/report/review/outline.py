@@ -93,6 +93,8 @@ def _verdict(review: Review) -> tuple[str, Tone]:
     if errors:
         return f"{counted(errors, 'error')} block{'s' * (errors == 1)} the merge.", "bad"
     reasons = [f"{counted(unfinished, 'task')} {_is(unfinished)} not done"] if unfinished else []
+    if not review.is_complete:
+        reasons.append("git lacks the content of some files")
     if gate:
         reasons.append("the gate has failed" if gate == "failed" else "the gate has not been run")
     return f"Not ready to merge: {', and '.join(reasons)}.", "bad" if gate == "failed" else "look"

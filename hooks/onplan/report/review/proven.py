@@ -59,9 +59,9 @@ def _of_checks(review: TaskReview, scope: Scope, checks: list[Check]) -> Iterato
     for item in () if lacks_a_check else review.restated:
         lines = range(item.block_line, ends[item.block_line] + 1)
         own = [check for check in contract.checks if check.line in lines]
-        has_gate = any(gate.line in lines for gate in contract.gates)
-        if holding.issuperset(own) and (not has_gate or review.completion.gate == "passed"):
+        needs_gate = item.line in review.lines_about_the_gate
+        if holding.issuperset(own) and (not needs_gate or review.completion.gate == "passed"):
             below_an_item.update(own)
-            words = [*(check_in_words(check, scope) for check in own), *([_GATE] if has_gate else [])]
+            words = [*(check_in_words(check, scope) for check in own), *([_GATE] if needs_gate else [])]
             yield Proven(f'"{item.text}" holds as far as its checks go:', item.line, words)
     yield from (Proven(check_in_words(check, scope), check.line) for check in checks if check not in below_an_item)
