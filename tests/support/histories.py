@@ -118,7 +118,7 @@ def departure_of(seed):
     if seed // len(THEMES) % 2 == 0:
         return theme.departure
     needed = {field: value for name in theme.moves for field, value in NEEDS.get(name, {}).items()}
-    return Random(f"departure {seed}").choice([name for name in DEPARTURES if _goes_with(name, needed)])
+    return Random(f"departure {seed}").choice([name for name in DEPARTURES if goes_with(name, needed)])
 
 
 def promised_by(seed):
@@ -134,7 +134,7 @@ def play(seed, folder):
     print(f"seed {seed}: {setting}")
     team = Team(folder, setting, random)
     # A stack is a history by itself, so chance never adds one.
-    by_chance = [name for name in MOVES if _goes_with(name, setting._asdict()) and not name.startswith("stack")]
+    by_chance = [name for name in MOVES if goes_with(name, setting._asdict()) and not name.startswith("stack")]
     script = [(name, _TRIES) for name in theme.moves]
     for name in random.choices(by_chance, k=_CHANCE_MOVES):
         script.insert(random.randint(0, len(script)), (name, 1))
@@ -144,7 +144,7 @@ def play(seed, folder):
     return team.made
 
 
-def _goes_with(name, fields):
+def goes_with(name, fields):
     """Return True if the move or departure needs nothing that these fields of a setting rule out."""
     return all(fields.get(field, value) == value for field, value in NEEDS.get(name, {}).items())
 

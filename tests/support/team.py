@@ -15,7 +15,7 @@ from typing import NamedTuple
 from forge import Forge
 from git_work import Clone
 from repos import LOG, LOG_TEXT, Repo, numbered
-from team_account import SHARED, SHARED_LINES, Account, source, write_plan
+from team_account import SHARED, SHARED_LINES, Account, source, write_plan, write_work
 
 MAIN, DEVELOP, MILESTONE, RELEASE, IGNORED = "main", "develop", "milestone", "release", "gh-pages"
 BYSTANDER = "src/bystander.py"  # on no task's list
@@ -72,6 +72,8 @@ class Topic:
 
 
 class Team:
+    clone_class, forge_class = Clone, Forge
+
     def __init__(self, folder, setting, random):
         self.folder, self.setting, self.random = folder, setting, random
         self.account = Account(MAIN)
@@ -83,7 +85,7 @@ class Team:
         self._numbers, self._task_numbers = count(1), count(1)
         self._implementers = {}  # each one's clone, and the branch that it was cloned for
         (Path.home() / ".gitconfig").write_text(_GIT_CONFIG)
-        self.forge = Forge(self._first_repository(), self._new_ci_clone, setting.has_hook_scripts)
+        self.forge = self.forge_class(self._first_repository(), self._new_ci_clone, setting.has_hook_scripts)
         self.lead = self._new_clone("lead", "whole", MAIN)
         if setting.has_develop:
             self.lead.git("branch", DEVELOP, f"origin/{DEVELOP}")
@@ -157,6 +159,9 @@ class Team:
         write_plan(repo, name, plan)
         return name
 
+    def write_work(self, repo, name, plan):
+        return write_work(repo, name, plan, self.number())
+
     def commit(self, branch, message):
         self.at(branch).commit_all(message)
         self.finish_move(branch)
@@ -165,9 +170,10 @@ class Team:
         """Push the branch if it is a shared one, and hold `status` on it to the account."""
         if branch not in self.topics:
             self.forge.push(self.at(branch), branch)
-        self._check_status(self.at(branch), self.account[branch])
+        self.check_branch(branch)
 
-    def _check_status(self, clone, account):
+    def check_branch(self, branch):
+        clone, account = self.at(branch), self.account[branch]
         tasks = {name: task for name, task in account.items() if task.state != "archived"}
         for name, task in tasks.items():
             assert (clone.root / source(name)).exists() == (task.state == "done"), f"the model is wrong about {name}"
@@ -187,9 +193,12 @@ class Team:
 
     # Setting up
 
+    def first_files(self):
+        return {".onplan.yaml": self.setting.config()}
+
     def _first_repository(self):
         repo = Repo(self.folder / "first").init("--template=")
-        repo.write({".onplan.yaml": self.setting.config(), LOG: LOG_TEXT})
+        repo.write(self.first_files() | {LOG: LOG_TEXT})
         repo.write({SHARED: numbered(SHARED_LINES), BYSTANDER: numbered(5, "by")})
         if self.setting.has_union_log:
             repo.write({".gitattributes": f"{LOG} merge=union\n"})
@@ -206,7 +215,7 @@ class Team:
 
     def _new_clone(self, owner, kind, branch):
         folder = self.folder / f"{owner}-{self.number()}"
-        clone = Clone(folder, self.forge.server, kind, branch, self.random.choice(_DEPTHS))
+        clone = self.clone_class(folder, self.forge.server, kind, branch, self.random.choice(_DEPTHS))
         if self.setting.has_hook_scripts:
             clone.install_hook_scripts()
         return clone

@@ -13,7 +13,7 @@ _WORDS = ("read", "write", "sort", "count", "price", "ship", "refund")
 class Task(NamedTuple):
     """A task as one branch has it."""
 
-    plan: dict  # its front matter, less the subject
+    plan: dict  # its front matter, less the subject; under `terms`, any prose
     state: str = "open"  # as `status` names it, or "archived"
     row: str = ""  # the row that its commit added to the log
     was_reverted: bool = False
@@ -81,7 +81,12 @@ def subject(name):
 
 
 def write_plan(repo, name, plan):
-    repo.write({plan_path(name): front_matter(subject(name), **plan)})
+    keys = {key: value for key, value in plan.items() if key != "terms"}
+    text = front_matter(subject(name), **keys)
+    if "terms" in plan:  # prose is not read below front matter, so the keys go in a block
+        block = text.split("\n", 2)[2].removesuffix("---\n")
+        text = f"Commit subject: `{subject(name)}`\n\n{plan['terms']}\n## Keys\n\n```onplan\n{block}```\n"
+    repo.write({plan_path(name): text})
 
 
 def write_work(repo, name, plan, day):

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from repos import LOG, numbered
 from team import MAIN, RELEASE
-from team_account import SHARED, plan_path, source, subject, write_plan, write_work
+from team_account import SHARED, plan_path, source, subject, write_plan
 
 # Plans
 
@@ -92,7 +92,7 @@ def task(team, branch=None):
 def carry_out(team, branch, name):
     before = team.account[branch][name]
     team.note("redo" if before.was_reverted else "task", f"{name} on {branch}")
-    row = write_work(team.at(branch), name, before.plan, team.number())
+    row = team.write_work(team.at(branch), name, before.plan)
     team.account.change(branch, name, state="done", row=row)
     team.commit(branch, subject(name))
     return name

@@ -75,12 +75,14 @@ class Done:
         return OtherWorktrees(self._repository, self._commits)
 
     def _tasks_of(self, target: str) -> list[Task]:
-        """Return the tasks of a folder, of a plan, or with an id. A path on disk wins over an id."""
+        """Return the tasks of a folder, of a plan, or with an id. A path with plans wins over an id."""
         catalog = self._commits.catalog
         if os.path.isdir(target):
             is_root = os.path.realpath(target) == self._repository.root
             folder = "" if is_root else f"{plan_path(self._repository, target)}/"
-            return self._tasks_in([path for path in self._all_plans() if path.startswith(folder)], target)
+            plans = [path for path in self._all_plans() if path.startswith(folder)]
+            if plans or not catalog.by_id(target):
+                return self._tasks_in(plans, target)
         if os.path.isfile(target) and is_markdown(target):
             return self._tasks_in([plan_path(self._repository, target)], target)
         if target in catalog.plans:

@@ -12,6 +12,7 @@ from onplan.review.code_lines import CodeLine, code_lines, confirmed, groups_of,
 from onplan.review.diffs import text_of
 from onplan.review.model import Note, UnheldItem
 from onplan.review.plan_code import BlockText, CodeBlock, PlanCode
+from onplan.rules.diff_stat import ignored_among
 from onplan.syntax.code.compare import margin_of
 from onplan.syntax.code.languages import has_grammar
 
@@ -27,7 +28,7 @@ class PlannedCode:
 
     def __init__(self, code: PlanCode, work: TaskWork, tip: str) -> None:
         self._code = code
-        self._plan = work.task.plan
+        self._work = work
         listed = {listed.path for listed in work.scope.files if is_single_path(listed.path)}
         paths = sorted(path for path in listed | work.touched if not work.is_plan_or_log(path))
         self._known = PathsByEnd(paths)
@@ -54,12 +55,22 @@ class PlannedCode:
         lacking = with_words.intersection(line - block.text.line for line, _ in unheld.lacking)
         if len(lacking) > _MISSING_SHARE * len(with_words):
             lacking.intersection_update(self._at_tip.lacking(block))
-        if len(lacking) > _MISSING_SHARE * len(with_words):
+        if len(lacking) > _MISSING_SHARE * len(with_words) and not self._is_for_an_ignored_file(block):
             where = " or ".join(sorted(block.files)[:3]) or "any of the task's files"
             quoted = [block.text.lines[at] for at in sorted(lacking)]
             yield Note(
-                "missing", self._plan, block.text.line, f"this block of the plan is not in {where}", quoted=quoted
+                "missing",
+                self._work.task.plan,
+                block.text.line,
+                f"this block of the plan is not in {where}",
+                quoted=quoted,
             )
+
+    def _is_for_an_ignored_file(self, block: CodeBlock) -> bool:
+        after = self._work.after
+        return bool(
+            ignored_among([path for path in block.files if not after.entry(path)], self._work.scope, after.entry)
+        )
 
     def _block_of(self, item: Unheld) -> CodeBlock | None:
         if item.line not in self._code.blocks:

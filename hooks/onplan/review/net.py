@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 
 from onplan.base.paths import is_in_folder
-from onplan.base.text import counted
+from onplan.base.text import counted, shortened
 from onplan.catalog.catalog import Catalog
 from onplan.change import FileChange
+from onplan.config import is_markdown
 from onplan.git.repository import Repository
 from onplan.plan.model import GivenFiles, Task
 from onplan.review.diffs import DiffQueue, DiffReader, FileDiff, index_after
@@ -16,10 +17,11 @@ from onplan.review.model import CONTEXT_LINES, Folded, Line, NetChange, NetFile,
 from onplan.review.origins import Loss, Origins
 from onplan.rules.beside_plans import instructs_agents
 from onplan.scope.file_kinds import is_lock_file, tool_pattern
-from onplan.syntax.code.compare import skeleton
+from onplan.syntax.code.compare import margin_of, skeleton
 from onplan.syntax.code.outline import definition_at
 
-_MOST_LOOKED_AT = 200  # changed lines, in search of an added one
+_MOST_LOOKED_AT = 200  # lines, in search of a heading
+_LONGEST_HEADING = 100
 _RECORD_ENDINGS = (".md", ".json", ".yaml", ".yml")
 _FOLDERS_OF_TOOLS = (".planning", ".gsd", ".superpowers")
 
@@ -200,4 +202,18 @@ class _Lines:
         if line.number == 1:
             return ""
         tree = self._diff.new_tree if line.sign == "+" else self._diff.old_tree
-        return definition_at(tree, line.text, line.number - 1) if tree else ""
+        if tree:
+            return definition_at(tree, line.text, line.number - 1)
+        lines = self._diff.new if line.sign == "+" else self._diff.old
+        above = lines[max(line.number - _MOST_LOOKED_AT, 0) : line.number - 1][::-1]
+        return _enclosing_line(above, line.text, is_markdown(self._diff.path))
+
+
+def _enclosing_line(above: list[str], text: str, is_prose: bool) -> str:
+    """For a file with no tree, return the heading above a line, or else the nearest line that is indented less."""
+    if is_prose:
+        found = (line.lstrip("# ") for line in above if line.startswith("#"))
+    else:
+        depth = len(margin_of(text))
+        found = (line.strip(" \t{:") for line in above if len(margin_of(line)) < depth and line.lstrip()[:1].isalpha())
+    return shortened(next(found, ""), _LONGEST_HEADING)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from onplan.base.text import counted
+from onplan.base.text import counted, regex
 from onplan.report.pages.code import Colours
 from onplan.report.pages.frame import attribute, day_of, escape, page
-from onplan.report.review.files import about, runs_of, task_ids
+from onplan.report.review.files import about, runs_of, task_labels
 from onplan.report.review.outline import Bullet, Chapter, Outline, Spot, Topic
 from onplan.review.model import Line, NetFile, Review
 
 _MOST_FOLDED_LINES = 400  # of a lock file, a log or a record, that are in the page to be unfolded
 _MOST_OPEN_ENTRIES = 12  # of one topic that only needs a look
+_WHOLE_ID = regex(r"\b([0-9a-f]{10})[0-9a-f]{30,54}\b")
 _SIDES = {"+": "added", "-": "removed", " ": "same"}
 
 
@@ -29,13 +30,14 @@ def render(review: Review, name: str, range_name: str) -> str:
 <div class="columns">
 <nav aria-label="Files"><input id="filter" type="search" placeholder="Filter the files" aria-label="Filter the files">
 <p><button id="toggle" aria-pressed="false">Show dictated lines</button> <span id="progress" class="dim"></span></p>
-<p class="dim keys"><kbd>j</kbd> <kbd>k</kbd> next and previous lines to read, <kbd>m</kbd> mark the file as read,
-<kbd>d</kbd> dictated lines, <kbd>/</kbd> filter</p>
+<p class="dim keys"><kbd>j</kbd> <kbd>k</kbd> next, previous lines to read<br><kbd>m</kbd> mark the file as read<br>
+<kbd>d</kbd> dictated lines, shown as (+) <kbd>/</kbd> filter</p>
 <ul id="contents">{"".join(layout.contents())}</ul></nav>
 <main>{_section("To look at", to_look_at)}{_section("Tasks and commits", tasks + others)}
 {"".join(layout.files())}</main></div>
 """
-    return page("review", f"onplan review: {name}, {range_name}{when}", body)
+    short_range = _WHOLE_ID.sub(r"\1", range_name)
+    return page("review", f"onplan review: {name}, {short_range}{when}", body)
 
 
 def _section(title: str, content: str) -> str:
@@ -46,9 +48,9 @@ class _Layout:
     """Lays out the parts. What needs a look stands in its list, and again in the file that it is about."""
 
     def __init__(self, review: Review, outline: Outline) -> None:
-        self._files = sorted(review.files, key=lambda file: not file.to_read)
+        self._files = sorted(review.files, key=lambda file: (not file.to_read, bool(file.folded)))
         self._numbers = {file.path: number for number, file in reversed(list(enumerate(self._files)))}
-        self._tasks = task_ids(review)
+        self._tasks = task_labels(review)
         self._colours = Colours()
         self._at: dict[Spot, list[tuple[str, Bullet]]] = {}  # each entry after its tone
         self._spots: dict[str, set[Spot]] = {}

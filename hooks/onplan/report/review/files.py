@@ -59,6 +59,12 @@ def task_ids(review: Review) -> dict[str, list[str]]:
     return {file.path: list(dict.fromkeys(ids[work] for work in file.work if work in ids)) for file in review.files}
 
 
+def task_labels(review: Review) -> dict[str, list[str]]:
+    """Return the same for the words beside each file, where a range of only one task's commits needs none."""
+    needs_none = len(review.tasks) == 1 and not review.other
+    return {path: [] if needs_none else ids for path, ids in task_ids(review).items()}
+
+
 def about(file: NetFile, tasks: list[str]) -> str:
     """Return what to say after a file's path: what became of it, how much is to be read, and whose work it is."""
     words = [file.folded or "", _ACTIONS[file.action]]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from onplan.base.text import printable, regex, shortened
 from onplan.report.formats.markdown import escape
-from onplan.report.review.files import DICTATED_MARKS, about, excerpts, mark_of, task_ids
+from onplan.report.review.files import DICTATED_MARKS, about, excerpts, mark_of, task_labels
 from onplan.report.review.outline import Bullet, Chapter, Outline, Topic
 from onplan.review.model import NetFile, Review
 
@@ -78,7 +78,7 @@ def _entry(entry: Bullet) -> str:
 
 def _files(review: Review) -> Iterator[str]:
     """Name every file first, so that a review which is cut short still does."""
-    tasks = task_ids(review)
+    tasks = task_labels(review)
     yield "### Files\n\n" if review.files else ""
     for file in sorted(review.files, key=lambda file: not file.to_read):
         yield f"- {_code(file.path)}: {escape(about(file, tasks[file.path]))}\n"

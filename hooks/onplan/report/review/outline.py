@@ -13,6 +13,7 @@ from onplan.verdict import Finding
 Tone = Literal["bad", "look", "good", "plain"]
 
 _LONGEST_SUBJECT = 200
+_FEW_OUTCOMES = 10  # of one task. With more, its last ones sum it up
 _NOTE_ORDER = ("test-removed", "test-skipped", "assertion-changed", "undone", "stub", "must-have")
 
 
@@ -117,7 +118,7 @@ def _to_look_at(review: Review) -> Iterator[Topic]:
     )
     refused = {oid for oid, finding in findings if finding.severity == "error"}
     for task in review.tasks:
-        yield Topic(f"Task {task.task.id} is not done", "bad", list(_left_of(task, refused)))
+        yield Topic(f"Task {task.task.id} is not done", "look", list(_left_of(task, refused)))
     problems: dict[str, list[str]] = {}
     for task in review.tasks:
         if (problem := task.completion.gate_problem) and not any(left.rule == "gate" for left in task.completion.left):
@@ -131,7 +132,9 @@ def _to_look_at(review: Review) -> Iterator[Topic]:
     yield Topic("Warnings", "look", list(_warnings(findings)))
     yield Topic("Not proven", "look", [_finding(doubt) for task in review.tasks for doubt in task.unproven])
     for task in review.tasks:
-        yield Topic(f"Left to a person, by {task.task.plan}", "look", list(_outcomes(task)))
+        chief, others = _outcomes(task)
+        more = f", beside {len(others)} more in the rest of its plan" if others else ""
+        yield Topic(f"Left to a person by {task.task.plan}{more}", "look", chief)
 
 
 def _left_of(task: TaskReview, refused: set[str]) -> Iterator[Bullet]:
@@ -172,10 +175,17 @@ def _other_interfaces(review: Review) -> Iterator[Bullet]:
                 yield Bullet(text, f"{task.task.plan}:{item.line}", [line for _, line in unheld.lacking])
 
 
-def _outcomes(task: TaskReview) -> Iterator[Bullet]:
+def _outcomes(task: TaskReview) -> tuple[list[Bullet], list[Bullet]]:
+    """Return the outcomes to look at, and the others. Of many, those for a reviewer and GSD's truths say the most."""
+    chief: list[Bullet] = []
+    others: list[Bullet] = []
     for item, _, parts in task.unheld:
         if item.kind == "outcome":
-            yield from (Bullet(text, f"line {item.line}") for text in parts or [item.text])
+            entries = (Bullet(text, f"line {item.line}") for text in parts or [item.text])
+            (chief if parts or item.part == "review" else others).extend(entries)
+    if len(chief) + len(others) <= _FEW_OUTCOMES:
+        return chief + others, []
+    return (chief, others) if chief else (others[-_FEW_OUTCOMES:], others[:-_FEW_OUTCOMES])
 
 
 def _task_chapter(review: TaskReview, said: set[str]) -> Chapter:
@@ -190,6 +200,7 @@ def _task_chapter(review: TaskReview, said: set[str]) -> Chapter:
     claims = [Bullet(text, f"{task.plan}:{line}" if line else "", checks) for text, line, checks in proven(review)]
     minor = [
         Topic("Proven", "good", claims),
+        Topic("Other outcomes that no rule holds", "plain", _outcomes(review)[1]),
         Topic("Steps that no rule holds", "plain", steps),
         Topic("Log rows", "plain", list(map(Bullet, review.log_rows))),
         Topic("Background", "plain", [Bullet(item.text, f"{task.plan}:{item.line}") for item in review.background]),

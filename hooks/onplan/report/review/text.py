@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from onplan.base.text import printable, shortened
 from onplan.report.formats.text import Painter
-from onplan.report.review.files import DICTATED_MARKS, about, excerpts, mark_of, task_ids
+from onplan.report.review.files import DICTATED_MARKS, about, excerpts, mark_of, task_labels
 from onplan.report.review.outline import Bullet, Chapter, Outline, Tone, Topic
 from onplan.review.model import NetFile, Review
 
@@ -70,7 +70,7 @@ def _quoted(entry: Bullet, margin: str, most: int | None = None) -> Iterator[str
 
 
 def _files(review: Review, paint: Painter) -> Iterator[str]:
-    tasks = task_ids(review)
+    tasks = task_labels(review)
     to_read = [line for file in review.files if file.to_read for line in _file(file, tasks[file.path], paint)]
     if to_read:
         has_marks = any(file.to_read and file.dictated for file in review.files)
