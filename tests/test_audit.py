@@ -47,7 +47,7 @@ def test_a_shallow_clone_is_audited_as_far_as_it_goes(history):
 def test_the_page_needs_no_network_and_keeps_text_as_text(history):
     history.onplan("audit", "--html", "../audit.html").expect(0)
     page = history.read("../audit.html")
-    assert "&lt;img src=x" in page and "<img" not in page and "//" not in page and page.count("<script") == 1
+    assert "&lt;img src=x" in page and "<img" not in page and "://" not in page and page.count("<script") == 1
 
 
 def test_the_page_in_a_browser(history, tmp_path):
@@ -60,6 +60,31 @@ def test_the_page_in_a_browser(history, tmp_path):
         page.fill("#search", "ADD 2")
         rows.locator("summary").click()
         assert "not listed" in rows.inner_text() and "modify +1 -0" in rows.inner_text()
+
+
+def test_each_count_of_the_page_is_that_of_the_json(history, tmp_path):
+    history.write({".onplan.yaml": "preset: relaxed\n"}).land("Relax")
+    audit = history.onplan("audit", "--html", "../audit.html", "--format", "json").expect(0).json
+    expected = {"kept": audit["kept"], "departed": audit["planned"] - audit["kept"], "refused": audit["refused"]}
+    expected |= {"unplanned": audit["work"] - audit["planned"], "other": len(audit["commits"]) - audit["work"]}
+    with opened(tmp_path / "audit.html", viewport={"width": 390, "height": 700}) as page:
+        rows = page.locator("#commits > tbody > tr:visible")
+        for control, counts in (("#rule", audit["by_rule"]), ("#outcome", expected)):
+            for value, count in counts.items():
+                page.select_option(control, value)
+                assert rows.count() == count > 0, value
+            page.select_option(control, "")
+        assert f"left out {audit['before_plans']} commit" in page.inner_text("body")
+        assert rows.first.locator("td").nth(2).bounding_box()["width"] > 300
+        for length in (10, 40):
+            page.fill("#search", audit["commits"][2]["commit"][:length])
+            assert rows.count() == 1
+        page.fill("#search", "")
+        page.select_option("#outcome", "refused")
+        page.goto("about:blank")
+        page.go_back()
+        page.wait_for_timeout(100)
+        assert (page.input_value("#outcome"), rows.count()) == ("refused", audit["refused"])
 
 
 def test_a_source_file_that_strays_is_reported_and_never_allowed(make):

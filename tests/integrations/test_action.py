@@ -16,7 +16,7 @@ PYTHON = f"""\
 case ":$LD_LIBRARY_PATH:" in *":TOOLS/lib:"*) ;; *) echo "libpython was not found" >&2; exit 127 ;; esac
 case "$3" in
     venv) mkdir -p "$4/bin" && cp "$0" "$4/bin/python" ;;
-    pip) ;;
+    pip) [ -z "$COMMENT_TOKEN$GITHUB_TOKEN" ] ;;
     *) git -C "$OTHER" status >/dev/null 2>&1 && echo "another folder is trusted"
        echo "name: $(git config user.name)"
        exec "{sys.executable}" "$@" ;;
@@ -30,7 +30,7 @@ def run_action(repo, name, event, **env):
         {"step.sh": SCRIPT, "temp/event.json": json.dumps({"repository": {"default_branch": "main"}} | event)}
     )
     other = Repo(outside.root / "other").init()
-    env = dict.fromkeys(("BASE", "PLANS_FROM", "FORMAT", "OUTPUT", "FORK_REQUEST"), "") | env
+    env = dict.fromkeys(("BASE", "PLANS_FROM", "FORMAT", "OUTPUT", "FORK_REQUEST", "COMMENT_TOKEN"), "") | env
     env |= {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": name, "GITHUB_ACTION_PATH": str(PROJECT), "PYTHON": python}
     env |= {"RUNNER_TEMP": str(outside.root / "temp"), "GITHUB_EVENT_PATH": str(outside.root / "temp/event.json")}
     env |= {"OTHER": str(other.root), "GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
@@ -63,3 +63,9 @@ def test_a_forks_head_is_fetched_into_such_a_workspace(repo, tmp_path):
     repo.git("push", "origin", "HEAD:refs/pull/7/head")
     repo.git("config", "--global", "safe.directory", os.path.realpath(server.root))
     run_action(server.clone("--no-local"), "pull_request_target", event, FORK_REQUEST="7").expect(0, "ok: 1 commit")
+
+
+def test_the_comment_is_asked_for_only_with_its_token(repo):
+    event = pull_request(repo.git("rev-parse", "main"), repo.do_task().land())
+    event["pull_request"]["number"] = 7
+    run_action(repo, "pull_request", event, COMMENT_TOKEN="secret").expect(0, "GITHUB_API_URL is not set")

@@ -129,3 +129,8 @@ def test_lint_and_the_commit_check_agree_on_a_dependency_whose_plan_is_gone(make
     repo = make(PLAN.replace("\n## Files", "**Depends on:** `00-setup`\n\n## Files"), files=log)
     repo.onplan("lint", PLAN_PATH).expect(code)
     repo.do_task().staged().expect(code)
+
+
+def test_a_file_that_is_no_plan_is_not_counted_as_one(repo):
+    repo.write({"notes.md": "# Notes\n"}).onplan("lint", "notes.md").expect(0, "no plan was found")
+    repo.onplan("lint", "notes.md", PLAN_PATH).expect(0, "1 plan checked")

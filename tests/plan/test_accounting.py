@@ -190,3 +190,29 @@ def test_what_the_config_leaves_idle_is_listed():
 def test_what_no_commit_of_several_is_held_to_is_listed():
     plan = front_matter(["a", "b"], modify=["a.py"]) + "## Done when\n\n- `wc -l a.py` prints 3.\n"
     assert listed(plan) == ["outcome: `wc -l a.py` prints 3."]
+
+
+@pytest.mark.parametrize(
+    ("item", "keys", "is_held"),
+    [
+        ("It never logs the password.", "max_lines: 300\n", False),
+        ("It never logs the password.", "gate: {tests: 5}\n", False),
+        ("All the tests pass.", "gate: {tests: 5}\n", True),
+    ],
+)
+def test_only_checks_or_a_gate_that_it_is_about_restate_an_item(item, keys, is_held):
+    assert (unheld(f"{PLAN}\n## Done when\n\n- {item}\n{block(keys=keys)}") == []) == is_held
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_held"),
+    [("In `total`, the line", True), ("At the end of `fn total`, the line", True), ("Bump it too. The line", False)],
+)
+def test_an_edit_is_held_with_the_words_that_say_where_it_goes(lead, is_held):
+    plan = EDITS.replace("**E1.** The line", f"**E1.** {lead}")
+    assert (not any("E1" in item.text for item in unheld(plan))) == is_held
+
+
+@pytest.mark.parametrize("rest", [", then `chmod +x run.sh`", ", `python run.py`", " and run `lint run.sh`"])
+def test_a_command_in_an_entry_is_listed(rest):
+    assert [item.kind for item in unheld(f"{PLAN}- Create: `run.sh`{rest}\n")] == ["note"]

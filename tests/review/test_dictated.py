@@ -25,9 +25,8 @@ def after(tmp_path, steps, files, listed="- Create: `src/a.py`", old=None):
         TOTAL.replace("add(items, rate)", "add(\n        items,\n        rate,\n    )"),
         "".join(f"    {line}\n" for line in TOTAL.splitlines()),
         TOTAL.replace("\n", "\r\n"),
-        TOTAL.encode("utf-16"),
     ],
-    ids=["as written", "spaces", "wrapped", "indented", "CRLF", "UTF-16"],
+    ids=["as written", "spaces", "wrapped", "indented", "CRLF"],
 )
 def test_formatting_is_set_aside(tmp_path, code):
     task = after(tmp_path, fenced(TOTAL, "python"), {"src/a.py": code})
@@ -190,7 +189,7 @@ def test_what_no_line_shows_is_still_to_be_read(tmp_path):
     assert [(line["path"][4:], line["line"], line["text"]) for line in only_task(repo)["to_read"]] == [
         ("a.png", 0, "(a binary file, or one too large to show, is created)"),
         ("cart.py", 0, "(it is executable)"),
-        ("ends.py", 0, "(only its line ends or its encoding change)"),
+        ("ends.py", 0, "(its line ends change, and are now CRLF)"),
         ("gone.png", 0, "(a binary file, or one too large to show, is deleted)"),
         ("large.txt", 0, "(a binary file, or one too large to show, is created)"),
         ("link", 0, "(it is a symbolic link)"),
@@ -209,3 +208,41 @@ def test_each_task_of_a_squash_has_its_own_files(tmp_path):
     repo = repo_with(tmp_path, plan_with("- Create: `src/a.py`", fenced(TOTAL)), {"docs/plans/b.md": second})
     repo.write({"src/a.py": TOTAL, "src/b.py": "b = 1\nc = 1\n"}).land(f"Both (#3)\n\n* {SUBJECT}\n\n* add b")
     assert [(task["dictated"], to_read(task)) for task in review(repo)["tasks"]] == [(3, []), (1, ["+c = 1"])]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "\n### Alternatives considered\n\n#### The first\n" + fenced(TOTAL),
+        fenced(TOTAL, introduction="This is wrong. It looks like this:"),
+        fenced(TOTAL, introduction="The module must not contain this:"),
+        fenced(TOTAL, introduction="Remove this code wherever you find it:"),
+        fenced(TOTAL, introduction="Instead of:"),
+        fenced("# Bad: it rounds twice\n" + TOTAL),
+        fenced(TOTAL, introduction="Write the failing test for `src/a.py`:"),
+    ],
+    ids=["heading", "earlier sentence", "must not", "remove", "instead", "first line", "a test"],
+)
+def test_a_block_that_is_ruled_out_or_is_for_a_test_dictates_nothing(tmp_path, steps):
+    assert after(tmp_path, steps, {"src/a.py": TOTAL})["dictated"] == 0
+
+
+@pytest.mark.parametrize(
+    ("introduction", "path"),
+    [
+        ("Write the code to make the test pass:", "src/a.py"),
+        ("Use a sum instead of a loop, and keep `bad_rows`:", "src/a.py"),
+        ("Remove the old function and add this one:", "src/a.py"),
+        ("Write the failing test:", "src/test_a.py"),
+    ],
+)
+def test_like_words_that_ask_for_the_block(tmp_path, introduction, path):
+    assert to_read(after(tmp_path, fenced(TOTAL, introduction=introduction), {path: TOTAL})) == []
+
+
+def test_a_block_that_a_formatter_has_wrapped_is_not_dictated_a_second_time(tmp_path):
+    planned = "charge(card, total)\nsend(receipt)\n"
+    repo = repo_with(tmp_path, plan_with("- Create: `a.py`", fenced(planned)))
+    repo.write({"a.py": "charge(\n    card,\n    total,\n)\nsend(receipt)\n"}).land()
+    repo.append("a.py", planned).land(FOLLOW_UP)
+    assert to_read(only_task(repo)) == to_read(only_task(repo, "HEAD")) == ["+charge(card, total)", "+send(receipt)"]

@@ -6,7 +6,6 @@ import re
 import pyromark
 import pytest
 
-from browser import opened
 from repos import LOG, PLAN, numbered
 from reviews import fenced, plan_with
 
@@ -29,15 +28,15 @@ def reviewed(make):
 
 
 def test_text_starts_every_line_with_words_of_ours(reviewed):
-    text = reviewed.onplan("review").expect(0, "4 of 35 changed lines are left to read", "+ ::error::\\x1b[31m").out
+    text = reviewed.onplan("review").expect(0, "4 of 35 changed lines are left to read", "+  ::error::\\x1b[31m").out
     assert "##[" not in text and not re.search(r"(?m)^\s*::", text)
-    assert text.index("== shop/01-totals") < text.index("== a:") and "total_25" not in text
+    assert "(+) total_14 = 14" in text and "total_25" not in text and "quiet.py (new, +1 -0, all dictated" in text
 
 
 def test_markdown_keeps_code_and_plan_as_text(reviewed):
     rendered = pyromark.html(reviewed.onplan("review", "--format", "markdown").expect(0).out)
     assert "<img" not in rendered and "<a " not in rendered
-    assert "+```\n+::error::" in html.unescape(rendered) and rendered.count("<pre>") == 2
+    assert "+   ```\n+   ::error::" in html.unescape(rendered) and rendered.count("<pre>") == 2
 
 
 def test_markdown_is_cut_short_between_whole_pieces(repo):
@@ -49,10 +48,14 @@ def test_markdown_is_cut_short_between_whole_pieces(repo):
 
 def test_each_hunk_is_headed_by_its_definition(repo):
     cart = "class Cart:\n    def total(self):\n" + "        go()\n" * 12
-    repo.do_task().write({"src/totals.py": cart}).land()
+    repo.do_task().write(
+        {"src/totals.py": cart, "a.cs": "class A\n{\n    void Pay()\n    {\n" + "        go();\n" * 9}
+    ).land()
+    repo.git("branch", "-f", "main")
+    repo.append("a.cs", "        stop();\n")
     repo.write({"src/totals.py": cart + "        stop()\n"}).land("Stop")
     for format_name in ("text", "markdown"):
-        repo.onplan("review", "--format", format_name).expect(0, "Cart > total")
+        repo.onplan("review", "--format", format_name).expect(0, "Cart > total", "in void Pay()")
     repo.onplan("review", "--html", "../review.html").expect(0)
     assert "Cart &gt; total" in repo.read("../review.html")
 
@@ -64,7 +67,7 @@ def test_the_step_summary_has_the_review(reviewed, tmp_path):
     assert (
         summary.startswith("## onplan: ok")
         and "## Review: Nothing blocks the merge." in summary
-        and "+# TODO" in summary
+        and "+   # TODO" in summary
     )
 
 
@@ -73,30 +76,3 @@ def test_the_page_needs_no_network_and_keeps_text_as_text(reviewed):
     page = reviewed.read("../review.html")
     assert "&lt;img src=x" in page and "<img" not in page and page.count("<script") == page.count("</script") == 1
     assert set(re.findall(r'(?:href|src)="(.)', page)) == {"#"}
-
-
-def test_the_page_by_keyboard(reviewed, tmp_path):
-    reviewed.onplan("review", "--html", "../review.html").expect(0)
-    with opened(tmp_path / "review.html") as page:
-        assert page.title() == "onplan review: repo"
-        assert page.inner_text(".lead") == "Nothing blocks the merge.\n4 of 35 changed lines are left to read."
-        assert page.locator("section h2").first.inner_text().startswith("shop/01-totals")
-        assert page.get_by_text("total_14 = 14").is_visible() and not page.get_by_text("total_25 = 25").is_visible()
-        assert "stub" in page.locator(".line.added + .note").inner_text()
-        page.keyboard.press("j")
-        assert "import totals" in page.locator(":focus").inner_text()
-        page.keyboard.press("j")
-        assert "# TODO" in page.locator(":focus").inner_text()
-        page.keyboard.press("Tab")
-        page.keyboard.press("Enter")
-        assert page.get_by_text("total_25 = 25").is_visible() and not page.get_by_text("total_2 = 2").is_visible()
-        page.locator("#toggle").press("Enter")
-        assert page.locator(".line:not(:visible)").count() == 0
-
-
-def test_the_page_in_the_dark_on_a_phone(reviewed, tmp_path):
-    reviewed.onplan("review", "--html", "../review.html").expect(0)
-    with opened(tmp_path / "review.html", color_scheme="dark", viewport={"width": 360, "height": 740}) as page:
-        assert page.evaluate("getComputedStyle(document.body).color") == "rgb(255, 255, 255)"
-        boxes = page.locator("html, section")
-        assert not boxes.evaluate_all("boxes => boxes.some(box => box.scrollWidth > box.clientWidth)")

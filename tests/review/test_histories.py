@@ -53,8 +53,8 @@ def is_true(claim, name, commits, facts, revision):
     required, optional = facts.listed(name, revision)
     changed = {path for commit in commits for path in facts.paths(f"{commit}^", commit)}
     if "only files that the plan allows" in claim:
-        messages = facts.repo.git("show", "-s", "--format=%B", *commits)
-        others = re.findall(r"\bt\d+\b", messages) if "another task" in claim else []
+        named = facts.repo.git("show", "-s", "--format=%B", *commits) + " ".join(facts.lines("+", commits, LOG))
+        others = re.findall(r"\bt\d+\b", named) if "another task" in claim else []
         for other in others:
             optional = optional.union(*facts.listed(other, "HEAD"), *facts.listed(other, revision))
         return changed <= {LOG, *required, *optional}

@@ -24,14 +24,18 @@ def test_a_refused_range_exits_0_and_says_what_blocks_it(repo):
     repo.do_task().stray().land()
     result = review(repo)
     assert (result["ok"], result["tasks"][0]["done"], result["gate"]) == (False, False, None)
-    text = repo.onplan("review").expect(0, "1 error blocks the merge. 5 of 5 changed lines are left to read.").out
+    text = (
+        repo.onplan("review", "--all")
+        .expect(0, "1 error blocks the merge. 1 thing to look at; 5 of 5 changed lines are left to read.")
+        .out
+    )
     assert text.count("src/stock.py is modified") == 1 and "only files that the plan allows" not in text
 
 
 def test_an_error_from_before_the_range_keeps_the_task_from_being_done(repo):
     repo.do_task().stray().land()
     repo.append("src/cart.py").land(FOLLOW_UP)
-    repo.onplan("review", "HEAD").expect(0, "No rule blocks the merge, but 1 task is not done", "src/stock.py")
+    repo.onplan("review", "HEAD").expect(0, "Not ready to merge: 1 task is not done", "src/stock.py")
 
 
 def test_stops_amendments_and_waivers(make):
@@ -50,7 +54,7 @@ def test_stops_amendments_and_waivers(make):
         ("planning", ["-old", "+new"]),
         ("planning", ["+Be quick."]),
     ]
-    repo.onplan("review").expect(0, "the test is wrong", "The reason given: it moved", "3 are in commits of no task")
+    repo.onplan("review").expect(0, "the test is wrong", "The reason given: it moved", "Mend the test")
 
 
 def test_a_task_keeps_its_commits_when_its_plan_is_moved_or_cancelled(repo):
@@ -100,11 +104,9 @@ def test_a_restated_item_stands_beside_its_checks(make):
     )
     repo = make(PLAN + "\n## Done when\n\n- It adds up.\n" + checks + "\n- Think it over.\n")
     repo.do_task().land()
-    restated = (
-        '"It adds up." holds as far as its checks go: (docs/plans/shop/01-totals.md:14)\n      | src/totals.py contains'
-    )
-    text = repo.onplan("review").expect(0, restated, "** gains no line with").out
-    assert "Think it over" not in text and "Think it over" in repo.onplan("review", "--all").out
+    restated = f'"It adds up." holds as far as its checks go: ({PLAN_PATH}:14)\n        | src/totals.py contains'
+    text = repo.onplan("review", "--all").expect(0, restated, "** gains no line with").out
+    assert "Think it over" in text and "Think it over" not in repo.onplan("review").out
 
 
 def test_a_gate_that_never_ran_is_not_taken_for_one_that_passed(make):

@@ -60,7 +60,7 @@ def test_a_review_shows_a_companion_and_a_waivers_reason(make, tmp_path, form):
     repo.land(f"{SUBJECT}\n\nPlan-Waive: scope src/stock.py -- the import moved")
     result = repo.onplan("review", *(["--html", tmp_path / "r.html"] if form == "page" else ["--format", form]))
     text = (tmp_path / "r.html").read_text("utf-8") if form == "page" else result.out
-    assert all(words in text for words in ("looks like a companion", "assert total", "the import moved"))
+    assert all(words in text for words in ("looks like a companion", "test_cart", "the import moved"))
     assert {line["path"] for line in only_task(repo)["to_read"]} >= {TEST, "src/stock.py"}
 
 

@@ -37,7 +37,8 @@ def judge(make):
         ("web/__tests__/totals.spec.ts", "it is a test of src/totals.py"),
         ("tests/__snapshots__/till.ambr", "it is a snapshot"),
         ("api/till_pb2.py", "it is a generated file"),
-        *((p, "it is a translation") for p in ("po/fr.po", "web/i18n/fr.yaml", "web/lang/pt-BR.ts")),
+        *((p, "it is a translation") for p in ("po/fr.po", "web/i18n/fr.yaml", "web/lang/fr/a.ftl")),
+        *((p, None) for p in ("src/lang/go.ts", "src/templates/order.ftl")),
         ("Cargo.lock", "it is a lock file"),
         *((p, None) for p in ("tests/test_stock.py", "web/i18n/loader.ts", "docs/cart.md", "lib/cart.py", "Makefile")),
     ],
@@ -104,11 +105,20 @@ def test_a_caller_that_follows_a_changed_name(judge, old, new, is_companion):
         ("Afterwards `db/rates.json` is out of date.", True),
         ("Danach rates.json anpassen.", True),
         ("税率はdb/rates.jsonにある。", True),
-        ("See db\\rates.json, or C:/shop/db/rates.json.", True),
+        ("It is db\\rates.json, or C:/shop/db/rates.json.", True),
         ("```sh\njq . ./db/rates.json\n```", True),
         ("It is in `old/rates.json`.", False),
         ("It is in `db/tax-rates.json`, `db/rates.json.bak` and `db/rates.jsonl`.", False),
         ("It is in `db/`.", False),
+        ("Add the total. Do not change `db/rates.json`.", False),
+        ("`db/rates.json` must not be edited, whatever happens.", False),
+        ("Leave `db/rates.json` as it is.", False),
+        ("不要修改 db/rates.json。", False),
+        ("Read `db/rates.json` first.", False),
+        ("<read_first>\n- db/rates.json\n</read_first>", False),
+        ("Read `db/rates.json` and update the rate.", True),
+        ("Read `db/rates.json` first.\n\nAfterwards `db/rates.json` has the new rate.", True),
+        ("Do not touch the tests, but bring `db/rates.json` up to date.", True),
     ],
 )
 def test_a_file_that_the_text_names(judge, text, is_named):
@@ -181,3 +191,11 @@ def test_among_many_strays_only_names_are_signs(make):
     assert repo.staged().found() == []
     found = strays(repo.write({"tests/test_cart.py": "a\n"}).staged())
     assert [path for path, _, sign in found if sign] == ["tests/test_cart.py"]
+
+
+def test_a_file_that_the_text_forbids_is_no_companion_by_any_sign(judge):
+    assert judge("tests/test_cart.py", more="\n## Steps\n\nDo not change `tests/test_cart.py`.\n") is None
+
+
+def test_an_open_entry_covers_no_new_file(judge):
+    assert judge(".env", None, more="- Modify: every caller of total()\n") is None

@@ -14,6 +14,7 @@ from onplan.git.hunks import TextDiffer, TextPair
 from onplan.review.model import LineState
 from onplan.rules.case import PAST_TENSE
 from onplan.syntax.code.forms import Parsed, parse
+from onplan.syntax.code.languages import has_grammar
 from onplan.syntax.code.outline import is_in_a_string
 from onplan.syntax.markdown import unticked
 
@@ -261,7 +262,8 @@ class FileDiff:
         if not self.new:
             return
         is_known = bool(self.old) or self.new[0].startswith("#!") or self.path.endswith(_SCRIPTS)
-        if old.encoding != new.encoding and (is_known or new.encoding.startswith(("UTF-16", "UTF-32"))):
+        is_unusable = has_grammar(self.path) and new.encoding.startswith(("UTF-16", "UTF-32"))
+        if old.encoding != new.encoding and (is_known or is_unusable):
             yield f"it is {'now ' * bool(self.old)}saved as {new.encoding}"
         if is_known and (old.line_ends or new.line_ends) and self._changes_line_ends():
             kinds = " and ".join(_LINE_ENDS[end] for end in dict.fromkeys(new.line_ends or "\n"))

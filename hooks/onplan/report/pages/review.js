@@ -103,6 +103,11 @@ function follow(event) {
   file.hidden = false;
   file.lastElementChild.style.contentVisibility = "visible";
   for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  event.preventDefault();
+  location.hash = target.id;
+  target.scrollIntoView();
+  // The files above are not laid out yet. In view they would grow, and push the line off the screen.
+  if (topOf(file) > 0) file.scrollIntoView();
 }
 
 const keys = { j: next, k: previous, d: toggleDictated, m: markCurrent, "/": () => filter.focus() };
