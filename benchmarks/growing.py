@@ -148,7 +148,38 @@ def many_blocks(count):
     yield "add 0", {"s/0.py": functions(range(count))}
 
 
-# The same, for the review of the last commit.
+def missing_blocks(count):
+    yield "Plan", {PLAN: task(0) + "\n## Steps\n" + "".join(fenced(functions([n])) for n in range(count))}
+    yield "add 0", {"s/0.py": functions(range(count)).replace("request.count", "request.size")}
+
+
+def test_files(count):
+    tests = {f"tests/test_{n}.py": f"def test_{n}():\n    assert step({n}) == 1\n" for n in range(count)}
+    yield "Plan", {PLAN: task(0)} | tests
+    yield "add 0", {"s/0.py": "x\n"} | {path: text.replace("==", ">=") for path, text in tests.items()}
+
+
+def removed_lines(count):
+    edit = "\n## Edits\n\n### `s/0.py`\n\n**E1.** The line\n\n```\na = 1\n```\n\nbecomes\n\n```\na = 2\n```\n"
+    yield "Plan", {PLAN: task(0).replace("Create", "Modify") + edit, "s/0.py": "a = 1\n" + "x = 1\n" * count}
+    yield "add 0", {"s/0.py": "a = 2\n"}
+
+
+def one_file_in_turn(count):
+    plans = {f"docs/plans/{n}.md": task(n) + "- Modify: `all.py`\n\n## Steps\n" for n in range(count)}
+    yield "Plan", {path: text + fenced(functions([n])) for n, (path, text) in enumerate(plans.items())} | {"all.py": ""}
+    for n in range(count):
+        yield f"add {n}", {f"s/{n}.py": "x\n", "all.py": functions(range(max(n - 20, 0), n + 1))}
+
+
+def added_lines(count):
+    yield "Plan", {PLAN: task(0)}
+    for n in range(count // 20_000):
+        numbers = {f"s/{n}/{k}.py": range(5_000 * n + 100 * k, 5_000 * n + 100 * k + 100) for k in range(50)}
+        yield f"Import {n}", {path: functions(some) for path, some in numbers.items()}
+
+
+# The same, for the review of all but the first commit.
 REVIEWED = {
     "lines in a new file": (long_file, 5_000),
     "lines in a file of tests, of which a tenth change": (changed_tests, 2_500),
@@ -156,4 +187,9 @@ REVIEWED = {
     "lines in one block, all formatted": (formatted_block, 2_500),
     "equal lines in one block": (equal_lines, 2_500),
     "blocks in one plan": (many_blocks, 300),
+    "blocks that the commit alters": (missing_blocks, 300),
+    "files of tests, each changed": (test_files, 600),
+    "equal lines removed beside an exact edit": (removed_lines, 1_000),
+    "tasks that change one file": (one_file_in_turn, 100),
+    "added lines": (added_lines, 200_000),
 }

@@ -42,6 +42,10 @@ def made(folder, name, build, *args, **options):
     return folder / name if (folder / name).exists() else build(folder / name, *args, **options)
 
 
+def after_the_first_commit(root):
+    return git(root, "rev-list", "--max-parents=0", "HEAD").strip() + "..HEAD"
+
+
 def hook(root):
     subprocess.run(["onplan", "install"], cwd=root, env=ENV, check=True, capture_output=True)
     return Command(root, str(root / ".git/hooks/commit-msg"), ".git/MESSAGE")
@@ -169,7 +173,7 @@ def growth(folder):
     rows = []
     for kind, (commits, count) in GROWING.items():
         roots = [made(folder, f"{commits.__name__}-{n}", repos.build, commits(n)) for n in (count, 10 * count)]
-        spans = {root: git(root, "rev-list", "--max-parents=0", "HEAD").strip() + "..HEAD" for root in roots}
+        spans = {root: after_the_first_commit(root) for root in roots}
         small, large = medians(
             {
                 root: Command(root, "onplan", "check", spans[root], status=int(commits is past_the_limit))
@@ -207,9 +211,11 @@ def review(folder):
     rows = []
     for kind, (commits, count) in REVIEWED.items():
         roots = [made(folder, f"{commits.__name__}-{n}", repos.build, commits(n)) for n in (count, 10 * count)]
-        small, large = medians({root: Command(root, "onplan", "review", "HEAD") for root in roots}, 3).values()
-        rows.append((f"{10 * count:,} {kind}", f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}"))
-    table("Growth of a review", ("Input", "s at a tenth", "s", "Ratio"), rows)
+        commands = {root: Command(root, "onplan", "review", after_the_first_commit(root)) for root in roots}
+        small, large = medians(commands, 3).values()
+        figures = (f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}", commands[roots[1]].megabytes())
+        rows.append((f"{10 * count:,} {kind}", *figures))
+    table("Growth of a review", ("Input", "s at a tenth", "s", "Ratio", "MB, onplan / git"), rows)
 
 
 def runners(folder):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from onplan.base.text import regex
 from onplan.syntax.code.compare import Replacement, balance, margin_of, only_formatting, skeleton
 
+Places = dict[str, list[int]]
 _FIRST_WORD = regex(r"\w+|")
 _MOST_TRIES = 4  # places for one line
 _MOST_WRAPPED = 200  # lines that one line may have been spread over
@@ -107,12 +108,20 @@ def _evens_out(line: CodeLine, opposite: CodeLine | None, surplus: int) -> bool:
     return not line.key and not is_on_both_sides and abs(surplus + balance(line.text)) < abs(surplus)
 
 
-def resembling(planned: Sequence[CodeLine], actual: Sequence[CodeLine]) -> Iterator[LineMatch]:
-    """Yield the runs of matches between two texts, in the order of both. Each run starts at the nearest like line."""
-    places: dict[str, list[int]] = {}
-    for position, line in enumerate(actual):
+def places_of(lines: Sequence[CodeLine]) -> Places:
+    """Return the positions of the lines, by each of their signs."""
+    places: Places = {}
+    for position, line in enumerate(lines):
         for sign in line.signs:
             places.setdefault(sign, []).append(position)
+    return places
+
+
+def resembling(planned: Sequence[CodeLine], actual: Sequence[CodeLine], places: Places) -> Iterator[LineMatch]:
+    """Yield the runs of matches between two texts, in the order of both. Each run starts at the nearest like line.
+
+    `places` is `places_of(actual)`.
+    """
     j = i = 0
     while j < len(planned):
         starts: list[int] = []

@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from onplan.change import Hunk
 from onplan.review.changed_tests import tests_of
 from onplan.review.code_lines import CodeLine, LineMatch, code_lines, confirmed, groups_of, matches_from, span_of
 from onplan.review.diffs import FileDiff, added_lines, removed_lines
@@ -32,7 +33,7 @@ def dictate_blocks(blocks: Sequence[CodeBlock], diffs: Sequence[FileDiff], homes
     in_doubt: list[tuple[_AddedFile, int]] = []
     for one in found:
         in_doubt += ((one.file, position) for position in (*_seams(one), *_blank_seams(one), *_landing(one)))
-        _note_what_is_replaced(one)
+    _note_what_is_replaced(found)
     in_doubt += _out_of_order(found)
     for file, position in in_doubt:
         file.diff.added[file.lines[position].at] = "to read"
@@ -328,19 +329,23 @@ def _blank_seams(found: _BlockMatch) -> Iterator[int]:
                 yield from file.added_in(above, below)
 
 
-def _note_what_is_replaced(found: _BlockMatch) -> None:
-    """Note the removed lines whose place the block takes: those within it, or as many at its edge as it adds there."""
-    diff = found.file.diff
-    span = span_of(found.file.lines, found.matches[0].in_file, found.matches[-1].file_end)
-    planned = {line.text for line in found.lines}
-    first = bisect_left(diff.hunks, span.start, key=lambda hunk: hunk.new_start + hunk.added)
-    for hunk in diff.hunks[first : bisect_left(diff.hunks, span.stop, key=lambda hunk: hunk.new_start)]:
+def _note_what_is_replaced(found: list[_BlockMatch]) -> None:
+    """Note the removed lines whose place the blocks take: those within one, or as many at an edge as they add there."""
+    planned: dict[tuple[_AddedFile, Hunk], set[str]] = {}  # the lines of the blocks that each hunk meets
+    within_a_block = set()
+    for block, lines, file, matches in found:
+        hunks = file.diff.hunks
+        span = span_of(file.lines, matches[0].in_file, matches[-1].file_end)
+        first = bisect_left(hunks, span.start, key=lambda hunk: hunk.new_start + hunk.added)
+        for hunk in hunks[first : bisect_left(hunks, span.stop, key=lambda hunk: hunk.new_start)]:
+            planned.setdefault((file, hunk), set()).update(line.text for line in lines)
+            if span.start < hunk.new_start and hunk.new_start + hunk.added < span.stop and not block.text.elisions:
+                within_a_block.add((file, hunk))
+    for (file, hunk), texts in planned.items():
+        diff = file.diff
         removed = [at for at in removed_lines([hunk]) if diff.removed[at] != "neither"]
-        is_within = span.start < hunk.new_start and hunk.new_start + hunk.added < span.stop
-        if (is_within and not found.block.text.elisions) or len(removed) <= sum(
-            at in diff.given for at in added_lines([hunk])
-        ):
-            diff.replaced.update(at for at in removed if diff.old[at].lstrip() not in planned)
+        if (file, hunk) in within_a_block or len(removed) <= sum(at in diff.given for at in added_lines([hunk])):
+            diff.replaced.update(at for at in removed if diff.old[at].lstrip() not in texts)
 
 
 def _out_of_order(found: list[_BlockMatch]) -> Iterator[tuple[_AddedFile, int]]:

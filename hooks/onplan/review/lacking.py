@@ -8,7 +8,7 @@ from onplan.base.text import lines_of, regex
 from onplan.change import Tree
 from onplan.daily.task_work import TaskWork
 from onplan.plan.accounting import Unheld
-from onplan.review.code_lines import CodeLine, code_lines, confirmed, groups_of, resembling, span_of
+from onplan.review.code_lines import CodeLine, Places, code_lines, confirmed, groups_of, places_of, resembling, span_of
 from onplan.review.diffs import text_of
 from onplan.review.model import Note, UnheldItem
 from onplan.review.plan_code import BlockText, CodeBlock, PlanCode
@@ -132,12 +132,16 @@ class _SearchedFile:
     def _code(self) -> list[CodeLine]:
         return code_lines(self._lines, is_parsed=True)
 
+    @cached_property
+    def _places(self) -> Places:
+        return places_of(self._code)
+
     def as_formatted(self, block: BlockText, wanted: set[int]) -> set[int]:
         """Return the indexes of those wanted lines that the file has in another layout."""
         planned = block.code(is_parsed=True)
         spans = []
         trials = []
-        for group in groups_of(list(resembling(planned, self._code))):
+        for group in groups_of(list(resembling(planned, self._code, self._places))):
             in_block = span_of(planned, group[0].in_plan, group[-1].plan_end)
             in_file = span_of(self._code, group[0].in_file, group[-1].file_end)
             if not wanted.isdisjoint(range(in_block.start, in_block.stop)):

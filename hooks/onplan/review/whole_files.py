@@ -13,6 +13,7 @@ from onplan.review.code_lines import (
     code_lines,
     confirmed,
     groups_of,
+    places_of,
     resembling,
     span_of,
 )
@@ -131,7 +132,7 @@ class WholeFile:
         trials = []
         for j, missing, i, extra in hunks:
             planned, actual = self._planned[j : j + missing], self._actual[i : i + extra]
-            for group in groups_of(list(resembling(planned, actual))):
+            for group in groups_of(list(resembling(planned, actual, places_of(actual)))):
                 first, last = group[0], group[-1]
                 match = LineMatch(j + first.in_plan, j + last.plan_end, i + first.in_file, i + last.file_end)
                 candidates.append(((j, i), match))
