@@ -111,8 +111,8 @@ HELP = {
     ),
     "gate": Help(
         "Run the gate: the command under `gate.run` in the committed config, such as `make test`. It fails if the "
-        "command does, or if its last line or its count of tests is not what the plan expects.",
-        "A pass writes a receipt to .git/onplan/, for `onplan done` and the rule `gate`. It makes no commit.",
+        "command does, if a test fails or none runs, or if its last line or its count is not what the plan expects.",
+        "It writes a receipt to .git/onplan/, for `done`, `review` and the rule `gate`. It makes no commit.",
         {"onplan gate": "for the started task", "onplan gate tax": "for a task, by its id"},
     ),
     "done": Help(
@@ -141,12 +141,12 @@ HELP = {
     "ci": Help(
         "Work out which commits this CI job is for, and check them as `onplan check` does. It knows GitHub Actions "
         "and GitLab CI. Elsewhere it takes the commits that the default branch lacks. Fetch all of history first.",
-        "It commits nothing. It writes the file of `--output` and, on GitHub, the step summary.",
+        "It commits nothing. It writes the file of `--output` and, on GitHub, the step summary and any comment.",
         {"onplan ci": "in a job", "onplan ci --base origin/main --output onplan.sarif": "give the base, keep a report"},
     ),
     "review": Help(
-        "Show a reviewer what onplan has checked in some commits, and what is left to read: the changed lines that "
-        "the plan did not dictate, and the parts of the plan that no rule checks. It exits 0 whatever it finds.",
+        "Show a reviewer whether some commits are ready to merge, what needs a look, and their net change: each file "
+        "once, less the lines that the plan dictated. It exits 0 whatever it finds.",
         _WRITES_A_REPORT.format("--html"),
         {"onplan review": "this branch", "onplan review main..tax --html review.html": "another one, also as a page"},
     ),
