@@ -55,6 +55,24 @@ def test_a_check_is_evaluated_on_commits_that_were_made_without_it(make, first_p
     assert [doubt["path"] for doubt in only_task(repo)["unproven"]] in ([], ["src/totals.py"])
 
 
+@pytest.mark.parametrize("check", [NO_TODO, block("{file: src/cart.py, only_adds: true}")], ids=["adds", "loses"])
+def test_a_check_of_lines_must_still_hold_at_the_end_of_the_range(make, check):
+    repo = make(PLAN + "\n## Checks\n" + check, RELAXED)
+    repo.do_task().land()
+    assert is_proven(repo, " gains ")
+    repo.append("src/totals.py", "# TODO\n").write({"src/cart.py": "import totals\n"}).land("Tidy")
+    assert not is_proven(repo, " gains ") and is_done(repo)
+    assert "undone" in [note["kind"] for note in only_task(repo)["notes"]]
+
+
+def test_the_stray_of_a_first_try_that_was_reverted_is_among_these_commits(make):
+    repo = make(config="preset: observe\n")
+    repo.do_task().stray().land()
+    repo.git("revert", "--no-edit", "HEAD")
+    repo.do_task().land()
+    assert not is_proven(repo, SCOPE) and is_proven(repo, SCOPE, "HEAD") and is_proven(repo, REQUIRED)
+
+
 def test_a_waiver_settles_a_check_and_does_not_prove_it(make):
     repo = make(PLAN + NO_TODO, RELAXED)
     repo.do_task().append("src/totals.py", "# TODO\n").land(f"{SUBJECT}\n\nPlan-Waive: checks -- later")

@@ -18,6 +18,8 @@ NEXTEST = "    Starting 2 tests across 1 binary\n{}\n     Summary [   0.06s] 2 t
     [
         "1 failed, 1 passed, 1 skipped, 1 xfailed in 0.01s",
         "========= 1 error in 0.06s =========",
+        "FAILED test_cart.py::test_total - assert 1 == 2",
+        "ERROR tests/test_cart.py",
         "Ran 1 test in 0.000s\n\nFAILED (errors=1)",
         "Test Suites: 1 failed, 1 passed, 2 total\nTests:       3 passed, 3 total",
         "      Tests  1 failed | 1 passed (2)",
@@ -39,6 +41,7 @@ def test_a_failure_in_a_summary_fails_the_gate_whatever_its_status(make, output)
     "output",
     [
         "no tests ran in 0.00s",
+        "====== 2 tests collected in 0.01s ======",
         "1 skipped, 3 deselected in 0.00s",
         "Ran 0 tests in 0.000s\n\nOK",
         "Tests:       1 skipped, 1 total",
@@ -131,6 +134,23 @@ def test_a_gate_that_no_plan_expects_counts_only_once_it_has_failed(make):
     assert review(repo)["ready"]
     repo.onplan("gate").expect(1)
     assert not review(repo)["ready"] and not (repo.root / ".git/onplan/gate").exists()
+
+
+def test_a_pass_beside_a_file_that_was_never_added_says_so(two_tasks):
+    repo = two_tasks().write({"../out.txt": "# pass 5\n", "helper.py": "x\n"})
+    repo.onplan("gate", TASK).expect(0)
+    repo.onplan("review").expect(
+        0, "1 thing to look at", "it passed beside untracked files, which it may need: helper.py"
+    )
+    assert review(repo)["tasks"][0]["proven"][-1].endswith("with untracked files beside them: helper.py.")
+
+
+def test_a_branch_cannot_pass_by_a_gate_of_its_own(two_tasks):
+    repo = two_tasks()
+    repo.write({".onplan.yaml": "gate: {run: 'echo \"# pass 5\"'}\n"}).land("Mend the gate")
+    repo.onplan("gate", TASK).expect(0)
+    repo.onplan("review").expect(0, "Not ready to merge", "these commits change `gate.run`")
+    assert not any("gate" in claim for task in review(repo)["tasks"] for claim in task["proven"])
 
 
 def test_in_ci_the_gate_is_listed_as_not_checked(two_tasks, tmp_path):

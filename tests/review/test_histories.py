@@ -96,8 +96,9 @@ def check_claims(found, facts, seen):
         revisions = ["HEAD", facts.target] if facts.file(plan_path(task["id"]), facts.target) else ["HEAD"]
         for claim in task["proven"]:
             seen[re.sub(r"[:,\"].*|^\S+/\S* .*", "", claim) or "a check"] += 1
+            meant = [*commits, *task["commits"]] if "These commits" in claim else commits  # reverted ones too
             for revision in revisions:
-                assert is_true(claim, task["id"], commits, facts, revision), f"{task['id']}, by {revision}: {claim}"
+                assert is_true(claim, task["id"], meant, facts, revision), f"{task['id']}, by {revision}: {claim}"
 
 
 def check_files(found, facts, seen):

@@ -190,6 +190,52 @@ def test_a_block_that_no_file_has_is_missing(tmp_path):
     assert notes(only_task(repo)) == []
 
 
+@pytest.mark.parametrize(
+    ("steps", "kinds"),
+    [
+        (fenced("def fee(order) -> int: ...\n", "python", "From lib/fees.py:"), []),
+        (fenced("def tip(order) -> int: ...\n", "python", "As in lib/fees.py:"), ["missing"]),
+        (fenced("# the old part goes\n", "python"), []),
+        (fenced("m.record(user)\n", "python"), []),
+        (fenced("forget(user)\n", "python"), ["missing"]),
+    ],
+    ids=["quoted", "only like another file", "a comment", "in other terms", "left out"],
+)
+def test_only_code_that_the_task_was_to_write_is_missing(tmp_path, steps, kinds):
+    repo = repo_with(
+        tmp_path, plan_with("- Create: `a.py`", steps), {"lib/fees.py": "def fee(order) -> int:\n    go()\n"}
+    )
+    repo.write({"a.py": "self.metrics.record(user)\n"}).land()
+    assert [kind for kind, _, _ in all_notes(repo)] == kinds
+
+
+@pytest.mark.parametrize(
+    "later",
+    [{"a.py": CODE.replace("log(user)", "log(user, now)")}, {"a.py": None, "b.py": CODE}],
+    ids=["one more argument", "moved"],
+)
+def test_later_work_that_keeps_all_of_the_plans_code_undoes_nothing(paying, later):
+    paying.write({"a.py": CODE}).land()
+    paying.write(later).land("Tidy")
+    assert all_notes(paying) == []
+
+
+@pytest.mark.parametrize(("count", "is_shown"), [(11, True), (12, False)])
+def test_a_few_dictated_lines_are_not_folded(tmp_path, count, is_shown):
+    repo = repo_with(tmp_path, plan_with("- Create: `a.py`", fenced(numbered(count))))
+    repo.write({"a.py": numbered(count) + "own = 1\n"}).land()
+    assert ("(+) item_0 = 0" in repo.onplan("review").out) == is_shown
+
+
+def test_with_no_tree_a_hunk_is_headed_only_by_a_line_that_it_is_under(tmp_path):
+    old = "function load() {\n  busy = true\n}\n<template>\n  <p>\n    one\n  </p>\n"
+    repo = repo_with(tmp_path, plan_with("- Modify: `a.vue`, `b.vue`"), {"a.vue": old, "b.vue": old})
+    repo.write({"a.vue": old.replace("one", "two"), "b.vue": old.replace("true", "false")}).land()
+    assert [line.strip() for line in repo.onplan("review").out.split("\n") if "... in" in line] == [
+        "... in function load()"
+    ]
+
+
 def test_tasks_take_a_line_each_and_bodies_and_background_are_shown(make):
     plans = {f"docs/plans/{n}.md": front_matter(f"add {n}", create=f"{n}.py") for n in range(3)}
     repo = make(PLAN + "\n## Goal\n\nIt must never round.\n", files=plans)
@@ -207,7 +253,7 @@ def test_of_many_outcomes_the_truths_come_first(make):
     plan = gsd("[b.py]").replace("---\n<", "must_haves:\n  truths: [It is quick]\n---\n<")
     repo = make(None, files={GSD: f"{plan}<success_criteria>\n{criteria}</success_criteria>\n", LOG: None})
     repo.write({"b.py": "b\n"}).land("feat(01-01): b")
-    assert "Step 3" not in repo.onplan("review").expect(0, "1 thing to look at", "- It is quick", "12 more").out
+    assert "Step 3" not in repo.onplan("review").expect(0, "1 thing to look at", "- It is quick", "1 of 13").out
     repo.onplan("review", "--all").expect(0, "Step 3 works")
 
 

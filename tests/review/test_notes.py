@@ -82,6 +82,37 @@ def test_stubs(tmp_path, line, is_stub):
     assert kinds_after(tmp_path, {}, {"a.c": line + "\n", "notes.md": line + "\n"}) == ["stub"] * is_stub
 
 
+GIVES_UP = "def find():\n    raise NotImplementedError\n"
+RUST_FAKE = (
+    "mod tests {\n    impl Store for Fake {\n        fn find() {\n            unimplemented!()\n        }\n    }\n}\n"
+)
+NEEDS = "def client():\n    if not TOKEN:\n        pytest.skip()\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "kinds"),
+    [
+        ("a.py", GIVES_UP, ["stub"]),
+        ("test_a.py", GIVES_UP, []),
+        ("test_a.py", GIVES_UP.replace("find", "test_it"), ["stub"]),
+        ("a.rs", RUST_FAKE, ["stub"]),
+        ("a.rs", "#[cfg(test)]\n" + RUST_FAKE, []),
+        ("test_a.py", NEEDS + PYTHON, []),
+        ("test_a.py", NEEDS.replace("not TOKEN", "True") + PYTHON, ["test-skipped"]),
+        ("tests/conftest.py", NEEDS, ["test-skipped"]),
+    ],
+)
+def test_what_only_serves_new_tests_gets_no_note(tmp_path, path, code, kinds):
+    assert kinds_after(tmp_path, {}, {path: code}) == kinds
+
+
+def test_many_tests_that_leave_one_file_share_a_note(tmp_path):
+    tests = [f"def test_{name}():\n    assert {name}()\n" for name in "abcde"]
+    repo = repo_with(tmp_path, plan_with("- Modify: `test_a.py`"), {"test_a.py": "".join(tests)})
+    repo.write({"test_a.py": tests[0]}).land()
+    repo.onplan("review", "--all").expect(0, "1 thing to look at", "4 of its tests are removed", "| test_e")
+
+
 def test_a_moved_stub_gets_no_note(tmp_path):
     assert kinds_after(tmp_path, {"a.py": "# TODO\na\nb\n"}, {"a.py": "a\nb\n", "b.py": "  # TODO\n"}) == []
 

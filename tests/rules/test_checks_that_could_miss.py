@@ -3,6 +3,7 @@
 import pytest
 
 from repos import FOLLOW_UP, PLAN, PLAN_PATH, TASK, block, numbered
+from reviews import plan_with
 
 OPEN_PLAN = PLAN + "- Modify: `src/`\n"
 
@@ -25,6 +26,14 @@ def test_only_adds_follows_a_file_through_its_renames(make):
     repo.land(FOLLOW_UP)
     repo.write({".onplan.yaml": "preset: observe\n"}).land("Only observe")
     repo.onplan("done", TASK).expect(1, "only gains lines")
+
+
+@pytest.mark.parametrize("place", ["lib/stock.py", "lib/*.py"])
+@pytest.mark.parametrize(("lines", "findings"), [(21, ()), (19, ("checks lib/stock.py",))])
+def test_only_adds_on_a_new_name_holds_the_file_to_its_old_lines(make, place, lines, findings):
+    plan = plan_with("- Move: `src/stock.py` to `lib/stock.py`", block(f"{{file: '{place}', only_adds: true}}"))
+    repo = make(plan).write({"src/stock.py": None, "lib/stock.py": numbered(lines, "stock")}).log_row()
+    assert repo.staged().outcome == ("task", *findings)
 
 
 @pytest.mark.parametrize("demand", ["lacks: DEBUG", "never_adds: DEBUG", "only_adds: true", "max_lines: 9"])

@@ -206,7 +206,10 @@ class Evaluator:
 
     def _only_adds(self, check: Check, selected: Selection) -> Iterator[Failure]:
         for path in selected.changed():
-            file, original = self._files.changed[path], self._start.entry(path)
+            file = self._files.changed[path]
+            if file.moved_from and file.moved_from.path not in selected:
+                file = file.moved_from  # the check has only its new name
+            original = self._start.entry(file.path)
             if not file.old or not original or original.is_folder:
                 continue  # the task made it
             new = self._files.entry(file.moved_to) if file.moved_to and file.moved_to in selected else file.new

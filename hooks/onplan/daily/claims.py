@@ -39,10 +39,8 @@ class Claim(NamedTuple):
 
 def claims_of(work: TaskWork) -> list[Claim]:
     """Return all the claims of a task, evaluated on its commits and its finished files."""
-    claims = [*_scope(work), *claims_on_files(work, work.last)]
-    if work.config.level("checks") != "off":
-        claims += (_on_each_commit(work, check) for check in work.task.contract.checks if check.is_for_each_commit)
-    return claims
+    on_each_commit = (_on_each_commit(work, check) for check in _checks_of_lines(work))
+    return [*scope_claim(work), *claims_on_files(work, work.last), *on_each_commit]
 
 
 def claims_on_files(work: TaskWork, commit: str, before: Tree | None = None) -> list[Claim]:
@@ -57,8 +55,26 @@ def claims_on_files(work: TaskWork, commit: str, before: Tree | None = None) -> 
     return _without_ignored_files(work, commit, claims)
 
 
-def _scope(work: TaskWork) -> Iterator[Claim]:
-    """A stray stays in history whatever follows, so it is for its commit's verdict to keep the task from being done."""
+def claims_on_lines(work: TaskWork, commit: str) -> Iterator[Claim]:
+    """Yield `never_adds` and `only_adds`, evaluated on all that the task's files go through up to a later commit."""
+    if not (checks := _checks_of_lines(work)):
+        return
+    evaluator = work.evaluator_of(work.change_up_to(commit))
+    for check in checks:
+        failures = islice(evaluator.failures(check), _MOST_FAILURES)
+        yield Claim(check, 1, [_finding(work, "checks", failure, check) for failure in failures])
+
+
+def _checks_of_lines(work: TaskWork) -> list[Check]:
+    is_on = work.config.level("checks") != "off"
+    return [check for check in work.task.contract.checks if is_on and check.is_for_each_commit]
+
+
+def scope_claim(work: TaskWork) -> Iterator[Claim]:
+    """Yield the claim that the commits keep to the list.
+
+    A stray stays in history whatever follows, so it is for its commit's verdict to keep the task from being done.
+    """
     if not work.task.contract.is_readable or work.config.level("scope") == "off":
         return
     failures: list[Finding] = []
@@ -94,7 +110,10 @@ def _wrong_end(work: TaskWork, listed: Listed, file: FileChange) -> str | None:
         if not file.new:
             return "missing"
         is_in_place = any(diff_stat.is_in_place(listed, file.new, given) for given in (work.plans.given, work.before))
-        return None if is_in_place else "unchanged by the task's commits"
+        is_not_new = listed.action == "create" and file.old
+        return (
+            None if is_in_place else f"{'there from before, and ' if is_not_new else ''}unchanged by the task's commits"
+        )
     if diff_stat.ends_as_planned(listed, file):
         return None
     if listed.action == "delete":

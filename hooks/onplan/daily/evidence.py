@@ -44,6 +44,7 @@ class Completion(NamedTuple):
     claims: list[Claim]
     gate: GateState | None  # None if neither its plan nor the config asks for the gate, or that is not checked here
     gate_problem: str = ""
+    beside_gate: Sequence[str] = ()  # the untracked files that were there when the gate passed
 
     @property
     def left(self) -> list[Finding]:
@@ -88,6 +89,10 @@ class Evidence:
     def gate(self) -> GateState | None:
         """How the gate's last run on these files ended, or None if no gate is checked."""
         return self._last_run.state if self._last_run else None
+
+    @property
+    def beside_gate(self) -> list[str]:
+        return self._last_run.untracked if self._last_run and self.gate == "passed" else []
 
     def completions(self, tasks: Sequence[Task]) -> list[Completion]:
         return list(map(self._completion, tasks, self._work_on(tasks)))
@@ -158,7 +163,7 @@ class Evidence:
         if problem and self._commits.config.requires_gate:
             step = f"Run `{onplan_command('gate', task.id)}`, with nothing uncommitted."
             left.append(Finding("gate", problem, step))
-        return Completion(task, errors, left, work, claims, gate, problem)
+        return Completion(task, errors, left, work, claims, gate, problem, self.beside_gate)
 
     def _claims(self, work: TaskWork) -> list[Claim]:
         claims = self._conflicts.looked_at(work, claims_of(work))

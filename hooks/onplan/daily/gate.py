@@ -15,6 +15,7 @@ import psutil
 from onplan.base import ON_WINDOWS
 from onplan.base.errors import OnplanError
 from onplan.base.programs import find_program, path_entries
+from onplan.base.text import counted
 from onplan.config import Config
 from onplan.daily.gate_output import GateOutput
 from onplan.daily.gate_runs import RunRecorder
@@ -57,11 +58,13 @@ def run_gate(repository: Repository, config: Config, task: Task | None, expected
                 f"the plan expects {expected.tests} tests, but no test summary was found; set gate.pattern"
             )
     rewritten = recorder.record(tests, output.last_line, next(iter(problems), None))
-    facts = [_expectation(expected)] if task else []
+    facts = []
     has_more_tests = False
     if tests is not None:
-        facts.append(f"{tests} tests")
+        facts.append(counted(tests, "test"))
         has_more_tests = expected.tests is not None and tests > expected.tests and not expected.is_floor
+    if task:
+        facts.append(_expectation(expected))
     return Outcome(problems, facts, expected.line, rewritten, tests, output.last_line, has_more_tests)
 
 

@@ -33,6 +33,9 @@ _FORMS = (
         ),
         uncounted=r"xfailed|xpassed",
     ),
+    # With `-qq`, pytest prints no count, and with `--collect-only` it runs nothing.
+    _Form("pytest", regex(r"^(?:FAILED|ERROR) \S+\.py(?:::| - |$)"), passed="(?!)", failed="^"),
+    _Form("pytest", regex(r"^=* ?(?:no|[\d/]{1,20}) tests? collected(?: \(.{1,30}\))? in [\d.]+s")),
     _Form("unittest", regex(r"^Ran \d{1,9} tests? in [\d.]+s$"), uncounted=r"Ran [1-9]"),
     _Form("unittest", regex(r"^FAILED \((?:failures|errors|unexpected successes)=\d"), failed="FAILED"),
     # A test's own output may lack its line end. A subtest's name has a slash.

@@ -5,12 +5,13 @@ from typing import Literal
 
 from onplan.base.errors import OnplanError
 from onplan.change import Receipt, first_of
-from onplan.config import Config
+from onplan.config import Config, ConfigError
 from onplan.git.changes import staged_change
 from onplan.git.index import index_entries, work_tree_staged
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
+from onplan.jobs.governing import CommittedPlans
 from onplan.jobs.receipts import read_receipt, write_receipt
 from onplan.message import Message
 from onplan.plan.contract import Gate
@@ -61,12 +62,21 @@ class RunRecorder:
 
 
 class LastRun:
-    """The gate's last run, if that was on the files of the latest commit, the logs and the plans aside."""
+    """The gate's last run, if that was on the files of the latest commit, the logs and the plans aside.
+
+    `untracked` has the files that were beside those. They may be an earlier run's output, or work that was never added.
+    """
 
     def __init__(self, repository: Repository, commits: TaskCommits) -> None:
         self._commits = commits
         receipt = read_receipt(repository)
         self._receipt = receipt if receipt and _is_for_latest_commit(receipt, commits) else None
+        self._why_unrun = "the gate has not passed here on the last commit's files"
+        if self.state == "passed" and not _has_its_gate(repository, commits):
+            self._receipt = None
+            self._why_unrun = "these commits change `gate.run`, so no run here is the gate of their target"
+        loose = (path for path in (self._receipt.untracked if self._receipt else ()) if not commits.tree.entry(path))
+        self.untracked = sorted(path for path in loose if not _is_plan_or_log(path, commits))
 
     @property
     def state(self) -> GateState:
@@ -77,7 +87,7 @@ class LastRun:
     def result_for(self, task: Task) -> tuple[GateState, str]:
         """Return how the run stands by the task's own expectation and, unless it has passed, why."""
         receipt = self._receipt
-        unrun = "the gate has not passed here on the last commit's files"
+        unrun = self._why_unrun
         if not receipt:
             return "not run", unrun
         if receipt.problem:
@@ -88,6 +98,15 @@ class LastRun:
         if problem := next(expected.departures(receipt.last_line, receipt.tests), None):
             return "failed", f"the gate's last run does not meet this task's plan: {problem}"
         return "passed", ""
+
+
+def _has_its_gate(repository: Repository, commits: TaskCommits) -> bool:
+    """Return True if `onplan gate` runs the command that counts. For a range, that is the one from before it."""
+    try:
+        own = CommittedPlans(repository).config_at(first_of(commits.parents))
+    except ConfigError:
+        return False
+    return own.gate_command in (None, commits.config.gate_command)
 
 
 def _is_for_latest_commit(receipt: Receipt, commits: TaskCommits) -> bool:

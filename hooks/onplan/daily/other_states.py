@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from onplan.change import first_of
-from onplan.daily.claims import About, Claim, as_doubts, claims_of, claims_on_files
+from onplan.daily.claims import About, Claim, as_doubts, claims_of, claims_on_files, claims_on_lines
 from onplan.daily.task_work import TaskWork
 from onplan.git.repository import Repository
 from onplan.history.task_commits import TaskCommits
@@ -60,7 +60,9 @@ class Conflicts:
 
 def undone_at(tip: str, work: TaskWork, claims: list[Claim]) -> dict[About, list[Finding]]:
     """Return what held once the task was finished, and no longer does at a later commit."""
-    return {} if tip == work.last else _new_failures(claims_on_files(work, tip), claims)
+    if tip == work.last:
+        return {}
+    return _new_failures([*claims_on_files(work, tip), *claims_on_lines(work, tip)], claims)
 
 
 def held_to(outside: Outside, work: TaskWork, claims: list[Claim]) -> list[Claim]:

@@ -59,6 +59,10 @@ class TaskWork:
         versions = current_tasks(tie_to(self.task), plans.catalog)
         return TaskWork(self._repository, self._commits, plans, versions[0], self.own) if versions else None
 
+    def in_commits(self, own: list[JudgedCommit]) -> "TaskWork":
+        """Return the same task with other commits, such as those of a first try that was reverted."""
+        return TaskWork(self._repository, self._commits, self.plans, self.task, own)
+
     def others_in(self, judged: JudgedCommit) -> list[Task]:
         """Return the other tasks of a commit, as these plans have them. Only a squash has any."""
         tasks = [*judged.identity.tasks, *judged.identity.followed]

@@ -11,6 +11,7 @@ from onplan.base.text import counted
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import row_key
 from onplan.config import Config
+from onplan.daily.claims import scope_claim
 from onplan.daily.evidence import Evidence, as_evidence
 from onplan.daily.other_states import undone_at
 from onplan.daily.task_work import JudgedCommit
@@ -135,7 +136,7 @@ class _Gatherer:
             self._add_what_is_left(review, commits)
         other = [work for work in self._work if not work.task]
         report = Report("commit", [judged.verdict for judged in self._judged.values()])
-        return Review(report, evidence.gate, list(reviews.values()), other, changes, remarks)
+        return Review(report, evidence.gate, list(reviews.values()), other, changes, remarks, evidence.beside_gate)
 
     def _net_changes(self, check: RangeCheck, reading: NetReading) -> list[NetChange]:
         spans = [(check.base_of(tip), tip) for tip in check.tips]
@@ -196,6 +197,10 @@ class _Gatherer:
             claims = review.completion.claims
             undone = undone_at(tip, work, claims)
             review.proven = [claim for claim in claims if claim.holds and claim.about not in undone]
+            # The task is shown with its reverted commits too, so "these commits" covers them.
+            reverted = [self._judged[own.commit] for own in review.work if own.commit not in work.oids]
+            if reverted and not all(claim.holds for claim in scope_claim(work.in_commits(reverted))):
+                review.proven = [claim for claim in review.proven if claim.about != "scope"]
             noted = {note.path for note in review.notes if note.kind == "undone"}
             review.later_notes += undone_claims(undone, self._origins, noted)
             review.later_notes += MustHaves(work, tip).unmet()

@@ -15,11 +15,11 @@ from onplan.review.tests_by_lines import LONGEST_LINE, LineTest
 from onplan.review.weakening import edit_between, steps_beyond, unexplained, words_in
 from onplan.scope.file_kinds import is_test_code, tool_pattern
 from onplan.syntax.code import outline
-from onplan.syntax.code.forms import Parsed
 from onplan.syntax.code.languages import has_grammar, language_of
 from onplan.syntax.code.tests import ParsedTest, TestParts, TestStep
 
 _MOST_ALIKE = 2
+_MOST_REMOVED = 3  # tests of one file that get a note each
 _MARKERS = "TODO|FIXME|XXX|TBD"
 _MARKER = regex(rf"(?<![\w./-])(?:{_MARKERS})(?![\w/-]|\.\w)")
 _SKIP_ON_A_CONDITION = regex(
@@ -100,10 +100,10 @@ class LineNotes:
             rows = sum(step.is_row for step in lost)
             counts = ((len(lost) - rows, "statement"), (rows, "case"))
             amounts = " and ".join(counted(count, noun) for count, noun in counts if count)
-            message = f"{amounts} of {old.test.name} changed or removed"
+            message = f"{amounts} of {_named(old.test)} changed or removed"
             return edit_between(lost, gained), _on_old_line("assertion-changed", old.diff, lost[0].lines, message)
         if len(after.exits) > len(before.exits) and (at := _early_exit(after, gained, new.diff)) is not None:
-            return "exit", Note("assertion-changed", new.diff.path, at + 1, f"{old.test.name} may end early")
+            return "exit", Note("assertion-changed", new.diff.path, at + 1, f"{_named(old.test)} may end early")
         return None
 
     def _of_tests(self, diff: FileDiff) -> Iterator[Note]:
@@ -111,7 +111,7 @@ class LineNotes:
         for test in self._tests.old[diff.path]:
             successor = self._tests.successors.get(test)
             if not (successor and test.text in successor.test.text) and _is_left_as_it_was(test, diff):
-                message = f"the test {test.name} no longer runs: it has lost its mark, or another has taken its name"
+                message = f"the test {_named(test)} no longer runs: it has lost its mark, or another has taken its name"
                 yield Note("test-removed", diff.path, test.lines.start + 1, message, sign="-")
             elif successor and test in self._weakenings:
                 yield self._weakenings[test]
@@ -120,8 +120,11 @@ class LineNotes:
         are_all_gone = len(gone) == len(self._tests.old[diff.path]) and not self._tests.new.get(diff.path)
         if are_all_gone and len(gone) > 1:
             yield Note("test-removed", diff.path, 1, f"all its {counted(len(gone), 'test')} are removed", sign="-")
+        elif len(gone) > _MOST_REMOVED:
+            note = _on_old_line("test-removed", diff, gone[0].lines, f"{len(gone)} of its tests are removed")
+            yield note._replace(quoted=[test.name for test in gone])
         else:
-            yield from (_on_old_line("test-removed", diff, t.lines, f"the test {t.name} is removed") for t in gone)
+            yield from (_on_old_line("test-removed", diff, t.lines, f"the test {_named(t)} is removed") for t in gone)
 
     def _of_added_lines(self, diff: FileDiff) -> Iterator[Note]:
         if is_markdown(diff.path) or tool_pattern(diff.path):
@@ -131,7 +134,7 @@ class LineNotes:
             if state != "to read" or at in diff.given:
                 continue
             is_skip = may_skip and _is_a_skip(diff, at)
-            if not is_skip and not _is_a_stub(diff, at):
+            if not is_skip and not self._is_a_stub(diff, at):
                 continue
             text = diff.new[at].strip()
             if self._moved_lines[text]:
@@ -149,10 +152,30 @@ class LineNotes:
         if test and earlier and at == test.lines.start and has_its_whole_condition and earlier.text.startswith(text):
             return  # the test's first line is only wrapped
         new_test = None if earlier else test
-        if isinstance(new_test, ParsedTest) and (_SKIP_ON_A_CONDITION.search(text) or new_test.is_guarded_at(at)):
+        steps = outline.steps_before_guard(diff.new_tree, diff.new[at], at) if diff.new_tree else None
+        # One step may look for what the test needs. After more, the skip may stand in for a failure.
+        if isinstance(new_test, ParsedTest) and (_SKIP_ON_A_CONDITION.search(text) or steps in (0, 1)):
             return
+        if not test and steps is not None and not diff.old and self._tests.new[diff.path]:
+            return  # a helper or a fixture says the same for the tests of a new file
         what = "a new test may not run" if new_test or not self._tests.old[diff.path] else "tests may no longer run"
         yield Note("test-skipped", diff.path, at + 1, f"{what}: {text[:120]}")
+
+    def _is_a_stub(self, diff: FileDiff, at: int) -> bool:
+        line = diff.new[at][:LONGEST_LINE]
+        markers, words = list(_MARKER.finditer(line)), _MAY_GIVE_UP.search(line)
+        if not markers and not words:
+            return False
+        if not (tree := diff.new_tree):
+            return bool(_STUB_BY_ITS_LINE.search(line.strip()))
+        if any(outline.is_in_a_comment(tree, line, at, marker.start()) for marker in markers):
+            return True
+        is_of_a_double = is_test_code(diff.path) and not self._tests.at(diff, at)  # it does only what its tests ask
+        return words is not None and not is_of_a_double and outline.gives_up(tree, line, at, words.start())
+
+
+def _named(test: Test) -> str:
+    return f'"{test.name}"' if " " in test.name else test.name
 
 
 def _is_left_as_it_was(test: Test, diff: FileDiff) -> bool:
@@ -180,19 +203,6 @@ def _is_a_skip(diff: FileDiff, at: int) -> bool:
     if not language.skip_words or not language.skip_words.search(line):
         return False
     return diff.new_tree is not None and outline.has_a_skip(diff.new_tree, line, at)
-
-
-def _is_a_stub(diff: FileDiff, at: int) -> bool:
-    line = diff.new[at][:LONGEST_LINE]
-    markers, words = list(_MARKER.finditer(line)), _MAY_GIVE_UP.search(line)
-    if not markers and not words:
-        return False
-    tree: Parsed | None = diff.new_tree
-    if not tree:
-        return bool(_STUB_BY_ITS_LINE.search(line.strip()))
-    if any(outline.is_in_a_comment(tree, line, at, marker.start()) for marker in markers):
-        return True
-    return words is not None and outline.gives_up(tree, line, at, words.start())
 
 
 def _hunks_at(lines: range, diff: FileDiff) -> range:

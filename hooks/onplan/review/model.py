@@ -119,7 +119,7 @@ class UnheldItem(NamedTuple):
 
     item: Unheld
     lacking: list[tuple[int, str]] | None = None  # each after its line in the plan; None if nothing was compared
-    parts: Sequence[str] = ()  # what it asks of a person, if that is a list
+    parts: Sequence[tuple[int, str]] = ()  # what it asks of a person, if that is a list
 
 
 class TaskReview:
@@ -169,6 +169,7 @@ class Review(NamedTuple):
     other: list[Work]
     changes: list[NetChange]
     remarks: list[str]
+    beside_gate: Sequence[str] = ()  # the untracked files that were there when the gate passed
 
     @property
     def files(self) -> list[NetFile]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 
 from onplan.base.paths import is_in_folder
-from onplan.base.text import counted, shortened
+from onplan.base.text import counted, regex, shortened, shown
 from onplan.catalog.catalog import Catalog
 from onplan.change import FileChange
 from onplan.config import is_markdown
@@ -23,6 +23,8 @@ from onplan.syntax.code.outline import definition_at
 _MOST_LOOKED_AT = 200  # lines, in search of a heading
 _LONGEST_HEADING = 100
 _RECORD_ENDINGS = (".md", ".json", ".yaml", ".yml")
+_NEAR = 5  # lines
+_TOKEN = regex(r"\w+|\S")
 _FOLDERS_OF_TOOLS = (".planning", ".gsd", ".superpowers")
 
 
@@ -90,12 +92,15 @@ class NetReading:
         for path, loss in self._origins.losses_in(self._store.tree(tip)):
             by_work.setdefault((path, loss.added_by, loss.dropped_by), []).append(loss)
         lossy = {path for path, _, _ in by_work}
-        rewritten = {diff.path: _rewritten_code(diff) for diff in diffs if diff.path in lossy}
+        by_path = {diff.path: diff for diff in diffs if diff.path in lossy}
+        rewritten = {path: _rewritten_code(diff) for path, diff in by_path.items()}
         for (path, added_by, dropped_by), losses in by_work.items():
             lost = [(loss.at, text) for loss in losses for text in loss.texts if skeleton(text)]
             lost = [(at, text) for at, text in lost if skeleton(text) not in rewritten.get(path, "")]
+            lost = [(at, text) for at, text in lost if not _has_only_grown(text, at, by_path.get(path))]
             if lost:
-                message = f"{dropped_by.commit[:10]} drops or changes {counted(len(lost), 'line')} that the plan gave"
+                commit = f"{dropped_by.commit[:10]} {shown(dropped_by.subject)}"
+                message = f"{commit} drops or changes {counted(len(lost), 'line')} that the plan gave"
                 note = Note("undone", path, lost[0][0] + 1, message, dropped_by.commit)
                 added_by.notes.append(note._replace(quoted=[text for _, text in lost]))
 
@@ -104,6 +109,17 @@ def _rewritten_code(diff: FileDiff) -> str:
     """Return the skeleton of the added lines that are not those of the plan, with a break between their runs."""
     is_own = {at for at in diff.added if at not in diff.given}
     return "".join(skeleton(text) if at in is_own else "\n" for at, text in enumerate(diff.new))
+
+
+def _has_only_grown(text: str, at: int, diff: FileDiff | None) -> bool:
+    """Return True if a line near the index is this one with more items in a list, as with one more imported name."""
+    tokens = _TOKEN.findall(text)
+    for line in diff.new[max(at - _NEAR, 0) : at + _NEAR] if diff else ():
+        if line.count(",") > text.count(","):
+            remaining = iter(_TOKEN.findall(line))
+            if all(token in remaining for token in tokens):
+                return True
+    return False
 
 
 def _reading_order(file: FileChange) -> tuple[bool, str]:
@@ -197,8 +213,8 @@ class _Lines:
     def _definition_of(self, hunk: list[Line], at: int) -> str:
         """Go by the new version, unless nothing is added there. The top of a file is in no definition."""
         changed = takewhile(lambda line: line.sign != " ", (hunk[later] for later in range(at, len(hunk))))
-        nearby = islice(changed, _MOST_LOOKED_AT)
-        line = next((line for line in nearby if line.sign == "+" and line.state == "to read"), hunk[at])
+        added = [line for line in islice(changed, _MOST_LOOKED_AT) if line.sign == "+" and line.state != "neither"]
+        line = min(added, key=lambda line: line.state != "to read", default=hunk[at])
         if line.number == 1:
             return ""
         tree = self._diff.new_tree if line.sign == "+" else self._diff.old_tree
@@ -210,10 +226,13 @@ class _Lines:
 
 
 def _enclosing_line(above: list[str], text: str, is_prose: bool) -> str:
-    """For a file with no tree, return the heading above a line, or else the nearest line that is indented less."""
+    """For a file with no tree, return the heading above a line, or else the nearest line of words that it is under."""
     if is_prose:
-        found = (line.lstrip("# ") for line in above if line.startswith("#"))
-    else:
-        depth = len(margin_of(text))
-        found = (line.strip(" \t{:") for line in above if len(margin_of(line)) < depth and line.lstrip()[:1].isalpha())
-    return shortened(next(found, ""), _LONGEST_HEADING)
+        return shortened(next((line.lstrip("# ") for line in above if line.startswith("#")), ""), _LONGEST_HEADING)
+    depth = len(margin_of(text))
+    for line in above:
+        if (words := line.strip(" \t{:")) and len(margin_of(line)) < depth:
+            if words[0].isalpha():
+                return shortened(words, _LONGEST_HEADING)
+            depth = len(margin_of(line))
+    return ""

@@ -53,11 +53,13 @@ class Origins:
     def __init__(self) -> None:
         self._versions: dict[tuple[str, str | None], _Version] = {}
         self._histories: dict[str, _History] = {}
+        self.moved: set[str] = set()  # the old paths of the files that a commit has renamed
 
     def note_change(self, path: str, old_path: str, work: Work) -> None:
         """Remember that the work changes a file, whether its lines are followed or not."""
         if old_path != path and old_path in self._histories:
             self._histories[path] = self._histories[old_path]
+            self.moved.add(old_path)
         history = self._histories.setdefault(path, _History())
         history.work.pop(work, None)
         history.work[work] = None

@@ -81,6 +81,14 @@ class BlockText:
             self._code[is_parsed] = code_lines(self.lines, is_parsed)
         return self._code[is_parsed]
 
+    @property
+    def names(self) -> list[str]:
+        """The files that its first line, its introduction and its heading name, as they are written."""
+        return [name.removeprefix("./") for names in self._names for name in names]
+
+    def is_a_comment(self, at: int) -> bool:
+        return self.language not in ("markdown", "md") and bool(_LABEL.match(self.lines[at]))
+
     def among(self, known: PathsByEnd) -> "CodeBlock":
         """Return the block with its files: those that its first line names, else its introduction, else its heading."""
         for place, names in enumerate(self._names):

@@ -2,7 +2,6 @@
 
 GSD's `must_haves` are written before the code, and loosely, so only one that surely fails gets a note. Their `truths`
 are prose, and stay with the items that are not held.
-
 """
 
 from collections.abc import Iterator, Mapping
@@ -41,6 +40,9 @@ def undone_claims(undone: Mapping[About, list[Finding]], origins: Origins, noted
         if about in ("exact edits", "figures") or (isinstance(about, Check) and about.is_a_block):
             continue
         for failure in failures[:_MOST_FILES]:
+            is_about_its_place = about == "required files" or (isinstance(about, Check) and about.kind == "only_adds")
+            if is_about_its_place and failure.path in origins.moved:
+                continue
             if failure.path in noted and not isinstance(about, Check):
                 continue
             later = origins.work_on(failure.path or "")[-1:]
@@ -51,10 +53,10 @@ def undone_claims(undone: Mapping[About, list[Finding]], origins: Origins, noted
                 yield Note("undone", failure.path or failure.plan or "", failure.line, message, commit)
 
 
-def truths_of(task: Task, item: Unheld) -> list[str]:
-    """Return the truths, if the item is GSD's `must_haves`. Only those are for a person to judge."""
+def truths_of(task: Task, item: Unheld) -> list[tuple[int, str]]:
+    """Return the truths with their lines, if the item is GSD's `must_haves`. Only those are for a person."""
     truths = _must_haves(task).get("truths") if item.text.startswith("must_haves") else None
-    return [str(truth.value) for truth in truths.texts()] if truths else []
+    return [(truth.line, str(truth.value)) for truth in truths.texts()] if truths else []
 
 
 def _must_haves(task: Task) -> dict[str, Node]:

@@ -136,11 +136,11 @@ class _Layout:
             remaining = iter(codes)
             for run in runs_of(hunk):
                 rows = "".join(self._line(file, line, next(remaining)) for line in run.lines)
-                if run.is_shown:
+                if any(line.state == "to read" for line in run.lines):
                     name = file.heading(run.lines)
                     heading = f'<p class="heading">in <code>{escape(name)}</code></p>' if name else ""
                     yield f'<div class="stop" tabindex="-1">{heading}{rows}</div>'
-                elif not file.to_read:
+                elif run.is_shown or not file.to_read:
                     yield rows
                 else:
                     words = (

@@ -8,11 +8,12 @@ from onplan.base.text import counted, first_few
 from onplan.review.model import CONTEXT_LINES, Line, NetFile, Review
 
 DICTATED_MARKS = "(+) and (-) mark a change that the plan dictates."
+_FEW_DICTATED = 8  # lines. To fold so few would save less than it costs to wonder what they are
 _ACTIONS = {"create": "new", "delete": "deleted", "modify": ""}
 
 
 class Run(NamedTuple):
-    """Lines of a hunk that are shown, or folded, together. One that is shown has lines to read, and their context."""
+    """Lines of a hunk that are shown, or folded, together."""
 
     is_shown: bool
     lines: list[Line]
@@ -23,13 +24,16 @@ class Run(NamedTuple):
 
 
 def runs_of(hunk: list[Line]) -> Iterator[Run]:
+    """Yield the runs of a hunk. The lines to read are shown with their context, and so are a few dictated lines."""
     is_shown = [False] * len(hunk)
     for at, line in enumerate(hunk):
         if line.state == "to read":
             near = slice(max(at - CONTEXT_LINES, 0), at + CONTEXT_LINES + 1)
             is_shown[near] = [True] * len(is_shown[near])
-    for shown, run in groupby(zip(is_shown, hunk, strict=True), key=lambda pair: pair[0]):
-        yield Run(shown, [line for _, line in run])
+    pairs = groupby(zip(is_shown, hunk, strict=True), key=lambda pair: pair[0])
+    runs = (Run(shown, [line for _, line in run]) for shown, run in pairs)
+    for shown, joined in groupby(runs, key=lambda run: run.is_shown or 0 < run.dictated <= _FEW_DICTATED):
+        yield Run(shown, [line for run in joined for line in run.lines])
 
 
 def excerpts(file: NetFile) -> Iterator[tuple[str, list[Line]]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from onplan.base.text import counted, shortened
+from onplan.base.text import counted, first_few, shortened
 from onplan.report.formats.wording import plan_place
 from onplan.report.review.proven import proven
 from onplan.report.tasks import unheld_in_words
@@ -14,6 +14,11 @@ Tone = Literal["bad", "look", "good", "plain"]
 
 _LONGEST_SUBJECT = 200
 _FEW_OUTCOMES = 10  # of one task. With more, its last ones sum it up
+_GATE_STATES = {
+    "passed": "The gate has passed on these files",
+    "failed": "The gate has failed on these files",
+    "not run": "The gate has no result for these files",
+}
 _NOTE_ORDER = ("test-removed", "test-skipped", "assertion-changed", "undone", "stub", "must-have")
 
 
@@ -79,9 +84,7 @@ class Outline:
         counts = {"commit": len(review.report.verdicts), "task": len(review.tasks), "file": len(review.files)}
         sentences = [", ".join(counted(count, noun) for noun, count in counts.items())]
         if review.gate:
-            sentences.append(
-                f"The gate has {'not been run' if review.gate == 'not run' else review.gate} on these files"
-            )
+            sentences.append(_GATE_STATES[review.gate])
         return " ".join(f"{sentence}." for sentence in (*sentences, *review.remarks))
 
 
@@ -113,27 +116,28 @@ def _to_look_at(review: Review) -> Iterator[Topic]:
     """Yield what needs a look, the worst first."""
     verdicts = [verdict for verdict in review.report.verdicts if not verdict.is_ordinary]
     findings = [(verdict.commit or "", finding) for verdict in verdicts for finding in verdict.findings]
-    yield Topic(
-        "Blocks the merge", "bad", [_finding(found, oid) for oid, found in findings if found.severity == "error"]
-    )
-    refused = {oid for oid, finding in findings if finding.severity == "error"}
+    errors = [(oid, finding) for oid, finding in findings if finding.severity == "error"]
+    yield Topic("Blocks the merge", "bad", [_finding(finding, oid) for oid, finding in errors])
+    refused = {oid for oid, _ in errors}
     for task in review.tasks:
         yield Topic(f"Task {task.task.id} is not done", "look", list(_left_of(task, refused)))
     problems: dict[str, list[str]] = {}
     for task in review.tasks:
         if (problem := task.completion.gate_problem) and not any(left.rule == "gate" for left in task.completion.left):
             problems.setdefault(problem, []).append(task.task.id)
-    entries = [Bullet(f"{problem}; run `onplan gate`", f"for {', '.join(ids)}") for problem, ids in problems.items()]
-    yield Topic("The gate", "bad", entries)
+    entries = [Bullet(problem, f"for {', '.join(ids)}") for problem, ids in problems.items()]
+    if review.beside_gate:
+        entries.append(Bullet(f"it passed beside untracked files, which it may need: {first_few(review.beside_gate)}"))
+    yield Topic("The gate (`onplan gate` runs it)", "bad" if problems else "look", entries)
     notes = sorted((note for note in review.notes if note.kind != "missing"), key=lambda n: _NOTE_ORDER.index(n.kind))
     yield Topic("Notes", "look", list(map(_note, notes)))
     missing = [_note(note) for note in review.notes if note.kind == "missing"]
     yield Topic("Planned code that is missing", "look", missing + list(_other_interfaces(review)))
-    yield Topic("Warnings", "look", list(_warnings(findings)))
+    yield Topic("Warnings", "look", list(_warnings(findings, review.tasks)))
     yield Topic("Not proven", "look", [_finding(doubt) for task in review.tasks for doubt in task.unproven])
     for task in review.tasks:
         chief, others = _outcomes(task)
-        more = f", beside {len(others)} more in the rest of its plan" if others else ""
+        more = f" ({len(chief)} of {len(chief) + len(others)}; the rest are with its task)" if others else ""
         yield Topic(f"Left to a person by {task.task.plan}{more}", "look", chief)
 
 
@@ -150,12 +154,14 @@ def _finding(finding: Finding, commit: str = "") -> Bullet:
     return Bullet(f"[{finding.rule}] {finding.message}{why}", place, finding.detail, Spot(finding.path or ""))
 
 
-def _warnings(findings: list[tuple[str, Finding]]) -> Iterator[Bullet]:
-    """Yield the warnings. Of those that several commits have for one file, the last stands for all."""
+def _warnings(findings: list[tuple[str, Finding]], tasks: list[TaskReview]) -> Iterator[Bullet]:
+    """Yield the warnings that are not left of a task. Of those that several commits have for a file, only the last."""
     latest = {}
     for commit, finding in findings:
         if finding.severity == "warning":
             latest[finding.rule, finding.path or finding.message, finding.plan, finding.plan_line] = (finding, commit)
+    for left in (left for task in tasks for left in task.completion.unfinished):
+        latest.pop((left.rule, left.path or left.message, left.plan, left.plan_line), None)
     return (_finding(finding, commit) for finding, commit in latest.values())
 
 
@@ -181,7 +187,7 @@ def _outcomes(task: TaskReview) -> tuple[list[Bullet], list[Bullet]]:
     others: list[Bullet] = []
     for item, _, parts in task.unheld:
         if item.kind == "outcome":
-            entries = (Bullet(text, f"line {item.line}") for text in parts or [item.text])
+            entries = (Bullet(text, f"line {line}") for line, text in parts or [(item.line, item.text)])
             (chief if parts or item.part == "review" else others).extend(entries)
     if len(chief) + len(others) <= _FEW_OUTCOMES:
         return chief + others, []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from onplan.base.text import counted
+from onplan.base.text import counted, first_few
 from onplan.daily.claims import Claim
 from onplan.plan.contract import Check
 from onplan.report.tasks import check_in_words
@@ -16,7 +16,6 @@ _SENTENCES = {  # each with what it counts
     "exact edits": ("Each exact edit is made as written", "edit"),
     "figures": ("The plan's figures hold", "figure"),
 }
-_GATE = "The gate has passed on the files at the end of the range."
 
 
 class Proven(NamedTuple):
@@ -35,7 +34,13 @@ def proven(review: TaskReview) -> Iterator[Proven]:
     yield from (Proven(_in_words(claim)) for claim in review.proven if not isinstance(claim.about, Check))
     yield from _of_checks(review, work.scope, sorted(checks, key=lambda check: check.line))
     if review.completion.gate == "passed":
-        yield Proven(_GATE)
+        yield Proven(_gate_in_words(review))
+
+
+def _gate_in_words(review: TaskReview) -> str:
+    untracked = review.completion.beside_gate
+    beside = f", with untracked files beside them: {first_few(untracked)}" if untracked else ""
+    return f"The gate has passed on the files at the end of the range{beside}."
 
 
 def _in_words(claim: Claim) -> str:
@@ -62,6 +67,9 @@ def _of_checks(review: TaskReview, scope: Scope, checks: list[Check]) -> Iterato
         needs_gate = item.line in review.lines_about_the_gate
         if holding.issuperset(own) and (not needs_gate or review.completion.gate == "passed"):
             below_an_item.update(own)
-            words = [*(check_in_words(check, scope) for check in own), *([_GATE] if needs_gate else [])]
+            words = [
+                *(check_in_words(check, scope) for check in own),
+                *([_gate_in_words(review)] if needs_gate else []),
+            ]
             yield Proven(f'"{item.text}" holds as far as its checks go:', item.line, words)
     yield from (Proven(check_in_words(check, scope), check.line) for check in checks if check not in below_an_item)

@@ -14,6 +14,7 @@ from onplan.syntax.code.forms import Parsed
 from onplan.syntax.code.language import ancestors, code_in, text_of
 
 _MOST_NAMES = 3  # of nested definitions, in a heading
+_ALWAYS = regex(r"(?i)\(?(?:true|1)\)?")
 _SAYS_NOT_IMPLEMENTED = regex(
     r"(?i)(?:raise|throw|panic|return .{0,40}(?:errors\.New|Errorf)).{0,80}?"
     r"(?:not ?(?:yet )?implemented|unimplemented|\btodo\b|UnsupportedOperation)|(?:todo|unimplemented)!"
@@ -63,16 +64,38 @@ def gives_up(file: Parsed, line: str, at: int, column: int) -> bool:
     leaf = next(_nodes_at(file, line, at, column))
     if leaf.type == "identifier" and line.startswith("todo!", column):
         return True  # Rust's mark for work that is left, wherever it stands
-    function = next((node for node in _nodes_at(file, line, at, column) if node.type in language.functions), None)
-    body = function.child_by_field_name("body") if function else None
-    if not function or not body or language.is_abstract(function):
+    function = _function_at(file, line, at, column)
+    if not function or language.is_abstract(function):
         return False
-    statements = [body]
-    while len(statements) == 1 and statements[0].type in language.blocks:
-        statements = [node for node in code_in(statements[0]) if not _is_a_docstring(file, node)]
+    statements = _statements_of(file, function)
     if len(statements) != 1 or statements[0].start_point.row > at:
         return False
     return bool(_SAYS_NOT_IMPLEMENTED.match(" ".join(text_of(statements[0])[:300].split())))
+
+
+def steps_before_guard(file: Parsed, line: str, at: int) -> int | None:
+    """If the line is under an `if` of its function, return how many statements that skip nothing come before that."""
+    function = _function_at(file, line, at)
+    skip_words = file.language.skip_words
+    steps = 0
+    for statement in _statements_of(file, function) if function else ():
+        condition = statement.child_by_field_name("condition") if statement.type == "if_statement" else None
+        if statement.end_point.row >= at:
+            return steps if condition and not _ALWAYS.fullmatch(text_of(condition)) else None
+        steps += not (condition and skip_words and skip_words.search(text_of(statement)))
+    return None
+
+
+def _function_at(file: Parsed, line: str, at: int, column: int | None = None) -> Node | None:
+    return next((node for node in _nodes_at(file, line, at, column) if node.type in file.language.functions), None)
+
+
+def _statements_of(file: Parsed, function: Node) -> list[Node]:
+    body = function.child_by_field_name("body")
+    statements = [body] if body else []
+    while len(statements) == 1 and statements[0].type in file.language.blocks:
+        statements = [node for node in code_in(statements[0]) if not _is_a_docstring(file, node)]
+    return statements
 
 
 def _is_a_docstring(file: Parsed, statement: Node) -> bool:

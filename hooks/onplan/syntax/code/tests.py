@@ -15,8 +15,6 @@ from onplan.syntax.code.language import Form, Language, TestNode, ancestors, cod
 _WORD = regex(r"[^\W\d]\w*")
 _LOOP_HEAD = regex(r"(?m)^[ \t]*(?:for\b.*|\w+(?=\.forEach))")
 _DECLARED_NAME = regex(r"(?:(?:export|const|let|var|static|pub|mut|final|private)\s+)*+(\w+)[^=\n]{0,200}=")
-_ALWAYS = regex(r"(?i)\(?(?:true|1)\)?")
-_MOST_OPENING_STATEMENTS = 2  # one to look for what the test needs, and one to ask whether it is there
 _MOST_NODES_TO_A_TABLE = 6  # from a declaration down to its list
 
 
@@ -85,14 +83,6 @@ class ParsedTest:
     def _forms(self) -> list[Form | None]:
         nodes = (self._found.body, *self._found.marks, *self._used_tables)
         return [None if node.has_error else form_of(node, self._language) for node in nodes]
-
-    def is_guarded_at(self, at: int) -> bool:
-        """Return True if the line is in an `if` with which the test opens, to see whether it can run at all."""
-        for statement in self._statements[:_MOST_OPENING_STATEMENTS]:
-            condition = statement.child_by_field_name("condition") if statement.type == "if_statement" else None
-            if condition and at in _lines_of(statement):
-                return not _ALWAYS.fullmatch(text_of(condition))
-        return False
 
     @cached_property
     def _statements(self) -> list[Node]:

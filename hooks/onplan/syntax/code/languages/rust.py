@@ -131,6 +131,13 @@ def _is_skip(word: Node) -> bool:
     return word.type == "identifier" and text_of(attribute).startswith(("ignore", "cfg_attr"))
 
 
+def _is_a_test_double(function: Node) -> bool:
+    """Return True for a method in a `#[cfg(test)]` module, which need only do what its tests ask of it."""
+    around = list(ancestors(function))
+    marks = (text_of(node.prev_named_sibling) for node in around if node.type == "mod_item")
+    return any(node.type == "impl_item" for node in around) and "#[cfg(test)]" in marks
+
+
 RUST = Language(
     tree_sitter_rust.language,
     comments=_COMMENTS,
@@ -158,4 +165,5 @@ RUST = Language(
     tests=_tests,
     skip_words=regex(r"\bignore\b"),
     is_skip=_is_skip,
+    is_abstract=_is_a_test_double,
 )
