@@ -55,12 +55,16 @@ def test_a_check_is_evaluated_on_commits_that_were_made_without_it(make, first_p
     assert [doubt["path"] for doubt in only_task(repo)["unproven"]] in ([], ["src/totals.py"])
 
 
-@pytest.mark.parametrize("check", [NO_TODO, block("{file: src/cart.py, only_adds: true}")], ids=["adds", "loses"])
+@pytest.mark.parametrize(
+    "check",
+    [NO_TODO, block("{file: src/c*, only_adds: true}"), block("{file: src/stock.py, only_adds: true}")],
+    ids=["adds", "loses", "a file that the task leaves alone"],
+)
 def test_a_check_of_lines_must_still_hold_at_the_end_of_the_range(make, check):
     repo = make(PLAN + "\n## Checks\n" + check, RELAXED)
     repo.do_task().land()
     assert is_proven(repo, " gains ")
-    repo.append("src/totals.py", "# TODO\n").write({"src/cart.py": "import totals\n"}).land("Tidy")
+    repo.append("src/totals.py", "# TODO\n").write({"src/cart.py": "import totals\n", "src/stock.py": ""}).land("Tidy")
     assert not is_proven(repo, " gains ") and is_done(repo)
     assert "undone" in [note["kind"] for note in only_task(repo)["notes"]]
 

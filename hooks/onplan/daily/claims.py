@@ -59,7 +59,9 @@ def claims_on_lines(work: TaskWork, commit: str) -> Iterator[Claim]:
     """Yield `never_adds` and `only_adds`, evaluated on all that the task's files go through up to a later commit."""
     if not (checks := _checks_of_lines(work)):
         return
-    evaluator = work.evaluator_of(work.change_up_to(commit))
+    # A pattern is left to the files that the task changes, or all later work would have to meet it.
+    named = (work.evaluator(work.last).selection(check).file for check in checks)
+    evaluator = work.evaluator_of(work.change_up_to(commit, filter(None, named)))
     for check in checks:
         failures = islice(evaluator.failures(check), _MOST_FAILURES)
         yield Claim(check, 1, [_finding(work, "checks", failure, check) for failure in failures])

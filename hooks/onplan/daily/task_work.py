@@ -1,6 +1,6 @@
 """What a task's commits did between them, in the forms that the rules can be asked about."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -90,11 +90,12 @@ class TaskWork:
         plans = self.plans._replace(given=_FirstOf(self.plans.given, self.before))
         return Case(change, identity, plans, self._commits, Placement(self.task.branch))
 
-    def change_up_to(self, commit: str) -> Change:
-        """Return what the task's files went through from before its first commit to this one, as one change."""
+    def change_up_to(self, commit: str, others: Iterable[str] = ()) -> Change:
+        """Return what the task's files, and any others, went through from before its first commit to this one."""
         first, tree = self.own[0].change, self.tree_at(commit)
         files = {}
-        for path in {*self.touched, *self.scope.edits, *(listed.path for listed in self.scope.files if listed.given)}:
+        given = (listed.path for listed in self.scope.files if listed.given)
+        for path in {*self.touched, *self.scope.edits, *given, *others}:
             file = copy(first.files.get(path)) or FileChange(path, self.before.entry(path), None)
             file.new = tree.entry(path)
             if file.new != file.old and not any(entry and entry.is_folder for entry in (file.old, file.new)):
