@@ -4,7 +4,7 @@ import pytest
 
 from onplan.base import limits
 from plans import gsd
-from repos import FOLLOW_UP, LOG, PLAN, SUBJECT, front_matter, numbered, remove
+from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter, numbered, remove
 from reviews import edit, fenced, notes, only_task, plan_with, repo_with, review, to_read
 
 CODE = "def pay(user):\n    check(user)\n    log(user)\n    return send(user)\n"
@@ -234,6 +234,27 @@ def test_with_no_tree_a_hunk_is_headed_only_by_a_line_that_it_is_under(tmp_path)
     assert [line.strip() for line in repo.onplan("review").out.split("\n") if "... in" in line] == [
         "... in function load()"
     ]
+
+
+def test_unplanned_work_and_an_amended_plan_are_things_to_look_at(make):
+    repo = make(config="preset: relaxed\n")
+    repo.append(PLAN_PATH, "\nTake your time.\n").land("Amend")
+    repo.do_task().land()
+    repo.append("src/cart.py").land("Tidy")
+    words = (
+        "2 things to look at",
+        f"the plan of task {TASK} is amended",
+        "no task plans 1 commit",
+        "; unplanned work)",
+    )
+    repo.onplan("review").expect(0, "No test run is part of this.", *words)
+
+
+def test_an_error_that_each_commit_has_for_a_file_is_listed_once(repo):
+    repo.do_task().write({"src/totals.py": numbered(501)}).land()
+    first = repo.git("rev-parse", "HEAD")
+    repo.append("src/totals.py").land(FOLLOW_UP)
+    assert repo.onplan("review").expect(0, "2 errors block", f"also in {first[:10]}").out.count("[line-limit]") == 1
 
 
 def test_tasks_take_a_line_each_and_bodies_and_background_are_shown(make):

@@ -104,7 +104,8 @@ class _Layout:
 
     def contents(self) -> Iterator[str]:
         for number, file in enumerate(self._files):
-            link = f'<a href="#file-{number}">{escape(file.path)}</a>'
+            name = "/<wbr>".join(map(escape, file.path.split("/")))  # so that a long path wraps between its folders
+            link = f'<a href="#file-{number}">{name}</a>'
             yield f'<li>{link}{self._refusal(file)} <span class="dim">{file.to_read or file.folded or 0}</span></li>'
 
     def _refusal(self, file: NetFile) -> str:

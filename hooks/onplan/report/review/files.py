@@ -82,5 +82,7 @@ def about(file: NetFile, tasks: list[str]) -> str:
         words.append("as given" if file.work[-1].task and file.path in file.work[-1].planned_paths else "only ticks")
     if file.dictated:
         words.append(f"{file.to_read} to read" if file.to_read else "all dictated")
-    whose = f"; {'task' if len(tasks) == 1 else 'tasks'} {first_few(tasks, 3)}" if tasks else ""
-    return ", ".join(filter(None, words)) + whose
+    whose = [f"{'task' if len(tasks) == 1 else 'tasks'} {first_few(tasks, 3)}"] if tasks else []
+    if any(work.kind == "unplanned" for work in file.work):
+        whose.append("unplanned work")
+    return "; ".join([", ".join(filter(None, words)), *whose])

@@ -18,6 +18,7 @@ _GATE_STATES = {
     "passed": "The gate has passed on these files",
     "failed": "The gate has failed on these files",
     "not run": "The gate has no result for these files",
+    None: "No test run is part of this",
 }
 _NOTE_ORDER = ("test-removed", "test-skipped", "assertion-changed", "undone", "stub", "must-have")
 
@@ -82,10 +83,8 @@ class Outline:
         """The rest of the summary, in a few sentences."""
         review = self._review
         counts = {"commit": len(review.report.verdicts), "task": len(review.tasks), "file": len(review.files)}
-        sentences = [", ".join(counted(count, noun) for noun, count in counts.items())]
-        if review.gate:
-            sentences.append(_GATE_STATES[review.gate])
-        return " ".join(f"{sentence}." for sentence in (*sentences, *review.remarks))
+        amounts = ", ".join(counted(count, noun) for noun, count in counts.items())
+        return " ".join(f"{sentence}." for sentence in (amounts, _GATE_STATES[review.gate], *review.remarks))
 
 
 def _verdict(review: Review) -> tuple[str, Tone]:
@@ -117,7 +116,7 @@ def _to_look_at(review: Review) -> Iterator[Topic]:
     verdicts = [verdict for verdict in review.report.verdicts if not verdict.is_ordinary]
     findings = [(verdict.commit or "", finding) for verdict in verdicts for finding in verdict.findings]
     errors = [(oid, finding) for oid, finding in findings if finding.severity == "error"]
-    yield Topic("Blocks the merge", "bad", [_finding(finding, oid) for oid, finding in errors])
+    yield Topic("Blocks the merge", "bad", list(_one_for_each_file(errors)))
     refused = {oid for oid, _ in errors}
     for task in review.tasks:
         yield Topic(f"Task {task.task.id} is not done", "look", list(_left_of(task, refused)))
@@ -133,7 +132,10 @@ def _to_look_at(review: Review) -> Iterator[Topic]:
     yield Topic("Notes", "look", list(map(_note, notes)))
     missing = [_note(note) for note in review.notes if note.kind == "missing"]
     yield Topic("Planned code that is missing", "look", missing + list(_other_interfaces(review)))
-    yield Topic("Warnings", "look", list(_warnings(findings, review.tasks)))
+    yield Topic("Beyond the plans as they were", "look", list(_beyond_the_plans(review)))
+    left = {_key_of(finding) for task in review.tasks for finding in task.completion.unfinished}
+    warnings = [(oid, found) for oid, found in findings if found.severity == "warning" and _key_of(found) not in left]
+    yield Topic("Warnings", "look", list(_one_for_each_file(warnings)))
     yield Topic("Not proven", "look", [_finding(doubt) for task in review.tasks for doubt in task.unproven])
     for task in review.tasks:
         chief, others = _outcomes(task)
@@ -154,15 +156,31 @@ def _finding(finding: Finding, commit: str = "") -> Bullet:
     return Bullet(f"[{finding.rule}] {finding.message}{why}", place, finding.detail, Spot(finding.path or ""))
 
 
-def _warnings(findings: list[tuple[str, Finding]], tasks: list[TaskReview]) -> Iterator[Bullet]:
-    """Yield the warnings that are not left of a task. Of those that several commits have for a file, only the last."""
-    latest = {}
+def _one_for_each_file(findings: list[tuple[str, Finding]]) -> Iterator[Bullet]:
+    """Yield the findings. Of those that several commits have for one file, the last commit's stand for all."""
+    by_commit: dict[object, dict[str, list[Finding]]] = {}
     for commit, finding in findings:
-        if finding.severity == "warning":
-            latest[finding.rule, finding.path or finding.message, finding.plan, finding.plan_line] = (finding, commit)
-    for left in (left for task in tasks for left in task.completion.unfinished):
-        latest.pop((left.rule, left.path or left.message, left.plan, left.plan_line), None)
-    return (_finding(finding, commit) for finding, commit in latest.values())
+        by_commit.setdefault(_key_of(finding), {}).setdefault(commit, []).append(finding)
+    for alike in by_commit.values():
+        *earlier, last = alike
+        also = f"; also in {first_few([commit[:10] for commit in earlier])}" if earlier else ""
+        entries = (_finding(finding, last) for finding in alike[last])
+        yield from (entry._replace(place=entry.place + also) for entry in entries)
+
+
+def _key_of(finding: Finding) -> object:
+    return finding.rule, finding.path or finding.message, finding.plan, finding.plan_line
+
+
+def _beyond_the_plans(review: Review) -> Iterator[Bullet]:
+    """Yield what no approved plan stands behind, and no error speaks of. The tasks and commits have the details."""
+    for task in review.tasks:
+        if task.amendments:
+            commits = first_few([event.commit[:10] for event in task.amendments])
+            yield Bullet(f"the plan of task {task.task.id} is amended", commits, spot=Spot(task.task.plan))
+    unplanned = [work for work in review.other if work.kind == "unplanned"]
+    if passed := [work.commit[:10] for work in unplanned if all(one.severity != "error" for one in work.findings)]:
+        yield Bullet(f"no task plans {counted(len(passed), 'commit')}", first_few(passed))
 
 
 def _note(note: Note) -> Bullet:
