@@ -125,6 +125,14 @@ def test_a_squash_with_another_task_says_so_and_one_with_a_revert_proves_nothing
     assert not any(SCOPE in claim for task in review(repo)["tasks"] for claim in task["proven"])
 
 
+def test_a_squash_that_was_reverted_still_has_its_other_tasks_files(make):
+    repo = make(files={"docs/plans/tax.md": front_matter("add tax", create="tax.py")})
+    repo.do_task().write({"tax.py": "x\n"}).log_row("tax").land(f"Both (#1)\n\n* {SUBJECT}\n\n* add tax")
+    repo.git("revert", "--no-edit", "HEAD")
+    repo.do_task().land()
+    assert review(repo)["tasks"][0]["proven"][0].endswith("another task of their squash.")
+
+
 def test_a_follow_up_in_another_tasks_squash_is_among_the_tasks_commits(make):
     repo = make(PLAN + NO_TODO, "preset: observe\n", {"docs/plans/tax.md": front_matter("add tax", create="tax.py")})
     repo.do_task().land()

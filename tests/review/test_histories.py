@@ -33,7 +33,7 @@ class Range:
 
     def _file(self, path, revision="HEAD"):
         shown = self.repo.run("git", "show", f"{revision}:{path}")
-        return None if shown.code else shown.out.replace("\r\n", "\n")
+        return None if shown.code else shown.out.replace("\r", "")
 
     def listed(self, name, revision):
         """Return the required paths and the optional ones of a task's plan."""
@@ -115,6 +115,8 @@ def check_files(found, facts, seen):
         assert all(sides[line["sign"]][line["line"] - 1] == line["text"] for line in shown)
         assert len(file["to_read"]) + file["dictated"] == file["changed"]
         gained, lost = Counter(sides["+"]) - Counter(sides["-"]), Counter(sides["-"]) - Counter(sides["+"])
+        if new == facts.file(GIVEN + file["path"]):
+            lost.clear()  # a given file also dictates what it replaces
         left_out = {text for text in (gained + lost) - Counter(line["text"] for line in shown) if text}
         seen["a dictated line"] += file["dictated"]
         if left_out and not file["folded"]:

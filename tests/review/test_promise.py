@@ -2,6 +2,7 @@
 
 import os
 import random
+from collections import Counter
 
 import pytest
 
@@ -59,14 +60,14 @@ def slips(lines, fixed):
         yield from (([*rest[:to], line, *rest[to:]], None) for to in range(len(lines)))
 
 
-def siblings(repo, path, versions):
-    """Make each version of the file a commit of the task on main, and return their ids."""
+def siblings(repo, path, versions, parent="main^0", subject=SUBJECT):
+    """Make each version of the file a commit on the parent, and return their ids."""
     script = "".join(
-        f"commit refs/heads/v{n}\ncommitter T <t@example.com> 1770000000 +0000\ndata {len(SUBJECT)}\n{SUBJECT}\n"
-        f"from main^0\nM 100644 inline {path}\ndata {len(version)}\n{version}\n"
+        f"commit refs/heads/v{n}\ncommitter T <t@example.com> 1770000000 +0000\ndata {len(subject)}\n{subject}\n"
+        f"from {parent}\nM 100644 inline {path}\ndata {len(version)}\n{version}\n"
         for n, version in enumerate(versions)
     )
-    repo.run("git", "fast-import", "--quiet", stdin=script).expect(0)
+    repo.run("git", "fast-import", "--quiet", "--force", stdin=script).expect(0)
     return repo.git("rev-parse", *(f"v{n}" for n in range(len(versions)))).split()
 
 
@@ -83,7 +84,8 @@ def test_any_slip_in_a_dictated_change_is_shown(tmp_path, kind, seed):
     if extension not in ("rs", "ts"):
         cases |= {text([*new[:at], "  " + line, *new[at + 1 :]]): None for at, line in enumerate(new)}
     honest, *slipped = siblings(repo, path, [text(new), *cases])
-    [task] = review(repo, honest, *slipped)["tasks"]
+    found = review(repo, honest, *slipped)
+    [task] = found["tasks"]
     shown = {}
     for line in task["to_read"]:
         shown.setdefault(line["commit"], []).append(line["text"])
@@ -94,3 +96,13 @@ def test_any_slip_in_a_dictated_change_is_shown(tmp_path, kind, seed):
         if commit not in shown or (line and line not in shown[commit])
     ]
     assert not hidden, f"{len(hidden)} slips are hidden: {old} became {hidden[0]}, and the plan gives {new}"
+    check_net_changes(found["files"], cases, honest=1)
+    later = siblings(repo, path, list(cases), honest, "Tidy up")
+    check_net_changes(review(repo, "^main", *later)["files"], cases, honest=0)
+
+
+def check_net_changes(files, cases, honest):
+    """Each line of commits has a net change of its own. All but the honest ones have lines to read."""
+    assert Counter(bool(file["to_read"]) for file in files) == Counter({True: len(cases), False: honest})
+    shown = Counter(text for file in files for text in {line["text"] for line in file["to_read"]})
+    assert not Counter(filter(None, cases.values())) - shown

@@ -44,6 +44,13 @@ def test_a_before_block_that_is_not_there_once(make):
     repo.write({"src/lib.rs": AFTER + BEFORE}).staged().expect(1, "E1 cannot be made", "occurs 2 times")
 
 
+@pytest.mark.parametrize(("old", "is_made"), [("rate = 20", False), ("tax_rate = 2", False), ("f(rate = 2)", True)])
+def test_a_before_block_may_be_part_of_a_line_but_not_of_a_word(make, old, is_made):
+    plan = f"Commit subject: {SUBJECT}\n\nFiles: `a.py`\n\nIn `a.py`:\n```\nrate = 2\n```\nAfter:\n```\nrate = 3\n```\n"
+    repo = make(plan, files={"a.py": old + "\n", LOG: None})
+    assert (repo.write({"a.py": old.replace("2", "3") + "\n"}).staged().findings == []) == is_made
+
+
 def test_a_before_block_is_found_in_a_reformatted_parent(make):
     repo = make(EDITS, files={"src/lib.rs": BEFORE.replace("add(items)", "add( items )"), LOG: None})
     assert repo.write({"src/lib.rs": AFTER}).staged().findings == []

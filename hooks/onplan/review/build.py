@@ -197,10 +197,13 @@ class _Gatherer:
             claims = review.completion.claims
             undone = undone_at(tip, work, claims)
             review.proven = [claim for claim in claims if claim.holds and claim.about not in undone]
-            # The task is shown with its reverted commits too, so "these commits" covers them.
-            reverted = [self._judged[own.commit] for own in review.work if own.commit not in work.oids]
-            if reverted and not all(claim.holds for claim in scope_claim(work.in_commits(reverted))):
-                review.proven = [claim for claim in review.proven if claim.about != "scope"]
+            if reverted := [self._judged[own.commit] for own in review.work if own.commit not in work.oids]:
+                # The task is shown with those too, so what is said of "these commits" must cover them.
+                of_all = scope_claim(work.in_commits([*reverted, *work.own]))
+                wider = [
+                    claim for claim in of_all if claim.holds and any(one.about == "scope" for one in review.proven)
+                ]
+                review.proven = [*wider, *(claim for claim in review.proven if claim.about != "scope")]
             noted = {note.path for note in review.notes if note.kind == "undone"}
             review.later_notes += undone_claims(undone, self._origins, noted)
             review.later_notes += MustHaves(work, tip).unmet()

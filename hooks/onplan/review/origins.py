@@ -5,7 +5,8 @@ write has no origin.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from onplan.change import Entry, Hunk, Tree
@@ -32,10 +33,14 @@ class Loss(NamedTuple):
     dropped_by: Work
 
 
+_Removals = Mapping[tuple[str, int], Origin]  # by a blob from before the range, and the index of its line
+
+
 class _Version(NamedTuple):
     lines: list[Origin | None]
     losses: tuple[Loss, ...] = ()
     is_remark_planned: bool | None = None  # None while no commit has had a remark to plan
+    removals: _Removals = MappingProxyType({})  # those of the first change on the way to this version
 
 
 class _History:
@@ -43,7 +48,6 @@ class _History:
 
     def __init__(self) -> None:
         self.work: dict[Work, None] = {}
-        self.removed_at: dict[tuple[str, int], Origin] = {}  # by the blob from before the range, and the line's index
         self.removed_texts: dict[str, list[Origin]] = {}
 
 
@@ -70,8 +74,8 @@ class Origins:
 
     def follow(self, diff: FileDiff, work: Work) -> None:
         """Take one commit's change to a file. Its lines must have their final states."""
-        self._note_removals(diff, work)
-        self._versions[_key(diff.path, diff.file.new)] = self._advanced(diff, work, is_by_hand=not work.is_replayed)
+        version = self._advanced(diff, work, is_by_hand=not work.is_replayed)
+        self._versions[_key(diff.path, diff.file.new)] = version._replace(removals=self._note_removals(diff, work))
 
     def follow_merge(self, diffs: Sequence[FileDiff], work: Work, is_by_hand: bool) -> None:
         """Take a file that a merge has from no one parent, as its change from each parent that has the file."""
@@ -81,7 +85,8 @@ class Origins:
             inherited = [origin for origin in origins if origin and origin.work is not work]
             lines.append(max(inherited, key=lambda origin: origin.state == "to read", default=None))
         losses = {loss.texts: loss for side in sides for loss in side.losses}
-        self._versions[_key(diffs[0].path, diffs[0].file.new)] = _Version(lines, tuple(losses.values()))
+        removals = dict(sorted((pair for side in sides for pair in side.removals.items()), key=_is_to_read))
+        self._versions[_key(diffs[0].path, diffs[0].file.new)] = _Version(lines, tuple(losses.values()), None, removals)
 
     def work_on(self, path: str) -> list[Work]:
         """Return all the work that changed a file, the latest last."""
@@ -97,7 +102,8 @@ class Origins:
         """Give the lines of a net change their states. Return the work behind the added lines and the removed ones."""
         version = self._version(diff.path, diff.file.new, len(diff.new))
         diff.is_remark_planned = bool(version.is_remark_planned)
-        added, removed = _origins_of_added(diff, version.lines), self._origins_of_removed(diff)
+        added = _origins_of_added(diff, version.lines, self._histories.get(diff.path, _History()))
+        removed = self._origins_of_removed(diff, version.removals)
         for states, origins in ((diff.added, added), (diff.removed, removed)):
             states.update((at, origin.state) for at, origin in origins.items() if origin.state != "neither")
         diff.given.update(at for at, origin in added.items() if origin.role == "given")
@@ -135,29 +141,29 @@ class Origins:
                 seams.append(hunk.new_start)
         lines += before.lines[kept_from:]
         for at in seams:
-            _give_back_around(at - 1, at, lines, diff.new)
+            _give_back_around(at - 1, at, lines, diff.new, range(len(lines)))
         is_planned = diff.is_remark_planned and before.is_remark_planned is not False
         has_remark = diff.is_remark_planned or diff.remark
-        return _Version(lines, tuple(losses), is_planned if has_remark else before.is_remark_planned)
+        return _Version(lines, tuple(losses), is_planned if has_remark else before.is_remark_planned, before.removals)
 
-    def _note_removals(self, diff: FileDiff, work: Work) -> None:
-        """Remember who removed each line from before the range."""
+    def _note_removals(self, diff: FileDiff, work: Work) -> _Removals:
+        """Remember who removed each line from before the range. Return the removals for the new version."""
         history, old = self._histories[diff.path], diff.file.baseline
-        is_first = not self.knows(diff.old_path, old)
         before = self._version(diff.old_path, old, len(diff.old))
         origins = {state: Origin(work, state) for state in set(diff.removed.values())}
         for at, state in diff.removed.items():
             if not before.lines[at]:
                 history.removed_texts.setdefault(diff.old[at], []).append(origins[state])
-            if old and is_first:
-                history.removed_at[old.oid, at] = origins[state]
+        if not old or self.knows(diff.old_path, old):
+            return before.removals
+        return {(old.oid, at): origins[state] for at, state in diff.removed.items()}
 
-    def _origins_of_removed(self, diff: FileDiff) -> dict[int, Origin]:
+    def _origins_of_removed(self, diff: FileDiff, removals: _Removals) -> dict[int, Origin]:
         """A line whose very removal is not known is dictated only if every removal of such a line was."""
         history, old = self._histories.get(diff.path), diff.file.baseline
         if not history or not old:
             return {}
-        found = {at: history.removed_at[old.oid, at] for at in diff.removed if (old.oid, at) in history.removed_at}
+        found = {at: removals[old.oid, at] for at in diff.removed if (old.oid, at) in removals}
         by_text = {}
         for text, count in Counter(diff.old[at] for at in diff.removed).items():
             if origins := history.removed_texts.get(text):
@@ -169,6 +175,10 @@ class Origins:
 
 def _key(path: str, entry: Entry | None) -> tuple[str, str | None]:
     return path, entry.oid if entry else None
+
+
+def _is_to_read(removal: tuple[object, Origin]) -> bool:
+    return removal[1].state == "to read"
 
 
 def _dropped_from_the_plan(hunk: Hunk, diff: FileDiff, origins: list[Origin | None]) -> dict[int, Origin]:
@@ -195,19 +205,22 @@ def _losses(dropped: dict[int, Origin], old: list[str], at: int, work: Work) -> 
     return (Loss(tuple(texts), at, earlier, work) for earlier, texts in by_work.items())
 
 
-def _give_back_around(above: int, below: int, origins: list[Origin | None], texts: list[str]) -> None:
-    """Have the nearest line that is not blank read, from `above` upwards and from `below` downwards."""
+def _give_back_around(
+    above: int, below: int, origins: list[Origin | None], texts: list[str], among: Container[int]
+) -> None:
+    """Have the nearest of these lines that the range wrote read, from `above` upwards and from `below` downwards."""
     for indexes in (range(above, max(above - _NEAR, -1), -1), range(below, min(below + _NEAR, len(texts)))):
-        at = next((at for at in indexes if not is_blank(texts[at])), None)
+        at = next((at for at in indexes if at in among and origins[at] and not is_blank(texts[at])), None)
         if at is not None and (origin := origins[at]) and origin.state == "dictated":
             origins[at] = origin._replace(state="to read")
 
 
-def _origins_of_added(diff: FileDiff, of_file: list[Origin | None]) -> dict[int, Origin]:
+def _origins_of_added(diff: FileDiff, of_file: list[Origin | None], history: _History) -> dict[int, Origin]:
     """Return the origin of each line that the net change adds, as far as it is known.
 
     Among equal lines, the net change may take another one for the added one than the commits did. Any other line that a
-    commit wrote and the net change does not show was moved, so the dictated lines that it may have passed are read.
+    commit wrote and the net change does not show stands for a removed one. Unless the plan gave both, that was a move
+    of someone's own, so the dictated lines that it may have passed are read.
     """
     origins = of_file.copy()
     unshown: dict[str, list[int]] = {}
@@ -217,8 +230,9 @@ def _origins_of_added(diff: FileDiff, of_file: list[Origin | None]) -> dict[int,
     for at in diff.added if unshown else ():
         if not origins[at] and (equal := unshown.get(diff.new[at])):
             origins[at] = origins[equal.pop()]
-    for indexes in unshown.values():
+    for text, indexes in unshown.items():
+        was_removed_unasked = any(origin.state == "to read" for origin in history.removed_texts.get(text, ()))
         for at in indexes:
-            if (origin := of_file[at]) and origin.state == "to read":
-                _give_back_around(at - 1, at + 1, origins, diff.new)
+            if (origin := of_file[at]) and (origin.state == "to read" or was_removed_unasked):
+                _give_back_around(at - 1, at + 1, origins, diff.new, diff.added)
     return {at: origin for at in diff.added if (origin := origins[at])}

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 
 from onplan.base import limits
 from onplan.base.encoding import decode
+from onplan.base.text import regex
 from onplan.change import Entry
 from onplan.plan.contract import Edit
 from onplan.plan.model import Task
 from onplan.rules.case import Case, Rule
 from onplan.verdict import Finding
+
+_WITHIN_A_WORD = regex(r"(?a)\w\w")  # Chinese or Japanese text has no spaces between its words
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -103,7 +106,7 @@ def _places(text: str, block: str) -> list[tuple[int, int]]:
         starts: list[int] = []
         at = haystack.find(needle)
         while at >= 0 and len(starts) < 100:
-            starts.append(at)
+            starts += [at] if skip or not _cuts_a_word(text, at, at + len(needle)) else []
             at = haystack.find(needle, at + 1)
         if starts:
             return [(start, start + len(needle) - skip) for start in starts]
@@ -111,7 +114,13 @@ def _places(text: str, block: str) -> list[tuple[int, int]]:
     offsets = [n for n, char in enumerate(text) if not char.isspace()]
     dense, needle = "".join(text.split()), "".join(block.split())
     at = dense.find(needle)
-    return [(offsets[at], offsets[at + len(needle) - 1] + 1)] * min(dense.count(needle), 100) if at >= 0 else []
+    place = (offsets[at], offsets[at + len(needle) - 1] + 1) if at >= 0 else None
+    return [place] * min(dense.count(needle), 100) if place and not _cuts_a_word(text, *place) else []
+
+
+def _cuts_a_word(text: str, start: int, end: int) -> bool:
+    """Return True if the span starts or ends within a name or a number, as `x = 2` does in `x = 20`."""
+    return any(at and _WITHIN_A_WORD.match(text, at - 1) for at in (start, end))
 
 
 RULE = Rule(check, ("task",), needs_a_list=True)
