@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
+from onplan.base import limits
+from onplan.base.paths import folders_above
 from onplan.base.text import canonical
 from onplan.message import Message
 
@@ -304,3 +306,14 @@ def _blob_id(entry: Entry | None) -> str | None:
 def _names_in(paths: Iterable[str]) -> set[str]:
     joined = "/".join(paths)
     return {*joined.split("/"), *canonical(joined).split("/")}
+
+
+def settings_above(paths: Sequence[str], name: str, entry_at: EntryAt, blobs: Blobs) -> dict[str, bytes]:
+    """Return each file of this name, such as `.gitignore`, in a folder above one of the paths, by its own path."""
+    files = {}
+    for folder in folders_above(paths) if paths else ():
+        path = f"{folder}/{name}".removeprefix("/")
+        entry = entry_at(path)
+        if entry and entry.is_file:
+            files[path] = blobs.read(entry.oid, limits.CONFIG_BYTES)
+    return files

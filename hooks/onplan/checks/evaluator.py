@@ -69,7 +69,7 @@ class Evaluator:
     def if_idle(self, check: Check, touched: Collection[str] = ()) -> list[Failure]:
         """Return a failure if a check of a finished task is about no file at all, as with a misspelt path.
 
-        It is about a file that the task lists by name, has `touched` or has deleted. A glob may be meant to match none.
+        A file that the task lists by name, has `touched` or has deleted counts. For a glob, the failure is not sure.
         """
         selected = self.selection(check)
         if check.rule != "checks" or any(selected.paths()) or any(map(selected.__contains__, touched)):
@@ -78,7 +78,7 @@ class Evaluator:
         at_start = Selection(check, self._scope, self._start, self._is_plan_or_log)
         if self._scope.entry_for(place) or any(at_start.paths()):
             return []
-        message = f"{selected} matches no file, before the task or after it, so its check holds of nothing"
+        message = f"{selected} matches no file, before the task or after it, so its check proves nothing"
         return [Failure(message, selected.file, is_sure=not is_glob(place))]
 
     def length(self, check: Check, path: str) -> int:

@@ -112,10 +112,10 @@ def _wrong_end(work: TaskWork, listed: Listed, file: FileChange) -> str | None:
         if not file.new:
             return "missing"
         is_in_place = any(diff_stat.is_in_place(listed, file.new, given) for given in (work.plans.given, work.before))
-        is_not_new = listed.action == "create" and file.old
-        return (
-            None if is_in_place else f"{'there from before, and ' if is_not_new else ''}unchanged by the task's commits"
-        )
+        if is_in_place:
+            return None
+        unchanged = "unchanged by the task's commits"
+        return f"there from before, and {unchanged}" if listed.action == "create" and file.old else unchanged
     if diff_stat.ends_as_planned(listed, file):
         return None
     if listed.action == "delete":

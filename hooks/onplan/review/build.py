@@ -2,7 +2,7 @@
 
 It also gathers what else happens to a task in the range: stops, amendments of its plan, and reverts of its work."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
 from onplan.base import limits
@@ -11,10 +11,10 @@ from onplan.base.text import counted
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import row_key
 from onplan.config import Config
-from onplan.daily.claims import scope_claim
+from onplan.daily.claims import About, Claim, scope_claim
 from onplan.daily.evidence import Evidence, as_evidence
 from onplan.daily.other_states import undone_at
-from onplan.daily.task_work import JudgedCommit
+from onplan.daily.task_work import JudgedCommit, TaskWork
 from onplan.git.changes import net_changes
 from onplan.git.repository import Repository
 from onplan.history.records import current_tasks, is_same_task, tie_to
@@ -194,16 +194,8 @@ class _Gatherer:
                 message = f"{revert[:10]} reverts its commit {own.commit[:10]}"
                 review.later_notes.append(Note("undone", task.plan, task.line, message))
         if work and review.work:
-            claims = review.completion.claims
-            undone = undone_at(tip, work, claims)
-            review.proven = [claim for claim in claims if claim.holds and claim.about not in undone]
-            if reverted := [self._judged[own.commit] for own in review.work if own.commit not in work.oids]:
-                # The task is shown with those too, so what is said of "these commits" must cover them.
-                of_all = scope_claim(work.in_commits([*reverted, *work.own]))
-                wider = [
-                    claim for claim in of_all if claim.holds and any(one.about == "scope" for one in review.proven)
-                ]
-                review.proven = [*wider, *(claim for claim in review.proven if claim.about != "scope")]
+            undone = undone_at(tip, work, review.completion.claims)
+            review.proven = self._proven(review, work, undone)
             noted = {note.path for note in review.notes if note.kind == "undone"}
             review.later_notes += undone_claims(undone, self._origins, noted)
             review.later_notes += MustHaves(work, tip).unmet()
@@ -213,6 +205,17 @@ class _Gatherer:
             for unheld in review.unheld:
                 review.later_notes += planned.missing(unheld)
         review.unheld = [unheld._replace(parts=truths_of(task, unheld.item)) for unheld in review.unheld]
+
+    def _proven(self, review: TaskReview, work: TaskWork, undone: Container[About]) -> list[Claim]:
+        """Return the claims that hold, and that later work has not undone."""
+        proven = [claim for claim in review.completion.claims if claim.holds and claim.about not in undone]
+        others = [claim for claim in proven if claim.about != "scope"]
+        reverted = [self._judged[own.commit] for own in review.work if own.commit not in work.oids]
+        if not reverted or others == proven:
+            return proven
+        # The task is shown with its reverted commits too, so what is said of "these commits" must cover them.
+        of_all_commits = scope_claim(work.in_commits([*reverted, *work.own]))
+        return [claim for claim in of_all_commits if claim.holds] + others
 
 
 def _latest_version(task: Task, catalog: Catalog) -> Task:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from onplan.base.paths import PathsByEnd, name_of
 from onplan.base.text import regex
-from onplan.plan.accounting import Account, Passage
+from onplan.plan.accounting import Account
 from onplan.plan.file_list.words import without_paths
 from onplan.plan.items import FencedBlock
 from onplan.plan.model import Task
+from onplan.plan.passages import Passage
 from onplan.review.code_lines import CodeLine, code_lines
 from onplan.syntax.fences import SHELL_LANGUAGES
 

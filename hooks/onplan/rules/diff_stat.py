@@ -7,10 +7,8 @@ the table of planned against actual changes that a report shows beside such a fi
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from onplan.base import limits
-from onplan.base.paths import folders_above
 from onplan.base.text import counted
-from onplan.change import Change, Entry, EntryAt, FileChange, Tree
+from onplan.change import Change, Entry, EntryAt, FileChange, Tree, settings_above
 from onplan.checks.evaluator import planned_length
 from onplan.config import Config
 from onplan.plan.contract import Check, Listed, Number, Quantity
@@ -94,12 +92,11 @@ def wrong_figures(case: Case, scope: Scope) -> Iterator[Finding]:
 
 def ignored_among(paths: list[str], scope: Scope, entry_after: EntryAt) -> set[str]:
     """Return the paths that git ignores. A task's own change to a `.gitignore` counts only if its plan lists that."""
-    files = {}
-    for folder in folders_above(paths) if paths else ():
-        path = f"{folder}/.gitignore".removeprefix("/")
-        entry = entry_after(path) if scope.entry_for(path) else scope.tree.entry(path)
-        if entry and entry.is_file:
-            files[path] = scope.tree.blobs.read(entry.oid, limits.CONFIG_BYTES)
+
+    def entry_at(path: str) -> Entry | None:
+        return entry_after(path) if scope.entry_for(path) else scope.tree.entry(path)
+
+    files = settings_above(paths, ".gitignore", entry_at, scope.tree.blobs)
     return scope.tree.blobs.ignored(paths, files) if files else set()
 
 

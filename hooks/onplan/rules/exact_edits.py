@@ -106,7 +106,8 @@ def _places(text: str, block: str) -> list[tuple[int, int]]:
         starts: list[int] = []
         at = haystack.find(needle)
         while at >= 0 and len(starts) < 100:
-            starts += [at] if skip or not _cuts_a_word(text, at, at + len(needle)) else []
+            if skip or not _cuts_a_word(text, at, at + len(needle)):
+                starts.append(at)
             at = haystack.find(needle, at + 1)
         if starts:
             return [(start, start + len(needle) - skip) for start in starts]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from onplan.base import limits
 from onplan.base.paths import Patterns, is_single_path
-from onplan.change import Blobs, Entry
+from onplan.change import Blobs, Entry, settings_above
 from onplan.plan.contract import Listed
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule, copy_command
@@ -88,13 +88,7 @@ def _is_pointer_to(pointer: Entry, content: Entry, blobs: Blobs) -> bool:
 
 def _attributes(path: str, entry_at: Callable[[str], Entry | None], blobs: Blobs) -> dict[str, str]:
     """Return a path's attributes, by the `.gitattributes` files that `entry_at` finds above it."""
-    folders = path.split("/")[:-1]
-    files = {}
-    for depth in range(len(folders) + 1):
-        name = "/".join([*folders[:depth], ".gitattributes"])
-        entry = entry_at(name)
-        if entry and entry.is_file:
-            files[name] = blobs.read(entry.oid, limits.CONFIG_BYTES)
+    files = settings_above([path], ".gitattributes", entry_at, blobs)
     return blobs.attributes(path, files) if files else {}
 
 

@@ -70,9 +70,11 @@ def _check(repository: Repository, job: Job, span: Range, args: argparse.Namespa
 def _failing_later_checks(repository: Repository, check: RangeCheck, verdicts: list[Verdict]) -> list[Finding]:
     """Return what the work fails of the checks that the target has added to its plans since the branch left it."""
     outside = check.outside() if all(verdict.is_complete for verdict in verdicts) else None
-    changed = outside.target.catalog.plans.items() - outside.base.catalog.plans.items() if outside else set()
+    if not outside:
+        return []
+    changed = outside.target.catalog.plans.items() - outside.base.catalog.plans.items()
     plans = {path for path, _ in changed} & {key.plan for verdict in verdicts for key in verdict.tasks}
-    if not outside or not plans:
+    if not plans:
         return []
     from onplan.daily.evidence import Evidence  # most jobs have no such plan
 

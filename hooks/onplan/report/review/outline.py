@@ -120,19 +120,12 @@ def _to_look_at(review: Review) -> Iterator[Topic]:
     refused = {oid for oid, _ in errors}
     for task in review.tasks:
         yield Topic(f"Task {task.task.id} is not done", "look", list(_left_of(task, refused)))
-    problems: dict[str, list[str]] = {}
-    for task in review.tasks:
-        if (problem := task.completion.gate_problem) and not any(left.rule == "gate" for left in task.completion.left):
-            problems.setdefault(problem, []).append(task.task.id)
-    entries = [Bullet(problem, f"for {', '.join(ids)}") for problem, ids in problems.items()]
-    if review.beside_gate:
-        entries.append(Bullet(f"it passed beside untracked files, which it may need: {first_few(review.beside_gate)}"))
-    yield Topic("The gate (`onplan gate` runs it)", "bad" if problems else "look", entries)
+    yield _of_the_gate(review)
     notes = sorted((note for note in review.notes if note.kind != "missing"), key=lambda n: _NOTE_ORDER.index(n.kind))
     yield Topic("Notes", "look", list(map(_note, notes)))
     missing = [_note(note) for note in review.notes if note.kind == "missing"]
     yield Topic("Planned code that is missing", "look", missing + list(_other_interfaces(review)))
-    yield Topic("Beyond the plans as they were", "look", list(_beyond_the_plans(review)))
+    yield Topic("Amended plans and unplanned work", "look", list(_amended_or_unplanned(review)))
     left = {_key_of(finding) for task in review.tasks for finding in task.completion.unfinished}
     warnings = [(oid, found) for oid, found in findings if found.severity == "warning" and _key_of(found) not in left]
     yield Topic("Warnings", "look", list(_one_for_each_file(warnings)))
@@ -141,6 +134,19 @@ def _to_look_at(review: Review) -> Iterator[Topic]:
         chief, others = _outcomes(task)
         more = f" ({len(chief)} of {len(chief) + len(others)}; the rest are with its task)" if others else ""
         yield Topic(f"Left to a person by {task.task.plan}{more}", "look", chief)
+
+
+def _of_the_gate(review: Review) -> Topic:
+    """Return what is wrong with the gate's last run, less what is listed as left of a task."""
+    problems: dict[str, list[str]] = {}  # each with the ids of its tasks
+    for task in review.tasks:
+        is_listed = any(left.rule == "gate" for left in task.completion.left)
+        if task.completion.gate_problem and not is_listed:
+            problems.setdefault(task.completion.gate_problem, []).append(task.task.id)
+    entries = [Bullet(problem, f"for {', '.join(ids)}") for problem, ids in problems.items()]
+    if review.beside_gate:
+        entries.append(Bullet(f"it passed beside untracked files, which it may need: {first_few(review.beside_gate)}"))
+    return Topic("The gate (`onplan gate` runs it)", "bad" if problems else "look", entries)
 
 
 def _left_of(task: TaskReview, refused: set[str]) -> Iterator[Bullet]:
@@ -172,8 +178,8 @@ def _key_of(finding: Finding) -> object:
     return finding.rule, finding.path or finding.message, finding.plan, finding.plan_line
 
 
-def _beyond_the_plans(review: Review) -> Iterator[Bullet]:
-    """Yield what no approved plan stands behind, and no error speaks of. The tasks and commits have the details."""
+def _amended_or_unplanned(review: Review) -> Iterator[Bullet]:
+    """Yield each amended plan, and one entry for the unplanned commits that have no error."""
     for task in review.tasks:
         if task.amendments:
             commits = first_few([event.commit[:10] for event in task.amendments])

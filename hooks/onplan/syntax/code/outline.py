@@ -82,7 +82,9 @@ def steps_before_guard(file: Parsed, line: str, at: int) -> int | None:
         condition = statement.child_by_field_name("condition") if statement.type == "if_statement" else None
         if statement.end_point.row >= at:
             return steps if condition and not _ALWAYS.fullmatch(text_of(condition)) else None
-        steps += not (condition and skip_words and skip_words.search(text_of(statement)))
+        is_another_guard = condition and skip_words and skip_words.search(text_of(statement))
+        if not is_another_guard:
+            steps += 1
     return None
 
 
