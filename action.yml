@@ -16,6 +16,9 @@ inputs:
   comment:
     description: If true, post the review on the pull request, and update it on later pushes. The job must be allowed to.
     default: "false"
+  prove:
+    description: If true, also run the branch's tests with `prove.run`, to see that they pass and test the change.
+    default: "false"
   token:
     description: The token that posts the comment.
     default: ${{ github.token }}
@@ -39,6 +42,7 @@ runs:
         FORMAT: ${{ inputs.format }}
         OUTPUT: ${{ inputs.output }}
         COMMENT_TOKEN: ${{ inputs.comment == 'true' && inputs.token || '' }}
+        PROVE: ${{ inputs.prove == 'true' && 'yes' || '' }}
         FORK_REQUEST: ${{ github.event_name == 'pull_request_target' && github.event.number || '' }}
       run: |
         # Only onplan gets the token, and nothing that pip builds.
@@ -65,5 +69,5 @@ runs:
         # That event checks out the base. The head is fetched to be read, and nothing in it is run.
         [ -z "$FORK_REQUEST" ] || git fetch --quiet --no-tags origin "refs/pull/$FORK_REQUEST/head"
         [ -z "$token" ] || export GITHUB_TOKEN="$token"
-        "$python" -I -m onplan ci ${token:+--comment} ${BASE:+"--base=$BASE"} ${PLANS_FROM:+"--plans-from=$PLANS_FROM"} \
-          ${OUTPUT:+"--format=$FORMAT" "--output=$OUTPUT"}
+        "$python" -I -m onplan ci ${token:+--comment} ${PROVE:+--prove} ${BASE:+"--base=$BASE"} \
+          ${PLANS_FROM:+"--plans-from=$PLANS_FROM"} ${OUTPUT:+"--format=$FORMAT" "--output=$OUTPUT"}

@@ -36,6 +36,7 @@ SECTIONS = {  # the keys inside each section
     "exempt": ("paths", "subject", "author"),
     "strays": ("companions", "offer_waiver"),
     "gate": ("run", "pattern", "offset", "required"),
+    "prove": ("run", "setup", "max_runs", "timeout"),
     "agent": ("start_approved_plans",),
 }
 
@@ -92,6 +93,10 @@ class Config:
         self.gate_pattern: re.Pattern[str] | None = None
         self.gate_offset = 0
         self.requires_gate = False
+        self.prove_command: str | None = None
+        self.prove_setup: str | None = None
+        self.prove_max_runs = 100
+        self.prove_timeout = 900  # seconds
         self.plans_from = Patterns([])
         self.topic_branches = Patterns([])
         self.ignore_branches = Patterns([])
@@ -306,6 +311,17 @@ class _Reader:
         if "offset" in fields:
             self.config.gate_offset = fields["offset"].number("gate.offset", None)
 
+    def prove(self, node: Node) -> None:
+        fields = node.fields("prove", SECTIONS["prove"])
+        if "run" in fields:
+            self.config.prove_command = fields["run"].text("prove.run")
+        if "setup" in fields:
+            self.config.prove_setup = fields["setup"].text("prove.setup")
+        if "max_runs" in fields:
+            self.config.prove_max_runs = fields["max_runs"].number("prove.max_runs", 1)
+        if "timeout" in fields:
+            self.config.prove_timeout = fields["timeout"].number("prove.timeout", 1)
+
     def agent(self, node: Node) -> None:
         fields = node.fields("agent", SECTIONS["agent"])
         if "start_approved_plans" in fields:
@@ -388,6 +404,7 @@ KEYS: dict[str, Callable[[_Reader, Node], None]] = {
     "waivable": _Reader.waivable,
     "strays": _Reader.strays,
     "gate": _Reader.gate,
+    "prove": _Reader.prove,
     "plans_from": _Reader.plans_from,
     "topic_branches": _Reader.topic_branches,
     "ignore_branches": _Reader.ignore_branches,

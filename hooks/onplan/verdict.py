@@ -121,6 +121,7 @@ class Report:
         self.verdicts = verdicts
         self.notes = notes or []
         self.last_words: str | None = None  # for people, below the outcome
+        self.proof: dict[str, object] | None = None  # of `ci --prove`, as JSON
 
     @property
     def ok(self) -> bool:

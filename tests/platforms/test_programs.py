@@ -11,7 +11,7 @@ import time
 import psutil
 import pytest
 
-from onplan.daily.gate import end_gate, start_gate
+from onplan.daily.team_commands import end_command, start_command
 from onplan.git import process
 from onplan.git.process import Git, GitError
 from onplan.git.repository import Repository, path_batches
@@ -115,9 +115,9 @@ def test_a_signal_ends_the_gates_children(make):
 
 
 def test_ending_the_gate_ends_its_children_on_every_system(tmp_path):
-    with start_gate(STARTS_ONE_THAT_WAITS, str(tmp_path)) as gate:
+    with start_command(STARTS_ONE_THAT_WAITS, str(tmp_path)) as gate:
         child = int(gate.stdout.readline())
-        end_gate(gate)
+        end_command(gate)
     assert_it_ends(child)
 
 

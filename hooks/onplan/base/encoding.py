@@ -113,6 +113,11 @@ def insert_text(data: bytes, line: int, text: str, column: int = 0, replacing: i
     return (whole[:at] + text + whole[end:]).encode(encoding, errors)
 
 
+def with_text(data: bytes, text: str) -> bytes:
+    """Return the file with another text, in its own encoding and line ends."""
+    return insert_text(data, 0, text, replacing=len(data))
+
+
 def _is_windows_1252(data: bytes) -> bool:
     """Return True if there are bytes beyond ASCII, and none of them is UTF-8."""
     return not data.isascii() and data.decode(errors="ignore").isascii()

@@ -4,7 +4,7 @@ import argparse
 import pickle
 import subprocess
 import sys
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from onplan.base.errors import OnplanError
 from onplan.cli.console import progress
@@ -14,6 +14,9 @@ from onplan.git.repository import Repository
 from onplan.jobs.ranges import Job, job_range
 from onplan.verdict import Report
 
+if TYPE_CHECKING:
+    from onplan.review.model import Proof
+
 
 class Request(NamedTuple):
     """What to review, as the options of `ci` give it."""
@@ -22,6 +25,7 @@ class Request(NamedTuple):
     options: argparse.Namespace
     # The job's verdict also covers the request's merge, and any rules that `--only` leaves out do not block it.
     report: Report
+    proof: "Proof | None"
     summary_bytes: int
 
 
@@ -61,6 +65,6 @@ def answer() -> None:
             )
     except OnplanError as error:
         sys.exit(str(error))
-    review = review._replace(report=request.report)
+    review = review._replace(report=request.report, proof=request.proof)
     summary, comment = markdown.render(review, request.summary_bytes), markdown.render(review)
-    pickle.dump((github.notices(review.notes), summary, comment), sys.stdout.buffer)
+    pickle.dump((github.notices(review), summary, comment), sys.stdout.buffer)

@@ -77,7 +77,8 @@ HELP = {
     ),
     "lint": Help(
         "Find the faults of plans before anyone works from them: a missing file list, a file to modify that does "
-        "not exist, a check that no commit could pass. Plans are read from disk. It exits 1 on an error.",
+        "not exist, a check that no commit could pass. Plans are read from disk. It exits 1 on an error. "
+        "With `--run` it runs the plans' code in a scratch clone, so use that only on plans that you trust.",
         _WRITES_A_REPORT.format("--output"),
         {"onplan lint": "every plan", "onplan lint --strict docs/plans/tax.md": "one plan, before you commit it"},
     ),
@@ -149,6 +150,13 @@ HELP = {
         "once, less the lines that the plan dictated. It exits 0 whatever it finds.",
         _WRITES_A_REPORT.format("--html"),
         {"onplan review": "this branch", "onplan review main..tax --html review.html": "another one, also as a page"},
+    ),
+    "prove": Help(
+        "Find out whether the tests test the change of some commits. It runs the config's `prove.run` on the new and "
+        "the old code, and then with each piece of the change undone. It exits 1 if a test fails, and 2 if it could "
+        "not tell. Its other notes are advice.",
+        "It runs the commits' code, with your rights, in a scratch clone that it then removes.",
+        {"onplan prove": "this branch", "onplan review --prove": "the same, with each note beside its lines"},
     ),
     "audit": Help(
         "Check past commits by every rule, and report by rule, by plan and by file. Use it to see what a config "

@@ -42,6 +42,7 @@ GROUPS = {
         "check": "check staged work, existing commits or a patch",
         "ci": "check the commits of this CI job",
         "review": "show which changed lines are left for a reviewer to read",
+        "prove": "run the tests to see whether they test the change",
         "audit": "report how well history kept to its plans",
         "packet": "pack a change for review without a branch, or verify it",
     },

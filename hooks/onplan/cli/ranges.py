@@ -1,17 +1,37 @@
-"""What `check` and `ci` share for a range: judging it with progress shown, and pointing a reviewer at what is left."""
+"""What the commands share for a range: naming it, judging it with progress shown, and pointing at what is left."""
 
 import argparse
 
+from onplan.base.errors import OnplanError
 from onplan.base.shell_words import quoted
 from onplan.base.text import counted
 from onplan.cli.console import progress
 from onplan.cli.options import is_read_by_people, options_from, overrides_from
 from onplan.git.repository import Repository
-from onplan.jobs.ranges import named_range
+from onplan.jobs.ranges import Range, named_range
 from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
 from onplan.lint.unheld import UnheldCount
 from onplan.verdict import Report, Verdict
+
+
+def add_range_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "revisions", nargs="*", metavar="RANGE", help="A..B, or a commit (default: what the default branch lacks)"
+    )
+
+
+def range_to_review(repository: Repository, args: argparse.Namespace) -> Range:
+    """Return the named range, else HEAD's commits that the default branch lacks, as the team has that branch."""
+    if args.revisions:
+        return named_range(repository, args.revisions, args.branch)
+    default = repository.default_branch()
+    tips = repository.branch_tips(default) if default else []
+    if not default or not tips or not repository.head:
+        example = f"onplan {args.command} BASE..HEAD"
+        raise OnplanError(f"no default branch was found to compare with: name a range, such as `{example}`")
+    span = named_range(repository, [f"{tips[0]}..HEAD"], args.branch)
+    return span._replace(targets=[span.targets[0]._replace(name=default)])
 
 
 def check_named(repository: Repository, args: argparse.Namespace) -> Report:

@@ -73,7 +73,7 @@ class GateOutput:
         self.last_line = ""
 
     def read(self, line: str) -> None:
-        text = _ESCAPES.sub("", line).rstrip().rpartition("\r")[2]
+        text = as_on_screen(line)
         self.last_line = text.strip() or self.last_line
         prefix = _PREFIX.match(text)
         bare = text[prefix.end() :] if prefix else text
@@ -115,6 +115,11 @@ class GateOutput:
             self._summaries[self._nextest_start :] = [earlier for earlier in since if earlier.runner != "cargo"]
             self._nextest_start = None
         self._summaries.append(summary)
+
+
+def as_on_screen(line: str) -> str:
+    """Return what a terminal would leave of a line of output, less its colours."""
+    return _ESCAPES.sub("", line).rstrip().rpartition("\r")[2]
 
 
 def _summary_in(text: str) -> _Summary | None:

@@ -13,6 +13,7 @@ from onplan.base.paths import name_of
 from onplan.catalog.catalog import Catalog, UncommittedPlan
 from onplan.change import Change, Commits, first_of
 from onplan.commit_graph import Placement, Target
+from onplan.config import Config
 from onplan.git.changes import stored_changes
 from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
@@ -104,6 +105,10 @@ class RangeCheck:
     def commits_at_end(self) -> TaskCommits:
         """Return each task's commits, as a child of the range's last commit would see them."""
         return self._builder.task_commits(self.plans_at_end(), [self.tip])
+
+    def outside_config(self) -> Config | None:
+        """Return the config from outside the range, whose commands may be run. Ask once the commits are judged."""
+        return self._trust.outside_config(self.tip if self.commits else None)
 
     def outside(self) -> Outside | None:
         """Return the plans outside the range. Under `plans_from` only those count anyway, and this is None."""

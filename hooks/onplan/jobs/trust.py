@@ -69,6 +69,13 @@ class Trust:
         """The branch that the range lands on: its request's target if it has one, else the default branch or base."""
         return self._targets[-1] if self._targets else None
 
+    def outside_config(self, commit: str | None) -> Config | None:
+        """Return the config that the range had no say in, if there is one. Give a commit that has been asked about."""
+        fixed_config, plans_from = self._overrides
+        if fixed_config or plans_from:
+            return fixed_config or self._committed.config_at(plans_from)
+        return self._outside_config(self._bases[commit] if commit else ())
+
     def bases_of(self, commit: str) -> tuple[str, ...]:
         """Return the newest ancestors outside the range, of a commit that has been asked about."""
         return self._bases[commit]

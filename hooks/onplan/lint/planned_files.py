@@ -145,6 +145,10 @@ class PlannedFiles:
             return ""
         return decode(self._tree.blobs.read(file.entry.oid, limits.EDITED_FILE_BYTES))
 
+    def open_scopes(self) -> Iterator[Scope]:
+        """Yield the scopes of the open tasks, in the order of work."""
+        return (scope for scope in self._scopes if self._is_open(scope.task))
+
     def earlier_scopes(self, task: Task) -> Iterator[Scope]:
         """Yield the scopes of the open tasks that come before this one."""
         return (scope for scope in self._scopes[: self._place_of(task)] if self._is_open(scope.task))

@@ -49,6 +49,7 @@ class Purpose(NamedTuple):
 
     keeps_each_commits_lines: bool = False  # only JSON has them
     checks_gate: bool = True  # CI has no receipt to go by
+    is_to_be_proven: bool = False
 
 
 def review_range(
@@ -58,11 +59,14 @@ def review_range(
     started = None if overrides.plans_from else started_plan(repository)
     check = RangeCheck(repository, span, overrides, started)
     if not check.commits:
-        return Review(Report("commit", []), None, [], [], [], [])
+        config = check.outside_config() if purpose.is_to_be_proven else None
+        return Review(Report("commit", []), None, [], [], [], [], outside_config=config)
     gatherer = _Gatherer(repository, purpose)
     for judged in progress(check.judged(Options()), len(check.commits)):
         gatherer.add(judged)
     review = gatherer.review(check)
+    if purpose.is_to_be_proven:
+        review = review._replace(outside_config=check.outside_config())
     if started and any(task.task.plan == started.path for task in review.tasks):
         verdicts = list(RangeCheck(repository, span, overrides).verdicts(Options()))
         remark = f"{started.path} is not committed, so pushes and CI check its commits without it"

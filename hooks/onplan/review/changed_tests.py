@@ -39,11 +39,14 @@ class ChangedTests:
     def predecessors(self) -> dict[Test, Test]:
         return {successor.test: test for test, successor in self.successors.items()}
 
-    def at(self, diff: FileDiff, at: int) -> Test | None:
-        """Return the test at this line of the new file, if any. Rust's attributes stand above their test."""
+    def new_in(self, diff: FileDiff) -> list[Test]:
         if diff.path not in self.new:
             self.new[diff.path] = tests_of(diff, is_new=True)
-        tests = self.new[diff.path]
+        return self.new[diff.path]
+
+    def at(self, diff: FileDiff, at: int) -> Test | None:
+        """Return the test at this line of the new file, if any. Rust's attributes stand above their test."""
+        tests = self.new_in(diff)
         position = bisect_left(tests, at + 1, key=lambda test: test.lines.stop)
         if position == len(tests):
             return None
@@ -68,7 +71,7 @@ class ChangedTests:
             signs = _signs_of(test)
             shared = Counter(new for sign in signs for new in by_sign.get(sign, ())[:20])
             for new, count in shared.most_common(1):
-                if 3 * count >= len(signs) or _bare_name(new.test) == _bare_name(test):
+                if 3 * count >= len(signs) or bare_name(new.test) == bare_name(test):
                     self.successors[test] = new
 
     def _claim_by_name(self, diff: FileDiff) -> list[Test]:
@@ -115,8 +118,8 @@ def _opening_of(test: Test) -> str:
 
 def _signs_of(test: Test) -> set[str]:
     """Return what a test may be known by once it is renamed or moved."""
-    return {_bare_name(test), *filter(None, map(skeleton, test.text.split("\n")[1:]))}
+    return {bare_name(test), *filter(None, map(skeleton, test.text.split("\n")[1:]))}
 
 
-def _bare_name(test: Test) -> str:
+def bare_name(test: Test) -> str:
     return test.name if " " in test.name else test.name.rpartition(".")[2]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from onplan.config import Config
 from onplan.daily.claims import Claim
 from onplan.daily.evidence import Completion
 from onplan.daily.gate_runs import GateState
@@ -14,6 +15,7 @@ Sign = Literal["+", "-", " "]
 # "neither" is an unchanged line, or a changed one that is not counted, such as a blank one.
 LineState = Literal["to read", "dictated", "neither"]
 NoteKind = Literal["test-removed", "test-skipped", "assertion-changed", "stub", "undone", "missing", "must-have"]
+ProofKind = Literal["test-failing", "test-lost", "not-loaded", "old-test-broken", "unpinned", "passes-without-change"]
 Folded = Literal["lock file", "log", "record"]
 
 CONTEXT_LINES = 3
@@ -157,6 +159,43 @@ class TaskReview:
         return [*(note for work in self.work for note in work.notes), *self.later_notes]
 
 
+class ProofNote(NamedTuple):
+    """One thing that running the tests has shown. Its lines are those of the range's tip."""
+
+    kind: ProofKind
+    path: str | None
+    line: int | None
+    end_line: int | None
+    test: str | None
+    message: str
+    quoted: Sequence[str] = ()
+    task: str | None = None
+
+
+class Proof:
+    """What the team's tests show of a range. `prove` fills it in, run by run."""
+
+    def __init__(self) -> None:
+        self.notes: list[ProofNote] = []
+        self.runs = 0
+        self.passed = 0  # tests, at the tip
+        self.test_files: list[str] = []  # none for the whole suite
+        self.tried = 0  # pieces
+        self.unbuilt = 0  # of those, the ones without which the tests could not run
+        self.untried = 0
+        self.remarks: list[str] = []
+        self.error: str | None = None  # why it could not tell
+        self.details: list[str] = []  # lines to quote below that
+
+    @property
+    def failing(self) -> list[ProofNote]:
+        return [note for note in self.notes if note.kind == "test-failing"]
+
+    @property
+    def ok(self) -> bool:
+        return not self.error and not self.failing
+
+
 class Review(NamedTuple):
     """`report` is what `check` says of the range, and `other` has each commit that belongs to no task.
 
@@ -170,6 +209,8 @@ class Review(NamedTuple):
     changes: list[NetChange]
     remarks: list[str]
     beside_gate: Sequence[str] = ()  # the untracked files that were there when the gate passed
+    outside_config: Config | None = None  # for a proof
+    proof: Proof | None = None
 
     @property
     def files(self) -> list[NetFile]:
@@ -198,7 +239,7 @@ class Review(NamedTuple):
 
     @property
     def ready(self) -> bool:
-        return self.is_complete and not any(self.blockers)
+        return self.is_complete and not any(self.blockers) and (not self.proof or self.proof.ok)
 
 
 class Blockers(NamedTuple):

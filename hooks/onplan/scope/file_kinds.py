@@ -82,7 +82,11 @@ def tool_pattern(path: str) -> str | None:
 
 def is_test(path: str) -> bool:
     """Return True for a file that its name or its folder marks as a test, in the usual frameworks."""
-    return bool(_TEST_NAME.fullmatch(name_of(path))) or is_in_folder(path, *_TEST_FOLDERS)
+    return is_named_as_test(path) or is_in_folder(path, *_TEST_FOLDERS)
+
+
+def is_named_as_test(path: str) -> bool:
+    return bool(_TEST_NAME.fullmatch(name_of(path)))
 
 
 def is_test_code(path: str) -> bool:

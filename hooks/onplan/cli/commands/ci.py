@@ -3,12 +3,13 @@
 import argparse
 import os
 import sys
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from onplan.base import limits
 from onplan.base.errors import COULD_NOT_CHECK, OnplanError
 from onplan.base.text import printable
 from onplan.cli.ci_review import Request, review_apart
+from onplan.cli.console import progress
 from onplan.cli.options import add_judging_options, finish, is_read_by_people, options_from, overrides_from
 from onplan.cli.ranges import judge_range, range_report
 from onplan.git.repository import Repository
@@ -21,6 +22,9 @@ from onplan.report.formats import github, render
 from onplan.report.formats.markdown import escape
 from onplan.verdict import Finding, Report, Verdict
 
+if TYPE_CHECKING:
+    from onplan.review.model import Proof
+
 _SUMMARY_BYTES = limits.MIB - 4 * limits.KIB  # GitHub drops a larger summary whole
 _LEAST_FOR_REVIEW = 64 * limits.KIB
 
@@ -30,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--comment", action="store_true", help="on GitHub, post the review on the pull request, or update it there"
     )
+    parser.add_argument("--prove", action="store_true", help="also run `onplan prove`, and fail if a test fails")
     add_judging_options(parser)
 
 
@@ -40,11 +45,35 @@ def run(args: argparse.Namespace) -> int:
         job = find_job(repository, os.environ, args.base, args.branch)
         span = job_range(repository, job)
         report = _check(repository, job, span, args, options_from(args, on_screen))
+        proof = _prove(repository, span, args, report) if args.prove else None
     status = finish(report, args, on_screen)
+    is_data = args.format not in (None, "text", "github") and args.output in (None, "-")
+    log = sys.stderr if is_data else sys.stdout
+    if proof:
+        from onplan.cli.proving import print_proof
+
+        print_proof(proof, False, log)
     if on_github:
         sys.stdout.flush()
-        _bring_to_reviewers(job, args, report)
-    return status
+        _bring_to_reviewers(job, args, report, proof, log)
+    return COULD_NOT_CHECK if proof and proof.error else status
+
+
+def _prove(repository: Repository, span: Range, args: argparse.Namespace, report: Report) -> "Proof":
+    """Return the range's proof. Each failing test becomes an error of the last commit, so that every format has it."""
+    from onplan.cli.proving import proof_of  # most jobs run nothing
+    from onplan.report.proof import proof_data
+    from onplan.review.build import Purpose, review_range
+
+    purpose = Purpose(checks_gate=False, is_to_be_proven=True)
+    review = review_range(repository, span, overrides_from(args, repository), progress, purpose)
+    proof = proof_of(repository, review)
+    report.proof = proof_data(proof)
+    fix = "Mend the code, or the test. `onplan prove` runs it in a clean clone, as here."
+    for verdict in report.verdicts:
+        if review.changes and verdict.commit == review.changes[0].tip:
+            verdict.findings += (Finding(note.kind, note.message, fix, note.path, note.line) for note in proof.failing)
+    return proof
 
 
 def _check(repository: Repository, job: Job, span: Range, args: argparse.Namespace, options: Options) -> Report:
@@ -85,15 +114,13 @@ def _failing_later_checks(repository: Repository, check: RangeCheck, verdicts: l
     return graded(findings, commits.config, [])
 
 
-def _bring_to_reviewers(job: Job, args: argparse.Namespace, report: Report) -> None:
+def _bring_to_reviewers(job: Job, args: argparse.Namespace, report: Report, proof: "Proof | None", log: TextIO) -> None:
     """Put the notes on their lines, and the review in the step summary and a comment. This changes no verdict."""
     summary = _within_limit(render(report, "markdown"))
-    is_data = args.format not in (None, "text", "github") and args.output in (None, "-")
-    log = sys.stderr if is_data else sys.stdout
     try:
         if report.verdicts and report.exit_code != COULD_NOT_CHECK:
             options = argparse.Namespace(config=args.config, plans_from=args.plans_from)
-            review = review_apart(Request(job, options, report, _SUMMARY_BYTES - len(summary)))
+            review = review_apart(Request(job, options, report, proof, _SUMMARY_BYTES - len(summary)))
             log.write(review.notices)
             summary += review.summary.encode()
             if args.comment:

@@ -5,6 +5,7 @@ import os
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import natural_order
+from onplan.cli.console import status_line
 from onplan.cli.options import add_report_options, config_option, finish
 from onplan.config import is_markdown
 from onplan.git.repository import Repository, repository_if_any
@@ -17,12 +18,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strict", action="store_true", help="also fail on a warning, and on an outcome that no rule checks"
     )
+    parser.add_argument(
+        "--run",
+        action="store_true",
+        help="rehearse the tasks that are spelled out in full, and run the gate; use it only on plans that you trust",
+    )
     parser.add_argument("--config", metavar="FILE", help="use this config file")
     add_report_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    with repository_if_any() if args.files else Repository() as repository:
+    with repository_if_any() if args.files and not args.run else Repository() as repository:
         config = config_option(args) or config_on_disk(repository)
         named = [name for name in args.files if not os.path.isdir(name)]
         in_folders = []
@@ -37,6 +43,11 @@ def run(args: argparse.Namespace) -> int:
         # Among all plans are some carried out under other subjects, which the tree has rightly left behind.
         depth = Depth("error" if args.files else "warning", args.strict, named)
         report = lint_plans(repository, catalog, config, list(dict.fromkeys([*named, *plans])), depth)
+        if repository and args.run:
+            from onplan.prove.rehearsal import rehearse  # most runs of lint start no command
+
+            with status_line() as show:
+                rehearse(repository, catalog, report, lambda step: show(f"Rehearsing: {step}"))
     if not repository:
         report.notes.append("not in a git repository, so nothing is checked against a tree")
     return finish(report, args)

@@ -1,15 +1,15 @@
 """GitHub Actions annotations, followed by the text report, since GitHub shows only the first ten of each kind."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from onplan.base.text import printable, visible
+from onplan.config import CONFIG_PATH
 from onplan.report.formats import text
 from onplan.report.formats.wording import in_full, place
 from onplan.verdict import Report
 
 if TYPE_CHECKING:
-    from onplan.review.model import Note
+    from onplan.review.model import Review
 
 _COMMANDS = {"error": "error", "warning": "warning", "waived": "notice"}
 _IN_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -25,13 +25,16 @@ def render(report: Report) -> str:
     return "".join(lines) + text.render(report)
 
 
-def notices(notes: "Iterable[Note]") -> str:
-    """Return a review's notes, each at its line of the new file."""
-    lines = []
-    for note in notes:
-        message = visible(f"[{note.kind}] {note.message}")
-        lines.append(_annotation("notice", note.path, note.new_line or note.line or 1, note.kind, message))
-    return "".join(lines)
+def notices(review: "Review") -> str:
+    """Return a review's notes, each at its line of the new file. A failing test is among the job's errors already."""
+    notes = [(note.path, note.new_line or note.line, str(note.kind), note.message) for note in review.notes]
+    for note in review.proof.notes if review.proof else ():
+        if note.kind != "test-failing":
+            notes.append((note.path or CONFIG_PATH, note.line, note.kind, note.message))
+    return "".join(
+        _annotation("notice", path, line or 1, kind, visible(f"[{kind}] {message}"))
+        for path, line, kind, message in notes
+    )
 
 
 def warning(message: str) -> str:

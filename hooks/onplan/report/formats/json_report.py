@@ -22,7 +22,8 @@ _FINDING_KEYS = (
 
 def render(report: Report) -> str:
     commits = [verdict_data(verdict) for verdict in report.verdicts]
-    return dumps({"version": 1, "ok": report.ok, "notes": report.notes, "commits": commits})
+    proof = {"proof": report.proof} if report.proof else {}
+    return dumps({"version": 1, "ok": report.ok, "notes": report.notes, "commits": commits, **proof})
 
 
 def dumps(data: object) -> str:

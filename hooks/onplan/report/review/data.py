@@ -2,6 +2,7 @@
 
 from onplan.daily.gate_runs import gate_in_json
 from onplan.report.formats.json_report import dumps, finding_data, waiver_data
+from onplan.report.proof import proof_data
 from onplan.report.review.files import task_ids
 from onplan.report.review.proven import proven
 from onplan.report.tasks import unheld_data
@@ -16,7 +17,7 @@ def render(review: Review) -> str:
             "ok": review.report.ok,
             "ready": review.ready,
             "gate": gate_in_json(review.gate),
-            "proof": None,
+            "proof": proof_data(review.proof) if review.proof else None,
             "remarks": review.remarks,
             "tasks": list(map(_task, review.tasks)),
             "other": list(map(_other, review.other)),

@@ -11,6 +11,8 @@ DICTATED_MARKS = "(+) and (-) mark a change that the plan dictates."
 _FEW_DICTATED = 8  # lines. To fold so few would save less than it costs to wonder what they are
 _ACTIONS = {"create": "new", "delete": "deleted", "modify": ""}
 
+Marks = dict[tuple[str, int], list[str]]
+
 
 class Run(NamedTuple):
     """Lines of a hunk that are shown, or folded, together."""
@@ -55,6 +57,19 @@ def excerpts(file: NetFile) -> Iterator[tuple[str, list[Line]]]:
 def mark_of(line: Line) -> str:
     """Return the three characters that say what became of a line."""
     return f"({line.sign})" if line.state == "dictated" else line.sign
+
+
+def proof_marks(review: Review) -> Marks:
+    """Return the proof's notes by their file and their first line, to stand above that line."""
+    marks: Marks = {}
+    for note in review.proof.notes if review.proof else ():
+        if note.path and note.line:
+            marks.setdefault((note.path, note.line), []).append(f"[{note.kind}] {note.message}")
+    return marks
+
+
+def marks_above(line: Line, file: NetFile, marks: Marks) -> list[str]:
+    return marks.get((file.path, line.number), []) if line.sign != "-" else []
 
 
 def task_ids(review: Review) -> dict[str, list[str]]:

@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from onplan.base.text import printable, regex, shortened
 from onplan.report.formats.markdown import escape
-from onplan.report.review.files import DICTATED_MARKS, about, excerpts, mark_of, task_labels
+from onplan.report.review.files import (
+    DICTATED_MARKS,
+    Marks,
+    about,
+    excerpts,
+    mark_of,
+    marks_above,
+    proof_marks,
+    task_labels,
+)
 from onplan.report.review.outline import Bullet, Chapter, Outline, Topic
 from onplan.review.model import NetFile, Review
 
@@ -78,7 +87,7 @@ def _entry(entry: Bullet) -> str:
 
 def _files(review: Review) -> Iterator[str]:
     """Name every file first, so that a review which is cut short still does."""
-    tasks = task_labels(review)
+    tasks, marks = task_labels(review), proof_marks(review)
     yield "### Files\n\n" if review.files else ""
     for file in sorted(review.files, key=lambda file: not file.to_read):
         yield f"- {_code(file.path)}: {escape(about(file, tasks[file.path]))}\n"
@@ -86,15 +95,17 @@ def _files(review: Review) -> Iterator[str]:
     yield f"\n{DICTATED_MARKS}\n\n" if has_marks else "\n"
     for file in review.files:
         if file.to_read > bool(file.remark):
-            yield from _file(file)
+            yield from _file(file, marks)
 
 
-def _file(file: NetFile) -> Iterator[str]:
+def _file(file: NetFile, marks: Marks) -> Iterator[str]:
     yield f"**To read in** {_code(file.path)}\n\n"
     rows = []
     for words, lines in excerpts(file):
         rows.append(f"@@ {f'line {lines[0].number} ' if lines else ''}@@ {words}".rstrip())
-        rows += (f"{mark_of(line):<3} {line.text.expandtabs(4)}".rstrip(" ") for line in lines)
+        for line in lines:
+            rows += (f"!   {mark}" for mark in marks_above(line, file, marks))
+            rows.append(f"{mark_of(line):<3} {line.text.expandtabs(4)}".rstrip(" "))
     for start in range(0, len(rows), _LINES_IN_A_FENCE):
         yield _lines([*_fenced(rows[start : start + _LINES_IN_A_FENCE], "diff"), ""])
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from onplan.base.text import counted, first_few, shortened
+from onplan.report import proof as proof_words
 from onplan.report.formats.wording import plan_place
 from onplan.report.review.proven import proven
 from onplan.report.tasks import unheld_in_words
-from onplan.review.model import Note, Review, Sign, TaskReview, UnheldItem, Work
+from onplan.review.model import Note, Proof, ProofNote, Review, Sign, TaskReview, UnheldItem, Work
 from onplan.verdict import Finding
 
 Tone = Literal["bad", "look", "good", "plain"]
@@ -84,7 +85,9 @@ class Outline:
         review = self._review
         counts = {"commit": len(review.report.verdicts), "task": len(review.tasks), "file": len(review.files)}
         amounts = ", ".join(counted(count, noun) for noun, count in counts.items())
-        return " ".join(f"{sentence}." for sentence in (amounts, _GATE_STATES[review.gate], *review.remarks))
+        of_proof = proof_words.facts(review.proof) if review.proof else []
+        of_gate = [_GATE_STATES[review.gate]] if review.gate or not of_proof else []
+        return " ".join(f"{sentence}." for sentence in (amounts, *of_gate, *of_proof, *review.remarks))
 
 
 def _verdict(review: Review) -> tuple[str, Tone]:
@@ -100,7 +103,12 @@ def _verdict(review: Review) -> tuple[str, Tone]:
         reasons.append("git lacks the content of some files")
     if gate:
         reasons.append("the gate has failed" if gate == "failed" else "the gate has not been run")
-    return f"Not ready to merge: {', and '.join(reasons)}.", "bad" if gate == "failed" else "look"
+    failing = len(review.proof.failing) if review.proof else 0
+    if failing:
+        reasons.append(f"{counted(failing, 'test')} fail{'s' * (failing == 1)}")
+    if review.proof and review.proof.error:
+        reasons.append("the proof could not tell")
+    return f"Not ready to merge: {', and '.join(reasons)}.", "bad" if gate == "failed" or failing else "look"
 
 
 def _is(count: int) -> str:
@@ -115,12 +123,14 @@ def _to_look_at(review: Review) -> Iterator[Topic]:
     """Yield what needs a look, the worst first."""
     verdicts = [verdict for verdict in review.report.verdicts if not verdict.is_ordinary]
     findings = [(verdict.commit or "", finding) for verdict in verdicts for finding in verdict.findings]
+    findings = [(oid, finding) for oid, finding in findings if finding.rule != "test-failing"]  # the proof has those
     errors = [(oid, finding) for oid, finding in findings if finding.severity == "error"]
     yield Topic("Blocks the merge", "bad", list(_one_for_each_file(errors)))
     refused = {oid for oid, _ in errors}
     for task in review.tasks:
         yield Topic(f"Task {task.task.id} is not done", "look", list(_left_of(task, refused)))
     yield _of_the_gate(review)
+    yield from _of_the_proof(review.proof) if review.proof else ()
     notes = sorted((note for note in review.notes if note.kind != "missing"), key=lambda n: _NOTE_ORDER.index(n.kind))
     yield Topic("Notes", "look", list(map(_note, notes)))
     missing = [_note(note) for note in review.notes if note.kind == "missing"]
@@ -147,6 +157,18 @@ def _of_the_gate(review: Review) -> Topic:
     if review.beside_gate:
         entries.append(Bullet(f"it passed beside untracked files, which it may need: {first_few(review.beside_gate)}"))
     return Topic("The gate (`onplan gate` runs it)", "bad" if problems else "look", entries)
+
+
+def _of_the_proof(proof: Proof) -> Iterator[Topic]:
+    notes = proof_words.in_short(proof)
+    yield Topic("Failing tests", "bad", [_proof_note(note) for note in notes if note.kind == "test-failing"])
+    yield Topic("The proof could not tell", "bad", [Bullet(proof.error, quoted=proof.details)] if proof.error else [])
+    yield Topic("What the tests do not show", "look", [_proof_note(n) for n in notes if n.kind != "test-failing"])
+
+
+def _proof_note(note: ProofNote) -> Bullet:
+    spot = Spot(note.path, note.line) if note.path else None
+    return Bullet(f"[{note.kind}] {note.message}", proof_words.place_of(note), note.quoted, spot)
 
 
 def _left_of(task: TaskReview, refused: set[str]) -> Iterator[Bullet]:

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from onplan.base.text import printable, shortened
 from onplan.report.formats.text import Painter
-from onplan.report.review.files import DICTATED_MARKS, about, excerpts, mark_of, task_labels
+from onplan.report.review.files import (
+    DICTATED_MARKS,
+    Marks,
+    about,
+    excerpts,
+    mark_of,
+    marks_above,
+    proof_marks,
+    task_labels,
+)
 from onplan.report.review.outline import Bullet, Chapter, Outline, Tone, Topic
 from onplan.review.model import NetFile, Review
 
@@ -70,8 +79,8 @@ def _quoted(entry: Bullet, margin: str, most: int | None = None) -> Iterator[str
 
 
 def _files(review: Review, paint: Painter) -> Iterator[str]:
-    tasks = task_labels(review)
-    to_read = [line for file in review.files if file.to_read for line in _file(file, tasks[file.path], paint)]
+    tasks, marks = task_labels(review), proof_marks(review)
+    to_read = [line for file in review.files if file.to_read for line in _file(file, tasks[file.path], marks, paint)]
     if to_read:
         has_marks = any(file.to_read and file.dictated for file in review.files)
         yield from ("", paint("To read:", "bold") + (f" {DICTATED_MARKS}" if has_marks else ""), *to_read)
@@ -80,12 +89,13 @@ def _files(review: Review, paint: Painter) -> Iterator[str]:
         yield from (f"  - {printable(f'{file.path} ({about(file, tasks[file.path])})')}" for file in settled)
 
 
-def _file(file: NetFile, tasks: list[str], paint: Painter) -> Iterator[str]:
+def _file(file: NetFile, tasks: list[str], marks: Marks, paint: Painter) -> Iterator[str]:
     yield from ("", f"== {paint(file.path, 'bold')} ({printable(about(file, tasks))})")
     for position, (words, lines) in enumerate(excerpts(file)):
         if words or position:
             yield paint(f"      ... {words}".rstrip(), "dim")
         for line in lines:
+            yield from (paint(f"       v  {mark}", "warning") for mark in marks_above(line, file, marks))
             style = _SIGN_STYLES[line.sign] if line.sign != " " and line.state != "dictated" else "dim"
             code = f"{mark_of(line):^3} {shortened(line.text.expandtabs(4), _LONGEST_LINE)}".rstrip(" ")
             yield f"{line.number:>5} {paint(code, style)}".rstrip(" ")

@@ -53,6 +53,14 @@ def parse(text: str, path: str) -> Parsed | None:
     return Parsed(language, _parser(language.grammar).parse(source).root_node)
 
 
+def is_well_formed(text: str, path: str, like: str) -> bool:
+    """Return True if a text parses. The language's own parser has a say only if it accepts the version `like`."""
+    parsed = parse(text, path)
+    if not parsed or parsed.root.has_error:
+        return False
+    return parsed.language.is_accepted(to_git(text)) or not parsed.language.is_accepted(to_git(like))
+
+
 @cache
 def _parser(grammar: Callable[[], object]) -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(grammar()))

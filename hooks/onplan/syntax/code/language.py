@@ -32,6 +32,21 @@ class TestNode(NamedTuple):
 Rewrite = Callable[[Node, list[Form]], Form]  # takes a node and the forms of its children
 
 
+class Undoing(NamedTuple):
+    """How to switch a part of the code off, so that it still builds. `onplan prove` needs this."""
+
+    early_return: Callable[[Node], str]  # the statement that leaves this function with no result
+    failure: str  # the statement that fails any test which reaches it
+    ifs: Collection[str]
+    cases: Mapping[str, str]  # each kind of case or handler, with what stands in for its statements
+    idle: Collection[str]  # nodes that do not change what the program does, such as imports and types
+    never: str = "(({}) && false)"  # a condition, made to give one answer
+    always: str = "(({}) || true)"
+    no_value: str = ""  # for a function that is one expression
+    is_compiled: bool = True
+    test_code: Callable[[Node], Iterable[Node]] = lambda root: ()  # what only the tests need, in a source file
+
+
 class Language(NamedTuple):
     """One language. The words in its tables are the kinds of node in its grammar."""
 
@@ -45,6 +60,7 @@ class Language(NamedTuple):
     comment_text: Callable[[str], str] = str  # less what the usual formatter may change in it
     is_safe_to_parse: Callable[[bytes], bool] = lambda source: True
     second_opinion: Callable[[bytes], str] = lambda source: ""  # the language's own parser, if it is at hand
+    is_accepted: Callable[[bytes], bool] = lambda source: True  # by that parser
 
     # What a review points out.
     functions: Collection[str] = ()
@@ -58,6 +74,8 @@ class Language(NamedTuple):
     tests: Callable[[Node], Iterable[TestNode]] = lambda root: ()
     skip_words: re.Pattern[str] | None = None  # finds the words that are worth asking `is_skip` about
     is_skip: Callable[[Node], bool] = lambda word: False  # takes the leaf that has such a word
+
+    undoing: Undoing | None = None
 
 
 def text_of(node: Node | None) -> str:

@@ -67,7 +67,7 @@ def gives_up(file: Parsed, line: str, at: int, column: int) -> bool:
     function = _function_at(file, line, at, column)
     if not function or language.is_abstract(function):
         return False
-    statements = _statements_of(file, function)
+    statements = statements_in(file, function.child_by_field_name("body"))
     if len(statements) != 1 or statements[0].start_point.row > at:
         return False
     return bool(_SAYS_NOT_IMPLEMENTED.match(" ".join(text_of(statements[0])[:300].split())))
@@ -78,7 +78,7 @@ def steps_before_guard(file: Parsed, line: str, at: int) -> int | None:
     function = _function_at(file, line, at)
     skip_words = file.language.skip_words
     steps = 0
-    for statement in _statements_of(file, function) if function else ():
+    for statement in statements_in(file, function and function.child_by_field_name("body")):
         condition = statement.child_by_field_name("condition") if statement.type == "if_statement" else None
         if statement.end_point.row >= at:
             return steps if condition and not _ALWAYS.fullmatch(text_of(condition)) else None
@@ -92,16 +92,17 @@ def _function_at(file: Parsed, line: str, at: int, column: int | None = None) ->
     return next((node for node in _nodes_at(file, line, at, column) if node.type in file.language.functions), None)
 
 
-def _statements_of(file: Parsed, function: Node) -> list[Node]:
-    body = function.child_by_field_name("body")
+def statements_in(file: Parsed, body: Node | None) -> list[Node]:
+    """Return the statements of a block, less any docstring. Anything but a block stands for itself."""
     statements = [body] if body else []
     while len(statements) == 1 and statements[0].type in file.language.blocks:
-        statements = [node for node in code_in(statements[0]) if not _is_a_docstring(file, node)]
+        statements = [node for node in code_in(statements[0]) if not is_a_docstring(file, node)]
     return statements
 
 
-def _is_a_docstring(file: Parsed, statement: Node) -> bool:
-    return statement.child_count == 1 and statement.children[0].type in file.language.strings
+def is_a_docstring(file: Parsed, statement: Node) -> bool:
+    is_alone = statement.type == "expression_statement" and statement.named_child_count == 1
+    return is_alone and statement.children[0].type in file.language.strings
 
 
 def _nodes_at(file: Parsed, line: str, at: int, column: int | None = None) -> Iterator[Node]:

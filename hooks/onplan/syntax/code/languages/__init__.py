@@ -26,12 +26,23 @@ _FREE_FORM = (
     *("astro", "jsonc", "json5", "toml"),
 )
 _INDENTED = ("py", "pyi", "yaml", "yml", "md", "markdown", "mdx")
+# Languages with no grammar here, whose files are programs that a test may run.
+_OTHER_PROGRAMS = (
+    *("c", "h", "cc", "cpp", "cxx", "hh", "hpp", "m", "mm", "cs", "kt", "scala", "groovy", "swift", "dart", "php"),
+    *("zig", "sol", "vue", "svelte", "rb", "sh", "bash", "lua", "pl", "ex", "exs", "gd"),
+)
 
 Spacing = Literal["free", "indented", "exact"]
 
 
 def has_grammar(path: str) -> bool:
     return _extension(path) in _GRAMMARS
+
+
+def is_program(path: str) -> bool:
+    """Return True for a file of code that runs, as against data, a document or the types of other code."""
+    extension = _extension(path)
+    return extension in _OTHER_PROGRAMS or (extension in _GRAMMARS and extension not in ("json", "pyi"))
 
 
 def language_of(path: str) -> "Language | None":

@@ -10,6 +10,8 @@ from onplan.syntax.code.language import (
     Form,
     Language,
     TestNode,
+    Undoing,
+    code_in,
     dropping,
     field,
     in_any_order,
@@ -75,6 +77,15 @@ def _is_skip(word: Node) -> bool:
     return bool(call and call.parent and (call.type, call.parent.type) == ("call_expression", "expression_statement"))
 
 
+def _early_return(function: Node) -> str:
+    """`*new(T)` is the zero of any type. Results that have names are zero already."""
+    result = function.child_by_field_name("result")
+    types = [text_of(result)] if result else []
+    if result and result.type == "parameter_list":
+        types = [field(one, "type") for one in code_in(result) if not field(one, "name")]
+    return f"if true {{ return {', '.join(f'*new({name})' for name in types)} }}"
+
+
 GO = Language(
     tree_sitter_go.language,
     comments={"comment"},
@@ -102,4 +113,11 @@ GO = Language(
     tests=_tests,
     skip_words=regex(r"\bSkip(?:f|Now)?\b|go:build"),
     is_skip=_is_skip,
+    undoing=Undoing(
+        early_return=_early_return,
+        failure='if true { panic("onplan") }',
+        ifs={"if_statement"},
+        cases=dict.fromkeys(("expression_case", "type_case", "default_case"), 'panic("onplan")'),
+        idle={"package_clause", "import_declaration", "type_declaration"},
+    ),
 )

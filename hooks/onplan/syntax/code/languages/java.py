@@ -10,6 +10,7 @@ from onplan.syntax.code.language import (
     Form,
     Language,
     TestNode,
+    Undoing,
     descend,
     dropping,
     field,
@@ -25,6 +26,8 @@ from onplan.syntax.code.language import (
 _TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 _METHODS = ("method_declaration", "constructor_declaration")
 _ANNOTATIONS = ("marker_annotation", "annotation")
+_ZEROS = {"void_type": "", "boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
+_THROW = 'throw new AssertionError("onplan");'
 _GIVES_CASES = regex(r"@[\w.]*(?:Source|Test\s*\(\s*expected)")
 _TEST_MARK = regex(r"(?:\w+\.)*(?:Test|(?:Parameterized|Repeated)Test|TestFactory|TestTemplate|Property|Theory)")
 
@@ -61,6 +64,11 @@ def _is_skip(word: Node) -> bool:
     return outer.type in (*_ANNOTATIONS, "object_creation_expression")
 
 
+def _early_return(function: Node) -> str:
+    result = function.child_by_field_name("type")
+    return f"if (true) return {_ZEROS.get(result.type, 'null') if result else ''};"
+
+
 JAVA = Language(
     tree_sitter_java.language,
     comments={"line_comment", "block_comment"},
@@ -85,4 +93,11 @@ JAVA = Language(
         r"\b(?:Disabled\w*|Enabled(?:If|On|For)\w*|Ignore|enabled|assum(?:e|ing)[A-Z]\w*|SkipException)\b"
     ),
     is_skip=_is_skip,
+    undoing=Undoing(
+        early_return=_early_return,
+        failure=f"if (true) {_THROW}",
+        ifs={"if_statement"},
+        cases=dict.fromkeys(("catch_clause", "switch_block_statement_group", "switch_rule"), _THROW),
+        idle={"package_declaration", "import_declaration"},
+    ),
 )

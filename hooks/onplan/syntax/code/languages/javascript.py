@@ -12,6 +12,7 @@ from onplan.syntax.code.language import (
     Language,
     Rewrite,
     TestNode,
+    Undoing,
     ancestors,
     code_in,
     descend,
@@ -284,6 +285,24 @@ _REWRITES: dict[str, Rewrite] = {
     "jsx_element": _jsx_element,
 }
 
+_UNDOING = Undoing(
+    early_return=lambda function: "if (true) return;",
+    failure='if (true) throw new Error("onplan");',
+    ifs={"if_statement"},
+    cases={"catch_clause": 'throw new Error("onplan");', "switch_case": "break;", "switch_default": "break;"},
+    idle={
+        *("import_statement", "hash_bang_line", "type_annotation", "type_arguments", "type_parameters"),
+        *("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature"),
+        *("accessibility_modifier", "readonly"),
+    },
+    no_value="undefined",
+    is_compiled=False,
+)
+# Some runners check types, and `never` passes for any.
+_TYPED_UNDOING = _UNDOING._replace(
+    early_return=lambda function: "if (true as boolean) return undefined as never;", no_value="undefined as never"
+)
+
 JAVASCRIPT = Language(
     tree_sitter_javascript.language,
     comments={"comment", "html_comment"},
@@ -305,6 +324,7 @@ JAVASCRIPT = Language(
     tests=_tests,
     skip_words=regex(rf"\b(?:{'|'.join(_SKIPS)}|[xf](?:it|describe)|xtest|xcontext)\b"),
     is_skip=_is_skip,
+    undoing=_UNDOING,
 )
-TYPESCRIPT = JAVASCRIPT._replace(grammar=tree_sitter_typescript.language_typescript)
-TSX = JAVASCRIPT._replace(grammar=tree_sitter_typescript.language_tsx)
+TYPESCRIPT = JAVASCRIPT._replace(grammar=tree_sitter_typescript.language_typescript, undoing=_TYPED_UNDOING)
+TSX = TYPESCRIPT._replace(grammar=tree_sitter_typescript.language_tsx)

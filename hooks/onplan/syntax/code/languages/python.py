@@ -16,6 +16,7 @@ from onplan.syntax.code.language import (
     Form,
     Language,
     TestNode,
+    Undoing,
     ancestors,
     code_in,
     descend,
@@ -81,6 +82,16 @@ def _logical_lines(source: bytes, with_widths: bool) -> str:
 def _is_for_python_to_compare(statement: ast.stmt) -> bool:
     is_a_bare_constant = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
     return not is_a_bare_constant and not isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def _is_accepted(source: bytes) -> bool:
+    """The grammar takes an empty block, and most faults of indentation."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def _is_safe_to_parse(source: bytes) -> bool:
@@ -263,6 +274,7 @@ PYTHON = Language(
     comment_text=lambda comment: re.sub(r"^#(?=[^\s!:#'])", "# ", comment),
     is_safe_to_parse=_is_safe_to_parse,
     second_opinion=_as_python_reads_it,
+    is_accepted=_is_accepted,
     functions={"function_definition", "lambda"},
     name_of=named_by_field("function_definition", "class_definition"),
     is_abstract=_is_abstract,
@@ -273,4 +285,14 @@ PYTHON = Language(
     tests=_tests,
     skip_words=regex(r"\b(?:[sS]kip\w*|xfail|importorskip|expectedFailure|__test__)\b"),
     is_skip=_is_skip,
+    undoing=Undoing(
+        early_return=lambda function: "return",
+        failure='raise RuntimeError("onplan")',
+        ifs={"if_statement", "elif_clause"},
+        cases={"except_clause": "raise", "case_clause": "pass"},
+        idle={*_IMPORTS, "type", "type_alias_statement"},
+        never="(({}) and False)",
+        always="(({}) or True)",
+        is_compiled=False,
+    ),
 )

@@ -10,7 +10,9 @@ from onplan.syntax.code.language import (
     Form,
     Language,
     TestNode,
+    Undoing,
     ancestors,
+    code_in,
     descend,
     dropping,
     field,
@@ -29,6 +31,7 @@ _JUMPS = ("return_expression", "break_expression", "continue_expression")
 _NAMED = ("function_item", "struct_item", "enum_item", "trait_item", "mod_item", "macro_definition")
 _WITH_ATTRIBUTES = "with attributes"
 _GIVES_CASES = regex(r"#\[\s*(?:\w+::)*(?:case|test_case|should_panic)\b")
+_ONLY_FOR_TESTS = regex(r"#\[cfg\((?:all\()?test\b")
 _TEST_MARK = regex(r"#\[\s*(?:\w+::)*(?:\w*test|test_case|quickcheck)\b")
 
 
@@ -138,6 +141,22 @@ def _is_a_test_double(function: Node) -> bool:
     return any(node.type == "impl_item" for node in around) and "#[cfg(test)]" in marks
 
 
+def _early_return(function: Node) -> str:
+    is_a_result = field(function, "return_type").partition("<")[0].endswith("Result")
+    return f"if true {{ return {'Ok(Default::default())' if is_a_result else 'Default::default()'}; }}"
+
+
+def _test_code(root: Node) -> Iterator[Node]:
+    """Yield each top-level item that is marked as a test, or is compiled only for tests."""
+    is_marked = False
+    for node in code_in(root):
+        if node.type == "attribute_item":
+            is_marked = is_marked or bool(_TEST_MARK.match(text_of(node)) or _ONLY_FOR_TESTS.match(text_of(node)))
+        elif is_marked:
+            is_marked = False
+            yield node
+
+
 RUST = Language(
     tree_sitter_rust.language,
     comments=_COMMENTS,
@@ -166,4 +185,17 @@ RUST = Language(
     skip_words=regex(r"\bignore\b"),
     is_skip=_is_skip,
     is_abstract=_is_a_test_double,
+    undoing=Undoing(
+        early_return=_early_return,
+        failure="if true { unimplemented!() }",
+        ifs={"if_expression", "let_declaration"},
+        cases={"match_arm": "unimplemented!()"},
+        idle={
+            *("use_declaration", "extern_crate_declaration", "attribute_item", "inner_attribute_item", "type_item"),
+            *("struct_item", "enum_item", "function_signature_item", "visibility_modifier"),
+        },
+        never="({}) && false",
+        always="({}) || true",
+        test_code=_test_code,
+    ),
 )

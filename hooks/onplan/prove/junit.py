@@ -1,0 +1,105 @@
+"""Reads a test runner's JUnit XML report."""
+
+import os
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+from xml.etree import ElementTree
+
+from onplan.base import limits
+from onplan.base.disk import read_start
+from onplan.base.encoding import decode
+from onplan.base.errors import OnplanError
+from onplan.base.text import regex, shortened
+
+State = Literal["skipped", "passed", "failed"]
+
+_WEIGHTS = {"skipped": 0, "passed": 1, "failed": 2}  # of two tests with one name, the heavier stands for both
+_NOT_IN_XML = regex(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:27|x1[bB]);")  # runners pass on their tests' colour codes
+_LONGEST_REASON = 300
+_DEEPEST_SUITE = 20
+
+
+class ReportError(OnplanError):
+    """A report is missing, or cannot be read."""
+
+
+class TestId(NamedTuple):
+    """What a report calls a test. Runners differ in which of these they fill."""
+
+    suites: tuple[str, ...]
+    group: str  # the attribute `classname`
+    name: str
+
+    @property
+    def label(self) -> str:
+        """Its name for a person. Node gives every test the group "test"."""
+        outer = self.suites if self.group == "test" else [self.group]
+        return " > ".join(dict.fromkeys(filter(None, (*outer, self.name))))
+
+
+class Result(NamedTuple):
+    state: State
+    reason: str  # why it failed or was skipped
+    file: str  # where it stands, if the report says
+
+
+Results = dict[TestId, Result]
+
+
+def read_report(path: str, root: str) -> Results:
+    """Return the results in a report: a file, or a folder of XML files. Paths in `root` are given from there."""
+    results: Results = {}
+    room = limits.TEST_REPORT_BYTES
+    for file in _files_of(path):
+        data = read_start(file, room + 1)
+        room -= len(data)
+        if room < 0:
+            raise ReportError(limits.too_large("its report", limits.TEST_REPORT_BYTES))
+        text = _NOT_IN_XML.sub("", decode(data)).replace(root + os.sep, "")
+        for test, result in _cases_in(text):
+            if result.state == "passed" and test.group == "test" and os.path.isfile(os.path.join(root, test.name)):
+                continue  # node reports a file with no test as one that passes
+            if test not in results or _WEIGHTS[result.state] > _WEIGHTS[results[test].state]:
+                results[test] = result
+    return results
+
+
+def _files_of(report: str) -> list[str]:
+    below = [os.path.join(folder, name) for folder, _, names in os.walk(report) for name in names]
+    files = sorted(file for file in below if file.lower().endswith(".xml")) or [report]
+    if regular := list(filter(os.path.isfile, files)):
+        return regular
+    raise ReportError("it wrote no report")
+
+
+def _cases_in(text: str) -> Iterator[tuple[TestId, Result]]:
+    try:
+        top = ElementTree.fromstring(text.lstrip())
+    except (ElementTree.ParseError, ValueError) as error:
+        raise ReportError(f"its report is not JUnit XML ({error})") from None
+    pending: list[tuple[ElementTree.Element, tuple[str, ...]]] = [(top, ())]
+    while pending:
+        element, suites = pending.pop()
+        if element.tag == "testcase":
+            yield TestId(suites, element.get("classname", ""), element.get("name", "")), _result_of(element)
+            continue
+        if element.tag == "testsuite":
+            suites = (*suites, element.get("name", ""))[:_DEEPEST_SUITE]
+        pending += ((child, suites) for child in reversed(element))
+
+
+def _result_of(case: ElementTree.Element) -> Result:
+    file = case.get("file", "")
+    states: dict[str, State] = {"skipped": "skipped", "failure": "failed", "error": "failed"}
+    for tag, state in states.items():  # node marks a `todo` test that fails as both, and does not count its failure
+        if (mark := case.find(tag)) is not None:
+            return Result(state, _reason_of(mark), file)
+    return Result("passed", "", file)
+
+
+def _reason_of(mark: ElementTree.Element) -> str:
+    """Return one line. Where pytest cannot load a file, the cause is only in its last line."""
+    message = mark.get("message", "").strip()
+    lines = (mark.text or "").strip().split("\n")
+    line = lines[-1].removeprefix("E ") if message in ("", "collection failure") else message.partition("\n")[0]
+    return shortened(line.strip(), _LONGEST_REASON)
