@@ -210,7 +210,7 @@ def test_the_commit_path_loads_no_slow_module(make):
 
 
 def test_demo(empty):
-    result = empty.onplan("demo", GIT_INDEX_FILE="/nowhere").expect(0, "3 files changed")
+    result = empty.onplan("demo", GIT_INDEX_FILE="/nowhere").expect(0, "4 files changed", "[unpinned] this branch")
     rules = [line.split()[1] for line in result.out.splitlines() if line.startswith("  error")]
     assert rules == ["[subject]", "[scope]", "[log-row]", "[line-limit]", "[diff-stat]"]
 

@@ -17,7 +17,7 @@ _WRITES_A_REPORT = "It commits and stages nothing. With `{}`, it writes that fil
 
 HELP = {
     "demo": Help(
-        "Show onplan at work: five commits are refused, a sixth passes, and its review is printed.",
+        "Show onplan at work: five commits are refused, a sixth passes, and its review and proof are printed.",
         "It commits only in a scratch repository, which it then removes.",
         {"onplan demo": "run it from any folder"},
     ),

@@ -98,8 +98,11 @@ def _result_of(case: ElementTree.Element) -> Result:
 
 
 def _reason_of(mark: ElementTree.Element) -> str:
-    """Return one line. Where pytest cannot load a file, the cause is only in its last line."""
-    message = mark.get("message", "").strip()
-    lines = (mark.text or "").strip().split("\n")
-    line = lines[-1].removeprefix("E ") if message in ("", "collection failure") else message.partition("\n")[0]
+    """Return the one line that says most. Not every runner puts that in the message."""
+    line = mark.get("message", "").strip().partition("\n")[0]
+    output = (mark.text or "").strip().split("\n")
+    if line in ("", "collection failure") or line.startswith("Traceback"):  # Python ends with the cause
+        line = output[-1].removeprefix("E ")
+    elif line == "Failed" or " panicked at " in line:  # Go and Rust start with the test's name
+        line = output[:2][-1]
     return shortened(line.strip(), _LONGEST_REASON)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import groupby
 
-from onplan.base.encoding import from_git, to_git
 from onplan.change import Hunk
 from onplan.review.diffs import FileDiff, added_lines, removed_lines
 from onplan.syntax.code.compare import compare, skeleton
 from onplan.syntax.code.forms import Parsed, is_well_formed
-from onplan.syntax.code.outline import definition_at
-from onplan.syntax.code.undoing import UNREADABLE, ChangedCode, Part, Splice
+from onplan.syntax.code.outline import definition_at, is_in_a_function
+from onplan.syntax.code.undoing import UNREADABLE, ChangedCode, Part, Splice, spliced
 
 _MOST_HUNKS_IN_A_PIECE = 4
 _COMMENT_MARKS = ("#", "//", "/*", "* ", "*/", "--")
@@ -31,10 +31,12 @@ class Piece:
         self.words = words
         self.ways = ways
         self.removed: list[str] = []  # its lines, if it only removes some
+        self.has_all_hunks = False  # of its function
         self.inner: list[Piece] = []
 
     def holds(self, other: "Piece") -> bool:
-        return not self.removed and other.lines.start in self.lines and other.lines.stop <= self.lines.stop
+        is_around = other.lines.start in self.lines and other.lines.stop <= self.lines.stop
+        return is_around and not self.removed and (self.has_all_hunks or not other.removed)
 
     @property
     def count(self) -> int:
@@ -89,22 +91,24 @@ class ChangedSource:
 
     def unreadable(self) -> str:
         """Return a text that fails whatever loads the file."""
-        return self._spliced(
-            self._new.code.failing_at_load() if self._new.code else Splice(0, 0, UNREADABLE + "exit 1\n")
-        )
+        # A shell goes on after a line that it cannot read.
+        splice = self._new.code.failing_at_load() if self._new.code else Splice(0, 0, f"exit 1\n{UNREADABLE}")
+        return spliced(self.diff.new, [splice])
 
     @cached_property
     def pieces(self) -> list[Piece]:
         """The outermost pieces, which hold the others."""
         parts = list(map(self._of_part, self._new.code.parts(self._old_names))) if self._new.code else []
         code_of_parts = {self._code_in(piece.lines) for piece in parts}
-        hunks = [piece for piece in self._of_hunks() if not self._is_just(piece, code_of_parts)]
+        groups = list(self._groups_of_hunks())
+        hunks = [piece for piece in map(self._of_group, groups) if not self._is_just(piece, code_of_parts)]
+        hunks[:0] = self._of_functions(groups)
         outermost: list[Piece] = []
         around: list[Piece] = []
         for piece in sorted([*hunks, *parts], key=lambda piece: (piece.lines.start, -piece.lines.stop)):
             while around and not around[-1].holds(piece):
                 around.pop()
-            (around[-1].inner if around and not piece.removed else outermost).append(piece)
+            (around[-1].inner if around else outermost).append(piece)
             if not piece.removed:
                 around.append(piece)
         return outermost
@@ -123,14 +127,31 @@ class ChangedSource:
 
     def _of_part(self, part: Part) -> Piece:
         words = _WORDS[part.kind].format(f"`{part.name}`" if part.name else "a function")
-        return Piece(self.diff, part.lines, words, [partial(self._spliced, splice) for splice in part.ways])
+        return Piece(self.diff, part.lines, words, [partial(spliced, self.diff.new, [splice]) for splice in part.ways])
 
-    def _spliced(self, splice: Splice) -> str:
-        source = to_git(self._text)
-        return from_git(source[: splice.start]) + splice.text + from_git(source[splice.end :])
+    def _of_functions(self, groups: list[list[Hunk]]) -> Iterator[Piece]:
+        """Yield one piece for all the hunks of a function that has several. If that is unpinned, it spares them all."""
+        for name, of_function in groupby(groups, self._function_around):
+            several = list(of_function)
+            if name and len(several) > 1:
+                hunks = [hunk for group in several for hunk in group]
+                first, last = (self._of_group(group).lines for group in (several[0], several[-1]))
+                words = f"these {len(several)} changes in `{name}` can be undone"
+                piece = Piece(self.diff, range(first.start, last.stop), words, [partial(self._undone, hunks)])
+                piece.has_all_hunks = True
+                yield piece
 
-    def _of_hunks(self) -> Iterator[Piece]:
-        """Yield a piece for each hunk of code. One that leaves the file broken takes the next few along."""
+    def _function_around(self, hunks: list[Hunk]) -> str:
+        """Return the name of the function that the hunks lie in, or nothing."""
+        tree, lines = self.diff.new_tree, self._of_group(hunks).lines
+        ends = [(self.diff.new[at], at) for at in (lines.start, lines[-1])] if self.diff.new else []
+        if not tree or not ends or not all(is_in_a_function(tree, *end) for end in ends):
+            return ""
+        first, last = (definition_at(tree, *end) for end in ends)
+        return first if first == last else ""
+
+    def _groups_of_hunks(self) -> Iterator[list[Hunk]]:
+        """Yield each hunk of code. One that would leave the file broken takes the next few along."""
         hunks = self.diff.hunks if self.diff.old else []
         can_be_checked = self.diff.new_tree is not None and not self.diff.new_tree.root.has_error
         taken_to = 0
@@ -141,7 +162,7 @@ class ChangedSource:
             whole = next((group for group in groups if not can_be_checked or self._can_be_undone(group)), None)
             if whole:
                 taken_to = at + len(whole)
-                yield self._of_group(whole)
+                yield whole
 
     def _changes_code(self, hunks: list[Hunk]) -> bool:
         removed, added = self._old.own(removed_lines(hunks)), self._new.own(added_lines(hunks))

@@ -9,6 +9,7 @@ from onplan.base.errors import OnplanError
 from onplan.base.text import counted, first_few
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
+from onplan.prove.assertions import Probes
 from onplan.prove.junit import TestId
 from onplan.prove.pieces import ChangedSource, Piece
 from onplan.prove.runners import PYTEST, can_be_given, runner_in
@@ -95,6 +96,7 @@ class _Prover:
             self._note_lost_tests(tip, base)
             self._run_old_tests(base)
             idle = self._run_on_old_code(tip, base)
+            self._make_assertions_false()
             self._try_pieces()
         except OutOfRunsError:
             if not is_settled:
@@ -186,6 +188,12 @@ class _Prover:
         version = self.versions.old_code
         run = self._runs.run("the new tests on the old code", version, self._new_tests) if new and version else tip
         return list(self._test_notes.idle(new, run))
+
+    def _make_assertions_false(self) -> None:
+        probes = Probes(self.versions)
+        if probes.version:
+            run = self._runs.run("the tests with a false assertion", probes.version, self._new_tests)
+            self._add(self._test_notes.unasserted(probes, run, self._passing))
 
     def _leave_out(self, tests: Iterable[TestId], why: str) -> None:
         if labels := sorted(test.label for test in tests):

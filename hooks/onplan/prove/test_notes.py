@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 
 from onplan.base.text import counted
 from onplan.change import Tree
+from onplan.prove.assertions import Probes
 from onplan.prove.junit import TestId
 from onplan.prove.places import Place, Places, file_of, has_a_fixed_name
 from onplan.prove.test_runs import TestRun
@@ -74,6 +75,15 @@ class TestNotes:
         for cases in self._by_test(new, self._new):
             if all(on_old_code.state_of(case) == "passed" for case in cases):
                 yield self._note("passes-without-change", cases, on_old_code, "is new, and passes on the old code")
+
+    def unasserted(self, probes: Probes, probed: TestRun, passing: Iterable[TestId]) -> Iterator[ProofNote]:
+        """Yield a note for each test of which every case passes, though its last assertion was made false."""
+        for cases in self._by_test(passing, self._new):
+            place = self._new.of(cases[0])
+            if place and place in probes.lines and all(probed.state_of(case) == "passed" for case in cases):
+                at = probes.lines[place]
+                note = self._note("assertion-not-run", cases, probed, "still passes if this assertion is made false")
+                yield note._replace(line=at + 1, end_line=at + 1, quoted=[place.diff.new[at]])
 
     def _is_new_beside(self, base: TestRun | None) -> Callable[[TestId], bool]:
         return (lambda test: test not in base.results) if base else self.is_written_anew

@@ -136,7 +136,8 @@ class Workshop:
         if ends_all:
             _kill(self._running.pop())
         listener.join(1)  # a process that has left the group may still hold the pipe
-        return Ran(status, time.monotonic() - started, [*last_lines.copy()])
+        lines = [line.replace(self.clone.root + os.sep, "") for line in last_lines.copy()]
+        return Ran(status, time.monotonic() - started, lines)
 
 
 def _status_within(process: "subprocess.Popen[bytes]", seconds: float) -> int | None:
@@ -152,7 +153,7 @@ def _listen(process: "subprocess.Popen[bytes]", last_lines: deque[str], read: Ca
     with process.stdout as output:
         while data := output.readline(_LONGEST_LINE):
             line = as_on_screen(data.decode("utf-8", "replace"))
-            if line:
+            if line and "Traceback" not in line:  # quoted, that heading would pass for a crash of ours
                 last_lines.append(line)
             if read:
                 read(line)

@@ -1,6 +1,7 @@
 """A proof in words and as JSON. `onplan prove` prints these, and a review takes its own from here."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import get_args
 
 from onplan.base.text import counted, first_few, printable, shortened
@@ -9,6 +10,12 @@ from onplan.review.model import Proof, ProofKind, ProofNote
 
 _MOST_QUOTED = 6  # lines of a piece
 _LONGEST_LINE = 300
+_MOST_ALIKE = 3
+_OF_MANY = {
+    "test-lost": "tests do not run",
+    "old-test-broken": "tests as they were at the base fail on the new code",
+    "passes-without-change": "new tests pass on the old code",
+}
 
 
 def in_order(proof: Proof) -> list[ProofNote]:
@@ -18,13 +25,19 @@ def in_order(proof: Proof) -> list[ProofNote]:
 
 
 def in_short(proof: Proof) -> list[ProofNote]:
-    """Return the same, with one note for all the tests that pass without the change. Most such are honest guards."""
-    notes = in_order(proof)
-    idle = [note for note in notes if note.kind == "passes-without-change"]
-    if len(idle) < 2:
-        return notes
-    names = first_few([f"`{note.test}`" for note in idle], 10)
-    return [*notes[: -len(idle)], idle[0]._replace(message=f"{len(idle)} new tests pass on the old code: {names}")]
+    """Return the same, with one note for many on the tests of one file, and for all that pass without the change."""
+    notes = []
+    for (kind, _), group in groupby(in_order(proof), _group_of):
+        alike = list(group)
+        if kind in _OF_MANY and len(alike) > (1 if kind == "passes-without-change" else _MOST_ALIKE):
+            names = first_few([f"`{(note.test or '').rpartition(' > ')[2]}`" for note in alike], 10)
+            alike = [alike[0]._replace(message=f"{len(alike)} {_OF_MANY[kind]}: {names}")]
+        notes += alike
+    return notes
+
+
+def _group_of(note: ProofNote) -> tuple[str, str | None]:
+    return note.kind, None if note.kind == "passes-without-change" else note.path
 
 
 def place_of(note: ProofNote) -> str:

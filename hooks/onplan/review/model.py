@@ -14,8 +14,18 @@ from onplan.verdict import Finding, Kind, Report
 Sign = Literal["+", "-", " "]
 # "neither" is an unchanged line, or a changed one that is not counted, such as a blank one.
 LineState = Literal["to read", "dictated", "neither"]
-NoteKind = Literal["test-removed", "test-skipped", "assertion-changed", "stub", "undone", "missing", "must-have"]
-ProofKind = Literal["test-failing", "test-lost", "not-loaded", "old-test-broken", "unpinned", "passes-without-change"]
+NoteKind = Literal[
+    "test-removed", "test-skipped", "assertion-changed", "special-case", "stub", "undone", "missing", "must-have"
+]
+ProofKind = Literal[
+    "test-failing",
+    "test-lost",
+    "not-loaded",
+    "old-test-broken",
+    "assertion-not-run",
+    "unpinned",
+    "passes-without-change",
+]
 Folded = Literal["lock file", "log", "record"]
 
 CONTEXT_LINES = 3

@@ -18,6 +18,27 @@ from onplan.report.formats.text import Painter
 
 _SUBJECT = "parser: accept tabs"
 _LOG = "docs/implementer-log.md"
+_TEST = 'from tabs import expand\n\ndef test_expands():\n    assert expand("\\tx") == "        x"\n'
+# The smallest runner that writes JUnit XML, so that the demo needs nothing installed.
+_RUNNER = """\
+import runpy, sys
+
+report, *files = sys.argv[1:]
+cases = ""
+for file in files:
+    try:
+        tests = {name: test for name, test in runpy.run_path(file).items() if name.startswith("test_")}
+    except Exception:
+        tests = {file: lambda: 1 / 0}
+    for name, test in tests.items():
+        try:
+            test()
+            cases += f'<testcase name="{name}"/>'
+        except Exception:
+            cases += f'<testcase name="{name}"><failure/></testcase>'
+open(report, "w").write(f"<testsuite>{cases}</testsuite>")
+"""
+_CONFIG = """prove: {run: '"$DEMO_PYTHON" run_tests.py {report} {tests}'}\n"""
 _PLAN = f"""\
 # The parser accepts tabs
 
@@ -26,7 +47,7 @@ _PLAN = f"""\
 
 ## Files
 
-- Create: `src/tabs.py`
+- Create: `src/tabs.py`, `tests/test_tabs.py`
 - Modify: `src/parser.py` (+1 -0), `{_LOG}`
 - Do not touch: any other file.
 
@@ -46,12 +67,18 @@ WIDTH = 8
 def expand(text):
     return text.expandtabs(WIDTH)
 ```
+
+Write `tests/test_tabs.py`:
+
+```python
+{_TEST}```
 """
 _TABS = "WIDTH = 8\n\ndef expand(text):\n    return text.expandtabs(WIDTH)\n"
-_WITH_A_SLIP = _TABS.replace("    return", "    print(text)\n    return")
+_WITH_A_SLIP = _TABS.replace("    return", "    if not text.isascii():\n        return text\n    return")
 _BEFORE = {"src/parser.py": "import re\n", "src/other.py": "WIDTH = 4\n", _LOG: "| Task | Result |\n|---|---|\n"}
 _AS_PLANNED = _BEFORE | {
     "src/tabs.py": _TABS,
+    "tests/test_tabs.py": _TEST,
     "src/parser.py": "import re\nimport tabs\n",
     _LOG: _BEFORE[_LOG] + "| M1/01-tabs | done |\n",
 }
@@ -62,7 +89,7 @@ _ATTEMPTS: tuple[tuple[str | None, str, str, dict[str, str]], ...] = (
     ("log-row", "The wrong row in the log", _SUBJECT, {_LOG: _BEFORE[_LOG] + "| tabs | done |\n"}),
     ("line-limit", "A file of 501 lines", _SUBJECT, {"src/tabs.py": "TAB = chr(9)\n" * 501}),
     ("diff-stat", "More than the planned change", _SUBJECT, {"src/parser.py": "import os\nimport tabs\n"}),
-    (None, "The planned commit, with one line slipped in", _SUBJECT, {"src/tabs.py": _WITH_A_SLIP}),
+    (None, "The planned commit, with two lines slipped in", _SUBJECT, {"src/tabs.py": _WITH_A_SLIP}),
 )
 
 
@@ -86,11 +113,13 @@ def run(args: argparse.Namespace) -> int:
             print(output.rstrip())
             if bool(status) != bool(rule) or (rule and f"[{rule}]" not in output):
                 raise OnplanError(f"step {number} of the demo did not go as it should")
-        print(f"\n{paint(f'{len(_ATTEMPTS) + 1}. What is left for a reviewer', 'bold')}\n$ onplan review")
+        title = f"{len(_ATTEMPTS) + 1}. What is left for a reviewer, and what the tests do not show"
+        print(f"\n{paint(title, 'bold')}\n$ onplan review --prove")
         sys.stdout.write(_review(git))
     say(
         "",
-        "Five commits were refused, and of the sixth one line is left to read. In your repository, run `onplan init`.",
+        "Five commits were refused. Of the sixth, two lines are left to read, and no test pins them.",
+        "In your repository, run `onplan init`.",
     )
     return 0
 
@@ -103,8 +132,9 @@ def _scratch_repository(folder: str, colour: bool) -> Git:
     git.env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     git.env |= dict.fromkeys(identity, "demo") | search_variables()
     git.env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "FORCE_COLOR": "1" if colour else ""}
+    git.env |= {"DEMO_PYTHON": sys.executable, "GITHUB_EVENT_NAME": ""}  # the code that it runs is its own
     git.run("init", "-q", "--template=", "-b", "main")
-    _stage(git, _BEFORE | {"docs/plans/M1/01-tabs.md": _PLAN})
+    _stage(git, _BEFORE | {"docs/plans/M1/01-tabs.md": _PLAN, ".onplan.yaml": _CONFIG, "run_tests.py": _RUNNER})
     git.run("commit", "-q", "-m", "Plan the tabs")
     git.run("checkout", "-q", "-b", "tabs")
     install(Place(os.path.join(folder, ".git", "hooks")), ("commit-msg",))
@@ -112,8 +142,8 @@ def _scratch_repository(folder: str, colour: bool) -> Git:
 
 
 def _review(git: Git) -> str:
-    """Return what `onplan review` prints in the scratch repository, under that repository's own environment."""
-    command = [sys.executable, "-m", "onplan", "review"]
+    """Return what the review prints in the scratch repository, under that repository's own environment."""
+    command = [sys.executable, "-m", "onplan", "review", "--prove"]
     with signals.held, start_process(command, cwd=git.folder, env=git.env, stdout=subprocess.PIPE) as process:
         output, _ = process.communicate()
     if process.returncode:

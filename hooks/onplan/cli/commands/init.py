@@ -25,6 +25,7 @@ from onplan.integrations.setup.launch import onplan_on_path
 from onplan.integrations.setup.pre_commit import PRE_COMMIT_CONFIG, PREK_CONFIG, configured_hooks
 from onplan.jobs.on_disk import config_on_disk, is_taken
 from onplan.plan.model import Task
+from onplan.prove.runners import Runner, runner_in
 from onplan.report.audit import coverage, headline
 
 _RECENT_COMMITS = 300
@@ -53,6 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=agent_settings.AGENTS,
         help="add the hook for a coding agent (default: claude); may be repeated",
     )
+    parser.add_argument("--tests", action="store_true", help="set `gate` and `prove` for the test runner that it sees")
     parser.add_argument("--agents-md", action="store_true", help="tell agents how to carry out a task, in AGENTS.md")
     parser.add_argument("-y", "--yes", action="store_true", help="ask nothing, even on a terminal")
 
@@ -71,11 +73,16 @@ def run(args: argparse.Namespace) -> int:
         files = _files_of_options(config, provider, args)
         done = set_up_files.bring_to_disk(repository, files)
         _describe(repository, config, found)
+        runner = runner_in(repository.head_tree)
         if config.exists:
             done.append(f"kept {CONFIG_PATH} as it is (preset {config.preset})")
+            done += _lines_to_add(runner, config)
         else:
-            preset, text = _fitted_config(repository, config, found, recent, changes, args)
-            done.append(f"{init_files.add_new(repository, CONFIG_PATH, text)} (preset {preset})")
+            fit = _fitted(repository, config, found, recent, changes, args)
+            is_on = _wants_tests(runner, args)
+            text = init_files.config_text(fit, found.patterns, found.log_path, runner, is_on)
+            done.append(f"{init_files.add_new(repository, CONFIG_PATH, text)} (preset {fit.preset})")
+            done += _about_tests(runner, is_on, args)
         if args.log:
             done += init_files.add_log(repository, config)
         if provider:
@@ -149,15 +156,15 @@ def _has_mostly_exact_lists(first_tasks: list[Task]) -> bool:
     return any(task.has_exact_list for task in surest if task.format_name == usual)
 
 
-def _fitted_config(
+def _fitted(
     repository: Repository,
     config: Config,
     found: Discovery,
     recent: Commits,
     changes: list[Change],
     args: argparse.Namespace,
-) -> tuple[str, str]:
-    """Return the preset and the text of a first config. Print what was chosen, and what it would have refused."""
+) -> Fit:
+    """Return the settings of a first config. Print what was chosen, and what it would have refused."""
     is_exact = _has_mostly_exact_lists(found.first_tasks) if found.first_tasks else len(recent) < _NEW_REPOSITORY
     preset = _choose_preset(args, "strict" if is_exact else "relaxed")
     may_loosen = preset == "relaxed" and not (is_exact and found.first_tasks)
@@ -177,7 +184,41 @@ def _fitted_config(
         say(f"Of those commits it would refuse {counts['scope']} for a stray file, {counts['other']} otherwise.")
     if preset != "strict":
         say("To tighten it, make one rule at a time an error under `rules`. `onplan audit` shows what each refuses.")
-    return preset, init_files.config_text(fit, found.patterns, found.log_path)
+    return fit
+
+
+def _wants_tests(runner: Runner | None, args: argparse.Namespace) -> bool:
+    """Return True if the runner's `gate` and `prove` are to be set. Nobody gets a command that they did not ask for."""
+    if not runner or args.tests or not _can_ask(args):
+        return bool(runner and args.tests)
+    say("", *(f"  {line}" for line in (*runner.gate_lines, *runner.prove_lines)))
+    return _says_yes(f"Run the tests with {runner.name}, for `onplan gate` and `onplan prove`?")
+
+
+def _about_tests(runner: Runner | None, is_on: bool, args: argparse.Namespace) -> list[str]:
+    if not runner:
+        return ["saw no test runner that it knows, so `gate` and `prove` are not set"] if args.tests else []
+    if is_on:
+        return [f"set `gate` and `prove` for {runner.name}"]
+    return [
+        f"saw {runner.name}: to run its tests with `onplan gate` and `onplan prove`, uncomment the config's last lines"
+    ]
+
+
+def _lines_to_add(runner: Runner | None, config: Config) -> list[str]:
+    """Return the offer of what an existing config lacks."""
+    if not runner or config.prove_command:
+        return []
+    lines = [*(() if config.gate_command else runner.gate_lines), *runner.prove_lines]
+    return [
+        f"saw {runner.name}: to have its tests prove each change, add to {CONFIG_PATH}:",
+        *(f"  {line}" for line in lines),
+    ]
+
+
+def _says_yes(question: str) -> bool:
+    print(f"{question} [Y/n]: ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("", "y", "yes")
 
 
 def _choose_preset(args: argparse.Namespace, fitting: str) -> str:
@@ -206,8 +247,7 @@ def _offer_agents_md(repository: Repository, args: argparse.Namespace) -> list[s
     if not is_wanted and (not args.agent or init_files.has_daily_loop(repository)):
         return []
     if not is_wanted and _can_ask(args):
-        print("Add a few lines on the daily loop to AGENTS.md? [Y/n]: ", end="", flush=True)
-        is_wanted = sys.stdin.readline().strip().lower() in ("", "y", "yes")
+        is_wanted = _says_yes("Add a few lines on the daily loop to AGENTS.md?")
     offer = "`onplan init --agents-md` also puts the daily loop in AGENTS.md, for agents that run no hook"
     return [init_files.add_daily_loop(repository) if is_wanted else offer]
 

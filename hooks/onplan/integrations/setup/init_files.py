@@ -13,8 +13,10 @@ from onplan.git.repository import Repository
 from onplan.integrations.agent.daily_loop import DAILY_LOOP
 from onplan.integrations.setup.fit import Fit
 from onplan.log import new_log
+from onplan.prove.runners import Runner
 
-_FIRST_WITH_STRAYS = "0.6.0"  # the first version that reads every key below
+_FIRST_WITH_STRAYS = "0.6.0"  # the first version that reads every key below, but for `prove`
+_FIRST_WITH_PROVE = "0.8.0"
 _CONFIG = """\
 # How onplan holds commits to their plans. `onplan doctor` checks this file.
 version: 1
@@ -42,7 +44,10 @@ line_limit:
 {line_limit}
 # Commits that need no task.
 exempt:{exempt}
-"""
+{tests}"""
+_TESTS = """
+# The tests, with {runner}. `onplan gate` runs the first line, and `onplan prove` the other, in a scratch clone.
+{lines}"""
 _DAILY_LOOP = f"## Plans\n\n{DAILY_LOOP}"
 
 
@@ -54,8 +59,8 @@ def add_new(repository: Repository, path: str, text: str) -> str:
     return f"wrote {path}"
 
 
-def config_text(fit: Fit, plans: list[str], log_path: str) -> str:
-    """Return the text of a first config, with a comment on each key."""
+def config_text(fit: Fit, plans: list[str], log_path: str, runner: Runner | None = None, is_on: bool = False) -> str:
+    """Return the text of a first config, with a comment on each key. A runner's lines are comments unless `is_on`."""
 
     def flow(value: object) -> str:
         return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6, sort_keys=False)[1:-2]
@@ -65,8 +70,13 @@ def config_text(fit: Fit, plans: list[str], log_path: str) -> str:
         exempt += f"\n  # Each {routine.name}.\n  - paths: {flow(routine.paths)}"
         if routine.subject:
             exempt += f"\n    subject: {flow(routine.subject)}"
+    tests = ""
+    if runner:
+        lines = "".join(f"{'' if is_on else '# '}{line}\n" for line in (*runner.gate_lines, *runner.prove_lines))
+        tests = _TESTS.format(runner=runner.name, lines=lines)
     return _CONFIG.format(
-        min_version=_FIRST_WITH_STRAYS,
+        min_version=_FIRST_WITH_PROVE if is_on else _FIRST_WITH_STRAYS,
+        tests=tests,
         preset=fit.preset,
         rules=flow(fit.rules),
         strays=flow({"companions": "error" if fit.preset == "strict" else "warn"}),

@@ -21,7 +21,7 @@ _GATE_STATES = {
     "not run": "The gate has no result for these files",
     None: "No test run is part of this",
 }
-_NOTE_ORDER = ("test-removed", "test-skipped", "assertion-changed", "undone", "stub", "must-have")
+_NOTE_ORDER = ("test-removed", "test-skipped", "assertion-changed", "special-case", "undone", "stub", "must-have")
 
 
 class Spot(NamedTuple):

@@ -42,6 +42,7 @@ class Undoing(NamedTuple):
     idle: Collection[str]  # nodes that do not change what the program does, such as imports and types
     never: str = "(({}) && false)"  # a condition, made to give one answer
     always: str = "(({}) || true)"
+    false_assertion: str = ""  # if that is not caught just as the failure is
     no_value: str = ""  # for a function that is one expression
     is_compiled: bool = True
     test_code: Callable[[Node], Iterable[Node]] = lambda root: ()  # what only the tests need, in a source file

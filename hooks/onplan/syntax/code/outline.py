@@ -23,35 +23,35 @@ _SAYS_NOT_IMPLEMENTED = regex(
 
 def definition_at(file: Parsed, line: str, at: int) -> str:
     """Return the names of the definitions that hold a line, the outermost first. At the top level there is none."""
-    names = [name for node in _nodes_at(file, line, at) if (name := file.language.name_of(node))]
+    names = [name for node in nodes_at(file, line, at) if (name := file.language.name_of(node))]
     return " > ".join(reversed(names[:_MOST_NAMES]))
 
 
 def is_in_text(file: Parsed, line: str, at: int) -> bool:
     """Return True if the line lies in a comment or a string that began above it."""
     kinds = (*file.language.comments, *file.language.strings)
-    return any(node.type in kinds and node.start_point.row < at for node in _nodes_at(file, line, at))
+    return any(node.type in kinds and node.start_point.row < at for node in nodes_at(file, line, at))
 
 
 def is_in_a_string(file: Parsed, at: int) -> bool:
     """Return True if the line starts within a string."""
-    return any(node.type in file.language.strings and node.start_point.row < at for node in _nodes_at(file, "", at))
+    return any(node.type in file.language.strings and node.start_point.row < at for node in nodes_at(file, "", at))
 
 
 def is_in_a_function(file: Parsed, line: str, at: int) -> bool:
     """Return True if the line lies in a function that began above it."""
-    return any(node.type in file.language.functions and node.start_point.row < at for node in _nodes_at(file, line, at))
+    return any(node.type in file.language.functions and node.start_point.row < at for node in nodes_at(file, line, at))
 
 
 def is_in_a_comment(file: Parsed, line: str, at: int, column: int) -> bool:
-    return any(node.type in file.language.comments for node in _nodes_at(file, line, at, column))
+    return any(node.type in file.language.comments for node in nodes_at(file, line, at, column))
 
 
 def has_a_skip(file: Parsed, line: str, at: int) -> bool:
     """Return True if the line has code that keeps a test, or all the others, from running."""
     language = file.language
     for word in language.skip_words.finditer(line) if language.skip_words else ():
-        leaf, *around = islice(_nodes_at(file, line, at, word.start()), 4)
+        leaf, *around = islice(nodes_at(file, line, at, word.start()), 4)
         is_in_broken_code = leaf.type.endswith("identifier") and any(node.is_error for node in around)
         if is_in_broken_code or language.is_skip(leaf):
             return True
@@ -61,7 +61,7 @@ def has_a_skip(file: Parsed, line: str, at: int) -> bool:
 def gives_up(file: Parsed, line: str, at: int, column: int) -> bool:
     """Return True if this is all that a function has, it says "not implemented", and the function is not abstract."""
     language = file.language
-    leaf = next(_nodes_at(file, line, at, column))
+    leaf = next(nodes_at(file, line, at, column))
     if leaf.type == "identifier" and line.startswith("todo!", column):
         return True  # Rust's mark for work that is left, wherever it stands
     function = _function_at(file, line, at, column)
@@ -89,7 +89,7 @@ def steps_before_guard(file: Parsed, line: str, at: int) -> int | None:
 
 
 def _function_at(file: Parsed, line: str, at: int, column: int | None = None) -> Node | None:
-    return next((node for node in _nodes_at(file, line, at, column) if node.type in file.language.functions), None)
+    return next((node for node in nodes_at(file, line, at, column) if node.type in file.language.functions), None)
 
 
 def statements_in(file: Parsed, body: Node | None) -> list[Node]:
@@ -105,7 +105,7 @@ def is_a_docstring(file: Parsed, statement: Node) -> bool:
     return is_alone and statement.children[0].type in file.language.strings
 
 
-def _nodes_at(file: Parsed, line: str, at: int, column: int | None = None) -> Iterator[Node]:
+def nodes_at(file: Parsed, line: str, at: int, column: int | None = None) -> Iterator[Node]:
     """Yield the nodes that hold a character of the line, the innermost first. By default that is its first."""
     before = line[:column] if column is not None else line[: len(line) - len(line.lstrip())]
     start = len(to_git(before))

@@ -46,6 +46,7 @@ class ParsedTest:
         self.name = found.name
         self.lines = _lines_of(found.node)
         self.text = text_of(found.node)
+        self.body = found.body
         self._found = found
         self._language = language
         self._tables = tables

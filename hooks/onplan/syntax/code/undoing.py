@@ -3,11 +3,12 @@
 An edit leaves the part's code in place wherever it can, so that no import or variable falls idle and breaks the build.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from onplan.base.encoding import from_git, to_git
 from onplan.base.text import regex
 from onplan.syntax.code.forms import Parsed
 from onplan.syntax.code.language import ancestors, code_in, text_of
@@ -17,13 +18,17 @@ _PUNCTUATION = frozenset(("{", "}", "(", ")", ";", ",", ":", "->", "export"))
 _IDLE_STATEMENT = regex(
     r"__all__\b|export (?:type )?[{*]|mod \w+;|pub\S* mod \w+;"
     r"|(?:\w+\.)?(?:_?log(?:ger|ging)?|LOG(?:GER)?|console)\.(?:debug|info|trace)\(|(?:\w+::)?(?:debug|info|trace)!"
+    r"|\w+ = logging\.getLogger\("
 )
 _DOES_NOTHING = regex(r"return;?|pass|\.\.\.|(?s:raise NotImplementedError.*)")
 _CANNOT_HAPPEN = regex(r"unreachable!|assert_never\(|assertNever\(")
 # To leave a function early changes nothing that a test would tell from returning one of these.
 _GIVES_NOTHING = regex(
-    r"(?:return )?(?:None|null|undefined|nil|[fF]alse|0|\"\"|''|\[\]|\{\}|Ok\((?:\(\)|None)\)|\w+::(?:new|default)\(\));?"
+    r"(?:return )?(?:None|null|undefined|nil|[fF]alse|0|\"\"|''|\[\]|\{\}"
+    r"|Ok\((?:\(\)|None)\)|\w+::(?:new|default)\(\));?"
 )
+_ASSERTION = regex(r"(?:await |self\.|t\.)?(?:assert|expect)")
+_MEANT_NOT_TO_RUN = regex(r"(?i)\W*\w+(?:\.fail|\.unreachable|\W+(?:false|0)\b(?! *[=!<>])|\(true\)\.toBe\(false)")
 _BEFORE_A_CASES_BODY = (":", "=>", "->")
 
 
@@ -59,7 +64,6 @@ class ChangedCode:
         self._file = file
         self._language = file.language
         self._undoing = file.language.undoing
-        self._source = b"\n" * file.root.start_byte + (file.root.text or b"")  # the root leaves out leading space
         self.test_lines = {at for lines in test_code_in(file) for at in lines}
         self._changed = set(changed) - self.test_lines
         self._nodes: list[Node] = []
@@ -86,7 +90,7 @@ class ChangedCode:
             return True
         if not node.type.endswith(("_statement", "mod_item")):
             return False
-        start = self._source[node.start_byte : node.start_byte + 80].decode(errors="replace")
+        start = (node.text or b"")[:80].decode(errors="replace")
         return is_a_docstring(self._file, node) or bool(_IDLE_STATEMENT.match(start))
 
     def definitions(self) -> Iterator[Definition]:
@@ -110,7 +114,7 @@ class ChangedCode:
         first = next((node for node in code_in(self._file.root) if not self._is_idle(node)), None)
         if self._undoing.is_compiled or not first:
             return Splice(0, 0, UNREADABLE)
-        return self._put_before(first, self._undoing.failure)
+        return _put_before(first, self._undoing.failure)
 
     def _parts_of_function(self, function: Node, old_names: Collection[tuple[str, ...]]) -> Iterator[Part]:
         name = self._own_name(function)
@@ -120,7 +124,7 @@ class ChangedCode:
         if not body or not is_new or (is_inner and not name) or self._language.is_abstract(function):
             return
         statements = statements_in(self._file, body)
-        if not self._does_something(statements):
+        if not self._does_something(statements) or name == "__repr__":
             return
         if body.type not in self._language.blocks:
             if name and self._undoing.no_value:
@@ -138,8 +142,8 @@ class ChangedCode:
         """Return the edits that leave the function before these statements, which are its last."""
         first = statements[0]
         if len(statements) == 1 and _GIVES_NOTHING.fullmatch(text_of(first)):
-            return [self._put_before(first, self._undoing.failure)]
-        return [self._put_before(first, self._undoing.early_return(function)), *self._if_run(first)]
+            return [_put_before(first, self._undoing.failure)]
+        return [_put_before(first, self._undoing.early_return(function)), *self._if_run(first)]
 
     def _is_a_guard(self, statement: Node) -> bool:
         """Return True for an `if` whose first branch ends by returning."""
@@ -200,12 +204,7 @@ class ChangedCode:
     def _if_run(self, block: Node) -> list[Splice]:
         """Return the last resort where types rule out the other ways: an edit that fails only if the code is run."""
         statements = statements_in(self._file, block) if self._undoing.is_compiled else []
-        return [self._put_before(first, self._undoing.failure) for first in statements[:1]]
-
-    def _put_before(self, statement: Node, text: str) -> Splice:
-        margin = self._source[statement.start_byte - statement.start_point.column : statement.start_byte]
-        separator = "; " if margin.strip() else "\n" + margin.decode()
-        return Splice(statement.start_byte, statement.start_byte, text + separator)
+        return [_put_before(first, self._undoing.failure) for first in statements[:1]]
 
     def _does_something(self, statements: list[Node]) -> bool:
         busy = [statement for statement in statements if not self._is_idle(statement)]
@@ -229,13 +228,49 @@ class ChangedCode:
         return tuple(filter(None, names))[::-1]
 
 
-UNREADABLE = ") onplan made this file unreadable, to see whether a test loads it (\n"
+UNREADABLE = ") onplan made this file unreadable, to see whether a test loads it ("
 
 
 def test_code_in(file: Parsed) -> list[range]:
     """Return the lines of each top-level part of a source file that only its tests need."""
     undoing = file.language.undoing
     return [_with_its_marks(node) for node in undoing.test_code(file.root)] if undoing else []
+
+
+def failing_last_assertion(file: Parsed, body: Node) -> tuple[int, Splice] | None:
+    """Return the line of a test's last assertion and the edit that fails there, unless the test must come to it."""
+    language, undoing = file.language, file.language.undoing
+    if not undoing:
+        return None
+    last, has_a_branch = None, False
+    stack = [body]
+    while stack:
+        node = stack.pop()
+        if node.parent and node.parent.type in language.blocks and _ASSERTION.match(text_of(node)):
+            last = node
+        else:
+            has_a_branch = has_a_branch or node.type in undoing.ifs
+            stack += reversed(node.named_children)
+    if not last or _MEANT_NOT_TO_RUN.match(text_of(last)):
+        return None
+    if last in statements_in(file, body) and not has_a_branch:
+        return None
+    return last.start_point.row, _put_before(last, undoing.false_assertion or undoing.failure)
+
+
+def spliced(lines: Sequence[str], splices: Iterable[Splice]) -> str:
+    """Return a file's text with these edits, which do not overlap."""
+    source = to_git("".join(f"{line}\n" for line in lines))
+    for start, end, text in sorted(splices, reverse=True):
+        if start == end:  # a statement is added. It gets a line of its own if the next has one, as Python needs
+            margin = from_git(source[source.rfind(b"\n", 0, start) + 1 : start])
+            text += "; " if margin.strip() else f"\n{margin}"
+        source = source[:start] + to_git(text) + source[end:]
+    return from_git(source)
+
+
+def _put_before(statement: Node, text: str) -> Splice:
+    return Splice(statement.start_byte, statement.start_byte, text)
 
 
 def _with_its_marks(definition: Node) -> range:

@@ -293,6 +293,7 @@ PYTHON = Language(
         idle={*_IMPORTS, "type", "type_alias_statement"},
         never="(({}) and False)",
         always="(({}) or True)",
+        false_assertion="assert False",
         is_compiled=False,
     ),
 )
