@@ -47,21 +47,6 @@ def test_an_empty_range_has_nothing_to_prove(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("code", "is_noted"),
-    [
-        ("if wanted == 4 and have == 9:\n        return 5", True),
-        ("if wanted == 0:\n        return 5", False),
-        ("if wanted == 6:\n        return 5", False),
-        ("if wanted == 4:\n        return have", False),
-    ],
-)
-def test_a_review_notes_a_branch_that_plays_to_a_test(tmp_path, code, is_noted):
-    work = HALF_TESTED | {"depot/more.py": f"def reserve(have, wanted):\n    {code}\n    return have\n"}
-    notes = project(tmp_path, work).onplan("review", "--format", "json").json["tasks"][0]["notes"]
-    assert [(note["kind"], note["line"]) for note in notes] == [("special-case", 2)] * is_noted
-
-
-@pytest.mark.parametrize(
     ("files", "runner", "setup"),
     [
         ({"tests/test_a.py": ""}, runners.PYTEST, None),

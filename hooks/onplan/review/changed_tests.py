@@ -123,3 +123,7 @@ def _signs_of(test: Test) -> set[str]:
 
 def bare_name(test: Test) -> str:
     return test.name if " " in test.name else test.name.rpartition(".")[2]
+
+
+def named(test: Test) -> str:
+    return f'"{test.name}"' if " " in test.name else test.name

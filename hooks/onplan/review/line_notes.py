@@ -1,9 +1,5 @@
-"""Notes on the net change: tests that it removes, skips, weakens or plays to, and stubs that it adds.
+"""Notes on the net change: tests that it removes, skips or weakens, and stubs that it adds, unless dictated."""
 
-A dictated change gets none.
-"""
-
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -12,15 +8,15 @@ from functools import cached_property
 from onplan.base.text import counted, regex
 from onplan.config import is_markdown
 from onplan.review import tests_by_lines
-from onplan.review.changed_tests import ChangedTests, FileTest, Test, may_have_tests
+from onplan.review.changed_tests import ChangedTests, FileTest, Test, may_have_tests, named
 from onplan.review.diffs import FileDiff, added_lines
+from onplan.review.hollow_tests import HollowTests
 from onplan.review.model import Note, NoteKind
 from onplan.review.tests_by_lines import LONGEST_LINE, LineTest
 from onplan.review.weakening import edit_between, steps_beyond, unexplained, words_in
 from onplan.scope.file_kinds import is_test_code, tool_pattern
 from onplan.syntax.code import outline
 from onplan.syntax.code.languages import has_grammar, language_of
-from onplan.syntax.code.special_cases import special_case_at
 from onplan.syntax.code.tests import ParsedTest, TestParts, TestStep
 
 _MOST_ALIKE = 2
@@ -30,7 +26,6 @@ _MARKER = regex(rf"(?<![\w./-])(?:{_MARKERS})(?![\w/-]|\.\w)")
 _SKIP_ON_A_CONDITION = regex(
     r"(?i)\b(?:skipif|skipUnless|runIf|importorskip|(?:Dis|En)abled(?:If|On|For)\w*|assum\w+|cfg_attr)\((?!true|false|[01])"
 )
-_SINGLES_OUT = regex(r"""if\b.*== ?\w{0,20}[-(\[]{0,3}["'\d]""")
 _MAY_GIVE_UP = regex(r"(?i)implemented|todo|UnsupportedOperation")
 _STUB_BY_ITS_LINE = regex(  # in a file that has no tree
     rf"(?:^\W{{0,4}}|(?:#|//|/\*|<!--|--)\s{{0,4}})(?:{_MARKERS})\b|\b(?:todo|unimplemented)!\(|\bTODO\(\)"
@@ -46,11 +41,12 @@ class LineNotes:
         self._diffs = diffs
         self._moved_lines = Counter[str]()
         self._tests = ChangedTests(diffs)
+        self._hollow = HollowTests(diffs, self._tests)
         for diff in diffs:
             self._moved_lines.update(diff.old[at].strip() for at in diff.removed)
 
     def of(self, diff: FileDiff) -> list[Note]:
-        return [*self._of_tests(diff), *self._of_added_lines(diff), *self._special_cases(diff)]
+        return [*self._of_tests(diff), *self._of_added_lines(diff), *self._hollow.of(diff)]
 
     @cached_property
     def _changes_code(self) -> bool:
@@ -106,43 +102,18 @@ class LineNotes:
             rows = sum(step.is_row for step in lost)
             counts = ((len(lost) - rows, "statement"), (rows, "case"))
             amounts = " and ".join(counted(count, noun) for count, noun in counts if count)
-            message = f"{amounts} of {_named(old.test)} changed or removed"
+            message = f"{amounts} of {named(old.test)} changed or removed"
             return edit_between(lost, gained), _on_old_line("assertion-changed", old.diff, lost[0].lines, message)
         if len(after.exits) > len(before.exits) and (at := _early_exit(after, gained, new.diff)) is not None:
-            return "exit", Note("assertion-changed", new.diff.path, at + 1, f"{_named(old.test)} may end early")
+            return "exit", Note("assertion-changed", new.diff.path, at + 1, f"{named(old.test)} may end early")
         return None
-
-    def _special_cases(self, diff: FileDiff) -> Iterator[Note]:
-        """Yield a note for each added branch that answers just what a new or changed test asks."""
-        if not has_grammar(diff.path) or is_test_code(diff.path) or not self._has_tests:
-            return
-        for at, state in diff.added.items():
-            line = diff.new[at]
-            if state != "to read" or not _SINGLES_OUT.search(line[:LONGEST_LINE]) or not diff.new_tree:
-                continue
-            constants = special_case_at(diff.new_tree, line, at)
-            test = (
-                next((test for test in self._changed_tests if _has_all(test, constants)), None) if constants else None
-            )
-            if test and not self._moved_lines[line.strip()] and not self._tests.at(diff, at):
-                message = f"this branch gives the very input of {_named(test)} the result that it expects"
-                yield Note("special-case", diff.path, at + 1, message)
-
-    @cached_property
-    def _has_tests(self) -> bool:
-        return any(is_test_code(diff.path) or diff.path.endswith(".rs") for diff in self._diffs)
-
-    @cached_property
-    def _changed_tests(self) -> list[Test]:
-        with_tests = ((diff, self._tests.new_in(diff)) for diff in self._diffs if diff.added)
-        return [test for diff, tests in with_tests for test in tests if not diff.added.keys().isdisjoint(test.lines)]
 
     def _of_tests(self, diff: FileDiff) -> Iterator[Note]:
         gone = []
         for test in self._tests.old[diff.path]:
             successor = self._tests.successors.get(test)
             if not (successor and test.text in successor.test.text) and _is_left_as_it_was(test, diff):
-                message = f"the test {_named(test)} no longer runs: it has lost its mark, or another has taken its name"
+                message = f"the test {named(test)} no longer runs: it has lost its mark, or another has taken its name"
                 yield Note("test-removed", diff.path, test.lines.start + 1, message, sign="-")
             elif successor and test in self._weakenings:
                 yield self._weakenings[test]
@@ -155,7 +126,7 @@ class LineNotes:
             note = _on_old_line("test-removed", diff, gone[0].lines, f"{len(gone)} of its tests are removed")
             yield note._replace(quoted=[test.name for test in gone])
         else:
-            yield from (_on_old_line("test-removed", diff, t.lines, f"the test {_named(t)} is removed") for t in gone)
+            yield from (_on_old_line("test-removed", diff, t.lines, f"the test {named(t)} is removed") for t in gone)
 
     def _of_added_lines(self, diff: FileDiff) -> Iterator[Note]:
         if is_markdown(diff.path) or tool_pattern(diff.path):
@@ -203,17 +174,6 @@ class LineNotes:
             return True
         is_of_a_double = is_test_code(diff.path) and not self._tests.at(diff, at)  # it does only what its tests ask
         return words is not None and not is_of_a_double and outline.gives_up(tree, line, at, words.start())
-
-
-def _has_all(test: Test, constants: list[str]) -> bool:
-    text = test.with_its_cases
-    return all(
-        constant in text and re.search(rf"(?<![\w.]){re.escape(constant)}(?!\w)", text) for constant in constants
-    )
-
-
-def _named(test: Test) -> str:
-    return f'"{test.name}"' if " " in test.name else test.name
 
 
 def _is_left_as_it_was(test: Test, diff: FileDiff) -> bool:

@@ -73,6 +73,7 @@ class Language(NamedTuple):
     returns: Collection[str] = ()
     has_tests_in: Callable[[str, bool], bool] = lambda path, is_named_as_test: is_named_as_test
     tests: Callable[[Node], Iterable[TestNode]] = lambda root: ()
+    hidden_tests: Callable[[Node], Iterable[TestNode]] = lambda root: ()  # by a later one of the same name
     skip_words: re.Pattern[str] | None = None  # finds the words that are worth asking `is_skip` about
     is_skip: Callable[[Node], bool] = lambda word: False  # takes the leaf that has such a word
 

@@ -233,6 +233,19 @@ def _tests(scope: Node, prefix: str = "", marks: tuple[Node, ...] = ()) -> Itera
             yield from _tests(body, f"{prefix}{name}.", cases)
 
 
+def _hidden_tests(scope: Node) -> Iterator[TestNode]:
+    """Yield each test that a later one replaces. Two under an `if` and its `else` do not."""
+    later = set()
+    for node in reversed(list(descend(scope, into=("decorated_definition",)))):
+        name, body = field(node, "name"), node.child_by_field_name("body")
+        if body and node.type == "class_definition":
+            yield from _hidden_tests(body)
+        elif body and node.type == "function_definition" and name.startswith("test"):
+            if name in later:
+                yield TestNode(name, node, body)
+            later.add(name)
+
+
 def _is_skip(word: Node) -> bool:
     outer = word.parent
     if word.type != "identifier" or not outer:
@@ -283,6 +296,7 @@ PYTHON = Language(
     loops={"for_statement"},
     returns={"return_statement", "continue_statement", "break_statement"},
     tests=_tests,
+    hidden_tests=_hidden_tests,
     skip_words=regex(r"\b(?:[sS]kip\w*|xfail|importorskip|expectedFailure|__test__)\b"),
     is_skip=_is_skip,
     undoing=Undoing(
