@@ -27,7 +27,7 @@ def test_well_tested_work_gets_no_note(tmp_path):
     repo = project(tmp_path, WELL_TESTED)
     assert repo.onplan("prove").expect(0).out == (
         "onplan: 7 runs; 3 tests passed at the tip, in tests/test_stock.py. 2 pieces of the change undone.\n"
-        "onplan: the tests pass, and notice each piece that could be undone\n"
+        "onplan: the changed files' tests pass, and notice each piece that could be undone\n"
     )
 
 
@@ -95,10 +95,11 @@ SKIP = "\n\n@__import__('pytest').mark.skip\n"
         ({TESTS: OLD_TESTS + OTHER.replace("\n\n", SKIP)}, ["test-lost test_none"]),
         ({TESTS: OLD_TESTS + OTHER + RESERVES.replace("\n\n", SKIP)}, ["test-lost test_reserves"]),
         ({TESTS: OLD_TESTS + OTHER + RED, "pytest.ini": "[pytest]\naddopts = -k 'not red'\n"}, ["test-lost test_red"]),
+        ({TESTS: OLD_TESTS + OTHER + "\n\nclass Shelves:" + RED.replace("\n", "\n    ")}, ["test-lost test_red"]),
         ({TESTS: OLD_TESTS + OTHER.replace("test_none", "test_an_empty_shelf")}, []),
         ({TESTS: None, "tests/test_shelf.py": OLD_TESTS + OTHER}, []),
     ],
-    ids=["removed", "skipped", "new and skipped", "new and left out", "renamed", "moved"],
+    ids=["removed", "skipped", "new and skipped", "new and left out", "not collected", "renamed", "moved"],
 )
 def test_lost_tests(tmp_path, work, notes):
     assert notes_of(project(tmp_path, work, DEPOT | {TESTS: OLD_TESTS + OTHER})) == notes
@@ -178,3 +179,35 @@ def test_a_file_is_undone_as_it_was_saved(tmp_path, encode):
     tests = OLD_TESTS + RESERVES + "    assert stock.SIGN == '\\xe9'\n"
     repo = project(tmp_path, {CODE: encode(old + RESERVE), TESTS: tests}, DEPOT | {CODE: encode(old)})
     assert notes_of(repo) == ["unpinned depot/stock.py:10-11"]
+
+
+@pytest.mark.parametrize(
+    ("step", "caller", "is_noted"),
+    [
+        ("`count` holds", "", True),
+        ("`set_aside` holds", "", False),
+        ("`count` holds", "from depot.stock import set_aside\n", False),
+    ],
+)
+def test_a_function_that_only_tests_call_is_named_unless_it_is_planned(tmp_path, step, caller, is_noted):
+    work = {path: text.replace("reserve(", "set_aside(") for path, text in WELL_TESTED.items()}
+    repo = project(tmp_path, work | {"depot/__init__.py": caller}, plan=f"\n## Steps\n\n{step} items back.\n")
+    assert notes_of(repo) == ["only-tested depot/stock.py:5-8"] * is_noted
+
+
+@pytest.mark.parametrize(("step", "is_noted"), [("Test it.", True), ("Test it with a fake count.", False)])
+def test_the_first_mock_in_a_file_is_named_unless_it_is_planned(tmp_path, step, is_noted):
+    mocking = RESERVES.replace("reserves():", "mocks(monkeypatch):\n    monkeypatch.setattr(stock, 'count', len)")
+    repo = project(tmp_path, WELL_TESTED | {TESTS: WELL_TESTED[TESTS] + mocking}, plan=f"\n## Steps\n\n{step}\n")
+    assert notes_of(repo) == ["mocked test_mocks"] * is_noted
+
+
+def test_a_test_file_that_a_plan_hands_over_is_not_run_where_it_lies(tmp_path):
+    assert notes_of(project(tmp_path, WELL_TESTED | {f"docs/plans/files/{TESTS}": WELL_TESTED[TESTS]})) == []
+
+
+def test_a_row_that_is_taken_from_a_table_is_one_lost_case(tmp_path):
+    table = "\n\n@__import__('pytest').mark.parametrize('shelf', {})\ndef test_some(shelf):\n    assert stock.count(shelf)\n"
+    before = DEPOT | {TESTS: OLD_TESTS + table.replace("'shelf', {}", "'shelf', ['a', 'b', 'c']")}
+    repo = project(tmp_path, {TESTS: OLD_TESTS + table.replace("'shelf', {}", "'shelf', ['d', 'e']")}, before)
+    assert notes_of(repo) == ["test-lost test_some[...]"]

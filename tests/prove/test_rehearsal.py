@@ -64,12 +64,21 @@ def test_given_files_and_moves_are_carried_out(shop):
     )
 
 
+def test_a_given_file_is_read_from_disk_as_its_plan_is(shop):
+    given = "docs/plans/files/sizes.py"
+    shop.write({"docs/plans/1-mid.md": plan("mid", f"- Copy: `{given}` to `sizes.py`", tests=2), given: "A = B = 1\n"})
+    shop.land("Plan it")
+    assert rehearsed(shop.write({given: "A = 1\n"}))[0] == [
+        ("docs/plans/1-mid.md", "it counts 1 tests, but the plan expects 2")
+    ]
+
+
 def test_a_count_that_may_rest_on_a_task_in_prose_is_no_error(shop):
     shop.write({"docs/plans/0-base.md": plan("base", "- Create: `base.py`", "Write it.")})
     shop.write({"docs/plans/1-mid.md": adding("mid", "MID = 2", "SMALL = 1", 9)})
     findings, notes = rehearsed(shop)
     assert findings == []
-    assert notes[0] == "task 0-base could not be rehearsed: its plan does not spell out base.py"
+    assert notes[0] == "task 0-base could not be rehearsed: its plan does not give the whole of its change to base.py"
     assert notes[1].startswith("task 1-mid could not be rehearsed: its gate may need task 0-base")
 
 

@@ -87,6 +87,12 @@ def test_a_report_may_be_a_folder_with_colour_codes_in_it(tmp_path):
     repo.onplan("prove").expect(0, "2 tests passed at the tip, in the whole suite")
 
 
+def test_a_namesake_that_failed_before_does_not_hide_a_new_failure(tmp_path):
+    passing, failing = '<testcase name="works"/>', '<testcase name="works"><failure/></testcase>'
+    run = f"if test -e new; then {reporting(failing, failing)}; else {reporting(passing, failing)}; fi"
+    assert notes_of(project(tmp_path, {"new": ""}, run=run), code=1) == ["test-failing works"]
+
+
 def test_a_failed_set_up_is_quoted_as_text(tmp_path):
     repo = project(tmp_path, HALF_TESTED, setup="echo '::error::no network'; false")
     repo.onplan("prove").expect(2, "prove.setup exited with status 1\n  | ")

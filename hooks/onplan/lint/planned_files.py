@@ -13,6 +13,7 @@ from onplan.base.encoding import decode, to_git
 from onplan.base.paths import is_single_path, leaves_repository, name_of
 from onplan.base.text import lines_of, natural_order
 from onplan.change import Entry
+from onplan.git.checkout import uncommitted_among
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
@@ -48,14 +49,17 @@ class PlannedFiles:
     """Follows each path through the open tasks that list it. Share one between checks, so that each is followed once.
 
     The tasks come in the order of their plans, except that one waits for those it depends on. With `from_head`, no
-    task comes first.
+    task comes first. With `is_planning`, a given file is read as it is on disk.
     """
 
-    def __init__(self, repository: Repository, commits: TaskCommits, from_head: bool = False) -> None:
+    def __init__(
+        self, repository: Repository, commits: TaskCommits, from_head: bool = False, is_planning: bool = False
+    ) -> None:
         self._repository = repository
         self._tree = repository.head_tree
         self._commits = commits
         self._from_head = from_head
+        self._is_planning = is_planning
         self._versions: dict[str, list[PlannedFile]] = {}  # of a path: at HEAD, and after each task that lists it
         self._places_listing = cache(self._find_places_listing)
         self._is_open = cache(self._find_whether_open)
@@ -93,6 +97,9 @@ class PlannedFiles:
         """Return the file from HEAD or else from disk, since it may be committed with the plan."""
         if entry := self._tree.entry(path):
             return PlannedFile(True, entry)
+        return self._on_disk(path)
+
+    def _on_disk(self, path: str) -> PlannedFile:
         on_disk = self._repository.path(path)
         if leaves_repository(path) or not os.path.isfile(on_disk) or os.path.islink(on_disk):
             return _NO_FILE
@@ -102,7 +109,8 @@ class PlannedFiles:
         """Return the file that the task's work on a path starts from: its given file, or else its baseline."""
         listed = scope.entry_for(path)
         if listed and listed.given and is_single_path(listed.given):
-            return self.at_head(listed.given)
+            is_edited = self._is_planning and bool(uncommitted_among(self._repository, [listed.given]))
+            return self._on_disk(listed.given) if is_edited else self.at_head(listed.given)
         return self.baseline(scope, path)
 
     def baseline(self, scope: Scope, path: str) -> PlannedFile:

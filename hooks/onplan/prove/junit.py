@@ -1,6 +1,7 @@
 """Reads a test runner's JUnit XML report."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
@@ -13,7 +14,6 @@ from onplan.base.text import regex, shortened
 
 State = Literal["skipped", "passed", "failed"]
 
-_WEIGHTS = {"skipped": 0, "passed": 1, "failed": 2}  # of two tests with one name, the heavier stands for both
 _NOT_IN_XML = regex(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:27|x1[bB]);")  # runners pass on their tests' colour codes
 _LONGEST_REASON = 300
 _DEEPEST_SUITE = 20
@@ -29,6 +29,7 @@ class TestId(NamedTuple):
     suites: tuple[str, ...]
     group: str  # the attribute `classname`
     name: str
+    namesakes_before: int = 0  # node does not say which file a test is in
 
     @property
     def label(self) -> str:
@@ -49,6 +50,7 @@ Results = dict[TestId, Result]
 def read_report(path: str, root: str) -> Results:
     """Return the results in a report: a file, or a folder of XML files. Paths in `root` are given from there."""
     results: Results = {}
+    seen = Counter[TestId]()
     room = limits.TEST_REPORT_BYTES
     for file in _files_of(path):
         data = read_start(file, room + 1)
@@ -59,8 +61,8 @@ def read_report(path: str, root: str) -> Results:
         for test, result in _cases_in(text):
             if result.state == "passed" and test.group == "test" and os.path.isfile(os.path.join(root, test.name)):
                 continue  # node reports a file with no test as one that passes
-            if test not in results or _WEIGHTS[result.state] > _WEIGHTS[results[test].state]:
-                results[test] = result
+            results[test._replace(namesakes_before=seen[test])] = result
+            seen[test] += 1
     return results
 
 

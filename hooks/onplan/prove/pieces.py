@@ -89,6 +89,16 @@ class ChangedSource:
     def has_new_code(self) -> bool:
         return bool(self.pieces) or (not self.diff.old and any(self._new.words.values()))
 
+    @property
+    def new_functions(self) -> list[tuple[str, range]]:
+        """The name and the lines of each plain function that the change adds."""
+        functions = self._new.code.plain_functions() if self._new.code else ()
+        return [(name[0], lines) for name, lines in functions if name not in self._old_names]
+
+    @property
+    def test_lines(self) -> set[int]:
+        return self._new.code.test_lines if self._new.code else set()
+
     def unreadable(self) -> str:
         """Return a text that fails whatever loads the file."""
         # A shell goes on after a line that it cannot read.

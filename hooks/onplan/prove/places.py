@@ -50,8 +50,10 @@ class Places:
         said = " ".join((*test.suites, test.group, test.name))
         places = self.namesakes(test)
         if len(places) > 1:
-            return max(places, key=lambda place: sum(word in said for word in self._words_around(place)))
-        return places[0] if places else None
+            scores = [sum(word in said for word in self._words_around(place)) for place in places]
+            best = max(scores)
+            places = [place for place, score in zip(places, scores, strict=True) if score == best]
+        return places[min(test.namesakes_before, len(places) - 1)] if places else None
 
     def _words_around(self, place: Place) -> Iterator[str]:
         """Yield the names of the test's file, and of the classes, modules and suites that it stands in."""

@@ -10,6 +10,7 @@ from onplan.base.text import counted, first_few
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.prove.assertions import Probes
+from onplan.prove.blind_spots import first_mocks, uncalled
 from onplan.prove.junit import TestId
 from onplan.prove.pieces import ChangedSource, Piece
 from onplan.prove.runners import PYTEST, can_be_given, runner_in
@@ -65,8 +66,10 @@ class _Prover:
         (self._change,) = review.changes
         self._proof = proof
         self._max_runs = config.prove_max_runs
-        self.versions = versions = Versions(repository, self._change)
-        self._test_notes = TestNotes(versions, repository.objects.tree(self._change.tip))
+        self.versions = versions = Versions(repository, self._change, config.plans)
+        self._tree = repository.objects.tree(self._change.tip)
+        self._tasks = [task.task for task in review.tasks]
+        self._test_notes = TestNotes(versions, self._tree)
         self._sources = {diff: source for diff in versions.sources if (source := ChangedSource(diff)).has_new_code}
         self._task_ids = {work: task.task.id for task in review.tasks for work in task.work}
         self._files = {file.path: file for file in self._change.files}
@@ -94,6 +97,8 @@ class _Prover:
                 return
             is_settled = True
             self._note_lost_tests(tip, base)
+            self._add(uncalled(self._sources.values(), self._tree, self._tasks))
+            self._add(first_mocks(self.versions, self._tasks))
             self._run_old_tests(base)
             idle = self._run_on_old_code(tip, base)
             self._make_assertions_false()

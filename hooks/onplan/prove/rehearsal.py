@@ -31,13 +31,19 @@ class _GateRun(NamedTuple):
     output: GateOutput
 
 
-def rehearse(repository: Repository, catalog: Catalog, report: Report, announce: Callable[[str], None]) -> None:
+def rehearse(
+    repository: Repository,
+    catalog: Catalog,
+    named_config: Config | None,
+    report: Report,
+    announce: Callable[[str], None],
+) -> None:
     """Add to lint's report a `gate` error for each task whose gate would fail, and a note for each that is left out."""
-    config = CommittedPlans(repository).config_at(repository.head)
+    config = named_config or CommittedPlans(repository).config_at(repository.head)
     if not repository.head or not config.gate_command:
         raise CouldNotTellError(f"the committed {CONFIG_PATH} sets no gate.run; a command in a plan is never run")
     verdicts = {verdict.subject: verdict for verdict in report.verdicts}
-    files = PlannedFiles(repository, commits_with(repository, catalog=catalog))
+    files = PlannedFiles(repository, commits_with(repository, catalog=catalog), is_planning=True)
     scopes = list(files.open_scopes())
     while scopes and scopes[-1].task.plan not in verdicts:
         scopes.pop()
@@ -114,7 +120,7 @@ class _Rehearsal:
                 return f"task {before.last_task.id} is left out, and changes {path} first"
             is_needed = path in scope.edits or (listed and listed.required and not is_lock_file(path))
             if is_needed and not self._after(scope, path).is_certain:
-                return f"its plan does not spell out {path}"
+                return f"its plan does not give the whole of its change to {path}"
         return None if self._settled_paths(scope) else "its plan spells out no file"
 
     def _paths(self, scope: Scope) -> list[str]:
@@ -136,7 +142,9 @@ class _Rehearsal:
         objects = self._repository.objects
         if not after.entry:
             return None
-        current = self._version.get(path) or start.entry or after.entry
+        listed = scope.entry_for(path)
+        given = self._repository.head_tree.entry(listed.given) if listed and listed.given else None
+        current = given or self._version.get(path) or start.entry or after.entry
         modes = ["100755" if check.least else "100644" for check in scope.contract.checks if _sets_mode(check, path)]
         mode = modes[-1] if modes else current.mode
         if after.entry.oid not in objects.imagined:
@@ -166,8 +174,9 @@ class _Rehearsal:
         ends_alike = _without_digits(bare.output.last_line) == _without_digits(failed.output.last_line)
         if self._problems(bare, Gate()) and bare.ran.status == failed.ran.status and ends_alike:
             raise CouldNotTellError(
-                f'the gate fails in a scratch clone before any task is done: "{bare.output.last_line[:300]}". '
-                "If it needs what is not committed, such as node_modules, have prove.setup make it"
+                "the gate fails in a scratch clone before any task is done. "
+                "If it needs what is not committed, such as node_modules, have prove.setup make it",
+                bare.ran.last_lines,
             )
         self._is_known_to_work = True
 

@@ -9,8 +9,11 @@ from onplan.prove.junit import TestId
 from onplan.prove.places import Place, Places, file_of, has_a_fixed_name
 from onplan.prove.test_runs import TestRun
 from onplan.prove.versions import Versions
+from onplan.review.changed_tests import bare_name
 from onplan.review.diffs import index_after
 from onplan.review.model import ProofKind, ProofNote
+from onplan.scope.file_kinds import is_named_as_test
+from onplan.syntax.code.undoing import ChangedCode
 
 
 class TestNotes:
@@ -20,6 +23,7 @@ class TestNotes:
         tests = versions.tests
         self._tests = tests
         self._tree = tree
+        self._diffs = versions.diffs
         self._old = Places((Place(diff, test) for diff in versions.diffs for test in tests.old[diff.path]), False)
         self._new = Places((Place(diff, test) for diff in versions.diffs for test in tests.new_in(diff)), True)
 
@@ -47,6 +51,21 @@ class TestNotes:
         for diff, test in self.never_run(tip):
             words = f"`{test.name}` is new, and the runner does not report it"
             yield ProofNote("test-lost", diff.path, test.lines.start + 1, test.lines.stop, test.name, words)
+        yield from self._uncollected(tip)
+
+    def _uncollected(self, tip: TestRun) -> Iterator[ProofNote]:
+        """Yield a note for each new function that is named as a test, but stands where no runner looks for one."""
+        known = {bare_name(place.test) for place in self._new.all}
+        for diff in self._diffs:
+            tree = diff.new_tree if is_named_as_test(diff.path) else None
+            for names, lines in ChangedCode(tree, diff.added).definitions() if tree else ():
+                name, is_decorated = names[-1], diff.new[lines.start].lstrip().startswith("@")
+                if not name.startswith("test_") or name in known or is_decorated:
+                    continue
+                is_used = sum(name in line for line in diff.new) > 1 or any(name in test.name for test in tip.results)
+                if not is_used:
+                    words = f"`{name}` is new, and stands where the runner does not find it"
+                    yield ProofNote("test-lost", diff.path, lines.start + 1, lines.stop, name, words)
 
     def never_run(self, tip: TestRun) -> list[Place]:
         """Return the new tests that are not in the report at all."""
@@ -103,7 +122,11 @@ class TestNotes:
             else:
                 departures.setdefault(self._successor(test), []).append(test)
         for place, tests in departures.items():
-            if len(tests) > arrivals.get(place, 0):
+            if not arrivals.get(place):
+                yield from tests
+            elif place:  # which of its cases are gone cannot be told, since the others have new names
+                yield from [tests[0]._replace(name=f"{bare_name(place.test)}[...]")] * (len(tests) - arrivals[place])
+            elif len(tests) > arrivals[None]:
                 yield from tests
 
     def _successor(self, test: TestId) -> Place | None:

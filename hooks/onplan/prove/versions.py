@@ -1,6 +1,6 @@
 """Sorts a net change into tests and source, and makes the versions of the files on which the tests are run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from onplan.base import limits
 from onplan.base.encoding import with_text
@@ -23,14 +23,15 @@ _FOLDERS_FOR_TESTS = ("fixtures", "testdata", "__snapshots__", "snapshots")
 class Versions:
     """The range's two ends, and what can be mixed from them. Each version is given by how it differs from the tip."""
 
-    def __init__(self, repository: Repository, change: NetChange) -> None:
+    def __init__(self, repository: Repository, change: NetChange, plans: Container[str] = ()) -> None:
         self._read = repository.objects.read
         (self._changed,) = net_changes(repository, [(change.base, change.tip)])
         reader = DiffReader(self._read, DiffQueue(repository.objects.text_differ))
         code = [file for file in self._changed.values() if is_program(file.path) and not file.moved_to]
-        self.diffs = [reader.diff(file) for file in code if not made_by_a_tool(file.path)]
+        # What stands among the plans is to be copied, and not to be run there.
+        self.diffs = [reader.diff(file) for file in code if not made_by_a_tool(file.path) and file.path not in plans]
         self.tests = ChangedTests(self.diffs)
-        self.sources = [diff for diff in self.diffs if _is_a_file(diff.file.new) and not _serves_tests(diff.path)]
+        self.sources = [diff for diff in self.diffs if _is_a_file(diff.file.new) and not serves_tests(diff.path)]
         # Rust keeps tests in its source files.
         self._mixed = [diff for diff in self.sources if self.tests.old[diff.path] or self.tests.new_in(diff)]
 
@@ -58,8 +59,8 @@ class Versions:
     @property
     def old_tests(self) -> Overlay:
         """The new code with the tests as they were. It is empty if no old test file is changed, nor any helper."""
-        is_needed = any(_serves_tests(path) and not self._is_a_new_test(path) for path in self._changed)
-        tests = self._from_base(lambda file: _serves_tests(file.path)) if is_needed else {}
+        is_needed = any(serves_tests(path) and not self._is_a_new_test(path) for path in self._changed)
+        tests = self._from_base(lambda file: serves_tests(file.path)) if is_needed else {}
         mixed = (
             diff for diff in self._mixed if _tests_of(diff.old, diff.old_tree) != _tests_of(diff.new, diff.new_tree)
         )
@@ -71,7 +72,7 @@ class Versions:
     @property
     def old_code(self) -> Overlay:
         """The new tests with all else as it was. It is empty if the range changes only tests."""
-        old = self._from_base(lambda file: not _serves_tests(file.path))
+        old = self._from_base(lambda file: not serves_tests(file.path))
         spliced = {diff.old_path: self._spliced(diff, has_new_code=False) for diff in self._mixed if diff.old}
         return {**old, **spliced}
 
@@ -97,7 +98,7 @@ def _is_a_file(entry: Entry | None) -> bool:
     return bool(entry and entry.is_file)
 
 
-def _serves_tests(path: str) -> bool:
+def serves_tests(path: str) -> bool:
     """Return True for a test, and for a helper, a fixture or a snapshot."""
     return is_test_code(path) or is_in_folder(path, *_FOLDERS_FOR_TESTS) or path.endswith((".snap", ".golden"))
 

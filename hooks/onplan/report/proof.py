@@ -60,14 +60,15 @@ def facts(proof: Proof) -> list[str]:
     return [ran, *([pieces] if proof.tried or proof.untried else []), *proof.remarks]
 
 
-def render(proof: Proof, colour: bool) -> str:
+def render(proof: Proof, colour: bool, lists_failing: bool = True) -> str:
     """Return the text. Every line starts with words or marks of ours, so no test's output can pose as a command."""
     paint = Painter(colour)
-    lines = [line for note in in_short(proof) for line in _note(note, paint)]
+    notes = [note for note in in_short(proof) if lists_failing or note.kind != "test-failing"]
+    lines = [line for note in notes for line in _note(note, paint)]
     if said := facts(proof):
         lines.append("onplan: " + printable(" ".join(f"{sentence}." for sentence in said)))
     lines.append(f"onplan: {_verdict(proof, paint)}")
-    lines += _quoted(proof.details, "  ")
+    lines += quoted_lines(proof.details, "  ")
     return "\n".join(lines) + "\n"
 
 
@@ -76,25 +77,26 @@ def _verdict(proof: Proof, paint: Painter) -> str:
         return f"{paint('could not tell:', 'error')} {printable(proof.error)}"
     if proof.failing:
         return paint(f"not proven: {counted(len(proof.failing), 'failing test')}", "error")
+    tests = "the changed files' tests" if proof.test_files else "the tests"
     if proof.notes:
-        return paint(f"the tests pass, with {counted(len(in_short(proof)), 'note')} to look at", "warning")
+        return paint(f"{tests} pass, with {counted(len(in_short(proof)), 'note')} to look at", "warning")
     if not proof.runs:
         return "nothing to prove"
     if proof.tried > proof.unbuilt:
-        return paint("the tests pass, and notice each piece that could be undone", "ok")
-    return paint("the tests pass; no piece of code could be undone", "ok")
+        return paint(f"{tests} pass, and notice each piece that could be undone", "ok")
+    return paint(f"{tests} pass; no piece of code could be undone", "ok")
 
 
 def _note(note: ProofNote, paint: Painter) -> Iterator[str]:
     where = ", ".join(filter(None, (place_of(note), note.task and f"task {note.task}")))
     kind = paint(f"[{note.kind}]", "error" if note.kind == "test-failing" else "warning")
     yield f"- {kind} {printable(note.message)}" + (f" {paint(f'({where})', 'dim')}" if where else "")
-    yield from _quoted(list(note.quoted[:_MOST_QUOTED]), "    ")
+    yield from quoted_lines(list(note.quoted[:_MOST_QUOTED]), "    ")
     if more := len(note.quoted[_MOST_QUOTED:]):
         yield f"    ... and {counted(more, 'more line')}"
 
 
-def _quoted(lines: list[str], margin: str) -> Iterator[str]:
+def quoted_lines(lines: list[str], margin: str) -> Iterator[str]:
     return (f"{margin}| {printable(shortened(line.expandtabs(4), _LONGEST_LINE))}".rstrip() for line in lines)
 
 

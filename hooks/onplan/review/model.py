@@ -24,6 +24,8 @@ ProofKind = Literal[
     "old-test-broken",
     "assertion-not-run",
     "unpinned",
+    "only-tested",
+    "mocked",
     "passes-without-change",
 ]
 Folded = Literal["lock file", "log", "record"]

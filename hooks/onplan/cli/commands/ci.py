@@ -9,7 +9,7 @@ from onplan.base import limits
 from onplan.base.errors import COULD_NOT_CHECK, OnplanError
 from onplan.base.text import printable
 from onplan.cli.ci_review import Request, review_apart
-from onplan.cli.console import progress
+from onplan.cli.console import has_colour, progress
 from onplan.cli.options import add_judging_options, finish, is_read_by_people, options_from, overrides_from
 from onplan.cli.ranges import judge_range, range_report
 from onplan.git.repository import Repository
@@ -50,9 +50,9 @@ def run(args: argparse.Namespace) -> int:
     is_data = args.format not in (None, "text", "github") and args.output in (None, "-")
     log = sys.stderr if is_data else sys.stdout
     if proof:
-        from onplan.cli.proving import print_proof
+        from onplan.report.proof import render as render_proof
 
-        print_proof(proof, False, log)
+        log.write(render_proof(proof, has_colour(log), lists_failing=False))  # the report has those
     if on_github:
         sys.stdout.flush()
         _bring_to_reviewers(job, args, report, proof, log)

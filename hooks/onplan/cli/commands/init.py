@@ -54,7 +54,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=agent_settings.AGENTS,
         help="add the hook for a coding agent (default: claude); may be repeated",
     )
-    parser.add_argument("--tests", action="store_true", help="set `gate` and `prove` for the test runner that it sees")
+    parser.add_argument(
+        "--tests", action="store_true", help="in a new config, set `gate` and `prove` for the test runner that it sees"
+    )
     parser.add_argument("--agents-md", action="store_true", help="tell agents how to carry out a task, in AGENTS.md")
     parser.add_argument("-y", "--yes", action="store_true", help="ask nothing, even on a terminal")
 

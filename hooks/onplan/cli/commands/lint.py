@@ -2,15 +2,18 @@
 
 import argparse
 import os
+import sys
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import natural_order
+from onplan.catalog.catalog import Catalog
 from onplan.cli.console import status_line
 from onplan.cli.options import add_report_options, config_option, finish
-from onplan.config import is_markdown
+from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
 from onplan.jobs.on_disk import catalog_on_disk, config_on_disk
 from onplan.lint.plans import Depth, lint_plans
+from onplan.verdict import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,13 +47,23 @@ def run(args: argparse.Namespace) -> int:
         depth = Depth("error" if args.files else "warning", args.strict, named)
         report = lint_plans(repository, catalog, config, list(dict.fromkeys([*named, *plans])), depth)
         if repository and args.run:
-            from onplan.prove.rehearsal import rehearse  # most runs of lint start no command
-
-            with status_line() as show:
-                rehearse(repository, catalog, report, lambda step: show(f"Rehearsing: {step}"))
+            _rehearse(repository, catalog, config_option(args), report)
     if not repository:
         report.notes.append("not in a git repository, so nothing is checked against a tree")
     return finish(report, args)
+
+
+def _rehearse(repository: Repository, catalog: Catalog, named_config: Config | None, report: Report) -> None:
+    from onplan.prove.rehearsal import rehearse  # most runs of lint start no command
+    from onplan.prove.workshop import CouldNotTellError
+    from onplan.report.proof import quoted_lines
+
+    try:
+        with status_line() as show:
+            rehearse(repository, catalog, named_config, report, lambda step: show(f"Rehearsing: {step}"))
+    except CouldNotTellError as error:
+        sys.stderr.writelines(f"{line}\n" for line in quoted_lines(error.last_lines, "  "))
+        raise
 
 
 def _markdown_files(folder: str) -> list[str]:

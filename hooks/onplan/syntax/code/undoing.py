@@ -99,6 +99,15 @@ class ChangedCode:
             if self._language.name_of(node) and self._is_mostly_changed(node):
                 yield Definition(self._full_name(node), _with_its_marks(node))
 
+    def plain_functions(self) -> Iterator[Definition]:
+        """Yield those definitions that are functions, and that neither a class nor a decorator gives a caller."""
+        for node in self._nodes:
+            if node.type in self._language.functions and self._own_name(node) and self._is_mostly_changed(node):
+                marks = (node.parent, node.prev_named_sibling)
+                is_marked = any(mark and mark.type in ("decorated_definition", "attribute_item") for mark in marks)
+                if len(name := self._full_name(node)) == 1 and not is_marked and node.type != "method_declaration":
+                    yield Definition(name, _lines_of(node))
+
     def parts(self, old_names: Collection[tuple[str, ...]]) -> Iterator[Part]:
         """Yield each new function's body and each added branch, the outer ones first."""
         for node in self._nodes:
