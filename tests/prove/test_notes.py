@@ -207,7 +207,8 @@ def test_a_test_file_that_a_plan_hands_over_is_not_run_where_it_lies(tmp_path):
 
 
 def test_a_row_that_is_taken_from_a_table_is_one_lost_case(tmp_path):
-    table = "\n\n@__import__('pytest').mark.parametrize('shelf', {})\ndef test_some(shelf):\n    assert stock.count(shelf)\n"
+    table = "\n\n@__import__('pytest').mark.parametrize('shelf', {})\n"
+    table += "def test_some(shelf):\n    assert stock.count(shelf)\n"
     before = DEPOT | {TESTS: OLD_TESTS + table.replace("'shelf', {}", "'shelf', ['a', 'b', 'c']")}
     repo = project(tmp_path, {TESTS: OLD_TESTS + table.replace("'shelf', {}", "'shelf', ['d', 'e']")}, before)
     assert notes_of(repo) == ["test-lost test_some[...]"]

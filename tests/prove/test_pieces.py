@@ -2,6 +2,7 @@
 
 import pytest
 
+from onplan.config import Config
 from onplan.git.repository import Repository
 from onplan.prove.pieces import ChangedSource
 from onplan.prove.versions import Versions
@@ -17,7 +18,7 @@ def cut(empty):
         base = empty.write({path: old, "other": ""}).land("Old")
         tip = empty.write({path: new}).land("New")
         with Repository(empty.root) as repository:
-            sources = Versions(repository, NetChange(base, tip, [], 0, 0)).sources
+            sources = Versions(repository, NetChange(base, tip, [], 0, 0), Config().plans).sources
             return [line for diff in sources for line in described(ChangedSource(diff).pieces, path, new)]
 
     return pieces_of

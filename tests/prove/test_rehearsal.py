@@ -56,7 +56,7 @@ def test_code_that_does_not_compile_is_blamed_on_its_own_task_alone(shop):
 
 
 def test_given_files_and_moves_are_carried_out(shop):
-    entries = "- Move: `sizes.py` to `old.py`\n- Copy: `docs/plans/files/sizes/__init__.py` to `sizes/__init__.py`"
+    entries = "- Move: `sizes.py` to `old.py`\n- Copy, from `docs/plans/files/`: `sizes/__init__.py`"
     given = {"docs/plans/files/sizes/__init__.py": "from old import *\n\nBIG = 3\n"}
     assert rehearsed(shop.write(given | {"docs/plans/2-big.md": plan("big", entries, tests=3)})) == (
         [],
@@ -66,7 +66,12 @@ def test_given_files_and_moves_are_carried_out(shop):
 
 def test_a_given_file_is_read_from_disk_as_its_plan_is(shop):
     given = "docs/plans/files/sizes.py"
-    shop.write({"docs/plans/1-mid.md": plan("mid", f"- Copy: `{given}` to `sizes.py`", tests=2), given: "A = B = 1\n"})
+    shop.write(
+        {
+            "docs/plans/1-mid.md": plan("mid", "- Copy, from `docs/plans/files/`: `sizes.py`", tests=2),
+            given: "A = B = 1\n",
+        }
+    )
     shop.land("Plan it")
     assert rehearsed(shop.write({given: "A = 1\n"}))[0] == [
         ("docs/plans/1-mid.md", "it counts 1 tests, but the plan expects 2")

@@ -1,10 +1,10 @@
 """Sorts a net change into tests and source, and makes the versions of the files on which the tests are run."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 
 from onplan.base import limits
 from onplan.base.encoding import with_text
-from onplan.base.paths import is_in_folder
+from onplan.base.paths import Patterns, is_in_folder
 from onplan.change import Entry, FileChange
 from onplan.git.changes import net_changes
 from onplan.git.repository import Repository
@@ -23,7 +23,7 @@ _FOLDERS_FOR_TESTS = ("fixtures", "testdata", "__snapshots__", "snapshots")
 class Versions:
     """The range's two ends, and what can be mixed from them. Each version is given by how it differs from the tip."""
 
-    def __init__(self, repository: Repository, change: NetChange, plans: Container[str] = ()) -> None:
+    def __init__(self, repository: Repository, change: NetChange, plans: Patterns) -> None:
         self._read = repository.objects.read
         (self._changed,) = net_changes(repository, [(change.base, change.tip)])
         reader = DiffReader(self._read, DiffQueue(repository.objects.text_differ))
