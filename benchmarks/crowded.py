@@ -158,6 +158,22 @@ def parallel_tasks(root, count):
     return Command(built(root, [Commit("Start", config | tasks)]), "onplan", "lint")
 
 
+def boxes(root, count):
+    """Return a repository with a Kiro spec of that many boxes. Its last commit does the work of half of them."""
+
+    def spec(ticked):
+        lines = (f"- [{'x' if n < ticked else ' '}] {n + 1}. Write part {n}\n  - It adds one\n" for n in range(count))
+        return {".kiro/specs/parts/tasks.md": "# Implementation Plan\n\n" + "".join(lines)}
+
+    config = {".onplan.yaml": "version: 1\npreset: relaxed\nplans: [.kiro/specs/]\n"}
+    commits = [Commit("Start", config | spec(0)), Commit("Write the parts", spec(count // 2) | {source(0): "x = 1\n"})]
+    return built(root.with_name(f"boxes-{count}"), commits)
+
+
+def boxes_in(*arguments, status=0):
+    return lambda root, count: Command(boxes(root, count), "onplan", *arguments, status=status)
+
+
 def worktrees(root, count):
     """Each worktree has a commit of its own task, out of ten times as many."""
     if not root.exists():
@@ -187,5 +203,10 @@ CROWDED = {
     "finished tasks, in `audit`": (audit, 200),
     "plans with a missing path, and ten files for each, in `lint`": (missing_paths, 100),
     "parallel tasks, in `lint`": (parallel_tasks, 200),
+    "boxes in one list, half of them ticked at once, in `check`": (boxes_in("check", "HEAD"), 200),
+    "such boxes, in `status`": (boxes_in("status"), 200),
+    "such boxes, in `lint`": (boxes_in("lint"), 200),
+    "such boxes, in `done`": (boxes_in("done", ".kiro/specs", status=1), 200),
+    "such boxes, in `review`": (boxes_in("review", "HEAD~1..HEAD"), 200),
     "worktrees, and ten tasks for each, in `status`": (worktrees, 5),
 }

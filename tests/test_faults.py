@@ -51,6 +51,16 @@ def test_no_repository_and_no_git(tmp_path, repo):
     repo.onplan("check", "-m", "x", PATH=str(tmp_path)).expect(2, "git was not found")
 
 
+def test_a_bare_repository_that_must_be_named_says_how(tmp_path):
+    server = Repo(tmp_path / "server.git").init("--bare")
+    as_git_3 = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "explicit"}
+    if not server.run("git", "rev-parse", "--git-dir", **as_git_3).code:
+        pytest.skip("git before 2.38 lacks that setting")
+    server.onplan("install", "--server", **as_git_3).expect(2, "GIT_DIR=.")
+    Repo(tmp_path).onplan("-C", "server.git", "install", "--server", GIT_DIR=".", **as_git_3).expect(0)
+    assert (server.root / "hooks/pre-receive").exists()
+
+
 @pytest.mark.parametrize("subcommand", ["rev-parse", "cat-file", "rev-list", "diff-tree", "merge-tree"])
 @pytest.mark.parametrize("action", ["kill -9 $$", 'GIT "$@" | dd bs=1 count=60 2>/dev/null; echo broken >&2; exit 128'])
 @SCRIPT_AS_PROGRAM

@@ -339,7 +339,10 @@ def test_each_agents_reply_before_a_tool_call(tmp_path):
 
 
 def test_each_agents_reply_at_a_start_an_approved_plan_and_a_stop(tmp_path):
-    assert probes.run_replies(tmp_path, Repo.onplan) == recorded(THIRD, "run_replies")
+    now = probes.run_replies(tmp_path, Repo.onplan)
+    for name in ("vscode: stop", "copilot: stop"):  # both stamp their events, and VS Code reads only this added key
+        assert now[name]["stdout"].pop("hookSpecificOutput")["decision"] == "block"
+    assert now == recorded(THIRD, "run_replies")
 
 
 def test_each_commands_exit_code_and_json_keys(tmp_path):

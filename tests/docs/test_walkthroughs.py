@@ -4,6 +4,7 @@ import pytest
 
 from manual import Reader
 from repos import PROJECT, Repo
+from specs import SpecRepo
 from systems import needs_posix
 
 pytestmark = needs_posix("the pages show the paths and quotes of a POSIX shell")
@@ -74,6 +75,17 @@ def test_a_task_of_several_commits(shop):
     shop.onplan("start", "tidy").expect(0)
     shop.append("receipt.py").commit("-am", "Widen the receipt").expect(0)
     shop.onplan("status").expect(0, "tidy, which looks finished. It stays started until `onplan start --clear`")
+
+
+def test_kiro_and_openspec(tmp_path):
+    page = (PROJECT / "docs/specs.md").read_text("utf-8")
+    boxes, with_a_block = (page.split(f"\n{fence}markdown\n")[1].split(f"\n{fence}\n")[0] for fence in ("```", "````"))
+    tasks = ".kiro/specs/seats/tasks.md"
+    repo = SpecRepo(tmp_path / "shop").init()
+    repo.write({tasks: boxes + "\n", ".kiro/specs/seats/requirements.md": "# Seats\n"}).land("Specify seats")
+    assert follow("docs/specs.md", repo) == (0, ["Specify seats", "Adopt onplan", "Add the seat map"])
+    repo.edit(tasks, with_a_block.split("\n")[0], with_a_block).land("Check the refusal")
+    repo.edit(tasks, "[ ] 1.2", "[x] 1.2").append("seats.py").staged("Refuse").expect(1, "raise SeatTaken")
 
 
 def test_exceptions(shop):

@@ -43,7 +43,7 @@ def test_a_backport_of_a_follow_up_is_not_the_tasks_commit(make):
     repo.stray().land(FOLLOW_UP)
     repo.git("switch", "-q", "cart")
     repo.git("cherry-pick", "main")
-    assert (repo.check("HEAD").outcome, repo.states()) == (("backport",), {TASK: "open"})
+    assert (repo.check("HEAD").outcome, repo.states()) == (("backport",), {TASK: "under way"})  # on main
     assert repo.log_row().staged("Log it").outcome == ("planning", f"log-row {LOG}")
 
 

@@ -42,7 +42,7 @@ def plan(files, more=""):
             7,
             "which file",
         ),
-        ("- [ ] 1.1 Think\n  - _Requirements: 2_\n", 1, "Kiro"),
+        ("- [ ] 1.1 Think\n  - _Requirements: 2_\n", 1, "this task list has no list of files"),
     ],
     ids=range(18),
 )

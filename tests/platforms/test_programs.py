@@ -76,7 +76,7 @@ def test_the_gate_starts_a_batch_file(make, tmp_path):
 
 
 def test_on_windows_a_gates_line_runs_in_gits_sh_with_nothing_of_gits_left_over(make, monkeypatch, tmp_path):
-    monkeypatch.setattr("onplan.daily.gate.ON_WINDOWS", True)
+    monkeypatch.setattr("onplan.daily.team_commands.ON_WINDOWS", True)
     line = """A='b "c"'; echo "$A \\\\ ${GIT_DIR-no}${GIT_CONFIG_PARAMETERS-ne}"; exit 3"""
     repo = make(config=json.dumps({"gate": {"run": line}}))
     repo.git("worktree", "add", "-q", str(tmp_path / "linked"))

@@ -212,3 +212,10 @@ def test_a_row_that_is_taken_from_a_table_is_one_lost_case(tmp_path):
     before = DEPOT | {TESTS: OLD_TESTS + table.replace("'shelf', {}", "'shelf', ['a', 'b', 'c']")}
     repo = project(tmp_path, {TESTS: OLD_TESTS + table.replace("'shelf', {}", "'shelf', ['d', 'e']")}, before)
     assert notes_of(repo) == ["test-lost test_some[...]"]
+
+
+@pytest.mark.parametrize(("comment", "is_noted"), [("", True), ("  # a shelf may be missing", False)])
+def test_a_handler_that_drops_an_error_unexplained_is_named(tmp_path, comment, is_noted):
+    code = f"def count(shelf):\n    try:\n        return len(shelf)\n    except TypeError:{comment}\n        pass\n"
+    work = {CODE: code, TESTS: OLD_TESTS + "\n\ndef test_no_shelf():\n    assert stock.count(None) is None\n"}
+    assert notes_of(project(tmp_path, work)) == ["swallowed depot/stock.py:4-5"] * is_noted

@@ -179,6 +179,7 @@ class Team:
             assert (clone.root / source(name)).exists() == (task.state == "done"), f"the model is wrong about {name}"
         result = clone.onplan("status", "--format", "json").expect(0)
         shown = {task["id"]: task["state"] for task in result.json["tasks"]}
+        elsewhere = {task["id"]: task["branch"] for task in result.json["tasks"]}
         assert tasks.keys() == {name for name in shown if re.fullmatch(r"t\d+", name)}, f"status lists {shown}"
         for name, state in shown.items():
             if name.startswith("note"):
@@ -187,6 +188,9 @@ class Team:
             right = {tasks[name].state if name in tasks else "done"}
             if right == {"open"} and tasks[name].may_show_stopped:
                 right.add("stopped")
+            if right != {"done"} and (other := elsewhere[name]):
+                clone.git("cat-file", "-e", f"refs/heads/{other}:{source(name)}")
+                right = {"under way"}
             if "this clone is shallow" in result.err:
                 right |= {"open", "under way"}
             assert state in right, f"status on {clone.branch} calls {name} {state}, not {' or '.join(sorted(right))}"

@@ -9,10 +9,10 @@ from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, is_archived, name_of
 from onplan.base.text import did_you_mean
 from onplan.catalog.index import FAULTY, GOVERNS, MAY_HAVE_TASKS, PlanIndex
-from onplan.catalog.keys import answers_to, id_key, is_short_for, subject_key
+from onplan.catalog.keys import answers_to, id_key, is_short_for, spec_key, subject_key
 from onplan.change import FileChange, Tree, folder_id
 from onplan.log import is_log
-from onplan.plan.model import Plan, Reading, Task
+from onplan.plan.model import Plan, Reading, Task, plain_number
 from onplan.verdict import TaskKey
 
 _KEPT_CATALOGS = 32
@@ -144,13 +144,17 @@ class Catalog:
         if near:
             found = [task for task in found if task.stream == near.stream] or found
         live = [task for task in found if not is_archived(task.plan)]
-        return exact or beside or live or found
+        return [task for task in exact if task in live] or exact or beside or live or found
 
     def depended_on(self, name: str, task: Task) -> list[Task]:
         """Return the tasks that a name in the task's `depends_on` may mean."""
+        if task.number and (siblings := self.plan(task.plan).reading.tasks_by_number.get(plain_number(name))):
+            return [other for other in siblings if other.key != task.key]
         if name not in task.contract.loosely_named:
             return self.by_id(name, task)
         is_a_number = name[0].isdigit() and name.isalnum()
+        if task.numbers_restart and "#" not in name:
+            return []  # every other plan has that number too
         found = [] if is_a_number else self.by_id(name, task)
         return found or self._by_short_name(name, task)
 
@@ -169,7 +173,7 @@ class Catalog:
     def dependencies(self, key: TaskKey) -> list[TaskKey]:
         """Return the tasks that a task depends on directly."""
         if key not in self._dependencies:
-            task = next(task for task in self.plan(key.plan).tasks if task.key == key)
+            task = self.plan(key.plan).reading.tasks_by_place[key.line]
             named = (self.depended_on(name, task) for name in task.contract.depends_on)
             self._dependencies[key] = [found[0].key for found in named if found]
         return self._dependencies[key]
@@ -193,6 +197,11 @@ class Catalog:
         for path in self._paths_with(key):
             tasks += self.index.tasks_with(key, path, self.plans[path])
         return tasks
+
+    def lists_of(self, spec: str) -> list[Plan]:
+        """Return the lists of boxes that have the name: the live one, and then the archived ones, the latest first."""
+        paths = sorted(self._paths_with(spec_key(spec)), key=lambda path: (not is_archived(path), path), reverse=True)
+        return list(map(self.plan, paths))
 
     def plans_subject(self, subject: str) -> bool:
         """Return True if a task has the subject's key. Unlike `lookup`, this parses no plan again."""

@@ -131,14 +131,12 @@ def _has_lock_file(path: str) -> bool:
 
 
 def _repeated_ids(plan: Plan) -> Iterator[Fault]:
-    """Yield a fault for each task that a commit could not name apart from an earlier one of its plan."""
+    """Yield a fault for each task that has the id of an earlier one of its plan."""
     first_lines: dict[str, int] = {}
     for task in plan.tasks:
-        if task.has_fixed_subjects:
-            continue
         first = first_lines.setdefault(task.id, task.line)
         if first != task.line:
-            problem = f"the task on line {first} has the id {task.number} too, so a commit cannot name just one"
+            problem = f"the task on line {first} has the id {task.number} too, so nothing can name just one"
             yield Fault(problem, "Give each task an id of its own.", task.line, "advice")
 
 
@@ -161,7 +159,9 @@ def _bad_dependencies(task: Task, catalog: Catalog, has_row: _HasRow) -> Iterato
                 problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
                 yield Fault(problem, "Remove one of these dependencies.", line)
         elif name in task.contract.loosely_named:
-            problem = f"it depends on {name}, which is no plan beside it, so that is not held"
+            problem = (
+                f"it depends on {name}, which is no {'task' if task.number else 'plan'} beside it, so that is not held"
+            )
             yield Fault(problem, _USE_THE_ID, line, "warning")
         elif not has_row(name, task):
             yield Fault(f"it depends on the unknown task {name}", _USE_THE_ID, line, _level_of_slip(task))

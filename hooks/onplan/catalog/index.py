@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from onplan.base import limits
-from onplan.catalog.keys import keys_of_task, possible_keys
+from onplan.catalog.keys import keys_of_task, possible_keys, spec_key
 from onplan.change import CacheFile, Contents
 from onplan.config import Config
 from onplan.plan.contract import Contract, as_bytes, from_bytes
@@ -175,7 +175,7 @@ class PlanIndex:
         if not plan.tasks:
             return _Indexed([], [FAULTY] if plan.faults else [])
         subjects = list(chain.from_iterable(task.subjects for task in plan.tasks))
-        keys = [*parsed.tasks_by_key, MAY_HAVE_TASKS]
+        keys = [*parsed.tasks_by_key, MAY_HAVE_TASKS, *([spec_key(plan.boxes.spec)] if plan.boxes else [])]
         return _Indexed(subjects, [*keys, GOVERNS] if plan.governs else keys)
 
     def _add(self, version: _Version, indexed: _Indexed) -> None:

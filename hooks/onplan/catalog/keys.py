@@ -33,6 +33,11 @@ def summary_key(path: str) -> str:
     return "summary " + path
 
 
+def spec_key(spec: str) -> str:
+    """Return the key of the lists of boxes that have that name: a live one, and any that are archived."""
+    return "spec " + spec
+
+
 def keys_of_task(task: Task) -> list[str]:
     """Return every key that finds the task: its subjects, its dialect's names for it, its ids, log cell and summary."""
     keys = [*map(subject_key, task.subjects), *task.names, *map(id_key, [task.id, *task.aliases])]

@@ -156,7 +156,7 @@ HELP = {
         "the old code, and then with each piece of the change undone. It exits 1 if a test fails, and 2 if it could "
         "not tell. Its other notes are advice.",
         "It runs the commits' code, with your rights, in a scratch clone that it then removes.",
-        {"onplan prove": "this branch", "onplan review --prove": "the same, with each note beside its lines"},
+        {"onplan prove": "this branch", "onplan prove main..tax --format json": "another one, for a script"},
     ),
     "audit": Help(
         "Check past commits by every rule, and report by rule, by plan and by file. Use it to see what a config "

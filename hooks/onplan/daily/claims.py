@@ -73,11 +73,11 @@ def _checks_of_lines(work: TaskWork) -> list[Check]:
 
 
 def scope_claim(work: TaskWork) -> Iterator[Claim]:
-    """Yield the claim that the commits keep to the list.
+    """Yield the claim that the commits keep to the list. A spec's box has none.
 
     A stray stays in history whatever follows, so it is for its commit's verdict to keep the task from being done.
     """
-    if not work.task.contract.is_readable or work.config.level("scope") == "off":
+    if work.task.box or not work.task.contract.is_readable or work.config.level("scope") == "off":
         return
     failures: list[Finding] = []
     sharers = 0

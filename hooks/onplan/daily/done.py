@@ -9,10 +9,10 @@ from onplan.base.errors import OnplanError
 from onplan.base.text import natural_order
 from onplan.catalog.catalog import require_task
 from onplan.config import is_markdown
+from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.evidence import Completion, Evidence
 from onplan.daily.start import plan_path
-from onplan.daily.status import OtherWorktrees
-from onplan.git.checkout import uncommitted_paths
+from onplan.git.checkout import Uncommitted, uncommitted
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head
@@ -43,7 +43,7 @@ class Done:
         self._repository = repository
         self._commits = commits = commits_at_head(repository)
         self._started = started_task(repository, commits.catalog)
-        self._uncommitted = uncommitted_paths(repository) if repository.has_work_tree else []
+        self._uncommitted = uncommitted(repository) if repository.has_work_tree else Uncommitted([], [])
         self._unusable_plans: dict[str, Finding] = {}
         self.notes: list[str] = []
         if not targets and not self._started:
@@ -66,13 +66,13 @@ class Done:
         task, own, left = completion.task, completion.work, completion.left
         work = None if own else self._elsewhere.work_on(task)
         if work and work.state == "under way":
-            step = f"It is under way in {work.worktree}. Once it is done there, merge that work."
+            step = f"It is under way {work.where}. Once it is done there, merge that work."
             left = [finding._replace(help=step) if finding.rule == "subject" else finding for finding in left]
         return Answer(task.key, own.oids if own else [], [*left, *self._uncommitted_work(task)])
 
     @cached_property
-    def _elsewhere(self) -> OtherWorktrees:
-        return OtherWorktrees(self._repository, self._commits)
+    def _elsewhere(self) -> Elsewhere:
+        return Elsewhere(self._repository, self._commits)
 
     def _tasks_of(self, target: str) -> list[Task]:
         """Return the tasks of a folder, of a plan, or with an id. A path with plans wins over an id."""
@@ -92,11 +92,13 @@ class Done:
             folders = self._commits.config.plan_folders
             if plans := [path for path in self._all_plans() if plan_name(path, folders).startswith(start)]:
                 return self._tasks_in(plans, target)
+            if lists := catalog.lists_of(target)[:1]:
+                return self._tasks_in([lists[0].path], target)
         return [require_task(catalog, target)]
 
     def _all_plans(self) -> list[str]:
         """Return the committed plans, and those that are only on disk."""
-        new = filter(self._commits.config.is_plan_file, self._uncommitted)
+        new = filter(self._commits.config.is_plan_file, self._uncommitted.paths)
         return sorted({*self._commits.catalog.plans, *new}, key=natural_order)
 
     def _tasks_in(self, plans: list[str], target: str) -> list[Task]:
@@ -110,7 +112,10 @@ class Done:
         tasks = [task for task in tasks if task.governs or not task.list_is_a_hint] or tasks
         provable = []
         for task in tasks:
-            if TaskState(task, self._commits).is_superseded:
+            state = TaskState(task, self._commits)
+            if task.is_optional and not state.is_marked_finished:
+                self.notes.append(f"task {task.id} is optional, so it is left out")
+            elif state.is_superseded:
                 self.notes.append(f"task {task.id} is superseded, so it is left out")
             elif not _needs_a_commit(task):
                 self.notes.append(f"task {task.id} plans no commit and no file, so it is left out")
@@ -137,7 +142,8 @@ class Done:
     def _uncommitted_work(self, task: Task) -> Iterator[Finding]:
         """Yield the task's changed files. While it is the started one, any changed file but a plan is its work."""
         commits, started, tree = self._commits, self._started, self._repository.head_tree
-        paths = [path for path in self._uncommitted if path not in commits.config.plans and path != task.plan]
+        changed = self._uncommitted.for_task(lambda path: Scope(task, tree, None).entry_for(path))
+        paths = [path for path in changed if path not in commits.config.plans and path != task.plan]
         if paths and not (started and started.key == task.key):
             paths = list(filter(Scope(task, tree, paths).grants, paths))
             paths = [path for path in paths if not commits.catalog.is_log(path)]
@@ -155,6 +161,6 @@ def _needs_a_commit(task: Task) -> bool:
     Unlike `status`, this leaves out a named task whose list says "none", and takes one whose list cannot be read.
     """
     contract = task.contract
-    if task.subjects or contract.files or contract.is_broken:
+    if task.subjects or task.box or contract.files or contract.is_broken:
         return True
     return bool(task.names) and not contract.says_none

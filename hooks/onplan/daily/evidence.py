@@ -1,6 +1,6 @@
 """Whether a task is complete, for `done` and `review`: by its commits, their verdicts, its claims and the gate.
 
-A tick or a summary is no evidence.
+A summary is no evidence, and neither is a tick, except for a spec's box: `ticked.py` has what that needs.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -15,6 +15,7 @@ from onplan.daily.claims import Claim, as_doubts, claims_of
 from onplan.daily.gate_runs import GateState, LastRun
 from onplan.daily.other_states import Conflicts, failed_checks_since_added, held_to
 from onplan.daily.task_work import JudgedCommit, TaskWork
+from onplan.daily.ticked import TickedBoxes
 from onplan.git.repository import Repository
 from onplan.history.classify.identity import Identity
 from onplan.history.state import TaskState
@@ -83,6 +84,7 @@ class Evidence:
         self._judged = dict(judged or {})
         self._outside = outside
         self._conflicts = Conflicts(repository, commits)
+        self._boxes = TickedBoxes(commits)
         self._last_run = LastRun(repository, commits) if checks_gate and commits.config.gate_command else None
 
     @property
@@ -150,7 +152,8 @@ class Evidence:
                     errors.append((judged.change.commit or "", finding))
                 if finding.severity != "warning":
                     settled.add((finding.rule, finding.path))
-        left = [*_unreadable(task), *_lacking_commits(state, bool(work))]
+        lacking = self._boxes.left_of(task, bool(work)) if task.box else _lacking_commits(state, bool(work))
+        left = [*_unreadable(task), *lacking]
         for failure in chain.from_iterable(claim.failures for claim in claims):
             if failure.severity == "error" and (failure.rule, failure.path) not in settled:
                 left.append(failure._replace(help=self._how_to_finish(task)))

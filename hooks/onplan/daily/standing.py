@@ -5,7 +5,7 @@ This bears on `status` and the agent hook, and on no verdict.
 """
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from onplan.base.paths import folder_of, is_single_path
@@ -34,11 +34,22 @@ class Standing(NamedTuple):
     reason: str | None = None  # why it is stopped, or why it is taken to be done
     missing: Sequence[str] = ()  # of a task that is only marked finished: the required files with no sign of its work
     worktree: str | None = None  # the other worktree in which it is under way or was stopped
+    branch: str | None = None  # or the other branch, which no worktree has
 
     @property
     def waits_for(self) -> list[str]:
         """The ids of the tasks that must come first."""
         return [dependency.task.id if dependency.task else dependency.name for dependency in self.unmet]
+
+    @property
+    def where(self) -> str:
+        return place_in_words(self.worktree, self.branch)
+
+
+def place_in_words(worktree: str | None, branch: str | None) -> str:
+    if worktree:
+        return f"in {worktree}"
+    return f"on the branch {branch}" if branch else ""
 
 
 class Standings:
@@ -70,10 +81,12 @@ class Standings:
         task = state.task
         uncommitted = self._uncommitted if is_started else ()
         stop = None if uncommitted else state.stop
-        guessed = [] if stop or is_started else self._guessed.get(task.key, [])
+        guessed = [] if stop or is_started or task.box else self._guessed.get(task.key, [])
         work = own + guessed
         untouched = state.untouched_paths({*uncommitted, *self._commits.paths_changed_by(work)})
-        if task.is_open_ended:
+        if task.box:
+            has_all_its_work = bool(own) and state.is_marked_finished
+        elif task.is_open_ended:
             has_all_its_work = bool(work) and not untouched and not uncommitted
         else:
             has_all_its_work = bool(guessed)
@@ -138,17 +151,21 @@ class IdlePlans:
     def __init__(self, commits: TaskCommits) -> None:
         self._commits = commits
         self._catalog = commits.catalog
+        self._is_idle = cache(self._find_whether_idle)
 
     def is_idle(self, task: Task) -> bool:
         """Return True if work has long gone on without the task's plan, or for a while since its new files exist."""
-        last = self._last_work.get(self._group(task.plan))
+        return self._is_idle(task.plan)
+
+    def _find_whether_idle(self, plan: str) -> bool:
+        last = self._last_work.get(self._group(plan))
         if not last:
             return not self._is_cut_short
         if last.work_commits_ago and last.seconds_ago > _IDLE_SECONDS:
             return True
         if last.work_commits_ago < RECENT_WORK:
             return False
-        return new_files_exist(self._catalog.plan(task.plan).tasks, self._commits.tree)
+        return new_files_exist(self._catalog.plan(plan).tasks, self._commits.tree)
 
     def _group(self, plan: str) -> str:
         """Return the plan's folder if the plans there wait their turn together, and else the plan itself.

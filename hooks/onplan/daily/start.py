@@ -16,9 +16,10 @@ from onplan.base.text import first_few
 from onplan.catalog.catalog import UncommittedPlan, require_task
 from onplan.catalog.consistency import task_faults
 from onplan.config import is_markdown
+from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.standing import State
-from onplan.daily.status import OtherWorktrees, Status, survey
-from onplan.git.checkout import other_worktrees, uncommitted_paths
+from onplan.daily.status import Status, survey
+from onplan.git.checkout import other_worktrees, uncommitted
 from onplan.git.index import is_sparse, left_out, outside_sparse_checkout, widening_command
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState, may_be_done_on
@@ -71,7 +72,7 @@ def choose(repository: Repository, target: str | None) -> Choice:
     if not target:
         return _next_task(repository)
     start = _named_task(repository, target)
-    return Choice(start, _obstacles(repository, start, OtherWorktrees(repository, start.commits)), [])
+    return Choice(start, _obstacles(repository, start, Elsewhere(repository, start.commits)), [])
 
 
 def _next_task(repository: Repository) -> Choice:
@@ -144,10 +145,12 @@ def _task_in(plan: Plan, number: str, commits: TaskCommits) -> Task:
     tasks = [task for task in plan.tasks if not number or (task.number or "").lower() == number.lower()]
     if not tasks:
         raise OnplanError(f"{plan.path} has no task {number}; `onplan show` lists its tasks")
+    if plan.boxes:
+        return next((task for task in tasks if not plan.is_ticked(task) and not task.is_optional), tasks[0])
     return next((task for task in tasks if task.contract.files and not TaskState(task, commits).is_done), tasks[0])
 
 
-def _obstacles(repository: Repository, start: Start, elsewhere: OtherWorktrees) -> list[Finding]:
+def _obstacles(repository: Repository, start: Start, elsewhere: Elsewhere) -> list[Finding]:
     """Return what the task's commit would be refused for, or warned of, that can be seen before the work begins."""
     task, commits, _ = start
     config = commits.config
@@ -156,7 +159,7 @@ def _obstacles(repository: Repository, start: Start, elsewhere: OtherWorktrees) 
     found = [_for_implementer(finding, task) for finding in graded(found, config, [])]
     work = elsewhere.work_on(task) if TaskState(task, commits).takes_commits else None
     if work:
-        message = f"task {task.id} is {work.state} in {work.worktree}"
+        message = f"task {task.id} is {work.state} {work.where}"
         message += f": {work.reason}" if work.reason else ""
         commands = "`onplan start --clear` and then `onplan start --next`"
         step = f"If you are not taking it over, {commands} give you a free task."
@@ -217,7 +220,8 @@ def _paths_in_the_way(repository: Repository, start: Start) -> list[str]:
     current = started_task(repository, commits.catalog)
     if (current and current.key == task.key) or TaskState(task, commits).was_ever_stopped:
         return []
-    return [path for path in uncommitted_paths(repository) if not copy or path != copy.path]
+    changed = uncommitted(repository).for_task(Scope(task, repository.head_tree, None).entry_for)
+    return [path for path in changed if not copy or path != copy.path]
 
 
 def notes_on_sparse_checkout(repository: Repository, start: Start) -> Iterator[str]:

@@ -4,7 +4,7 @@ GitPython is slow to import, so it is loaded at first use, and no verdict needs 
 are left alone: they fail on SHA-256, reftable and the newer index formats."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,12 +26,41 @@ _UNDER_WAY = {
 }
 
 
-def uncommitted_paths(repository: Repository) -> list[str]:
-    """Return the staged, unstaged and untracked paths. A worktree inside this one is none of those."""
+class Uncommitted(NamedTuple):
+    """The staged, unstaged and untracked paths. Empty untracked files stand apart: agents' sandboxes leave such."""
+
+    paths: list[str]
+    empty: list[str]
+
+    def for_task(self, is_listed: Callable[[str], object]) -> list[str]:
+        """Return what is uncommitted work for a task, to which belongs an empty file that it lists."""
+        return [*self.paths, *filter(is_listed, self.empty)]
+
+
+def uncommitted(repository: Repository) -> Uncommitted:
+    """Return what is not committed. A worktree inside this one is no part of that."""
     with _opened(repository) as checkout:
         status = checkout.git.status(porcelain=True, z=True, no_renames=True, untracked_files="all")
     nested = {path + "/" for path in nested_worktrees(repository)}
-    return [row[3:] for row in status.split("\0") if row and row[3:] not in nested]
+    found = Uncommitted([], [])
+    for row in status.split("\0"):
+        path = row[3:]
+        if row and path not in nested:
+            is_empty = row.startswith("??") and _is_empty(repository.path(path))
+            (found.empty if is_empty else found.paths).append(path)
+    return found
+
+
+def _is_empty(file: str) -> bool:
+    try:
+        return os.lstat(file).st_size == 0
+    except OSError:
+        return False
+
+
+def unmerged_paths(repository: Repository) -> list[str]:
+    """Return the paths that have a conflict in the index."""
+    return sorted({row.partition("\t")[2] for row in repository.git.fields("ls-files", "-z", "--unmerged")})
 
 
 def uncommitted_among(repository: Repository, paths: Sequence[str]) -> list[str]:

@@ -52,7 +52,10 @@ class Repository:
             if not error.said:
                 raise
             where = os.path.abspath(folder)
-            raise NotARepositoryError(f"{where} is not a git repository that can be used ({error.said})") from None
+            problem = f"{where} is not a git repository that can be used ({error.said})"
+            if all(os.path.exists(os.path.join(where, name)) for name in ("HEAD", "objects")):
+                problem += ". From git 3.0, a bare repository must be named: run the command there with `GIT_DIR=.`"
+            raise NotARepositoryError(problem) from None
         lines = answers.split("\n")
         if len(lines) < 5 or lines[2] not in _EMPTY_TREES:
             raise OnplanError("git gave an answer that onplan cannot read; it needs git 2.30 or later")

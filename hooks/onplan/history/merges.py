@@ -182,6 +182,8 @@ def _compared(change: Change, then: Task, on_target: TaskCommits, now: Catalog) 
     if not current:
         was_archived_when_done = on_target.has_commit(then)
         return [] if was_archived_when_done else [Outdated(then, change.commit, None)]
+    if then.box:
+        return []  # its paths bind nothing
     old = Scope(then, change.before, change.files)
     new = Scope(current[0], change.before, change.files)
     config = on_target.config

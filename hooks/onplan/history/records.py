@@ -18,6 +18,7 @@ from onplan.config import Config
 from onplan.history.likeness import LONGEST_COMPARED, NEAR_MISS, Subjects
 from onplan.history.message_keys import keys_of_message, names_in_message
 from onplan.log import LogVersions
+from onplan.plan.boxes import BoxList, BoxMark
 from onplan.plan.model import Task
 from onplan.verdict import Kind, TaskKey
 
@@ -33,6 +34,7 @@ class Tie(NamedTuple):
     title: str
     subjects: tuple[str, ...]  # all that the task planned
     used: tuple[str, ...]  # those that the commit carried out
+    box: BoxMark | None = None
 
 
 class Record(NamedTuple):
@@ -87,7 +89,7 @@ class Records(Protocol):
 
 
 def tie_to(task: Task, used: Iterable[str] = ()) -> Tie:
-    return Tie(task.key, task.number, task.title, tuple(task.subjects), tuple(used))
+    return Tie(task.key, task.number, task.title, tuple(task.subjects), tuple(used), task.mark)
 
 
 def is_same_task(old: Tie, task: Task, catalog: Catalog) -> bool:
@@ -95,6 +97,8 @@ def is_same_task(old: Tie, task: Task, catalog: Catalog) -> bool:
 
     This is the only way to match a task across versions. Keys will not do, since moving a plan changes them.
     """
+    if old.box and task.box:
+        return any(task.key == later.key for later in _later_box(old.box, old.key.plan, catalog))
     shared_subjects = [subject for subject in old.used or old.subjects if subject in task.subjects]
     if task.plan != old.key.plan and not _was_moved(old, task, catalog, bool(shared_subjects)):
         return False
@@ -110,6 +114,20 @@ def is_same_task(old: Tie, task: Task, catalog: Catalog) -> bool:
     return not any(other.plan == task.plan and other.number == old.number for other in sharing)
 
 
+def _later_box(mark: BoxMark, plan: str, catalog: Catalog) -> list[Task]:
+    """Return the task of a box, by its words or else by its number, in its own list or in that one archived.
+
+    A new change may take the name of an archived one, and so its old path.
+    """
+    lists = sorted(catalog.lists_of(mark.spec), key=lambda other: other.path != plan)
+    for find in (BoxList.with_its_words, BoxList.with_its_number):
+        for other in lists:
+            if other.boxes and (box := find(other.boxes, mark)):
+                task = other.reading.tasks_by_place.get(box.at + 1)
+                return [task] if task else []
+    return []
+
+
 def _was_moved(old: Tie, task: Task, catalog: Catalog, shares_a_subject: bool) -> bool:
     """Return True if the old plan is gone, and the task has its title along with its file name or a subject."""
     if old.key.plan in catalog.plans or task.title != old.title:
@@ -120,6 +138,8 @@ def _was_moved(old: Tie, task: Task, catalog: Catalog, shares_a_subject: bool) -
 @lru_cache(512)  # each commit of a range asks about the same recent commits
 def current_tasks(old: Tie, catalog: Catalog) -> list[Task]:
     """Return the task as a later catalog has it: none if it is gone, and more than one only if it was copied."""
+    if old.box:
+        return _later_box(old.box, old.key.plan, catalog)
     candidates = list(catalog.plan(old.key.plan).tasks)
     for key in [id_key(old.key.id), *map(subject_key, old.subjects)]:
         candidates += catalog.lookup(key)
@@ -129,6 +149,8 @@ def current_tasks(old: Tie, catalog: Catalog) -> list[Task]:
 
 def _lasting_keys(tie: Tie) -> list[str]:
     """Return keys to file a tie under. Two versions that `is_same_task` matches have at least one in common."""
+    if tie.box:
+        return [f"{tie.box.spec}#{tie.number}", f"{tie.box.spec} {tie.box.opening}"]
     return [f"{name_of(tie.key.plan)}#{tie.number}", *tie.subjects]
 
 

@@ -116,7 +116,7 @@ class TaskState:
         if self.has_summary:
             return "its summary is written"
         if self._is_ticked:
-            return "its boxes are ticked"
+            return "its box is ticked" if task.box else "its boxes are ticked"
         if not task.governs and (is_archived(task.plan) or self._catalog.plan(task.plan).status == "done"):
             return "it is filed as finished"
         if task.takes_several_commits and self._commits.has_commit(task):
@@ -127,7 +127,9 @@ class TaskState:
 
     @property
     def _is_ticked(self) -> bool:
-        return self._catalog.plan(self.task.plan).is_ticked(self.task) and not self._commits.was_reverted(self.task)
+        if not self._catalog.plan(self.task.plan).is_ticked(self.task):
+            return False
+        return not self._commits.was_reverted(self.task) or bool(self.task.box and self.is_done)
 
     # What its commits are held to.
 
@@ -151,7 +153,7 @@ class TaskState:
         copy = self._commits.records.started
         if copy and copy.ends_when_done and copy.path == self.task.plan and self._has_changed_all_it_must:
             return False
-        return self.takes_commits and not self.has_summary
+        return self.takes_commits and not (self.is_marked_finished if self.task.box else self.has_summary)
 
     @property
     def _has_changed_all_it_must(self) -> bool:
@@ -191,8 +193,11 @@ class TaskState:
     @property
     def _is_out_of_the_way(self) -> bool:
         """Whether the tasks that depend on this one need not wait for it."""
-        if self.is_superseded:
+        task = self.task
+        if self.is_superseded or (not task.needs_a_list and not task.contract.files):  # a mere step leaves no trace
             return True
+        if task.is_named_by_its_tick:
+            return self._is_ticked or (self.is_done and not task.box)
         return not self.halt and (self.is_done or self.has_summary)
 
     # Whether it has failed or been stopped.

@@ -12,7 +12,7 @@ from onplan.catalog.keys import keys_of_task
 from onplan.change import Change, SearchableTree, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, History, LoadedCommits
 from onplan.history.message_keys import REVERTS, keys_of_message
-from onplan.history.records import Record, Records, Tie, is_same_task, tie_to
+from onplan.history.records import Record, Records, Tie, current_tasks, is_same_task, tie_to
 from onplan.log import Row, log_of
 from onplan.plan.model import Task
 from onplan.verdict import TaskKey
@@ -35,6 +35,7 @@ class TaskCommits:
         self.is_reverted = Reverts(records, parents).is_reverted
         self._floors: dict[TaskKey, str | None] = {}
         self._places: dict[str, int] = {}
+        self._ties_of_boxes: dict[str, dict[TaskKey, Tie]] = {}
 
     @classmethod
     def before(cls, change: Change, records: Records) -> "TaskCommits":
@@ -214,13 +215,18 @@ class TaskCommits:
             return None
         if record.near_title and self.catalog.plans_subject(record.near_title):
             return None  # it was a near miss, but its subject has since become another task's own
+        if task.box and len(record.ties) > 1:  # one commit may tick every box of a long list
+            if record.oid not in self._ties_of_boxes:
+                pairs = ((now.key, tie) for tie in record.ties for now in current_tasks(tie, self.catalog))
+                self._ties_of_boxes[record.oid] = dict(pairs)
+            return self._ties_of_boxes[record.oid].get(task.key)
         ties = record.ties + record.followed if with_follow_ups else record.ties
         return next((tie for tie in ties if is_same_task(tie, task, self.catalog)), None)
 
     def _candidates(self, task: Task) -> Iterator[str]:
         yield from self._candidates_by_message(task)
         if task.is_named_by_its_tick:
-            self.records.classify_changes_to(task.plan, self.parents, self.floor(task))
+            self.records.classify_changes_to(task.ticks_are_in, self.parents, self.floor(task))
             yield from self.records.candidates.already_classified(task)
         if self.is_logged(task):  # a squash may be known only by the rows that it adds
             for tree in map(self.history.tree, self.parents):
@@ -256,6 +262,8 @@ def _was_planned(task: Task, then: Catalog, now: Catalog) -> bool:
     """Return True if an earlier catalog had the task's plan, at its path or at one that it has been moved from."""
     if task.plan in then.plans:
         return True
+    if task.boxes:
+        return bool(then.lists_of(task.boxes.spec))
     gone = then.only(then.plans.keys() - now.plans.keys())
     namesakes = chain.from_iterable(map(gone.lookup, keys_of_task(task)))
     return any(is_same_task(tie_to(old), task, now) for old in namesakes)

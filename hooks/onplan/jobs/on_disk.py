@@ -21,6 +21,7 @@ from onplan.git.process import Git
 from onplan.git.repository import Repository
 from onplan.jobs.governing import CommittedPlans
 from onplan.log import log_in
+from onplan.plan.dialects import SPEC_FOLDERS
 
 _ON_DISK = "file:"
 
@@ -83,7 +84,8 @@ def catalog_on_disk(
 def _outside_name(file: str, config: Config) -> str:
     """Return the path to use for a file outside the repository: from its plans folder on, if it is in one."""
     path = os.path.abspath(file).replace(os.sep, "/")
-    folder = next((folder for folder in config.plan_folders if folder and "/" + folder in path), None)
+    folders = (*SPEC_FOLDERS, *config.plan_folders)
+    folder = next((folder for folder in folders if folder and "/" + folder in path), None)
     return path[path.rindex("/" + folder) + 1 :] if folder else file.replace(os.sep, "/")
 
 

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 from onplan.base.errors import InputError
 from onplan.base.paths import Patterns, folder_of, last_fixed_name, project_of
 from onplan.base.text import squeeze
+from onplan.plan.boxes import Box, BoxList, BoxMark
 from onplan.plan.contract import Contract, Fault, Listed, fault_from
 from onplan.syntax.fences import Fence
-from onplan.syntax.markdown import Document, Section, front_status, is_all_ticked
+from onplan.syntax.markdown import Document, Section, front_status, has_tick, is_all_ticked
 from onplan.syntax.safe_yaml import Node
 from onplan.verdict import TaskKey
 
@@ -78,6 +79,10 @@ class Task:
         self.stray_blocks: Sequence[Fault] = ()  # those of its plan that no task can be held to
         self.front_keys: dict[str, Node] | None = None
 
+        # Set for a box of a Kiro spec or an OpenSpec change. No file list binds such a task, and its tick ends it.
+        self.box: Box | None = None
+        self.boxes: BoxList | None = None
+
         # Set by `reader.py`.
         self.id = ""
         self.share = (0, len(section.document.lines))  # the indexes of its extent, with any text before it of no task
@@ -95,12 +100,39 @@ class Task:
         try:
             if not failure:
                 self._dialect.read_contract(self, contract)
+                self._read_dependencies(contract)
         except InputError as error:
             failure = fault_from(error)
         if failure:
             contract.is_broken = True
             contract.faults.append(failure)
         return contract
+
+    def _read_dependencies(self, contract: Contract) -> None:
+        """Read the field `Depends on`, which a task of any format may have. The main dialect has read it already."""
+        if not self.has_exact_list and self.extent.mentions("depends"):
+            from onplan.plan.prose.terms import read_dependencies_in  # few tasks have the field
+
+            read_dependencies_in(self.extent, contract)
+
+    @property
+    def mark(self) -> BoxMark | None:
+        """What its box is known by in another version of its list."""
+        return self.boxes.mark_of(self.box) if self.boxes and self.box else None
+
+    @property
+    def is_optional(self) -> bool:
+        return bool(self.box and self.box.is_starred and self._dialect.has_optional_boxes)
+
+    @property
+    def ticks_are_in(self) -> str:
+        """The file, or the folder with its slash, that a commit changes when it ticks the task."""
+        return self._dialect.specs_folder(self.plan) or self.plan
+
+    def is_requirement(self, path: str) -> bool:
+        """Return True for a document beside its plan that says what the work is to do."""
+        folder = folder_of(self.plan)
+        return path.startswith(folder) and path.removeprefix(folder) in _as_patterns(self._dialect.requirements)
 
     @cached_property
     def step_files(self) -> list[Listed]:
@@ -180,7 +212,7 @@ class Task:
     @property
     def can_be_marked_finished(self) -> bool:
         """Whether it has boxes to tick, or its tool writes a summary at its end."""
-        return bool(self.summaries or self.section.mentions("[ ]"))
+        return bool(self.summaries or self.box or self.section.mentions("[ ]"))
 
     @property
     def stream(self) -> str:
@@ -243,6 +275,8 @@ class Dialect(NamedTuple):
     stream_of: Callable[[Task], str] = lambda task: task.project
     fits_branch: Callable[[Task, str], bool] = lambda task, branch: task.branch == branch
     parallel_group: Callable[[Task], str | None] = lambda task: None
+    specs_folder: Callable[[str], str | None] = lambda path: None  # that holds all the specs, for a path in one
+    requirements: tuple[str, ...] = ()  # the files and folders beside a plan that say what its work is to do
     bookkeeping: tuple[str, ...] = ()  # patterns of the tool's own files, which a task may always write
     bookkeeping_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
     lists: Literal["exact", "complete", "hint"] = "complete"  # "exact" ones are written for onplan to check
@@ -251,6 +285,7 @@ class Dialect(NamedTuple):
     is_open_ended: bool = False  # a task takes any number of commits
     numbers_restart: bool = False  # every plan counts its tasks from the same number
     is_named_by_its_tick: bool = False  # a task is one box, so a commit that ticks it is its commit
+    has_optional_boxes: bool = False
     is_card: bool = False  # a task is a card on a board, where any task may file one or change its status
     has_steps_without_commits: bool = False  # a task that plans no commit needs no file list
 
@@ -272,6 +307,23 @@ class Reading:
     @property
     def faults(self) -> list[Fault]:
         return self._faults
+
+    @cached_property
+    def tasks_by_place(self) -> dict[object, Task]:
+        """The tasks by their line, and by their number and title."""
+        return {place: task for task in self.tasks for place in (task.line, (task.number, task.title))}
+
+    @cached_property
+    def tasks_by_number(self) -> dict[str, list[Task]]:
+        found: dict[str, list[Task]] = {}
+        for task in self.tasks:
+            found.setdefault(plain_number(task.number or ""), []).append(task)
+        return found
+
+
+def plain_number(number: str) -> str:
+    """Return one spelling of a task's number within its plan, for `3`, `03`, `T003` and `U3`."""
+    return number.lower().lstrip("tu").lstrip("0") or number.lower()
 
 
 class Plan:
@@ -309,7 +361,29 @@ class Plan:
 
     def is_ticked(self, task: Task) -> bool:
         """Return True if the task has check boxes, and all are ticked in this version."""
+        if task.is_named_by_its_tick:
+            own = self.version_of(task)
+            return own is not None and has_tick(self._lines[own.line - 1])
         return is_all_ticked(Section(self._with_ticks, task.section.start, task.section.end))
+
+    @property
+    def boxes(self) -> BoxList | None:
+        """Its boxes, if it is the task list of a Kiro spec or an OpenSpec change."""
+        return self.tasks[0].boxes if self.governs else None
+
+    def version_of(self, task: Task) -> Task | None:
+        """Return this version of a task that is one box of any version of the list, or None if it has no such task."""
+        by_place = self.reading.tasks_by_place
+        if by_place.get(task.line) is task:
+            return task
+        if not (mark := task.mark):
+            return by_place.get((task.number, task.title))
+        box = self.boxes.find(mark) if self.boxes else None
+        return by_place.get(box.at + 1) if box else None
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._text.split("\n")
 
     @cached_property
     def _with_ticks(self) -> Document:

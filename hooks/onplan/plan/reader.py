@@ -80,7 +80,9 @@ def _placed(
 ) -> list[Task]:
     """Give the tasks that a dialect has found their ids and their places in the plan of that name, and return them."""
     for task in tasks:
-        _give_id(task, name, is_alone=len(tasks) == 1)
+        _give_id(task, task.boxes.spec if task.boxes else name, is_alone=len(tasks) == 1)
+        if task.boxes and task.plan != task.boxes.live_path:  # several archived changes may have one name
+            task.aliases.append(f"{task.plan.split('/')[-2]}#{task.number}")
         task.log_path = log_path
         task.failure = task.failure or failure
         task.cached_contract = cached_contract

@@ -1,4 +1,4 @@
-"""What passing tests cannot show: that the program calls a new function, and that the real code does as a mock does."""
+"""What passing tests cannot show: that a new function is called, that a mock is true, or that no error came."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -50,6 +50,14 @@ def first_mocks(versions: Versions, tasks: Sequence[Task]) -> Iterator[ProofNote
             at = next((at for at in test.lines if _MOCK.search(diff.new[at])), test.lines.start)
             words = f"`{test.name}` puts a mock in place of real code, which is new to this file"
             yield ProofNote("mocked", diff.path, at + 1, at + 1, test.name, words, [diff.new[at]])
+
+
+def swallowed_errors(sources: Iterable[ChangedSource]) -> Iterator[ProofNote]:
+    for source in sources:
+        for lines in source.empty_handlers:
+            words = "this handler drops the error, so no test sees the failure"
+            quoted = source.diff.new[lines.start : lines.stop]
+            yield ProofNote("swallowed", source.diff.path, lines.start + 1, lines.stop, None, words, quoted)
 
 
 def _text_of(tasks: Sequence[Task]) -> str:

@@ -96,6 +96,10 @@ class ChangedSource:
         return [(name[0], lines) for name, lines in functions if name not in self._old_names]
 
     @property
+    def empty_handlers(self) -> list[range]:
+        return list(self._new.code.empty_handlers()) if self._new.code else []
+
+    @property
     def test_lines(self) -> set[int]:
         return self._new.code.test_lines if self._new.code else set()
 

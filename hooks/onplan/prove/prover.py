@@ -10,7 +10,7 @@ from onplan.base.text import counted, first_few
 from onplan.config import CONFIG_PATH, Config
 from onplan.git.repository import Repository
 from onplan.prove.assertions import Probes
-from onplan.prove.blind_spots import first_mocks, uncalled
+from onplan.prove.blind_spots import first_mocks, swallowed_errors, uncalled
 from onplan.prove.junit import TestId
 from onplan.prove.pieces import ChangedSource, Piece
 from onplan.prove.runners import PYTEST, can_be_given, runner_in
@@ -99,6 +99,7 @@ class _Prover:
             self._note_lost_tests(tip, base)
             self._add(uncalled(self._sources.values(), self._tree, self._tasks))
             self._add(first_mocks(self.versions, self._tasks))
+            self._add(swallowed_errors(self._sources.values()))
             self._run_old_tests(base)
             idle = self._run_on_old_code(tip, base)
             self._make_assertions_false()

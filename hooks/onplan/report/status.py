@@ -30,7 +30,7 @@ def as_text(status: Status, everything: bool) -> str:
     if status.started:
         remark = "" if status.to_resume else _why_it_is_not_to_resume(status)
         lines.append(printable(f"Started here: {status.started.id}{remark}"))
-    if status.ready[1:] or any(standing.worktree for standing in status.standings):
+    if status.ready[1:] or any(standing.where for standing in status.standings):
         ready = first_few([task.id for task in status.ready], 10)
         offer = f"Ready, in any order: {ready}. `onplan start --next` takes one." if ready else "None is ready."
         lines.append(printable(offer))
@@ -41,6 +41,8 @@ def as_text(status: Status, everything: bool) -> str:
 
 
 def _why_it_is_not_to_resume(status: Status) -> str:
+    if status.started and status.elsewhere.has_left_it_behind(status.started):
+        return ", but its commit is on another branch"
     if status.started_task_applies:
         return ", which looks finished. It stays started until `onplan start --clear`"
     is_unfinished = any(standing.task is status.started for standing in status.in_state("under way"))
@@ -67,6 +69,7 @@ def as_json(status: Status) -> str:
             "waits_for": standing.waits_for,
             "reason": standing.reason,
             "worktree": standing.worktree,
+            "branch": standing.branch,
         }
         for standing in status.standings
     ]
@@ -84,9 +87,9 @@ def _tally(status: Status) -> str:
 def _remark(standing: Standing, most: int = 3) -> str:
     """Return the note beside a task: why it stopped, its commits, or what it lacks. It names up to `most` of them."""
     if standing.state == "stopped":
-        return (standing.reason or "no reason was given") + (f" (in {standing.worktree})" if standing.worktree else "")
-    if standing.worktree:
-        return f"in {standing.worktree}" + (f" ({standing.reason})" if standing.reason else "")
+        return (standing.reason or "no reason was given") + (f" ({standing.where})" if standing.where else "")
+    if standing.where:
+        return standing.where + (f" ({standing.reason})" if standing.reason else "")
     if standing.state == "idle" and standing.reason:
         return standing.reason
     if standing.state == "done":
@@ -97,4 +100,6 @@ def _remark(standing: Standing, most: int = 3) -> str:
         return f"{len(standing.commits)} of {len(standing.task.subjects)} commits"
     if standing.waits_for:
         return "waits for " + ", ".join(standing.waits_for)
+    if standing.task.is_optional:
+        return "optional"
     return f"untouched: {first_few(standing.untouched, most)}" if standing.untouched else ""

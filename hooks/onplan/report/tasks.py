@@ -142,7 +142,9 @@ def _commit_facts(task: Task, config: Config) -> Iterator[_Fact]:
     yield from ((line, "subject", subject) for subject, line in task.subjects.items())
     if not task.subjects or task.is_open_ended:
         yield task.line, "subject", f"free; name the task with {task.how_to_name}"
-    if task.list_is_a_hint and (task.governs or config.level("subject") != "error"):
+    if task.box:
+        yield task.line, "list", "none binds: any path below is only a hint"
+    elif task.list_is_a_hint and (task.governs or config.level("subject") != "error"):
         until = " until the task is ticked" if config.level("subject") == "error" else ""
         yield task.contract.list_line, "list", f"only a hint or a record, so a file outside it only warns{until}"
     if task.branch:

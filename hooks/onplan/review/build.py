@@ -225,6 +225,8 @@ class _Gatherer:
 def _latest_version(task: Task, catalog: Catalog) -> Task:
     """Return the task as the range leaves it. If it is gone by then, return it as it was."""
     tie = tie_to(task)
+    if task.box:
+        return next(iter(current_tasks(tie, catalog)), task)
     namesakes = [other for other in catalog.by_id(task.id) if other.plan == task.plan]
     same = [other for other in namesakes if is_same_task(tie, other, catalog)]
     found = [other for other in same if other.key == task.key] or same or current_tasks(tie, catalog) or namesakes

@@ -26,6 +26,7 @@ ProofKind = Literal[
     "unpinned",
     "only-tested",
     "mocked",
+    "swallowed",
     "passes-without-change",
 ]
 Folded = Literal["lock file", "log", "record"]

@@ -38,6 +38,7 @@ class NetReading:
         self._plans = {task.plan for task in tasks}
         self._given = GivenFiles(tasks)
         self._listed = {listed.path for task in tasks for listed in task.contract.files}
+        self._with_requirements = list({task.plan: task for task in tasks if task.box}.values())
         self._with_records = list({task.format_name: task for task in tasks if task.has_bookkeeping}.values())
 
     def change(self, base: str | None, last: Work, changed: Mapping[str, FileChange]) -> NetChange:
@@ -83,6 +84,8 @@ class NetReading:
         if not is_kept or not path.endswith(_RECORD_ENDINGS) or instructs_agents(path):
             return False
         if path in self._plans or path in self._given or path in self._listed:
+            return False
+        if any(task.is_requirement(path) for task in self._with_requirements):
             return False
         return not (self._is_among_plans(path) and self._catalog.index.plan(path, oid).governs)
 

@@ -157,6 +157,15 @@ class Case:
         """The files that the commit's tasks hand over."""
         return GivenFiles(self.tasks)
 
+    @cached_property
+    def has_free_files(self) -> bool:
+        """Whether one of its tasks is a box whose paths bind nothing, so that only a `forbid` keeps a file out."""
+        return any(task.box and not self.state(task).is_list_binding for task in self.tasks)
+
+    @cached_property
+    def forbidding(self) -> list[Scope]:
+        return [scope for scope in self.scopes if scope.contract.forbidden]
+
     def is_finished_state(self, scope: Scope) -> bool:
         """Return True if the commit is all of the task's work, so that it must leave the files as the plan says."""
         squash = self.identity.squash

@@ -11,6 +11,7 @@ from typing import Literal
 from onplan.catalog.keys import summary_key
 from onplan.checks.evaluator import COMPARE_IT, Evaluator, Failure
 from onplan.checks.files import Selection, Snapshot
+from onplan.history.records import current_tasks, tie_to
 from onplan.plan.contract import Check, Fault
 from onplan.plan.model import Task
 from onplan.rules.case import WORK, Case, Rule
@@ -74,6 +75,8 @@ def _is_marked_finished_after(case: Case, task: Task) -> bool:
     """Return True if the task has its tool's summary after this commit, or all its boxes ticked."""
     after = case.catalog.after(case.change.files.values())
     plan = after.plan(task.plan)
+    if task.box:
+        return any(after.plan(later.plan).is_ticked(later) for later in current_tasks(tie_to(task), after))
     is_ticked = any(other.id == task.id and plan.is_ticked(other) for other in plan.tasks)
     return is_ticked or after.summary_status(task) == "finished"
 

@@ -11,6 +11,7 @@ from onplan.base.paths import folder_of
 from onplan.catalog.catalog import Catalog
 from onplan.change import Blobs, FileChange
 from onplan.config import CONFIG_PATH
+from onplan.plan.dialects import specs_folder_of
 from onplan.plan.ticks import has_same_terms, has_same_words
 from onplan.rules.cards import is_card, replans
 from onplan.rules.case import WORK, Case, Rule
@@ -25,6 +26,10 @@ def check(case: Case) -> Iterator[Finding]:
         if what := _protected_as(case, file):
             message = f"{path} is {what}, which a task's commit may not change"
             yield Finding("plan-edit", message, case.leave_out(path), path, None, task.plan, task.line)
+    if any(map(specs_folder_of, case.change.files)):
+        from onplan.rules.spec_edits import spec_findings  # most teams have no such folder
+
+        yield from spec_findings(case)
 
 
 def _protected_as(case: Case, file: FileChange) -> str | None:
@@ -33,11 +38,20 @@ def _protected_as(case: Case, file: FileChange) -> str | None:
         return "the config"
     if _is_given(case, file.path):
         return "a given file"
-    if not case.holds_tasks(file.path) or is_only_ticked(file, case.change.before.blobs, case.catalog):
+    if not case.holds_tasks(file.path) or _is_a_list_of_boxes(case, file):
+        return None
+    if is_only_ticked(file, case.change.before.blobs, case.catalog):
         return None
     if is_card(case, file.path) and not replans(case, file) and (file.new or file.moved_to):
         return None
     return "a plan that first appears in this commit" if file.action == "create" else "a plan"
+
+
+def _is_a_list_of_boxes(case: Case, file: FileChange) -> bool:
+    """Return True for a spec's task list, which may change in more ways than other plans."""
+    entries = [entry for entry in (file.old, file.new) if entry and entry.is_file]
+    versions = [case.catalog.index.plan(file.path, entry.oid) for entry in entries]
+    return any(plan.boxes for plan in versions) and all(plan.boxes or not plan.governs for plan in versions)
 
 
 def is_only_ticked(file: FileChange, blobs: Blobs, catalog: Catalog) -> bool:

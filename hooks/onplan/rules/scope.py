@@ -43,6 +43,10 @@ def _check_file(case: Case, file: FileChange) -> Iterator[Finding]:
     path = file.path
     if case.is_granted_by_squash(path) or any(scope.allows(path, case.config) for scope in case.listing(path)):
         return
+    if case.has_free_files:
+        if any(scope.forbids(path) for scope in case.forbidding):
+            yield _stray(case, file, "")
+        return
     if _is_lost_bookkeeping(case, file):
         problem = "records may only be added, changed or moved"
     elif is_card(case, path) and path not in case.config.allow and replans(case, file):
@@ -74,6 +78,8 @@ def _stray(case: Case, file: FileChange, problem: str) -> Finding:
     if case.identity.squash and case.identity.squash.has_unplanned:
         message += "; it may be from an unplanned commit of the squash"
         return finding._replace(message=message, severity="warning")
+    if forbidder and forbidder.box:
+        return finding
     is_binding = all(case.state(scope.task).is_list_binding for scope in case.all_scopes)
     return finding if is_binding else finding._replace(severity="warning")
 

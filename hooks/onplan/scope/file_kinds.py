@@ -42,12 +42,13 @@ _PROGRESS_NOTES = regex(
 )
 _NODE = ("package.json",)
 _PYTHON = ("pyproject.toml",)
+CENTRAL_VERSIONS = "Directory.Packages.props"  # NuGet's, for all the projects below it
 MANIFESTS = {
     "Cargo.lock": ("Cargo.toml",),
     "package-lock.json": _NODE,
     "npm-shrinkwrap.json": _NODE,
     "yarn.lock": _NODE,
-    "pnpm-lock.yaml": _NODE,
+    "pnpm-lock.yaml": (*_NODE, "pnpm-workspace.yaml"),
     "bun.lock": _NODE,
     "bun.lockb": _NODE,
     "deno.lock": ("deno.json", "deno.jsonc", *_NODE),
@@ -66,7 +67,7 @@ MANIFESTS = {
     "flake.lock": ("flake.nix",),
     "Podfile.lock": ("Podfile",),
     "Package.resolved": ("Package.swift",),
-    "packages.lock.json": (".csproj", ".fsproj"),
+    "packages.lock.json": (".csproj", ".fsproj", CENTRAL_VERSIONS),
     "gradle.lockfile": ("build.gradle", "build.gradle.kts"),
 }
 
@@ -147,4 +148,10 @@ def is_manifest_of(lock_name: str, path: str) -> bool:
 
 
 def is_lock_file(path: str) -> bool:
-    return name_of(path) in MANIFESTS
+    return lock_name_of(path) in MANIFESTS
+
+
+def lock_name_of(path: str) -> str:
+    """Return the file's name as `MANIFESTS` would have it. Python allows one more word, as in `pylock.dev.toml`."""
+    name = name_of(path)
+    return "pylock.toml" if name.startswith("pylock.") and name.endswith(".toml") and name.count(".") == 2 else name

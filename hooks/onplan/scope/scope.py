@@ -10,7 +10,7 @@ from onplan.config import CONFIG_PATH, Config
 from onplan.log import log_of, project_log
 from onplan.plan.contract import Action, Check, Edit, Listed, Number
 from onplan.plan.model import Task
-from onplan.scope.file_kinds import MANIFESTS, is_lock_file, is_manifest_of
+from onplan.scope.file_kinds import CENTRAL_VERSIONS, MANIFESTS, is_lock_file, is_manifest_of, lock_name_of
 from onplan.scope.locate import IsMisread, Locator
 
 
@@ -206,11 +206,13 @@ class Scope:
 
     def _follows_manifest(self, path: str) -> bool:
         """Return True for a lock file whose manifest is listed, in its folder or, as in a workspace, below it."""
-        lock_name, folder = name_of(path), folder_of(path)
+        lock_name, folder = lock_name_of(path), folder_of(path)
         if lock_name not in MANIFESTS:
             return False
-        if any(is_manifest_of(lock_name, name) and name.startswith(folder) for name in self._names):
-            return True
+        for name in self._names:
+            is_below_it = name_of(name) == CENTRAL_VERSIONS and folder.startswith(folder_of(name))
+            if is_manifest_of(lock_name, name) and (name.startswith(folder) or is_below_it):
+                return True
         return any(folder + manifest in self._patterns for manifest in MANIFESTS[lock_name])
 
     def _resolved(self, listed: Listed) -> Listed:

@@ -25,8 +25,10 @@ _INLINE = regex(
     | (?<!\w)(?P<bar>_{1,3})(?=[^\s_])(?P<barred>.{1,1000}?)(?<=[^\s\\])(?P=bar)(?!\w)"""
 )
 # A list item whose box is not empty. Only some marks are ticks: `[~]`, `[-]` and `[!]` say that it is not done.
-_MARKED_ITEM = regex(r"(\n[ \t]{0,16}(?:[-*+]|\d{1,3}[.)]) )\[([xX]|[^\w\s\]])\](?= )")
-_MARK = regex(r"\[[^ ]\] ")  # far quicker to search for
+_MARKED_ITEM = regex(r"(\n[ \t]{0,16}(?:[-*+]|\d{1,3}[.)])[ \t]{1,4})\[([xX]|[^\w\s\]])\](?=[ \t*\\])")
+_MARK = regex(r"\[[^ ]\][ \t*\\]")  # far quicker to search for
+# The start of a line up to the end of its box, as people type that. Kiro stars the box of an optional task.
+BOX = regex(r"\s*(?:[-*+]|\d{1,9}[.)])\s*\[\s*(?P<mark>[^\]\s]?)\s*\](?![(\[])(?P<star>\\?\*(?!\S))?\s*")
 _TICKS = "xX✓✔✅"
 
 
@@ -330,6 +332,12 @@ def unticked(text: str, except_lines: Sequence[int] = ()) -> str:
     for index in except_lines:
         lines[index : index + 1] = own[index : index + 1]
     return "\n".join(lines)
+
+
+def has_tick(line: str) -> bool:
+    """Return True if the line is a list item whose own box is ticked."""
+    box = BOX.match(canonical(line))
+    return bool(box and box["mark"] and box["mark"] in _TICKS)
 
 
 def is_all_ticked(section: Section) -> bool:

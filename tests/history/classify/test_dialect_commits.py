@@ -44,6 +44,17 @@ def under(make):
         ("- Create: `src/caf\u00e9.py`", ["src/cafe\u0301.py"], []),
         ("- Modify: `pkg/`\n- Do not touch: `src/util.rs`", ["pkg/core/src/util.rs"], ["scope pkg/core/src/util.rs"]),
         ("- Create: `pkg/x/Cargo.toml`", ["pkg/x/Cargo.toml", "Cargo.lock", "yarn.lock"], ["scope yarn.lock"]),
+        ("- Create: `pnpm-workspace.yaml`", ["pnpm-workspace.yaml", "pnpm-lock.yaml"], []),
+        (
+            "- Create: `pyproject.toml`",
+            ["pyproject.toml", "pylock.dev.toml", "pylock.a.b.toml"],
+            ["scope pylock.a.b.toml"],
+        ),
+        (
+            "- Create: `net/Directory.Packages.props`",
+            ["net/Directory.Packages.props", "net/app/packages.lock.json", "web/packages.lock.json"],
+            ["scope web/packages.lock.json"],
+        ),
         ("- Create: `go.mod`\n- Do not touch: anything else", ["go.mod", "go.sum"], ["scope go.sum"]),
         ("- Modify: `src/cart.py`", ["src/cart.py", ".superpowers/notes.md"], []),
         ("- none (verification only)", ["src/cart.py"], ["scope src/cart.py"]),

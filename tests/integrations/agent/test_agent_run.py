@@ -57,7 +57,7 @@ def test_each_agent_gets_the_brief(started, name, fields, text_in):
 def test_with_no_task_started_it_offers_the_next_where_there_is_a_config(repo, tmp_path):
     assert send(repo, "SessionStart") == send(repo, "SessionStart", cwd=str(tmp_path)) == ""
     repo.write({".onplan.yaml": "version: 1\n"}).land("Adopt")
-    assert f"`onplan start {TASK}` begins it" in send(repo, "SessionStart") and send(repo, "SubagentStart") == ""
+    assert "1 task can begin. `onplan start --next`" in send(repo, "SessionStart") and send(repo, "SubagentStart") == ""
     repo.onplan("start", TASK)
     repo.do_task().land()
     assert "none is ready" in send(repo, "SessionStart")

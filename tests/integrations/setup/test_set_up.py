@@ -65,10 +65,10 @@ def test_other_dialects_and_folders_are_found_and_tried_on_history(make):
     repo.append("src/cart.py").land("t7: one")
     repo.stray().land("t7: two")
     repo.stray().land("Unplanned")
-    result = repo.onplan("init").expect(0, "1 files-affected", "Kiro", "1 of 2 (50%) planned commits")
+    result = repo.onplan("init").expect(0, "1 files-affected", "1 kiro", "1 of 2 (50%) planned commits")
     result.expect(0, "would refuse 1 for a stray file, 0 otherwise")
     config = yaml.safe_load(repo.read(".onplan.yaml"))
-    assert (config["preset"], config["plans"]) == ("relaxed", ["todo/tasks/"])
+    assert (config["preset"], config["plans"]) == ("relaxed", [".kiro/specs/", "todo/tasks/"])
 
 
 @pytest.mark.parametrize(

@@ -231,8 +231,8 @@ def test_a_gsd_summary_is_no_plan_though_it_quotes_tasks():
 @pytest.mark.parametrize(
     ("path", "text", "word"),
     [
-        (".kiro/specs/a/tasks.md", "- [ ] 2.1 Add the model\n  - _Requirements: 1.1_\n", "Kiro"),
-        ("openspec/changes/a/tasks.md", "## 1. Flags\n- [ ] 1.2 Add the flag\n", "OpenSpec"),
+        ("docs/plans/a.md", "- [ ] 2.1 Add the model\n  - _Requirements: 1.1_\n", "this task list"),
+        ("changes/a/tasks.md", "## 1. Flags\n- [ ] 1.2 Add the flag\n", "this task list"),
         ("docs/plans/a.md", "## Task 1: Think\n\nThink hard.\n", "no task here has a file list"),
     ],
 )

@@ -1,8 +1,6 @@
 import pytest
 
-from onplan.plan.accounting import Account
 from onplan.plan.reader import read_plan
-from onplan.syntax.markdown import plain
 
 ELSEWHERE = "\n\n## References\n\n- `src/seen.py`\n\n**File**: `src/seen.py`\n"
 
@@ -113,4 +111,4 @@ def test_an_untitled_section_with_a_commit_and_no_list_is_a_task_too():
     text = "".join(task.format(f"Tarea {n}", n) for n in (1, 2)) + "### Tarea 3\n\nRun `git commit -m 'feat: 3'`\n"
     tasks = read(text).tasks
     assert [task.contract.is_readable for task in tasks] == [True, True, False]
-    assert "Depends on: Task 1" in [plain(item.text) for item in Account(tasks[1], bool, None).unheld]
+    assert list(tasks[1].contract.depends_on) == ["1"]

@@ -13,7 +13,7 @@ from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import CONFIG_PATH
 from onplan.daily.gate import Outcome, run_gate
 from onplan.daily.gate_runs import expectation
-from onplan.git.checkout import uncommitted_paths
+from onplan.git.checkout import uncommitted
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         commits = commits_at_head(repository)
         if not commits.config.gate_command:
             raise OnplanError(f"the committed {CONFIG_PATH} sets no gate.run; a command in a plan is never run")
-        is_clean = bool(os.environ.get("CI")) or not uncommitted_paths(repository)
+        is_clean = bool(os.environ.get("CI")) or not uncommitted(repository).paths
         task = _task(repository, commits, args.task, is_clean)
         has_its_commit = task is not None and not TaskState(task, commits).takes_commits
         expected = expectation(task, commits, has_uncommitted=not is_clean) if task else Gate()

@@ -32,7 +32,7 @@ _RECENT_COMMITS = 300
 _NEW_REPOSITORY = 20  # commits; with more and no plan, the team has habits that `strict` would refuse
 _PRESETS = {
     "strict": "so every commit needs a task, and every departure from its plan is refused",
-    "relaxed": "so a commit needs no task, but a task's commit keeps to its files",
+    "relaxed": "so a commit needs no task, but a task's commit keeps to any file list and checks that it has",
     "observe": "so nothing is refused",
 }
 
@@ -150,12 +150,14 @@ def _describe(repository: Repository, config: Config, found: Discovery) -> None:
     say(f"Found {', and '.join(amounts)} under {', '.join(found.folders)} (format: {dialects}).")
 
 
-def _has_mostly_exact_lists(first_tasks: list[Task]) -> bool:
-    """Return True if the commonest format is one whose lists are written for onplan."""
+def _usual_task(first_tasks: list[Task]) -> Task | None:
+    """Return a task in the commonest format. Kiro and OpenSpec count as one."""
     # A plain plan may be any document that names files, so it counts only where there is no surer kind.
     surest = [task for task in first_tasks if task.governs or task.is_card] or first_tasks
-    usual, _ = Counter(task.format_name for task in surest).most_common(1)[0]
-    return any(task.has_exact_list for task in surest if task.format_name == usual)
+    by_format: dict[str, list[Task]] = {}
+    for task in surest:
+        by_format.setdefault("boxes" if task.box else task.format_name, []).append(task)
+    return max(by_format.values(), key=len)[0] if surest else None
 
 
 def _fitted(
@@ -167,7 +169,9 @@ def _fitted(
     args: argparse.Namespace,
 ) -> Fit:
     """Return the settings of a first config. Print what was chosen, and what it would have refused."""
-    is_exact = _has_mostly_exact_lists(found.first_tasks) if found.first_tasks else len(recent) < _NEW_REPOSITORY
+    usual = _usual_task(found.first_tasks)
+    goes_by_boxes = bool(usual.box) if usual and usual.governs else found.has_specs
+    is_exact = usual.has_exact_list if usual else len(recent) < _NEW_REPOSITORY and not goes_by_boxes
     preset = _choose_preset(args, "strict" if is_exact else "relaxed")
     may_loosen = preset == "relaxed" and not (is_exact and found.first_tasks)
     fit = Fit(repository, config, changes, preset, may_loosen)
@@ -175,8 +179,10 @@ def _fitted(
     def as_config() -> Config:
         return parse_config(to_git(init_files.config_text(fit, found.patterns, found.log_path)))
 
+    if goes_by_boxes and preset != "strict":
+        fit.let_subjects_be()
     audit = audit_commits(repository, recent, as_config(), progress, tables=False)
-    if preset == "relaxed" and not args.preset:
+    if preset == "relaxed" and not args.preset and not goes_by_boxes:
         fit.tighten(audit)
     if audit.verdicts:
         say(f"In the last {counted(len(audit.verdicts), 'commit')}, {coverage(audit)} {headline(audit)}")

@@ -90,9 +90,12 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
         tree = repository.head_tree
         has_log = task.log_row or tree.entry(log_of(task, config, tree))
         log_step = ", add your row with `onplan log`" if has_log else ""
-        yield f"Started. Read the plan and do its steps{log_step}, then `git commit`."
+        tick = ", tick its box" if task.box else ""
+        yield f"Started. Read the plan and do its steps{tick}{log_step}, then `git commit`."
         yield "`onplan check --worktree` checks your work before you stage it, and `onplan done` says what is left."
         until = "" if task.is_open_ended else "it has its commit, or "
+        if task.box:
+            until = "its tick is committed, or "
         yield f"Until {until}`onplan start --clear`, a commit that names no other task is checked as this one."
     if copy:
         yield "This plan is not committed, so pushes and CI cannot see it. A copy is kept: later edits do not count."

@@ -1,7 +1,7 @@
 """The agent hook's answers to the events of a run: its start, an approved plan, and a wish to stop."""
 
-from onplan.base.shell_words import onplan_command
-from onplan.base.text import printable
+from onplan.base.text import counted, printable
+from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.status import Status
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.state import TaskState
@@ -39,17 +39,18 @@ def _at_stop(repository: Repository, event: AgentEvent) -> str | None:
 
 
 def _at_start(repository: Repository, is_subagent: bool) -> str | None:
-    """Return the started task's brief, else the next task. A subagent has a job of its own, so it is offered none."""
+    """Return the started task's brief, else how to get one. A subagent has a job of its own, so it is offered none."""
     commits = commits_at_head(repository)
     task = started_task(repository, commits.catalog)
-    if task and TaskState(task, commits).start_applies_on(repository.branch):
+    applies = task and TaskState(task, commits).start_applies_on(repository.branch)
+    if task and applies and not Elsewhere(repository, commits).has_left_it_behind(task):
         brief = task_text(Scope(task, repository.head_tree, None), commits.config)
         return f"{DAILY_LOOP}\nA task is started in this worktree, so step 1 is done. Its brief:\n\n{brief}"
     if is_subagent or not commits.config.exists:
         return None
     status = Status(repository, commits)
-    following = status.ready[0] if status.ready else status.next
-    if not following:
+    if not status.ready:
         return f"{DAILY_LOOP}\nNo task is started here, and none is ready."
-    offer = f"The next is {following.id}: {following.title}. `{onplan_command('start', following.id)}` begins it."
-    return f"{DAILY_LOOP}\nNo task is started here. {printable(offer)}"
+    # Agents that start together would all take a task that was named here.
+    ready = f"{counted(len(status.ready), 'task')} can begin"
+    return f"{DAILY_LOOP}\nNo task is started here, and {ready}. `onplan start --next` gives you one of your own."

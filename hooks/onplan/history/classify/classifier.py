@@ -11,9 +11,10 @@ from onplan.history.classify.identity import Attribution, Identity, SquashItem, 
 from onplan.history.classify.naming import Chooser, Naming
 from onplan.history.classify.planning import is_exempt, work_paths, written_plans
 from onplan.history.classify.replays import find_backport, find_revert
+from onplan.history.classify.ticks import Ticks, ticks_of
 from onplan.history.likeness import NEAR_MISS, covering, nearest_tasks, touches
 from onplan.history.message_keys import body_items, lists_commits
-from onplan.history.records import is_same_task, tie_to
+from onplan.history.records import current_tasks, is_same_task, tie_to
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.message import Message, without_forge_marks
@@ -53,7 +54,7 @@ class Classifier:
 
     def identify(self, started: Task | None = None) -> Identity:
         """Return what the change is. `started` is the task that `onplan start` began, if that applies to it."""
-        return self._naming.unless_closed(
+        identity = (
             self._merge()
             or self._revert()
             or self._backport()
@@ -68,6 +69,7 @@ class Classifier:
             or self._by_ticks()
             or Identity("unplanned", doubt="unplanned")
         )
+        return self._naming.unless_closed(self._with_ticked_boxes(identity))
 
     def by_message_alone(self) -> Identity | None:
         """Return the tasks that the message names beyond doubt, by a planned subject, a trailer or a dialect's id."""
@@ -210,19 +212,34 @@ class Classifier:
             return None if self._message.task_ids else Identity("exempt")
         return Identity("exempt") if is_exempt(self._change, self._work, self._config) else None
 
+    @cached_property
+    def _ticks(self) -> Ticks:
+        ticks = ticks_of(self._change, self._catalog)
+        return ticks if self._may_self_plan else ticks._replace(arriving=[])
+
     def _by_ticks(self) -> Identity | None:
         """The commit ticks the boxes of open tasks, in a format where one box is one task."""
-        tasks: list[Task] = []
-        for path, file in self._change.files.items():
-            if path not in self._catalog.plans:
-                continue
-            before = self._catalog.plan(path)
-            if before.governs and before.tasks[0].is_named_by_its_tick:
-                after = self._catalog.after([file]).plan(path)
-                ticked = {(task.number, task.title) for task in after.tasks if after.is_ticked(task)}
-                ticked_now = [task for task in before.tasks if (task.number, task.title) in ticked]
-                tasks += (task for task in ticked_now if not before.is_ticked(task))
-        return Identity("task", attributions_to(tasks)) if tasks else None
+        known, arriving = self._ticks
+        if not known and not arriving:
+            return None
+        return Identity("task", attributions_to([*known, *arriving]), is_self_planned=not known)
+
+    def _with_ticked_boxes(self, identity: Identity) -> Identity:
+        """Add the boxes of specs that the work ticks, to a commit that names such a box or needs no task at all."""
+        names_boxes = identity.tasks and all(task.box for task in identity.tasks) and not identity.doubt
+        if not (names_boxes or identity.kind == "exempt") or not self._work:
+            return identity
+        ticked = self._by_ticks()
+        if not ticked or not ticked.tasks[0].box:
+            return identity
+        if not names_boxes:
+            return ticked
+        named = {task.key for task in identity.tasks}
+        is_named_unfinished = any(not self._state(task).is_marked_finished for task in identity.tasks)
+        is_self_planned = identity.is_self_planned or (ticked.is_self_planned and not is_named_unfinished)
+        attributions = merged([*identity.attributions, *ticked.attributions])
+        kind = identity.kind if named.issuperset(task.key for task in ticked.tasks) else "task"
+        return identity._replace(kind=kind, attributions=attributions, is_self_planned=is_self_planned)
 
     def _near_miss_or_started(self, started: Task | None) -> Identity | None:
         near = self._near_miss()
@@ -279,6 +296,8 @@ def with_earlier_tasks(identity: Identity, now: Catalog, earlier: Catalog, commi
 
 def _earlier_task(task: Task, now: Catalog, earlier: Catalog, commits: TaskCommits) -> Task | None:
     """Return the same task before it was amended or moved; else an open one whose subject, name or id it has taken."""
+    if task.box:
+        return next(iter(current_tasks(tie_to(task), earlier)), None)
     namesakes = []
     for subject in task.subjects:
         namesakes += earlier.with_subject(subject)

@@ -78,7 +78,10 @@ class AgentEvent:
             return 0, self._context(text)
         if self._is_cursors:
             return 0, {"followup_message": text}
-        return 0, {"decision": "deny" if self._name == "AfterAgent" else "block", "reason": text}
+        verdict: dict[str, object] = {"decision": "deny" if self._name == "AfterAgent" else "block", "reason": text}
+        if self._is_stamped and self._name == "Stop":  # VS Code reads only this, and Codex refuses a key it lacks
+            verdict["hookSpecificOutput"] = {"hookEventName": "Stop", **verdict}
+        return 0, verdict
 
     def _denial(self, reason: str) -> Answer:
         """Return what blocks a call. Gemini CLI takes status 2 for a failed hook, and Copilot CLI drops its reason."""

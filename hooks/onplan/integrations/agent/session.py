@@ -7,11 +7,14 @@ import os
 from onplan.base import limits
 from onplan.base.disk import read_file, remove_file, write_file
 from onplan.base.encoding import to_git
-from onplan.base.shell_words import in_turn, quoted
+from onplan.base.shell_words import in_turn, quoted, root_pathspec
 from onplan.base.text import first_few
 from onplan.catalog.catalog import UncommittedPlan
+from onplan.change import Entry, FileChange
+from onplan.config import Config
 from onplan.daily.start import plan_path
-from onplan.git.index import work_tree_staged
+from onplan.git.checkout import nested_worktrees, uncommitted, unmerged_paths
+from onplan.git.index import staged_entry, work_tree_staged
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head, commits_with
@@ -21,6 +24,7 @@ from onplan.jobs.started import forget, remember, started_plan, started_task
 from onplan.judge import Options
 from onplan.plan.model import Task
 from onplan.rules.case import stop_command
+from onplan.scope.scope import Scope
 from onplan.verdict import Finding, where_to_read
 
 _MOST_ERRORS = 10
@@ -37,15 +41,24 @@ def reason_to_go_on(repository: Repository) -> list[str]:
     task = started_task(repository, commits.catalog)
     if not task or not commits.config.can_refuse or not TaskState(task, commits).start_applies_on(repository.branch):
         return []
-    errors = _errors_on_disk(repository)
-    if errors is None or is_ignored_here(repository):
+    if is_ignored_here(repository):
         return []
+    not_work = _not_its_work(repository, task, commits.config)
+    on_disk = _work_on_disk(repository, not_work)
+    if on_disk is None:
+        return []
+    errors, conflicts = on_disk
+    if conflicts:
+        problem = f"onplan: task {task.id} has a conflict that is not resolved, in {first_few(conflicts)}."
+        return [f"{problem} Edit out its markers, and stage that file, before you commit.", _if_it_cannot(task)]
     if errors:
         lines = [f"- [{error.rule}] {error.message}. {error.help}" for error in errors[:_MOST_ERRORS]]
         heading = f"onplan: the work on task {task.id} would be refused."
         return [heading, *lines, _if_it_cannot(task), where_to_read(errors)]
     if task.has_fixed_subjects and (subject := TaskState(task, commits).next_subject):
-        commit = ", then ".join(f"`{line}`" for line in in_turn("git add -A", quoted("git", "commit", "-m", subject)))
+        left_out = [root_pathspec(path, "exclude") for path in (*nested_worktrees(repository), *not_work)]
+        stage = quoted("git", "add", "--", ":/", *left_out) if left_out else "git add -A"
+        commit = ", then ".join(f"`{line}`" for line in in_turn(stage, quoted("git", "commit", "-m", subject)))
         return [
             f"onplan: task {task.id} has work that is not committed. If it is finished, run {commit}.",
             _if_it_cannot(task),
@@ -63,17 +76,41 @@ def is_second_try(repository: Repository) -> bool:
     return False
 
 
-def _errors_on_disk(repository: Repository) -> list[Finding] | None:
-    """Return the errors of `check --worktree`, or None if nothing has changed. A started plan's own file is no work."""
+def _not_its_work(repository: Repository, task: Task, config: Config) -> list[str]:
+    """Return the new files that the task's commit is to leave out: drafts of plans, and a sandbox's empty files."""
+    changed = uncommitted(repository)
+    scope = Scope(task, repository.head_tree, None)
     copy = started_plan(repository)
-    with work_tree_staged(
-        repository, leaving_out=[copy.path] if copy and not os.path.isabs(copy.path) else []
-    ) as aside:
+    new = (path for path in changed.paths if not repository.head_tree.entry(path))
+    drafts = [path for path in new if config.is_plan_file(path) and not scope.grants(path)]
+    drafts = [path for path in drafts if not staged_entry(repository, path)]  # a commit would have it all the same
+    own_plan = [copy.path] if copy and copy.path in changed.paths else []
+    return list(dict.fromkeys([*own_plan, *drafts, *(path for path in changed.empty if not scope.lists(path))]))
+
+
+def _work_on_disk(repository: Repository, not_work: list[str]) -> tuple[list[Finding], list[str]] | None:
+    """Return the errors of `check --worktree` and the files with a conflict, or None if nothing has changed."""
+    if unmerged := unmerged_paths(repository):
+        return [], unmerged
+    with work_tree_staged(repository, leaving_out=not_work) as aside:
         change = index_change(aside, None, amend=False, is_on_disk=True)
         if not change.files:
             return None
+        if marked := [path for path, file in change.files.items() if _gains_markers(aside, file)]:
+            return [], marked
         report = check_change(aside, change, Options(), has_message=False)
-    return [finding for _, finding in report.findings if finding.severity == "error"]
+    return [finding for _, finding in report.findings if finding.severity == "error"], []
+
+
+def _gains_markers(repository: Repository, file: FileChange) -> bool:
+    """Return True if a file that was there before now has git's marks of a conflict."""
+
+    def has_markers(entry: Entry) -> bool:
+        data = b"\n" + repository.objects.read(entry.oid, limits.EDITED_FILE_BYTES)
+        return b"\n<<<<<<< " in data and b"\n>>>>>>> " in data
+
+    old, new = file.baseline, file.new
+    return bool(old and new and old.is_file and new.is_file and has_markers(new) and not has_markers(old))
 
 
 def _if_it_cannot(task: Task) -> str:

@@ -51,7 +51,8 @@ AGENTS = {
         ".cursor/hooks.json", {"preToolUse": "Write|Delete|Shell", "sessionStart": None, "stop": None}, is_flat=True
     ),
     "codex": Agent(
-        ".codex/hooks.json", {"PreToolUse": "apply_patch|Edit|Write|Bash", "SessionStart": None, "Stop": None}
+        ".codex/hooks.json",
+        {"PreToolUse": "apply_patch|Edit|Write|Bash", **dict.fromkeys(("SessionStart", "SubagentStart", "Stop"))},
     ),
     "gemini": Agent(
         ".gemini/settings.json",

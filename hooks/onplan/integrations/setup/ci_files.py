@@ -26,10 +26,10 @@ jobs:
   onplan:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install "${{ONPLAN_SOURCE:?set it to what pip should install onplan from}}"

@@ -12,6 +12,7 @@ from onplan.config import DEFAULT_PLANS, Config, is_markdown
 from onplan.git.index import left_out
 from onplan.git.repository import Repository
 from onplan.jobs.on_disk import is_taken
+from onplan.plan.dialects import specs_folder_of
 from onplan.plan.model import Plan, Task
 from onplan.plan.reader import read_plan
 
@@ -34,17 +35,22 @@ class Discovery(NamedTuple):
     first_tasks: list[Task]  # one of each plan, deleted plans included
     deleted: int  # how many plans only history has
     unenforceable: list[Plan]  # the checkout's plans that have faults
+    has_specs: bool  # it has a folder of Kiro or OpenSpec, though perhaps no task list yet
 
 
 def discover_plans(repository: Repository, config: Config, changes: Sequence[Change]) -> Discovery:
     """Search the checkout for plans, and the latest commits too, since a team may delete each plan once it is done."""
-    paths = [path for path in repository.checkout_paths([""]) if _may_be_a_plan(path, config)]
+    all_paths = repository.checkout_paths([""])
+    paths = [path for path in all_paths if _may_be_a_plan(path, config)]
     absent = left_out(repository, [""])
     found = (_read(repository, path, absent.get(path)) for path in paths)
     present = list(filter(None, found))
     deleted = list(_deleted_plans(repository, config, changes, set(paths)))
     with_tasks = [plan for plan in present + deleted if plan.tasks]
-    patterns = _patterns_for(present + deleted, config)
+    spec_folders = (
+        sorted({folder for path in all_paths if (folder := _specs_folder(path))}) if not config.exists else []
+    )
+    patterns = _patterns_for(present + deleted, spec_folders, config)
     return Discovery(
         patterns=patterns,
         folders=[pattern for pattern in patterns if _matches_any(pattern, with_tasks)],
@@ -53,6 +59,7 @@ def discover_plans(repository: Repository, config: Config, changes: Sequence[Cha
         first_tasks=[plan.tasks[0] for plan in with_tasks],
         deleted=sum(bool(plan.tasks) for plan in deleted),
         unenforceable=[plan for plan in present if plan.faults],
+        has_specs=bool(spec_folders),
     )
 
 
@@ -76,9 +83,10 @@ def _deleted_plans(
             yield plan
 
 
-def _patterns_for(plans: list[Plan], config: Config) -> list[str]:
+def _patterns_for(plans: list[Plan], spec_folders: list[str], config: Config) -> list[str]:
     """Return the config's patterns if they cover every plan; else the defaults in use, and the other plans' folders."""
-    elsewhere = sorted({_plans_folder(plan.path) for plan in plans if plan.tasks and plan.path not in config.plans})
+    folders = {_plans_folder(plan.path) for plan in plans if plan.tasks and plan.path not in config.plans}
+    elsewhere = sorted(folders.union(spec_folders))
     if not elsewhere:
         return list(config.plans.patterns)
     return [pattern for pattern in DEFAULT_PLANS if _matches_any(pattern, plans)] + elsewhere
@@ -123,11 +131,21 @@ def _read(repository: Repository, path: str, entry: Entry | None = None) -> Plan
         return None
 
 
+def _specs_folder(path: str) -> str | None:
+    """Return the folder of Kiro or OpenSpec that the path is in, unless that is among templates, tests and the like."""
+    folder = specs_folder_of(path)
+    return folder if folder and _is_the_teams(folder) else None
+
+
+def _is_the_teams(folder: str) -> bool:
+    return not is_named_for(_NOT_THE_TEAMS, folder.replace("node_modules", "vendor"))
+
+
 def _may_hold_plans(path: str) -> bool:
     """Return True if the file or its folder is named for plans, and is not among templates, tests and the like."""
     folder = folder_of(path)
     is_named = is_named_for(_PLAN_WORDS, folder) or name_of(path).lower().startswith(_PLAN_NAMES)
-    return is_named and not is_named_for(_NOT_THE_TEAMS, folder.replace("node_modules", "vendor"))
+    return bool(_specs_folder(path)) or (is_named and _is_the_teams(folder))
 
 
 def _plans_folder(path: str) -> str:
@@ -135,6 +153,8 @@ def _plans_folder(path: str) -> str:
 
     That is a planning tool's own folder, else the deepest folder that is named for plans, else the file's name.
     """
+    if of_specs := specs_folder_of(path):
+        return of_specs
     parts = folder_of(path).split("/")
     if tools := [n for n, part in enumerate(parts) if part in _TOOL_FOLDERS]:
         return "/".join(parts[: tools[0] + 1]) + "/"

@@ -164,6 +164,12 @@ class Fit:
             self.line_limit["already_over"] = "warn"
             self.reasons.append(f"line_limit.already_over: files over the limit ({over} now) only warn as they grow")
 
+    def let_subjects_be(self) -> None:
+        self.rules["subject"] = "off"
+        self.reasons.append(
+            "rules: subject is off, since a commit belongs to the box that it ticks, and much work ticks none"
+        )
+
     def tighten(self, audit: Audit) -> None:
         """Make an error of each rule that this team has long kept to without being asked."""
         for rule in _MAY_TIGHTEN:

@@ -10,13 +10,16 @@ from onplan.base.paths import is_in_folder, words_of
 from onplan.base.text import regex
 from onplan.plan.blocks import hand_out_blocks
 from onplan.plan.contract import Fault
-from onplan.plan.dialects import files_affected, gsd, main, plain, spec_kit, superpowers
+from onplan.plan.dialects import files_affected, gsd, kiro, main, openspec, plain, spec_kit, superpowers
 from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document
 
-DIALECTS: list[Dialect] = [module.DIALECT for module in (gsd, superpowers, files_affected, main, spec_kit, plain)]
+DIALECTS: list[Dialect] = [
+    module.DIALECT for module in (gsd, superpowers, files_affected, main, kiro, openspec, spec_kit, plain)
+]
 _TRAILERS = tuple(start for dialect in DIALECTS for start in dialect.trailers)
 
+SPEC_FOLDERS = (".kiro/specs/", "openspec/")  # these formats are told by their folders alone
 ADD_A_LIST = "Add a `## Files` heading, with a line for each such as: - Modify: `src/a.py`."
 _PROSE_PLAN_FOLDERS = (".cursor", ".claude", "conductor", "exec-plans", "execplans", "prps", "_bmad-output")
 _PROSE_PLAN = regex(r"\n(?:todos:|#{1,3} plan of work|- \[.\] task:)")
@@ -56,17 +59,20 @@ def find_plain_task(document: Document) -> list[Task]:
     return hand_out_blocks(document, tasks) if tasks else []
 
 
+def specs_folder_of(path: str) -> str | None:
+    """Return the folder of a Kiro or OpenSpec project, for a path that belongs to one of its specs."""
+    return kiro.specs_folder(path) or openspec.specs_folder(path)
+
+
 def why_unenforceable(document: Document) -> Fault | None:
     """Return the fault of a file that has no task but is plainly a plan, in a format with no file list. Else None."""
     fix = "Give each task a `### Task N: title` heading, a `**Files:**` list and a `git commit -m` step."
     path = document.path.lower()
-    is_kiro = "_requirements:" in document.lowered or is_in_folder(path, ".kiro")
-    is_a_task_list = is_kiro or is_in_folder(path, "openspec") or words_of(path)[-2:] == ["tasks", "md"]
-    box = _NUMBERED_BOX.search(document.prose) if is_a_task_list else None
-    if box:
-        kind = "Kiro" if is_kiro else "OpenSpec"
-        line = document.prose.count("\n", 0, box.start()) + 1
-        return Fault(f"this {kind}-style task list has no list of files, so it cannot be enforced", fix, line, "lint")
+    is_a_task_list = "_requirements:" in document.lowered or words_of(path)[-2:] == ["tasks", "md"]
+    if box := _NUMBERED_BOX.search(document.prose) if is_a_task_list else None:
+        problem = "this task list has no list of files, so it cannot be enforced"
+        places = "Boxes are tasks only in `.kiro/specs/NAME/tasks.md` and `openspec/changes/NAME/tasks.md`."
+        return Fault(problem, f"{fix} {places}", document.prose.count("\n", 0, box.start()) + 1, "lint")
     if starts := superpowers.titled_tasks(document):
         return Fault("no task here has a file list, so the plan cannot be enforced", fix, starts[0].at + 1, "lint")
     if is_in_folder(path, *_PROSE_PLAN_FOLDERS) or _PROSE_PLAN.search(f"\n{document.front_text}\n{document.lowered}"):

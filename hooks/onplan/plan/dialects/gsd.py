@@ -8,8 +8,9 @@ from functools import partial
 
 from onplan.base.paths import folder_of, is_in_folder, name_of
 from onplan.base.text import regex
-from onplan.plan.contract import Contract
+from onplan.plan.contract import Contract, Fault
 from onplan.plan.model import Dialect, Task
+from onplan.plan.prose.fields import NOTHING
 from onplan.syntax.markdown import Document
 
 _NUMBER = r"\d{1,3}[a-z]?(?:\.\d{1,3}[a-z]?){0,4}"
@@ -165,9 +166,10 @@ def read_contract(task: Task, contract: Contract, is_second_version: bool = Fals
 def _add_dependency(task: Task, contract: Contract, name: str, line: int) -> None:
     """Add a plan that is named by its id or, within the task's own phase, by its number alone."""
     own = _phase_and_number(task.plan)
+    stem = name.removesuffix(".md")
     if found := _PLAN_ID.fullmatch(name):
         contract.depends_on[f"{found[1]}-{found[2]}"] = line
-    elif found_by_name := _phase_and_number(name.removesuffix(".md") + ".md"):
+    elif found_by_name := _phase_and_number(f"{stem}.md") or _phase_and_number(f"{stem}-PLAN.md"):
         contract.depends_on["-".join(found_by_name)] = line
     elif own and _PLAN_NUMBER.fullmatch(name):
         phase, own_number = own
@@ -175,6 +177,9 @@ def _add_dependency(task: Task, contract: Contract, name: str, line: int) -> Non
         if number != own_number:
             contract.depends_on[f"{phase}-{number}"] = line
             contract.loosely_named.add(f"{phase}-{number}")  # its writer may have meant a phase
+    elif name.strip().lower() not in ("", *NOTHING):
+        problem = f"it depends on {name[:80]}, which is no plan's id, so that is not held"
+        contract.faults.append(Fault(problem, "Name each plan, as in `03-02`.", line, "advice"))
 
 
 DIALECT = Dialect(

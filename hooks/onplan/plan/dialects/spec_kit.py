@@ -1,15 +1,22 @@
 """spec-kit: a `T012` line is a task, and the paths in its sentence are a hint: allowed, and not required."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 from onplan.base import limits
-from onplan.base.paths import expand_braces, folder_of, name_of
+from onplan.base.paths import folder_of, name_of
 from onplan.base.text import regex
-from onplan.plan.contract import Contract, Listed
+from onplan.plan.contract import Contract
+from onplan.plan.dialects.task_list import read_hints
 from onplan.plan.items import items_mentioning
 from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document, Section
 
 _LINE = regex(r"\*{0,2}(T(\d{3,4})([a-z]?))\b[*:.]{0,3}\s*(?:\[\w{1,8}\]\s*){0,4}(.*)")
 _IN_SUBJECT = regex(r"\bT(\d{3,4})([a-z]?)(?: ?(?:[-–]|\.\.|to) ?T?(\d{3,4}))?\b")
+_NAME = regex(r"(\d+)([a-z]?)")
+_DEPENDS = regex(r"(?i)\bdepends on:?((?:[ ,&–-]|and|to|T\d{3,4}[a-z]?\b)+)")
+_OPENING_PHASE = regex(r"(?i)phase [12]\b\W+(setup|foundation)")
 _LONGEST_RANGE = 300
 _OWN_FILES = ("spec.md", "plan.md", "tasks.md", "research.md", "data-model.md", "quickstart.md")
 _OWN_FOLDERS = ("contracts/", "checklists/")
@@ -62,20 +69,51 @@ def _parallel_group(task: Task) -> str | None:
 
 
 def read_contract(task: Task, contract: Contract) -> None:
-    from onplan.plan.block_keys import read_blocks
-    from onplan.plan.file_list.entry import path_at
-    from onplan.plan.file_list.words import tokens
+    read_hints(task, contract)
+    for said in _DEPENDS.finditer(task.title):
+        for name in named_in(said[1]):
+            digits, letter = _NAME.findall(name)[0]
+            _add_dependency(contract, f"T{int(digits):03}{letter}", task.line)
+        contract.use(task.line, said[0], "order")
+    phases = _opening_phases(task.section.document)
+    if (
+        phases
+        and task.line > phases.end
+        and (phases.has_foundation or "[US" in task.section.document.lines[task.line - 1])
+    ):
+        for number in phases.numbers:
+            _add_dependency(contract, number, phases.line)
 
-    contract.list_line = task.line
-    contract.says_none = True
-    # Without code marks, brackets often hold the path and not a note.
-    words = tokens(task.title if "`" in task.title else task.title.replace("(", " ").replace(")", " "))
-    for n in range(len(words)):
-        path = path_at(words, n, is_expected=False)
-        if path and not path.startswith("/"):  # a leading slash is a route
-            contract.use(task.line, words[n].text, "scope")
-            contract.files += [Listed(name, "any", False, task.line) for name in expand_braces(path, task.line)]
-    read_blocks(task, contract)
+
+def _add_dependency(contract: Contract, number: str, line: int) -> None:
+    contract.depends_on.setdefault(number, line)
+    contract.loosely_named.add(number)
+
+
+class _OpeningPhases(NamedTuple):
+    """The setup and foundational phases, which every story waits for."""
+
+    numbers: list[str]  # of their tasks
+    line: int
+    end: int
+    has_foundation: bool
+
+
+@lru_cache(4)  # each task of the plan asks
+def _opening_phases(document: Document) -> _OpeningPhases | None:
+    numbers: list[str] = []
+    found = None
+    for heading in document.headings.values():
+        kind = _OPENING_PHASE.match(heading.text)
+        if not kind:
+            continue
+        end = document.end_of_part(heading.at, heading.level, len(document.lines))
+        items = items_mentioning(Section(document, heading.at, end), "] t", "] **t")
+        numbers += (line[1] for item in items if item.has_box and (line := _LINE.match(item.opening)))
+        found = _OpeningPhases(numbers, heading.at + 1, end, kind[1].lower() != "setup")
+        if found.has_foundation:
+            break
+    return found
 
 
 DIALECT = Dialect(

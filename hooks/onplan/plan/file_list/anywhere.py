@@ -29,7 +29,7 @@ from onplan.plan.file_list.titles import (
     titles_of,
 )
 from onplan.plan.file_list.words import clean_path, has_extension, looks_like_path, read_label, without_paths
-from onplan.plan.items import Item, blocks_in, item_at, items_mentioning
+from onplan.plan.items import Item, blocks_in, item_at, items_in, items_mentioning
 from onplan.syntax.markdown import LINK, Document, Heading, Section, bullet, cells, is_delimiter_row
 from onplan.syntax.safe_yaml import Node, load
 
@@ -154,7 +154,7 @@ def _find_shapes(document: Document) -> list[Shape]:
     """Return the shapes in order, less those in parts that are only to be read. A line counts as one shape."""
     by_line: dict[int, Shape] = {}
     weakest_first = (_verbs_in_blocks, _paths_under_changes, _path_headings, _verbs_before_paths, _tables, _titles)
-    for find in weakest_first:
+    for find in (*weakest_first, _execution_list):
         by_line |= {shape.line: shape for shape in find(document.whole) if not is_in_ungranted_part(shape.item)}
     return [by_line[line] for line in sorted(by_line)]
 
@@ -163,6 +163,16 @@ def _titles(section: Section) -> Iterator[Shape]:
     """Find a heading such as "Files to Modify", and a label such as "**File**: `a.py`"."""
     for item in items_mentioning(section, *FILE_WORDS):
         yield from map(shape_of_title, titles_of(item))
+
+
+def _execution_list(section: Section) -> Iterator[Shape]:
+    """Find BMAD's boxes below `**Execution:**`, each of which starts with its file. What follows that is a reason."""
+    for at in section.mentions("**execution:**")[:1]:
+        for item in items_in(Section(section.document, at + 1, section.document.end_of_part(at, None, section.end))):
+            if item.kind != "list item":
+                return
+            if item.has_box and item.opening.startswith("`"):
+                yield Shape(item, item.line, item.opening.partition(" -- ")[0])
 
 
 def shape_of_title(start: ListStart) -> Shape:

@@ -9,8 +9,8 @@ from onplan.base.text import regex
 from onplan.plan.contract import Contract, Fault
 from onplan.plan.file_list.words import has_extension
 from onplan.plan.model import Stated
-from onplan.plan.prose.fields import NOTHING, Fields
-from onplan.syntax.markdown import LINK
+from onplan.plan.prose.fields import NOTHING, Fields, find_fields
+from onplan.syntax.markdown import LINK, Section
 
 _EXAMPLES = {
     "commit subject": "`parser: accept tabs`",
@@ -26,10 +26,11 @@ _LINKED_PLAN = regex(r"(?:\.{1,2}/){0,9}([^()\s:#]{1,300})\.md(?:#.*)?")
 _ASIDE = regex(r" \([^()]*\)?")
 _BETWEEN = regex(r"[,;&+]| and | then ")
 _NUMBERS = regex(
-    r"(?i)(?:(?P<milestone>\w{1,12}\d\w{0,8})(?:'s)? (?=tasks? ))?(?P<task>tasks? ?)?#?(?P<first>\d{1,3}[a-z]?)"
+    r"(?i)(?:(?P<milestone>\w{1,12}\d\w{0,8})(?:'s)? (?=tasks? ))?(?P<task>(?:task|unit)s? ?)?#?"
+    r"(?P<first>\d{1,3}(?:\.\d{1,3}){0,2}[a-z]?)"
     r"(?: ?(?:[-–]|to|through) ?(?P<last>\d{1,3}))?(?=$|[ :.](?!\d))(?P<rest>.*)"
 )
-_SHORT_NAME = regex(r"(?:(?:task|the) )?(\w[\w-]{0,80})(?: task)?")
+_SHORT_NAME = regex(r"(?i)(?:(?:task|the) )?(\w[\w-]{0,80})(?: task)?")
 _ENDS_THE_LIST = ("none", "nothing", "any", "no")
 _LONGEST_RANGE = 50
 
@@ -41,6 +42,17 @@ def read_terms(contract: Contract, fields: Fields) -> None:
     for name in ("commit subject", "branch", "log row"):
         if name in fields and not fields[name].text.strip("`* "):
             _warn(contract, name, fields[name])
+
+
+def read_dependencies_in(section: Section, contract: Contract) -> None:
+    """Read the field in another tool's plan, where it may be any prose. What it names may be no task at all."""
+    found = Contract()
+    _read_dependencies(found, find_fields(section))
+    new = found.depends_on.keys() - contract.depends_on.keys()
+    contract.depends_on |= {name: line for name, line in found.depends_on.items() if name in new}
+    contract.loosely_named |= new
+    contract.uses += found.uses
+    contract.faults += (fault._replace(level="advice") for fault in found.faults)
 
 
 def _read_line_limit(contract: Contract, fields: Fields) -> None:

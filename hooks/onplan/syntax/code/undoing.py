@@ -108,6 +108,14 @@ class ChangedCode:
                 if len(name := self._full_name(node)) == 1 and not is_marked and node.type != "method_declaration":
                     yield Definition(name, _lines_of(node))
 
+    def empty_handlers(self) -> Iterator[range]:
+        """Yield the lines of each added handler that does nothing, and has no comment to say why."""
+        for node in self._nodes:
+            if node.type in self._undoing.cases and _is_a_handler(node) and node.start_point.row in self._changed:
+                body = text_of(code_in(node)[-1]).strip("{}; \t\n")
+                if body in ("", "pass", "continue", "...") and not any(child.is_extra for child in node.children):
+                    yield _lines_of(node)
+
     def parts(self, old_names: Collection[tuple[str, ...]]) -> Iterator[Part]:
         """Yield each new function's body and each added branch, the outer ones first."""
         for node in self._nodes:
@@ -193,10 +201,9 @@ class ChangedCode:
             else code_in(node)[-1:]
         )
         statements = statements_in(self._file, body[0]) if len(body) == 1 else body
-        is_handler = node.type.startswith(("except", "catch"))
         if statements and text_of(statements[0]) != self._undoing.cases[node.type]:
             ways = [_in_place_of(statements, self._undoing.cases[node.type])]
-            yield from self._branch("handler" if is_handler else "branch", node, statements, ways)
+            yield from self._branch("handler" if _is_a_handler(node) else "branch", node, statements, ways)
 
     def _branch(
         self, kind: Literal["branch", "handler"], head: Node, statements: list[Node], ways: list[Splice]
@@ -291,6 +298,10 @@ def _with_its_marks(definition: Node) -> range:
             break  # a comment at the end of another line
         first = above
     return range(first.start_point.row, definition.end_point.row + 1)
+
+
+def _is_a_handler(case: Node) -> bool:
+    return case.type.startswith(("except", "catch"))
 
 
 def _in_place_of(nodes: list[Node], text: str) -> Splice:

@@ -1,0 +1,37 @@
+"""Kiro: each box in `.kiro/specs/NAME/tasks.md` is a task, and one written `[ ]*` is optional."""
+
+from onplan.base.text import regex
+from onplan.plan.dialects import task_list
+from onplan.plan.model import Dialect, Task
+from onplan.syntax.markdown import Document
+
+_IN_A_SPEC = regex(r"((?:[^/]+/)*?)\.kiro/specs/(.+)/([^/]+)")
+
+
+def specs_folder(path: str) -> str | None:
+    found = _IN_A_SPEC.fullmatch(path) if ".kiro/" in path else None
+    return f"{found[1]}.kiro/specs/" if found else None
+
+
+def find(document: Document) -> list[Task]:
+    found = _IN_A_SPEC.fullmatch(document.path) if ".kiro/" in document.path else None
+    if not found or found[3] != task_list.FILE_NAME:
+        return []
+    return task_list.tasks_of_spec(DIALECT, document, found[1], found[2], document.path)
+
+
+DIALECT = Dialect(
+    "kiro",
+    task_list.read_hints,
+    find=find,
+    only_quotes_tasks=lambda path: bool(specs_folder(path)) and task_list.is_a_record(path),
+    how_to_name=task_list.how_to_name,
+    specs_folder=specs_folder,
+    bookkeeping=(".kiro/specs/",),
+    requirements=("requirements.md", "bugfix.md"),
+    lists="hint",
+    numbers_restart=True,
+    is_named_by_its_tick=True,
+    is_open_ended=True,
+    has_optional_boxes=True,
+)
