@@ -69,3 +69,26 @@ def test_a_list_outside_a_repository_is_still_told_by_its_folder(tmp_path):
     folder = Repo(tmp_path).write(FILES)
     shown = [folder.onplan("show", path, "--format", "json").json["tasks"][0]["id"] for path in (SEATS, TICKETS)]
     assert shown == ["seats#1.1", "add-tickets#1.1"]
+
+
+def test_archiving_amends_nothing_and_the_living_spec_is_to_be_read(repo):
+    repo.tick(TICKETS, "1.1").work().land("Number")
+    repo.archive().write({"openspec/specs/tickets/spec.md": "Tickets MAY have numbers.\n"}).land("Archive")
+    review = repo.onplan("review", "--format", "json").expect(0).json
+    assert [task["amendments"] for task in review["tasks"]] == [[]]
+    assert [file["folded"] for file in review["files"] if file["path"].startswith("openspec/specs/")] == [None]
+    repo.onplan("done", CHANGE).expect(1, "add-tickets#1.2 is not done")
+
+
+def test_a_check_on_a_file_that_the_box_has_yet_to_make_is_the_implementers_to_meet(repo):
+    check = block("{file: src/new.py, contains: Ticket}")
+    repo.edit(TICKETS, "each ticket\n", "each ticket\n" + check).land("Check it")
+    refusal = repo.tick(TICKETS, "1.1").work().staged("Number").expect(1, "src/new.py")
+    assert [finding["rule"] for finding in refusal.findings] == ["checks"]
+    assert "not yours" not in refusal.findings[0]["help"]
+
+
+def test_start_says_why_a_spec_offers_no_box(tmp_path):
+    repo = spec_repo(tmp_path, {TICKETS: TICKETS_TEXT})
+    repo.archive().land("Archive")
+    repo.onplan("start", "--next").expect(1, "no optional or archived one")

@@ -110,7 +110,9 @@ class Selection:
         return sorted(filter(self.__contains__, self._files.changed))
 
     def may_come_from(self, scope: Scope) -> bool:
-        """Return True if the task may yet make a path that is selected."""
+        """Return True if the task may yet make a path that is selected. No list binds a spec's box."""
+        if scope.task.box:
+            return True
         if self.file:
             return scope.grants(self.file)
         return any(listed.path in self or self._overlaps(listed.path) for listed in scope.files)

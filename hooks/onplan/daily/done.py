@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
+from onplan.base.paths import name_of
 from onplan.base.text import natural_order
 from onplan.catalog.catalog import require_task
 from onplan.config import is_markdown
@@ -66,7 +67,7 @@ class Done:
         task, own, left = completion.task, completion.work, completion.left
         work = None if own else self._elsewhere.work_on(task)
         if work and work.state == "under way":
-            step = f"It is under way {work.where}. Once it is done there, merge that work."
+            step = f"It is taken {work.where}. If it is done there, merge that work."
             left = [finding._replace(help=step) if finding.rule == "subject" else finding for finding in left]
         return Answer(task.key, own.oids if own else [], [*left, *self._uncommitted_work(task)])
 
@@ -92,7 +93,7 @@ class Done:
             folders = self._commits.config.plan_folders
             if plans := [path for path in self._all_plans() if plan_name(path, folders).startswith(start)]:
                 return self._tasks_in(plans, target)
-            if lists := catalog.lists_of(target)[:1]:
+            if lists := catalog.lists_of(name_of(target.rstrip("/")))[:1]:  # a spec, or where it was until archived
                 return self._tasks_in([lists[0].path], target)
         return [require_task(catalog, target)]
 

@@ -100,7 +100,12 @@ def _why_none(status: Status, branch: str | None) -> str:
             return f"onplan: no task is ready for {here}; task {task.id} is, on the branch {task.branch}"
     states: tuple[State, ...] = ("done", "under way", "stopped", "open")
     tally = ", ".join(f"{len(status.in_state(state))} {state}" for state in states if status.in_state(state))
-    why = " An open task waits for its dependencies, and for any that shares a file." if status.in_state("open") else ""
+    still_open = [standing.task for standing in status.in_state("open")]
+    why = ""
+    if not all(task.box for task in still_open):
+        why += " An open task waits for its dependencies, and for any that shares a file."
+    if any(task.box for task in still_open):
+        why += " A spec offers one box at a time, and no optional or archived one."
     return f"onplan: no task is ready ({tally or 'none is planned'}).{why} `onplan status` lists the tasks."
 
 

@@ -194,6 +194,10 @@ class Task:
         in_project = path.removeprefix(self.project)
         return path.startswith(self.project) and in_project in _as_patterns(self._dialect.bookkeeping)
 
+    def is_living_spec(self, path: str) -> bool:
+        """Return True for a file among its tool's that says how the product behaves, which a reviewer must see."""
+        return path.removeprefix(self.project) in _as_patterns(self._dialect.living_specs)
+
     def is_bookkeeping(self, path: str) -> bool:
         """Return True for a file that its tool keeps. A plan whose list is only a hint is one itself."""
         if self.list_is_a_hint and path == self.plan:
@@ -277,6 +281,7 @@ class Dialect(NamedTuple):
     parallel_group: Callable[[Task], str | None] = lambda task: None
     specs_folder: Callable[[str], str | None] = lambda path: None  # that holds all the specs, for a path in one
     requirements: tuple[str, ...] = ()  # the files and folders beside a plan that say what its work is to do
+    living_specs: tuple[str, ...] = ()  # patterns of the requirements that outlast any one plan
     bookkeeping: tuple[str, ...] = ()  # patterns of the tool's own files, which a task may always write
     bookkeeping_beside: tuple[str, ...] = ()  # and its own files and folders beside the plan
     lists: Literal["exact", "complete", "hint"] = "complete"  # "exact" ones are written for onplan to check

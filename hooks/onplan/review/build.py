@@ -251,13 +251,15 @@ def _stops_in(case: Case) -> Iterator[tuple[Task, TaskEvent]]:
 
 
 def amended_by(case: Case) -> Iterator[Task]:
-    """Yield the tasks whose own text the commit changes or removes, ticks aside, as they were before it."""
+    """Yield the tasks whose own text the commit changes or removes, as they were. Ticks and archiving do not count."""
     if case.change.merge:
         return
     after = case.catalog.after(case.change.files.values())
     for path in case.change.files:
         if path in case.catalog.plans and not case.catalog.reads_the_same(path, after):
-            texts = set(map(_text_of, after.plan(path).tasks))
+            boxes = case.catalog.plan(path).boxes
+            later = after.lists_of(boxes.spec)[:1] if boxes and path not in after.plans else [after.plan(path)]
+            texts = {_text_of(task) for plan in later for task in plan.tasks}
             yield from (task for task in case.catalog.plan(path).tasks if _text_of(task) not in texts)
 
 

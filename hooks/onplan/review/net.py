@@ -85,7 +85,7 @@ class NetReading:
             return False
         if path in self._plans or path in self._given or path in self._listed:
             return False
-        if any(task.is_requirement(path) for task in self._with_requirements):
+        if any(task.is_requirement(path) or task.is_living_spec(path) for task in self._with_requirements):
             return False
         return not (self._is_among_plans(path) and self._catalog.index.plan(path, oid).governs)
 

@@ -163,7 +163,9 @@ def _may_be_anothers_doing(case: Case, scope: Scope, planned: Check, selected: S
 
 
 def _next_step(case: Case, scope: Scope, planned: Check, failure: Failure) -> str:
-    if failure.path and failure.path not in case.change.files and not scope.allows(failure.path, case.config):
+    path = failure.path
+    may_change_it = not path or path in case.change.files or scope.allows(path, case.config)
+    if path and not may_change_it and (not scope.task.box or scope.forbids(path)):
         return case.only_stop(scope.task)
     return f"{_STEPS[planned.kind]} If the check cannot be met, {case.stop(scope.task)}"
 

@@ -45,7 +45,8 @@ def _print(done: Done) -> None:
                 print(*finding_lines(finding, paint), sep="\n")
             print()
         else:
-            print(f"onplan: task {printable(key.id)} is {paint('done', 'ok')}: {' '.join(oid[:10] for oid in commits)}")
+            proof = " ".join(oid[:10] for oid in commits) or "its box is ticked, and it has no commit of its own"
+            print(f"onplan: task {printable(key.id)} is {paint('done', 'ok')}: {proof}")
     for note in done.notes:
         say(f"onplan: {note}")
     if done.gate:

@@ -33,6 +33,7 @@ DIALECT = Dialect(
     specs_folder=specs_folder,
     bookkeeping=("openspec/",),
     requirements=("proposal.md", "specs/"),
+    living_specs=("openspec/specs/",),
     lists="hint",
     numbers_restart=True,
     is_named_by_its_tick=True,
