@@ -171,7 +171,10 @@ def boxes(root, count):
 
 
 def boxes_in(*arguments, status=0):
-    return lambda root, count: Command(boxes(root, count), "onplan", *arguments, status=status)
+    def on_boxes(root, count):
+        return Command(boxes(root, count), "onplan", *arguments, status=status)
+
+    return on_boxes
 
 
 def worktrees(root, count):

@@ -7,7 +7,7 @@ from onplan.prove import runners
 from proofs import HALF_TESTED, WRONG, project
 from repos import PROJECT
 
-NOTE = "this branch of `reserve` can be skipped, and no test fails"
+NOTE = "this branch of `reserve` can be skipped, and no test of the changed files fails"
 
 
 def test_each_format_of_a_review_has_the_note_beside_its_line(tmp_path):

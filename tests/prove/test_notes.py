@@ -33,7 +33,8 @@ def test_well_tested_work_gets_no_note(tmp_path):
 
 def test_a_branch_that_no_test_takes_is_quoted_with_its_task(tmp_path):
     assert project(tmp_path, HALF_TESTED).onplan("prove").expect(0).out.split("\n")[:3] == [
-        "- [unpinned] this branch of `reserve` can be skipped, and no test fails (depot/stock.py:6-7, task reserve)",
+        "- [unpinned] this branch of `reserve` can be skipped, and no test of the changed files fails"
+        " (depot/stock.py:6-7, task reserve)",
         "    |     if wanted > have:",
         '    |         raise ValueError("too few")',
     ]

@@ -4,6 +4,7 @@ import pytest
 
 from onplan.config import Config
 from onplan.git.repository import Repository
+from onplan.prove.assertions import Probes
 from onplan.prove.pieces import ChangedSource
 from onplan.prove.versions import Versions
 from onplan.review.model import NetChange
@@ -94,6 +95,7 @@ fn load(n: Option<u8>) -> io::Result<u8> {
     }
     match n {
         Some(n) if n > 3 => Ok(n),
+        None => return None,
         _ => unreachable!(),
     }
 }
@@ -103,10 +105,19 @@ mod tests {
 }
 """
     assert cut("src/a.rs", None, new) == [
-        "1-9 if true { return Ok(Default::default()); }",
+        "1-10 if true { return Ok(Default::default()); }",
         "  2-3 if true { unimplemented!() }",
         "  6-6 Some(n) if n > 3 => unimplemented!(),",
     ]
+
+
+def test_a_test_that_is_to_panic_is_not_probed(empty):
+    test = "#[test]\n{}fn {}() {{\n    for n in all() {{\n        assert!(n > 0);\n    }}\n}}\n"
+    base = empty.write({"other": ""}).land("Old")
+    tip = empty.write({"tests/a.rs": test.format("#[should_panic]\n", "a") + test.format("", "b")}).land("New")
+    with Repository(empty.root) as repository:
+        probes = Probes(Versions(repository, NetChange(base, tip, [], 0, 0), Config().plans))
+        assert list(probes.lines.values()) == [10]
 
 
 def test_go(cut):

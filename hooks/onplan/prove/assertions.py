@@ -25,6 +25,8 @@ class Probes:
         for test in versions.tests.new_in(diff):
             if not isinstance(test, ParsedTest) or not diff.new_tree or diff.added.keys().isdisjoint(test.lines):
                 continue
+            if "#[should_panic" in test.with_its_cases:
+                continue  # a false assertion makes it pass
             if found := failing_last_assertion(diff.new_tree, test.body):
                 self.lines[Place(diff, test)], splice = found
                 yield splice

@@ -242,9 +242,13 @@ class _Prover:
         self._proof.untried -= piece.count if reaction == "unnoticed" else 1
         if reaction == "unnoticed":
             quoted = [f"- {line}" for line in piece.removed] or diff.new[piece.lines.start : piece.lines.stop]
-            words = f"{piece.words}, and no test fails"
+            words = f"{piece.words}, and {self._nothing_fails}"
             self._add([ProofNote("unpinned", diff.path, piece.lines.start + 1, piece.lines.stop, None, words, quoted)])
         return reaction != "unnoticed"
+
+    @property
+    def _nothing_fails(self) -> str:
+        return "no test of the changed files fails" if self._proof.test_files else "no test fails"
 
     def _find_whether_loaded(self, diff: FileDiff) -> bool:
         """Return whether the tests load a file. Only if none of its pieces has shown that does it take a run."""
@@ -255,7 +259,7 @@ class _Prover:
             )
             if not self._is_loaded[diff]:
                 self._proof.untried -= sum(piece.count for piece in source.pieces)
-                words = "this file can be made unreadable, and no test fails"
+                words = f"this file can be made unreadable, and {self._nothing_fails}"
                 self._add([ProofNote("not-loaded", diff.path, None, None, None, words)])
         return self._is_loaded[diff]
 

@@ -201,6 +201,9 @@ class ChangedCode:
             else code_in(node)[-1:]
         )
         statements = statements_in(self._file, body[0]) if len(body) == 1 else body
+        pattern = node.child_by_field_name("pattern")
+        if pattern and statements and text_of(statements[0]).removeprefix("return ").rstrip(";") == text_of(pattern):
+            return  # it only passes its value on, as `Err(e) => Err(e)` does
         if statements and text_of(statements[0]) != self._undoing.cases[node.type]:
             ways = [_in_place_of(statements, self._undoing.cases[node.type])]
             yield from self._branch("handler" if _is_a_handler(node) else "branch", node, statements, ways)
