@@ -85,6 +85,9 @@ class Blobs(Contents, Hashable, Protocol):
 
     def diff_trees(self, old: str | None, new: str | None, folder: str = "") -> "dict[str, FileChange]": ...
 
+    def paths_below(self, tree: str) -> list[str]:
+        """Return the path of every file in a tree object."""
+
     def measure(self, oid: str) -> Measure: ...
 
     def lines_of_text(self, oid: str) -> int | None:
@@ -103,14 +106,6 @@ class Blobs(Contents, Hashable, Protocol):
 
     def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
         """Return the hunks between two lists of lines."""
-
-
-class CacheFile(Protocol):
-    """A file that holds one value from one run to the next, under the key that it was made for."""
-
-    def load(self) -> tuple[str | None, bytes]: ...
-
-    def save(self, key: str, data: bytes) -> None: ...
 
 
 class Tree(Hashable, Protocol):

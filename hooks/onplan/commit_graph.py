@@ -15,8 +15,13 @@ class LoadedCommits(Protocol):
     """The messages of a part of history."""
 
     @property
-    def messages(self) -> Mapping[str, Message]:
-        """Each commit's message, parents before children."""
+    def oids(self) -> Sequence[str]:
+        """The commits, parents before children."""
+
+    def __contains__(self, oid: str) -> bool: ...
+
+    def table(self, keys_of: KeysOf) -> Mapping[str, list[str]]:
+        """Return, for each key, what `find` would."""
 
     def find(self, key: str, keys_of: KeysOf) -> list[str]:
         """Return the commits whose message has the key, parents before children."""

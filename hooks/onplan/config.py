@@ -70,6 +70,7 @@ class Config:
 
     def __init__(self) -> None:
         self.exists = False  # whether the repository has a config file
+        self.blob: str | None = None  # its id, if it is known to be just as committed; empty if none is committed
         self.min_version: str | None = None
         self.preset = "strict"
         self.plans = Patterns(DEFAULT_PLANS, is_config=True)
@@ -135,7 +136,7 @@ class Config:
         """Return a copy in which the named settings have other values."""
         assert changes.keys() <= vars(self).keys()
         config = Config()
-        vars(config).update(vars(self), **changes)
+        vars(config).update(vars(self), blob=None, **changes)
         return config
 
     def is_plan_file(self, path: str) -> bool:

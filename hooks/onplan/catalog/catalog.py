@@ -86,17 +86,14 @@ class Catalog:
         """Return True for the root's log, and for that of any subproject with a plan here."""
         return is_log(path, self.index.config, self.plans)
 
-    def keep_contract(self, task: Task) -> None:
-        """Cache the task's contract for the next hook, if this run uses caches and the task is from this catalog."""
-        if self.index.contracts and any(own is task for own in self.plan(task.plan).tasks):
-            self.index.contracts.keep(self.plans[task.plan], task)
-
     def reads_the_same(self, path: str, other: "Catalog") -> bool:
         """Return True if both catalogs have the same version of the plan, ticks aside."""
-        return self.plans.get(path) == other.plans.get(path) or self.plan(path).reading is other.plan(path).reading
+        return self.plans.get(path) == other.plans.get(path) or self.plan(path).differs_only_in_ticks(other.plan(path))
 
     def tasks(self) -> Iterator[Task]:
-        for path in self._paths_with(MAY_HAVE_TASKS):
+        paths = self._paths_with(MAY_HAVE_TASKS)
+        self.index.read_ahead((path, self.plans[path]) for path in paths)
+        for path in paths:
             yield from self.plan(path).tasks
 
     def governing_tasks(self) -> Iterator[Task]:
@@ -165,10 +162,18 @@ class Catalog:
         if milestone:
             folder = folder_of(folder) + milestone + "/"
         tasks = []
-        for path in sorted(self.plans):
-            if folder_of(path).lower() == folder.lower() and path != task.plan and is_short_for(short, name_of(path)):
+        for path in self._by_folder.get(folder.lower(), ()):
+            if short.lower().lstrip("0") in path.lower() and path != task.plan and is_short_for(short, name_of(path)):
                 tasks += self.plan(path).tasks
         return tasks
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        """The plans in order, by their folder in lower case."""
+        found: dict[str, list[str]] = {}
+        for path in sorted(self.plans):
+            found.setdefault(folder_of(path).lower(), []).append(path)
+        return found
 
     def dependencies(self, key: TaskKey) -> list[TaskKey]:
         """Return the tasks that a task depends on directly."""
@@ -215,7 +220,6 @@ class Catalog:
         if self._unread:
             self.index.learn(self._unread)
             self._unread = {}
-            self.index.store(self.plans)
 
 
 def catalog_of(index: PlanIndex, tree: Tree) -> Catalog:

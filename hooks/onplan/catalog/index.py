@@ -1,16 +1,16 @@
 """Reads each version of a plan that a run meets, and remembers which keys find its tasks."""
 
-import marshal
-from collections.abc import Mapping
-from functools import cached_property, partial
+from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from onplan.base import limits
+from onplan.base.cache import NO_CACHE, Cache, Key
 from onplan.catalog.keys import keys_of_task, possible_keys, spec_key
-from onplan.change import CacheFile, Contents
+from onplan.change import Contents
 from onplan.config import Config
-from onplan.plan.contract import Contract, as_bytes, from_bytes
+from onplan.plan.cached import CachedPlan, as_data
 from onplan.plan.model import Plan, Task
 from onplan.plan.reader import plan_name, read_plan
 
@@ -18,8 +18,7 @@ from onplan.plan.reader import plan_name, read_plan
 FAULTY, MAY_HAVE_TASKS, GOVERNS = "faulty", "has tasks", "governs"
 _KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
 _OPEN_PLANS = 16  # the latest ones used, which are not folded
-_STORE_FROM = 3  # plans; fewer are read again faster than the index is written
-_STORED_OLD_VERSIONS = 2_000
+_CACHED_OLD_VERSIONS = 500
 
 _Version = tuple[str, str]  # a path and a blob id
 
@@ -51,61 +50,33 @@ class _Parsed:
         return self._tasks_by_key
 
 
-class ContractCache:
-    """Keeps the contract of the task in hand between runs, since the hooks need it at each edit and at the commit."""
-
-    def __init__(self, file: CacheFile, log_path: str) -> None:
-        self._file = file
-        self._log_path = log_path  # a contract depends on it
-
-    def find(self, plan_blob: str, task: Task) -> Contract | None:
-        """Return the task's contract, if it is the one that was kept, for this version of its plan."""
-        key, data = self._stored
-        return from_bytes(data) if key and key == self._key(plan_blob, task) else None
-
-    def keep(self, plan_blob: str, task: Task) -> None:
-        """Store the task's contract in place of the last one."""
-        key = self._key(plan_blob, task)
-        if key != self._stored[0]:
-            self._stored = key, as_bytes(task.contract)
-            self._file.save(*self._stored)
-
-    @cached_property
-    def _stored(self) -> tuple[str | None, bytes]:
-        return self._file.load()
-
-    def _key(self, plan_blob: str, task: Task) -> str:
-        return ascii((plan_blob, *task.key, self._log_path)).encode().hex()
-
-
 class PlanIndex:
     """Every version of a plan that has been read, by its keys. All the catalogs of one config share it."""
 
-    def __init__(
-        self, config: Config, blobs: Contents, cache: CacheFile | None = None, contracts: ContractCache | None = None
-    ) -> None:
+    def __init__(self, config: Config, blobs: Contents, cache: Cache = NO_CACHE) -> None:
         self.config = config
-        self.contracts = contracts
         self.folders = config.plan_folders
         self.indexed: dict[_Version, _Indexed] = {}
         self.by_key: dict[str, list[_Version]] = {}
         self._blobs = blobs
         self._cache = cache
+        self._settings = ascii((self.folders, config.log_path))  # ids and contracts depend on these
+        self._to_cache: set[_Version] = set()
         self._uncommitted: dict[str, bytes] = {}
-        self._uncached_count = 0
-        self._most_plans = 0  # in any one catalog
         self._parsed: dict[_Version, _Parsed] = {}  # the most recently opened last
         self._parsed_bytes = 0
         self._open: dict[_Version, _Parsed] = {}
         self._last_read: dict[str, _Version] = {}  # for each path
-        self._cache_key = "folders-" + ascii(self.folders).encode().hex()  # since ids depend on them
-        cached_for, cached = cache.load() if cache else (None, b"")
-        if cached_for == self._cache_key:
-            for version, fields in marshal.loads(cached).items():
-                self._add(version, _Indexed(*fields))
+        for version, fields in (cache.get(("index", self._settings)) or {}).items():
+            self._add(version, _Indexed(*fields))
+        self._cached_count = len(self.indexed)
+        cache.before_saving(self._put_in_cache)
 
     def plan(self, path: str, oid: str) -> Plan:
         return self._opened((path, oid)).plan
+
+    def read_ahead(self, plans: Iterable[_Version]) -> None:
+        self._cache.read_ahead(self._key_of(version) for version in plans if version not in self._parsed)
 
     def tasks_with(self, key: str, path: str, oid: str) -> list[Task]:
         """Return the tasks of one version of a plan that have the key."""
@@ -122,13 +93,25 @@ class PlanIndex:
         for path in self._blobs.expecting(fresh, lambda path: [plans[path]]):
             self.plan(path, plans[path])
 
-    def store(self, plans: Mapping[str, str]) -> None:
-        """Cache the index for the next run, less the versions that were first read longest ago."""
-        self._most_plans = max(self._most_plans, len(plans))
-        if self._cache and self._uncached_count >= _STORE_FROM:
-            versions = list(self.indexed)[-(self._most_plans + _STORED_OLD_VERSIONS) :]
-            self._cache.save(self._cache_key, marshal.dumps({v: tuple(self.indexed[v]) for v in versions}))
-            self._uncached_count = 0
+    def keep(self, plans: Mapping[str, str]) -> None:
+        """Have the cache keep what this run learns of these versions, which the next run is likely to need."""
+        if self._cache.is_on:
+            self._to_cache.update(plans.items())
+
+    def _put_in_cache(self) -> None:
+        for version, parsed in self._parsed.items():
+            self._put_plan(version, parsed.plan)
+        if len(self.indexed) > self._cached_count:
+            others = [one for one in self.indexed if one not in self._to_cache and one[1] not in self._uncommitted]
+            versions = [*others[-_CACHED_OLD_VERSIONS:], *sorted(self._to_cache.intersection(self.indexed))]
+            self._cache.put(("index", self._settings), {version: tuple(self.indexed[version]) for version in versions})
+
+    def _put_plan(self, version: _Version, plan: Plan) -> None:
+        if version in self._to_cache and (data := as_data(plan)):
+            self._cache.put(self._key_of(version), data)
+
+    def _key_of(self, version: _Version) -> Key:
+        return "plan", self._settings, *version
 
     def _opened(self, version: _Version) -> _Parsed:
         if version in self._open:
@@ -145,28 +128,34 @@ class PlanIndex:
         """Fold the plan that was opened longest ago, and drop the oldest ones if all together are too large."""
         if len(self._open) > _OPEN_PLANS:
             closed = self._open.pop(next(iter(self._open)))
-            if document := closed.plan.reading.document:
+            if not isinstance(closed.plan, CachedPlan) and (document := closed.plan.reading.document):
                 document.fold()
         while self._parsed_bytes > _KEPT_BYTES:
             oldest = next(iter(self._parsed))
             if oldest in self._open:
                 break
-            self._parsed_bytes -= self._parsed.pop(oldest).plan.weight
+            dropped = self._parsed.pop(oldest).plan
+            self._put_plan(oldest, dropped)
+            self._parsed_bytes -= dropped.weight
 
     def _read(self, version: _Version) -> _Parsed:
-        path, oid = version
-        data = self._uncommitted[oid] if oid in self._uncommitted else self._blobs.read(oid, limits.PLAN_BYTES)
+        path = version[0]
+        if version in self.indexed and (data := self._cache.get(self._key_of(version))):
+            return _Parsed(CachedPlan(path, data, partial(self._parse, version, None)), None)
         last_version = self._last_read.get(path, version)
         last = self._parsed.get(last_version)
         self._last_read[path] = version
-        cached_contract = partial(self.contracts.find, oid) if self.contracts else None
-        plan = read_plan(path, data, self.folders, self.config.log_path, last.plan if last else None, cached_contract)
+        plan = self._parse(version, last.plan if last else None)
         same_tasks = last if last and last.plan.reading is plan.reading else None
         parsed = _Parsed(plan, same_tasks)
         if version not in self.indexed:
             self._add(version, self.indexed[last_version] if same_tasks else self._to_index(parsed))
-            self._uncached_count += 1
         return parsed
+
+    def _parse(self, version: _Version, earlier: Plan | None) -> Plan:
+        path, oid = version
+        data = self._uncommitted[oid] if oid in self._uncommitted else self._blobs.read(oid, limits.PLAN_BYTES)
+        return read_plan(path, data, self.folders, self.config.log_path, earlier)
 
     def _to_index(self, parsed: _Parsed) -> _Indexed:
         plan = parsed.plan

@@ -11,7 +11,7 @@ from onplan.git.checkout import Worktree, other_worktrees
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
-from onplan.jobs.started import started_plan, task_started_in
+from onplan.jobs.started import started_plan, started_task
 from onplan.plan.model import Task
 from onplan.verdict import TaskKey
 
@@ -119,6 +119,6 @@ class Elsewhere:
 def _started_in(worktree: Worktree, catalog: Catalog) -> Task | None:
     try:
         copy = started_plan(worktree)
-        return task_started_in(worktree, catalog.with_uncommitted(copy) if copy else catalog)
+        return started_task(worktree, catalog.with_uncommitted(copy) if copy else catalog)
     except OnplanError:  # a damaged file there is for that worktree to report
         return None

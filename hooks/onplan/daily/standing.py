@@ -9,8 +9,8 @@ from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from onplan.base.paths import folder_of, is_single_path
-from onplan.history.classify.guesses import RECENT_WORK, guess_identity
-from onplan.history.records import Record, current_tasks, tie_to
+from onplan.history.classify.guesses import RECENT_WORK
+from onplan.history.records import Record, current_tasks
 from onplan.history.state import Dependency, TaskState, new_files_exist
 from onplan.history.task_commits import TaskCommits
 from onplan.plan.model import Task
@@ -125,13 +125,11 @@ class Standings:
         """For each task, the unplanned commits that `check` takes for its own at a guess."""
         commits = self._commits
         found: dict[TaskKey, list[str]] = {}
-        for oid in reversed(commits.history.changing([], commits.parents, _GUESSED_COMMITS)):
-            if commits.records.of(oid).kind != "unplanned":
-                continue
-            change = commits.history.change(oid)
-            guess = guess_identity(change, TaskCommits.before(change, commits.records))
-            if guess and guess.kind == "task" and not commits.is_reverted(oid):
-                for task in current_tasks(tie_to(guess.tasks[0]), commits.catalog):
+        for record in commits.records.latest(commits.parents, _GUESSED_COMMITS):
+            oid = record.oid
+            guess = commits.records.guess_for(oid) if record.kind == "unplanned" else None
+            if guess and not commits.is_reverted(oid):
+                for task in current_tasks(guess, commits.catalog):
                     found.setdefault(task.key, []).append(oid)
         return found
 

@@ -4,21 +4,18 @@ It loads the commits that the tips have and one commit, the floor, lacks. The fl
 it, so a check pays only for the history that it uses. Ancestry is worked out here, since a range asks about it too
 often to start git each time."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice, product
-from typing import NamedTuple
 
-from onplan.base.encoding import decode_message
-from onplan.base.errors import OnplanError
+from onplan.base.cache import NO_CACHE, Cache
 from onplan.change import Change, ReplayDiff, Step, first_of
 from onplan.commit_graph import RECENT_HISTORY, KeysOf
-from onplan.git.changes import MESSAGES
-from onplan.git.process import Git
+from onplan.git.graph import NotLoadedError
+from onplan.git.loaded import CommitsAboveFloor
 from onplan.git.repository import Repository, path_batches
 from onplan.git.subtrees import SubtreeMerges
-from onplan.message import Message
 
 _MERGES_RENAME_LIMIT = 7000  # git's default
 _MANY_NAMESAKES = 20
@@ -33,14 +30,21 @@ class GitHistory:
     """
 
     def __init__(
-        self, repository: Repository, tips: Sequence[str], base: str | None, subtrees: SubtreeMerges, judged: int = 1
+        self,
+        repository: Repository,
+        tips: Sequence[str],
+        base: str | None,
+        subtrees: SubtreeMerges,
+        judged: int = 1,
+        cache: Cache = NO_CACHE,
     ) -> None:
         self._first_depth = RECENT_HISTORY + _DEPTH_PER_COMMIT * (judged - 1)
         self._repository = repository
         self._subtrees = subtrees
+        self._cache = NO_CACHE if repository.is_shallow else cache  # to deepen a clone gives commits more parents
         self._tips = dict.fromkeys(tips)
         self._base = base
-        self._loaded: _CommitsAboveFloor | None = None
+        self._loaded: CommitsAboveFloor | None = None
         self._answers: dict[tuple[str, ...], list[str]] = {}
         self.commit = repository.objects.commit
         self.tree = repository.objects.tree
@@ -65,7 +69,7 @@ class GitHistory:
             oid, steps = parents[0], steps - 1
         return self._repository.objects.identify(f"{oid}~{steps}") if steps else oid
 
-    def load(self, floor: str | None, other_tips: Sequence[str] = ()) -> "_CommitsAboveFloor":
+    def load(self, floor: str | None, other_tips: Sequence[str] = ()) -> CommitsAboveFloor:
         for tip in other_tips:
             self._include(tip)
         loaded = self.loaded_so_far()
@@ -73,17 +77,19 @@ class GitHistory:
             return loaded
         common = self.merge_bases([loaded.floor, floor]) if floor else []
         # Going as far again keeps the sum of all readings linear.
-        self._loaded = _CommitsAboveFloor(self.below(common[0], len(loaded.graph)) if common else None)
+        lower = self.below(common[0], len(loaded.graph)) if common else None
+        self._loaded = CommitsAboveFloor(self._repository, lower, self._cache, "older")
         return self.loaded_so_far()
 
-    def loaded_so_far(self) -> "_CommitsAboveFloor":
+    def loaded_so_far(self) -> CommitsAboveFloor:
         """Return the loaded commits, after reading those of any tip that is new."""
         if not self._loaded:
             base = None if self._repository.is_shallow else self._base  # a shallow clone is read down to its cut
-            self._loaded = _CommitsAboveFloor(self.below(base, self._first_depth) if base else None)
+            floor = self.below(base, self._first_depth) if base else None
+            self._loaded = CommitsAboveFloor(self._repository, floor, self._cache, "recent")
         loaded = self._loaded
         if len(loaded.tips) < len(self._tips):
-            loaded.read(self._repository.git, list(self._tips)[len(loaded.tips) :])
+            loaded.read(list(self._tips)[len(loaded.tips) :])
         return loaded
 
     def find_after(self, oid: str, key: str, keys_of: KeysOf) -> list[str]:
@@ -137,14 +143,14 @@ class GitHistory:
         return older in self.merge_bases([older, newer])
 
     def merge_bases(self, commits: Sequence[str]) -> list[str]:
-        with suppress(_NotLoadedError):
+        with suppress(NotLoadedError):
             bases = self._loaded.graph.merge_bases(*commits) if self._loaded and len(commits) == 2 else []
             if len(bases) == 1:  # of several, git says which comes first
                 return bases
         return self._repository.merge_bases(commits)
 
     def only_in(self, tip: str, other: str) -> list[str]:
-        with suppress(_NotLoadedError):
+        with suppress(NotLoadedError):
             graph = self.loaded_so_far().graph
             found = list(graph.only_in(tip, other))
             if all(len(graph.parents(oid)) < 2 for oid in found):  # with a merge among them, git gives the order
@@ -152,7 +158,7 @@ class GitHistory:
         return self._cached_rows("rev-list", "--no-merges", "--topo-order", tip, f"^{other}")[::-1]
 
     def is_further_ahead(self, tip: str, other: str, count: int) -> bool:
-        with suppress(_NotLoadedError):
+        with suppress(NotLoadedError):
             graph = self.loaded_so_far().graph
             plain = (oid for oid in graph.only_in(tip, other) if len(graph.parents(oid)) < 2)
             return any(islice(plain, count, None))
@@ -206,225 +212,3 @@ class GitHistory:
         if command not in self._answers:
             self._answers[command] = self._repository.git.rows(*command)
         return self._answers[command]
-
-
-class _CommitsAboveFloor:
-    """The commits above a floor. A few ancestors of the floor may be among them, if they were reached another way."""
-
-    def __init__(self, floor: str | None) -> None:
-        self.floor = floor
-        self.tips: list[str] = []
-        self.graph = _Graph()
-        self.messages: dict[str, Message] = {}  # parents before children
-        self.merges: list[str] = []
-        self.above_floor = {floor}  # it, and the commits that descend from it
-        self._tables: dict[KeysOf, tuple[dict[str, list[str]], int]] = {}  # each with the commits it covers
-
-    def read(self, git: Git, tips: Sequence[str]) -> None:
-        """Load these tips and their ancestors, down to the floor."""
-        walk = _Walk(tips, self.floor, self.graph)
-        floor = self.floor if self.tips else None  # the first tips lead to it
-        request = "".join(f"{oid}\n" for oid in [*tips, floor] if oid).encode()
-        with closing(git.stream(*MESSAGES, stdin=request)) as records:
-            while walk.awaited:
-                if not (record := next(records, None)):
-                    raise OnplanError("git rev-list stopped before the last commit: an object may be missing")
-                _, ids, text = record.lstrip(b"\n").split(b"\n", 2)
-                oid, *parents = ids.decode().split()
-                walk.take(oid, parents, text)
-        for oid in walk.parents_first():
-            self.graph.add(oid, walk.parents[oid])
-            self.messages[oid] = Message(decode_message(walk.texts[oid]))
-            if len(walk.parents[oid]) > 1:
-                self.merges.append(oid)
-            if not self.above_floor.isdisjoint(walk.parents[oid]):
-                self.above_floor.add(oid)
-        self.tips += tips
-
-    def find(self, key: str, keys_of: KeysOf) -> list[str]:
-        """Return the commits whose message has the key, parents before children."""
-        table, done = self._tables.get(keys_of) or ({}, 0)
-        if done < len(self.messages):
-            for oid, message in islice(self.messages.items(), done, None):
-                for own_key in set(keys_of(message)):
-                    table.setdefault(own_key, []).append(oid)
-            self._tables[keys_of] = table, len(self.messages)
-        return table.get(key, [])
-
-    def is_ancestor(self, older: str, newer: str) -> bool:
-        """Return True if `older` is an ancestor of `newer` among the loaded commits."""
-        if older == self.floor or older not in self.graph:
-            return older == self.floor and newer in self.above_floor
-        return self.graph.is_ancestor(older, newer)
-
-
-class _Node(NamedTuple):
-    """A commit. Ranks count the commits in the order they were added, so a parent ranks below its children.
-
-    Every commit ranked from `low` up to it is one of its ancestors. Its other ancestors are the `exits` and theirs.
-    On the main line `low` is 0, and on a plain branch the one exit is the commit that it started from.
-    """
-
-    rank: int
-    parents: list[str]
-    low: int
-    exits: Sequence["_Node"]
-
-
-class _NotLoadedError(Exception):
-    """The answer depends on a commit that is not loaded."""
-
-
-class _Graph:
-    """Some commits and their parents. A parent may be missing, if it is not above the floor."""
-
-    def __init__(self) -> None:
-        self._nodes: dict[str, _Node] = {}
-        self._bases: dict[tuple[str, str], list[str]] = {}
-
-    def __contains__(self, oid: object) -> bool:
-        return oid in self._nodes
-
-    def __len__(self) -> int:
-        return len(self._nodes)
-
-    def add(self, oid: str, parents: list[str]) -> None:
-        """Add a commit, after those of its parents that are to be added at all."""
-        rank = len(self._nodes)
-        nodes = [self._nodes[parent] for parent in parents if parent in self._nodes]
-        if len(nodes) == 1 and nodes[0].rank == rank - 1:  # nearly every commit
-            self._nodes[oid] = _Node(rank, parents, nodes[0].low, nodes[0].exits)
-        else:
-            self._nodes[oid] = _Node(rank, parents, *_low_and_exits(rank, nodes))
-
-    def parents(self, oid: str) -> list[str]:
-        return self._nodes[oid].parents
-
-    def roots(self) -> list[str]:
-        """Return the commits that have no parents."""
-        return [oid for oid, node in self._nodes.items() if not node.parents]
-
-    def is_ancestor(self, older: str, newer: str) -> bool:
-        """Return True if both are here, and `older` is `newer` or one of its ancestors."""
-        if older not in self._nodes or newer not in self._nodes:
-            return False
-        rank = self._nodes[older].rank
-        pending, seen = [self._nodes[newer]], set()
-        while pending:
-            node = pending.pop()
-            if node.low <= rank <= node.rank:
-                return True
-            if rank < node.low and node.rank not in seen:
-                seen.add(node.rank)
-                pending += node.exits
-        return False
-
-    def only_in(self, tip: str, other: str) -> Iterator[str]:
-        """Yield the tip and its ancestors that the other commit lacks. Without a merge, the newest is first."""
-        pending, seen = [tip], {tip}
-        while pending:
-            oid = pending.pop()
-            if not self._has(other, oid):
-                yield oid
-                pending += (parent for parent in self.parents(oid) if parent not in seen)
-                seen.update(self.parents(oid))
-
-    def merge_bases(self, one: str, other: str) -> list[str]:
-        """Return the newest ancestors that two commits have in common. Only the side of `other` is walked."""
-        common: dict[str, None] = {}
-        pending, seen = [other], {other}
-        while pending:
-            oid = pending.pop()
-            if self._has(one, oid):
-                common[oid] = None
-            elif (one, oid) in self._bases:  # in a range, its parent has just been asked about
-                common |= dict.fromkeys(self._bases[one, oid])
-            else:
-                pending += (parent for parent in self.parents(oid) if parent not in seen)
-                seen.update(self.parents(oid))
-        newest: list[str] = []
-        for oid in sorted(common, key=lambda oid: -self._nodes[oid].rank):
-            if not any(self.is_ancestor(oid, newer) for newer in newest):
-                newest.append(oid)
-        self._bases[one, other] = newest
-        return newest
-
-    def _has(self, tip: str, oid: str) -> bool:
-        if tip not in self._nodes or oid not in self._nodes:
-            raise _NotLoadedError
-        return self.is_ancestor(oid, tip)
-
-
-def _low_and_exits(rank: int, parents: list[_Node]) -> tuple[int, list[_Node]]:
-    """Return `low` and `exits` for a new commit.
-
-    `low` goes down for as long as the commit ranked just below it is an ancestor. The other ancestors become exits.
-    """
-    low, exits = rank, list[_Node]()
-    pending = {node.rank: node for node in parents}
-    while pending:
-        node = pending.pop(max(pending))
-        if node.rank == low - 1:
-            low = node.low
-            pending |= {beyond.rank: beyond for beyond in node.exits}
-        elif node.rank < (exits[-1].low if exits else low):
-            exits.append(node)
-    return low, exits
-
-
-class _Walk:
-    """Follows git's plain listing until all that is left to list lies below the floor, or is known.
-
-    Git would do that for `^floor`, but it goes by dates: where they are equal or out of order it walks to the root.
-    """
-
-    def __init__(self, tips: Sequence[str], floor: str | None, known: Container[str]) -> None:
-        self.texts: dict[str, bytes] = {}
-        self.parents: dict[str, list[str]] = {}
-        self._tips, self._known = tips, known
-        self._below = {floor}
-        self._reached: set[str] = set()
-        self.awaited: set[str] = set()
-        self._reach(list(tips))
-
-    def take(self, oid: str, parents: list[str], text: bytes) -> None:
-        """Take in the next commit that git lists."""
-        self.parents[oid], self.texts[oid] = parents, text
-        if oid in self._below:
-            self._rule_out(parents.copy())
-        elif oid in self.awaited:
-            self.awaited.remove(oid)
-            self._reach(parents.copy())
-
-    def parents_first(self) -> Iterator[str]:
-        """Yield the commits that were found above the floor, each after its parents."""
-        left = self._reached - self._below
-        pending = [(tip, False) for tip in reversed(self._tips)]
-        while pending:
-            oid, is_ready = pending.pop()
-            if is_ready:
-                yield oid
-            elif oid in left:
-                left.remove(oid)
-                pending.append((oid, True))
-                pending += [(parent, False) for parent in reversed(self.parents[oid])]
-
-    def _reach(self, pending: list[str]) -> None:
-        """Mark these commits and their listed ancestors as wanted, and await those that git has yet to list."""
-        while pending:
-            oid = pending.pop()
-            if oid not in self._reached and oid not in self._below and oid not in self._known:
-                self._reached.add(oid)
-                if oid in self.parents:
-                    pending += self.parents[oid]
-                else:
-                    self.awaited.add(oid)
-
-    def _rule_out(self, pending: list[str]) -> None:
-        """Mark these commits and their listed ancestors as ancestors of the floor."""
-        while pending:
-            oid = pending.pop()
-            if oid not in self._below:
-                self._below.add(oid)
-                self.awaited.discard(oid)
-                pending += self.parents.get(oid, ())

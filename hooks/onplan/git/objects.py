@@ -194,6 +194,9 @@ class ObjectStore:
             self._listed_entries += len(self._listings[oid])
         return self._listings[oid]
 
+    def paths_below(self, tree: str) -> list[str]:
+        return self.git.fields("ls-tree", "-r", "-z", "--name-only", "--full-tree", tree)
+
     def parent_trees(self, parents: Sequence[str]) -> "list[GitTree]":
         """Return the tree of each parent. A root commit gets the empty tree."""
         return [self.tree(parent) for parent in parents] or [self.tree(None)]

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from onplan.base.cache import NO_CACHE, Cache, clear_other_caches
 from onplan.base.disk import read_if_present, temporary_folder
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
@@ -124,6 +125,16 @@ class Repository:
     def state_file(self, name: str) -> str:
         """Return the path of a file that onplan keeps for this worktree, in its git folder."""
         return os.path.join(self.git_dir, "onplan", name)
+
+    @cached_property
+    def cache(self) -> Cache:
+        """The cache that all the worktrees share. It is for the checks of the index and the daily commands alone."""
+        if not self.has_work_tree or os.environ.get("CI"):
+            return NO_CACHE
+        cache = Cache(os.path.join(self.common_dir, "onplan"), may_write=not self.is_scratch)
+        cache.before_saving(lambda: clear_other_caches(self.state_file("")))
+        self.at_close(cache.close)
+        return cache
 
     def git_file(self, name: str) -> str | None:
         """Return the text of a file in the git folder, such as MERGE_HEAD, or None if it is absent."""

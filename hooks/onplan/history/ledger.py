@@ -8,11 +8,14 @@ there, the ledger interrupts it, classifies the needed commit first, and then ru
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from onplan.base.cache import NO_CACHE, Cache
 from onplan.catalog.catalog import Catalog, CatalogsByTree, UncommittedPlan
-from onplan.change import CacheFile, Change, first_of
+from onplan.change import Change, first_of
 from onplan.commit_graph import Branches, History
 from onplan.config import Config
+from onplan.history.cached import CommitCache, record_as_data, record_from, tie_as_data, tie_from
 from onplan.history.classify.classifier import Classifier
+from onplan.history.classify.guesses import guess_identity
 from onplan.history.classify.identity import Identity
 from onplan.history.classify.planning import written_plans
 from onplan.history.records import CandidateSearch, Record, Tie, tie_to
@@ -52,7 +55,7 @@ class Ledger:
         config: Config,
         plans: PlanSources,
         pending: Collection[str] = (),
-        search_cache: CacheFile | None = None,
+        cache: Cache = NO_CACHE,
     ) -> None:
         self.history = history
         self.branches = branches
@@ -60,7 +63,9 @@ class Ledger:
         self.plans = plans
         self.started = plans.started
         self.logs = LogVersions(config, history.tree(None).blobs)
-        self.candidates = CandidateSearch(config, pending, search_cache)
+        self.candidates = CandidateSearch(config, pending, NO_CACHE if plans.reviewed or plans.started else cache)
+        self._cache = CommitCache(cache, config.blob or "", history, branches, plans.reviewed, plans.started)
+        self.is_on_branch = self._cache.is_on_branch
         self._records: dict[str, Record] = {}
         self._originals: dict[str, Record] = {}  # of backports' sources
         self._edges: dict[str, list[str]] = {}  # for a classified commit, where its run of classified ancestors ends
@@ -69,7 +74,35 @@ class Ledger:
 
     def of(self, oid: str) -> Record:
         """Return a stored commit's record."""
-        return self._records.get(oid) or self._answer(_Question(oid))
+        return self._records.get(oid) or self._from_cache(oid) or self._answer(_Question(oid))
+
+    def latest(self, tips: Sequence[str], most: int) -> list[Record]:
+        """Return the records of the latest commits, oldest first and without merges."""
+        oids = self.history.changing([], tips, most)[::-1]
+        self._cache.read_ahead("record", oids)
+        records = list(map(self.of, oids))
+        self._cache.read_ahead("guess", [record.oid for record in records if record.kind == "unplanned"])
+        if len(oids) < most:  # so nothing is left to classify below the tips
+            self._edges |= {tip: [] for tip in tips}
+        return records
+
+    def guess_for(self, oid: str) -> Tie | None:
+        """Return the open task that an unplanned commit resembled, if any."""
+        ties = self._cache.get("guess", oid)
+        if ties is None:
+            change = self.history.change(oid)
+            guess = guess_identity(change, TaskCommits.before(change, self))
+            ties = [tie_as_data(tie_to(guess.tasks[0]))] if guess and guess.kind == "task" else []
+            self._cache.put("guess", oid, ties)
+        return tie_from(ties[0]) if ties else None
+
+    def paths_of(self, oid: str) -> Collection[str]:
+        """Return the paths that a stored commit changes."""
+        paths: list[str] | None = self._cache.get("paths", oid)
+        if paths is None:
+            paths = list(self.history.change(oid).files)
+            self._cache.put("paths", oid, paths)
+        return paths
 
     def ties_of_original(self, oid: str) -> tuple[Tie, ...]:
         """Return the tasks that a backport's source carries out. That commit is never itself taken for a backport."""
@@ -81,17 +114,27 @@ class Ledger:
         tips = self._unclassified_below(tips)
         if (path, floor, *tips) not in self._searches_done:
             newest_first = self.history.changing([path], tips, floor=floor)
-            self._settle([_Question(oid) for oid in reversed(newest_first) if oid not in self._records])
+            new = (oid for oid in reversed(newest_first) if oid not in self._records and not self._from_cache(oid))
+            self._settle(list(map(_Question, new)))
             self._searches_done.add((path, floor, *tips))
 
     def add(self, change: Change, identity: Identity) -> None:
         """Remember a stored commit that has been classified, so that the commits after it need not do that again."""
         record = self._record(change, identity)
-        self._records[record.oid] = record
-        self.candidates.note_ties(record.oid, record.ties + record.followed)
+        self._remember(record)
         edge = self._unclassified_below(change.parents)
         if len(edge) <= _WIDEST_EDGE:
             self._edges[record.oid] = edge
+
+    def _remember(self, record: Record) -> Record:
+        self._records[record.oid] = record
+        if record.ties or record.followed:
+            self.candidates.note_ties(record.oid, record.ties + record.followed)
+        return record
+
+    def _from_cache(self, oid: str) -> Record | None:
+        data = self._cache.get("record", oid)
+        return self._remember(record_from(data)) if data else None
 
     def catalog_at(self, oid: str) -> Catalog:
         """Return the plans that a commit itself holds."""
@@ -121,7 +164,10 @@ class Ledger:
     def _answer(self, question: _Question) -> Record:
         self._settle([question])
         # Backports on two lines can each depend on the other. The one that is waiting then counts as no task's.
-        return self._known(question) or Record(question.oid, "unplanned")
+        if known := self._known(question):
+            return known
+        self._cache.keep_no_more()  # which of the two waits depends on the run
+        return Record(question.oid, "unplanned")
 
     def _known(self, question: _Question) -> Record | None:
         records = self._records if question.may_be_backport else self._originals
@@ -152,9 +198,13 @@ class Ledger:
         if self._known(question):
             return
         change = self.history.change(question.oid)
+        if change.parents != self.history.commit(question.oid).parents:
+            self._cache.note_own_parents(question.oid, change.parents)
         classifier = Classifier(change, TaskCommits.before(change, self), may_be_backport=question.may_be_backport)
         if question.may_be_backport:
             self.add(change, classifier.identify())
+            if self._cache.is_on:
+                self._cache.put("record", question.oid, record_as_data(self._records[question.oid]))
         else:
             self._originals[question.oid] = self._record(change, classifier.identify())
 

@@ -42,7 +42,7 @@ def keys_of_message(message: Message) -> list[str]:
         keys += [*map(subject_key, [message.title, *titles]), *map(request_key, requests)]
     if message.body:
         for listed in message.listed_subjects:
-            keys += subject_key(listed), subject_key(without_forge_marks(listed))
+            keys += map(subject_key, {listed, without_forge_marks(listed)})
     if message.body and "-" in message.text:  # the key of every trailer of ours has a dash
         keys += map(id_key, message.task_ids)
         if message.stops:

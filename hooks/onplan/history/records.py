@@ -9,15 +9,17 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple, Protocol
 
+from onplan.base.cache import NO_CACHE, Cache, Key
 from onplan.base.paths import name_of
 from onplan.catalog.catalog import Catalog, UncommittedPlan
 from onplan.catalog.keys import id_key, keys_of_task, subject_key
-from onplan.change import CacheFile, Step
+from onplan.change import Step
 from onplan.commit_graph import Branches, History, LoadedCommits
 from onplan.config import Config
 from onplan.history.likeness import LONGEST_COMPARED, NEAR_MISS, Subjects
 from onplan.history.message_keys import keys_of_message, names_in_message
 from onplan.log import LogVersions
+from onplan.message import Message
 from onplan.plan.boxes import BoxList, BoxMark
 from onplan.plan.model import Task
 from onplan.verdict import Kind, TaskKey
@@ -74,6 +76,17 @@ class Records(Protocol):
 
     def of(self, oid: str) -> Record:
         """Return a stored commit's record."""
+
+    def latest(self, tips: Sequence[str], most: int) -> list[Record]:
+        """Return the records of the latest commits, oldest first and without merges."""
+
+    def guess_for(self, oid: str) -> Tie | None:
+        """Return the open task that an unplanned commit resembled, if any."""
+
+    def paths_of(self, oid: str) -> Collection[str]:
+        """Return the paths that a stored commit changes."""
+
+    def is_on_branch(self, oid: str, branch: str) -> bool: ...
 
     def ties_of_original(self, oid: str) -> tuple[Tie, ...]:
         """Return the tasks that a backport's source carries out."""
@@ -159,14 +172,13 @@ class CandidateSearch:
 
     It must never miss one, so it covers every way in which the classifier ties a commit to a task by its message.
     `pending` holds the commits of a range that are yet to be judged. Each is noted here as it is classified, so their
-    titles need no fuzzy comparison. `cache` remembers one long search that found nothing, for the next hook.
+    titles need no fuzzy comparison. `cache` remembers a long search that found nothing, for the next hook.
     """
 
-    def __init__(self, config: Config, pending: Collection[str] = (), cache: CacheFile | None = None) -> None:
+    def __init__(self, config: Config, pending: Collection[str] = (), cache: Cache = NO_CACHE) -> None:
         self._config = config
         self._pending = frozenset(pending)
         self._cache = cache
-        self._cached_question = cache.load()[0] if cache else None
         self._classified_by_task: dict[str, list[str]] = {}
         self._titles = _Titles({}, 0)
 
@@ -192,26 +204,27 @@ class CandidateSearch:
 
     def is_known_to_find_nothing(self, task: Task, parents: Sequence[str]) -> bool:
         """Return True if an earlier run made this very search, and found no candidate."""
-        return self._cached_question is not None and self._cached_question == self._question(task, parents)
+        return self._cache.is_on and bool(self._cache.get(self._question(task, parents)))
 
     def note_nothing_found(self, task: Task, parents: Sequence[str], searched: LoadedCommits) -> None:
-        """Cache the run's first long search that found no candidate."""
-        if self._cache and len(searched.messages) > _LONG_SEARCH:
-            self._cache.save(self._question(task, parents), b"")
-            self._cache = None
+        if len(searched.oids) > _LONG_SEARCH:
+            self._cache.put(self._question(task, parents), True)
 
-    def _question(self, task: Task, parents: Sequence[str]) -> str:
-        question = (list(parents), task.plan, keys_of_task(task), self._config.plans.patterns, self._config.log_path)
-        return ascii(question).encode().hex()
+    def _question(self, task: Task, parents: Sequence[str]) -> Key:
+        return "no commit", self._config.blob or "", *parents, ascii((task.plan, keys_of_task(task)))
 
     def _titles_of(self, commits: LoadedCommits) -> "_Titles":
-        if self._titles.commit_count != len(commits.messages):
+        if self._titles.commit_count != len(commits.oids):
             by_title: dict[str, list[str]] = {}
-            for oid, message in commits.messages.items():
-                if oid not in self._pending:
-                    by_title.setdefault(message.title[:LONGEST_COMPARED], []).append(oid)
-            self._titles = _Titles(by_title, len(commits.messages))
+            for title, oids in commits.table(_title_of).items():
+                if judged := [oid for oid in oids if oid not in self._pending]:
+                    by_title[title] = judged
+            self._titles = _Titles(by_title, len(commits.oids))
         return self._titles
+
+
+def _title_of(message: Message) -> list[str]:
+    return [message.title[:LONGEST_COMPARED]]
 
 
 class _Titles:

@@ -34,6 +34,7 @@ class TaskCommits:
         self.parents = parents
         self.is_reverted = Reverts(records, parents).is_reverted
         self._floors: dict[TaskKey, str | None] = {}
+        self._all_tied: dict[tuple[Task, bool], list[tuple[str, Tie]]] = {}
         self._places: dict[str, int] = {}
         self._ties_of_boxes: dict[str, dict[TaskKey, Tie]] = {}
 
@@ -79,7 +80,7 @@ class TaskCommits:
         """Return some commits that a search has found, parents before children."""
         if len(oids) < 2:
             return list(oids)
-        loaded = self.history.loaded_so_far().messages
+        loaded = self.history.loaded_so_far().oids
         if len(self._places) != len(loaded):
             self._places = {oid: place for place, oid in enumerate(loaded)}
         return sorted(oids, key=lambda oid: self._places.get(oid, -1))
@@ -87,7 +88,7 @@ class TaskCommits:
     def paths_changed_by(self, oids: Iterable[str]) -> set[str]:
         paths: set[str] = set()
         for oid in oids:
-            paths.update(self.history.change(oid).files)
+            paths.update(self.records.paths_of(oid))
         return paths
 
     def has_commit(self, task: Task) -> bool:
@@ -202,13 +203,19 @@ class TaskCommits:
 
     def _tied(self, task: Task, with_follow_ups: bool = False) -> Iterator[tuple[str, Tie]]:
         """Yield every commit that the classifier ties to the task, reverted or not."""
+        if (task, with_follow_ups) in self._all_tied:
+            yield from self._all_tied[task, with_follow_ups]
+            return
+        found = []
         seen = set()
         for oid in self._candidates(task):
             if oid not in seen and self.is_ancestor(oid):
                 seen.add(oid)
                 tie = self._tie_between(self.records.of(oid), task, with_follow_ups)
                 if tie and self.is_since_planned(task, oid):
+                    found.append((oid, tie))
                     yield oid, tie
+        self._all_tied[task, with_follow_ups] = found  # most askers stop at the first, and never come here
 
     def _tie_between(self, record: Record, task: Task, with_follow_ups: bool) -> Tie | None:
         if record.kind == "follow-up" and not task.is_open_ended and not with_follow_ups:
@@ -235,7 +242,7 @@ class TaskCommits:
 
     def _candidates_by_message(self, task: Task) -> Iterator[str]:
         search = self.records.candidates
-        if search.is_known_to_find_nothing(task, self.parents):
+        if not self.history.is_whole and search.is_known_to_find_nothing(task, self.parents):
             return
         commits = self.load_since_planned(task)
         has_found = False

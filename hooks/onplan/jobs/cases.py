@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
+from onplan.base.cache import NO_CACHE, Cache
 from onplan.catalog.catalog import Catalog, UncommittedPlan
 from onplan.change import Change, first_of
 from onplan.commit_graph import Branches, Placement
-from onplan.git.cache import Cache
 from onplan.git.history import GitHistory
 from onplan.git.repository import Repository
 from onplan.git.subtrees import SubtreeMerges
@@ -23,7 +23,7 @@ from onplan.rules.case import Case, Governing
 class CaseBuilder:
     """Builds each commit's `Case`, sharing the history, the plans that have been read, and the ledger.
 
-    `uses_caches` is for the checks of the index and the daily commands, and only those know of a `started` plan that
+    The `cache` is for the checks of the index and the daily commands, and only those know of a `started` plan that
     is not committed. `pending` holds the commits of a range that are yet to be judged.
     """
 
@@ -33,29 +33,34 @@ class CaseBuilder:
         history: GitHistory,
         branches: Branches,
         *,
-        uses_caches: bool = False,
+        cache: Cache = NO_CACHE,
         started: UncommittedPlan | None = None,
         pending: Collection[str] = (),
     ) -> None:
         if started and started.since and repository.objects.is_missing(started.since):
             started = started._replace(since=None)
-        self.committed = CommittedPlans(repository, uses_caches)
+        self.committed = CommittedPlans(repository, cache)
         self._repository = repository
         self._history = history
         self._branches = branches
-        self._uses_caches = uses_caches
+        self._cache = cache
         self._started = started
         self._pending = pending
         self._ledger: Ledger | None = None
 
     @classmethod
     def for_next_commit(
-        cls, repository: Repository, parents: Sequence[str], started: UncommittedPlan | None, uses_caches: bool = True
+        cls,
+        repository: Repository,
+        parents: Sequence[str],
+        started: UncommittedPlan | None,
+        is_in_checkout: bool = True,
     ) -> "CaseBuilder":
         """Return a builder for one commit that is yet to be made on these parents."""
-        branches = LocalBranches(repository, has_server_after=uses_caches)
-        history = GitHistory(repository, parents, first_of(parents), SubtreeMerges(repository, branches))
-        return cls(repository, history, branches, uses_caches=uses_caches, started=started)
+        branches = LocalBranches(repository, has_server_after=is_in_checkout)
+        cache = repository.cache if is_in_checkout else NO_CACHE
+        history = GitHistory(repository, parents, first_of(parents), SubtreeMerges(repository, branches), cache=cache)
+        return cls(repository, history, branches, cache=cache, started=started)
 
     def with_started_plan(self, governing: Governing, commit: str | None = None) -> Governing:
         """Add the started plan, unless it is for a stored commit from before that plan was started."""
@@ -94,8 +99,7 @@ class CaseBuilder:
         if not self._ledger or self._ledger.config is not config or self._ledger.plans.reviewed != reviewed:
             plans = PlanSources(self.committed.catalogs(config), reviewed, self._started)
             # What a shallow clone does not find may be there once it is deepened.
-            may_cache = self._uses_caches and not (reviewed or self._started or self._repository.is_shallow)
-            cache = Cache(self._repository, "search") if may_cache else None
+            cache = NO_CACHE if config.blob is None or self._repository.is_shallow else self._cache
             self._ledger = Ledger(self._history, self._branches, config, plans, self._pending, cache)
         return self._ledger
 

@@ -1,18 +1,17 @@
 """Reads the config and the plans that a commit holds, or that the reviewed branches do."""
 
-import marshal
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from onplan.base import limits
+from onplan.base.cache import NO_CACHE, Cache
 from onplan.base.errors import OnplanError
 from onplan.base.paths import is_single_path
 from onplan.catalog.catalog import Catalog, CatalogsByTree
-from onplan.catalog.index import ContractCache, PlanIndex
+from onplan.catalog.index import PlanIndex
 from onplan.change import Change, Entry, Tree
 from onplan.config import CONFIG_PATH, Config, ConfigError, parse_config
-from onplan.git.cache import Cache
 from onplan.git.repository import Repository
 from onplan.rules.case import Governing
 from onplan.syntax.safe_yaml import Node, load
@@ -28,12 +27,11 @@ class Overrides(NamedTuple):
 class CommittedPlans:
     """Reads the config and the plans of any commit, and each version of them only once."""
 
-    def __init__(self, repository: Repository, uses_caches: bool = False) -> None:
-        self._config_cache = Cache(repository, "config") if uses_caches else None
-        self._index_cache = Cache(repository, "plans") if uses_caches else None
-        self._contract_cache = Cache(repository, "contract") if uses_caches else None
+    def __init__(self, repository: Repository, cache: Cache = NO_CACHE) -> None:
+        self._cache = cache
         self._store = repository.objects
         self._configs: dict[str | None, Config] = {None: Config()}
+        self._configs[None].blob = ""
         self._catalogs: dict[tuple[str, ...], CatalogsByTree] = {}
         self._merged = lru_cache(4)(_merged)
 
@@ -44,17 +42,19 @@ class CommittedPlans:
         if oid and oid not in self._configs:
             data = self._store.read(oid, limits.CONFIG_BYTES)
             self._configs[oid] = parse_config(data, CONFIG_PATH, lambda text: self._load_yaml(oid, text))
+            self._configs[oid].blob = oid
         return self._configs[oid]
 
     def catalog_at(self, commit: str | None, config: Config) -> Catalog:
         """Return the plans of a commit, in the places that the config gives."""
-        return self.catalogs(config).at(self._store.tree(commit))
+        catalog = self.catalogs(config).at(self._store.tree(commit))
+        catalog.index.keep(catalog.plans)
+        return catalog
 
     def catalogs(self, config: Config) -> CatalogsByTree:
         key = (config.log_path, *config.plans.patterns)
         if key not in self._catalogs:
-            contracts = ContractCache(self._contract_cache, config.log_path) if self._contract_cache else None
-            self._catalogs[key] = CatalogsByTree(PlanIndex(config, self._store, self._index_cache, contracts))
+            self._catalogs[key] = CatalogsByTree(PlanIndex(config, self._store, self._cache))
         return self._catalogs[key]
 
     def governing(
@@ -75,12 +75,10 @@ class CommittedPlans:
 
     def _load_yaml(self, oid: str, text: str) -> Node:
         """Parse a config, through the cache: importing PyYAML would be a quarter of a commit's check."""
-        stored_for, stored = self._config_cache.load() if self._config_cache else (None, b"")
-        if stored_for == oid:
-            return Node.from_data(*marshal.loads(stored))
+        if data := self._cache.get(("config", oid)):
+            return Node.from_data(*data)
         node = load(text)
-        if self._config_cache:
-            self._config_cache.save(oid, marshal.dumps(node.as_data()))
+        self._cache.put(("config", oid), node.as_data())
         return node
 
 

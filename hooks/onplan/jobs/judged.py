@@ -50,7 +50,7 @@ def is_ignored_here(repository: Repository) -> bool:
     branches = LocalBranches(repository)
     has_config = repository.head_tree.entry(CONFIG_PATH)
     source = repository.head if has_config else first_of(branches.judged_default)
-    ignored = _ignored_branches(CommittedPlans(repository, uses_caches=True), source)
+    ignored = _ignored_branches(CommittedPlans(repository, repository.cache), source)
     return branch in ignored and branch != branches.default
 
 

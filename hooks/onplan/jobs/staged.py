@@ -72,8 +72,6 @@ def check_change(
         case = check.case_by_message(named)
     else:
         case, notes = check.case_without_message(named)
-    if case.tasks:
-        case.catalog.keep_contract(case.tasks[0])
     verdict = judge(case, options)
     if verdict.tasks and not verdict.is_guess and case.change.message.subject:
         may_be_by_start = has_message and not named

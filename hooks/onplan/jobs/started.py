@@ -36,14 +36,8 @@ def started_plan(checkout: Checkout) -> UncommittedPlan | None:
     return UncommittedPlan(from_git(path), from_git(since) or None, data, ends_when_done)
 
 
-def started_task(repository: Repository, catalog: Catalog) -> Task | None:
+def started_task(checkout: Checkout, catalog: Catalog) -> Task | None:
     """Return the started task as the catalog has it, or None if none is started or the catalog lacks it."""
-    if task := task_started_in(repository, catalog):
-        catalog.keep_contract(task)
-    return task
-
-
-def task_started_in(checkout: Checkout, catalog: Catalog) -> Task | None:
     line = from_git(read_if_present(checkout.state_file(FILE_NAME)) or b"").strip()
     if not line:
         return None
@@ -72,7 +66,6 @@ def remember(repository: Repository, task: Task, catalog: Catalog, copy: Uncommi
         else:
             remove_file(repository.state_file(_PLAN_FILE_NAME))
         write_file(repository.state_file(FILE_NAME), to_git(line + "\n"))
-    catalog.keep_contract(task)
 
 
 def forget(repository: Repository) -> None:

@@ -39,10 +39,10 @@ class BoxMark(NamedTuple):
 class BoxList:
     """All the boxes of one version of a list. `spec` is its name, and `live_path` its place until it is archived."""
 
-    def __init__(self, document: Document, spec: str, live_path: str) -> None:
+    def __init__(self, boxes: list[Box], spec: str, live_path: str) -> None:
         self.spec = spec
         self.live_path = live_path
-        self.boxes = list(_boxes_in(document))
+        self.boxes = boxes
         self._words = frozenset(box.words for box in self.boxes)
         self._by_number: dict[str | None, list[Box]] = {}
         self._by_words: dict[str, list[Box]] = {}
@@ -82,7 +82,7 @@ def opening_of(words: str) -> str:
     return " ".join(words.split(" ", _OPENING_WORDS)[:_OPENING_WORDS])
 
 
-def _boxes_in(document: Document) -> Iterator[Box]:
+def boxes_in(document: Document) -> Iterator[Box]:
     lines = document.lines
     found = [(at, box) for at in document.whole.mentions("]") if (box := BOX.match(lines[at]))]
     numbers = [_NUMBERED.match(lines[at], box.end()) for at, box in found]

@@ -1,7 +1,6 @@
 """What a task binds its commit to: its files, numbers, edits and checks. Lines count from 1."""
 
-import marshal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 from onplan.base.errors import InputError
@@ -167,33 +166,3 @@ class Contract:
     def is_readable(self) -> bool:
         """Whether it has a file list, if only an empty one, and nothing stopped its reading."""
         return not self.is_broken and bool(self.files or self.says_none)
-
-
-# The fields of a contract that are lists of named tuples, which `marshal` takes only as plain ones.
-_ROW_TYPES: dict[str, Callable[..., object]] = {
-    **dict.fromkeys(("files", "forbidden", "staged"), Listed),
-    **dict.fromkeys(("unread", "bad_blocks", "faults"), Fault),
-    "numbers": Number,
-    "edits": Edit,
-    "checks": Check,
-    "gates": Gate,
-    "uses": Use,
-}
-
-
-def as_bytes(contract: Contract) -> bytes:
-    """Return the contract in the form in which it is cached."""
-    fields = dict(vars(contract))
-    for name in _ROW_TYPES:
-        fields[name] = list(map(tuple, fields[name]))
-    return marshal.dumps(fields)
-
-
-def from_bytes(data: bytes) -> Contract:
-    """Return the contract that `as_bytes` stored."""
-    fields = marshal.loads(data)
-    for name, row_type in _ROW_TYPES.items():
-        fields[name] = [row_type(*row) for row in fields[name]]
-    contract = Contract()
-    vars(contract).update(fields)
-    return contract

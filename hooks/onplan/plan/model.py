@@ -87,14 +87,10 @@ class Task:
         self.id = ""
         self.share = (0, len(section.document.lines))  # the indexes of its extent, with any text before it of no task
         self.log_path = ""  # an edit that names no file is never the log's
-        self.cached_contract: CachedContract | None = None
 
     @cached_property
     def contract(self) -> Contract:
         """What the task binds its commit to. If that cannot be read, the contract is broken and holds the fault."""
-        cached = self.cached_contract(self) if self.cached_contract else None
-        if cached:
-            return cached
         contract = Contract()
         failure = self.failure
         try:
@@ -259,9 +255,6 @@ class GivenFiles:
         return path in self._sources or path.startswith(self._folders)
 
 
-CachedContract = Callable[[Task], Contract | None]  # gives the contract that an earlier run read for a task, if any
-
-
 class Dialect(NamedTuple):
     """A plan format: how it is read, and how its tasks differ from others."""
 
@@ -303,7 +296,12 @@ class Reading:
     def __init__(self, tasks: list[Task], faults: list[Fault], document: Document | None = None) -> None:
         self._tasks = tasks
         self._faults = faults
-        self.document = document  # with every box empty; None unless other versions may share this reading
+        self._document = document
+
+    @property
+    def document(self) -> Document | None:
+        """Its text with every box empty. None unless other versions may share this reading."""
+        return self._document
 
     @property
     def tasks(self) -> list[Task]:
@@ -340,6 +338,7 @@ class Plan:
         self.weight = len(text) + 1_000 * (len(self.governing_tasks) + 1)  # a measure of its memory
         self._text = text
         self._status = status
+        self.ticks: dict[int, bool] = {}  # by its line, whether each task that has been asked about is ticked
 
     @property
     def tasks(self) -> list[Task]:
@@ -366,10 +365,23 @@ class Plan:
 
     def is_ticked(self, task: Task) -> bool:
         """Return True if the task has check boxes, and all are ticked in this version."""
+        if self.reading.tasks_by_place.get(task.line) is not task:
+            return self._find_whether_ticked(task)
+        if task.line not in self.ticks:
+            self.ticks[task.line] = self._find_whether_ticked(task)
+        return self.ticks[task.line]
+
+    def _find_whether_ticked(self, task: Task) -> bool:
         if task.is_named_by_its_tick:
             own = self.version_of(task)
             return own is not None and has_tick(self._lines[own.line - 1])
         return is_all_ticked(Section(self._with_ticks, task.section.start, task.section.end))
+
+    def differs_only_in_ticks(self, other: "Plan") -> bool:
+        if self.reading is other.reading:
+            return True
+        own, others = self.reading.document, other.reading.document
+        return own is not None and others is not None and own.text == others.text
 
     @property
     def boxes(self) -> BoxList | None:

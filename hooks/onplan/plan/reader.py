@@ -10,7 +10,7 @@ from onplan.base.errors import InputError
 from onplan.base.paths import is_absolute, name_of
 from onplan.plan.contract import Fault, fault_from
 from onplan.plan.dialects import DIALECTS, find_plain_task, find_tasks, why_unenforceable
-from onplan.plan.model import CachedContract, Plan, Reading, Task
+from onplan.plan.model import Plan, Reading, Task
 from onplan.syntax.markdown import Document, front_status, unticked
 
 _SPLIT = "Split it into smaller plans."
@@ -23,7 +23,6 @@ def read_plan(
     plan_folders: Iterable[str],
     log_path: str = "",
     earlier: Plan | None = None,
-    cached_contract: CachedContract | None = None,
 ) -> Plan:
     """Return the plan that a file holds. A file that is not a plan gives one with no tasks.
 
@@ -39,7 +38,7 @@ def read_plan(
     elif earlier and _differs_only_in_ticks(earlier, text):
         return Plan(path, earlier.reading, text)
     document = _unticked_document(path, text)
-    placed = partial(_placed, plan_name(path, plan_folders), log_path, failure, cached_contract)
+    placed = partial(_placed, plan_name(path, plan_folders), log_path, failure)
     try:
         tasks = find_tasks(document)
         if failure and not tasks:
@@ -62,22 +61,20 @@ class _PlainOrNone(Reading):
     is_plain_or_no_plan = True
 
     def __init__(self, document: Document, placed: Callable[[list[Task]], list[Task]]) -> None:
-        self.document: Document = document
+        self._document: Document = document
         self._placed = placed
 
     @cached_property
     def tasks(self) -> list[Task]:
-        return self._placed(find_plain_task(self.document))
+        return self._placed(find_plain_task(self._document))
 
     @cached_property
     def faults(self) -> list[Fault]:
-        fault = why_unenforceable(self.document)
+        fault = why_unenforceable(self._document)
         return [fault] if fault and not self.tasks else []
 
 
-def _placed(
-    name: str, log_path: str, failure: Fault | None, cached_contract: CachedContract | None, tasks: list[Task]
-) -> list[Task]:
+def _placed(name: str, log_path: str, failure: Fault | None, tasks: list[Task]) -> list[Task]:
     """Give the tasks that a dialect has found their ids and their places in the plan of that name, and return them."""
     for task in tasks:
         _give_id(task, task.boxes.spec if task.boxes else name, is_alone=len(tasks) == 1)
@@ -85,7 +82,6 @@ def _placed(
             task.aliases.append(f"{task.plan.split('/')[-2]}#{task.number}")
         task.log_path = log_path
         task.failure = task.failure or failure
-        task.cached_contract = cached_contract
     # Text outside all tasks goes to the next one, or at the end to the last, so that it is accounted for.
     for task, following in pairwise(tasks):
         task.share = (task.share[0], task.extent.end)

@@ -200,13 +200,19 @@ class _TreePaths:
 
     def move_to(self, tree: Tree) -> None:
         root = folder_id(tree.entry(""))
-        for path, file in tree.blobs.diff_trees(self._root, root).items():
-            if not file.old:
-                self.by_end.add(path)
-                self.by_folder.setdefault(folder_of(path), set()).add(path)
-            elif not file.new:
-                self.by_end.remove(path)
-                self.by_folder[folder_of(path)].remove(path)
+        if root == self._root:
+            return
+        if root and not self._root:
+            added, removed = tree.blobs.paths_below(root), []
+        else:
+            files = tree.blobs.diff_trees(self._root, root).values()
+            added, removed = [one.path for one in files if not one.old], [one.path for one in files if not one.new]
+        for path in added:
+            self.by_end.add(path)
+            self.by_folder.setdefault(folder_of(path), set()).add(path)
+        for path in removed:
+            self.by_end.remove(path)
+            self.by_folder[folder_of(path)].remove(path)
         self._root = root
 
 

@@ -247,10 +247,7 @@ class Chooser:
     def _is_on_own_branch(self, task: Task) -> bool:
         """Return True if the change is a stored commit that the task's branch holds."""
         commit = self._change.commit
-        if not commit or not task.branch:
-            return False
-        tips = self._commits.records.branches.tips(task.branch)
-        return any(self._commits.history.is_ancestor(commit, tip) for tip in tips)
+        return bool(commit and task.branch and self._commits.records.is_on_branch(commit, task.branch))
 
 
 def _highest(tasks: Sequence[Task], *measures: _Measure) -> list[Task]:

@@ -58,8 +58,8 @@ def picks(change: Change, history: History, branches: Branches) -> Iterator[Step
         tips = _by_id(history, nomination)
     if change.commit:
         tips = [tip for tip in tips if not history.is_ancestor(change.commit, tip)]
-    if not tips:
-        return
+    if all(history.is_ancestor(tip, change.parents[0]) for tip in tips):
+        return  # nothing stands beside it
 
     def nominated() -> Iterator[str]:
         yield from _by_id(history, nomination)

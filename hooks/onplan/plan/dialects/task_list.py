@@ -5,7 +5,7 @@ from collections import Counter
 from onplan.base import limits
 from onplan.base.paths import expand_braces, is_named_for, leaves_repository, name_of
 from onplan.plan.blocks import has_block_subject
-from onplan.plan.boxes import BoxList
+from onplan.plan.boxes import BoxList, boxes_in
 from onplan.plan.contract import Contract, Listed
 from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document, Section
@@ -18,7 +18,7 @@ def tasks_of_spec(dialect: Dialect, document: Document, project: str, name: str,
     """Return a task for each box that is no group. One with no number goes by its first words."""
     if has_block_subject(document.whole):
         return []  # it is a plan of the main dialect
-    boxes = BoxList(document, project + name, live_path)
+    boxes = BoxList(list(boxes_in(document)), project + name, live_path)
     tasks = []
     uses = Counter[str]()
     for box in boxes.boxes:
