@@ -3,7 +3,7 @@
 The logs never count among the files, since every task changes one.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,8 +19,8 @@ LONGEST_COMPARED = 1_000  # characters of a subject
 _TYPE_PREFIX = regex(r"^\w{1,12}(?:\([^()]{0,60}\))?!?: ")
 _WORD = regex(r"([a-z0-9]{2,})|[^\W\x00-\u2e7f]+|([^\W\x00-\x7f]{2,})")
 _COMMON = frozenset(["the", "an", "and", "of", "to", "for", "in", "on", "with"])
-_MOST_SCREENED = 1_500  # texts in one run; screening more takes longer than importing rapidfuzz
-_screened = 0
+_MANY_COMPARED = 1_000  # subjects in one run; to score more takes longer than to import rapidfuzz
+_compared = 0
 
 
 class NearTask(NamedTuple):
@@ -42,15 +42,22 @@ class Subjects:
         Likeness is twice the longest common subsequence over the two lengths, whatever the letter case.
         """
         subject = subject[:LONGEST_COMPARED].lower()
-        texts = self._lowered
-        global _screened
-        _screened += len(texts)
-        if not texts or (_screened < _MOST_SCREENED and not _any_alike(subject, texts, least)):
-            return []
+        places = self._worth_scoring(subject, least, most)
+        scores = _likeness(subject, [self._lowered[place] for place in places], least)
+        found = [(self._texts[place], score) for place, score in zip(places, scores, strict=True) if score >= least]
+        return sorted(found, key=lambda pair: -pair[1])[:most]
+
+    def _worth_scoring(self, subject: str, least: float, most: int | None) -> Sequence[int]:
+        """Return the places of all the subjects or, in a run that compares many, of those that rapidfuzz picks."""
+        global _compared
+        _compared += len(self._lowered)
+        if _compared < _MANY_COMPARED:
+            return range(len(self._lowered))
         from rapidfuzz import fuzz, process
 
-        found = process.extract(subject, texts, scorer=fuzz.ratio, limit=most, score_cutoff=least * 100)
-        return [(self._texts[place], score / 100) for _, score, place in found]
+        cutoff = max(100 * least - 0.01, 0)
+        found = process.extract(subject, self._lowered, scorer=fuzz.ratio, limit=most, score_cutoff=cutoff)
+        return [place for _, _, place in found]
 
 
 def nearest_tasks(catalog: Catalog, subject: str, least: float, most: int) -> list[NearTask]:
@@ -66,22 +73,22 @@ def _subjects_of(catalog: Catalog) -> Subjects:
     return Subjects(catalog.subjects)
 
 
-def _any_alike(subject: str, texts: Sequence[str], least: float) -> bool:
-    """Return True if `Subjects.like` would find any. Most commits resemble none, and this spares them rapidfuzz."""
+def _likeness(subject: str, texts: Sequence[str], least: float) -> Iterator[float]:
+    """Yield each text's score, or 0 where the lengths alone keep that below the least."""
     places: dict[str, int] = {}
     for n, char in enumerate(subject):
         places[char] = places.get(char, 0) | 1 << n
     every = (1 << len(subject)) - 1
     for text in texts:
-        needed = least * (len(subject) + len(text)) / 2 - 1e-6
-        if min(len(subject), len(text)) >= needed:
-            unmatched = every  # Hyyrö's bit-parallel form: a bit is cleared for each character in common
-            for char in text:
-                matches = unmatched & places.get(char, 0)
-                unmatched = ((unmatched + matches) | (unmatched - matches)) & every
-            if len(subject) - unmatched.bit_count() >= needed:
-                return True
-    return False
+        both = len(subject) + len(text)
+        if not both or 2 * min(len(subject), len(text)) / both < least:
+            yield 0
+            continue
+        unmatched = every  # Hyyrö's bit-parallel form: a bit is cleared for each character in common
+        for char in text:
+            matches = unmatched & places.get(char, 0)
+            unmatched = ((unmatched + matches) | (unmatched - matches)) & every
+        yield 2 * (len(subject) - unmatched.bit_count()) / both
 
 
 def shared_words(one: str, other: str) -> float:

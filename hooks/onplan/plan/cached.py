@@ -52,6 +52,8 @@ def _task_as_data(task: Task) -> object:
         for name in _ROW_TYPES:
             fields[name] = list(map(tuple, fields[name]))
         plain["_packed_contract"] = marshal.dumps(fields)
+    if "step_files" in vars(task):
+        plain["_plain_step_files"] = list(map(tuple, task.step_files))
     # A format may vary its settings for one file, as that of plain plans does for a card.
     usual = _BY_NAME[task.format_name]
     settings = zip(Dialect._fields, vars(task)["_dialect"], usual, strict=True)
@@ -106,6 +108,7 @@ class _CachedReading(Reading):
 
 class _CachedTask(Task):
     _packed_contract = b""
+    _plain_step_files: list[Any] | None = None
 
     def __init__(self, plan: CachedPlan, place: int, boxes: BoxList | None, data: Any) -> None:
         self.__dict__, varied, blocks, box = data
@@ -125,6 +128,11 @@ class _CachedTask(Task):
             if fields[name]:
                 fields[name] = [row_type(*row) for row in fields[name]]
         return contract
+
+    @cached_property
+    def step_files(self) -> list[Listed]:
+        kept = self._plain_step_files
+        return self._as_read().step_files if kept is None else list(map(Listed._make, kept))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._as_read(), name)
