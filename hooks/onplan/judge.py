@@ -10,7 +10,6 @@ from onplan.message import Waiver
 from onplan.rules import TABLE
 from onplan.rules.beside_plans import files_beside_plans
 from onplan.rules.case import REPLAYED, Case
-from onplan.rules.diff_stat import stat_table
 from onplan.rules.plan import config_findings
 from onplan.verdict import RULES, Finding, Verdict
 
@@ -51,6 +50,8 @@ def judge(case: Case, options: Options) -> Verdict:
     if unchecked:
         return verdict
     if case.tasks and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
+        from onplan.rules.diff_stat import stat_table  # a commit of no task does without that rule
+
         verdict.stat = stat_table(case, findings)
     if options.locate:
         verdict.findings = [_located(case.change, finding) for finding in verdict.findings]

@@ -87,8 +87,10 @@ words = st.lists(st.sampled_from(["add", "Add", "the", "cart", "carts", "tax", "
 
 
 @settings(max_examples=400)
-@given(words, st.lists(words, max_size=4), st.sampled_from([0, 0.5, 0.8, 1]))
-def test_the_screen_before_fuzzy_matching(subject, texts, least):
-    alike = [text for text in texts if fuzz.ratio(subject.lower(), text.lower()) >= least * 100]
-    with patch("onplan.history.likeness._screened", 0):
-        assert sorted(text for text, _ in Subjects(texts).like(subject, least)) == sorted(alike)
+@given(words, st.lists(words, max_size=4), st.sampled_from([0, 0.5, 0.8, 1]), st.sampled_from([None, 2]))
+def test_scores_are_the_same_with_rapidfuzz_as_without(subject, texts, least, most):
+    with patch("onplan.history.likeness._compared", 0):
+        alone = Subjects(texts).like(subject, least, most)
+    with patch("onplan.history.likeness._compared", 10**6):
+        assert Subjects(texts).like(subject, least, most) == alone
+    assert all(100 * score == pytest.approx(fuzz.ratio(subject.lower(), text.lower())) for text, score in alone)

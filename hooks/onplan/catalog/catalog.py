@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, is_archived, name_of
 from onplan.base.text import did_you_mean
-from onplan.catalog.index import FAULTY, GOVERNS, MAY_HAVE_TASKS, PlanIndex
+from onplan.catalog.index import FAULTY, GOVERNS, HAS_NAMES, MAY_HAVE_TASKS, PlanIndex
 from onplan.catalog.keys import answers_to, id_key, is_short_for, spec_key, subject_key
 from onplan.change import FileChange, Tree, folder_id
 from onplan.log import is_log
@@ -113,8 +113,16 @@ class Catalog:
     @cached_property
     def has_tasks(self) -> bool:
         """Whether `governing_tasks` would yield any."""
+        return self._has_any(GOVERNS)
+
+    @cached_property
+    def has_names(self) -> bool:
+        """Whether a commit could name any task in its dialect's own way, as by GSD's `03-02`."""
+        return self._has_any(HAS_NAMES)
+
+    def _has_any(self, key: str) -> bool:
         self._read_all()
-        return any(self.plans.get(path) == oid for path, oid in reversed(self.index.by_key.get(GOVERNS, [])))
+        return any(self.plans.get(path) == oid for path, oid in reversed(self.index.by_key.get(key, [])))
 
     @cached_property
     def subjects(self) -> list[str]:

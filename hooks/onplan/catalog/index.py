@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.cache import NO_CACHE, Cache, Key
-from onplan.catalog.keys import keys_of_task, possible_keys, spec_key
+from onplan.catalog.keys import is_a_name, keys_of_task, possible_keys, spec_key
 from onplan.change import Contents
 from onplan.config import Config
 from onplan.plan.cached import CachedPlan, as_data
 from onplan.plan.model import Plan, Task
-from onplan.plan.reader import plan_name, read_plan
 
 # Keys of a plan as a whole. A faulty one could not be read, and has a fault in place of tasks.
-FAULTY, MAY_HAVE_TASKS, GOVERNS = "faulty", "has tasks", "governs"
+FAULTY, MAY_HAVE_TASKS, GOVERNS, HAS_NAMES = "faulty", "has tasks", "governs", "has names"
 _KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
 _OPEN_PLANS = 16  # the latest ones used, which are not folded
 _CACHED_OLD_VERSIONS = 500
@@ -153,19 +152,29 @@ class PlanIndex:
         return parsed
 
     def _parse(self, version: _Version, earlier: Plan | None) -> Plan:
+        from onplan.plan.reader import read_plan  # with all the formats, which cached plans do without
+
         path, oid = version
         data = self._uncommitted[oid] if oid in self._uncommitted else self._blobs.read(oid, limits.PLAN_BYTES)
         return read_plan(path, data, self.folders, self.config.log_path, earlier)
 
     def _to_index(self, parsed: _Parsed) -> _Indexed:
+        from onplan.plan.reader import plan_name
+
         plan = parsed.plan
         if plan.reading.is_plain_or_no_plan:
-            return _Indexed([], [*possible_keys(plan.path, plan_name(plan.path, self.folders)), MAY_HAVE_TASKS])
-        if not plan.tasks:
+            keys = possible_keys(plan.path, plan_name(plan.path, self.folders))
+        elif plan.tasks:
+            keys = list(parsed.tasks_by_key)
+        else:
             return _Indexed([], [FAULTY] if plan.faults else [])
-        subjects = list(chain.from_iterable(task.subjects for task in plan.tasks))
-        keys = [*parsed.tasks_by_key, MAY_HAVE_TASKS, *([spec_key(plan.boxes.spec)] if plan.boxes else [])]
-        return _Indexed(subjects, [*keys, GOVERNS] if plan.governs else keys)
+        keys += [MAY_HAVE_TASKS, HAS_NAMES] if any(map(is_a_name, keys)) else [MAY_HAVE_TASKS]
+        if plan.boxes:
+            keys.append(spec_key(plan.boxes.spec))
+        if plan.governs:
+            keys.append(GOVERNS)
+        tasks = [] if plan.reading.is_plain_or_no_plan else plan.tasks
+        return _Indexed(list(chain.from_iterable(task.subjects for task in tasks)), keys)
 
     def _add(self, version: _Version, indexed: _Indexed) -> None:
         self.indexed[version] = indexed

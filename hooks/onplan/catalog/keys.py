@@ -2,7 +2,6 @@
 
 from onplan.base.paths import has_tail, name_of
 from onplan.base.text import regex, squeeze
-from onplan.plan.dialects import plain
 from onplan.plan.model import Task
 
 _NUMBERED_NAME = regex(r"(?:task[-_]?|t)?(\d{1,4}[a-z]?)(?:[-_. ](.*))?\.(?:md|markdown)")
@@ -46,8 +45,15 @@ def keys_of_task(task: Task) -> list[str]:
     return keys + [summary_key(path) for path in task.summaries]
 
 
+def is_a_name(key: str) -> bool:
+    """Return True for one of `Task.names`, among the keys of a task."""
+    return not key.startswith(("subject ", "id ", "row ", "summary "))
+
+
 def possible_keys(path: str, task_id: str) -> list[str]:
     """Return every key that the task of a plain plan could have. They all come from the plan's path."""
+    from onplan.plan.dialects import plain  # it is needed only for a plan that the cache lacks
+
     names = plain.possible_names(path)
     return list(dict.fromkeys([*names, *map(id_key, [task_id, *plain.aliases_among(names)])]))
 

@@ -82,7 +82,7 @@ def _likeness(subject: str, texts: Sequence[str], least: float) -> Iterator[floa
     for text in texts:
         both = len(subject) + len(text)
         if not both or 2 * min(len(subject), len(text)) / both < least:
-            yield 0
+            yield 0 if both else 1
             continue
         unmatched = every  # Hyyrö's bit-parallel form: a bit is cleared for each character in common
         for char in text:

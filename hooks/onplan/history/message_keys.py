@@ -3,12 +3,12 @@
 The keys match those that `catalog/keys.py` gives to tasks.
 """
 
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
 
 from onplan.catalog.keys import id_key, subject_key
 from onplan.message import Message, without_forge_marks
-from onplan.plan.dialects import commit_names
 
 REVERTS, STOPS = "reverts", "stops"  # the keys of every commit that says it does so
 _GITS_OWN_HEADING = "Squashed commit of the following:"
@@ -24,12 +24,18 @@ def request_key(number: str) -> str:
     return "request " + number
 
 
+def names_by_dialect(subject: str, body: Sequence[str]) -> Iterator[list[str]]:
+    from onplan.plan.dialects import commit_names  # where no task has such a name, a commit does without the formats
+
+    return commit_names(subject, body)
+
+
 def names_in_message(message: Message) -> list[str]:
     """Return the dialects' own names for tasks that the message holds, spelled as in `Task.names`."""
     names = []
     for one in [message, *_listed_commits(message)]:
         for subject in filter(None, (one.title, one.fixes_up)):
-            for of_one_dialect in commit_names(subject, one.body):
+            for of_one_dialect in names_by_dialect(subject, one.body):
                 names += of_one_dialect
     return names
 

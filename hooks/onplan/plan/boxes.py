@@ -6,6 +6,7 @@ from typing import NamedTuple
 from onplan.base.text import regex
 from onplan.syntax.markdown import BOX, Document
 
+FILE_NAME = "tasks.md"
 _NUMBERED = regex(r"(?:\*\*|~~)?((?:[A-Z]{1,3}-?)?\d{1,4}[a-z]?(?:\.\d{1,4}[a-z]?){0,4})[.:)]?(?:\*\*)?(?:\s+|$)")
 _WORD = regex(r"[^\W_]+")
 _OPENING_WORDS = 3

@@ -6,19 +6,18 @@ Any other question is passed on to the plan itself, which is only then read.
 import marshal
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, cast
 
 from onplan.plan.boxes import Box, BoxList
 from onplan.plan.contract import Check, Contract, Edit, Fault, Gate, Listed, Number, Use
-from onplan.plan.dialects import DIALECTS
 from onplan.plan.model import Dialect, Plan, Reading, Task
 from onplan.syntax.fences import Fence
 from onplan.syntax.markdown import Document
 
-_BY_NAME = {dialect.name: dialect for dialect in DIALECTS}
 # What a task has that is no plain value. The rest of its attributes are kept as they are.
 _NOT_PLAIN = ("_dialect", "section", "extent", "failure", "stray_blocks", "front_keys", "blocks", "box", "boxes")
 _WORKED_OUT = ("contract", "step_files", "key", "_given_files", "_as_read")
+_FUNCTIONS = {"read_contract", *(name for name, usual in Dialect._field_defaults.items() if callable(usual))}
 # The fields of a contract that are lists of named tuples, which `marshal` takes only as plain ones.
 _ROW_TYPES: dict[str, Callable[..., object]] = {
     **dict.fromkeys(("files", "forbidden", "staged"), Listed),
@@ -54,16 +53,27 @@ def _task_as_data(task: Task) -> object:
         plain["_packed_contract"] = marshal.dumps(fields)
     if "step_files" in vars(task):
         plain["_plain_step_files"] = list(map(tuple, task.step_files))
-    # A format may vary its settings for one file, as that of plain plans does for a card.
-    usual = _BY_NAME[task.format_name]
-    settings = zip(Dialect._fields, vars(task)["_dialect"], usual, strict=True)
-    varied = tuple((name, own) for name, own, its_usual in settings if own != its_usual and not callable(own))
-    return plain, varied, list(map(tuple, task.blocks)), task.box and tuple(task.box)
+    return plain, _settings_of(vars(task)["_dialect"]), list(map(tuple, task.blocks)), task.box and tuple(task.box)
+
+
+def _settings_of(dialect: Dialect) -> object:
+    """Return the fields that are no functions. A format may vary them for one file, as for a card among plain plans."""
+    return tuple((name, getattr(dialect, name)) for name in Dialect._fields if name not in _FUNCTIONS)
 
 
 @cache
-def _dialect(name: str, varied: Any) -> Dialect:
-    return _BY_NAME[name]._replace(**dict(varied))
+class _CachedDialect:
+    """Has a format's settings, and loads the formats only if one of its functions is called."""
+
+    name: str
+
+    def __init__(self, settings: Any) -> None:
+        vars(self).update(settings)
+
+    def __getattr__(self, name: str) -> Any:
+        from onplan.plan.dialects import DIALECTS
+
+        return getattr(next(dialect for dialect in DIALECTS if dialect.name == self.name), name)
 
 
 class CachedPlan(Plan):
@@ -111,8 +121,8 @@ class _CachedTask(Task):
     _plain_step_files: list[Any] | None = None
 
     def __init__(self, plan: CachedPlan, place: int, boxes: BoxList | None, data: Any) -> None:
-        self.__dict__, varied, blocks, box = data
-        self._dialect = _dialect(self.format_name, varied)
+        self.__dict__, settings, blocks, box = data
+        self._dialect = cast("Dialect", _CachedDialect(settings))
         self._as_read: Callable[[], Task] = lambda: plan.as_read.tasks[place]
         self.blocks = list(map(Fence._make, blocks))
         self.box = Box._make(box) if box else None

@@ -219,7 +219,7 @@ class Task:
         """The folder of its line of work, such as a subproject. Two lines may be live at once, and share ids."""
         return self._dialect.stream_of(self)
 
-    @property
+    @cached_property
     def summaries(self) -> Sequence[str]:
         """The paths at which its tool may write the summary that marks its end."""
         return self._dialect.summaries_of(self.plan)

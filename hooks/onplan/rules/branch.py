@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.catalog.keys import subject_key
 from onplan.history.message_keys import keys_of_message
 from onplan.history.state import may_be_done_on
-from onplan.rules.case import Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding
 
 _MERGE_QUEUES = ("gh-readonly-queue/", "mergify/merge-queue/")
@@ -65,6 +65,3 @@ def _has_same_title(case: Case, branch: str) -> bool:
     tips = case.branches.tips(branch)
     key = subject_key(case.change.message.title)
     return bool(tips and case.history.find_beside(case.change.parents, tips, key, keys_of_message))
-
-
-RULE = Rule(check, ("task",))

@@ -1,15 +1,13 @@
 """A `Case` is everything that a rule may look at: one change, its tasks, its config and plans, and what came before."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from onplan.base import limits
 from onplan.base.shell_words import onplan_command, quoted, root_pathspec
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change, Entry, Receipt, Tree
-from onplan.checks.evaluator import Evaluator
-from onplan.checks.files import Snapshot
 from onplan.commit_graph import Placement
 from onplan.config import Config
 from onplan.history.classify.identity import Identity
@@ -21,6 +19,10 @@ from onplan.plan.contract import Fault
 from onplan.plan.model import GivenFiles, Task
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, Kind
+
+if TYPE_CHECKING:
+    from onplan.checks.evaluator import Evaluator
+    from onplan.checks.files import Snapshot
 
 WORK: tuple[Kind, ...] = ("task", "follow-up")
 REPLAYED: tuple[Kind, ...] = ("revert", "backport")
@@ -119,8 +121,11 @@ class Case:
         data = self.change.before.blobs.read(entry.oid, limit) if entry and entry.is_file else b""
         return limits.require_size(data, path, limit)
 
-    def evaluator(self, scope: Scope, files: Snapshot | None = None) -> Evaluator:
+    def evaluator(self, scope: Scope, files: "Snapshot | None" = None) -> "Evaluator":
         """Return what works out a task's checks: on the files as this commit leaves them, unless others are given."""
+        from onplan.checks.evaluator import Evaluator  # most commits have no checks
+        from onplan.checks.files import Snapshot
+
         files = files or Snapshot(self.change.before, self.change.files)
         is_skipped = partial(is_plan_or_log, scope, self.is_log, self.config)
 
@@ -280,11 +285,3 @@ def stash_command(path: str) -> str:
 def copy_command(source: str, path: str) -> str:
     """Return the command that copies a file. Git runs an alias from the root, and on Windows with its own cp."""
     return quoted("git", "-c", "alias.root-cp=!cp", "root-cp", "--", source, path)
-
-
-class Rule(NamedTuple):
-    """What each module of `rules/` gives as its `RULE`."""
-
-    check: Callable[[Case], Iterator[Finding]]
-    kinds: tuple[Kind, ...]  # of the commits that it applies to
-    needs_a_list: bool = False  # it reads the file list, so the rule `plan` must run too and refuse an unreadable one

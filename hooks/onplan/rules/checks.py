@@ -14,7 +14,7 @@ from onplan.checks.files import Selection, Snapshot
 from onplan.history.records import current_tasks, tie_to
 from onplan.plan.contract import Check, Fault
 from onplan.plan.model import Task
-from onplan.rules.case import WORK, Case, Rule
+from onplan.rules.case import Case
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
@@ -168,6 +168,3 @@ def _next_step(case: Case, scope: Scope, planned: Check, failure: Failure) -> st
     if path and not may_change_it and (not scope.task.box or scope.forbids(path)):
         return case.only_stop(scope.task)
     return f"{_STEPS[planned.kind]} If the check cannot be met, {case.stop(scope.task)}"
-
-
-RULE = Rule(check, (*WORK, "planning"), needs_a_list=True)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from onplan.checks.evaluator import COMPARE_IT, Failure
 from onplan.plan.contract import Check
-from onplan.rules.case import Case, Rule
+from onplan.rules.case import Case
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
@@ -35,6 +35,3 @@ def _as_finding(case: Case, scope: Scope, planned: Check, failure: Failure) -> F
         step = case.only_stop(scope.task)
     finding = Finding("content", failure.message, step, failure.path, failure.line, scope.task.plan, planned.line)
     return finding if failure.is_sure else finding._replace(severity="warning")
-
-
-RULE = Rule(check, ("task",), needs_a_list=True)

@@ -12,7 +12,7 @@ from onplan.change import Change, Entry, EntryAt, FileChange, Tree, settings_abo
 from onplan.checks.evaluator import planned_length
 from onplan.config import Config
 from onplan.plan.contract import Check, Listed, Number, Quantity
-from onplan.rules.case import PAST_TENSE, Case, Rule
+from onplan.rules.case import PAST_TENSE, Case
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding, StatRow
 
@@ -253,6 +253,3 @@ def _actual(change: Change, path: str) -> str:
     added, removed = change.line_counts(file)
     action = f"rename from {file.moved_from.path}" if file.moved_from else file.action
     return f"{action} +{added} -{removed}"
-
-
-RULE = Rule(check, ("task",), needs_a_list=True)

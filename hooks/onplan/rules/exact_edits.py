@@ -11,7 +11,7 @@ from onplan.base.text import regex
 from onplan.change import Entry
 from onplan.plan.contract import Edit
 from onplan.plan.model import Task
-from onplan.rules.case import Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding
 
 _WITHIN_A_WORD = regex(r"(?a)\w\w")  # Chinese or Japanese text has no spaces between its words
@@ -122,6 +122,3 @@ def _places(text: str, block: str) -> list[tuple[int, int]]:
 def _cuts_a_word(text: str, start: int, end: int) -> bool:
     """Return True if the span starts or ends within a name or a number, as `x = 2` does in `x = 20`."""
     return any(at and _WITHIN_A_WORD.match(text, at - 1) for at in (start, end))
-
-
-RULE = Rule(check, ("task",), needs_a_list=True)

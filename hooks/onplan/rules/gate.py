@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.base.shell_words import onplan_command
 from onplan.base.text import first_few
 from onplan.change import first_of
-from onplan.rules.case import WORK, Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding
 
 
@@ -36,6 +36,3 @@ def check(case: Case) -> Iterator[Finding]:
     elif loose:
         message = f"the gate passed beside untracked files that the commit leaves out: {first_few(loose)}"
         yield Finding("gate", message, "Check that the task does not need them.", severity="warning")
-
-
-RULE = Rule(check, WORK)

@@ -11,7 +11,7 @@ from onplan.base.paths import Patterns, is_single_path
 from onplan.change import Blobs, Entry, settings_above
 from onplan.plan.contract import Listed
 from onplan.plan.model import Task
-from onplan.rules.case import WORK, Case, Rule, copy_command
+from onplan.rules.case import Case, copy_command
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
 
@@ -90,6 +90,3 @@ def _attributes(path: str, entry_at: Callable[[str], Entry | None], blobs: Blobs
     """Return a path's attributes, by the `.gitattributes` files that `entry_at` finds above it."""
     files = settings_above([path], ".gitattributes", entry_at, blobs)
     return blobs.attributes(path, files) if files else {}
-
-
-RULE = Rule(check, WORK, needs_a_list=True)

@@ -10,7 +10,7 @@ from onplan.change import FileChange
 from onplan.config import Config
 from onplan.log import is_log
 from onplan.plan.model import Task
-from onplan.rules.case import REPLAYED, WORK, Case, Rule
+from onplan.rules.case import REPLAYED, Case
 from onplan.scope.file_kinds import is_lock_file
 from onplan.verdict import Finding, Severity
 
@@ -122,6 +122,3 @@ def _check_total(case: Case, files: list[FileChange]) -> Iterator[Finding]:
         most = case.config.max_changed * commit_count
         message = f"the commit adds and removes {changed} lines; the limit (max_changed) is {most}"
         yield Finding("line-limit", message, f"Make the change smaller. If the task needs all of it, {case.stop()}")
-
-
-RULE = Rule(check, (*WORK, *REPLAYED, "merge", "exempt", "unplanned"))

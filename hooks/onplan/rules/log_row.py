@@ -13,7 +13,7 @@ from onplan.history.classify.identity import Attribution
 from onplan.history.likeness import touches
 from onplan.log import Row, unmatched
 from onplan.plan.model import Task
-from onplan.rules.case import REPLAYED, WORK, Case, Rule, stop_step
+from onplan.rules.case import Case, stop_step
 from onplan.verdict import Finding
 
 
@@ -252,6 +252,3 @@ class _NewRowsCheck:
     def _finding(self, task: Task, message: str, step: str, row: Row | None = None) -> Finding:
         line = self._change.line_of(row) if row else None
         return Finding("log-row", message, step, self._log, line, task.plan, task.log_row_line or task.line)
-
-
-RULE = Rule(check, (*WORK, *REPLAYED, "merge", "planning", "exempt", "unplanned"))

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from onplan.base.errors import ShallowError
 from onplan.plan.model import Task
-from onplan.rules.case import Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding
 
 
@@ -62,6 +62,3 @@ def _check_merge(case: Case) -> Iterator[Finding]:
             where = f"on both sides of the merge, in {one[:10]} and {other[:10]}"
             message = f'task {task.id} was carried out {where}: "{subject}"'
             yield Finding("once", message, step, plan=task.plan, plan_line=task.subjects.get(subject, task.line))
-
-
-RULE = Rule(check, ("task", "merge"))

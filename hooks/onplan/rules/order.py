@@ -6,7 +6,7 @@ With `depends_on: [M1/01-tabs]`, a commit after that task's passes and one befor
 from collections.abc import Iterator
 from itertools import islice
 
-from onplan.rules.case import Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding
 
 _MOST = 5  # for one task. A story of spec-kit waits for whole phases
@@ -22,6 +22,3 @@ def check(case: Case) -> Iterator[Finding]:
             message = f"task {task.id} depends on {name}, {dependency.why_unmet}"
             step = f"That task comes first. If it is not yours to do, {case.stop(task)}"
             yield Finding("order", message, step, plan=task.plan, plan_line=dependency.line)
-
-
-RULE = Rule(check, ("task",))

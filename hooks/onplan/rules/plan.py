@@ -16,7 +16,7 @@ from onplan.config import CONFIG_PATH, ConfigError, parse_config
 from onplan.history.state import is_met_by_row
 from onplan.plan.contract import Fault
 from onplan.plan.model import Task
-from onplan.rules.case import WORK, Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding, Severity
 
 
@@ -150,6 +150,3 @@ def as_finding(fault: Fault, plan: str, severity: Severity = "error") -> Finding
     """Return a plan's fault as a finding. `severity` is the most it can be: a fault that only warns stays a warning."""
     severity = "warning" if fault.level in ("warning", "advice") else severity
     return Finding("plan", fault.message, fault.fix, plan, fault.line, plan, fault.line, severity)
-
-
-RULE = Rule(check, (*WORK, "merge", "planning", "exempt", "unplanned"))

@@ -11,10 +11,9 @@ from onplan.base.paths import folder_of
 from onplan.catalog.catalog import Catalog
 from onplan.change import Blobs, FileChange
 from onplan.config import CONFIG_PATH
-from onplan.plan.dialects import specs_folder_of
 from onplan.plan.ticks import has_same_terms, has_same_words
 from onplan.rules.cards import is_card, replans
-from onplan.rules.case import WORK, Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding
 
 
@@ -26,7 +25,8 @@ def check(case: Case) -> Iterator[Finding]:
         if what := _protected_as(case, file):
             message = f"{path} is {what}, which a task's commit may not change"
             yield Finding("plan-edit", message, case.leave_out(path), path, None, task.plan, task.line)
-    if any(map(specs_folder_of, case.change.files)):
+    plans = (file for path, file in case.change.files.items() if case.holds_tasks(path))
+    if any(task.box for task in case.tasks) or any(_is_a_list_of_boxes(case, file) for file in plans):
         from onplan.rules.spec_edits import spec_findings  # most teams have no such folder
 
         yield from spec_findings(case)
@@ -75,6 +75,3 @@ def _is_given(case: Case, path: str) -> bool:
     above = [plan for plan in case.catalog.plans if path.startswith(folder_of(plan))]
     beside = case.catalog.only(above)
     return path not in beside.plans and any(task.hands_over(path) for task in beside.tasks())
-
-
-RULE = Rule(check, WORK)

@@ -6,7 +6,7 @@ to tell, so `jobs/stored.py` judges the commit under both plans first, and this 
 
 from collections.abc import Iterator
 
-from onplan.rules.case import WORK, Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding
 
 _MOST_QUOTED = 8
@@ -27,6 +27,3 @@ def check(case: Case) -> Iterator[Finding]:
         severity="error" if any(finding.severity == "error" for finding in refusals) else "warning",
         detail=tuple(f"also: {finding.message}" for finding in refusals[1:_MOST_QUOTED]),
     )
-
-
-RULE = Rule(check, (*WORK, "exempt", "unplanned"))

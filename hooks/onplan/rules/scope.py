@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from onplan.base.paths import name_of
 from onplan.change import FileChange, ReplayDiff
 from onplan.rules.cards import is_card, replans
-from onplan.rules.case import PAST_TENSE, REPLAYED, WORK, Case, Rule, git_command
+from onplan.rules.case import PAST_TENSE, Case, git_command
 from onplan.rules.line_limit import is_mended_by_merge
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
@@ -151,6 +151,3 @@ def _check_carried(case: Case, source: str, path: str, parent: str) -> Iterator[
         message = f"the merge carries a change to the plan path {source} into {path}, which git took for its new name"
         command = git_command(["checkout", parent[:10]] if kept else ["rm", "-f"], path)
         yield Finding("scope", message, f"Redo the merge, and run `{command}` before you commit it.", path)
-
-
-RULE = Rule(check, (*WORK, *REPLAYED, "merge"), needs_a_list=True)

@@ -13,7 +13,7 @@ from onplan.history.classify.classifier import recently_finished_covering
 from onplan.history.classify.identity import Attribution
 from onplan.history.classify.planning import nearest_exemption, work_paths
 from onplan.history.likeness import nearest_tasks
-from onplan.rules.case import WORK, Case, Rule
+from onplan.rules.case import Case
 from onplan.verdict import Finding
 
 _NEAREST = 3
@@ -121,6 +121,3 @@ def _for_nearest_tasks(case: Case) -> _Advice:
     named = ", ".join(f'"{near.subject}" ({near.task.id})' for near in nearest)
     step = f"Name the task you carried out (`onplan status` lists them). If none covers it, {case.stop()}"
     return _Advice(f"; nearest: {named}" if named else "", step)
-
-
-RULE = Rule(check, (*WORK, "unplanned"))

@@ -12,11 +12,11 @@ from onplan.catalog.catalog import Catalog
 from onplan.change import Change
 from onplan.history.classify.identity import Attribution, Doubt, Identity, Squash, attributions_to, merged
 from onplan.history.likeness import shared_words
+from onplan.history.message_keys import names_by_dialect
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.log import log_of
 from onplan.message import Message
-from onplan.plan.dialects import commit_names
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 
@@ -152,7 +152,7 @@ class Naming:
     def _named_by(self, subject: str, catalog: Catalog) -> Identity | None:
         """Return the tasks that the subject names in the first dialect that knows any, else those of the trailers."""
         meanings: list[list[Task]] = []  # for each name, the tasks that have it
-        for names in commit_names(subject, self._message.body):
+        for names in names_by_dialect(subject, self._message.body) if catalog.has_names else ():
             meanings = [tasks for tasks in map(catalog.lookup, dict.fromkeys(names)) if tasks]
             if meanings:
                 break

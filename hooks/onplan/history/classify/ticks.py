@@ -6,7 +6,7 @@ from typing import NamedTuple
 from onplan.base.paths import name_of
 from onplan.catalog.catalog import Catalog
 from onplan.change import Change, Entry, FileChange
-from onplan.plan.dialects.task_list import FILE_NAME
+from onplan.plan.boxes import FILE_NAME
 from onplan.plan.model import Plan, Task
 
 

@@ -1,6 +1,7 @@
 """Kiro: each box in `.kiro/specs/NAME/tasks.md` is a task, and one written `[ ]*` is optional."""
 
 from onplan.base.text import regex
+from onplan.plan.boxes import FILE_NAME
 from onplan.plan.dialects import task_list
 from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document
@@ -15,7 +16,7 @@ def specs_folder(path: str) -> str | None:
 
 def find(document: Document) -> list[Task]:
     found = _IN_A_SPEC.fullmatch(document.path) if ".kiro/" in document.path else None
-    if not found or found[3] != task_list.FILE_NAME:
+    if not found or found[3] != FILE_NAME:
         return []
     return task_list.tasks_of_spec(DIALECT, document, found[1], found[2], document.path)
 

@@ -5,12 +5,11 @@ from collections import Counter
 from onplan.base import limits
 from onplan.base.paths import expand_braces, is_named_for, leaves_repository, name_of
 from onplan.plan.blocks import has_block_subject
-from onplan.plan.boxes import BoxList, boxes_in
+from onplan.plan.boxes import FILE_NAME, BoxList, boxes_in
 from onplan.plan.contract import Contract, Listed
 from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document, Section
 
-FILE_NAME = "tasks.md"
 _WORDS_IN_AN_ID = 4
 
 
