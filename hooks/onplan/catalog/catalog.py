@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from onplan.base.cache import Cache
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, is_archived, name_of
 from onplan.base.text import did_you_mean
@@ -129,7 +130,7 @@ class Catalog:
         """Every planned subject, once."""
         subjects = []
         for path in self.governing_plans:
-            subjects += self.index.indexed[path, self.plans[path]].subjects
+            subjects += self.index.subjects_of(path, self.plans[path])
         return list(dict.fromkeys(subjects))
 
     def with_subject(self, subject: str) -> list[Task]:
@@ -243,8 +244,9 @@ def catalog_of(index: PlanIndex, tree: Tree) -> Catalog:
 class CatalogsByTree:
     """Gives the catalog of any tree. Each is made from the last one that was made, so only what differs is read."""
 
-    def __init__(self, index: PlanIndex) -> None:
+    def __init__(self, index: PlanIndex, cache: Cache) -> None:
         self.index = index
+        self._cache = cache
         self._kept: dict[tuple[str | None, ...], Catalog] = {}  # by the tree ids of the plan folders, the latest last
         # Not the last one asked for: a range keeps asking for its base's, which differs more and more.
         self._last_made: tuple[tuple[str | None, ...], Catalog] | None = None
@@ -262,11 +264,20 @@ class CatalogsByTree:
 
     def _make(self, tree: Tree, folder_ids: tuple[str | None, ...]) -> Catalog:
         if not self._last_made:
-            return catalog_of(self.index, tree)
+            return self._make_first(tree, folder_ids)
         last_ids, catalog = self._last_made
         for old, new, folder in zip(last_ids, folder_ids, self.index.folders, strict=True):
             catalog = catalog.after(tree.blobs.diff_trees(old, new, folder).values())
         return catalog
+
+    def _make_first(self, tree: Tree, folder_ids: tuple[str | None, ...]) -> Catalog:
+        config = self.index.config
+        key = ("catalog", config.log_path, *config.plans.patterns)
+        cached_for, plans = self._cache.get(key) or (None, {})
+        if cached_for != folder_ids:
+            plans = catalog_of(self.index, tree).plans
+            self._cache.put(key, (folder_ids, plans))
+        return Catalog(self.index, plans)
 
 
 def require_task(catalog: Catalog, task_id: str) -> Task:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.cache import NO_CACHE, Cache, Key
@@ -17,20 +16,12 @@ from onplan.plan.model import Plan, Task
 FAULTY, MAY_HAVE_TASKS, GOVERNS, HAS_NAMES = "faulty", "has tasks", "governs", "has names"
 _KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
 _OPEN_PLANS = 16  # the latest ones used, which are not folded
-_CACHED_OLD_VERSIONS = 500
+_CACHED_OLD_VERSIONS = 200
 
 _Version = tuple[str, str]  # a path and a blob id
-
-
-class _Indexed(NamedTuple):
-    """What the index keeps of a plan for good, and caches between runs.
-
-    A file that is a plain plan or none gets all the keys that it could have, so that it is searched for a list of
-    files only when one of them is looked up.
-    """
-
-    subjects: list[str]
-    keys: list[str]
+# What the index keeps of a plan for good: its subjects, and its keys. A file that is a plain plan or none gets all the
+# keys that it could have, so that it is searched for a list of files only when one of them is looked up.
+_Indexed = tuple[list[str], list[str]]
 
 
 class _Parsed:
@@ -55,8 +46,6 @@ class PlanIndex:
     def __init__(self, config: Config, blobs: Contents, cache: Cache = NO_CACHE) -> None:
         self.config = config
         self.folders = config.plan_folders
-        self.indexed: dict[_Version, _Indexed] = {}
-        self.by_key: dict[str, list[_Version]] = {}
         self._blobs = blobs
         self._cache = cache
         self._settings = ascii((self.folders, config.log_path))  # ids and contracts depend on these
@@ -66,8 +55,9 @@ class PlanIndex:
         self._parsed_bytes = 0
         self._open: dict[_Version, _Parsed] = {}
         self._last_read: dict[str, _Version] = {}  # for each path
-        for version, fields in (cache.get(("index", self._settings)) or {}).items():
-            self._add(version, _Indexed(*fields))
+        self.indexed: dict[_Version, _Indexed]
+        self.by_key: dict[str, list[_Version]]
+        self.indexed, self.by_key = cache.get(("index", self._settings)) or ({}, {})
         self._cached_count = len(self.indexed)
         cache.before_saving(self._put_in_cache)
 
@@ -76,6 +66,9 @@ class PlanIndex:
 
     def read_ahead(self, plans: Iterable[_Version]) -> None:
         self._cache.read_ahead(self._key_of(version) for version in plans if version not in self._parsed)
+
+    def subjects_of(self, path: str, oid: str) -> list[str]:
+        return self.indexed[path, oid][0]
 
     def tasks_with(self, key: str, path: str, oid: str) -> list[Task]:
         """Return the tasks of one version of a plan that have the key."""
@@ -103,7 +96,10 @@ class PlanIndex:
         if len(self.indexed) > self._cached_count:
             others = [one for one in self.indexed if one not in self._to_cache and one[1] not in self._uncommitted]
             versions = [*others[-_CACHED_OLD_VERSIONS:], *sorted(self._to_cache.intersection(self.indexed))]
-            self._cache.put(("index", self._settings), {version: tuple(self.indexed[version]) for version in versions})
+            kept = PlanIndex(self.config, self._blobs)
+            for version in versions:
+                kept._add(version, self.indexed[version])
+            self._cache.put(("index", self._settings), (kept.indexed, kept.by_key))
 
     def _put_plan(self, version: _Version, plan: Plan) -> None:
         if version in self._to_cache and (data := as_data(plan)):
@@ -167,16 +163,16 @@ class PlanIndex:
         elif plan.tasks:
             keys = list(parsed.tasks_by_key)
         else:
-            return _Indexed([], [FAULTY] if plan.faults else [])
+            return [], [FAULTY] if plan.faults else []
         keys += [MAY_HAVE_TASKS, HAS_NAMES] if any(map(is_a_name, keys)) else [MAY_HAVE_TASKS]
         if plan.boxes:
             keys.append(spec_key(plan.boxes.spec))
         if plan.governs:
             keys.append(GOVERNS)
         tasks = [] if plan.reading.is_plain_or_no_plan else plan.tasks
-        return _Indexed(list(chain.from_iterable(task.subjects for task in tasks)), keys)
+        return list(chain.from_iterable(task.subjects for task in tasks)), keys
 
     def _add(self, version: _Version, indexed: _Indexed) -> None:
         self.indexed[version] = indexed
-        for key in indexed.keys:
+        for key in indexed[1]:
             self.by_key.setdefault(key, []).append(version)

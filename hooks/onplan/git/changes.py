@@ -14,8 +14,6 @@ from onplan.git.process import GitError
 from onplan.git.repository import REFS, SETTINGS, Repository
 from onplan.message import Message
 
-MESSAGES = ("rev-list", "--stdin", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
-
 # Git leaves a larger file uncounted rather than load it; `Change.line_counts` counts it if a rule asks.
 _SMALL_FILES_ONLY = ("-c", "core.bigFileThreshold=8m")
 # The rename limit is stated so that no user setting moves it, and finite so that a huge commit stays linear.
@@ -25,7 +23,7 @@ _NAMES_ONLY = ("-r", "-z", "--raw", "--no-abbrev", "-M100%")
 _PLAIN = ("--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
 _INDEX_DIFF = (*_SMALL_FILES_ONLY, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, *_PLAIN)
 # The git commands that a check of the index nearly always needs. The commit hook starts them ahead of time.
-FOR_THE_INDEX = (SETTINGS, REFS, OBJECTS, (*_INDEX_DIFF, "HEAD", "--"), MESSAGES)
+FOR_THE_INDEX = (SETTINGS, REFS, OBJECTS, (*_INDEX_DIFF, "HEAD", "--"))
 _MOST_SKIPPED = 20  # commits; to count the lines of more that nobody asked about takes longer than to start git again
 
 

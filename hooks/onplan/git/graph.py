@@ -1,20 +1,22 @@
 """Some commits and their parents, ranked so that a question of ancestry takes next to no walking."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 
-class _Node(NamedTuple):
+class _Node:
     """A commit. Ranks count the commits in the order they were added, so a parent ranks below its children.
 
     Every commit ranked from `low` up to it is one of its ancestors. Its other ancestors are the `exits` and theirs.
     On the main line `low` is 0, and on a plain branch the one exit is the commit that it started from.
     """
 
-    rank: int
-    parents: list[str]
-    low: int
-    exits: Sequence["_Node"]
+    __slots__ = ("exits", "low", "parents", "rank")
+
+    def __init__(self, rank: int, parents: list[str], low: int, exits: Sequence["_Node"]) -> None:
+        self.rank = rank
+        self.parents = parents
+        self.low = low
+        self.exits = exits
 
 
 class NotLoadedError(Exception):
@@ -37,10 +39,11 @@ class Graph:
     def add(self, oid: str, parents: list[str]) -> None:
         """Add a commit, after those of its parents that are to be added at all."""
         rank = len(self._nodes)
-        nodes = [self._nodes[parent] for parent in parents if parent in self._nodes]
-        if len(nodes) == 1 and nodes[0].rank == rank - 1:  # nearly every commit
-            self._nodes[oid] = _Node(rank, parents, nodes[0].low, nodes[0].exits)
+        last = self._nodes.get(parents[0]) if len(parents) == 1 else None
+        if last and last.rank == rank - 1:  # nearly every commit
+            self._nodes[oid] = _Node(rank, parents, last.low, last.exits)
         else:
+            nodes = [self._nodes[parent] for parent in parents if parent in self._nodes]
             self._nodes[oid] = _Node(rank, parents, *_low_and_exits(rank, nodes))
 
     def parents(self, oid: str) -> list[str]:

@@ -77,16 +77,14 @@ class GitHistory:
             return loaded
         common = self.merge_bases([loaded.floor, floor]) if floor else []
         # Going as far again keeps the sum of all readings linear.
-        lower = self.below(common[0], len(loaded.graph)) if common else None
-        self._loaded = CommitsAboveFloor(self._repository, lower, self._cache, "older")
+        self._loaded = CommitsAboveFloor(self._repository, first_of(common), len(loaded.graph), self._cache, "older")
         return self.loaded_so_far()
 
     def loaded_so_far(self) -> CommitsAboveFloor:
         """Return the loaded commits, after reading those of any tip that is new."""
         if not self._loaded:
             base = None if self._repository.is_shallow else self._base  # a shallow clone is read down to its cut
-            floor = self.below(base, self._first_depth) if base else None
-            self._loaded = CommitsAboveFloor(self._repository, floor, self._cache, "recent")
+            self._loaded = CommitsAboveFloor(self._repository, base, self._first_depth, self._cache, "recent")
         loaded = self._loaded
         if len(loaded.tips) < len(self._tips):
             loaded.read(list(self._tips)[len(loaded.tips) :])

@@ -6,40 +6,48 @@ A commit's parents and keys never change. So the cache keeps those of the last r
 from collections.abc import Container, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
+from typing import Literal
 
 from onplan.base.cache import Cache
 from onplan.base.encoding import decode_message
 from onplan.base.errors import OnplanError
+from onplan.change import first_of
 from onplan.commit_graph import KeysOf
-from onplan.git.changes import MESSAGES
 from onplan.git.graph import Graph
 from onplan.git.repository import Repository
 from onplan.message import Message
 
-_WORTH_CACHING = range(20, 20_000)  # new commits. Fewer are read faster than all are written, and more crowd the cache
+_MESSAGES = ("rev-list", "--stdin", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
+_FEW = 40  # commits, which are read one by one sooner than another git starts
+_WORTH_CACHING = range(10, 20_000)  # new commits. Fewer are read faster than all are written, and more crowd the cache
 
+Shelf = Literal["recent", "older"]
 _Table = dict[str, list[str]]
 
 
 class CommitsAboveFloor:
     """The commits above a floor. A few ancestors of the floor may be among them, if they were reached another way.
 
+    The floor is `depth` first parents below `base`. With no base, or with too few commits below it, there is none.
     `shelf` names its place in the cache, so that a short reading does not have to take in a long one's commits.
     """
 
-    def __init__(self, repository: Repository, floor: str | None, cache: Cache, shelf: str) -> None:
-        self.floor = floor
+    def __init__(self, repository: Repository, base: str | None, depth: int, cache: Cache, shelf: Shelf) -> None:
+        self._repository = repository
+        self._cache = cache
+        self._shelf = shelf
+        self._parents: dict[str, list[str]] = cache.get(("parents", shelf)) or {}  # of more than the loaded commits
+        self._cached_count = len(self._parents)
+        self._reads_left = 0 if repository.is_shallow else _FEW  # at a cut, a commit names parents that are missing
+        self._texts: dict[str, bytes] = {}
+        self._messages: dict[str, Message] = {}
+        self._tables: dict[KeysOf, tuple[_Table, int]] = {}  # each with how many commits it covers
+        self.floor = self._below(base, depth)
         self.tips: list[str] = []
         self.graph = Graph()
         self.oids: list[str] = []  # parents before children
         self.merges: list[str] = []
-        self.above_floor = {floor}  # it, and the commits that descend from it
-        self._repository = repository
-        self._cache = cache
-        self._shelf = shelf
-        self._texts: dict[str, bytes] = {}
-        self._messages: dict[str, Message] = {}
-        self._tables: dict[KeysOf, tuple[_Table, int]] = {}  # each with how many commits it covers
+        self.above_floor = {self.floor}  # it, and the commits that descend from it
 
     def __contains__(self, oid: str) -> bool:
         return oid in self.graph
@@ -47,11 +55,13 @@ class CommitsAboveFloor:
     def read(self, tips: Sequence[str]) -> None:
         """Load these tips and their ancestors, down to the floor."""
         is_first = not self.tips
-        cached = self._cache.get(("parents", self._shelf)) if is_first else None
-        walk = _Walk(tips, self.floor, self.graph, cached or {})
-        new_count = self._have_git_list(walk, [*tips, self.floor] if is_first else tips) if walk.awaited else 0
+        walk = _Walk(tips, self.floor, self.graph, self._parents)
+        while walk.awaited and self._read_one(oid := min(walk.awaited)):
+            walk.take(oid, self._parents[oid])
+        if walk.awaited:
+            self._have_git_list(walk, tips if is_first else [*tips, self.floor])
         for oid in walk.parents_first():
-            parents = walk.parents[oid]
+            parents = self._parents[oid]
             self.graph.add(oid, parents)
             self.oids.append(oid)
             if len(parents) > 1:
@@ -59,16 +69,29 @@ class CommitsAboveFloor:
             if not self.above_floor.isdisjoint(parents):
                 self.above_floor.add(oid)
         self.tips += tips
-        if is_first and new_count in _WORTH_CACHING:
-            is_mostly_stale = len(walk.parents) > 2 * len(self.oids) + new_count
-            parents_of = {oid: walk.parents[oid] for oid in self.oids} if is_mostly_stale else walk.parents
-            self._cache.put(("parents", self._shelf), parents_of)
+        if is_first and len(self._parents) - self._cached_count in _WORTH_CACHING:
+            is_mostly_stale = self._cached_count > 2 * len(self.oids)
+            kept = {oid: self._parents[oid] for oid in self.oids} if is_mostly_stale else self._parents
+            self._cache.put(("parents", self._shelf), kept)
 
-    def _have_git_list(self, walk: "_Walk", starts: Sequence[str | None]) -> int:
-        """Feed git's listing to the walk until it has enough, and return how many commits were new to it."""
-        known_count = len(walk.parents)
+    def _below(self, oid: str | None, steps: int) -> str | None:
+        while oid and steps and (oid in self._parents or self._read_one(oid)):
+            oid, steps = first_of(self._parents[oid]), steps - 1
+        return self._repository.objects.identify(f"{oid}~{steps}") if oid and steps else oid
+
+    def _read_one(self, oid: str) -> bool:
+        """Read a commit by itself and return True, unless too many have been."""
+        if not self._reads_left:
+            return False
+        self._reads_left -= 1
+        commit = self._repository.objects.commit(oid)
+        self._parents[oid], self._messages[oid] = commit.parents, commit.message
+        return True
+
+    def _have_git_list(self, walk: "_Walk", starts: Sequence[str | None]) -> None:
+        """Feed git's listing to the walk until it has enough."""
         request = "".join(f"{oid}\n" for oid in starts if oid).encode()
-        with closing(self._repository.git.stream(*MESSAGES, stdin=request)) as records:
+        with closing(self._repository.git.stream(*_MESSAGES, stdin=request)) as records:
             while walk.awaited:
                 if not (record := next(records, None)):
                     raise OnplanError("git rev-list stopped before the last commit: an object may be missing")
@@ -76,7 +99,6 @@ class CommitsAboveFloor:
                 oid, *parents = ids.decode().split()
                 self._texts[oid] = text
                 walk.take(oid, parents)
-        return len(walk.parents) - known_count
 
     def find(self, key: str, keys_of: KeysOf) -> list[str]:
         return self.table(keys_of).get(key, [])
@@ -92,16 +114,18 @@ class CommitsAboveFloor:
 
     def _keys_from(self, place: int, keys_of: KeysOf) -> dict[str, tuple[str, ...]]:
         """Return the keys of each commit from that place on."""
-        cache_key = ("keys", self._shelf, keys_of.__name__)
+        name = keys_of.__name__
+        cache_key = ("keys", self._shelf, name)
         cached = (None if place else self._cache.get(cache_key)) or {}
+        cached_count = len(cached.keys() & self.oids)
+        if not place and len(self.oids) - cached_count > _FEW:
+            cached |= self._cache.get(("keys", "older" if self._shelf == "recent" else "recent", name)) or {}
         found = {}
-        new_count = 0
         for oid in islice(self.oids, place, None):
             if (keys := cached.get(oid)) is None:
                 keys = tuple(set(keys_of(self._message(oid))))
-                new_count += 1
             found[oid] = keys
-        if not place and new_count in _WORTH_CACHING:
+        if not place and len(found) - cached_count in _WORTH_CACHING:
             self._cache.put(cache_key, found)
         return found
 

@@ -54,7 +54,7 @@ class CommittedPlans:
     def catalogs(self, config: Config) -> CatalogsByTree:
         key = (config.log_path, *config.plans.patterns)
         if key not in self._catalogs:
-            self._catalogs[key] = CatalogsByTree(PlanIndex(config, self._store, self._cache))
+            self._catalogs[key] = CatalogsByTree(PlanIndex(config, self._store, self._cache), self._cache)
         return self._catalogs[key]
 
     def governing(
