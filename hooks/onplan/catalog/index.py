@@ -16,6 +16,7 @@ from onplan.plan.model import Plan, Task
 FAULTY, MAY_HAVE_TASKS, GOVERNS, HAS_NAMES = "faulty", "has tasks", "governs", "has names"
 _KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
 _OPEN_PLANS = 16  # the latest ones used, which are not folded
+_FEW_NEW_VERSIONS = 5  # of other commits than HEAD, which are read again sooner than the index is written
 _CACHED_OLD_VERSIONS = 200
 
 _Version = tuple[str, str]  # a path and a blob id
@@ -58,7 +59,7 @@ class PlanIndex:
         self.indexed: dict[_Version, _Indexed]
         self.by_key: dict[str, list[_Version]]
         self.indexed, self.by_key = cache.get(("index", self._settings)) or ({}, {})
-        self._cached_count = len(self.indexed)
+        self._new: list[_Version] = []  # which the cache lacks
         cache.before_saving(self._put_in_cache)
 
     def plan(self, path: str, oid: str) -> Plan:
@@ -93,7 +94,7 @@ class PlanIndex:
     def _put_in_cache(self) -> None:
         for version, parsed in self._parsed.items():
             self._put_plan(version, parsed.plan)
-        if len(self.indexed) > self._cached_count:
+        if self._new[_FEW_NEW_VERSIONS:] or not self._to_cache.isdisjoint(self._new):
             others = [one for one in self.indexed if one not in self._to_cache and one[1] not in self._uncommitted]
             versions = [*others[-_CACHED_OLD_VERSIONS:], *sorted(self._to_cache.intersection(self.indexed))]
             kept = PlanIndex(self.config, self._blobs)
@@ -144,6 +145,7 @@ class PlanIndex:
         same_tasks = last if last and last.plan.reading is plan.reading else None
         parsed = _Parsed(plan, same_tasks)
         if version not in self.indexed:
+            self._new.append(version)
             self._add(version, self.indexed[last_version] if same_tasks else self._to_index(parsed))
         return parsed
 

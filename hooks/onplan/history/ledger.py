@@ -74,7 +74,14 @@ class Ledger:
 
     def of(self, oid: str) -> Record:
         """Return a stored commit's record."""
-        return self._records.get(oid) or self._from_cache(oid) or self._answer(_Question(oid))
+        return self.at_hand(oid) or self._answer(_Question(oid))
+
+    def at_hand(self, oid: str) -> Record | None:
+        """Return a stored commit's record, if that takes no classifying."""
+        if record := self._records.get(oid):
+            return record
+        data = self._cache.get("record", oid)
+        return self._remember(record_from(data)) if data else None
 
     def latest(self, tips: Sequence[str], most: int) -> list[Record]:
         """Return the records of the latest commits, oldest first and without merges."""
@@ -114,8 +121,8 @@ class Ledger:
         tips = self._unclassified_below(tips)
         if (path, floor, *tips) not in self._searches_done:
             newest_first = self.history.changing([path], tips, floor=floor)
-            new = (oid for oid in reversed(newest_first) if oid not in self._records and not self._from_cache(oid))
-            self._settle(list(map(_Question, new)))
+            self._cache.read_ahead("record", [oid for oid in newest_first if oid not in self._records])
+            self._settle([_Question(oid) for oid in reversed(newest_first) if not self.at_hand(oid)])
             self._searches_done.add((path, floor, *tips))
 
     def add(self, change: Change, identity: Identity) -> None:
@@ -131,10 +138,6 @@ class Ledger:
         if record.ties or record.followed:
             self.candidates.note_ties(record.oid, record.ties + record.followed)
         return record
-
-    def _from_cache(self, oid: str) -> Record | None:
-        data = self._cache.get("record", oid)
-        return self._remember(record_from(data)) if data else None
 
     def catalog_at(self, oid: str) -> Catalog:
         """Return the plans that a commit itself holds."""
@@ -222,4 +225,5 @@ class Ledger:
             time=change.time,
             first_parent=first_of(change.parents),
             followed=tuple(map(tie_to, identity.followed)),
+            applies_suggestions=change.message.applies_suggestions,
         )

@@ -85,8 +85,8 @@ def _likeness(subject: str, texts: Sequence[str], least: float) -> Iterator[floa
             yield 0 if both else 1
             continue
         unmatched = every  # Hyyrö's bit-parallel form: a bit is cleared for each character in common
-        for char in text:
-            matches = unmatched & places.get(char, 0)
+        for its_places in filter(None, map(places.get, text)):
+            matches = unmatched & its_places
             unmatched = ((unmatched + matches) | (unmatched - matches)) & every
         yield 2 * (len(subject) - unmatched.bit_count()) / both
 

@@ -51,6 +51,7 @@ class Record(NamedTuple):
     time: int = 0
     first_parent: str | None = None
     followed: tuple[Tie, ...] = ()  # in a squash, the finished tasks whose follow-ups it holds
+    applies_suggestions: bool = False
 
     @property
     def is_work(self) -> bool:
@@ -76,6 +77,9 @@ class Records(Protocol):
 
     def of(self, oid: str) -> Record:
         """Return a stored commit's record."""
+
+    def at_hand(self, oid: str) -> Record | None:
+        """Return a stored commit's record, if that takes no classifying."""
 
     def latest(self, tips: Sequence[str], most: int) -> list[Record]:
         """Return the records of the latest commits, oldest first and without merges."""

@@ -143,10 +143,10 @@ class TaskCommits:
         for _ in range(_RECENT_COMMITS):
             if not oid:
                 return
-            commit = self.history.commit(oid)
-            if not commit.message.applies_suggestions:  # those are themselves classified by this
+            known = self.records.at_hand(oid) or self.history.commit(oid).message
+            if not known.applies_suggestions:  # those are themselves classified by this
                 yield from self.tasks_of(oid)
-            oid = None if oid in self.history.cut_points else first_of(commit.parents)
+            oid = self.history.below(oid, 1)
 
     def latest_records(self, work_commits: int) -> Iterator[tuple[Record, int]]:
         """Yield the latest records along first parents, each with the number of work commits that came after it."""
