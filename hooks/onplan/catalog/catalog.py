@@ -9,7 +9,7 @@ from onplan.base.cache import Cache
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, is_archived, name_of
 from onplan.base.text import did_you_mean
-from onplan.catalog.index import FAULTY, GOVERNS, HAS_NAMES, MAY_HAVE_TASKS, PlanIndex
+from onplan.catalog.index import FAULTY, GOVERNS, HAS_NAMES, MAY_DEPEND, MAY_HAVE_TASKS, PlanIndex
 from onplan.catalog.keys import answers_to, id_key, is_short_for, spec_key, subject_key
 from onplan.change import FileChange, Tree, folder_id
 from onplan.log import is_log
@@ -106,6 +106,10 @@ class Catalog:
     def governing_plans(self) -> list[str]:
         """The paths of all but the plain plans, in order."""
         return self._paths_with(GOVERNS)
+
+    def plans_with_dependencies(self) -> list[str]:
+        """Return at least those of `governing_plans` in which a task depends on another."""
+        return self._paths_with(MAY_DEPEND)
 
     def unreadable_plans(self) -> list[Plan]:
         """Return the plans that could not be read, and have a fault in place of tasks."""

@@ -13,7 +13,8 @@ from onplan.plan.cached import CachedPlan, as_data
 from onplan.plan.model import Plan, Task
 
 # Keys of a plan as a whole. A faulty one could not be read, and has a fault in place of tasks.
-FAULTY, MAY_HAVE_TASKS, GOVERNS, HAS_NAMES = "faulty", "has tasks", "governs", "has names"
+FAULTY, MAY_HAVE_TASKS, GOVERNS = "faulty", "has tasks", "governs"
+HAS_NAMES, MAY_DEPEND = "has names", "may depend"
 _KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
 _OPEN_PLANS = 16  # the latest ones used, which are not folded
 _FEW_NEW_VERSIONS = 5  # of other commits than HEAD, which are read again sooner than the index is written
@@ -170,7 +171,7 @@ class PlanIndex:
         if plan.boxes:
             keys.append(spec_key(plan.boxes.spec))
         if plan.governs:
-            keys.append(GOVERNS)
+            keys += [GOVERNS, MAY_DEPEND] if plan.may_have_dependencies else [GOVERNS]
         tasks = [] if plan.reading.is_plain_or_no_plan else plan.tasks
         return list(chain.from_iterable(task.subjects for task in tasks)), keys
 

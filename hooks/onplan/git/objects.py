@@ -347,9 +347,11 @@ def _in_any_encoding(text: str) -> str:
 
 def _entries(records: set[bytes]) -> dict[str, Entry]:
     """Parse a tree's records into its entries, by name. Each mode is spelled as git's diffs have it."""
-    found = {}
-    for record in sorted(records):
-        head, _, oid = record.partition(b"\0")
-        mode, _, name = from_git(head).partition(" ")
-        found[name] = Entry("100644" if mode == "100664" else mode.lstrip("0"), oid.hex())
-    return found
+    return dict(map(_name_and_entry, sorted(records)))
+
+
+@lru_cache(20_000)  # one commit's folder has nearly all the records of the last one's
+def _name_and_entry(record: bytes) -> tuple[str, Entry]:
+    head, _, oid = record.partition(b"\0")
+    mode, _, name = from_git(head).partition(" ")
+    return name, Entry("100644" if mode == "100664" else mode.lstrip("0"), oid.hex())

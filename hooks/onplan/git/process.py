@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import subprocess
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from typing import IO, Any, cast
@@ -183,6 +184,7 @@ class Git:
         """Yield the NUL-ended fields of a command's output as they come. Raise at the end if git failed."""
         child = Child(self, args)
         try:
+            child.let_run_ahead()
             threading.Thread(target=child.send_last, args=(stdin,), daemon=True).start()
             rest = b""
             while chunk := os.read(child.stdout.fileno(), CHUNK_BYTES):
@@ -210,6 +212,14 @@ class Child:
         with cast("IO[bytes]", self.process.stderr) as stderr:
             while chunk := os.read(stderr.fileno(), CHUNK_BYTES):
                 self._errors = (self._errors + chunk)[-4096:]
+
+    def let_run_ahead(self) -> None:
+        """Widen the pipe of git's output, so that git goes on working while Python is busy."""
+        if sys.platform == "linux":
+            import fcntl
+
+            with contextlib.suppress(OSError):  # the system may allow less
+                fcntl.fcntl(self.stdout.fileno(), fcntl.F_SETPIPE_SZ, BUFFER_BYTES)
 
     def send_last(self, data: bytes) -> None:
         """Write the data to git's input, and close it."""

@@ -1,9 +1,7 @@
 """Reading objects ahead of need, while other work goes on."""
 
-import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import chain
 from queue import SimpleQueue
 
@@ -11,7 +9,7 @@ from onplan.base import limits
 from onplan.base.errors import OnplanError
 from onplan.change import Measure
 from onplan.git.cat_file import CatFile, measure_of
-from onplan.git.process import BUFFER_BYTES, Git
+from onplan.git.process import Git
 
 _MOST_HELD_BYTES = 200 * limits.KIB  # of one object that is read ahead
 
@@ -29,7 +27,7 @@ class ReadAhead:
         self.asked = 0  # how many names have been sent
         self._taken = 0
         self._cat_file = CatFile(git)
-        _widen(self._cat_file.child.stdout.fileno())
+        self._cat_file.child.let_run_ahead()
         self._answers: SimpleQueue[Answer | Exception | None] = SimpleQueue()
         self._has_failed = False
         self._listener = threading.Thread(target=self._listen, daemon=True)
@@ -71,15 +69,6 @@ class ReadAhead:
         if header.size > _MOST_HELD_BYTES:
             return header.oid, _measure_unless_binary(self._cat_file.chunks(header.size))
         return header.oid, self._cat_file.take_start(header.size, header.size)
-
-
-def _widen(pipe: int) -> None:
-    """Let git run further ahead. While Python is busy, the listener gets a turn only every few milliseconds."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):  # the system may allow less
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, BUFFER_BYTES)
 
 
 def _measure_unless_binary(chunks: Iterator[bytes]) -> Measure | None:

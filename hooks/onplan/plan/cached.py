@@ -37,7 +37,7 @@ def as_data(plan: Plan) -> object:
     if plan.reading.is_plain_or_no_plan and "tasks" not in vars(plan.reading) and not isinstance(plan, CachedPlan):
         return None
     boxes = plan.boxes
-    facts = {"status": plan.status, "may_have_dependencies": plan.may_have_dependencies, "ticks": plan.ticks}
+    facts = {"status": plan.status, "ticks": plan.ticks}
     box_list = (list(map(tuple, boxes.boxes)), boxes.spec, boxes.live_path) if boxes else None
     return facts, plan.reading.is_plain_or_no_plan, box_list, list(map(_task_as_data, plan.tasks))
 

@@ -80,12 +80,12 @@ def _check_changed_plans(case: Case) -> Iterator[Finding]:
 def _lost_dependencies(case: Case, after: Catalog) -> Iterator[Finding]:
     """Warn of each open task, in a plan that the commit leaves alone, whose dependency the commit takes away."""
     changed = case.change.files
-    if _task_ids(case.catalog, changed) <= _task_ids(after, changed):
+    dependent = [path for path in after.plans_with_dependencies() if path not in changed]
+    if not dependent or _task_ids(case.catalog, changed) <= _task_ids(after, changed):
         return
-    for path in after.governing_plans:
-        if path not in changed and after.plan(path).may_have_dependencies:
-            for task in after.plan(path).tasks:
-                yield from _dependencies_lost_by(case, task, after)
+    for path in dependent:
+        for task in after.plan(path).tasks:
+            yield from _dependencies_lost_by(case, task, after)
 
 
 def _task_ids(catalog: Catalog, paths: Iterable[str]) -> set[str]:
