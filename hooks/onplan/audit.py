@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from onplan.base.paths import Patterns
+from onplan.base.progress import checking_commits
 from onplan.base.text import counted
 from onplan.change import Commits
 from onplan.config import PRESET_ERRORS, Config
@@ -12,7 +13,7 @@ from onplan.git.repository import Repository
 from onplan.jobs.branches import LocalBranches
 from onplan.jobs.governing import Overrides
 from onplan.jobs.ranges import Range
-from onplan.jobs.stored import Progress, RangeCheck
+from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
 from onplan.scope.file_kinds import is_upkeep, tool_pattern
 from onplan.verdict import RULES, Finding, Report, Verdict
@@ -123,7 +124,7 @@ class Audit:
         return [rule for rule in noisy if rule not in spared]
 
 
-def audit_commits(repository: Repository, commits: Commits, config: Config, progress: Progress, tables: bool) -> Audit:
+def audit_commits(repository: Repository, commits: Commits, config: Config, tables: bool) -> Audit:
     """Judge the commits and return the figures. One config judges them all, to show what that config would do."""
     whole = without_shallow_cut(repository, commits)
     rules = frozenset(RULES) - {"plan-widened"}
@@ -133,7 +134,7 @@ def audit_commits(repository: Repository, commits: Commits, config: Config, prog
         notes.append("this clone is shallow: older commits, and the rules once and order, are left out")
     check = RangeCheck(repository, Range(whole, LocalBranches(repository)), Overrides(_made_strict(config)))
     verdicts = check.verdicts(Options(rules, tables=tables))
-    judged = list(progress(verdicts, len(whole)))
+    judged = list(checking_commits(verdicts, len(whole)))
     if incomplete := sum(not verdict.is_complete for verdict in judged):
         notes.append(f"left out {counted(incomplete, 'commit')} with missing git objects")
     return Audit([verdict for verdict in judged if verdict.is_complete], config, notes)

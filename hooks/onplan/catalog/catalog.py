@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from onplan.base.cache import Cache
 from onplan.base.errors import OnplanError
 from onplan.base.paths import folder_of, is_archived, name_of
+from onplan.base.progress import counting
 from onplan.base.text import did_you_mean
 from onplan.catalog.index import FAULTY, GOVERNS, HAS_NAMES, MAY_DEPEND, MAY_HAVE_TASKS, PlanIndex
 from onplan.catalog.keys import answers_to, id_key, is_short_for, spec_key, subject_key
@@ -94,7 +95,7 @@ class Catalog:
     def tasks(self) -> Iterator[Task]:
         paths = self._paths_with(MAY_HAVE_TASKS)
         self.index.read_ahead((path, self.plans[path]) for path in paths)
-        for path in paths:
+        for path in counting("Reading plans", paths, len(paths)):
             yield from self.plan(path).tasks
 
     def governing_tasks(self) -> Iterator[Task]:

@@ -6,6 +6,7 @@ from itertools import chain
 
 from onplan.base import limits
 from onplan.base.cache import NO_CACHE, Cache, Key
+from onplan.base.progress import counting
 from onplan.catalog.keys import is_a_name, keys_of_task, possible_keys, spec_key
 from onplan.change import Contents
 from onplan.config import Config
@@ -84,7 +85,7 @@ class PlanIndex:
     def learn(self, plans: Mapping[str, str]) -> None:
         """Read those of the plans that are not indexed yet."""
         fresh = sorted(path for path, oid in plans.items() if (path, oid) not in self.indexed)
-        for path in self._blobs.expecting(fresh, lambda path: [plans[path]]):
+        for path in counting("Reading plans", self._blobs.expecting(fresh, lambda path: [plans[path]]), len(fresh)):
             self.plan(path, plans[path])
 
     def keep(self, plans: Mapping[str, str]) -> None:

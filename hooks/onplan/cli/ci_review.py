@@ -7,7 +7,6 @@ import sys
 from typing import TYPE_CHECKING, NamedTuple
 
 from onplan.base.errors import OnplanError
-from onplan.cli.console import progress
 from onplan.cli.options import overrides_from
 from onplan.git.process import start_process
 from onplan.git.repository import Repository
@@ -61,7 +60,7 @@ def answer() -> None:
         with Repository() as repository:
             span = job_range(repository, request.job)
             review = review_range(
-                repository, span, overrides_from(request.options, repository), progress, Purpose(checks_gate=False)
+                repository, span, overrides_from(request.options, repository), Purpose(checks_gate=False)
             )
     except OnplanError as error:
         sys.exit(str(error))

@@ -4,7 +4,8 @@ import sys
 from typing import TextIO
 
 from onplan.base import signals
-from onplan.cli.console import has_colour, status_line
+from onplan.base.progress import status_line
+from onplan.cli.console import has_colour
 from onplan.git.repository import Repository
 from onplan.prove.prover import prove
 from onplan.report.formats.json_report import dumps

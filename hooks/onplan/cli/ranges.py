@@ -3,9 +3,9 @@
 import argparse
 
 from onplan.base.errors import OnplanError
+from onplan.base.progress import checking_commits
 from onplan.base.shell_words import quoted
 from onplan.base.text import counted
-from onplan.cli.console import progress
 from onplan.cli.options import is_read_by_people, options_from, overrides_from
 from onplan.git.repository import Repository
 from onplan.jobs.ranges import Range, named_range
@@ -50,7 +50,7 @@ def judge_range(check: RangeCheck, options: Options, counts_unheld: bool) -> tup
     """Return the range's verdicts and, if that is asked for, how many items of its tasks are not held."""
     verdicts = []
     unheld = UnheldCount()
-    for _, case, verdict in progress(check.judged(options), len(check.commits)):
+    for _, case, verdict in checking_commits(check.judged(options), len(check.commits)):
         verdicts.append(verdict)
         counts_unheld = counts_unheld and verdict.ok
         if case and counts_unheld:

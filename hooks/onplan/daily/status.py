@@ -1,6 +1,7 @@
 """`onplan status`: where every task stands, here and elsewhere in this clone, and which ones can begin."""
 
 from onplan.base.paths import folder_of, is_archived
+from onplan.base.progress import counting
 from onplan.base.text import natural_order
 from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.standing import Standing, Standings, State
@@ -34,7 +35,8 @@ class Status:
             uncommitted(repository).for_task(Scope(self.started, commits.tree, None).entry_for) if self.started else ()
         )
         here = Standings(commits, self.started, changed)
-        self.standings = _without_waits_for_done([self._with_work_elsewhere(here.of(task)) for task in tasks])
+        standings = map(here.of, counting("Looking at tasks", tasks, len(tasks)))
+        self.standings = _without_waits_for_done(list(map(self._with_work_elsewhere, standings)))
         offered = self._offered()
         self.next = offered[0] if offered else None
         self.ready = self._sharing_no_file(offered)

@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from onplan.base.cache import NO_CACHE, Cache
+from onplan.base.progress import counting
 from onplan.catalog.catalog import Catalog, CatalogsByTree, UncommittedPlan
 from onplan.change import Change, first_of
 from onplan.commit_graph import Branches, History
@@ -87,7 +88,7 @@ class Ledger:
         """Return the records of the latest commits, oldest first and without merges."""
         oids = self.history.changing([], tips, most)[::-1]
         self._cache.read_ahead("record", oids)
-        records = list(map(self.of, oids))
+        records = list(map(self.of, counting("Reading commits", oids, len(oids))))
         self._cache.read_ahead("guess", [record.oid for record in records if record.kind == "unplanned"])
         if len(oids) < most:  # so nothing is left to classify below the tips
             self._edges |= {tip: [] for tip in tips}

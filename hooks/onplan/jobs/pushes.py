@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onplan.base.errors import OnplanError
+from onplan.base.progress import checking_commits
 from onplan.git.refs import JUDGED_REFS
 from onplan.git.repository import Repository
 from onplan.jobs.ranges import RefMove, pushed_range
-from onplan.jobs.stored import Progress, RangeCheck
+from onplan.jobs.stored import RangeCheck
 from onplan.judge import Options
 from onplan.verdict import Report
 
@@ -35,9 +36,7 @@ def read_updates(text: str, is_server: bool) -> list[Update]:
     return updates
 
 
-def check_push(
-    repository: Repository, updates: Sequence[Update], remote: str | None, options: Options, progress: Progress
-) -> Report:
+def check_push(repository: Repository, updates: Sequence[Update], remote: str | None, options: Options) -> Report:
     """Judge the commits that a push brings. `remote` is None on the server."""
     wanted = (update for update in updates if update.ref.startswith(_JUDGED_WHEN_PUSHED))
     moves = list(filter(None, (_as_move(repository, update) for update in wanted)))
@@ -45,7 +44,7 @@ def check_push(
         return Report("commit", [])
     span = pushed_range(repository, moves, remote)
     check = RangeCheck(repository, span)
-    verdicts = list(progress(check.verdicts(options), len(check.commits)))
+    verdicts = list(checking_commits(check.verdicts(options), len(check.commits)))
     return Report("commit", verdicts, [*span.notes, *check.notes])
 
 

@@ -3,7 +3,7 @@
 A commit whose own range has changed its plan is judged under the earlier plan too, to see if only that lets it pass.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -30,7 +30,6 @@ from onplan.rules.case import Case, Governing, Widening
 from onplan.verdict import Finding, Verdict
 
 # Passes the verdicts through, while it may show how many of the total are done.
-Progress = Callable[[Iterator[Verdict], int], Iterable[Verdict]]
 
 
 class Judged(NamedTuple):

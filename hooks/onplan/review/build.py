@@ -2,11 +2,12 @@
 
 It also gathers what else happens to a task in the range: stops, amendments of its plan, and reverts of its work."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.errors import OnplanError
+from onplan.base.progress import checking_commits
 from onplan.base.text import counted
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.keys import row_key
@@ -41,8 +42,6 @@ from onplan.verdict import Report, TaskKey
 
 _LINES_IN_A_BATCH = 300_000
 
-Progress = Callable[[Iterator[Judged], int], Iterable[Judged]]
-
 
 class Purpose(NamedTuple):
     """What a review is made for."""
@@ -52,9 +51,7 @@ class Purpose(NamedTuple):
     is_to_be_proven: bool = False
 
 
-def review_range(
-    repository: Repository, span: Range, overrides: Overrides, progress: Progress, purpose: Purpose
-) -> Review:
+def review_range(repository: Repository, span: Range, overrides: Overrides, purpose: Purpose) -> Review:
     """Return the review. A started plan that is not committed counts for its tasks, but not for the verdict."""
     started = None if overrides.plans_from else started_plan(repository)
     check = RangeCheck(repository, span, overrides, started)
@@ -62,7 +59,7 @@ def review_range(
         config = check.outside_config() if purpose.is_to_be_proven else None
         return Review(Report("commit", []), None, [], [], [], [], outside_config=config)
     gatherer = _Gatherer(repository, purpose)
-    for judged in progress(check.judged(Options()), len(check.commits)):
+    for judged in checking_commits(check.judged(Options()), len(check.commits)):
         gatherer.add(judged)
     review = gatherer.review(check)
     if purpose.is_to_be_proven:

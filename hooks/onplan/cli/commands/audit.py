@@ -7,7 +7,6 @@ import sys
 from onplan.audit import audit_commits
 from onplan.base.disk import write_file
 from onplan.base.text import printable
-from onplan.cli.console import progress
 from onplan.cli.json_output import add_format_option
 from onplan.cli.options import config_option
 from onplan.git.refs import named_commits, walk
@@ -32,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             tip = repository.require(args.range) if args.range else repository.head
             commits = walk(repository, [tip]) if tip else []
-        audit = audit_commits(repository, commits, config, progress, tables=bool(args.html))
+        audit = audit_commits(repository, commits, config, tables=bool(args.html))
     sys.stdout.write(as_json(audit) if args.format == "json" else as_text(audit))
     if args.html:
         write_file(args.html, audit_page.render(audit, os.path.basename(repository.root)).encode())

@@ -9,7 +9,7 @@ from onplan.base import limits
 from onplan.base.errors import COULD_NOT_CHECK, OnplanError
 from onplan.base.text import printable
 from onplan.cli.ci_review import Request, review_apart
-from onplan.cli.console import has_colour, progress
+from onplan.cli.console import has_colour
 from onplan.cli.options import add_judging_options, finish, is_read_by_people, options_from, overrides_from
 from onplan.cli.ranges import judge_range, range_report
 from onplan.git.repository import Repository
@@ -66,7 +66,7 @@ def _prove(repository: Repository, span: Range, args: argparse.Namespace, report
     from onplan.review.build import Purpose, review_range
 
     purpose = Purpose(checks_gate=False, is_to_be_proven=True)
-    review = review_range(repository, span, overrides_from(args, repository), progress, purpose)
+    review = review_range(repository, span, overrides_from(args, repository), purpose)
     proof = proof_of(repository, review)
     report.proof = proof_data(proof)
     fix = "Mend the code, or the test. `onplan prove` runs it in a clean clone, as here."

@@ -9,7 +9,7 @@ from onplan.base.encoding import to_git
 from onplan.base.paths import Patterns
 from onplan.base.text import counted
 from onplan.change import Change, Commits
-from onplan.cli.console import progress, say
+from onplan.cli.console import say
 from onplan.config import CONFIG_PATH, PRESET_ERRORS, Config, parse_config
 from onplan.git.changes import stored_changes
 from onplan.git.checkout import remote_hosts
@@ -181,7 +181,7 @@ def _fitted(
 
     if goes_by_boxes and preset != "strict":
         fit.let_subjects_be()
-    audit = audit_commits(repository, recent, as_config(), progress, tables=False)
+    audit = audit_commits(repository, recent, as_config(), tables=False)
     if preset == "relaxed" and not args.preset and not goes_by_boxes:
         fit.tighten(audit)
     if audit.verdicts:

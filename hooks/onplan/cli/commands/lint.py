@@ -5,9 +5,9 @@ import os
 import sys
 
 from onplan.base.errors import OnplanError
+from onplan.base.progress import status_line
 from onplan.base.text import natural_order
 from onplan.catalog.catalog import Catalog
-from onplan.cli.console import status_line
 from onplan.cli.options import add_report_options, config_option, finish
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any

@@ -4,7 +4,6 @@ import argparse
 import sys
 
 from onplan.base.errors import COULD_NOT_CHECK
-from onplan.cli.console import progress
 from onplan.cli.json_output import add_format_option, wants_json
 from onplan.cli.options import add_trust_options, overrides_from
 from onplan.cli.proving import print_proof, proof_of
@@ -23,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
         span = range_to_review(repository, args)
         purpose = Purpose(checks_gate=False, is_to_be_proven=True)
-        review = review_range(repository, span, overrides_from(args, repository), progress, purpose)
+        review = review_range(repository, span, overrides_from(args, repository), purpose)
         proof = proof_of(repository, review, wants_json(args), sys.stdout)
     if wants_json(args) or not proof.error:
         print_proof(proof, wants_json(args), sys.stdout)
