@@ -70,18 +70,14 @@ class Hunk(NamedTuple):
     added: int
 
 
-class Contents(Protocol):
-    """Reads blobs."""
+class Blobs(Hashable, Protocol):
+    """Reads, measures and compares git's objects."""
 
     def read(self, oid: str, limit: int) -> bytes:
         """Return at most `limit + 1` bytes of a blob, so that the caller can tell an oversized blob."""
 
     def expecting(self, items: Sequence[str], names_of: Callable[[str], Iterable[str]]) -> Iterable[str]:
         """Yield the items. The blobs of each are fetched ahead, since the caller is about to read them."""
-
-
-class Blobs(Contents, Hashable, Protocol):
-    """Reads, measures and compares git's objects."""
 
     def diff_trees(self, old: str | None, new: str | None, folder: str = "") -> "dict[str, FileChange]": ...
 

@@ -15,7 +15,7 @@ from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.paths import project_of
 from onplan.base.text import canonical, regex, squeeze
-from onplan.change import Change, Contents, Entry, Tree
+from onplan.change import Blobs, Change, Entry, Tree
 from onplan.config import Config
 from onplan.plan.model import Task
 from onplan.syntax.markdown import Document, cells, find_tables, is_delimiter_row, plain
@@ -263,7 +263,7 @@ def _not_in(tables: list[Table], others: list[Table]) -> list[Row]:
 class LogVersions:
     """Reads versions of a log from git. It keeps the last few, since one commit's new log is the next one's old log."""
 
-    def __init__(self, config: Config, blobs: Contents) -> None:
+    def __init__(self, config: Config, blobs: Blobs) -> None:
         self._config = config
         self._blobs = blobs
         self._text = lru_cache(4)(self._read)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 from onplan.base import limits
 from onplan.base.cache import NO_CACHE, Cache, Key
 from onplan.base.progress import counting
 from onplan.catalog.keys import is_a_name, keys_of_task, possible_keys, spec_key
-from onplan.change import Contents
+from onplan.change import Blobs
 from onplan.config import Config
 from onplan.plan.cached import CachedPlan, as_data
 from onplan.plan.model import Plan, Task
@@ -18,8 +18,7 @@ FAULTY, MAY_HAVE_TASKS, GOVERNS = "faulty", "has tasks", "governs"
 HAS_NAMES, MAY_DEPEND = "has names", "may depend"
 _KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
 _OPEN_PLANS = 16  # the latest ones used, which are not folded
-_FEW_NEW_VERSIONS = 5  # of other commits than HEAD, which are read again sooner than the index is written
-_CACHED_OLD_VERSIONS = 200
+_MOST_APART = 20  # versions that the cached index may lack. Each is in the cache by itself too
 
 _Version = tuple[str, str]  # a path and a blob id
 # What the index keeps of a plan for good: its subjects, and its keys. A file that is a plain plan or none gets all the
@@ -46,7 +45,7 @@ class _Parsed:
 class PlanIndex:
     """Every version of a plan that has been read, by its keys. All the catalogs of one config share it."""
 
-    def __init__(self, config: Config, blobs: Contents, cache: Cache = NO_CACHE) -> None:
+    def __init__(self, config: Config, blobs: Blobs, cache: Cache = NO_CACHE) -> None:
         self.config = config
         self.folders = config.plan_folders
         self._blobs = blobs
@@ -61,14 +60,14 @@ class PlanIndex:
         self.indexed: dict[_Version, _Indexed]
         self.by_key: dict[str, list[_Version]]
         self.indexed, self.by_key = cache.get(("index", self._settings)) or ({}, {})
-        self._new: list[_Version] = []  # which the cache lacks
+        self._cached_count = len(self.indexed)
         cache.before_saving(self._put_in_cache)
 
     def plan(self, path: str, oid: str) -> Plan:
         return self._opened((path, oid)).plan
 
     def read_ahead(self, plans: Iterable[_Version]) -> None:
-        self._cache.read_ahead(self._key_of(version) for version in plans if version not in self._parsed)
+        self._cache.read_ahead(self._key("plan", version) for version in plans if version not in self._parsed)
 
     def subjects_of(self, path: str, oid: str) -> list[str]:
         return self.indexed[path, oid][0]
@@ -84,7 +83,9 @@ class PlanIndex:
 
     def learn(self, plans: Mapping[str, str]) -> None:
         """Read those of the plans that are not indexed yet."""
-        fresh = sorted(path for path, oid in plans.items() if (path, oid) not in self.indexed)
+        lacking = [version for version in plans.items() if version not in self.indexed]
+        self._cache.read_ahead(self._key("keys", version) for version in lacking)
+        fresh = sorted(version[0] for version in lacking if not self._is_indexed(version))
         for path in counting("Reading plans", self._blobs.expecting(fresh, lambda path: [plans[path]]), len(fresh)):
             self.plan(path, plans[path])
 
@@ -96,20 +97,25 @@ class PlanIndex:
     def _put_in_cache(self) -> None:
         for version, parsed in self._parsed.items():
             self._put_plan(version, parsed.plan)
-        if self._new[_FEW_NEW_VERSIONS:] or not self._to_cache.isdisjoint(self._new):
-            others = [one for one in self.indexed if one not in self._to_cache and one[1] not in self._uncommitted]
-            versions = [*others[-_CACHED_OLD_VERSIONS:], *sorted(self._to_cache.intersection(self.indexed))]
+        versions = self._to_cache.intersection(self.indexed)
+        if len(versions.intersection(islice(self.indexed, self._cached_count, None))) > _MOST_APART:
             kept = PlanIndex(self.config, self._blobs)
-            for version in versions:
+            for version in sorted(versions):
                 kept._add(version, self.indexed[version])
             self._cache.put(("index", self._settings), (kept.indexed, kept.by_key))
 
     def _put_plan(self, version: _Version, plan: Plan) -> None:
         if version in self._to_cache and (data := as_data(plan)):
-            self._cache.put(self._key_of(version), data)
+            self._cache.put(self._key("plan", version), data)
 
-    def _key_of(self, version: _Version) -> Key:
-        return "plan", self._settings, *version
+    def _key(self, kind: str, version: _Version) -> Key:
+        return kind, self._settings, *version
+
+    def _is_indexed(self, version: _Version) -> bool:
+        """Return True if the version is indexed, now that the cache has been asked for it."""
+        if version not in self.indexed and (indexed := self._cache.get(self._key("keys", version))):
+            self._add(version, indexed)
+        return version in self.indexed
 
     def _opened(self, version: _Version) -> _Parsed:
         if version in self._open:
@@ -138,7 +144,7 @@ class PlanIndex:
 
     def _read(self, version: _Version) -> _Parsed:
         path = version[0]
-        if version in self.indexed and (data := self._cache.get(self._key_of(version))):
+        if self._is_indexed(version) and (data := self._cache.get(self._key("plan", version))):
             return _Parsed(CachedPlan(path, data, partial(self._parse, version, None)), None)
         last_version = self._last_read.get(path, version)
         last = self._parsed.get(last_version)
@@ -147,8 +153,9 @@ class PlanIndex:
         same_tasks = last if last and last.plan.reading is plan.reading else None
         parsed = _Parsed(plan, same_tasks)
         if version not in self.indexed:
-            self._new.append(version)
             self._add(version, self.indexed[last_version] if same_tasks else self._to_index(parsed))
+            if version[1] not in self._uncommitted:
+                self._cache.put(self._key("keys", version), self.indexed[version])
         return parsed
 
     def _parse(self, version: _Version, earlier: Plan | None) -> Plan:

@@ -64,6 +64,14 @@ class ObjectStore:
         if self._text_differ:
             self._text_differ.close()
 
+    def imagine(self, data: bytes, object_format: str) -> str:
+        """Return the id that a blob of this content would get, by which it can then be read. Nothing is written."""
+        import hashlib  # a commit does without it
+
+        oid = hashlib.new(object_format, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        self.imagined[oid] = data
+        return oid
+
     def identify(self, name: str) -> str | None:
         """Return the id of the object that a revision name stands for, or None if there is none."""
         header = None if "\n" in name else self._ask(name)

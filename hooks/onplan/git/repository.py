@@ -89,11 +89,7 @@ class Repository:
 
     def imagined_file(self, data: bytes) -> Entry:
         """Return the entry of a file with this content, which `objects` can then read. Nothing is written."""
-        import hashlib  # a commit does without it
-
-        oid = hashlib.new(self.object_format, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
-        self.objects.imagined[oid] = data
-        return Entry("100644", oid)
+        return Entry("100644", self.objects.imagine(data, self.object_format))
 
     def need_work_tree(self, purpose: str) -> None:
         if not self.has_work_tree:

@@ -14,7 +14,7 @@ from onplan.history.classify.identity import Identity
 from onplan.history.ledger import Ledger, PlanSources
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.branches import LocalBranches
-from onplan.jobs.governing import CommittedPlans
+from onplan.jobs.governing import CommittedPlans, cached_plans
 from onplan.jobs.receipts import read_receipt
 from onplan.jobs.started import started_plan
 from onplan.rules.case import Case, Governing
@@ -39,7 +39,7 @@ class CaseBuilder:
     ) -> None:
         if started and started.since and repository.objects.is_missing(started.since):
             started = started._replace(since=None)
-        self.committed = CommittedPlans(repository, cache)
+        self.committed = cached_plans(repository) if cache.is_on else CommittedPlans(repository)
         self._repository = repository
         self._history = history
         self._branches = branches

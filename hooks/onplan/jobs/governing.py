@@ -38,7 +38,10 @@ class CommittedPlans:
     def config_at(self, commit: str | None) -> Config:
         """Return a commit's config, or the defaults if it has none. A broken one raises ConfigError."""
         entry = self._store.tree(commit).entry(CONFIG_PATH)
-        oid = entry.oid if entry and not entry.is_folder else None
+        return self.config_in(entry.oid if entry and not entry.is_folder else None)
+
+    def config_in(self, oid: str | None) -> Config:
+        """Return the config that a blob holds, or the defaults for None."""
         if oid and oid not in self._configs:
             data = self._store.read(oid, limits.CONFIG_BYTES)
             self._configs[oid] = parse_config(data, CONFIG_PATH, lambda text: self._load_yaml(oid, text))
@@ -80,6 +83,12 @@ class CommittedPlans:
         node = load(text)
         self._cache.put(("config", oid), node.as_data())
         return node
+
+
+@lru_cache(2)
+def cached_plans(repository: Repository) -> CommittedPlans:
+    """Return the one reader that goes through the cache, for the checks of the index and the daily commands."""
+    return CommittedPlans(repository, repository.cache)
 
 
 def reviewed_tips(config: Config, branches: Mapping[str, str], default: str | None) -> dict[str, str]:

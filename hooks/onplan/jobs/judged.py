@@ -12,7 +12,7 @@ from onplan.config import CONFIG_PATH, ConfigError
 from onplan.git.refs import walk
 from onplan.git.repository import Repository
 from onplan.jobs.branches import LocalBranches
-from onplan.jobs.governing import CommittedPlans
+from onplan.jobs.governing import CommittedPlans, cached_plans
 
 
 class JudgedWork:
@@ -50,7 +50,7 @@ def is_ignored_here(repository: Repository) -> bool:
     branches = LocalBranches(repository)
     has_config = repository.head_tree.entry(CONFIG_PATH)
     source = repository.head if has_config else first_of(branches.judged_default)
-    ignored = _ignored_branches(CommittedPlans(repository, repository.cache), source)
+    ignored = _ignored_branches(cached_plans(repository), source)
     return branch in ignored and branch != branches.default
 
 

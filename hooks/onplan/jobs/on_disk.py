@@ -4,7 +4,7 @@ No verdict comes from here.
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
 from onplan.base import limits
 from onplan.base.disk import read_if_present, read_start
@@ -14,31 +14,14 @@ from onplan.base.shell_words import quoted, root_pathspec
 from onplan.catalog.catalog import Catalog, catalog_of
 from onplan.catalog.index import PlanIndex
 from onplan.change import Tree
-from onplan.config import CONFIG_PATH, Config, parse_config
+from onplan.config import CONFIG_PATH, Config
 from onplan.git.index import left_out, outside_sparse_checkout
 from onplan.git.objects import ObjectStore
 from onplan.git.process import Git
 from onplan.git.repository import Repository
-from onplan.jobs.governing import CommittedPlans
+from onplan.jobs.governing import cached_plans
 from onplan.log import log_in
 from onplan.plan.dialects import SPEC_FOLDERS
-
-_ON_DISK = "file:"
-
-
-class _FilesAsBlobs:
-    """Serves files on disk as if they were blobs, beside the real ones."""
-
-    def __init__(self, repository: Repository | None) -> None:
-        self._repository = repository
-
-    def expecting(self, items: Sequence[str], names_of: Callable[[str], Iterable[str]]) -> Sequence[str]:
-        return items
-
-    def read(self, oid: str, limit: int) -> bytes:
-        if self._repository and not oid.startswith(_ON_DISK):
-            return self._repository.objects.read(oid, limit)
-        return read_start(oid.removeprefix(_ON_DISK), limit + 1)
 
 
 def config_on_disk(repository: Repository | None) -> Config:
@@ -47,8 +30,8 @@ def config_on_disk(repository: Repository | None) -> Config:
         return Config()
     data = read_if_present(repository.path(CONFIG_PATH), limits.CONFIG_BYTES) if repository.has_work_tree else None
     if data is not None:
-        return parse_config(data)
-    return CommittedPlans(repository).config_at(repository.head)
+        return cached_plans(repository).config_in(repository.imagined_file(data).oid)
+    return cached_plans(repository).config_at(repository.head)
 
 
 def tree_at_head(repository: Repository | None) -> Tree:
@@ -60,7 +43,14 @@ def catalog_on_disk(
     repository: Repository | None, config: Config, files: Sequence[str] = ()
 ) -> tuple[Catalog, list[str]]:
     """Return a catalog of the checkout's plans and the named files, and each named file's path in it."""
-    index = PlanIndex(config, _FilesAsBlobs(repository))
+    store = repository.objects if repository else ObjectStore(Git("."))
+    index = cached_plans(repository).catalogs(config).index if repository else PlanIndex(config, store)
+
+    def as_blob(file: str) -> str:
+        """An id by content lets the cache answer for a plan that is as it was committed."""
+        data = read_start(file, limits.PLAN_BYTES + 1)
+        return store.imagine(data, repository.object_format if repository else "sha1")
+
     plans = {}
     if repository and repository.has_work_tree:
         for path, entry in left_out(repository, config.plan_folders).items():
@@ -68,7 +58,7 @@ def catalog_on_disk(
                 plans[path] = entry.oid
         for path in repository.checkout_paths(config.plan_folders):
             if config.is_plan_file(path) and os.path.isfile(repository.path(path)):
-                plans[path] = _ON_DISK + repository.path(path)
+                plans[path] = as_blob(repository.path(path))
     elif repository:
         plans = catalog_of(index, repository.head_tree).plans
     names = []
@@ -77,7 +67,8 @@ def catalog_on_disk(
             raise OnplanError(f"cannot read {file}: no such file")
         inside = repository.relative(file) if repository else None
         names.append(inside or _outside_name(file, config))
-        plans[names[-1]] = _ON_DISK + os.path.abspath(file)
+        plans[names[-1]] = as_blob(os.path.abspath(file))
+    index.keep(plans)
     return Catalog(index, plans), names
 
 

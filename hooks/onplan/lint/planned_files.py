@@ -247,7 +247,7 @@ class PlannedFiles:
     def _place_of(self, task: Task) -> int:
         """Return how many tasks come before this one. That of a plain plan goes by its plan's name alone."""
         if task.key not in self._places:
-            self._places[task.key] = sum(_by_plan(scope.task) < _by_plan(task) for scope in self._scopes)
+            self._places[task.key] = bisect_left(self._tasks, _by_plan(task), key=_by_plan)
         return self._places[task.key]
 
     @cached_property

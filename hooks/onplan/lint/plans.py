@@ -15,8 +15,8 @@ from onplan.jobs.cases import commits_with
 from onplan.jobs.on_disk import tree_at_head
 from onplan.lint.planned_files import PlannedFiles
 from onplan.lint.tree_check import TreeCheck
-from onplan.lint.unheld import account_of, unchecked_outcomes
-from onplan.plan.accounting import Account, Unheld
+from onplan.lint.unheld import account_of, notes_of, unchecked_outcomes
+from onplan.plan.accounting import Unheld
 from onplan.plan.blocks import FIRST_WITH_BLOCKS
 from onplan.plan.contract import Fault, Listed
 from onplan.plan.dialects import ADD_A_LIST
@@ -95,16 +95,15 @@ class _Linter:
             self.notes.append(f"task {task.id} has its commit, so it is not checked against the tree")
         if task.contract.is_broken or (is_begun and not (depth.is_strict and task.plan in depth.named)):
             return
-        account = account_of(task, self._config)
         if repository and commits and self._files and not is_begun:
             check = TreeCheck(repository, commits, task, self._files)
-            faults = [*check.faults(), *_likely_refusals(check.scope, check.tree, self._config, account)]
+            faults = [*check.faults(), *_likely_refusals(check.scope, check.tree, self._config)]
             yield from (as_finding(fault, task.plan, depth.against_tree or "error") for fault in faults)
         if not is_begun:
             yield from self._shared_in_parallel(task)
         if depth.is_strict:
             yield from (as_finding(fault, task.plan) for fault in unfilled_parts(task))
-            yield from unchecked_outcomes(task, account)
+            yield from unchecked_outcomes(task, account_of(task, self._config))
 
     def _shared_in_parallel(self, task: Task) -> Iterator[Finding]:
         """Yield a warning if the task shares a file with another that is meant to run at the same time."""
@@ -128,11 +127,11 @@ class _Linter:
         return self._groups_by_folder[folder]
 
 
-def _likely_refusals(scope: Scope, tree: Tree, config: Config, account: Account) -> Iterator[Fault]:
+def _likely_refusals(scope: Scope, tree: Tree, config: Config) -> Iterator[Fault]:
     """Yield a warning for each place where a plan's words invite a change that its own list will refuse."""
     if scope.task.list_is_a_hint:
         return
-    notes = [item for item in account.unheld if item.kind == "note"]
+    notes = notes_of(scope.task, config)
     yield from _paths_not_allowed(scope, tree, config, notes)
     given = [listed for listed in scope.files if listed.given and listed.path not in scope.edits]
     yield from _given_with_remarks(given, notes)

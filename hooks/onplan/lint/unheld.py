@@ -8,7 +8,7 @@ from onplan.config import Config
 from onplan.plan.accounting import Account, Unheld
 from onplan.plan.file_list.words import as_named_in
 from onplan.plan.model import Task
-from onplan.verdict import Finding
+from onplan.verdict import RULES, Finding
 
 _MOST_COUNTED = 100  # to account for a plan takes longer than to judge its commit
 _ASK = 'Put an `onplan` block right below it, as shown, or move it under a "Review" heading. See `onplan guide`.'
@@ -17,6 +17,14 @@ _ASK = 'Put an `onplan` block right below it, as shown, or move it under a "Revi
 def account_of(task: Task, config: Config) -> Account:
     """Return which parts of the task are checked by the rules that the config leaves on, and which are not."""
     return Account(task, lambda rule: config.level(rule) != "off", config.gate_text)
+
+
+def notes_of(task: Task, config: Config) -> list[Unheld]:
+    """Return the entries of the task's list with words that no rule uses."""
+    key = "notes", config.gate_text, *(rule for rule in RULES if config.level(rule) == "off")
+    if key not in task.kept:
+        task.kept[key] = [tuple(item) for item in account_of(task, config).unheld if item.kind == "note"]
+    return list(map(Unheld._make, task.kept[key]))
 
 
 class UnheldCount:

@@ -39,7 +39,22 @@ def as_data(plan: Plan) -> object:
     boxes = plan.boxes
     facts = {"status": plan.status, "ticks": plan.ticks}
     box_list = (list(map(tuple, boxes.boxes)), boxes.spec, boxes.live_path) if boxes else None
-    return facts, plan.reading.is_plain_or_no_plan, box_list, list(map(_task_as_data, plan.tasks))
+    return (
+        facts,
+        _faults_as_data(plan),
+        plan.reading.is_plain_or_no_plan,
+        box_list,
+        list(map(_task_as_data, plan.tasks)),
+    )
+
+
+def _faults_as_data(plan: Plan) -> object:
+    """Return None where no run has asked why a file with no task is no plan."""
+    if plan.tasks:
+        return []
+    reading = plan.as_read.reading if isinstance(plan, CachedPlan) else plan.reading
+    is_unasked = reading.is_plain_or_no_plan and "faults" not in vars(reading)
+    return None if is_unasked else list(map(tuple, reading.faults))
 
 
 def _task_as_data(task: Task) -> object:
@@ -80,14 +95,14 @@ class CachedPlan(Plan):
     """A plan made from what `as_data` gave. `read` gives the plan itself."""
 
     def __init__(self, path: str, data: Any, read: Callable[[], Plan]) -> None:
-        facts, is_plain_or_no_plan, box_list, tasks = data
+        facts, faults, is_plain_or_no_plan, box_list, tasks = data
         vars(self).update(facts)
         self.path = path
         self.weight = 1_000 * (len(tasks) + 1)
         self._read = read
         boxes = BoxList(list(map(Box._make, box_list[0])), *box_list[1:]) if box_list else None
         own: list[Task] = [_CachedTask(self, place, boxes, task) for place, task in enumerate(tasks)]
-        self.reading = _CachedReading(self, own, is_plain_or_no_plan)
+        self.reading = _CachedReading(self, own, faults, is_plain_or_no_plan)
 
     @cached_property
     def as_read(self) -> Plan:
@@ -102,14 +117,15 @@ class CachedPlan(Plan):
 
 
 class _CachedReading(Reading):
-    def __init__(self, plan: CachedPlan, tasks: list[Task], is_plain_or_no_plan: bool) -> None:
+    def __init__(self, plan: CachedPlan, tasks: list[Task], faults: Any, is_plain_or_no_plan: bool) -> None:
         self._plan = plan
         self._tasks = tasks
+        self._plain_faults = faults
         self.is_plain_or_no_plan = is_plain_or_no_plan
 
     @property
     def faults(self) -> list[Fault]:
-        return [] if self._tasks else self._plan.as_read.faults
+        return self._plan.as_read.faults if self._plain_faults is None else list(map(Fault._make, self._plain_faults))
 
     @property
     def document(self) -> Document | None:

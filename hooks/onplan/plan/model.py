@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from onplan.base.errors import InputError
 from onplan.base.paths import Patterns, folder_of, last_fixed_name, project_of
@@ -82,6 +82,9 @@ class Task:
         # Set for a box of a Kiro spec or an OpenSpec change. No file list binds such a task, and its tick ends it.
         self.box: Box | None = None
         self.boxes: BoxList | None = None
+
+        # For a result that follows from the task's text and its key alone. The cache keeps these, so they are plain.
+        self.kept: dict[object, Any] = {}
 
         # Set by `reader.py`.
         self.id = ""

@@ -10,7 +10,7 @@ from onplan.cli.console import say
 from onplan.cli.json_output import add_format_option
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
-from onplan.jobs.governing import CommittedPlans
+from onplan.jobs.governing import cached_plans
 from onplan.jobs.on_disk import catalog_on_disk, config_on_disk, tree_at_head
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan, Reading
@@ -55,7 +55,7 @@ def _find(repository: Repository | None, config: Config, target: str) -> Plan:
     A task is looked for in the committed plans, which are the ones that bind, and then on disk.
     """
     if repository and not os.path.isfile(target):
-        committed = CommittedPlans(repository).catalog_at(repository.head, config)
+        committed = cached_plans(repository).catalog_at(repository.head, config)
         catalog = committed if committed.by_id(target) else catalog_on_disk(repository, config)[0]
         tasks = catalog.by_id(target)
         if len({task.plan for task in tasks}) == 1:

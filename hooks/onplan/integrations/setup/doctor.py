@@ -16,7 +16,7 @@ from onplan.integrations.setup.installing import forge_place, hooks_place
 from onplan.integrations.setup.launch import cache_of, onplan_on_path
 from onplan.integrations.setup.native_hooks import launch_of, our_script
 from onplan.integrations.setup.set_up_files import lacking_execute_bit
-from onplan.jobs.governing import CommittedPlans
+from onplan.jobs.governing import cached_plans
 from onplan.jobs.on_disk import catalog_on_disk, config_on_disk
 from onplan.log import column_name, read_tables
 
@@ -106,7 +106,7 @@ def _check_plans(repository: Repository, config: Config) -> Iterator[Diagnosis]:
         return
     plans = {task.plan for task in tasks}
     yield Diagnosis("ok", f"{counted(len(tasks), 'task')} in {counted(len(plans), 'plan')}")
-    committed = CommittedPlans(repository).catalog_at(repository.head, config)
+    committed = cached_plans(repository).catalog_at(repository.head, config)
     if uncommitted := plans - committed.plans.keys():
         problem = f"{min(uncommitted)} is not committed, so no commit is checked against it yet"
         yield Diagnosis("warning", problem, "Commit plans on their own.")
