@@ -224,26 +224,6 @@ def test_a_git_too_old_to_redo_a_merge_only_warns(repo):
     repo.onplan("doctor", **env).expect(1, "too old")
 
 
-@pytest.mark.parametrize(
-    "damage", [lambda data: data[:-9], lambda data: data.replace(b"strict", b"observ"), bytes.upper]
-)
-def test_a_damaged_cache_is_ignored(make, damage):
-    repo = make(config="preset: strict\n", files={f"docs/plans/{n}.md": front_matter(n, create=n) for n in "abc"})
-    repo.do_task().stray().staged()
-    for name in ("plans.cache", "config.cache", "contract.cache"):
-        cache = repo.root / ".git/onplan" / name
-        cache.write_bytes(damage(cache.read_bytes()))
-    assert repo.staged().outcome == ("task", "scope src/stock.py")
-
-
-def test_no_cache_is_written_for_stored_commits_or_in_ci(make):
-    repo = make(config="preset: strict\n")
-    repo.do_task().git("add", "-A")
-    assert repo.check("-m", SUBJECT, CI="true").outcome == ("task",)
-    assert repo.check(repo.land()).outcome == ("task",)
-    assert not (repo.root / ".git/onplan").exists()
-
-
 def test_our_own_bug_is_exit_3(repo, monkeypatch):
     monkeypatch.setattr("onplan.cli.commands.status.run", lambda args: 1 / 0)
     repo.onplan("status", ONPLAN_DEBUG="").expect(3, "a bug in onplan", "ZeroDivisionError")

@@ -206,7 +206,7 @@ def test_the_commit_path_loads_no_slow_module(make):
     first, second = ({line.split()[-1] for line in run.err.splitlines()} for run in runs)
     assert "yaml" in first
     assert not second & {"yaml", "git", "rich", "psutil", "rapidfuzz", "unidiff", "json", "argparse", "tempfile"}
-    assert {"onplan.plan.file_list.lists", "onplan.plan.file_list.titles"} <= first - second
+    assert {"onplan.plan.file_list.lists", "onplan.plan.dialects"} <= first - second
 
 
 def test_demo(empty):

@@ -44,7 +44,7 @@ def test_a_stretch_of_history_answers_as_git_does(repo, branch):
             wanted = {row.partition(" ")[0] for row in rows if row.endswith(" " + subject)}
             found = history.load(floor).find(subject_key(subject), keys_of_message)
             assert {oid for oid in wanted - set(found) if not history.is_ancestor(oid, floor)} == set()
-            for older in chance.sample(commits, 2) + chance.sample(list(history.loaded_so_far().messages), 2):
+            for older in chance.sample(commits, 2) + chance.sample(history.loaded_so_far().oids, 2):
                 newer = tip if depth < 60 else chance.choice(commits)
                 is_ancestor = not repo.run("git", "merge-base", "--is-ancestor", older, newer).code
                 assert history.is_ancestor(older, newer) == is_ancestor

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter, remove
+from uncached import CACHE
 
 WITHOUT_LOG = PLAN.replace(f", `{LOG}`", "").replace(f"**Log row:** the Task cell is `{TASK}`.\n", "")
 MOVED = "docs/plans/done/01-totals.md"
@@ -129,7 +130,7 @@ def test_a_backport_from_far_down_the_default_branch(make):
 def test_a_long_search_that_found_nothing_holds_for_that_commit_alone(unlogged):
     unlogged.add_commits(2100)
     unlogged.onplan("start", TASK).expect(0)
-    assert (unlogged.root / ".git/onplan/search.cache").exists()
+    assert b"no commit" in (unlogged.root / CACHE).read_bytes()
     unlogged.write({"src/totals.py": "total = 1\n"}).append("src/cart.py")
     assert unlogged.staged().outcome == ("task",)
     unlogged.land()

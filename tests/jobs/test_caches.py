@@ -4,6 +4,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from repos import LOG, PLAN_PATH, WIDER_PLAN, planned_repo, remove
+from uncached import CACHE
 
 
 def plan_of(n, form):
@@ -46,12 +47,12 @@ def test_caches_and_ranges_give_each_commit_the_verdict_it_gets_alone(tmp_path, 
         assert essence(warm) == essence(cold) == alone[-1]
         repo.onplan("status").expect(0)
     assert [essence(verdict) for verdict in repo.check(f"{base}..").json["commits"]] == alone
-    assert {"plans", "config"} <= {path.stem for path in (repo.root / ".git/onplan").glob("*.cache")}
+    assert (repo.root / CACHE).exists()
 
 
 def test_a_kept_contract_follows_its_plan(repo):
     repo.do_task().stray()
     assert repo.staged().outcome == repo.staged().outcome == ("task", "scope src/stock.py")
-    assert (repo.root / ".git/onplan/contract.cache").exists()
+    assert (repo.root / CACHE).exists()
     repo.write({PLAN_PATH: WIDER_PLAN}).commit("-m", "Amend", "--", PLAN_PATH).expect(0)
     assert repo.staged().outcome == ("task",)

@@ -8,6 +8,7 @@ import re
 import shlex
 
 from repos import LOG, Repo
+from uncached import same_without_cache
 
 NO_COMMIT = "0" * 40
 CLONE_OPTIONS = {
@@ -32,6 +33,11 @@ class Clone(Repo):
         origin = ["--shared", str(server.root)] if kind == "whole" else [server.root.as_uri()]
         options = CLONE_OPTIONS[kind] + ([f"--depth={depth}"] if "shallow" in kind else [])
         server.git("clone", "-q", "--template=", "--branch", branch, *options, *origin, str(root))
+
+    def onplan(self, *args, **options):
+        if args[0] == "status" or args[:2] == ("hook", "commit-msg"):
+            return same_without_cache(self, *args, **options)
+        return super().onplan(*args, **options)
 
     def install_hook_scripts(self):
         self.onplan("install").expect(0)

@@ -15,6 +15,7 @@ from departures import DEPARTURES, plant
 from git_work import CLONE_OPTIONS
 from team import DEVELOP, MAIN, MILESTONE, Setting, Team
 from team_requests import LISTED_SQUASH, MERGE, TITLE_SQUASH, stack_name
+from uncached import hold_daily_commands, hold_through_upsets
 
 MOVES = {
     "plan": commits.plan,
@@ -141,6 +142,7 @@ def play(seed, folder):
     for name, tries in script:
         _make(team, name, tries)
     plant(team, departure_of(seed))
+    hold_through_upsets(random.choice(team.clones))
     return team.made
 
 
@@ -154,4 +156,5 @@ def _make(team, name, tries):
     for _ in range(tries):
         MOVES[name](team)
         if team.made[name] > before:
+            hold_daily_commands(team.last_used)
             return

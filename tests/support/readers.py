@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import marshal
 
 from onplan.base.encoding import decode, decode_message
 from onplan.base.text import printable
@@ -15,7 +16,7 @@ from onplan.log import LogChange, read_rows
 from onplan.message import Message
 from onplan.plan.accounting import Account
 from onplan.plan.blocks import FRONT_KEYS, key_name
-from onplan.plan.contract import as_bytes, from_bytes
+from onplan.plan.cached import CachedPlan, as_data
 from onplan.plan.prose.gate import expected_gate
 from onplan.plan.reader import read_plan
 from onplan.scope.scope import Scope
@@ -35,7 +36,7 @@ def plan(data):
             assert all(number.value >= 0 for number in scope.numbers)
             assert all(1 <= item.line <= item.end_line <= last_line for item in Account(task, bool, "make gate").unheld)
             expected_gate(task, "make gate")
-            assert vars(from_bytes(as_bytes(task.contract))) == vars(task.contract)
+        _outlives_the_cache(whole)
         ticked = data.replace(b"[ ]", b"[x]")
         shared, fresh = (read_plan(path, ticked, ["docs/plans/"], "", earlier) for earlier in (whole, None))
         assert list(map(essence, shared.tasks)) == list(map(essence, fresh.tasks))
@@ -48,9 +49,17 @@ def block(data):
     contract, lines = task.contract, range(PLAN.count("\n") + 2, text.count("\n") + 1)
     assert all(thing.line in lines for thing in (*contract.bad_blocks, *contract.checks, *contract.gates))
     assert all(check.paths[0] and not check.paths[0].startswith("!") and all(check.texts) for check in contract.checks)
-    assert vars(from_bytes(as_bytes(contract))) == vars(contract) and not Account(task, bool, "gate").restated[1:]
+    assert not Account(task, bool, "gate").restated[1:]
     has_other_keys = any(key in key_name(text.removeprefix(PLAN)) for key in FRONT_KEYS) or "\\" in text
     assert contract.bad_blocks or contract.checks or contract.gates or has_other_keys or not task.blocks
+
+
+def _outlives_the_cache(plan):
+    """What the cache gives back is the same, and needs no second reading."""
+    essences = list(map(essence, plan.tasks))
+    faults = plan.faults
+    cached = CachedPlan(plan.path, marshal.loads(marshal.dumps(as_data(plan))), None)
+    assert (list(map(essence, cached.tasks)), cached.faults, cached.governs) == (essences, faults, plan.governs)
 
 
 def essence(task):

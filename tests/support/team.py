@@ -86,7 +86,8 @@ class Team:
         self._implementers = {}  # each one's clone, and the branch that it was cloned for
         (Path.home() / ".gitconfig").write_text(_GIT_CONFIG)
         self.forge = self.forge_class(self._first_repository(), self._new_ci_clone, setting.has_hook_scripts)
-        self.lead = self._new_clone("lead", "whole", MAIN)
+        self.clones = []
+        self.lead = self.last_used = self._new_clone("lead", "whole", MAIN)
         if setting.has_develop:
             self.lead.git("branch", DEVELOP, f"origin/{DEVELOP}")
 
@@ -104,7 +105,8 @@ class Team:
 
     def at(self, branch):
         """Return the clone of whoever works on the branch, with that branch checked out."""
-        return (self.topics[branch].clone if branch in self.topics else self.lead).switch(branch)
+        self.last_used = self.topics[branch].clone if branch in self.topics else self.lead
+        return self.last_used.switch(branch)
 
     def work_branch(self):
         """Return the shared branch that the implementers work for. A milestone is opened if one is due."""
@@ -222,6 +224,7 @@ class Team:
         clone = self.clone_class(folder, self.forge.server, kind, branch, self.random.choice(_DEPTHS))
         if self.setting.has_hook_scripts:
             clone.install_hook_scripts()
+        self.clones.append(clone)
         return clone
 
     def _fetched_clone(self, implementer, base):

@@ -1,6 +1,7 @@
 import pytest
 
 from repos import FOLLOW_UP, LOG, LOG_TEXT, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter, numbered
+from uncached import CACHE
 
 STOCK = {"docs/plans/shop/02-stock.md": front_matter("stock: count", modify=["src/stock.py", "src/cart.py"])}
 
@@ -185,7 +186,7 @@ def test_among_many_plans_the_stored_index_changes_nothing(make):
         assert repo.check().json["commits"][0]["task"]["id"] in ("wide", "wrapped")
         assert repo.staged("wrapped over lines").outcome == ("task",)
         assert repo.staged(f"Nothing like it\n\nPlan-Task: {TASK}").outcome == ("unplanned", "subject")
-    assert (repo.root / ".git/onplan/plans.cache").exists()
+    assert (repo.root / CACHE).exists()
 
 
 def test_an_empty_commit(repo):
