@@ -1,6 +1,7 @@
 """What is worked out from the loaded commits, against what git says."""
 
 import random
+from itertools import pairwise
 from unittest.mock import patch
 
 import pytest
@@ -62,7 +63,9 @@ def test_forks_are_where_git_finds_them(repo, depth):
             one, other = chance.sample(commits, 2)
             assert history.merge_bases([one, other]) == repo.git("merge-base", "--all", "--octopus", one, other).split()
             only = repo.git("rev-list", "--no-merges", "--topo-order", "--reverse", one, f"^{other}").split()
-            assert history.only_in(one, other) == only
+            found = history.only_in(one, other)
+            assert sorted(found) == sorted(only)
+            assert not any(history.is_ancestor(later, earlier) for earlier, later in pairwise(found))
             assert [history.is_further_ahead(one, other, n) for n in (0, 3)] == [len(only) > 0, len(only) > 3]
             assert history.below(one, 9) == (
                 repo.run("git", "rev-parse", "-q", "--verify", f"{one}~9").out.strip() or None

@@ -49,6 +49,9 @@ class Graph:
     def parents(self, oid: str) -> list[str]:
         return self._nodes[oid].parents
 
+    def rank(self, oid: str) -> int:
+        return self._nodes[oid].rank
+
     def roots(self) -> list[str]:
         """Return the commits that have no parents."""
         return [oid for oid, node in self._nodes.items() if not node.parents]
@@ -69,7 +72,7 @@ class Graph:
         return False
 
     def only_in(self, tip: str, other: str) -> Iterator[str]:
-        """Yield the tip and its ancestors that the other commit lacks. Without a merge, the newest is first."""
+        """Yield the tip and its ancestors that the other commit lacks."""
         pending, seen = [tip], {tip}
         while pending:
             oid = pending.pop()

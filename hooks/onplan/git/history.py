@@ -150,9 +150,7 @@ class GitHistory:
     def only_in(self, tip: str, other: str) -> list[str]:
         with suppress(NotLoadedError):
             graph = self.loaded_so_far().graph
-            found = list(graph.only_in(tip, other))
-            if all(len(graph.parents(oid)) < 2 for oid in found):  # with a merge among them, git gives the order
-                return found[::-1]
+            return sorted((oid for oid in graph.only_in(tip, other) if len(graph.parents(oid)) < 2), key=graph.rank)
         return self._cached_rows("rev-list", "--no-merges", "--topo-order", tip, f"^{other}")[::-1]
 
     def is_further_ahead(self, tip: str, other: str, count: int) -> bool:

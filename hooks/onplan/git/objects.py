@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 _GREP = ("grep", "-l", "-z", "-E", "-a", "--full-name", "--no-color", "--no-textconv", "--no-recurse-submodules")
 _LONGEST_PATTERN = 60
 _KEPT_ENTRIES = 100_000
-_KEPT_BYTES = 8 * limits.MIB  # of objects that were read ahead
+_KEPT_BYTES = 16 * limits.MIB  # of objects that were read ahead
 _BATCH = 50  # names that are sent at a time; for fewer in all, it is not worth starting another git
-_BATCHES_AHEAD = 4
+_BATCHES_AHEAD = 12
 _Item = TypeVar("_Item")
 _COMMIT_BYTES = 4 * limits.MESSAGE_BYTES  # a signature and merge tags come before the message
 

@@ -53,5 +53,5 @@ def _given_among(paths: list[str], catalog: Catalog) -> set[str]:
     """Return the paths that a task hands over, whose plan is in a folder above them."""
     folders = folders_above(paths)
     above = [plan for plan in catalog.governing_plans if plan.rpartition("/")[0] in folders]
-    given = GivenFiles(task for task in catalog.only(above).tasks() if task.has_exact_list)
+    given = GivenFiles(task for plan in above for task in catalog.plan(plan).tasks if task.has_exact_list)
     return {path for path in paths if path in given}
