@@ -17,7 +17,7 @@ from onplan.plan.model import Plan, Task
 FAULTY, MAY_HAVE_TASKS, GOVERNS = "faulty", "has tasks", "governs"
 HAS_NAMES, MAY_DEPEND = "has names", "may depend"
 _KEPT_BYTES = 32 * limits.MIB  # of plan text; parsed and folded, it takes about three times as much
-_OPEN_PLANS = 16  # the latest ones used, which are not folded
+_OPEN_PLANS = 48  # the latest ones used, which are not folded
 _MOST_APART = 20  # versions that the cached index may lack. Each is in the cache by itself too
 
 _Version = tuple[str, str]  # a path and a blob id
