@@ -77,6 +77,36 @@ def commit(folder):
     against("A tool call that is no edit", medians(commands, 31), "bare Python")
 
 
+def daily(folder):
+    """Each round commits one change, so that every command has something new to read, as it has in daily use."""
+    root = made(folder, "lifelike-daily", repos.build, lifelike(2_000))
+    git(root, "reset", "-q", "--hard")
+    source = root / git(root, "ls-files", "src").split()[0]
+    (root / ".git/MESSAGE").write_text("fix: tidy the cart\n\nIt had a line that nothing needed.\n")
+
+    def stage():
+        source.write_text(source.read_text() + "tidy = 1\n")
+        git(root, "add", "-A")
+
+    def commit_and_stage():
+        git(root, "commit", "-q", "--no-verify", "-F", ".git/MESSAGE")
+        stage()
+
+    stage()
+    shutil.rmtree(root / ".git/onplan", ignore_errors=True)
+    first = Command(root, "onplan", "status").seconds()
+    commands = {
+        "gitlint": Command(root, "gitlint", "--msg-filename", ".git/MESSAGE"),
+        "commit-msg hook, on a commit of no task": hook(root),
+        "`onplan status`": Command(root, "onplan", "status"),
+        "An agent's brief": Command(root, "onplan", "hook", "agent", stdin='{"hook_event_name": "SessionStart"}'),
+        "`onplan lint`": Command(root, "onplan", "lint"),
+        "`onplan doctor`": Command(root, "onplan", "doctor"),
+    }
+    commands["commit-msg hook, on a commit of no task"].after = commit_and_stage
+    against("Daily use", medians(commands, 31) | {"The first `status` in a clone": first}, "gitlint")
+
+
 def first_run(root):
     command = hook(root)
     command.after = lambda: shutil.rmtree(root / ".git/onplan", ignore_errors=True)
@@ -236,7 +266,7 @@ def runners(folder):
 
 
 def main():
-    parts = {"commit": commit, "history": history, "scale": scale, "range": ranges, "size": size}
+    parts = {"commit": commit, "daily": daily, "history": history, "scale": scale, "range": ranges, "size": size}
     parts |= {"checks": checks, "growth": growth, "crowded": crowded, "review": review, "runners": runners}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
