@@ -9,7 +9,6 @@ from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from onplan.base.paths import folder_of, is_single_path
-from onplan.base.progress import counting
 from onplan.history.classify.guesses import RECENT_WORK
 from onplan.history.records import Record, current_tasks
 from onplan.history.state import Dependency, TaskState, new_files_exist
@@ -126,8 +125,7 @@ class Standings:
         """For each task, the unplanned commits that `check` takes for its own at a guess."""
         commits = self._commits
         found: dict[TaskKey, list[str]] = {}
-        records = commits.records.latest(commits.parents, _GUESSED_COMMITS)
-        for record in counting("Matching commits with tasks", records, len(records)):
+        for record in commits.records.latest(commits.parents, _GUESSED_COMMITS):
             oid = record.oid
             guess = commits.records.guess_for(oid) if record.kind == "unplanned" else None
             if guess and not commits.is_reverted(oid):

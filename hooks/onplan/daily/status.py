@@ -113,7 +113,7 @@ class Status:
 
     def _last_worked_on(self) -> Task | None:
         def time_of_last_commit(standing: Standing) -> int:
-            return max(self.commits.history.commit(oid).time for oid in standing.commits)
+            return max(self.commits.records.of(oid).time for oid in standing.commits)
 
         worked_on = [standing for standing in self.standings if standing.commits]
         return max(worked_on, key=time_of_last_commit).task if worked_on else None

@@ -5,7 +5,7 @@ ones again, thousands deep. So the classifier never starts another classificatio
 there, the ledger interrupts it, classifies the needed commit first, and then runs it again from the start.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from onplan.base.cache import NO_CACHE, Cache
@@ -84,15 +84,14 @@ class Ledger:
         data = self._cache.get("record", oid)
         return self._remember(record_from(data)) if data else None
 
-    def latest(self, tips: Sequence[str], most: int) -> list[Record]:
-        """Return the records of the latest commits, oldest first and without merges."""
+    def latest(self, tips: Sequence[str], most: int) -> Iterator[Record]:
+        """Yield the records of the latest commits, oldest first and without merges."""
         oids = self.history.changing([], tips, most)[::-1]
         self._cache.read_ahead("record", oids)
-        records = list(map(self.of, counting("Reading commits", oids, len(oids))))
-        self._cache.read_ahead("guess", [record.oid for record in records if record.kind == "unplanned"])
+        self._cache.read_ahead("guess", oids)
+        yield from map(self.of, counting("Reading commits", oids, len(oids)))
         if len(oids) < most:  # so nothing is left to classify below the tips
             self._edges |= {tip: [] for tip in tips}
-        return records
 
     def guess_for(self, oid: str) -> Tie | None:
         """Return the open task that an unplanned commit resembled, if any."""

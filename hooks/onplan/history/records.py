@@ -81,8 +81,8 @@ class Records(Protocol):
     def at_hand(self, oid: str) -> Record | None:
         """Return a stored commit's record, if that takes no classifying."""
 
-    def latest(self, tips: Sequence[str], most: int) -> list[Record]:
-        """Return the records of the latest commits, oldest first and without merges."""
+    def latest(self, tips: Sequence[str], most: int) -> Iterator[Record]:
+        """Yield the records of the latest commits, oldest first and without merges."""
 
     def guess_for(self, oid: str) -> Tie | None:
         """Return the open task that an unplanned commit resembled, if any."""
