@@ -135,7 +135,9 @@ def _known(author: str) -> Callable[[], str]:
 
 def _to_be_read(change: tuple[tuple[str, list[str]], dict[str, FileChange]]) -> list[str]:
     """Return the names of the objects worth reading ahead: the commit, and its new files and folders."""
-    (oid, _), files = change
+    (oid, parents), files = change
+    if len(parents) > 1:  # its files are nearly all those of the commits that it merges
+        return [oid, f"{oid}:"]
     folders = (f"{oid}:{folder}" for folder in folders_above(files))
     return [oid, *(file.new.oid for file in files.values() if file.new and file.new.is_file), *folders]
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from onplan.base.text import canonical, regex, squeeze
@@ -257,20 +258,20 @@ def _is_yaml(lines: list[str]) -> bool:
 
 def _lines_with(text: str, words: tuple[str, ...], first_index: int = 0) -> list[int]:
     """Return the sorted indexes of the lines that hold one of the words, counting from `first_index`."""
-    found = set()
+    line_ends = set()
     for word in words:
         # Most texts lack a non-ASCII word, and a search for its first character shows that much sooner.
-        if not word.isascii() and word[0] not in text:
-            continue
-        index = first_index
-        counted_to = 0
-        at = text.find(word)
+        at = text.find(word) if word.isascii() or word[0] in text else -1
         while at >= 0:
-            index += text.count("\n", counted_to, at)
-            found.add(index)
-            counted_to = text.find("\n", at)
-            at = text.find(word, counted_to) if counted_to >= 0 else -1
-    return sorted(found)
+            end = text.find("\n", at)
+            line_ends.add(end if end >= 0 else len(text))
+            at = text.find(word, end) if end >= 0 else -1
+    found = []
+    index = first_index
+    for previous, end in pairwise([0, *sorted(line_ends)]):
+        index += text.count("\n", previous, end)
+        found.append(index)
+    return found
 
 
 @lru_cache(2048)  # most lines are looked at by several readers

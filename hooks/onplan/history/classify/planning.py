@@ -95,8 +95,10 @@ class _PlanningPaths:
 
     def _is_packet(self, path: str) -> bool:
         """Return True for a file of a review packet whose folder has all three, before the change or after it."""
+        if name_of(path) not in PACKET_FILES:
+            return False
         files = [folder_of(path) + name for name in PACKET_FILES]
-        return path in files and (all(map(self._change.new_entry, files)) or all(map(self._change.old_entry, files)))
+        return all(map(self._change.new_entry, files)) or all(map(self._change.old_entry, files))
 
     def _is_note(self, file: FileChange) -> bool:
         """Return True for Markdown that comes with a plan: it is named as a spec or notes, or is new and linked."""

@@ -275,7 +275,7 @@ def _verbs_in_blocks(section: Section) -> Iterator[Shape]:
                 yield Shape(block, index + 1, f"`{tag[2]}`")
 
 
-@lru_cache(1024)  # the versions of a plan share most of their headings
+@lru_cache(4096)  # the versions of a plan share most of their headings
 def _path_in_heading(heading: str) -> str | None:
     """Return the entry that a heading stands for, as with "2. `a.py` — totals" or "Totals (`src/a.py`)". Else None."""
     lead = _HEADING_LEAD.match(heading) if "." in heading or "/" in heading else None
