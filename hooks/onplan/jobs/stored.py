@@ -29,8 +29,6 @@ from onplan.rules import TABLE
 from onplan.rules.case import Case, Governing, Widening
 from onplan.verdict import Finding, Verdict
 
-# Passes the verdicts through, while it may show how many of the total are done.
-
 
 class Judged(NamedTuple):
     """A commit's verdict, with what it was reached from. There is no case if git lacks what classifying needs."""

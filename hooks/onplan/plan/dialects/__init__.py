@@ -1,7 +1,7 @@
 """The plan formats, one module each. The first that finds a task in a file decides what the file is.
 
-Every commit loads them all, to find its task. Most commits need no more, since their task's contract is cached. So a
-format imports the readers in `file_list/`, `prose/` and `block_keys.py` only inside the functions that use them.
+A commit may load them all just to see which tasks its message names. So a format imports the readers in `file_list/`,
+`prose/` and `block_keys.py` only inside the functions that use them.
 """
 
 from collections.abc import Iterator, Sequence
