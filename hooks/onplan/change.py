@@ -103,6 +103,9 @@ class Blobs(Hashable, Protocol):
     def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
         """Return the hunks between two lists of lines."""
 
+    def hunks_of_each(self, pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[list[Hunk]]:
+        """Return `text_hunks` for each pair, from one run of git."""
+
 
 class Tree(Hashable, Protocol):
     """The files of a commit, by path."""

@@ -184,6 +184,19 @@ def test_an_open_list_does_not_open_the_rules(make, path):
     assert not any(sign for _, _, sign in strays(repo.staged()))
 
 
+def test_each_stray_of_a_commit_goes_by_its_own_edits(make):
+    old = f"sum_of_items(a)\n{GAP}is_admin = False\n"
+    edits = {
+        "src/a.py": old.replace("False", "True"),
+        "src/b.py": old.replace("sum_of_items", "total_due"),
+        "src/c.py": old.replace("sum_of_items", "total_due").replace("False", "True"),
+        "src/d.py": old.replace("sum_of_items(a)", "total_due(b)"),
+    }
+    repo = make(config=LENIENT, files={"src/cart.py": OLD_CART} | dict.fromkeys(edits, old)).do_task()
+    found = strays(repo.write({"src/cart.py": NEW_CART} | edits).staged())
+    assert sorted(path for path, _, sign in found if sign) == ["src/b.py", "src/d.py"]
+
+
 def test_among_many_strays_only_names_are_signs(make):
     callers = {f"src/till_{n}.py": "sum_of_items(a)\n" for n in range(50)}
     repo = make(config=LENIENT, files={"src/cart.py": OLD_CART} | callers).do_task()

@@ -172,9 +172,13 @@ class ObjectStore:
         return between_blobs(self.git, old, new)
 
     def text_hunks(self, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-        old_in_hex = [to_git(line).hex() for line in old]  # a line may hold anything, even a line feed
-        new_in_hex = [to_git(line).hex() for line in new]
-        return self.text_differ.between([(old_in_hex, new_in_hex)])[0]
+        return self.hunks_of_each([(old, new)])[0]
+
+    def hunks_of_each(self, pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[list[Hunk]]:
+        def in_hex(lines: Sequence[str]) -> list[str]:  # a line may hold anything, even a line feed
+            return [to_git(line).hex() for line in lines]
+
+        return self.text_differ.between([(in_hex(old), in_hex(new)) for old, new in pairs]) if pairs else []
 
     @property
     def text_differ(self) -> "TextDiffer":

@@ -21,7 +21,7 @@ def replans(case: Case, file: FileChange) -> bool:
         return False  # it planned nothing, so this is like filing a card
     if _other_terms(old) != _other_terms(new):
         return True
-    return _files(old) != _files(new) if is_own_card else _changes_anothers_files(case, old, new)
+    return _files(old) != _files(new) and (is_own_card or _changes_anothers_files(case, old, new))
 
 
 def _changes_anothers_files(case: Case, old: Plan, new: Plan) -> bool:

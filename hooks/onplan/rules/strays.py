@@ -23,8 +23,10 @@ def with_companions_and_offers(case: Case, findings: list[Finding]) -> list[Find
     def texts_of(path: str) -> Texts | None:
         return as_texts(stored_bytes(files[path].old, blobs), stored_bytes(files[path].new, blobs))
 
-    companions = [(scope.task, Companions(scope, scope.listed_among(files), texts_of)) for scope in case.all_scopes]
-    may_read = sum(finding.is_stray for finding in findings) <= _MOST_READ
+    strays = [files[finding.path or ""] for finding in findings if finding.is_stray]
+    paths = [file.path for file in strays if _may_be_forced(case, file)]
+    companions = [(one.task, Companions(one, one.listed_among(files), paths, texts_of)) for one in case.all_scopes]
+    may_read = len(strays) <= _MOST_READ
     return [_as_reported(case, found, companions, may_read) if found.is_stray else found for found in findings]
 
 
@@ -47,10 +49,15 @@ def _as_reported(case: Case, finding: Finding, companions: _ByTask, may_read: bo
     return finding
 
 
-def _first_sign(case: Case, file: FileChange, companions: _ByTask, may_read: bool) -> tuple[Task, Sign] | None:
-    """Return a task of the commit whose companion the file is, and why. Only a plain file's text can be forced."""
+def _may_be_forced(case: Case, file: FileChange) -> bool:
+    """Return True if only a plain file's text changes, and no task forbids that. No other stray is a companion."""
     is_plain = file.new and file.new.is_file and (not file.old or file.old.mode == file.new.mode)
-    if not is_plain or file.moved_from or any(scope.forbids(file.path) for scope in case.all_scopes):
+    return bool(is_plain) and not file.moved_from and not any(scope.forbids(file.path) for scope in case.all_scopes)
+
+
+def _first_sign(case: Case, file: FileChange, companions: _ByTask, may_read: bool) -> tuple[Task, Sign] | None:
+    """Return a task of the commit whose companion the file is, and why."""
+    if not _may_be_forced(case, file):
         return None
     try:
         for task, of_task in companions:

@@ -86,7 +86,8 @@ def _for_unreviewed_plan(case: Case) -> _Advice | None:
 def _for_other_kinds(case: Case) -> _Advice | None:
     """Advise on what nearly is an exempt commit, a revert or a planning commit, and where there are no plans at all."""
     change, config = case.change, case.config
-    work = work_paths(change, config, case.catalog)
+    has_plans = any(map(config.is_plan_file, change.files))
+    work = work_paths(change, config, case.catalog) if config.exempt or has_plans else []
     if missed := nearest_exemption(change, work, config):
         return _Advice(f"; {missed}", "Leave that out, or correct it, so that the commit is routine work alone.")
     if not case.catalog.has_tasks:
@@ -95,7 +96,7 @@ def _for_other_kinds(case: Case) -> _Advice | None:
     if change.message.reverts:
         step = "Let `git revert` make the commit, and add nothing to it."
         return _Advice(", and the commit is not what reverting an earlier one gives", step)
-    if any(map(config.is_plan_file, change.files)):
+    if has_plans:
         return _Advice(f"; beside plans, the commit changes {first_few(work)}", "Commit the plans on their own.")
     return None
 

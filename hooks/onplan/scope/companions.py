@@ -12,7 +12,7 @@ from onplan.base import limits
 from onplan.base.encoding import decode
 from onplan.base.paths import is_single_path
 from onplan.base.text import regex
-from onplan.change import Blobs, Entry
+from onplan.change import Blobs, Entry, Hunk
 from onplan.config import is_markdown
 from onplan.scope import file_kinds
 from onplan.scope.named_files import NamedFiles, Naming
@@ -51,6 +51,11 @@ class Texts:
         return set(self.old.split("\n")) ^ set(self.new.split("\n"))
 
     @property
+    def size(self) -> int:
+        """How many of those lines there are, less a blank one."""
+        return len(self.differing_lines - {""})
+
+    @property
     def keeps_every_line(self) -> bool:
         """Whether the new text has all the old lines, in their order."""
         remaining = iter(self.new.splitlines())
@@ -71,10 +76,16 @@ def stored_bytes(entry: Entry | None, blobs: Blobs) -> bytes:
 
 
 class Companions:
-    """Finds the companions of one task. `changed` has the listed paths that it changes; `texts_of` reads a path."""
+    """Finds the companions of one task among a commit's strays.
 
-    def __init__(self, scope: Scope, changed: Iterable[str], texts_of: Callable[[str], Texts | None]) -> None:
+    `changed` has the listed paths that the commit changes, and `texts_of` reads a path.
+    """
+
+    def __init__(
+        self, scope: Scope, changed: Iterable[str], strays: Iterable[str], texts_of: Callable[[str], Texts | None]
+    ) -> None:
         self._scope = scope
+        self._strays = strays
         self._texts_of = texts_of
         self._named = NamedFiles(scope)
         self._sources = sorted(path for path in changed if _is_source(path))[:_MOST_SOURCES]
@@ -108,19 +119,16 @@ class Companions:
 
     def _by_content(self, path: str) -> Iterator[Sign]:
         is_new = not self._scope.tree.entry(path)
-        is_index = file_kinds.is_index(path)
-        texts = self._texts_of(path) if is_index or not is_new else None
-        if texts is None:
-            return
-        size = len(texts.differing_lines - {""})
-        if is_index and size <= _INDEX_LINES and self._is_upkeep_of_index(texts, is_new):
+        texts = self._texts_of(path) if file_kinds.is_index(path) else None
+        if texts and texts.size <= _INDEX_LINES and self._is_upkeep_of_index(texts, is_new):
             yield Sign(f"it is an index or project file, and at most {_INDEX_LINES} of its lines change")
         if is_new:
             return
         if file_kinds.is_test_code(path):
-            yield from self._as_existing_test(texts)
-        elif size <= _CALLER_LINES:
-            yield from self._as_caller(texts)
+            if texts := self._texts_of(path):
+                yield from self._as_existing_test(texts)
+        elif name := self._callers.get(path):
+            yield Sign(f"most of its edits use a name that the listed change alters, such as {name}")
 
     def _is_upkeep_of_index(self, texts: Texts, is_new: bool) -> bool:
         """Return True if the edit only keeps an index up to date. Such a file may hold real code too.
@@ -134,23 +142,32 @@ class Companions:
         mentions_a_file = not _stems_in("\n".join(texts.differing_lines)).isdisjoint(self._listed_by_stem)
         return mentions_a_file or bool(self._changed_name_in(texts))
 
-    def _as_caller(self, texts: Texts) -> Iterator[Sign]:
-        """Yield a sign if most of the file's hunks use a changed name. Hunks with no name at all do not count."""
-        name = self._changed_name_in(texts)
-        if not name:
-            return
-        old, new = texts.old.split("\n"), texts.new.split("\n")
-        using = hunks = other_lines = 0
-        for old_start, removed, new_start, added in self._scope.tree.blobs.text_hunks(old, new):
+    @cached_property
+    def _callers(self) -> dict[str, str]:
+        """The strays whose edits mostly follow a changed name, each with such a name. One git compares them all."""
+        names: dict[str, str] = {}
+        pairs = []
+        for path in self._strays:
+            is_old_code = self._scope.tree.entry(path) and not file_kinds.is_test_code(path)
+            texts = self._texts_of(path) if is_old_code else None
+            if texts and texts.size <= _CALLER_LINES and (name := self._changed_name_in(texts)):
+                names[path] = name
+                pairs.append((texts.old.split("\n"), texts.new.split("\n")))
+        compared = zip(names, pairs, self._scope.tree.blobs.hunks_of_each(pairs), strict=True)
+        return {path: names[path] for path, (old, new), hunks in compared if self._is_caller(old, new, hunks)}
+
+    def _is_caller(self, old: list[str], new: list[str], hunks: list[Hunk]) -> bool:
+        """Return True if most of the file's hunks use a changed name. Hunks with no name at all do not count."""
+        using = counted = other_lines = 0
+        for old_start, removed, new_start, added in hunks:
             lines = old[old_start : old_start + removed] + new[new_start : new_start + added]
             names = _NAME.findall("\n".join(lines))
-            hunks += bool(names)
+            counted += bool(names)
             if self._changed_names.isdisjoint(names):
                 other_lines += removed + added
             else:
                 using += 1
-        if using >= _CALLER_SHARE * hunks and other_lines <= _CALLER_OTHER_LINES:
-            yield Sign(f"most of its edits use a name that the listed change alters, such as {name}")
+        return using >= _CALLER_SHARE * counted and other_lines <= _CALLER_OTHER_LINES
 
     def _as_existing_test(self, texts: Texts) -> Iterator[Sign]:
         words = _stems_in(texts.old) if self._sources else set()

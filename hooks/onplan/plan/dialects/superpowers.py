@@ -127,7 +127,10 @@ def _match_title(text: str) -> re.Match[str] | None:
 def _tasks_by_content(document: Document) -> list[TaskStart]:
     """Return the sections of one level that are tasks by what they hold, whatever they are called."""
     from onplan.plan.file_list.titles import find_file_lists
+    from onplan.plan.prose.commands import may_plan_commits
 
+    if not may_plan_commits(document):
+        return []
     # A plan that labels each single `File:` is a plain one.
     titles = (document.lines[start.item.at].lower() for start in find_file_lists(document.whole))
     lists = [title for title in titles if not _ONE_FILE.search(title)]

@@ -17,7 +17,7 @@ from onplan.plan.model import Task
 from onplan.plan.prose.fields import quoted_text
 from onplan.syntax.fences import SHELL_LANGUAGES
 from onplan.syntax.git_argv import GitCall
-from onplan.syntax.markdown import Section
+from onplan.syntax.markdown import Document, Section
 from onplan.syntax.shell import Command, commands
 
 _MAY_HOLD_COMMANDS = (*SHELL_LANGUAGES, "git", "text", "txt", "")  # the languages of such blocks
@@ -45,6 +45,11 @@ def planned_subjects(section: Section) -> dict[str, int]:
         if call.subcommand == "commit" and subject and not subject.startswith("$") and not call.flags.get("amend"):
             found.setdefault(subject, line)
     return found or _subjects_in_prose(section)
+
+
+def may_plan_commits(document: Document) -> bool:
+    """Return False for most documents in which `planned_subjects` finds none. It is a quick first cut."""
+    return "commit" in document.text or bool(document.whole.mentions("commit", "提交"))
 
 
 def staged_files(section: Section) -> list[Listed]:
