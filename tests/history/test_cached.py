@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
+from onplan.git.loaded import CommitsAboveFloor
 from onplan.history.classify.classifier import Classifier
 from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter
 from specs import FILES, SEATS, SpecRepo
@@ -30,6 +31,16 @@ def test_only_new_commits_are_classified(make):
     assert commits_classified_by(repo, "status") == 0
     with patch("onplan.__version__", "99.0.0"):
         assert commits_classified_by(repo, "status") == 14
+
+
+def test_a_long_history_is_searched_once(make):
+    repo = make(config=RELAXED)
+    repo.add_commits(25_000)
+    first = repo.onplan("status").expect(0)
+    with patch.object(CommitsAboveFloor, "_message", autospec=True, side_effect=CommitsAboveFloor._message) as read:
+        second = repo.onplan("status").expect(0)
+    assert second.out == first.out
+    assert read.call_count == 0
 
 
 def test_what_the_default_branch_has_outlives_its_moves(make):

@@ -25,6 +25,7 @@ COMPANION_BYTES = 1 * MIB
 CONFLICTED_FILE_BYTES = 16 * MIB
 TEST_REPORT_BYTES = 64 * MIB
 CACHE_BYTES = 128 * MIB
+CACHED_COMMITS = 100_000  # of one search of history. At about 400 bytes each, more would crowd out all else
 YAML_DEPTH = 32
 YAML_ALIASES = 100
 YAML_NODES = 50_000

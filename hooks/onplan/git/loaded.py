@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import islice
 from typing import Literal
 
+from onplan.base import limits
 from onplan.base.cache import Cache
 from onplan.base.encoding import decode_message
 from onplan.base.errors import OnplanError
@@ -19,7 +20,7 @@ from onplan.message import Message
 
 _MESSAGES = ("rev-list", "--stdin", "--encoding=UTF-8", "--format=%H %P%n%B%x00")
 _FEW = 40  # commits, which are read one by one sooner than another git starts
-_WORTH_CACHING = range(10, 20_000)  # new commits. Fewer are read faster than all are written, and more crowd the cache
+_WORTH_CACHING = range(10, limits.CACHED_COMMITS)  # new commits. Fewer are read faster than all are written
 
 Shelf = Literal["recent", "older"]
 _Table = dict[str, list[str]]

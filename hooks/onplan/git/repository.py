@@ -222,9 +222,14 @@ class Repository:
 
     def branch_tips(self, name: str) -> list[str]:
         """Return the branch's tip on each remote, origin first, and then its local tip."""
-        remote = [ref for ref in self.refs if ref.startswith("refs/remotes/") and ref.split("/", 3)[3:] == [name]]
-        remote.sort(key=lambda ref: not ref.startswith("refs/remotes/origin/"))
-        return [self.refs[ref][0] for ref in [*remote, f"refs/heads/{name}"] if ref in self.refs]
+        on_remotes = [f"refs/remotes/{remote}/{name}" for remote in self._remotes]
+        return [self.refs[ref][0] for ref in [*on_remotes, f"refs/heads/{name}"] if ref in self.refs]
+
+    @cached_property
+    def _remotes(self) -> list[str]:
+        """The remotes that have been fetched from, origin first."""
+        remotes = {ref.split("/")[2] for ref in self.refs if ref.startswith("refs/remotes/")}
+        return sorted(remotes, key=lambda remote: (remote != "origin", remote))
 
     def branches(self, remote: str | None) -> dict[str, str]:
         """Return each branch of a remote, as last fetched, with its tip. For None, the local branches."""
@@ -235,9 +240,8 @@ class Repository:
 
     def shared_branches(self) -> dict[str, str]:
         """Return the remotes' branches with their tips, preferring origin's; with none, the local ones."""
-        remotes = {ref.split("/")[2] for ref in self.refs if ref.startswith("refs/remotes/")}
         tips: dict[str, str] = {}
-        for remote in sorted(remotes, key=lambda remote: (remote == "origin", remote)):
+        for remote in sorted(self._remotes, key=lambda remote: remote == "origin"):
             tips |= self.branches(remote)
         return tips or self.branches(None)
 
