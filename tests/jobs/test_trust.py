@@ -222,3 +222,48 @@ def test_a_reviewed_branch_that_holds_only_one_line_of_the_range_does_not_vouch_
     repo.do_task().stray().land()
     assert repo.check("main..cart").outcome == ("planning", "merge", "task")
     assert repo.check(f"{base}..cart").outcome == ("planning", "planning", "merge", "task", "scope src/stock.py")
+
+
+def test_work_that_needs_the_config_of_its_own_push_passes_once_that_is_pushed_first(make):
+    repo = make(config=STRICT)
+    server = repo.with_remote()
+    repo.write({".onplan.yaml": STRICT + "allow: [src/stock.py]\n"}).land("Let any task change the stock")
+    repo.do_task().stray().land()
+    assert outcomes(repo, server, "[scope] src/stock.py", "Push the config first") == 1
+    repo.git("push", "-q", "origin", "HEAD~:main")
+    assert outcomes(repo, server) == 0
+
+
+def test_only_the_errors_that_the_new_config_would_mend_are_told_to_push_it(make):
+    repo = make(config=STRICT)
+    repo.write({".onplan.yaml": STRICT + "allow: [src/stock.py]\n"}).land("Let any task change the stock")
+    repo.do_task().stray().write({"src/tip.py": "a\n"}).land()
+    advice = {finding["path"]: finding["help"] for finding in repo.check("main..cart").findings}
+    assert "land on main" in advice["src/stock.py"] and advice["src/tip.py"].startswith("Redo the commit")
+
+
+def test_a_branch_that_only_has_an_older_config_is_not_told_to_push_that(make):
+    repo = make(config=STRICT + "allow: [src/stock.py]\n")
+    repo.git("switch", "-q", "main")
+    repo.write({".onplan.yaml": STRICT}).land("Tighten")
+    repo.git("switch", "-q", "cart")
+    repo.do_task().stray().land()
+    assert [finding["help"][:15] for finding in repo.check("main..cart").findings] == ["Redo the commit"]
+
+
+@pytest.mark.parametrize("config", [STRICT, STRICT + "plans: [work/]\n"])
+def test_moved_plans_are_told_to_list_the_new_folder_first_and_then_pass(make, config):
+    repo = make(config=STRICT)
+    server = repo.with_remote()
+    moved = {PLAN_PATH: None, "work/totals.md": PLAN}
+    repo.write(moved | {".onplan.yaml": config}).staged("Move the plans").expect(1, "First add work/ to `plans`")
+    repo.git("reset", "-q", "--hard")
+    repo.write({".onplan.yaml": STRICT + "plans: [docs/plans/, work/]\n"}).land("List the new folder")
+    repo.git("push", "-q", "origin", "HEAD:main")
+    repo.write(moved | {".onplan.yaml": STRICT + "plans: [work/]\n"}).land("Move the plans")
+    assert outcomes(repo, server) == 0
+
+
+def test_a_config_beside_unplanned_work_is_told_to_go_first(make):
+    repo = make(config=STRICT).write({".onplan.yaml": "preset: observe\n"}).stray()
+    repo.staged("Loosen and tidy").expect(1, "Commit the config on its own")

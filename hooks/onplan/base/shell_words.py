@@ -3,9 +3,12 @@
 The spelling has only printable characters and no CI system's marker, so `printable` leaves it as it is.
 """
 
+import os
+import sys
 from itertools import groupby
 
 from onplan.base import ON_WINDOWS
+from onplan.base.programs import find_program, path_folders
 from onplan.base.text import defused, regex
 
 _MARK = "\0"  # no argument can hold one
@@ -26,7 +29,21 @@ def quoted(*words: str) -> str:
 def onplan_command(name: str, task_id: str, *options: str) -> str:
     """Return one of onplan's commands for a task's id, which may start with a dash."""
     words = (*options, "--", task_id) if task_id.startswith("-") else (task_id, *options)
-    return quoted("onplan", name, *words)
+    return own_command(name, *words)
+
+
+def own_command(*words: str) -> str:
+    """Return one of onplan's commands, as the user's own shell will find it.
+
+    pre-commit installs onplan in a folder that it puts first on PATH, for the hook only. So unless the user has an
+    onplan too, the program is named in full. A CI log is read on another machine, where that path would not help.
+    """
+    program = "onplan"
+    if os.environ.get("PRE_COMMIT") and not os.environ.get("CI"):
+        folders = path_folders()
+        if folders[:1] == [os.path.dirname(sys.executable)] and not find_program(program, folders[1:]):
+            program = find_program(program, folders[:1]) or program
+    return quoted(program.replace(os.sep, "/"), *words)
 
 
 def in_turn(*commands: str) -> list[str]:

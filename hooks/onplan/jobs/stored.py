@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from onplan.base.errors import MissingObjectError
+from onplan.base.errors import MissingObjectError, OnplanError
 from onplan.base.paths import name_of
 from onplan.catalog.catalog import Catalog, UncommittedPlan
 from onplan.change import Change, Commits, first_of
@@ -67,6 +67,8 @@ class RangeCheck:
         base = first_of(commits[0][1]) if commits else None
         history = GitHistory(repository, tips, base, subtrees, len(commits))
         self._builder = CaseBuilder(repository, history, span.branches, started=started, pending=self._pending)
+        # A builder of its own, so that what is only supposed never enters the ledger of the verdicts.
+        self._advice_builder = CaseBuilder(repository, history, span.branches, pending=self._pending)
         self._latest: Governing | None = None
         own_span = span._replace(commits=commits)
         self._trust = Trust(repository, own_span, overrides or Overrides(), self._builder.committed, history)
@@ -140,7 +142,29 @@ class RangeCheck:
             case = self._with_widening(case, options)
         except MissingObjectError as error:
             return Judged(change, case, _with_unchecked(judge(case, options), "plan-widened", error))
-        return Judged(change, case, judge(case, options))
+        verdict = judge(case, options)
+        if verdict.is_complete and not verdict.ok:
+            self._advise_on_config(verdict, case, options)
+        return Judged(change, case, verdict)
+
+    def _advise_on_config(self, verdict: Verdict, case: Case, options: Options) -> None:
+        """Where an error would go once the branch's own config had landed, say so, and not to redo the commit."""
+        governing = self._trust.once_landed(case.change, case.governing)
+        if not governing:
+            return
+        try:
+            later = judge(self._advice_builder.classified_case(case.change, governing, case.placement), options)
+        except OnplanError:
+            return
+        still_wrong = {(finding.rule, finding.path) for finding in later.findings if finding.severity == "error"}
+        step = (
+            "Only this branch's change to the config allows that, and a branch cannot loosen its own rules. "
+            f"Push the config first: have that change land on {self._trust.config_source} on its own, then try again."
+        )
+        for n, finding in enumerate(verdict.findings):
+            is_mended = finding.rule != "plan-widened" and (finding.rule, finding.path) not in still_wrong
+            if finding.severity == "error" and is_mended:
+                verdict.findings[n] = finding._replace(help=step)
 
     def _placement_of(self, change: Change) -> Placement:
         placement = self._span.placement

@@ -64,6 +64,30 @@ class Trust:
             for oid in dict.fromkeys([*self._bases_of(change), *(target.tip for target in self._targets)]):
                 yield self._committed.governing(oid, governing.config)
 
+    def once_landed(self, change: Change, governing: Governing) -> Governing | None:
+        """Return what would govern the commit if its branch's change to the config had landed, or None if it has none.
+
+        This serves only to advise. No verdict rests on it.
+        """
+        parent = first_of(change.parents)
+        if not parent or any(self._overrides):
+            return None
+        try:
+            own = self._committed.config_at(parent)
+            if own.blob == governing.config.blob:
+                return None
+            bases = self._bases_of(change)
+            forks = self._repository.merge_bases([self._targets[0].tip, parent]) if self._targets else bases
+            is_only_behind = any(self._committed.config_at(fork).blob == own.blob for fork in forks)
+            return None if is_only_behind else self._under(own, change, bases)._replace(is_governed=True)
+        except OnplanError:
+            return None  # a config that cannot be used would let nothing pass
+
+    @property
+    def config_source(self) -> str:
+        """The name of the branch whose config counts."""
+        return self._targets[0].name if self._targets else "the branch that this is for"
+
     @property
     def landing(self) -> Target | None:
         """The branch that the range lands on: its request's target if it has one, else the default branch or base."""

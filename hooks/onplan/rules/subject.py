@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
+from onplan.base.paths import folder_of
+from onplan.base.shell_words import own_command
 from onplan.base.text import first_few
+from onplan.config import CONFIG_PATH
 from onplan.history.classify.classifier import recently_finished_covering
 from onplan.history.classify.identity import Attribution
 from onplan.history.classify.planning import nearest_exemption, work_paths
@@ -87,7 +90,10 @@ def _for_other_kinds(case: Case) -> _Advice | None:
     """Advise on what nearly is an exempt commit, a revert or a planning commit, and where there are no plans at all."""
     change, config = case.change, case.config
     has_plans = any(map(config.is_plan_file, change.files))
-    work = work_paths(change, config, case.catalog) if config.exempt or has_plans else []
+    has_config = CONFIG_PATH in change.files
+    work = work_paths(change, config, case.catalog) if config.exempt or has_plans or has_config else []
+    if advice := _for_moved_plans(case, work):
+        return advice
     if missed := nearest_exemption(change, work, config):
         return _Advice(f"; {missed}", "Leave that out, or correct it, so that the commit is routine work alone.")
     if not case.catalog.has_tasks:
@@ -96,8 +102,24 @@ def _for_other_kinds(case: Case) -> _Advice | None:
     if change.message.reverts:
         step = "Let `git revert` make the commit, and add nothing to it."
         return _Advice(", and the commit is not what reverting an earlier one gives", step)
+    if has_config:
+        step = "Commit the config on its own. If the rest needs it, have it land on the default branch first."
+        return _Advice(f"; beside the config, the commit changes {first_few(work)}", step)
     if has_plans:
         return _Advice(f"; beside plans, the commit changes {first_few(work)}", "Commit the plans on their own.")
+    return None
+
+
+def _for_moved_plans(case: Case, work: list[str]) -> _Advice | None:
+    """Advise on a commit that moves plans to a folder which the config in force does not know."""
+    for path in work:
+        source = case.change.files[path].moved_from
+        if source and case.config.is_plan_file(source.path):
+            step = (
+                f"First add {folder_of(path) or path} to `plans` in the config, beside the old place, and have that "
+                "land on the default branch. Then move the plans."
+            )
+            return _Advice(f"; it moves the plan {source.path} out of the plan folders", step)
     return None
 
 
@@ -120,5 +142,5 @@ def _for_likely_tasks(case: Case) -> _Advice | None:
 def _for_nearest_tasks(case: Case) -> _Advice:
     nearest = nearest_tasks(case.catalog, case.change.message.subject, 0, _NEAREST)[:_NEAREST]
     named = ", ".join(f'"{near.subject}" ({near.task.id})' for near in nearest)
-    step = f"Name the task you carried out (`onplan status` lists them). If none covers it, {case.stop()}"
+    step = f"Name the task you carried out (`{own_command('status')}` lists them). If none covers it, {case.stop()}"
     return _Advice(f"; nearest: {named}" if named else "", step)
