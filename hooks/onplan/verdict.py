@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from onplan.base.errors import COULD_NOT_CHECK, MissingObjectError
+from onplan.base.shell_words import own_command
 
 Kind = Literal["merge", "revert", "backport", "task", "follow-up", "planning", "exempt", "unplanned"]
 Severity = Literal["error", "warning", "waived"]
@@ -58,7 +59,7 @@ def where_to_read(errors: list[Finding]) -> str:
     if not rules:
         return ""
     lead = "About this rule" if len(set(rules)) == 1 else "To read about a rule"
-    return f"{lead}: `onplan explain {rules[0]}`"
+    return f"{lead}: `{own_command('explain', rules[0])}`"
 
 
 class TaskKey(NamedTuple):

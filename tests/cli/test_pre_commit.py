@@ -1,5 +1,6 @@
 """The manifest's hooks, through the real pre-commit."""
 
+import os
 import shutil
 
 import pytest
@@ -40,7 +41,12 @@ def test_the_readmes_snippet_installs_from_git_and_guards(make, tmp_path):
     repo = make(files={".pre-commit-config.yaml": yaml.safe_dump(config)})
     repo.run("pre-commit", "install").expect(0)
     repo.do_task().git("add", "-A")
-    repo.stray().commit("-am", SUBJECT).expect(1, "src/stock.py")
+    repo.stray().commit("-am", SUBJECT).expect(1, "src/stock.py", "`onplan explain scope`")
+    # Nobody has installed the command itself here, so the refusal names the copy that pre-commit made.
+    no_onplan = os.pathsep.join(folder for folder in os.get_exec_path() if not shutil.which("onplan", path=folder))
+    refusal = repo.commit("-am", SUBJECT, PATH=no_onplan).expect(1).text
+    command = refusal.partition("About this rule: `")[2].partition("`")[0]
+    repo.run("sh", "-c", command, PATH=no_onplan).expect(0, "file list")
     repo.commit("-m", SUBJECT).expect(0)
     repo.commit("--amend", "--no-edit").expect(0)
     repo.onplan("doctor").expect(0, "through pre-commit")
@@ -52,6 +58,12 @@ def test_each_single_rule_hook_reports_its_own_rule(using):
     repo.stray().write({"src/totals.py": numbered(501)}).git("add", "-A")
     parts = repo.commit("-m", SUBJECT + "!").expect(1).text.split("- hook id: ")[1:]
     assert [[rule for rule in rules if f"[{rule}]" in part] for part in parts] == [[rule] for rule in rules]
+
+
+def test_uninstall_names_the_entries_that_still_run(using):
+    repo = using("onplan", "plan-lint")
+    result = repo.onplan("uninstall").expect(0, "take onplan, plan-lint out of .pre-commit-config.yaml")
+    assert "no onplan hook" not in result.text
 
 
 def test_a_top_level_files_pattern_does_not_hide_the_message(using):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import product, starmap
 
+from onplan.base.shell_words import own_command
 from onplan.catalog.keys import row_key
 from onplan.change import ReplayDiff, Step, first_of
 from onplan.history.classify.identity import Attribution
@@ -175,7 +176,7 @@ class _NewRowsCheck:
 
     def findings(self) -> Iterator[Finding]:
         if not self._case.change.new_entry(self._log):
-            step = "Create it with `onplan log`, and stage it."
+            step = f"Create it with `{own_command('log')}`, and stage it."
             yield self._finding(self._first_task, f"the log {self._log} is missing", step)
         elif not self._change.has_column(self._column):
             found = ", ".join(self._change.titles()) or "no table"
@@ -203,7 +204,7 @@ class _NewRowsCheck:
                 yield self._wrong_cell(task, foreign.pop(0))
             elif self._owes_a_row(attribution):
                 message = f'{self._log} gains no row whose {self._column} cell is "{task.log_cell}"'
-                yield self._finding(task, message, "Add the row (`onplan log` does it) and stage the log.")
+                yield self._finding(task, message, f"Add the row (`{own_command('log')}` does it) and stage the log.")
         for row in foreign:
             message = f'the log also gains a row for "{row.cell(self._column)}"'
             yield self._finding(self._first_task, message, "Remove that row.", row)

@@ -26,13 +26,10 @@ from onplan.integrations.setup.native_hooks import (
     launch_of,
     our_script,
 )
-from onplan.integrations.setup.pre_commit import PRE_COMMIT_CONFIG, PREK_CONFIG, configured_hooks
+from onplan.integrations.setup.pre_commit import COMMIT_IDS, PRE_COMMIT_CONFIG, PREK_CONFIG, PUSH_IDS, configured_hooks
 from onplan.integrations.setup.set_up_files import hook_files
 
-_IDS_BY_HOOK = {
-    "commit-msg": ("onplan", "plan-subject", "plan-scope", "plan-log-row", "plan-diff-stat"),
-    "pre-push": ("onplan-push",),
-}
+_IDS_BY_HOOK = {"commit-msg": COMMIT_IDS, "pre-push": PUSH_IDS}
 _PUT_ON_PATH = "Put onplan on PATH to stay, as `uv tool install` and `pipx install` do."
 _SHEBANG_WITH_CRLF = regex(r"#![^\n]*\r\n")
 

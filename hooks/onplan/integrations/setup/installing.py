@@ -2,6 +2,7 @@
 
 import os
 
+from onplan.base.errors import OnplanError
 from onplan.base.shell_words import quoted
 from onplan.git.checkout import other_worktrees, scope_of_setting, set_locally
 from onplan.git.repository import Repository
@@ -100,7 +101,20 @@ def uninstall(repository: Repository) -> list[str]:
     done += native_hooks.uninstall(forge) if forge else husky.remove(repository)
     if lefthook.runs_onplan(repository, "commit-msg"):
         done.append(f"to do: take onplan's entries out of {lefthook.config_of(repository)}")
+    if repository.has_work_tree:
+        done += _left_in_pre_commit(repository)
     for name in (*LOCAL_HOOKS, *SERVER_HOOKS):
         if hook := config_hook(repository, name):
             done.append(f"to do: take {quoted('hook.' + hook.name)} out of git's config")
     return done or [f"no onplan hook is installed in {place.folder}"]
+
+
+def _left_in_pre_commit(repository: Repository) -> list[str]:
+    """Return what is left to do in pre-commit's config. It is the team's file, so onplan takes nothing out of it."""
+    try:
+        entries = pre_commit.own_entries(repository)
+    except OnplanError as error:
+        return [f"to do: look for onplan's entries in a file that cannot be read ({error})"]
+    if not entries:
+        return []
+    return [f"to do: take {', '.join(entries)} out of {pre_commit.config_of(repository)}; until then, they still run"]

@@ -15,6 +15,9 @@ from onplan.syntax.safe_yaml import load_foreign
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 PREK_CONFIG = "prek.toml"
+COMMIT_IDS = ("onplan", "plan-subject", "plan-scope", "plan-log-row", "plan-diff-stat")
+PUSH_IDS = ("onplan-push",)
+_MANIFEST_IDS = (*COMMIT_IDS, *PUSH_IDS, "plan-line-limit", "plan-lint", "onplan-ci")
 _TYPES_KEY = "default_install_hook_types"
 _STAGES = ("pre-commit", "commit-msg", "pre-push")
 _LOCAL_HOOK = """\
@@ -53,6 +56,12 @@ def configured_hooks(repository: Repository) -> dict[str, dict[str, Any]]:
     """Return the hooks in the config, by id."""
     name = config_of(repository)
     return _hooks(name, read_file(repository.path(name))) if name else {}
+
+
+def own_entries(repository: Repository) -> list[str]:
+    """Return the ids of the config's hooks that run onplan: those of its manifest, and local ones that call it."""
+    hooks = configured_hooks(repository)
+    return [name for name, hook in hooks.items() if name in _MANIFEST_IDS or "onplan " in str(hook.get("entry"))]
 
 
 def _read_toml(data: bytes) -> dict[str, Any]:
