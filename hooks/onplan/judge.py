@@ -163,7 +163,7 @@ def _why_idle(waiver: Waiver, config: Config) -> str:
         return f"there is no such rule{did_you_mean(waiver.rule, RULES)}"
     if not config.can_waive(waiver.rule):
         return "the config does not let that rule be waived"
-    return "it matches no single finding" if waiver.reason else "it gives no reason after ` -- `"
+    return "it matches no single finding" if waiver.reason else "it gives no reason of your own after ` -- `"
 
 
 def _located(change: Change, finding: Finding) -> Finding:

@@ -158,7 +158,8 @@ class Message:
         waivers = []
         for target, reason in map(_with_reason, self._trailers("plan-waive:")):
             rule, _, path = target.partition(" ")
-            waivers.append(Waiver(rule.lower(), path.strip().strip("`") or None, reason))
+            is_pasted = reason.strip("<>`") == "REASON"  # the placeholder that a refusal offers
+            waivers.append(Waiver(rule.lower(), path.strip().strip("`") or None, "" if is_pasted else reason))
         return waivers
 
     @cached_property

@@ -132,3 +132,10 @@ def test_the_agent_hook_blocks_only_what_the_commit_would_be_refused_for(make, c
 
     edits = {TEST: "a\n", "src/till.py": "new_sum()\n", "src/stock.py": "a\n"}
     assert [path for path, content in edits.items() if is_allowed(path, content)] == allowed
+
+
+@pytest.mark.parametrize("reason", ["REASON", "<REASON>"])
+def test_a_waiver_that_is_pasted_with_its_placeholder_waives_nothing(make, reason):
+    repo = make(config=OFFERING).do_task().write({"src/tip.py": "a\n"})
+    result = repo.staged(f"{SUBJECT}\n\nPlan-Waive: scope src/tip.py -- {reason}")
+    assert result.expect(1, "no reason of your own").found() == ["scope src/tip.py"]

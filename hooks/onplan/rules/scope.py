@@ -81,7 +81,11 @@ def _stray(case: Case, file: FileChange, problem: str) -> Finding:
     if forbidder and forbidder.box:
         return finding
     is_binding = all(case.state(scope.task).is_list_binding for scope in case.all_scopes)
-    return finding if is_binding else finding._replace(severity="warning")
+    if is_binding:
+        return finding
+    if not forbidder:
+        step = "The list only hints, so keep the change if the task needs it."
+    return finding._replace(severity="warning", help=step)
 
 
 def _check_grant(case: Case, path: str, allowing: list[Scope]) -> Iterator[Finding]:

@@ -78,4 +78,4 @@ def _waiver_to_offer(case: Case, path: str) -> str | None:
         return None
     trailer = f"Plan-Waive: scope {path} -- REASON"
     # A trailer cannot hold every path: not one with a line break, for example.
-    return trailer if Message(f"Subject\n\n{trailer}").waivers == [Waiver("scope", path, "REASON")] else None
+    return trailer if Message(f"Subject\n\n{trailer}").waivers == [Waiver("scope", path, "")] else None

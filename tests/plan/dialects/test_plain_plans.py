@@ -1,6 +1,7 @@
 import pytest
 
 from onplan.plan.reader import read_plan
+from repos import TASK
 
 ELSEWHERE = "\n\n## References\n\n- `src/seen.py`\n\n**File**: `src/seen.py`\n"
 
@@ -112,3 +113,11 @@ def test_an_untitled_section_with_a_commit_and_no_list_is_a_task_too():
     tasks = read(text).tasks
     assert [task.contract.is_readable for task in tasks] == [True, True, False]
     assert list(tasks[1].contract.depends_on) == ["1"]
+
+
+def test_a_file_off_a_list_that_hints_is_not_told_to_go(make):
+    repo = make("# Totals\n\n## Critical Files\n\n- `src/cart.py`\n", config="preset: relaxed\n")
+    result = repo.do_task().staged("Add totals\n\nPlan-Task: " + TASK)
+    assert [finding["help"] for finding in result.expect(0).findings if finding["rule"] == "scope"] == [
+        "The list only hints, so keep the change if the task needs it."
+    ]
