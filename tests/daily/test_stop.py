@@ -95,3 +95,8 @@ def test_start_does_not_say_to_stop_and_then_start(make):
     assert "stop" not in repo.onplan("start", TASK).expect(0, "already exists", "Started").text.lower()
     repo.write({".onplan.yaml": "preset: strict\n"}).land("Tighten")
     repo.onplan("start", TASK).expect(1, f"onplan stop {TASK}", "was not started")
+
+
+def test_a_stop_says_that_the_task_is_no_longer_started(repo):
+    repo.onplan("start", TASK).expect(0)
+    repo.onplan("stop", "-m", "no totals").expect(0, "No task is started now", f"`onplan start {TASK}`")

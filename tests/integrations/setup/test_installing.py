@@ -170,6 +170,18 @@ def test_the_daily_loop_is_offered_and_added_once(make):
     assert repo.read("AGENTS.md").startswith("# Ours\n\n## Plans") and repo.read("AGENTS.md").count("## Plans") == 1
 
 
+def test_the_gate_is_named_wherever_an_agent_reads_once_commits_need_it(repo):
+    repo.onplan("init", "--agents-md").expect(0)
+    assert "onplan gate" not in repo.read("AGENTS.md")
+    repo.write({".onplan.yaml": "gate: {run: make test, required: true}\n"}).land("Require the gate")
+    repo.onplan("start", "--next").expect(0, "run `onplan gate`, then `git commit`")
+    for _ in range(2):
+        repo.onplan("init", "--agents-md").expect(0)
+    assert repo.read("AGENTS.md").count("onplan gate") == 1
+    repo.write({"AGENTS.md": None}).onplan("init", "--agents-md").expect(0)
+    assert "3. `onplan gate` must pass" in repo.read("AGENTS.md")
+
+
 @pytest.mark.parametrize("project", [None, "", "default:\n  before_script: [npm ci]\n  tags: [big]\n"])
 def test_the_gitlab_job_takes_only_the_defaults_that_pick_a_runner(make, project):
     repo = make(files={".gitlab-ci.yml": project})

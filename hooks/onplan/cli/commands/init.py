@@ -31,9 +31,9 @@ from onplan.report.audit import coverage, headline
 _RECENT_COMMITS = 300
 _NEW_REPOSITORY = 20  # commits; with more and no plan, the team has habits that `strict` would refuse
 _PRESETS = {
-    "strict": "so every commit needs a task, and every departure from its plan is refused",
-    "relaxed": "so a commit needs no task, but a task's commit keeps to any file list and checks that it has",
-    "observe": "so nothing is refused",
+    "strict": "every commit needs a task, and every departure from its plan is refused",
+    "relaxed": "a commit needs no task, but a task's commit keeps to any file list and checks that it has",
+    "observe": "nothing is refused",
 }
 
 
@@ -186,7 +186,7 @@ def _fitted(
         fit.tighten(audit)
     if audit.verdicts:
         say(f"In the last {counted(len(audit.verdicts), 'commit')}, {coverage(audit)} {headline(audit)}")
-    say("", "The config:", f"  preset: {preset}, {_PRESETS[preset]}", *(f"  {reason}" for reason in fit.reasons))
+    say("", "The config:", f"  preset: {preset}, so {_PRESETS[preset]}", *(f"  {reason}" for reason in fit.reasons))
     if audit.verdicts:
         counts = refusals(audit, as_config())
         say(f"Of those commits it would refuse {counts['scope']} for a stray file, {counts['other']} otherwise.")
@@ -233,6 +233,8 @@ def _choose_preset(args: argparse.Namespace, fitting: str) -> str:
     """Return the preset of `--preset`, else the user's answer on a terminal, else `fitting`."""
     if args.preset:
         return str(args.preset)
+    if _can_ask(args):
+        say("", *(f"  {name:8} {meaning}" for name, meaning in _PRESETS.items()))
     while _can_ask(args):
         print(f"Preset ({', '.join(PRESET_ERRORS)}) [{fitting}]: ", end="", flush=True)
         answer = sys.stdin.readline().strip().lower() or fitting

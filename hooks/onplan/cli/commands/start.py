@@ -75,6 +75,19 @@ def _report(
     return int(not ok)
 
 
+def _steps(repository: Repository, task: Task, config: Config) -> str:
+    """Return one line with all that the task's commit needs, in order."""
+    tree = repository.head_tree
+    steps = ["Read the plan and do its steps"]
+    if task.box:
+        steps.append("tick its box")
+    if task.log_row or tree.entry(log_of(task, config, tree)):
+        steps.append("add your row with `onplan log`")
+    if config.requires_gate:
+        steps.append("run `onplan gate`")
+    return f"Started. {', '.join(steps)}, then `git commit` and `onplan done`."
+
+
 def _notes(repository: Repository, start: Start) -> Iterator[str]:
     """Yield what to do next, and what else the implementer should know."""
     task, commits, copy = start
@@ -87,16 +100,9 @@ def _notes(repository: Repository, start: Start) -> Iterator[str]:
     if not state.takes_commits or state.has_summary:
         yield "This task is done already, so a commit counts as its work only by naming it."
     else:
-        tree = repository.head_tree
-        has_log = task.log_row or tree.entry(log_of(task, config, tree))
-        log_step = ", add your row with `onplan log`" if has_log else ""
-        tick = ", tick its box" if task.box else ""
-        yield f"Started. Read the plan and do its steps{tick}{log_step}, then `git commit`."
-        yield "`onplan check --worktree` checks your work before you stage it, and `onplan done` says what is left."
-        until = "" if task.is_open_ended else "it has its commit, or "
-        if task.box:
-            until = "its tick is committed, or "
-        yield f"Until {until}`onplan start --clear`, a commit that names no other task is checked as this one."
+        yield _steps(repository, task, config)
+        if task.is_open_ended and not task.box:
+            yield "No commit ends this task: it stays started until `onplan start --clear`."
     if copy:
         yield "This plan is not committed, so pushes and CI cannot see it. A copy is kept: later edits do not count."
     if copy and config.exists and config.level("subject") == "error":

@@ -3,7 +3,7 @@
 import argparse
 
 from onplan.base.errors import OnplanError
-from onplan.base.shell_words import quoted
+from onplan.base.shell_words import onplan_command, quoted
 from onplan.base.text import squeeze
 from onplan.catalog.catalog import require_task
 from onplan.cli.console import say
@@ -40,7 +40,8 @@ def run(args: argparse.Namespace) -> int:
                 f"if it is the latest and not pushed, else `git revert {own}`."
             )
         commit = record_stop(repository, commits.config, task, reason)
-        if current and current.key == task.key:
+        was_started = current and current.key == task.key
+        if was_started:
             started.forget(repository)
     if wants_json(args):
         return print_json(True, task=task.id, commit=commit, reason=reason)
@@ -48,4 +49,6 @@ def run(args: argparse.Namespace) -> int:
         f"Stopped task {task.id} in commit {commit[:10]}. Your work is still in the index and on disk.",
         "Push that commit, so that whoever wrote the plan sees the reason.",
     )
+    if was_started:
+        say(f"No task is started now. To take it up again: `{onplan_command('start', task.id)}`")
     return 0

@@ -5,7 +5,7 @@ from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.status import Status
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.state import TaskState
-from onplan.integrations.agent.daily_loop import DAILY_LOOP
+from onplan.integrations.agent.daily_loop import daily_loop
 from onplan.integrations.agent.events import AgentEvent
 from onplan.integrations.agent.session import is_second_try, reason_to_go_on, start_approved_plan
 from onplan.jobs.cases import commits_at_head
@@ -41,16 +41,17 @@ def _at_stop(repository: Repository, event: AgentEvent) -> str | None:
 def _at_start(repository: Repository, is_subagent: bool) -> str | None:
     """Return the started task's brief, else how to get one. A subagent has a job of its own, so it is offered none."""
     commits = commits_at_head(repository)
+    loop = daily_loop(commits.config)
     task = started_task(repository, commits.catalog)
     applies = task and TaskState(task, commits).start_applies_on(repository.branch)
     if task and applies and not Elsewhere(repository, commits).has_left_it_behind(task):
         brief = task_text(Scope(task, repository.head_tree, None), commits.config)
-        return f"{DAILY_LOOP}\nA task is started in this worktree, so step 1 is done. Its brief:\n\n{brief}"
+        return f"{loop}\nA task is started in this worktree, so step 1 is done. Its brief:\n\n{brief}"
     if is_subagent or not commits.config.exists:
         return None
     status = Status(repository, commits)
     if not status.ready:
-        return f"{DAILY_LOOP}\nNo task is started here, and none is ready."
+        return f"{loop}\nNo task is started here, and none is ready."
     # Agents that start together would all take a task that was named here.
     ready = f"{counted(len(status.ready), 'task')} can begin"
-    return f"{DAILY_LOOP}\nNo task is started here, and {ready}. `onplan start --next` gives you one of your own."
+    return f"{loop}\nNo task is started here, and {ready}. `onplan start --next` gives you one of your own."

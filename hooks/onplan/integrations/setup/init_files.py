@@ -10,15 +10,16 @@ from onplan.base.encoding import appended, decode, to_git
 from onplan.base.text import squeeze
 from onplan.config import DEFAULT_PLANS, Config
 from onplan.git.repository import Repository
-from onplan.integrations.agent.daily_loop import DAILY_LOOP
+from onplan.integrations.agent.daily_loop import GATE_STEP, daily_loop
 from onplan.integrations.setup.fit import Fit
+from onplan.jobs.on_disk import config_on_disk
 from onplan.log import new_log
 from onplan.prove.runners import Runner
 
 _FIRST_WITH_STRAYS = "0.6.0"  # the first version that reads every key below, but for `prove`
 _FIRST_WITH_PROVE = "0.8.0"
 _CONFIG = """\
-# How onplan holds commits to their plans. `onplan doctor` checks this file.
+# How onplan checks commits against their plans. `onplan doctor` checks this file.
 version: 1
 
 # An older onplan would not know all of this file, or of a plan's `onplan` blocks. With this, it says to upgrade.
@@ -48,7 +49,6 @@ exempt:{exempt}
 _TESTS = """
 # The tests, with {runner}. `onplan gate` runs the first line, and `onplan prove` the other, in a scratch clone.
 {lines}"""
-_DAILY_LOOP = f"## Plans\n\n{DAILY_LOOP}"
 
 
 def add_new(repository: Repository, path: str, text: str) -> str:
@@ -106,9 +106,17 @@ def has_daily_loop(repository: Repository) -> bool:
 
 
 def add_daily_loop(repository: Repository) -> str:
-    if has_daily_loop(repository):
-        return "kept AGENTS.md as it is"
+    """Add the daily loop to AGENTS.md. A loop that is there already only gains the gate, if commits now need that."""
+    config = config_on_disk(repository)
     path = repository.path("AGENTS.md")
     existing = read_if_present(path) or b""
-    write_file(path, appended(existing, "\n" + _DAILY_LOOP if existing else _DAILY_LOOP))
-    return "added the daily loop to AGENTS.md"
+    if not has_daily_loop(repository):
+        what = "the daily loop"
+        text = f"## Plans\n\n{daily_loop(config)}"
+    elif config.requires_gate and "onplan gate" not in decode(existing):
+        what = "the gate"
+        text = f"{GATE_STEP}\n"
+    else:
+        return "kept AGENTS.md as it is"
+    write_file(path, appended(existing, "\n" + text if existing else text))
+    return f"added {what} to AGENTS.md"
