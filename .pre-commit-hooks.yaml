@@ -1,7 +1,7 @@
 # `verbose` shows warnings, which pre-commit hides when a hook passes.
 - id: onplan
   name: onplan
-  description: Hold the commit to its plan, by every rule.
+  description: Check the commit against its plan, by every rule.
   entry: onplan hook commit-msg
   language: python
   stages: [commit-msg]
@@ -52,7 +52,7 @@
 
 - id: plan-diff-stat
   name: plan diff stat
-  description: Every required path changes in the planned way, and the plan's numbers hold.
+  description: Every required path changes in the planned way, and by the plan's numbers.
   entry: onplan hook commit-msg --only diff-stat
   language: python
   stages: [commit-msg]

@@ -1,4 +1,4 @@
-"""Measures onplan beside gitlint and git, in one run. Prints Markdown tables; docs/performance.md has the method.
+"""Measures onplan beside gitlint and git, in one run. Prints Markdown tables; README.md has the method.
 
 usage: benchmarks/run.py [--keep DIR] [PART...]
 """

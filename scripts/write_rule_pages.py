@@ -15,20 +15,13 @@ NOTICE = "<!-- scripts/write_rule_pages.py writes this page. Edit hooks/onplan/r
 OPENING = """\
 # Rules
 
-Each rule compares one thing about a commit with its plan. What it reports is a finding: an error refuses the commit,
-and a warning does not. A finding names its rule, as in `error [scope]`, and `onplan explain scope` prints that rule's
-page.
-
-[Concepts](concepts.md) explains the terms. The config's [preset](config.md#preset) says which rules are errors:
+Each rule compares one thing about a commit with its plan. A finding names its rule, as in `error [scope]`, and
+`onplan explain scope` prints that rule's page. The [preset](concepts.md#presets) says which rules are errors:
 
 {table}
 
-A commit cannot loosen its own rules. The plans and the config are read from its first parent, and its files from git,
-never from the work tree. A push or a pull request (a merge request, on GitLab) [relies only on what came before
-it](ci.md#what-a-range-relies-on).
-
-Merges, reverts and other commits with no task are checked by fewer rules: see [how onplan reads each kind of
-commit](commits.md). To let a change through on purpose, see [exceptions](exceptions.md).
+Merges, reverts and [other kinds of commit](commits.md) are checked by fewer rules. To let a change through on purpose,
+see [exceptions](config.md#exceptions).
 """
 
 

@@ -1,4 +1,4 @@
-"""Whole histories of a team, one to a test, from support/histories.py. docs/architecture.md says how to run many."""
+"""Whole histories of a team, one to a test, from support/histories.py. CONTRIBUTING.md says how to run many."""
 
 import os
 

@@ -5,14 +5,16 @@ import re
 import pytest
 import yaml
 
+from onplan import __version__
 from onplan.base import limits
 from onplan.plan.accounting import Account
 from onplan.plan.block_keys import CHECK_KEYS
 from onplan.plan.blocks import FRONT_KEYS
 from onplan.plan.reader import read_plan
-from repos import LOG, LOG_TEXT, PLAN, PROJECT
+from repos import PLAN, PROJECT, Repo
 
 PAGES = {path.name: path.read_text("utf-8") for path in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]}
+ALL_MARKDOWN = sorted(page for glob in ("*.md", "docs/**/*.md", "benchmarks/*.md") for page in PROJECT.glob(glob))
 
 
 def first_column(page, header):
@@ -48,7 +50,7 @@ def test_stated_limits():
             assert stated in PAGES["limits.md"], name
 
 
-@pytest.mark.parametrize("page", [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", ALL_MARKDOWN, ids=lambda page: page.relative_to(PROJECT).as_posix())
 def test_links(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / (path or page.name)
@@ -61,8 +63,8 @@ def test_links(page):
 def test_the_manual_has_one_word_for_each_thing():
     for page in [PROJECT / "README.md", *PROJECT.glob("docs/**/*.md"), PROJECT / "hooks/onplan/guide.md"]:
         prose = re.sub(r"`[^`\n]*`|\]\(.*?\)", "", page.read_text("utf-8"))
-        insiders = re.findall(r"(?i)\b(?:judg\w+|govern\w*|tie[sd]?|stored commits?|dialects?)\b", prose)
-        assert page.name == "architecture.md" or not insiders, (page.name, insiders)
+        insiders = re.findall(r"(?i)\b(?:judg\w+|govern\w*|tie[sd]?|stored commits?|dialects?|held)\b", prose)
+        assert not insiders, (page.name, insiders)
 
 
 def test_the_adoption_guides_commands(empty):
@@ -72,37 +74,28 @@ def test_the_adoption_guides_commands(empty):
 
 
 def test_the_guide_to_two_agents(empty):
-    script = "".join(blocks("agents.md", "sh")).replace(" && ", "\n")
-    empty.run("sh", "-ec", script).expect(0, "2 of 2 tasks done")
+    empty.run("sh", "-ec", "".join(blocks("agents.md", "sh")).replace(" && ", "\n")).expect(0)
+    for worktree, name in (("one", "tax"), ("two", "tip")):
+        agent = Repo(empty.root.parent / worktree)
+        agent.onplan("start", "--next").expect(0, f"Task M1/{name}")
+        agent.write({f"src/{name}.py": "RATE = 1\n"}).onplan("log").expect(0)
+        agent.git("add", "-A")
+        agent.commit("-m", f"add {name}").expect(0)
+    for branch in ("one", "two"):
+        empty.git("merge", "--no-edit", branch)
+    empty.onplan("done", "docs/plans/M1").expect(0, "2 of 2 tasks done")
 
 
-def test_the_gitlab_job_is_the_one_that_init_writes(empty):
-    empty.onplan("init", "--ci", "gitlab").expect(0)
-    assert empty.read(".gitlab-ci.yml") in blocks("ci.md", "yaml")
+def test_the_github_job_gives_the_action_only_inputs_that_it_has():
+    inputs = set(yaml.safe_load((PROJECT / "action.yml").read_text())["inputs"])
+    used = set(yaml.safe_load(blocks("ci.md", "yaml")[0])["jobs"]["onplan"]["steps"][-1]["with"])
+    others = re.search(r"Its other inputs are (.+?)\. ", PAGES["ci.md"])[1]
+    assert used | set(re.findall("`(.+?)`", others)) == inputs
 
 
-RECIPES = dict(
-    zip(
-        re.findall("^## (.+)", PAGES["recipes.md"].partition("The config is")[2], re.M),
-        blocks("recipes.md", "sh"),
-        strict=True,
-    )
-)
+def test_the_manual_stays_short():
+    assert sum(len(text.split()) for text in PAGES.values()) <= 20_000
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_a_recipe_under_strict_against_a_server(empty, name):
-    plan = blocks("recipes.md", "markdown")[0]
-    files = {"docs/plans/M1/01-tabs.md": plan, ".onplan.yaml": blocks("recipes.md", "yaml")[0], LOG: LOG_TEXT}
-    empty.write(files | dict.fromkeys(["src/parser.py", "src/lexer.py", "VERSION", "CHANGELOG.md"], "first\n")).land(
-        "Start"
-    )
-    server = empty.with_remote()
-    server.onplan("install", "--server").expect(0)
-    empty.onplan("install").expect(0)
-    before = server.git("for-each-ref")
-    task = 'do_the_task() { echo "TAB = 9" > src/tabs.py; echo "import tabs" >> src/parser.py; }\n'
-    # Under `set -e` a failure before `&&` would go unnoticed.
-    script = task + RECIPES[name].replace(" && ", "\n")
-    assert "warning" not in empty.run("sh", "-ec", script).expect(0, "remote: onplan: ok").text
-    assert server.git("for-each-ref") != before
+def test_the_changelog_begins_with_this_version():
+    assert re.search(r"(?m)^## (.+)", (PROJECT / "CHANGELOG.md").read_text("utf-8"))[1] == __version__

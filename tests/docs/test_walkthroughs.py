@@ -1,9 +1,11 @@
 """The README, the tutorial and the how-to pages are carried out as they are written, and print what they show."""
 
 import pytest
+import yaml
 
 from manual import Reader
-from repos import PROJECT, Repo
+from proofs import PYTEST
+from repos import LOG, LOG_TEXT, PROJECT, Repo
 from specs import SpecRepo
 from systems import needs_posix
 
@@ -22,6 +24,24 @@ TAX_PLAN = """\
 ## Steps
 
 - [ ] Use the rate in the cart.
+"""
+README_TEST = "from tax import tax\n\n\ndef test_tax():\n    assert tax(100) == 20\n"
+README_CODE = "def tax(price):\n    if price < 0:\n        raise ValueError(price)\n    return price // 5\n"
+README_PLAN = f"""\
+# Add tax
+
+**Commit subject:** `add tax`
+
+## Files
+
+- Create: `tax.py`, `test_tax.py`
+
+## Steps
+
+Write `test_tax.py`:
+
+```python
+{README_TEST}```
 """
 
 
@@ -42,10 +62,13 @@ def follow(page, repo):
 
 
 def test_the_readme(tmp_path):
-    assert follow("README.md", Repo(tmp_path)) == (1, ["Plan the tax", "add tax"])
-    shop = Repo(tmp_path / "shop")
-    shop.git("remote", "add", "origin", str(Repo(tmp_path / "origin").init("--bare").root))
-    shop.run("git", "push", "origin", "HEAD:main").expect(0, "onplan: ok: 2 commits checked")
+    repo = Repo(tmp_path / "shop").init()
+    config = yaml.safe_dump({"prove": {"run": PYTEST}})
+    repo.write({".onplan.yaml": config, "docs/plans/tax.md": README_PLAN}).land("Plan the tax")
+    repo.onplan("install").expect(0)
+    repo.git("switch", "-qc", "tax")
+    repo.write({"tax.py": README_CODE, "test_tax.py": README_TEST, "notes.txt": "ask\n"})
+    assert follow("README.md", repo) == (1, ["Plan the tax", "add tax"])
 
 
 def test_the_tutorial(tmp_path):
@@ -53,28 +76,23 @@ def test_the_tutorial(tmp_path):
     assert follow("docs/tutorial.md", Repo(tmp_path)) == (2, subjects)
 
 
-def test_my_commit_was_refused(shop):
-    shop.write({"tax.py": "RATE = 0.2\n", "notes.txt": "ask\n"}).append("cart.py")
-    subjects = ["Start", "cart: add tax", "Plan the limit", "cart: limit the items"]
-    assert follow("docs/refused.md", shop) == (1, subjects)
-
-
-def test_adding_a_file_to_a_started_task(shop):
+def test_daily_work(shop):
     shop.with_remote()
-    shop.onplan("start", "tax").expect(0)
-    assert follow("docs/changing-a-plan.md", shop) == (1, ["Start", "Let tax change the receipt", "cart: add tax"])
-    shop.run("git", "push", "origin", "main").expect(1, "plan-widened")
-    shop.git("push", "origin", "HEAD~1:main")
+    subjects = ["Plan the limit", "cart: limit the items", "Let tax change the receipt", "cart: add tax"]
+    assert follow("docs/daily.md", shop) == (0, ["Start", *subjects, "cart: cap the tax"])
+    shop.run("git", "push", "origin", "HEAD~1:main").expect(1, "plan-widened")
+    shop.git("push", "origin", "HEAD~2:main")
     shop.git("push", "origin", "main")
 
 
-def test_a_task_of_several_commits(shop):
-    failed, subjects = follow("docs/several-commits.md", shop)
-    assert (failed, len(subjects)) == (1, 7)
-    assert shop.check("HEAD~6..").kinds == ["planning", "task", "task", "follow-up", "planning", "task"]
-    shop.onplan("start", "tidy").expect(0)
-    shop.append("receipt.py").commit("-am", "Widen the receipt").expect(0)
-    shop.onplan("status").expect(0, "tidy, which looks finished. It stays started until `onplan start --clear`")
+def test_a_plain_plan_takes_commits_until_it_is_cleared(shop):
+    shop.write({"docs/plans/tidy.md": "# Tidy\n\n## Files to Modify\n\n- `cart.py`\n"}).land("Plan the tidying")
+    shop.onplan("start", "tidy").expect(0, "it stays started until `onplan start --clear`")
+    for subject in ("Say what the cart is", "Say it again"):
+        shop.append("cart.py").commit("-am", subject).expect(0)
+    assert shop.check("HEAD~2..").kinds == ["task", "task"]
+    shop.onplan("start", "--clear").expect(0)
+    shop.append("cart.py").commit("-am", "And again").expect(1, "[subject]")
 
 
 def test_kiro_and_openspec(tmp_path):
@@ -88,13 +106,12 @@ def test_kiro_and_openspec(tmp_path):
     repo.edit(tasks, "[ ] 1.2", "[x] 1.2").append("seats.py").staged("Refuse").expect(1, "raise SeatTaken")
 
 
-def test_exceptions(shop):
-    assert follow("docs/exceptions.md", shop)[0] == 0
-    assert shop.check("HEAD~2..").outcome == ("task", "exempt")
-
-
-def test_removing(shop):
-    assert follow("docs/removing.md", shop) == (
-        0,
-        ["Start", "Have onplan only warn", "Limit the items", "Remove onplan"],
-    )
+def test_removing_onplan_and_its_log(shop):
+    shop.write({LOG: LOG_TEXT}).land("Keep a log")
+    shop.write({LOG: None}).commit("-am", "Drop the log").expect(1, "[log-row]")
+    shop.write({".onplan.yaml": "rules: {log-row: off}\n"}).commit("-m", "Need no log", ".onplan.yaml").expect(0)
+    shop.commit("-am", "Drop the log").expect(0)
+    shop.write({".onplan.yaml": "preset: observe\n"}).commit("-am", "Only warn").expect(0)
+    shop.write({".onplan.yaml": None}).commit("-am", "Remove onplan").expect(1)
+    shop.onplan("uninstall").expect(0)
+    shop.commit("-am", "Remove onplan").expect(0)

@@ -1,7 +1,7 @@
 """On a careless team's histories, a review claims only what is true, names every path, and hides no line of its own.
 
 What is true is worked out here, with git's porcelain and none of onplan's code.
-docs/architecture.md says how to run many histories.
+CONTRIBUTING.md says how to run many histories.
 """
 
 import json

@@ -1,6 +1,6 @@
 """Turning bytes into text, and back. No other module looks at an encoding or a byte order mark.
 
-`json.detect_encoding` tells UTF-8 from UTF-16, with a mark or without. docs/architecture.md says why it was chosen.
+`json.detect_encoding` tells UTF-8 from UTF-16, with a mark or without. ARCHITECTURE.md says why it was chosen.
 """
 
 import codecs

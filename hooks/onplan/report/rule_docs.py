@@ -36,7 +36,7 @@ def _common_options(rule: str) -> str:
         "Leave these to whoever owns the config and the plans. In the config, `.onplan.yaml`:\n\n"
         f"- `preset`: the rule is an error under {errors}, and a warning under {warnings}. The default is `strict`.\n"
         f"- `rules`: sets `{rule}` to `error`, `warn` or `off`, whatever the preset.\n"
-        "- `waivable`: whether the rule allows [a waiver](exceptions.md), a recorded exception for one finding.\n"
+        "- `waivable`: whether the rule allows [a waiver](daily.md#waive-one-finding) of one finding.\n"
     )
 
 

@@ -1,6 +1,6 @@
 """The one classifier, for the commit in hand and for every earlier one.
 
-`identify` tries each way of knowing a commit in turn. Their order is that of the table in docs/commits.md.
+`identify` tries each way of knowing a commit in turn. Their order is that of the table in ARCHITECTURE.md.
 """
 
 from functools import cached_property
