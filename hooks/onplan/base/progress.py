@@ -1,11 +1,11 @@
-"""The line that shows how long work is going. Only a terminal gets it, and it is wiped at the end."""
+"""The terminal's size, and the line that shows how long work is going. That line is wiped at the end."""
 
 import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from onplan.base import signals
 from onplan.base.text import printable
@@ -13,18 +13,34 @@ from onplan.base.text import printable
 _QUIET_SECONDS = 0.7  # from the start of the run
 _SECONDS_BETWEEN = 0.1
 _LONG_RANGE = 200  # commits, whose count is shown from the first
-_USUAL_COLUMNS = 80
+_USUAL_SCREEN = os.terminal_size((80, 24))
 _Item = TypeVar("_Item")
 
 _start = time.monotonic()
 _width = 0  # of the line on the terminal
 
 
+def screen_size(terminal: TextIO) -> os.terminal_size:
+    """Return the terminal's size: as COLUMNS and LINES give it, else as the terminal does, else 80 by 24."""
+    try:
+        size = os.get_terminal_size(terminal.fileno())
+    except (OSError, ValueError):  # on Windows, NUL passes for a terminal
+        size = _USUAL_SCREEN
+    columns = _number_in("COLUMNS") or size.columns or _USUAL_SCREEN.columns
+    lines = _number_in("LINES") or size.lines or _USUAL_SCREEN.lines
+    return os.terminal_size((columns, lines))
+
+
+def _number_in(variable: str) -> int:
+    """Return the variable's value, or 0 if that is not a size."""
+    value = os.environ.get(variable, "")
+    return int(value) if value.isdecimal() and len(value) < 6 else 0
+
+
 def _show(text: str) -> None:
     global _width
     if sys.stderr.isatty() and (text or _width):
-        columns = os.get_terminal_size(sys.stderr.fileno()).columns or _USUAL_COLUMNS
-        line = printable(text)[: columns - 1]
+        line = printable(text)[: screen_size(sys.stderr).columns - 1]
         print(f"\r{line:<{_width}}", end="" if line else "\r", file=sys.stderr, flush=True)
         _width = len(line)
 

@@ -4,12 +4,13 @@ import os
 import sys
 
 from onplan.base.errors import COULD_NOT_CHECK, INTERRUPTED, OUR_BUG, OnplanError
+from onplan.cli import display
 
 
 def exit_code_of(argv: list[str]) -> int:
-    """Run the command line and return its exit code. An error is printed as one line, and has its own code."""
+    """Run the command line and return its exit code. An error is printed as one message, and has its own code."""
     try:
-        status = _dispatch(argv)
+        status = _dispatch(display.take_options(argv))
         sys.stdout.flush()
         sys.stderr.flush()
     except OnplanError as error:
@@ -47,12 +48,12 @@ def _dispatch(argv: list[str]) -> int:
 
 def _fail(message: str, status: int) -> int:
     """Print the message, after whatever output is still buffered, and return `status`."""
-    from onplan.base.text import printable  # it loads `typing`, which the agent hook mostly does without
+    from contextlib import suppress
 
-    for stream, text in ((sys.stdout, ""), (sys.stderr, f"onplan: {printable(message)}\n")):
-        try:
-            stream.write(text)
-            stream.flush()
-        except (OSError, ValueError):
-            continue
+    from onplan.cli.console import say  # the agent hook mostly does without these
+
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()
+    with suppress(OSError, ValueError):
+        say(f"onplan: {message}", stream=sys.stderr)
     return status

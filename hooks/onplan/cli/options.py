@@ -5,12 +5,12 @@ import sys
 
 from onplan.base import limits
 from onplan.base.disk import read_file, write_file
-from onplan.cli.console import print_report
+from onplan.cli.console import page, painter_for, print_report
 from onplan.config import Config, parse_config, parse_rule_ids
 from onplan.git.repository import Repository
 from onplan.jobs.governing import Overrides
 from onplan.judge import Options
-from onplan.report.formats import ANNOTATING, FORMATS, render
+from onplan.report.formats import ANNOTATING, FORMATS, render, text
 from onplan.verdict import Report
 
 _BY_EXTENSION = {"json": "json", "sarif": "sarif", "xml": "junit", "md": "markdown"}
@@ -63,13 +63,16 @@ def _file_format(args: argparse.Namespace) -> str:
     return args.format or _BY_EXTENSION.get((args.output or "").rpartition(".")[2], "text")
 
 
-def finish(report: Report, args: argparse.Namespace, on_screen: str = "text") -> int:
+def finish(report: Report, args: argparse.Namespace, on_screen: str = "text", may_page: bool = True) -> int:
     """Print the report, write it to `--output` if that is given, and return its exit code."""
     if args.output and args.output != "-":
         write_file(args.output, render(report, _file_format(args)).encode("utf-8", "backslashreplace"))
     elif args.format:
         on_screen = args.format
-    if on_screen == "text":
-        return print_report(report, sys.stdout)
-    sys.stdout.write(render(report, on_screen))
+    if on_screen != "text":
+        sys.stdout.write(render(report, on_screen))
+    elif may_page:
+        page(text.render(report, painter_for(sys.stdout)))
+    else:
+        print_report(report, sys.stdout)
     return report.exit_code

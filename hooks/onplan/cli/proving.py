@@ -5,7 +5,7 @@ from typing import TextIO
 
 from onplan.base import signals
 from onplan.base.progress import status_line
-from onplan.cli.console import has_colour
+from onplan.cli.console import painter_for
 from onplan.git.repository import Repository
 from onplan.prove.prover import prove
 from onplan.report.formats.json_report import dumps
@@ -29,5 +29,5 @@ def proof_of(repository: Repository, review: Review, as_json: bool = False, stre
 
 
 def print_proof(proof: Proof, as_json: bool, stream: TextIO) -> None:
-    stream.write(dumps(proof_data(proof)) if as_json else render(proof, has_colour(stream)))
+    stream.write(dumps(proof_data(proof)) if as_json else render(proof, painter_for(stream)))
     stream.flush()

@@ -38,14 +38,14 @@ def start_command(
     command: str | list[str], root: str, end: "Callable[[subprocess.Popen[bytes]], None]" = end_command, **options: Any
 ) -> "subprocess.Popen[bytes]":
     """Start a line in the shell, or a list of words as it is. Its output and errors come through one pipe."""
-    argv = _in_shell(command) if isinstance(command, str) else _with_program(command, root)
+    argv = in_shell(command) if isinstance(command, str) else _with_program(command, root)
     try:
         return start_process(argv, end, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
     except OSError as error:
         raise OnplanError(f"cannot start the program {argv[0]}: {error.strerror}") from None
 
 
-def _in_shell(line: str) -> list[str]:
+def in_shell(line: str) -> list[str]:
     """Return the command that runs the line in sh. On Windows, only git knows where its sh is, so git starts it."""
     if not ON_WINDOWS:
         return ["/bin/sh", "-c", line]
@@ -62,5 +62,5 @@ def _with_program(words: list[str], root: str) -> list[str]:
     if not has_folder:
         raise OnplanError(f"cannot start the gate: its program {name} is not on PATH")
     if ON_WINDOWS and os.path.isfile(os.path.join(root, name)):  # Windows itself reads no `#!` line
-        return _in_shell(shlex.join(words))
+        return in_shell(shlex.join(words))
     raise OnplanError(f"cannot start the gate: {name} is missing, or is not executable")

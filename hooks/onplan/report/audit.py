@@ -4,7 +4,7 @@ from onplan.audit import Audit
 from onplan.base.text import counted, printable
 from onplan.config import PRESET_ERRORS
 from onplan.report.formats.json_report import dumps, verdict_data, waiver_data
-from onplan.report.formats.text import aligned
+from onplan.report.painter import Painter
 
 _ROWS = 10
 
@@ -55,20 +55,24 @@ def sections(audit: Audit) -> dict[str, list[tuple[str, ...]]]:
     }
 
 
-def as_text(audit: Audit) -> str:
-    lines = [f"onplan: {printable(note)}" for note in notes(audit)]
+def as_text(audit: Audit, paint: Painter) -> str:
+    lines = [paint.wrap(f"onplan: {printable(note)}") for note in notes(audit)]
     if not audit.verdicts:
-        return "\n".join([*lines, "No commit in this range was made under a plan."]) + "\n"
+        return "\n".join([*lines, paint.wrap("No commit in this range was made under a plan.")]) + "\n"
     kinds = ", ".join(f"{count} {kind}" for kind, count in audit.kinds.most_common())
-    lines += [f"{counted(len(audit.verdicts), 'commit')}: {kinds}.", coverage(audit), headline(audit)]
+    lines.append(paint.wrap(f"{counted(len(audit.verdicts), 'commit')}: {kinds}."))
+    lines.append(paint.wrap(coverage(audit)))
+    lines.append(paint.wrap(paint(headline(audit), "ok" if audit.kept == len(audit.planned) else "warning")))
     for title, rows in sections(audit).items():
         if not rows:
             continue
         shown = rows if title == "Waivers" or "rule" in title else rows[:_ROWS]
-        more = [f"  (and {len(rows) - len(shown)} more)"] if len(rows) > len(shown) else []
-        lines += ["", f"{title}:", *(f"  - {line}" for line in aligned(shown)), *more]
+        lines += ["", paint(f"{title}:", "bold")]
+        lines += paint.table([((name, "name"), figure) for name, figure in shown], margin="  - ")
+        if len(rows) > len(shown):
+            lines.append(paint(f"  (and {len(rows) - len(shown)} more)", "dim"))
     if suggestion := suggestion_yaml(audit):
-        lines += ["", "This in .onplan.yaml would quiet the noise:"]
+        lines += ["", paint("This in .onplan.yaml would quiet the noise:", "bold")]
         lines += (f"  {printable(line)}" for line in suggestion.rstrip().split("\n"))
     return "\n".join(lines) + "\n"
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import get_args
 
 from onplan.base.text import counted, first_few, printable, shortened
-from onplan.report.formats.text import Painter
+from onplan.report.painter import Painter
 from onplan.review.model import Proof, ProofKind, ProofNote
 
 _MOST_QUOTED = 6  # lines of a piece
@@ -60,14 +60,13 @@ def facts(proof: Proof) -> list[str]:
     return [ran, *([pieces] if proof.tried or proof.untried else []), *proof.remarks]
 
 
-def render(proof: Proof, colour: bool, lists_failing: bool = True) -> str:
+def render(proof: Proof, paint: Painter, lists_failing: bool = True) -> str:
     """Return the text. Every line starts with words or marks of ours, so no test's output can pose as a command."""
-    paint = Painter(colour)
     notes = [note for note in in_short(proof) if lists_failing or note.kind != "test-failing"]
     lines = [line for note in notes for line in _note(note, paint)]
     if said := facts(proof):
-        lines.append("onplan: " + printable(" ".join(f"{sentence}." for sentence in said)))
-    lines.append(f"onplan: {_verdict(proof, paint)}")
+        lines.append(paint.wrap("onplan: " + printable(" ".join(f"{sentence}." for sentence in said))))
+    lines.append(paint.wrap(f"onplan: {_verdict(proof, paint)}"))
     lines += quoted_lines(proof.details, "  ")
     return "\n".join(lines) + "\n"
 
@@ -90,7 +89,8 @@ def _verdict(proof: Proof, paint: Painter) -> str:
 def _note(note: ProofNote, paint: Painter) -> Iterator[str]:
     where = ", ".join(filter(None, (place_of(note), note.task and f"task {note.task}")))
     kind = paint(f"[{note.kind}]", "error" if note.kind == "test-failing" else "warning")
-    yield f"- {kind} {printable(note.message)}" + (f" {paint(f'({where})', 'dim')}" if where else "")
+    place = f" {paint(f'({where})', 'dim')}" if where else ""
+    yield paint.wrap(f"- {kind} {printable(note.message)}{place}", keep=[note.path])
     yield from quoted_lines(list(note.quoted[:_MOST_QUOTED]), "    ")
     if more := len(note.quoted[_MOST_QUOTED:]):
         yield f"    ... and {counted(more, 'more line')}"

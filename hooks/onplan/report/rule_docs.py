@@ -9,7 +9,7 @@ from importlib.resources import files
 from onplan.base.text import regex
 from onplan.base.wrapping import wrapped
 from onplan.config import PRESET_ERRORS
-from onplan.report.formats.text import Painter
+from onplan.report.painter import Painter
 from onplan.syntax.markdown import LINK
 from onplan.verdict import RULES
 
@@ -45,9 +45,9 @@ def without_links(rule: str) -> str:
     return LINK.sub(r"\1", as_markdown(rule))
 
 
-def as_text(rule: str, colour: bool = False) -> str:
+def as_text(rule: str, paint: Painter) -> str:
     """Return the section for a terminal: prose wrapped to its width, and examples indented as they are."""
-    paint, blocks = Painter(colour), []
+    blocks = []
     *pieces, last = _FENCE.split(without_links(rule))
     for prose, code in zip(pieces[::3], pieces[2::3], strict=True):
         blocks += _prose(prose, paint)

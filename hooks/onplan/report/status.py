@@ -6,7 +6,7 @@ from onplan.daily.standing import Standing, State
 from onplan.daily.status import Status
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.markdown import escape, table
-from onplan.report.formats.text import aligned
+from onplan.report.painter import aligned
 
 _STATES: tuple[State, ...] = ("done", "under way", "open")
 _RARE_STATES: tuple[State, ...] = ("stopped", "idle")

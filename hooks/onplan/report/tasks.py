@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from onplan.base.paths import has_tail, name_of
-from onplan.base.text import counted, printable, shown
+from onplan.base.text import counted, shown
 from onplan.catalog.consistency import task_faults
 from onplan.checks.evaluator import planned_length
 from onplan.config import Config
@@ -13,11 +13,12 @@ from onplan.plan.accounting import Account, Unheld
 from onplan.plan.contract import Check, Contract, Fault, Listed
 from onplan.plan.model import Task
 from onplan.plan.prose.gate import expected_gate
-from onplan.report.formats.text import aligned
+from onplan.report.painter import PLAIN, Painter
 from onplan.scope.scope import Scope
 
 _Fact = tuple[int | None, str, str]  # the plan's line, a label, and what that line says
 _PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}
+_LABEL_STYLES = {"create": "added", "delete": "removed", "forbid": "removed", "not held": "warning", "PROBLEM": "error"}
 
 
 class _Figure(NamedTuple):
@@ -92,7 +93,7 @@ def _content(scope: Scope) -> Iterator[tuple[int, str | None, str]]:
         yield check.line, path, check_in_words(check, scope)
 
 
-def task_text(scope: Scope, config: Config, with_steps: bool = False) -> str:
+def task_text(scope: Scope, config: Config, with_steps: bool = False, paint: Painter = PLAIN) -> str:
     """Return the task as a heading and a table of what was read, each row with its line in the plan.
 
     The steps that are not held are only counted, unless `with_steps` is given.
@@ -100,13 +101,19 @@ def task_text(scope: Scope, config: Config, with_steps: bool = False) -> str:
     task = scope.task
     account = account_of(task, config)
     unheld = [item for item in account.unheld if with_steps or item.kind != "step"]
-    rows = [(f"line {line}", what, value) for line, what, value in _facts(scope, config, account, unheld)]
-    lines = [f"Task {task.id}: {task.title}", f"Read from {task.plan}:{task.line} ({task.format_name} format)"]
-    lines = [*map(printable, lines), *(f"  {line}" for line in aligned(rows))]
+    rows = [
+        ((f"line {line}", "dim"), (label, _LABEL_STYLES.get(label, "name")), value)
+        for line, label, value in _facts(scope, config, account, unheld)
+    ]
+    lines = [
+        paint.wrap(paint(f"Task {task.id}: {task.title}", "bold"), hanging=5),
+        paint.wrap(paint(f"Read from {task.plan}:{task.line} ({task.format_name} format)"), 5, keep=[task.plan]),
+        *paint.table(rows, margin="  ", keep=[listed.path for listed in scope.files if " " in listed.path]),
+    ]
     if steps := len(account.unheld) - len(unheld):
-        lines.append(f"  Not held by any rule: {counted(steps, 'step')}, which `onplan show --all` lists.")
+        lines.append(paint.wrap(f"  Not held by any rule: {counted(steps, 'step')}, which `onplan show --all` lists."))
     if account.restated:
-        lines.append("  A restated item is held only as far as its checks go, so compare the two.")
+        lines.append(paint.wrap("  A restated item is held only as far as its checks go, so compare the two."))
     return "\n".join(lines) + "\n"
 
 

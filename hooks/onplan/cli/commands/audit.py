@@ -6,7 +6,7 @@ import sys
 
 from onplan.audit import audit_commits
 from onplan.base.disk import write_file
-from onplan.base.text import printable
+from onplan.cli.console import page, painter_for, say
 from onplan.cli.json_output import add_format_option
 from onplan.cli.options import config_option
 from onplan.git.refs import named_commits, walk
@@ -32,8 +32,12 @@ def run(args: argparse.Namespace) -> int:
             tip = repository.require(args.range) if args.range else repository.head
             commits = walk(repository, [tip]) if tip else []
         audit = audit_commits(repository, commits, config, tables=bool(args.html))
-    sys.stdout.write(as_json(audit) if args.format == "json" else as_text(audit))
-    if args.html:
+    if args.html:  # first, so that it can be opened while the pager waits
         write_file(args.html, audit_page.render(audit, os.path.basename(repository.root)).encode())
-        print(f"onplan: wrote {printable(args.html)}", file=sys.stderr)
+    if args.format == "json":
+        sys.stdout.write(as_json(audit))
+    else:
+        page(as_text(audit, painter_for(sys.stdout)))
+    if args.html:
+        say(f"onplan: wrote {args.html}", stream=sys.stderr)
     return 0

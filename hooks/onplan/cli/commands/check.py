@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
                 report = _check_index(aside, args)
         else:
             report = _check_index(repository, args)
-        return finish(report, args)
+    return finish(report, args)
 
 
 def _require_fitting_options(args: argparse.Namespace) -> None:

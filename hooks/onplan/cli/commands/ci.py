@@ -9,7 +9,7 @@ from onplan.base import limits
 from onplan.base.errors import COULD_NOT_CHECK, OnplanError
 from onplan.base.text import printable
 from onplan.cli.ci_review import Request, review_apart
-from onplan.cli.console import has_colour
+from onplan.cli.console import painter_for
 from onplan.cli.options import add_judging_options, finish, is_read_by_people, options_from, overrides_from
 from onplan.cli.ranges import judge_range, range_report
 from onplan.git.repository import Repository
@@ -46,13 +46,13 @@ def run(args: argparse.Namespace) -> int:
         span = job_range(repository, job)
         report = _check(repository, job, span, args, options_from(args, on_screen))
         proof = _prove(repository, span, args, report) if args.prove else None
-    status = finish(report, args, on_screen)
+    status = finish(report, args, on_screen, may_page=False)
     is_data = args.format not in (None, "text", "github") and args.output in (None, "-")
     log = sys.stderr if is_data else sys.stdout
     if proof:
         from onplan.report.proof import render as render_proof
 
-        log.write(render_proof(proof, has_colour(log), lists_failing=False))  # the report has those
+        log.write(render_proof(proof, painter_for(log), lists_failing=False))  # the report has those
     if on_github:
         sys.stdout.flush()
         _bring_to_reviewers(job, args, report, proof, log)

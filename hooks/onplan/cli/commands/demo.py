@@ -11,10 +11,9 @@ from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.base.programs import search_variables
 from onplan.base.shell_words import quoted
-from onplan.cli.console import has_colour, say
+from onplan.cli.console import painter_for, say
 from onplan.git.process import Git, start_process
 from onplan.integrations.setup.native_hooks import Place, install
-from onplan.report.formats.text import Painter
 
 _SUBJECT = "parser: accept tabs"
 _LOG = "docs/implementer-log.md"
@@ -98,10 +97,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    colour = has_colour(sys.stdout)
-    paint = Painter(colour)
+    paint = painter_for(sys.stdout)
     with temporary_folder() as folder:
-        git = _scratch_repository(folder, colour)
+        git = _scratch_repository(folder, paint.colour)
         say("A scratch repository, with the real commit-msg hook and this plan in docs/plans/M1/01-tabs.md:", "")
         say(*(f"    {line}".rstrip() for line in _PLAN.splitlines()))
         for number, (rule, title, subject, differences) in enumerate(_ATTEMPTS, 1):
@@ -131,7 +129,8 @@ def _scratch_repository(folder: str, colour: bool) -> Git:
     # None of the user's git settings applies, nor the repository of a hook that the demo may be run from.
     git.env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     git.env |= dict.fromkeys(identity, "demo") | search_variables()
-    git.env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "FORCE_COLOR": "1" if colour else ""}
+    git.env |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull}
+    git.env |= {"FORCE_COLOR": "1" if colour else "", "NO_COLOR": ""}
     git.env |= {"DEMO_PYTHON": sys.executable, "GITHUB_EVENT_NAME": ""}  # the code that it runs is its own
     git.run("init", "-q", "--template=", "-b", "main")
     _stage(git, _BEFORE | {"docs/plans/M1/01-tabs.md": _PLAN, ".onplan.yaml": _CONFIG, "run_tests.py": _RUNNER})

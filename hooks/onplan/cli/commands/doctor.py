@@ -6,11 +6,10 @@ from pathlib import Path
 
 from onplan.base.errors import OnplanError
 from onplan.base.text import printable
-from onplan.cli.console import has_colour, say
+from onplan.cli.console import painter_for
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.integrations.setup.doctor import JJ_RUNS_NO_HOOK, examine, is_jj_workspace
-from onplan.report.formats.text import Painter
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +28,9 @@ def run(args: argparse.Namespace) -> int:
     if wants_json(args):
         data = [{"state": check.state, "message": check.message, "help": check.fix or None} for check in checks]
         return print_json(is_ok, checks=data)
-    paint = Painter(has_colour(sys.stdout))
+    paint = painter_for(sys.stdout)
     for check in checks:
-        print(f"{paint(check.state.ljust(7), check.state)} {printable(check.message)}")
+        print(paint.wrap(f"{paint(check.state.ljust(7), check.state)} {printable(check.message)}", hanging=8))
         if check.fix:
-            say(f"        fix: {check.fix}")
+            print(paint.wrap(f"        fix: {printable(check.fix)}"))
     return int(not is_ok)

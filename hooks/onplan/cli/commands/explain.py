@@ -3,10 +3,9 @@
 import argparse
 import sys
 
-from onplan.cli.console import has_colour, say
+from onplan.cli.console import page, painter_for
 from onplan.config import parse_rule_ids
 from onplan.report import rule_docs
-from onplan.report.formats.text import aligned
 from onplan.verdict import RULES
 
 
@@ -22,8 +21,9 @@ def _rule_id(word: str) -> str:
 
 
 def run(args: argparse.Namespace) -> int:
+    paint = painter_for(sys.stdout)
     if args.rule:
-        sys.stdout.write(rule_docs.as_text(args.rule, has_colour(sys.stdout)))
+        page(rule_docs.as_text(args.rule, paint))
     else:
-        say(*aligned(list(RULES.items())))
+        page("\n".join(paint.table([((rule, "bold"), summary) for rule, summary in RULES.items()])) + "\n")
     return 0

@@ -7,7 +7,7 @@ import sys
 from onplan.base.errors import OnplanError
 from onplan.base.text import first_few
 from onplan.change import first_of
-from onplan.cli.console import say
+from onplan.cli.console import painter_for, say
 from onplan.cli.current_task import current_task
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import CONFIG_PATH
@@ -71,8 +71,10 @@ def _print(outcome: Outcome, task: Task | None, step: str | None) -> None:
     name = f"the gate of task {task.id}" if task else "the gate (HEAD is no task's commit)"
     if outcome.problems:
         place = f" ({task.plan}:{outcome.line or task.line})" if task else ""
-        say(f"onplan: {name} failed{place}", *(f"  error: {problem}" for problem in outcome.problems))
-        say(f"  next: {step}")
+        say(f"onplan: {name} failed{place}")
+        paint = painter_for(sys.stdout)
+        for line in [*(f"  error: {problem}" for problem in outcome.problems), f"  next: {step}"]:
+            print(paint.wrap(paint(line)))
         return
     say(f"onplan: {name} passed" + (f": {', '.join(outcome.facts)}" if outcome.facts else ""))
     if outcome.rewritten:

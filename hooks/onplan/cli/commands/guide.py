@@ -1,8 +1,9 @@
 """onplan guide"""
 
 import argparse
-import sys
 from importlib.resources import files
+
+from onplan.cli.console import page
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -10,5 +11,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sys.stdout.write(files("onplan").joinpath("guide.md").read_text(encoding="utf-8"))
+    page(files("onplan").joinpath("guide.md").read_text(encoding="utf-8"))
     return 0

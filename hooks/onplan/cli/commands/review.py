@@ -6,8 +6,7 @@ import sys
 
 from onplan.base.disk import write_file
 from onplan.base.errors import COULD_NOT_CHECK
-from onplan.base.text import printable
-from onplan.cli.console import has_colour
+from onplan.cli.console import page, painter_for, say
 from onplan.cli.json_output import add_format_option
 from onplan.cli.options import add_trust_options, overrides_from
 from onplan.cli.ranges import add_range_argument, range_to_review
@@ -37,13 +36,14 @@ def run(args: argparse.Namespace) -> int:
             from onplan.cli.proving import proof_of  # most reviews run nothing
 
             review = review._replace(proof=proof_of(repository, review))
+    if args.html:  # first, so that it can be opened while the pager waits
+        from onplan.report.pages import review as review_page  # it loads Pygments
+
+        write_file(args.html, review_page.render(review, os.path.basename(repository.root), range_name).encode())
     if args.format == "text":
-        sys.stdout.write(text.render(review, has_colour(sys.stdout), args.all))
+        page(text.render(review, painter_for(sys.stdout), args.all))
     else:
         sys.stdout.write(data.render(review) if args.format == "json" else markdown.render(review))
     if args.html:
-        from onplan.report.pages import review as page  # it loads Pygments
-
-        write_file(args.html, page.render(review, os.path.basename(repository.root), range_name).encode())
-        print(f"onplan: wrote {printable(args.html)}", file=sys.stderr)
+        say(f"onplan: wrote {args.html}", stream=sys.stderr)
     return 0 if review.is_complete else COULD_NOT_CHECK

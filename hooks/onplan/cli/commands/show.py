@@ -6,7 +6,7 @@ import sys
 
 from onplan.base.errors import OnplanError
 from onplan.catalog.catalog import require_task
-from onplan.cli.console import say
+from onplan.cli.console import page, painter_for, say
 from onplan.cli.json_output import add_format_option
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> int:
             tasks = [task_data(scope, config) for scope in scopes]
             sys.stdout.write(dumps({"version": 1, "tasks": tasks, "problems": list(map(fault_data, plan.faults))}))
         elif scopes:
-            sys.stdout.write("\n".join(task_text(scope, config, args.all) for scope in scopes))
+            paint = painter_for(sys.stdout)
+            page("\n".join(task_text(scope, config, args.all, paint) for scope in scopes))
         else:
             problems = [f"{plan.path}:{fault.line}: {fault.message}. {fault.fix}" for fault in plan.faults]
             say(*problems or [f"{plan.path} holds no task, so it is not a plan. {ADD_A_LIST}"])

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from onplan.base.errors import OnplanError
-from onplan.cli.console import has_colour, say
+from onplan.cli.console import painter_for, say
 from onplan.cli.json_output import add_format_option, print_json, wants_json
 from onplan.config import Config
 from onplan.daily.start import Start, choose, notes_on_sparse_checkout, start_lock
@@ -17,7 +17,7 @@ from onplan.jobs.cases import commits_at_head
 from onplan.log import log_of
 from onplan.plan.model import Task
 from onplan.report.formats.json_report import finding_data
-from onplan.report.formats.text import Painter, finding_lines
+from onplan.report.formats.text import finding_lines
 from onplan.report.tasks import task_data, task_text
 from onplan.scope.scope import Scope
 from onplan.verdict import Finding
@@ -67,10 +67,11 @@ def _report(
 ) -> int:
     if wants_json(args):
         return print_json(ok, task=brief and task_data(*brief), findings=list(map(finding_data, findings)), notes=notes)
+    paint = painter_for(sys.stdout)
     for finding in findings:
-        print(*finding_lines(finding, Painter(has_colour(sys.stdout))), sep="\n")
+        print(*finding_lines(finding, paint), sep="\n")
     if brief and ok:
-        sys.stdout.write(task_text(*brief))
+        sys.stdout.write(task_text(*brief, paint=paint))
     say(*notes)
     return int(not ok)
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
 from onplan.base.shell_words import in_turn, quoted, root_pathspec
-from onplan.base.text import printable
-from onplan.cli.console import print_report
+from onplan.cli.console import print_report, say
 from onplan.git.messages import encoded_message
 from onplan.git.repository import Repository
 from onplan.message import Message
@@ -32,11 +31,11 @@ def report_and_offer_retry(
     try:
         write_file(path, encoded_message(repository, message.text))
     except OnplanError as error:
-        print(printable(f"onplan: your message could not be saved ({error})"), file=sys.stderr)
+        say(f"onplan: your message could not be saved ({error})", stream=sys.stderr)
         return
     first = "correct it as told above, then " if any(finding.rule == "subject" for finding in errors) else ""
     lines = _retry_lines(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
-    print(f"onplan: your message is saved; {first}retry with:", *lines, sep="\n  ", file=sys.stderr, flush=True)
+    say(f"onplan: your message is saved; {first}retry with:", *(f"  {line}" for line in lines), stream=sys.stderr)
 
 
 def _retry_lines(call: GitCall, message_file: str, errors: list[Finding]) -> list[str]:

@@ -1,42 +1,31 @@
 """Text for a terminal or a log. Every line starts with words of ours, so no subject or path can pose as a command."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from onplan.base.text import counted, first_few, printable
 from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
+from onplan.report.painter import PLAIN, Painter, aligned
 from onplan.verdict import Finding, Report, Unit, Verdict, where_to_read
 
-_STYLES = {"error": "1;31", "warning": "1;33", "waived": "1;36", "ok": "1;32", "bold": "1", "dim": "2"}
-_STYLES |= {"added": "32", "removed": "31"}
 _AGREEING_ROWS = 20
+_BELOW_A_LABEL = len("    next: ")
 
 
-class Painter:
-    """`paint(text, style)` returns the text safe to print, and coloured if colour is on."""
-
-    def __init__(self, colour: bool) -> None:
-        self._colour = colour
-
-    def __call__(self, text: str, style: str) -> str:
-        text = printable(text)
-        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._colour else text
-
-
-def render(report: Report, colour: bool = False) -> str:
-    paint = Painter(colour)
-    lines = [f"onplan: {printable(note)}" for note in report.notes]
+def render(report: Report, paint: Painter = PLAIN) -> str:
+    lines = [paint.wrap(f"onplan: {printable(note)}") for note in report.notes]
     for verdict in report.verdicts:
         if verdict.findings and not verdict.is_ordinary:
             lines += _verdict(verdict, report.unit, paint)
     if ordinary := [verdict for verdict in report.verdicts if verdict.is_ordinary]:
-        lines.append(f"onplan: {paint('warning [subject]', 'warning')} {printable(_in_short(ordinary))}")
+        lines.append(paint.wrap(f"onplan: {paint('warning [subject]', 'warning')} {printable(_in_short(ordinary))}"))
         if report.unit in ("staged", "worktree") and len(report.verdicts) == 1:
             return "\n".join(lines) + "\n"
     for title, entries in for_review(report).items():
-        lines += [paint(f"{title}:", "bold"), *(f"  {printable(entry)}" for entry in entries)]
-    lines.append(_closing_line(report, paint))
+        lines.append(paint(f"{title}:", "bold"))
+        lines += (paint.wrap(f"  {printable(entry)}", hanging=4) for entry in entries)
+    lines.append(paint.wrap(_closing_line(report, paint)))
     if report.last_words:
-        lines.append(f"onplan: {printable(report.last_words)}")
+        lines.append(paint.wrap(f"onplan: {printable(report.last_words)}"))
     return "\n".join(lines) + "\n"
 
 
@@ -59,7 +48,8 @@ def _in_short(unplanned: list[Verdict]) -> str:
 
 def _verdict(verdict: Verdict, unit: Unit, paint: Painter) -> Iterator[str]:
     """Yield a verdict's heading and findings, and its table of line counts if those are at fault."""
-    yield f"onplan: {paint(heading_of(verdict, unit), 'bold')}"
+    plan = verdict.subject if unit == "plan" else None
+    yield paint.wrap(f"onplan: {paint(heading_of(verdict, unit), 'bold')}", keep=[plan])
     for finding in verdict.findings:
         yield from finding_lines(finding, paint)
     if any(finding.rule == "diff-stat" for finding in verdict.findings):
@@ -73,15 +63,12 @@ def _verdict(verdict: Verdict, unit: Unit, paint: Painter) -> Iterator[str]:
 
 
 def finding_lines(finding: Finding, paint: Painter) -> Iterator[str]:
-    yield f"  {paint(f'{finding.severity} [{finding.rule}]', finding.severity)} {printable(finding.message)}"
+    """Yield a finding's message, the lines that it quotes, its place in the plan and its next step."""
+    paths = (finding.path, finding.plan)
+    label = paint(f"{finding.severity} [{finding.rule}]", finding.severity)
+    yield paint.wrap(f"  {label} {printable(finding.message)}", hanging=_BELOW_A_LABEL, keep=paths)
     yield from (f"    | {printable(line.expandtabs(4))}" for line in finding.detail)
     if finding.plan:
         yield f"    {paint('plan:', 'dim')} {printable(plan_place(finding))}"
-    yield f"    {paint('why:' if finding.waiver else 'next:', 'dim')} {printable(finding.waiver or finding.help)}"
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Return each row as a line, padded so that the columns line up."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [min(max(map(len, column)), 70) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    label = paint("why:" if finding.waiver else "next:", "dim")
+    yield paint.wrap(f"    {label} {printable(finding.waiver or finding.help)}", keep=paths)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from onplan.base.text import printable, shortened
-from onplan.report.formats.text import Painter
+from onplan.report.painter import Painter
 from onplan.report.review.files import (
     DICTATED_MARKS,
     Marks,
@@ -24,15 +24,14 @@ _MOST_QUOTED = 4  # lines below a thing to look at, without `--all`
 _A_SCREEN = 50  # lines. A longer report ends with its first line again
 
 
-def render(review: Review, colour: bool, everything: bool) -> str:
+def render(review: Review, paint: Painter, everything: bool) -> str:
     """Return the text. What is settled or is background is left out, unless `everything` is asked for."""
-    paint = Painter(colour)
     outline = Outline(review)
     if not review.report.verdicts:
         return f"onplan: {outline.verdict}\n"
-    summary = f"onplan: {paint(outline.verdict, _STYLES[outline.tone])} {outline.amounts}"
+    summary = paint.wrap(f"onplan: {paint(outline.verdict, _STYLES[outline.tone])} {outline.amounts}")
     hint = " `--all` adds what is proven, and the rest of each plan." if outline.tasks and not everything else ""
-    lines = [summary, f"onplan: {printable(outline.facts)}{hint}"]
+    lines = [summary, paint.wrap(f"onplan: {printable(outline.facts)}{hint}")]
     for topic in outline.to_look_at:
         lines += ["", *_topic(topic, paint, "", None if everything else _MOST_QUOTED)]
     if outline.tasks:
@@ -50,10 +49,10 @@ def render(review: Review, colour: bool, everything: bool) -> str:
 def _task(chapter: Chapter, paint: Painter, everything: bool) -> Iterator[str]:
     line = f"  {paint(chapter.name, 'bold')} ({paint(chapter.state, _STYLES[chapter.tone])}): {_safe(chapter.title)}"
     if len(chapter.commits) == 1:
-        yield f"{line} {paint(f'[{chapter.commits[0].text}]', 'dim')}"
+        yield paint.wrap(f"{line} {paint(f'[{chapter.commits[0].text}]', 'dim')}", hanging=6)
         yield from _quoted(chapter.commits[0], "    ")
     else:
-        yield line
+        yield paint.wrap(line, hanging=6)
         for commit in chapter.commits:
             yield from _bullet(commit, paint, "    ")
     for topic in [*chapter.topics, *(chapter.minor if everything else ())]:
@@ -61,13 +60,15 @@ def _task(chapter: Chapter, paint: Painter, everything: bool) -> Iterator[str]:
 
 
 def _topic(topic: Topic, paint: Painter, margin: str, most_quoted: int | None = None) -> Iterator[str]:
-    yield margin + paint(f"{topic.title}:", _STYLES[topic.tone])
+    yield paint.wrap(margin + paint(f"{topic.title}:", _STYLES[topic.tone]))
     for entry in topic.entries:
         yield from _bullet(entry, paint, margin + "  ", most_quoted)
 
 
 def _bullet(entry: Bullet, paint: Painter, margin: str, most_quoted: int | None = None) -> Iterator[str]:
-    yield f"{margin}- {_safe(entry.text)}" + (f" {paint(f'({entry.place})', 'dim')}" if entry.place else "")
+    place = f" {paint(f'({entry.place})', 'dim')}" if entry.place else ""
+    paths = [entry.spot.path if entry.spot else None, entry.place.partition(":")[0]]
+    yield paint.wrap(f"{margin}- {_safe(entry.text)}{place}", keep=paths)
     yield from _quoted(entry, margin + "  ", most_quoted)
 
 
@@ -83,19 +84,23 @@ def _files(review: Review, paint: Painter) -> Iterator[str]:
     to_read = [line for file in review.files if file.to_read for line in _file(file, tasks[file.path], marks, paint)]
     if to_read:
         has_marks = any(file.to_read and file.dictated for file in review.files)
-        yield from ("", paint("To read:", "bold") + (f" {DICTATED_MARKS}" if has_marks else ""), *to_read)
+        heading = paint("To read:", "bold") + (f" {DICTATED_MARKS}" if has_marks else "")
+        yield from ("", paint.wrap(heading, hanging=2), *to_read)
     if settled := [file for file in review.files if not file.to_read]:
         yield from ("", paint("Nothing to read in:", "bold"))
-        yield from (f"  - {printable(f'{file.path} ({about(file, tasks[file.path])})')}" for file in settled)
+        for file in settled:
+            yield paint.wrap(f"  - {printable(f'{file.path} ({about(file, tasks[file.path])})')}", keep=[file.path])
 
 
 def _file(file: NetFile, tasks: list[str], marks: Marks, paint: Painter) -> Iterator[str]:
-    yield from ("", f"== {paint(file.path, 'bold')} ({printable(about(file, tasks))})")
+    yield ""
+    yield paint.wrap(f"== {paint(file.path, 'bold')} ({printable(about(file, tasks))})", hanging=3, keep=[file.path])
     for position, (words, lines) in enumerate(excerpts(file)):
         if words or position:
-            yield paint(f"      ... {words}".rstrip(), "dim")
+            yield paint.wrap(paint(f"      ... {words}".rstrip(), "dim"), hanging=10)
         for line in lines:
-            yield from (paint(f"       v  {mark}", "warning") for mark in marks_above(line, file, marks))
+            for mark in marks_above(line, file, marks):
+                yield paint.wrap(paint(f"       v  {mark}", "warning"), hanging=10)
             style = _SIGN_STYLES[line.sign] if line.sign != " " and line.state != "dictated" else "dim"
             code = f"{mark_of(line):^3} {shortened(line.text.expandtabs(4), _LONGEST_LINE)}".rstrip(" ")
             yield f"{line.number:>5} {paint(code, style)}".rstrip(" ")
