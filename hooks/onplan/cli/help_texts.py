@@ -32,6 +32,11 @@ HELP = {
         "It changes nothing, and needs no repository.",
         {"onplan explain": "list the rules", "onplan explain scope": "read about one"},
     ),
+    "help": Help(
+        "Describe a command, as its `--help` does. With no command, list them all.",
+        "It changes nothing, and needs no repository.",
+        {"onplan help": "list the commands", "onplan help review": "read about one"},
+    ),
     "init": Help(
         "Set onplan up in this repository: find the plans, fit a config to recent history, and install the hooks. "
         "It asks questions only on a terminal.",
@@ -188,6 +193,11 @@ HOOK_SUMMARIES = {
     "line-limit": "run only the rule `line-limit`, for pre-commit",
     "lint": "lint the plans among the given files, for pre-commit",
 }
+_DISPLAY_OPTIONS = {
+    "--color[=WHEN]": "use colour: auto (the default), always or never",
+    "--no-color": "the same as --color=never",
+    "--no-pager": "do not send long output through git's pager",
+}
 _HOOK_OPTIONS = {
     "-h, --help": "show this help message and exit",
     "-C DIR": "run as if started in DIR",
@@ -209,8 +219,9 @@ def overview(groups: Mapping[str, Mapping[str, str]]) -> str:
 
 def closing() -> str:
     """Return the end of `onplan --help`."""
-    more = "`onplan COMMAND --help` describes a command, with examples."
-    return f"{wrapped(more)}\n{wrapped('Exit codes: 0 pass, 1 refused, 2 could not check, 3 a bug in onplan.')}"
+    more = "`onplan help COMMAND` describes a command, with examples."
+    codes = "Exit codes: 0 pass, 1 refused, 2 could not check, 3 a bug in onplan."
+    return f"{_display_options()}\n\n{wrapped(more)}\n{wrapped(codes)}"
 
 
 def description(command: str) -> str:
@@ -218,17 +229,21 @@ def description(command: str) -> str:
     return f"{wrapped(HELP[command].does)}\n\n{wrapped(HELP[command].writes)}"
 
 
-def examples(command: str) -> str:
-    """Return a command's examples, each under a comment that says what it is for."""
+def ending(command: str) -> str:
+    """Return the end of a command's help: the options that all commands take, and examples that say what for."""
     lines = (f"  # {purpose}\n  {line}" for line, purpose in HELP[command].examples.items())
-    return "\n".join(["examples:", *lines])
+    return "\n".join([_display_options(), "", "examples:", *lines])
+
+
+def _display_options() -> str:
+    return f"options of every command:\n{_columns(_DISPLAY_OPTIONS, 2, max(map(len, _DISPLAY_OPTIONS)))}"
 
 
 def hook_help(usage: str) -> str:
     """Return all of `onplan hook --help`. Hooks read their own arguments, so argparse does not write this one."""
     width = max(map(len, HOOK_SUMMARIES))
     hooks, options = _columns(HOOK_SUMMARIES, 2, width), _columns(_HOOK_OPTIONS, 2, width)
-    return "\n\n".join([usage, description("hook"), f"hooks:\n{hooks}", f"options:\n{options}", examples("hook")])
+    return "\n\n".join([usage, description("hook"), f"hooks:\n{hooks}", f"options:\n{options}", ending("hook")])
 
 
 def _columns(rows: Mapping[str, str], indent: int, width: int) -> str:

@@ -28,9 +28,10 @@ def main(argv: list[str]) -> int:
     """Run the hook that the first operand names, and return its exit code."""
     options, operands, faults = _read_arguments(argv)
     if "--help" in options:
+        from onplan.cli.console import page
         from onplan.cli.help_texts import hook_help
 
-        print(hook_help(_USAGE))
+        page(hook_help(_USAGE) + "\n")
         return 0
     if not operands or operands[0] not in HOOKS:
         raise OnplanError(_USAGE)
