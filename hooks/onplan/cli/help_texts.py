@@ -72,7 +72,7 @@ HELP = {
         {"onplan completion bash": "print the script for bash"},
     ),
     "new": Help(
-        "Write a plan for one task, with its subject and its file list. You fill in the goal and the steps; "
+        "Write a plan for one task, with its subjects and its file list. You fill in the goal and the steps; "
         "`onplan guide` says how.",
         "It writes one new file in the plans folder, and makes no commit. Commit the plan on its own, before the work.",
         {
@@ -85,13 +85,21 @@ HELP = {
         "not exist, a check that no commit could pass. Plans are read from disk. It exits 1 on an error. "
         "With `--run` it runs the plans' code in a scratch clone, so use that only on plans that you trust.",
         _WRITES_A_REPORT.format("--output"),
-        {"onplan lint": "every plan", "onplan lint --strict docs/plans/tax.md": "one plan, before you commit it"},
+        {
+            "onplan lint": "every plan",
+            "onplan lint tax": "the plan of a task, by its id",
+            "onplan lint --strict docs/plans/tax.md": "one plan, before you commit it",
+        },
     ),
     "show": Help(
         "Print what onplan reads in a plan, and from which line: the subject, the file list and the checks. "
         "Then list what is not held, which means that no rule checks it.",
         _READS_ONLY,
-        {"onplan show tax": "a task, by its id", "onplan show --all docs/plans/tax.md": "a plan as it is on disk"},
+        {
+            "onplan show": "the started task",
+            "onplan show tax": "a task, by its id",
+            "onplan show --all docs/plans/tax.md": "a plan as it is on disk",
+        },
     ),
     "status": Help(
         "List each task of the committed plans as done, under way, stopped, idle or open, and name the next one "

@@ -37,7 +37,7 @@ class NewPlan(NamedTuple):
     """What a new plan is to say. `files` has the paths to create, modify and delete."""
 
     task_id: str
-    subject: str
+    subjects: list[str]  # one for each commit
     branch: str | None
     log_row: str | None
     files: dict[str, list[str]]
@@ -45,13 +45,13 @@ class NewPlan(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The plan as Markdown or, if that cannot hold its names, with its fields in front matter."""
+        """The plan as Markdown or, if that cannot hold its names or subjects, with its fields in front matter."""
         text = self._as_markdown()
         return text if self._reads_back(text) else self._as_front_matter()
 
     def _as_markdown(self) -> str:
         fields = f"**Branch:** `{self.branch}`\n" if self.branch else ""
-        fields += f"**Commit subject:** `{self.subject}`\n"
+        fields += f"**Commit subject:** `{self.subjects[0]}`\n"
         if self.log_row:
             fields += f"**Log row:** the Task cell is `{self.log_row}`.\n"
         entries = ""
@@ -60,16 +60,17 @@ class NewPlan(NamedTuple):
         return f"# {self.task_id}\n\n{fields}\n## Goal\n\n{self.goal}\n\n## Files\n\n{entries}\n{_STEPS}{_OUTCOMES}"
 
     def _reads_back(self, text: str) -> bool:
-        """Return True if reading the text gives this subject, branch and files. Some cannot stand in backticks."""
+        """Return True if reading the text gives these subjects, branch and files. Some cannot stand in backticks."""
         paths = list(chain.from_iterable(self.files.values()))
         for task in read_plan("plan.md", to_git(text), []).tasks:
             listed = [entry.path for entry in task.contract.files]
-            if (list(task.subjects), task.branch, listed) == ([self.subject], self.branch, paths):
+            if (list(task.subjects), task.branch, listed) == (self.subjects, self.branch, paths):
                 return True
         return False
 
     def _as_front_matter(self) -> str:
-        keys = {"subject": self.subject, "branch": self.branch, "log_row": self.log_row, **self.files}
+        subject = self.subjects if len(self.subjects) > 1 else self.subjects[0]
+        keys = {"subject": subject, "branch": self.branch, "log_row": self.log_row, **self.files}
         lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items() if value)
         return f"---\n{lines}---\n\n# {self.task_id}\n\n## Goal\n\n{self.goal}\n\n{_STEPS}{_OUTCOMES}"
 

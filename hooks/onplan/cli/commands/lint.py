@@ -6,8 +6,8 @@ import sys
 
 from onplan.base.errors import OnplanError
 from onplan.base.progress import status_line
-from onplan.base.text import natural_order
-from onplan.catalog.catalog import Catalog
+from onplan.base.text import did_you_mean, natural_order
+from onplan.catalog.catalog import Catalog, require_task
 from onplan.cli.options import add_report_options, config_option, finish
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
@@ -17,7 +17,12 @@ from onplan.verdict import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", metavar="FILE|FOLDER", help="plans, read from disk (default: every plan)")
+    parser.add_argument(
+        "files",
+        nargs="*",
+        metavar="TASK|FILE|FOLDER",
+        help="plans, or the ids of their tasks; all are read from disk (default: every plan)",
+    )
     parser.add_argument(
         "--strict", action="store_true", help="also fail on a warning, and on an outcome that no rule checks"
     )
@@ -33,13 +38,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with repository_if_any() if args.files and not args.run else Repository() as repository:
         config = config_option(args) or config_on_disk(repository)
-        named = [name for name in args.files if not os.path.isdir(name)]
+        ids = [name for name in args.files if repository and not os.path.lexists(name) and not is_markdown(name)]
+        named = [name for name in args.files if not os.path.isdir(name) and name not in ids]
         in_folders = []
         for folder in filter(os.path.isdir, args.files):
             in_folders += _markdown_files(folder)
         catalog, paths = catalog_on_disk(repository, config, named + in_folders)
         others = paths[len(named) :] if args.files else sorted(catalog.plans)
-        named = paths[: len(named)]
+        named = paths[: len(named)] + [_plan_of(catalog, task_id) for task_id in ids]
         plans = [path for path in others if catalog.plan(path).tasks or catalog.plan(path).faults]
         if args.files and not named and not plans:
             raise OnplanError(f"no plan is in {', '.join(args.files)}")
@@ -51,6 +57,14 @@ def run(args: argparse.Namespace) -> int:
     if not repository:
         report.notes.append("not in a git repository, so nothing is checked against a tree")
     return finish(report, args)
+
+
+def _plan_of(catalog: Catalog, task_id: str) -> str:
+    """Return the path of the plan that has the task."""
+    ids = [task.id for task in catalog.tasks()]
+    if not catalog.by_id(task_id) and not any(known.endswith(f"-{task_id}") for known in ids):
+        raise OnplanError(f"cannot read {task_id}: no such file, folder or task{did_you_mean(task_id, ids)}")
+    return require_task(catalog, task_id).plan
 
 
 def _rehearse(repository: Repository, catalog: Catalog, named_config: Config | None, report: Report) -> None:

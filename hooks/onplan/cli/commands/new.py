@@ -21,7 +21,14 @@ _ACTIONS = ("create", "modify", "delete")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="the task's id, which is its path below the plans folder: M1/01-tabs")
-    parser.add_argument("-m", "--subject", metavar="TEXT", help="the commit's subject (default: made from the id)")
+    parser.add_argument(
+        "-m",
+        "--subject",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="the commit's subject; repeat it for a task of several commits (default: made from the id)",
+    )
     parser.add_argument("--branch", metavar="NAME", help="the branch that the task is done on")
     parser.add_argument("--staged", "--from-staged", action="store_true", help="list the files of the staged change")
     for action in _ACTIONS:
@@ -47,15 +54,22 @@ def run(args: argparse.Namespace) -> int:
     is_template = not any(files.values())
     if is_template:
         files["create"].append(PLACEHOLDER)
-    words = name_of(task_id).lstrip("0123456789-_").replace("-", " ")
-    subject = squeeze(args.subject or "") or f"{task_id}: {words or 'do the task'}"
     goal = GOAL_OF_STAGED if args.staged else GOAL_TO_FILL_IN
-    text = NewPlan(task_id, subject, args.branch, log_row, files, goal).text
+    text = NewPlan(task_id, _subjects(args.subject, task_id), args.branch, log_row, files, goal).text
     write_file(repository.path(path), to_git(text))
     to_fill_in = "files, goal, steps and outcomes" if is_template else "goal, steps and outcomes"
     say(f"Wrote {path}. Fill in its {to_fill_in}, then commit it on its own:")
     say(*(f"  {line}" for line in commands))
     return 0
+
+
+def _subjects(given: list[str], task_id: str) -> list[str]:
+    """Return the subjects that were given, or else one that is made from the id."""
+    subjects = [squeeze(subject) for subject in given if subject.strip()]
+    if len(set(subjects)) < len(subjects):
+        raise OnplanError("a subject is given twice; each commit of a task needs its own")
+    words = name_of(task_id).lstrip("0123456789-_").replace("-", " ")
+    return subjects or [f"{task_id}: {words or 'do the task'}"]
 
 
 def _next_commands(repository: Repository, path: str, task_id: str) -> list[str]:

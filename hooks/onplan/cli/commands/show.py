@@ -10,8 +10,10 @@ from onplan.cli.console import page, painter_for, say
 from onplan.cli.json_output import add_format_option
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
+from onplan.jobs.cases import commits_at_head
 from onplan.jobs.governing import cached_plans
 from onplan.jobs.on_disk import catalog_on_disk, config_on_disk, tree_at_head
+from onplan.jobs.started import started_task
 from onplan.plan.dialects import ADD_A_LIST
 from onplan.plan.model import Plan, Reading
 from onplan.report.formats.json_report import dumps
@@ -20,7 +22,12 @@ from onplan.scope.scope import Scope
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("target", metavar="TASK|FILE", help="a task's id, or a plan file, which is read from disk")
+    parser.add_argument(
+        "target",
+        nargs="?",
+        metavar="TASK|FILE",
+        help="a task's id, or a plan file, which is read from disk (default: the started task)",
+    )
     parser.add_argument("--all", action="store_true", help="also list the steps that no rule checks")
     add_format_option(parser)
 
@@ -28,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with repository_if_any() as repository:
         config = config_on_disk(repository)
-        plan = _find(repository, config, args.target)
+        plan = _find(repository, config, args.target) if args.target else _started(repository)
         tree = tree_at_head(repository)
         scopes = [Scope(task, tree, None) for task in plan.tasks]
         if args.format == "json":
@@ -48,6 +55,14 @@ def run(args: argparse.Namespace) -> int:
         if fault.level == "error":
             raise OnplanError(f"{plan.path}:{fault.line}: {fault.message}")
     return 0
+
+
+def _started(repository: Repository | None) -> Plan:
+    """Return a plan that holds only the started task."""
+    task = started_task(repository, commits_at_head(repository).catalog) if repository else None
+    if not task:
+        raise OnplanError("no task is started: name a task or a plan file (`onplan status` lists the tasks)")
+    return Plan(task.plan, Reading([task], []))
 
 
 def _find(repository: Repository | None, config: Config, target: str) -> Plan:
