@@ -8,6 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from onplan.base.errors import ShallowError
+from onplan.base.progress import checking_commits, counting
 from onplan.base.shell_words import onplan_command
 from onplan.change import first_of
 from onplan.config import CONFIG_PATH
@@ -97,7 +98,8 @@ class Evidence:
         return self._last_run.untracked if self._last_run and self.gate == "passed" else []
 
     def completions(self, tasks: Sequence[Task]) -> list[Completion]:
-        return list(map(self._completion, tasks, self._work_on(tasks)))
+        work = self._work_on(tasks)
+        return list(map(self._completion, counting("Checking tasks", tasks, len(tasks)), work))
 
     def failing_later_checks(self, tasks: Sequence[Task]) -> list[Finding]:
         """Return what the tasks' work fails of the checks that the target has added since the range left it."""
@@ -139,7 +141,8 @@ class Evidence:
         commits = [(oid, self._commits.history.change(oid).parents) for oid in self._commits.in_order(oids)]
         span = Range(commits, LocalBranches(repository), before=repository.shared_branches(), is_clone=True)
         check = RangeCheck(repository, span, overrides, started_plan(repository))
-        self._judged |= {judged.change.commit or "": as_evidence(judged) for judged in check.judged(Options())}
+        for judged in checking_commits(check.judged(Options()), len(commits)):
+            self._judged[judged.change.commit or ""] = as_evidence(judged)
 
     def _completion(self, task: Task, work: TaskWork | None) -> Completion:
         state = TaskState(task, self._commits)

@@ -45,7 +45,10 @@ def check_push(repository: Repository, updates: Sequence[Update], remote: str | 
     span = pushed_range(repository, moves, remote)
     check = RangeCheck(repository, span)
     verdicts = list(checking_commits(check.verdicts(options), len(check.commits)))
-    return Report("commit", verdicts, [*span.notes, *check.notes])
+    report = Report("commit", verdicts, [*span.notes, *check.notes])
+    if not report.exit_code:  # whose config was used matters only to someone who is refused
+        report.notes = [note for note in report.notes if not note.startswith("config:")]
+    return report
 
 
 def _unless_zeros(oid: str) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from onplan.base.paths import folder_of, has_tail, is_absolute, leaves_repository
+from onplan.base.progress import counting
 from onplan.base.text import first_few
 from onplan.catalog.catalog import Catalog
 from onplan.catalog.consistency import plan_faults
@@ -46,7 +47,7 @@ def lint_plans(
 ) -> Report:
     """Return a report with a verdict for each plan."""
     linter = _Linter(repository, catalog, config, depth)
-    verdicts = [linter.verdict(path) for path in paths]
+    verdicts = [linter.verdict(path) for path in counting("Checking plans", paths, len(paths))]
     notes = linter.notes if len(paths) == 1 else []
     if not config.min_version and any(task.blocks for path in paths for task in catalog.plan(path).tasks):
         setting = f"min_version: {FIRST_WITH_BLOCKS}"

@@ -8,7 +8,7 @@ from contextlib import redirect_stderr
 from onplan.base.encoding import from_git
 from onplan.base.errors import COULD_NOT_CHECK, OnplanError
 from onplan.base.text import printable
-from onplan.cli.console import print_report
+from onplan.cli.console import print_report, say
 from onplan.config import parse_rule_ids
 from onplan.git.repository import Repository
 from onplan.jobs.pushes import Update, check_push, read_updates
@@ -47,7 +47,11 @@ def pre_receive(arguments: list[str], only: str | None) -> int:
 
 
 def _check(updates: list[Update], remote: str | None, only: str | None) -> int:
-    """Judge the updates and print the report. `remote` is None on a server."""
+    """Judge the updates, and print the report if it has findings. `remote` is None on a server."""
     with Repository() as repository:
         report = check_push(repository, updates, remote, Options(parse_rule_ids(only) if only else None))
-    return print_report(report, sys.stderr) if report.verdicts else 0
+    if report.findings or report.exit_code:
+        return print_report(report, sys.stderr)
+    if report.verdicts and report.notes:  # these say what could not be checked
+        say(*(f"onplan: {note}" for note in report.notes), stream=sys.stderr)
+    return 0
