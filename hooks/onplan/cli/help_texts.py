@@ -103,7 +103,7 @@ HELP = {
     ),
     "status": Help(
         "List each task of the committed plans as done, under way, stopped, idle or open, and name the next one "
-        "to start.",
+        "to start. A task only looks finished if `onplan done` would find something left of it.",
         _READS_ONLY,
         {"onplan status": "see what to do next", "onplan status --format json": "for a script"},
     ),

@@ -16,6 +16,7 @@ from onplan.daily.start import plan_path
 from onplan.git.checkout import Uncommitted, uncommitted
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
+from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_at_head
 from onplan.jobs.on_disk import catalog_on_disk
 from onplan.jobs.started import started_task
@@ -37,30 +38,18 @@ class Answer(NamedTuple):
     left: list[Finding]
 
 
-class Done:
-    """The answer for some tasks, plans and folders. With none, it is for the started task."""
+class _Inspector:
+    """Finds what is left of tasks: by what history proves, and by what this worktree has not committed."""
 
-    def __init__(self, repository: Repository, targets: Sequence[str]) -> None:
+    def __init__(self, repository: Repository, commits: TaskCommits) -> None:
         self._repository = repository
-        self._commits = commits = commits_at_head(repository)
-        self._started = started_task(repository, commits.catalog)
-        self._uncommitted = uncommitted(repository) if repository.has_work_tree else Uncommitted([], [])
-        self._unusable_plans: dict[str, Finding] = {}
-        self.notes: list[str] = []
-        if not targets and not self._started:
-            raise OnplanError("no task is started: name a task, a plan or a folder (`onplan status` lists the tasks)")
-        tasks = {self._started.key: self._started} if self._started and not targets else {}
-        for target in targets:
-            tasks |= {task.key: task for task in self._tasks_of(target)}
-        evidence = Evidence(repository, commits)
-        self.gate = evidence.gate
-        self.answers = list(map(self._answer, evidence.completions(list(tasks.values()))))
-        for path, fault in self._unusable_plans.items():
-            self.answers.append(Answer(TaskKey(path, path, 1), [], [fault]))
+        self._commits = commits
+        self.started = started_task(repository, commits.catalog)
+        self.uncommitted = uncommitted(repository) if repository.has_work_tree else Uncommitted([], [])
+        self.evidence = Evidence(repository, commits)
 
-    @property
-    def ok(self) -> bool:
-        return not any(answer.left for answer in self.answers)
+    def answers(self, tasks: Sequence[Task]) -> list[Answer]:
+        return list(map(self._answer, self.evidence.completions(tasks)))
 
     def _answer(self, completion: Completion) -> Answer:
         """Return what is left of a task. One that another worktree has taken is not to be carried out again."""
@@ -74,6 +63,59 @@ class Done:
     @cached_property
     def _elsewhere(self) -> Elsewhere:
         return Elsewhere(self._repository, self._commits)
+
+    def _uncommitted_work(self, task: Task) -> Iterator[Finding]:
+        """Yield the task's changed files. While it is the started one, any changed file but a plan is its work."""
+        commits, started, tree = self._commits, self.started, self._repository.head_tree
+        changed = self.uncommitted.for_task(lambda path: Scope(task, tree, None).entry_for(path))
+        paths = [path for path in changed if path not in commits.config.plans and path != task.plan]
+        if paths and not (started and started.key == task.key):
+            paths = list(filter(Scope(task, tree, paths).grants, paths))
+            paths = [path for path in paths if not commits.catalog.is_log(path)]
+            if started and TaskState(started, commits).start_applies_on(self._repository.branch):
+                others = Scope(started, tree, paths)
+                paths = [path for path in paths if not others.grants(path)]
+        for path in paths[:_MOST_PATHS]:
+            step = f"Commit it, or set it aside: `{stash_command(path)}`."
+            yield Finding("scope", f"{path} has changes that are not committed", step, path)
+
+
+def unconfirmed(repository: Repository, commits: TaskCommits, tasks: Sequence[Task]) -> set[TaskKey]:
+    """Return those of the tasks that `onplan done` would not call done: something is left, or it could not tell."""
+    # A task with neither a commit nor a box is never done, and a shallow clone cannot check its oldest commit.
+    provable = [task for task in tasks if task.box or commits.work_on(task)]
+    cut_points = set(commits.history.cut_points)
+    provable = [task for task in provable if cut_points.isdisjoint(commits.work_on(task))]
+    try:
+        answers = _Inspector(repository, commits).answers(provable) if provable else []
+    except OnplanError:  # `onplan done` gives the reason, such as an object that this clone lacks
+        answers = []
+    return {task.key for task in tasks} - {answer.key for answer in answers if not answer.left}
+
+
+class Done:
+    """The answer for some tasks, plans and folders. With none, it is for the started task."""
+
+    def __init__(self, repository: Repository, targets: Sequence[str]) -> None:
+        self._repository = repository
+        self._commits = commits_at_head(repository)
+        self._inspector = inspector = _Inspector(repository, self._commits)
+        self._unusable_plans: dict[str, Finding] = {}
+        self.notes: list[str] = []
+        started = inspector.started
+        if not targets and not started:
+            raise OnplanError("no task is started: name a task, a plan or a folder (`onplan status` lists the tasks)")
+        tasks = {started.key: started} if started and not targets else {}
+        for target in targets:
+            tasks |= {task.key: task for task in self._tasks_of(target)}
+        self.gate = inspector.evidence.gate
+        self.answers = inspector.answers(list(tasks.values()))
+        for path, fault in self._unusable_plans.items():
+            self.answers.append(Answer(TaskKey(path, path, 1), [], [fault]))
+
+    @property
+    def ok(self) -> bool:
+        return not any(answer.left for answer in self.answers)
 
     def _tasks_of(self, target: str) -> list[Task]:
         """Return the tasks of a folder, of a plan, or with an id. A path with plans wins over an id."""
@@ -99,7 +141,7 @@ class Done:
 
     def _all_plans(self) -> list[str]:
         """Return the committed plans, and those that are only on disk."""
-        new = filter(self._commits.config.is_plan_file, self._uncommitted.paths)
+        new = filter(self._commits.config.is_plan_file, self._inspector.uncommitted.paths)
         return sorted({*self._commits.catalog.plans, *new}, key=natural_order)
 
     def _tasks_in(self, plans: list[str], target: str) -> list[Task]:
@@ -139,21 +181,6 @@ class Done:
             return None
         step = "Commit the plan on its own, or `onplan start` it, and then carry it out."
         return Finding("plan", f"{path} is neither committed nor started, so no commit can be its own", step, path)
-
-    def _uncommitted_work(self, task: Task) -> Iterator[Finding]:
-        """Yield the task's changed files. While it is the started one, any changed file but a plan is its work."""
-        commits, started, tree = self._commits, self._started, self._repository.head_tree
-        changed = self._uncommitted.for_task(lambda path: Scope(task, tree, None).entry_for(path))
-        paths = [path for path in changed if path not in commits.config.plans and path != task.plan]
-        if paths and not (started and started.key == task.key):
-            paths = list(filter(Scope(task, tree, paths).grants, paths))
-            paths = [path for path in paths if not commits.catalog.is_log(path)]
-            if started and TaskState(started, commits).start_applies_on(self._repository.branch):
-                others = Scope(started, tree, paths)
-                paths = [path for path in paths if not others.grants(path)]
-        for path in paths[:_MOST_PATHS]:
-            step = f"Commit it, or set it aside: `{stash_command(path)}`."
-            yield Finding("scope", f"{path} has changes that are not committed", step, path)
 
 
 def _needs_a_commit(task: Task) -> bool:

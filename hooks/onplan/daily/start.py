@@ -18,7 +18,7 @@ from onplan.catalog.consistency import task_faults
 from onplan.config import is_markdown
 from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.standing import State
-from onplan.daily.status import Status, survey
+from onplan.daily.status import DONE_OR_SO, Status, survey
 from onplan.git.checkout import other_worktrees, uncommitted
 from onplan.git.index import is_sparse, left_out, outside_sparse_checkout, widening_command
 from onplan.git.repository import Repository
@@ -99,7 +99,8 @@ def _why_none(status: Status, branch: str | None) -> str:
             here = branch or "a detached HEAD"
             return f"onplan: no task is ready for {here}; task {task.id} is, on the branch {task.branch}"
     states: tuple[State, ...] = ("done", "under way", "stopped", "open")
-    tally = ", ".join(f"{len(status.in_state(state))} {state}" for state in states if status.in_state(state))
+    counts = {DONE_OR_SO if state == "done" else state: len(status.in_state(state)) for state in states}
+    tally = ", ".join(f"{count} {words}" for words, count in counts.items() if count)
     still_open = [standing.task for standing in status.in_state("open")]
     why = ""
     if not all(task.box for task in still_open):

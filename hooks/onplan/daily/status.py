@@ -15,6 +15,10 @@ from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 from onplan.scope.sharing import ListedPaths
 
+_MOST_LISTED = 40
+# For a count of the state "done", where nobody has asked `onplan done` about each task.
+DONE_OR_SO = "done or looking finished"
+
 
 def survey(repository: Repository) -> "Status":
     """Return the status of the tasks at HEAD."""
@@ -43,6 +47,14 @@ class Status:
 
     def in_state(self, state: State) -> list[Standing]:
         return [standing for standing in self.standings if standing.state == state]
+
+    def at_hand(self) -> list[Standing]:
+        """Return the tasks to list: all of a few or, of many, those under way or stopped and the next one's plan."""
+        if len(self.standings) <= _MOST_LISTED:
+            return self.standings
+        plan = self.next.plan if self.next else None
+        at_hand = [one for one in self.standings if one.state in ("under way", "stopped") or one.task.plan == plan]
+        return at_hand[:_MOST_LISTED]
 
     @property
     def to_resume(self) -> list[Task]:

@@ -1,58 +1,88 @@
 """`onplan status` as text, JSON and Markdown."""
 
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
 from onplan.base.shell_words import onplan_command
-from onplan.base.text import first_few, printable
-from onplan.daily.standing import Standing, State
-from onplan.daily.status import Status
+from onplan.base.text import counted, first_few
+from onplan.daily.standing import Standing
+from onplan.daily.status import DONE_OR_SO, Status
 from onplan.report.formats.json_report import dumps
 from onplan.report.formats.markdown import escape, table
-from onplan.report.painter import aligned
+from onplan.report.painter import Painter
+from onplan.verdict import TaskKey
 
-_STATES: tuple[State, ...] = ("done", "under way", "open")
-_RARE_STATES: tuple[State, ...] = ("stopped", "idle")
-_LISTED = 40
+_LOOKS_FINISHED = "looks finished"
+_STYLES = {"done": "ok", _LOOKS_FINISHED: "warning", "under way": "name", "stopped": "error", "idle": "dim", "open": ""}
 
 
-def as_text(status: Status, everything: bool) -> str:
-    """Return the table of tasks. Unless `everything` is asked for, a long one shows only the work at hand."""
+class Listing(NamedTuple):
+    """The tasks to show. `unconfirmed` has those whose state is "done", though `onplan done` would not say so."""
+
+    shown: list[Standing]
+    unconfirmed: Collection[TaskKey]
+
+    def state_of(self, standing: Standing) -> str:
+        return _LOOKS_FINISHED if standing.task.key in self.unconfirmed else standing.state
+
+
+def as_text(status: Status, listing: Listing, paint: Painter) -> str:
+    """Return the table of tasks, their tally and what to do next."""
     if not status.standings:
-        return "No committed plan has a task. `onplan new ID` writes one.\n"
-    shown, lines = status.standings, []
-    if len(shown) > _LISTED and not everything:
-        plan = status.next.plan if status.next else None
-        at_hand = [one for one in shown if one.state in ("under way", "stopped") or one.task.plan == plan]
-        shown = at_hand[:_LISTED]
-        lines = [f"({len(status.standings) - len(shown)} more tasks: `onplan status --all`)"]
-    rows = [(s.state, s.task.id, _remark(s, 20 if s.state == "under way" else 3)) for s in shown]
-    lines = [*(f"  {line}" for line in aligned(rows)), *lines, f"Tasks: {_tally(status)}."]
-    if any(not standing.reason for standing in status.in_state("idle")):
-        lines.append("An idle task's plan has long seen no work, so it is not offered. It can still be started.")
-    if status.started:
-        remark = "" if status.to_resume else _why_it_is_not_to_resume(status)
-        lines.append(printable(f"Started here: {status.started.id}{remark}"))
-    if status.ready[1:] or any(standing.where for standing in status.standings):
-        ready = first_few([task.id for task in status.ready], 10)
-        offer = f"Ready, in any order: {ready}. `onplan start --next` takes one." if ready else "None is ready."
-        lines.append(printable(offer))
+        return paint.wrap("No committed plan has a task. `onplan new ID` writes one.") + "\n"
+    rows = []
+    for standing in listing.shown:
+        state = listing.state_of(standing)
+        remark = _remark(standing, 20 if state == "under way" else 3)
+        rows.append(((state, _STYLES[state]), (standing.task.id, "bold"), remark))
+    paths = [path for standing in listing.shown for path in (*standing.untouched, *standing.missing, standing.worktree)]
+    lines = paint.table(rows, margin="  ", keep=[path for path in paths if path and " " in path])
+    if 0 < len(rows) < len(status.standings):
+        more = counted(len(status.standings) - len(rows), "more task")
+        lines.append(paint(f"({more}: `onplan status --all`)", "dim"))
+    lines.append(paint.wrap(f"{paint('Tasks:', 'bold')} {_tally(status, listing)}."))
+    lines += (paint.wrap(paint(note)) for note in _notes(status, listing))
     if status.next:
-        command = onplan_command("start", status.next.id)
-        lines += map(printable, (f"Next: {status.next.title}", f"  {command}"))
+        lines.append(paint.wrap(f"{paint('Next:', 'bold')} {paint(status.next.title)}"))
+        lines.append("  " + paint(onplan_command("start", status.next.id), "name"))
     return "\n".join(lines) + "\n"
 
 
-def _why_it_is_not_to_resume(status: Status) -> str:
-    if status.started and status.elsewhere.has_left_it_behind(status.started):
-        return ", but its commit is on another branch"
+def _notes(status: Status, listing: Listing) -> Iterator[str]:
+    """Yield the sentences below the tally."""
+    if listing.unconfirmed:
+        yield "`onplan done TASK` says what is left of a task that looks finished."
+    if any(not standing.reason for standing in status.in_state("idle")):
+        yield "An idle task's plan has long seen no work, so it is not offered. It can still be started."
+    if started := _started_here(status):
+        yield started
+    if status.ready[1:] or any(standing.where for standing in status.standings):
+        ready = first_few([task.id for task in status.ready], 10)
+        yield f"Ready, in any order: {ready}. `onplan start --next` takes one." if ready else "None is ready."
+
+
+def _started_here(status: Status) -> str | None:
+    """Return the sentence on the started task, or None if there is none or its work is over."""
+    if not status.started:
+        return None
+    started = f"Started here: {status.started.id}"
+    if status.to_resume:
+        return started
+    if status.elsewhere.has_left_it_behind(status.started):
+        return f"{started}, but its commit is on another branch"
     if status.started_task_applies:
-        return ", which looks finished. It stays started until `onplan start --clear`"
-    is_unfinished = any(standing.task is status.started for standing in status.in_state("under way"))
-    return ", but this is not its branch" if is_unfinished else ", which is no longer under way"
+        return f"{started}, which looks finished. It stays started until `onplan start --clear`"
+    if any(standing.task is status.started for standing in status.in_state("under way")):
+        return f"{started}, but this is not its branch"
+    return None
 
 
-def as_markdown(status: Status) -> str:
-    rows = ((s.task.id, s.task.title, s.state, _remark(s, 20)) for s in status.standings)
+def as_markdown(status: Status, listing: Listing) -> str:
+    rows = ((s.task.id, s.task.title, listing.state_of(s), _remark(s, 20)) for s in listing.shown)
     following = [f"Next: {escape(status.next.id)}", ""] if status.next else []
-    return "\n".join([f"## Tasks: {_tally(status)}", "", *table(("Task", "Title", "State", "Notes"), rows), *following])
+    heading = f"## Tasks: {_tally(status, listing)}"
+    return "\n".join([heading, "", *table(("Task", "Title", "State", "Notes"), rows), *following])
 
 
 def as_json(status: Status) -> str:
@@ -78,10 +108,19 @@ def as_json(status: Status) -> str:
     return dumps({"version": 1, "started": started, "next": following, "ready": ready, "tasks": tasks})
 
 
-def _tally(status: Status) -> str:
+def _tally(status: Status, listing: Listing) -> str:
     """Return how many tasks are in each state, in words."""
-    states = [*_STATES, *filter(status.in_state, _RARE_STATES)]
-    return ", ".join(f"{len(status.in_state(state))} {state}" for state in states)
+    counts = Counter(map(listing.state_of, status.standings))
+    done, unconfirmed = counts["done"], counts[_LOOKS_FINISHED]
+    if done + unconfirmed > sum(standing.state == "done" for standing in listing.shown):
+        parts = [f"{done + unconfirmed} {DONE_OR_SO}"]  # only those that are shown were checked
+    elif unconfirmed:
+        parts = [f"{done} done", f"{unconfirmed} {'looks' if unconfirmed == 1 else 'look'} finished"]
+    else:
+        parts = [f"{done} done"]
+    parts += (f"{counts[state]} {state}" for state in ("under way", "open"))
+    parts += (f"{counts[state]} {state}" for state in ("stopped", "idle") if counts[state])
+    return ", ".join(parts)
 
 
 def _remark(standing: Standing, most: int = 3) -> str:

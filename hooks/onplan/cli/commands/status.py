@@ -3,10 +3,12 @@
 import argparse
 import sys
 
-from onplan.cli.json_output import add_format_option
+from onplan.cli.console import page, painter_for, say
+from onplan.cli.json_output import add_format_option, wants_json
+from onplan.daily.done import unconfirmed
 from onplan.daily.status import survey
 from onplan.git.repository import Repository
-from onplan.report.status import as_json, as_markdown, as_text
+from onplan.report.status import Listing, as_json, as_markdown, as_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +20,15 @@ def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
         status = survey(repository)
         if repository.is_shallow:
-            print("onplan: this clone is shallow, so older tasks may be shown as unfinished", file=sys.stderr)
-    render = {"json": as_json, "markdown": as_markdown}.get(args.format)
-    sys.stdout.write(render(status) if render else as_text(status, args.all))
+            say("onplan: this clone is shallow, so older tasks may be shown as unfinished", stream=sys.stderr)
+        if wants_json(args):
+            sys.stdout.write(as_json(status))
+            return 0
+        shown = status.standings if args.all or args.format == "markdown" else status.at_hand()
+        finished = [standing.task for standing in shown if standing.state == "done"]
+        listing = Listing(shown, unconfirmed(repository, status.commits, finished))
+    if args.format == "markdown":
+        sys.stdout.write(as_markdown(status, listing))
+    else:
+        page(as_text(status, listing, painter_for(sys.stdout)))
     return 0
