@@ -132,7 +132,7 @@ def test_a_started_plan_that_is_not_committed_is_reviewed_but_gives_no_verdict(m
 def test_check_and_ci_end_by_counting_what_is_not_held(make):
     repo = make(PLAN + "\n## Done when\n\n- It is quick.\n- It is plain.\n")
     repo.do_task().land()
-    last = "onplan: no rule holds 2 items of these tasks' plans; `onplan review{}` shows what is left to read\n"
+    last = "onplan: no rule checks 2 items of these tasks' plans; `onplan review{}` shows what is left to read\n"
     assert repo.onplan("check", "main..").out.endswith(last.format(" main.."))
     assert repo.onplan("ci", "--base", "main").out.endswith(last.format(""))
     repo.stray().land("Tidy")
@@ -148,4 +148,4 @@ def test_past_a_hundred_tasks_that_count_is_a_floor(make):
     repo.write({f"{n}.py": "x\n" for n in range(101)}).land(
         "All (#1)\n\n" + "".join(f"* add {n}\n" for n in range(101))
     )
-    repo.onplan("check", "HEAD").expect(0, "no rule holds at least 100 items")
+    repo.onplan("check", "HEAD").expect(0, "no rule checks at least 100 items")

@@ -117,7 +117,7 @@ def test_show_lists_the_items_that_nothing_checks(make):
     repo = make(plan, "gate: {run: make gate}\n")
     [task] = repo.onplan("show", PLAN_PATH, "--format", "json").json["tasks"]
     assert task["unheld"] == [unheld(19, 20, "outcome", "The cart feels quicker."), unheld(25, 25, "step", "Slow.")]
-    repo.onplan("show", PLAN_PATH).expect(0, "not held", "added at most 30", "`grep -r old src` prints nothing")
+    repo.onplan("show", PLAN_PATH).expect(0, "not checked", "added at most 30", "`grep -r old src` prints nothing")
 
 
 @pytest.mark.parametrize(

@@ -159,9 +159,8 @@ def _bad_dependencies(task: Task, catalog: Catalog, has_row: _HasRow) -> Iterato
                 problem = f"the dependencies are circular: {' -> '.join([task.id, *circle])}"
                 yield Fault(problem, "Remove one of these dependencies.", line)
         elif name in task.contract.loosely_named:
-            problem = (
-                f"it depends on {name}, which is no {'task' if task.number else 'plan'} beside it, so that is not held"
-            )
+            kind = "task" if task.number else "plan"
+            problem = f"it depends on {name}, which is no {kind} beside it, so that is not checked"
             yield Fault(problem, _USE_THE_ID, line, "warning")
         elif not has_row(name, task):
             yield Fault(f"it depends on the unknown task {name}", _USE_THE_ID, line, _level_of_slip(task))

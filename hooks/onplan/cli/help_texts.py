@@ -93,7 +93,7 @@ HELP = {
     ),
     "show": Help(
         "Print what onplan reads in a plan, and from which line: the subject, the file list and the checks. "
-        "Then list what is not held, which means that no rule checks it.",
+        "Then list what is not checked by any rule.",
         _READS_ONLY,
         {
             "onplan show": "the started task",

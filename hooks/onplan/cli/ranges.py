@@ -47,7 +47,7 @@ def check_named(repository: Repository, args: argparse.Namespace) -> Report:
 
 
 def judge_range(check: RangeCheck, options: Options, counts_unheld: bool) -> tuple[list[Verdict], UnheldCount]:
-    """Return the range's verdicts and, if that is asked for, how many items of its tasks are not held."""
+    """Return the range's verdicts and, if that is asked for, how many items of its tasks are not checked."""
     verdicts = []
     unheld = UnheldCount()
     for _, case, verdict in checking_commits(check.judged(options), len(check.commits)):
@@ -60,11 +60,11 @@ def judge_range(check: RangeCheck, options: Options, counts_unheld: bool) -> tup
 
 
 def range_report(verdicts: list[Verdict], notes: list[str], unheld: UnheldCount, review_command: str) -> Report:
-    """Return the report. If it passes with items that are not held, it ends by saying so."""
+    """Return the report. If it passes with items that are not checked, it ends by saying so."""
     report = Report("commit", verdicts, notes)
     if report.ok and unheld.count:
         items = ("at least " if unheld.is_floor else "") + counted(unheld.count, "item")
         report.last_words = (
-            f"no rule holds {items} of these tasks' plans; `{review_command}` shows what is left to read"
+            f"no rule checks {items} of these tasks' plans; `{review_command}` shows what is left to read"
         )
     return report

@@ -179,7 +179,7 @@ def _given_with_remarks(given: list[Listed], notes: list[Unheld]) -> Iterator[Fa
     """Warn once of each entry of given files that has a remark, such as "(then fill it in)"."""
     for note in notes:
         if paths := [listed.path for listed in given if note.line <= listed.line <= note.end_line]:
-            problem = f"this entry has a remark, but what it gives is held byte for byte: {first_few(paths)}"
+            problem = f"this entry has a remark, but what it gives is checked byte for byte: {first_few(paths)}"
             yield Fault(problem, _NOT_GIVEN, note.line, "warning")
 
 
@@ -190,5 +190,5 @@ def _given_and_to_modify(given: list[Listed], scope: Scope) -> Iterator[Fault]:
     for entry in entries:
         if entry.action == "modify" and not entry.given and scope.path_of(entry.path) in copied:
             path = scope.path_of(entry.path)
-            problem = f"{path} is listed to modify, but it is also given, so it is held byte for byte"
+            problem = f"{path} is listed to modify, but it is also given, so it is checked byte for byte"
             yield Fault(problem, "Keep one of the two entries.", entry.line, "warning")

@@ -50,7 +50,7 @@ def unchecked_outcomes(task: Task, account: Account) -> Iterator[Finding]:
     for item in account.unheld:
         is_outcome = item.kind == "outcome" and item.part != "review"
         if is_outcome or (item.kind == "block" and item.part == "interfaces"):
-            message = f'nothing holds this {"outcome" if is_outcome else "interface"}: "{item.text[:200]}"'
+            message = f'nothing checks this {"outcome" if is_outcome else "interface"}: "{item.text[:200]}"'
             step = item.remedy or _ASK
             detail = () if item.remedy else _block_to_add(task, item)
             yield Finding("plan", message, step, task.plan, item.line, task.plan, item.line, detail=detail)

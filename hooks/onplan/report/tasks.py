@@ -18,7 +18,13 @@ from onplan.scope.scope import Scope
 
 _Fact = tuple[int | None, str, str]  # the plan's line, a label, and what that line says
 _PLACES = {"start": "starts with", "end": "ends with", "whole": "is", "within": "holds"}
-_LABEL_STYLES = {"create": "added", "delete": "removed", "forbid": "removed", "not held": "warning", "PROBLEM": "error"}
+_LABEL_STYLES = {
+    "create": "added",
+    "delete": "removed",
+    "forbid": "removed",
+    "not checked": "warning",
+    "PROBLEM": "error",
+}
 
 
 class _Figure(NamedTuple):
@@ -96,7 +102,7 @@ def _content(scope: Scope) -> Iterator[tuple[int, str | None, str]]:
 def task_text(scope: Scope, config: Config, with_steps: bool = False, paint: Painter = PLAIN) -> str:
     """Return the task as a heading and a table of what was read, each row with its line in the plan.
 
-    The steps that are not held are only counted, unless `with_steps` is given.
+    The steps that are not checked are only counted, unless `with_steps` is given.
     """
     task = scope.task
     account = account_of(task, config)
@@ -111,9 +117,10 @@ def task_text(scope: Scope, config: Config, with_steps: bool = False, paint: Pai
         *paint.table(rows, margin="  ", keep=[listed.path for listed in scope.files if " " in listed.path]),
     ]
     if steps := len(account.unheld) - len(unheld):
-        lines.append(paint.wrap(f"  Not held by any rule: {counted(steps, 'step')}, which `onplan show --all` lists."))
+        them = "it" if steps == 1 else "them"
+        lines.append(paint.wrap(f"  Not checked: {counted(steps, 'step')}. Use `onplan show --all` to list {them}."))
     if account.restated:
-        lines.append(paint.wrap("  A restated item is held only as far as its checks go, so compare the two."))
+        lines.append(paint.wrap("  A restated item is checked only as far as its checks go, so compare the two."))
     return "\n".join(lines) + "\n"
 
 
@@ -127,7 +134,7 @@ def _facts(scope: Scope, config: Config, account: Account, unheld: list[Unheld])
     yield from _content_facts(scope)
     yield from _block_facts(scope, account)
     yield from _conditions(task, config)
-    yield from ((item.line, "not held", unheld_in_words(item)) for item in unheld)
+    yield from ((item.line, "not checked", unheld_in_words(item)) for item in unheld)
     for fault in [*task_faults(task, config), *scope.contract.unread]:
         yield fault.line, "PROBLEM", fault.message
 

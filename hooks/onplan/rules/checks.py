@@ -110,14 +110,14 @@ def _if_idle(case: Case, scope: Scope, planned: Check, evaluator: Evaluator) -> 
 
 
 def _unheld(case: Case, scope: Scope, unmatched: list[Fault]) -> Iterator[Finding]:
-    """Report the checks that cannot be held. Where a fault of the plan only warns, that must not let the commit by."""
+    """Report the checks that cannot be run. Where a fault of the plan only warns, that must not let the commit by."""
     task = scope.task
     step = case.cannot_hold(task)
     for fault in unmatched:
         yield Finding("plan", fault.message, step, task.plan, fault.line, task.plan, fault.line)
     faults = [*scope.contract.bad_blocks, *unmatched]
     if faults and case.config.level("plan") != "error":
-        message = f"not all the checks of task {task.id} can be held: {faults[0].message}"
+        message = f"not all the checks of task {task.id} can be run: {faults[0].message}"
         yield Finding("checks", message, step, None, None, task.plan, faults[0].line)
 
 
@@ -134,7 +134,7 @@ def _findings(case: Case, scope: Scope, stage: _Stage, planned: Check, evaluator
         if not failure.is_sure:
             yield finding._replace(help=COMPARE_IT, severity="warning")
         elif stage == "unknown" and not planned.is_for_each_commit:
-            yield finding._replace(help="It must hold by the task's last commit. " + step, severity="warning")
+            yield finding._replace(help="It must pass by the task's last commit. " + step, severity="warning")
         elif _may_be_anothers_doing(case, scope, planned, evaluator.selection(planned), failure):
             step = "Another commit of this squash may have done that. Check that the task's own commits did not."
             yield finding._replace(help=step, severity="warning")

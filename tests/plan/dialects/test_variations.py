@@ -37,7 +37,7 @@ def test_several_dependencies_and_another_milestones(make, words, names):
 )
 def test_a_field_that_is_not_held_is_a_lint_warning_and_refuses_nothing(make, plan):
     repo = make(plan)
-    repo.onplan("lint").expect(0, "warning [plan]", "not held")
+    repo.onplan("lint").expect(0, "warning [plan]", "not checked")
     assert repo.do_task().staged().findings == []
 
 

@@ -178,7 +178,7 @@ def _add_dependency(task: Task, contract: Contract, name: str, line: int) -> Non
             contract.depends_on[f"{phase}-{number}"] = line
             contract.loosely_named.add(f"{phase}-{number}")  # its writer may have meant a phase
     elif name.strip().lower() not in ("", *NOTHING):
-        problem = f"it depends on {name[:80]}, which is no plan's id, so that is not held"
+        problem = f"it depends on {name[:80]}, which is no plan's id, so that is not checked"
         contract.faults.append(Fault(problem, "Name each plan, as in `03-02`.", line, "advice"))
 
 

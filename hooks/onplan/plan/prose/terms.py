@@ -92,7 +92,7 @@ def _read_dependencies(contract: Contract, fields: Fields) -> None:
 def _warn(contract: Contract, name: str, field: Stated) -> None:
     """Warn that a field cannot be read, unless it says "none" or the like."""
     if field.text.strip("`*_ ").partition(" ")[0].strip(".,;:()").lower() not in (*NOTHING, "no", "default"):
-        problem = f'the field "{name.capitalize()}: {field.text[:80]}" cannot be read, so it is not held'
+        problem = f'the field "{name.capitalize()}: {field.text[:80]}" cannot be read, so it is not checked'
         fix = f"Write it as in: {name.capitalize()}: {_EXAMPLES[name]}"
         contract.faults.append(Fault(problem, fix, field.line, "warning"))
 

@@ -80,6 +80,11 @@ class Outline:
         return f"{counted(things, 'thing')} to look at; {to_read} of {changed} {_is(to_read)} left to read."
 
     @property
+    def unchecked_steps(self) -> int:
+        """How many steps of the tasks' plans no rule checks."""
+        return sum(unheld.item.kind != "outcome" for task in self._review.tasks for unheld in task.unheld)
+
+    @property
     def facts(self) -> str:
         """The rest of the summary, in a few sentences."""
         review = self._review
@@ -252,8 +257,8 @@ def _task_chapter(review: TaskReview, said: set[str]) -> Chapter:
     claims = [Bullet(text, f"{task.plan}:{line}" if line else "", checks) for text, line, checks in proven(review)]
     minor = [
         Topic("Proven", "good", claims),
-        Topic("Other outcomes that no rule holds", "plain", _outcomes(review)[1]),
-        Topic("Steps that no rule holds", "plain", steps),
+        Topic("Other outcomes that are not checked", "plain", _outcomes(review)[1]),
+        Topic("Steps that are not checked", "plain", steps),
         Topic("Log rows", "plain", list(map(Bullet, review.log_rows))),
         Topic("Background", "plain", [Bullet(item.text, f"{task.plan}:{item.line}") for item in review.background]),
     ]

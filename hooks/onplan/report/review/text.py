@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from onplan.base.text import printable, shortened
+from onplan.base.text import counted, printable, shortened
 from onplan.report.painter import Painter
 from onplan.report.review.files import (
     DICTATED_MARKS,
@@ -38,6 +38,9 @@ def render(review: Review, paint: Painter, everything: bool) -> str:
         lines += ["", paint("Tasks:", "bold")]
     for chapter in outline.tasks:
         lines += _task(chapter, paint, everything)
+    if (steps := outline.unchecked_steps) and not everything:
+        them = "it" if steps == 1 else "them"
+        lines.append(paint.wrap(f"  Not checked: {counted(steps, 'step')}. Use `--all` to list {them}."))
     if outline.other_commits:
         lines += ["", *_topic(Topic("Commits of no task", "plain", outline.other_commits), paint, "")]
     lines += _files(review, paint)
