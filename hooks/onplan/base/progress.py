@@ -18,6 +18,7 @@ _Item = TypeVar("_Item")
 
 _start = time.monotonic()
 _width = 0  # of the line on the terminal
+_between_counts = ""  # what the line says when a count has ended but the work goes on
 
 
 def screen_size(terminal: TextIO) -> os.terminal_size:
@@ -54,7 +55,19 @@ def status_line() -> Iterator[Callable[[str], None]]:
         yield _show
     finally:
         signals.forget(mark)
-        _show("")
+        _show(_between_counts if time.monotonic() >= _start + _QUIET_SECONDS or _width else "")
+
+
+@contextmanager
+def working(doing: str) -> Iterator[None]:
+    """Show what is being done between the counts of a long job, some of whose steps cannot be counted."""
+    global _between_counts
+    with status_line():
+        _between_counts = f"{doing}..."
+        try:
+            yield
+        finally:
+            _between_counts = ""
 
 
 def counting(doing: str, items: Iterable[_Item], total: int, at_once: bool = False) -> Iterator[_Item]:

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from onplan.base.errors import COULD_NOT_CHECK
+from onplan.base.progress import working
 from onplan.cli.console import page, painter_for
 from onplan.cli.json_output import add_format_option, wants_json
 from onplan.cli.options import add_trust_options, overrides_from
@@ -24,7 +25,8 @@ def run(args: argparse.Namespace) -> int:
     with Repository() as repository:
         span = range_to_review(repository, args)
         purpose = Purpose(checks_gate=False, is_to_be_proven=True)
-        review = review_range(repository, span, overrides_from(args, repository), purpose)
+        with working("Reviewing the change"):
+            review = review_range(repository, span, overrides_from(args, repository), purpose)
         proof = proof_of(repository, review, wants_json(args), sys.stdout)
     if wants_json(args):
         print_proof(proof, True, sys.stdout)

@@ -6,6 +6,7 @@ import sys
 
 from onplan.base.disk import write_file
 from onplan.base.errors import COULD_NOT_CHECK
+from onplan.base.progress import working
 from onplan.cli.console import page, painter_for, say
 from onplan.cli.json_output import add_format_option
 from onplan.cli.options import add_trust_options, overrides_from
@@ -31,7 +32,8 @@ def run(args: argparse.Namespace) -> int:
         span = range_to_review(repository, args)
         range_name = " ".join(args.revisions) or f"{repository.default_branch()}..{repository.branch or 'HEAD'}"
         purpose = Purpose(keeps_each_commits_lines=args.format == "json", is_to_be_proven=args.prove)
-        review = review_range(repository, span, overrides_from(args, repository), purpose)
+        with working("Reviewing the change"):
+            review = review_range(repository, span, overrides_from(args, repository), purpose)
         if args.prove:
             from onplan.cli.proving import proof_of  # most reviews run nothing
 
