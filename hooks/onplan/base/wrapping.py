@@ -10,7 +10,7 @@ from onplan.base.text import defused
 _NARROWEST, _WIDEST = 40, 100  # for help
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _COLOUR_OFF = "\x1b[0m"
-_MARGIN_AND_LABEL = re.compile(r" *(?:- |\w+: )?")
+_MARGIN_AND_LABEL = re.compile(r" *(?:- |(?:onplan )?\w+: )?")
 # Stand-ins for a space at which no line may break, and for a backtick that opens nothing. Printable text has neither.
 _GLUE, _PLAIN_BACKTICK = "\0", "\1"
 

@@ -55,5 +55,5 @@ def _fail(message: str, status: int) -> int:
     with suppress(OSError, ValueError):
         sys.stdout.flush()
     with suppress(OSError, ValueError):
-        say(f"onplan: {message}", stream=sys.stderr)
+        say(f"onplan: {message}", stream=sys.stderr, keep=sys.argv[1:])  # an error often repeats a path as typed
     return status

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
 from onplan.base.progress import screen_size
@@ -19,11 +20,14 @@ def painter_for(stream: TextIO) -> Painter:
     return Painter(_has_colour(stream), screen_size(stream).columns if stream.isatty() else None)
 
 
-def say(*lines: str, stream: TextIO | None = None) -> None:
-    """Print the lines, with control characters escaped. An indented line is there to be copied, so it never wraps."""
+def say(*lines: str, stream: TextIO | None = None, keep: Sequence[str] = ()) -> None:
+    """Print the lines, with control characters escaped. An indented line is there to be copied, so it never wraps.
+
+    `keep` has the paths that the lines may name, which are not to be broken at a space.
+    """
     stream = stream or sys.stdout
     paint = painter_for(stream)
-    shown = (line if line.startswith(" ") else paint.wrap(line) for line in map(paint, lines))
+    shown = (line if line.startswith(" ") else paint.wrap(line, keep=keep) for line in map(paint, lines))
     print(*shown, sep="\n", file=stream, flush=True)
 
 

@@ -11,9 +11,11 @@ from onplan.base.encoding import from_git
 from onplan.base.errors import OnplanError
 from onplan.base.programs import search_variables
 from onplan.base.shell_words import quoted
+from onplan.base.text import regex
 from onplan.cli.console import painter_for, say
 from onplan.git.process import Git, start_process
 from onplan.integrations.setup.native_hooks import Place, install
+from onplan.report.painter import Painter
 
 _SUBJECT = "parser: accept tabs"
 _LOG = "docs/implementer-log.md"
@@ -90,6 +92,7 @@ _ATTEMPTS: tuple[tuple[str | None, str, str, dict[str, str]], ...] = (
     ("diff-stat", "More than the planned change", _SUBJECT, {"src/parser.py": "import os\nimport tabs\n"}),
     (None, "The planned commit, with two lines slipped in", _SUBJECT, {"src/tabs.py": _WITH_A_SLIP}),
 )
+_QUOTED_OR_NUMBERED = regex(r" *(\||\d+ )")  # the start of a line of code in a report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -108,18 +111,24 @@ def run(args: argparse.Namespace) -> int:
             with signals.held:  # the hook would outlive its git, and write to the folder again
                 status, stdout, stderr = git.attempt("commit", "-m", subject)
             output = from_git(stderr + stdout).partition("onplan: your message is saved")[0]
-            print(output.rstrip())
+            print(_fitted(output, paint))
             if bool(status) != bool(rule) or (rule and f"[{rule}]" not in output):
                 raise OnplanError(f"step {number} of the demo did not go as it should")
         title = f"{len(_ATTEMPTS) + 1}. What is left for a reviewer, and what the tests do not show"
         print(f"\n{paint(title, 'bold')}\n$ onplan review --prove")
-        sys.stdout.write(_review(git))
+        print(_fitted(_review(git), paint))
     say(
         "",
         "Five commits were refused. Of the sixth, two lines are left to read, and no test pins them.",
         "In your repository, run `onplan init`.",
     )
     return 0
+
+
+def _fitted(report: str, paint: Painter) -> str:
+    """Return the report with its prose wrapped. It came through a pipe, so its writer knew no width."""
+    lines = report.rstrip().split("\n")
+    return "\n".join(line if _QUOTED_OR_NUMBERED.match(line) else paint.wrap(line) for line in lines)
 
 
 def _scratch_repository(folder: str, colour: bool) -> Git:

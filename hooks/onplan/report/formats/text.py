@@ -20,9 +20,11 @@ def render(report: Report, paint: Painter = PLAIN) -> str:
         lines.append(paint.wrap(f"onplan: {paint('warning [subject]', 'warning')} {printable(_in_short(ordinary))}"))
         if report.unit in ("staged", "worktree") and len(report.verdicts) == 1:
             return "\n".join(lines) + "\n"
+    plans = [path for verdict in report.verdicts for path in (*verdict.changed_plans, *verdict.beside_plans)]
+    with_spaces = {path for path in plans if " " in path}
     for title, entries in for_review(report).items():
         lines.append(paint(f"{title}:", "bold"))
-        lines += (paint.wrap(f"  {printable(entry)}", hanging=4) for entry in entries)
+        lines += (paint.wrap(f"  {printable(entry)}", hanging=4, keep=with_spaces) for entry in entries)
     lines.append(paint.wrap(_closing_line(report, paint)))
     if report.last_words:
         lines.append(paint.wrap(f"onplan: {printable(report.last_words)}"))
