@@ -189,7 +189,7 @@ def test_start_says_what_it_takes_over_and_what_it_replaces(milestone):
     repo.onplan("start", "b").expect(0, "This replaces task a as the started one here. That task is not done.")
     repo.onplan("status").expect(0, "Started here: b\n")
     do(repo, "b")
-    repo.onplan("status").expect(0, "Started here: b, which is no longer under way")
+    assert "Started here" not in repo.onplan("status").expect(0).out
 
 
 def test_a_worktree_inside_this_one_is_no_work(milestone):

@@ -95,7 +95,7 @@ def test_a_single_branch_clone_does_not_judge_what_it_pulled_from_main(narrow, h
         repo.write(plans("c")).land("Plan c")
         repo.push("main").expect(0)
     clone.do("a")
-    clone.run("git", "push", "origin", "m1").expect(0, "ok: 1 commit checked")
+    clone.run("git", "push", "origin", "m1").expect(0)
 
 
 def test_a_single_branch_clone_leaves_a_backport_and_the_tasks_branch_to_the_server(narrow):

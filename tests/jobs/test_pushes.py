@@ -29,7 +29,20 @@ def test_every_ref_is_checked(guarded):
     repo.git("tag", "-am", "A tag", "v1")
     push(repo, "a-notes", "cart").expect(1, "src/stock.py", "refused 1 of 2 commits")
     push(repo, "v1").expect(1, "src/stock.py")
-    push(repo, "a-notes").expect(0, "ok: 1 commit checked")
+    push(repo, "a-notes").expect(0)
+
+
+def test_a_clean_push_prints_nothing(guarded):
+    repo = guarded(config="preset: strict\n")
+    repo.do_task().land()
+    repo.append("src/totals.py").land(FOLLOW_UP)
+    assert push(repo, "-q", "cart").expect(0).text == ""
+
+
+def test_a_warning_is_printed_without_the_note_on_the_config(guarded):
+    repo = guarded(config="preset: observe\n")
+    repo.do_task().stray().land()
+    assert "config:" not in push(repo, "cart").expect(0, "warning [scope]").text
 
 
 def test_what_the_remote_has_is_not_judged_again(guarded, tmp_path):
@@ -38,7 +51,7 @@ def test_what_the_remote_has_is_not_judged_again(guarded, tmp_path):
     repo.git("-C", str(tmp_path / "origin.git"), "fetch", "-q", str(repo.root), "cart:cart")
     repo.git("fetch", "-q")
     repo.append("src/totals.py").land(FOLLOW_UP)
-    push(repo, "cart", "cart:copy").expect(0, "ok: 1 commit checked")
+    push(repo, "cart", "cart:copy").expect(0)
 
 
 def test_force_pushes_deletions_tags_and_notes(guarded):
@@ -59,7 +72,7 @@ def test_force_pushes_deletions_tags_and_notes(guarded):
 def test_the_default_branchs_config_judges(guarded):
     repo = guarded(config="preset: strict\n")
     repo.write({".onplan.yaml": "preset: observe\n"}).land("Loosen")
-    push(repo, "cart").expect(0, "Config changes")
+    push(repo, "cart").expect(0)
     repo.do_task().stray().land()
     push(repo, "cart").expect(1, "config: from main", "src/stock.py")
 
@@ -95,8 +108,8 @@ def test_a_push_to_a_url_and_an_earlier_hook_that_reads_the_input(make):
     remote = repo.with_remote()
     repo.script(".git/hooks/pre-push", "cat > .git/seen")
     repo.onplan("install")
-    repo.do_task().land(SUBJECT)
-    repo.run("git", "push", str(remote.root), "cart").expect(0, "config: from main", "ok: 1 commit checked")
+    repo.do_task().stray().land(SUBJECT)
+    repo.run("git", "push", str(remote.root), "cart").expect(1, "config: from main", "refused 1 of 1 commit")
     assert repo.read(".git/seen").startswith("refs/heads/cart ")
 
 
@@ -116,4 +129,4 @@ def test_a_commit_that_several_refs_bring_is_on_the_first_branch_that_has_it(gua
     repo.git("tag", "a-tag")
     repo.git("switch", "-q", "-c", "later")
     repo.append("src/totals.py").land(FOLLOW_UP)
-    push(repo, "a-tag", "cart", "later").expect(0, "ok: 2 commits checked")
+    push(repo, "a-tag", "cart", "later").expect(0)

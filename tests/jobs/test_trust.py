@@ -82,7 +82,7 @@ def test_pre_push_does_not_judge_what_any_remote_has(repo, tmp_path):
     repo.git("push", "-q", "upstream", "cart:main")
     repo.do_task().land()
     repo.onplan("install")
-    repo.run("git", "push", "origin", "cart").expect(0, "1 commit checked")
+    repo.run("git", "push", "origin", "cart").expect(0)
 
 
 def test_a_detached_default_branch(make):
@@ -199,7 +199,7 @@ def test_a_reviewed_branch_that_the_server_does_not_have_yet_blocks_no_push(make
     repo = make(config="plans_from: [main, m1]\n")
     repo.with_remote().onplan("install", "--server").expect(0)
     repo.do_task().land()
-    repo.run("git", "push", "origin", "cart").expect(0, "onplan: ok")
+    repo.run("git", "push", "origin", "cart").expect(0)
 
 
 def test_a_rewritten_reviewed_branch_is_judged_by_the_plans_of_its_earlier_tip(make):

@@ -73,7 +73,7 @@ def test_what_an_earlier_task_will_do_is_allowed_for(make):
         ("- Create: `a.py` (and fix `src/stock.py`)", "names src/stock.py here"),
         ("- Create: `a.py`. `Cargo.lock` changes too.", "names Cargo.lock here"),
         ("- Do not touch: any other file\n\n## Steps\n\n1. Add a flag to `src/stock.py`.", "names src/stock.py here"),
-        (f"{COPY} (then fill it in)", "held byte for byte: t.py"),
+        (f"{COPY} (then fill it in)", "checked byte for byte: t.py"),
         (f"{COPY}\n- Modify: `t.py`", "t.py is listed to modify, but it is also given"),
         ("- Create: `a.py` (like `src/stock.py`)\n- Read: `src/stock.py`", None),
         ("- Create: `a.py` (like `src/stock.py`)\n- Do not touch: `src/stock.py`", None),
@@ -122,7 +122,7 @@ def test_a_planning_commit_hears_of_a_dependency_that_it_removes(make, name):
 
 def test_show_puts_an_item_beside_its_checks_and_counts_the_steps(make):
     repo = make(PLAN + "\n## Steps\n\n1. Go.\n" + done_when("It sums.") + block("{file: src/cart.py, contains: sum}"))
-    shown = repo.onplan("show", PLAN_PATH).expect(0, "1 step, which `onplan show --all` lists").out
+    shown = repo.onplan("show", PLAN_PATH).expect(0, "Not checked: 1 step. Use `onplan show --all` to list it.").out
     assert re.search(r'restated +It sums.\n +line 22 +check +src/cart.py contains "sum"', shown) and "Go." not in shown
     repo.onplan("show", "--all", PLAN_PATH).expect(0, "step: Go.")
     [task] = repo.onplan("show", PLAN_PATH, "--format", "json").json["tasks"]

@@ -1,9 +1,7 @@
 """Every format carries the findings, and keeps subjects and paths as text."""
 
-import importlib
 import json
-import os
-import subprocess
+import re
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -12,9 +10,9 @@ import pytest
 
 from onplan.report.formats import FORMATS
 from repos import SUBJECT, numbered
-from systems import ODD_NAMES, needs_posix
+from systems import ODD_NAMES
+from terminals import TERMINAL, on_a_terminal
 
-TERMINAL = needs_posix("a pseudo-terminal")
 PATH = "::warning::a,b%0A\n::stop-commands::x ##[error]<img src=x>|[l](u)`\x1b[2J.py"
 FORGED = "::error::forged <script>alert(1)</script> ![i](http://e.example/i) \x1b]0;title\x07 \u202e ##[group]"
 
@@ -91,38 +89,19 @@ def test_text_on_the_screen_and_a_report_in_a_file(repo):
     repo.onplan("check", "HEAD", "--output", "src/cart.py/report").expect(2, "cannot write")
 
 
-def on_a_terminal(repo, *args, typed=b"", **env):
-    pty = importlib.import_module("pty")
-    master, terminal = pty.openpty()
-    streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
-    with subprocess.Popen(["onplan", *args], cwd=repo.root, env=os.environ | {"TERM": "xterm"} | env, **streams):
-        os.close(terminal)
-        os.write(master, typed)
-        output = b""
-        try:
-            while chunk := os.read(master, 65536):
-                output += chunk
-        except OSError:  # Linux ends a terminal's output this way
-            pass
-    os.close(master)
-    return output.decode()
-
-
-@TERMINAL
-def test_colour_only_on_a_terminal_that_wants_it(repo):
-    repo.stray().land("Unplanned")
-    assert "\x1b[1;31merror [subject]" in on_a_terminal(repo, "check", "HEAD")
-    assert "\x1b" not in on_a_terminal(repo, "check", "HEAD", NO_COLOR="1")
-
-
 @TERMINAL
 def test_a_long_range_shows_progress_on_a_terminal(repo):
     repo.add_commits(200)
-    assert "Checking commits" in on_a_terminal(repo, "check", "main..")
+    repo.with_remote()
+    repo.onplan("install").expect(0)
+    for command in ("check main..", "audit"):
+        assert "Checking commits" in on_a_terminal(repo, *command.split()).out
+    assert "Checking commits" in on_a_terminal(repo, "push", "origin", "cart", program="git").out
+    assert re.search(r"Checking commits.*Reviewing the change\.\.\. *\r +\ronplan:", on_a_terminal(repo, "review").out)
     assert repo.onplan("check", "main..").err == ""
 
 
 @TERMINAL
 def test_init_asks_on_a_terminal(repo):
-    assert "[strict]" in on_a_terminal(repo, "init", typed=b"lax\nobserve\n")
+    assert "[strict]" in on_a_terminal(repo, "init", typed=b"lax\nobserve\n").out
     assert "preset: observe" in repo.read(".onplan.yaml")
