@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
 from onplan.base import limits
 from onplan.base.disk import read_file
 from onplan.base.errors import OnplanError
@@ -58,6 +56,8 @@ class Choice(NamedTuple):
 @contextmanager
 def start_lock(repository: Repository) -> Iterator[None]:
     """Keep the other worktrees from starting a task. The system holds the lock, and drops it when the process ends."""
+    from filelock import FileLock, Timeout  # it is slow to load, and `status` and `done` do without it
+
     path = os.path.join(repository.common_dir, "onplan", "start.lock")
     os.makedirs(os.path.dirname(path), exist_ok=True)
     try:
