@@ -20,7 +20,7 @@ def follow(repo, result, cwd=""):
     steps = result.expect(0).out.partition("Next: ")[2].splitlines()
     script = ["git push origin main" if "land on main" in line else line for line in steps]
     repo.run("sh", "-ec", "\n".join(line for line in script if line.startswith(("  ", "git "))), cwd=cwd).expect(0)
-    repo.run("git", "push", "origin", "main").expect(0, "remote: onplan: ok")
+    repo.run("git", "push", "origin", "main").expect(0, "main -> main")
     assert repo.git("status", "--short") == ""
     return result
 
