@@ -292,3 +292,10 @@ def test_one_edit_of_many_tests_is_noted_twice(tmp_path):
 )
 def test_a_stub_is_a_marker_in_a_comment_or_a_function_that_gives_up(tmp_path, path, code, is_stub):
     assert [note["kind"] for note in notes_after(tmp_path, {}, {path: code})] == ["stub"] * is_stub
+
+
+@pytest.mark.parametrize(("field", "kinds"), [("amount()", []), ("1", ["assertion-changed"])])
+def test_the_field_of_a_tuple_is_no_expected_value(tmp_path, field, kinds):
+    test = "#[test]\nfn adds() {\n    assert_eq!(total().0, 10);\n}\n"
+    new = {"src/cart.py": "total = 12\n", "tests/a.rs": test.replace(".0", f".{field}")}
+    assert [note["kind"] for note in notes_after(tmp_path, CODE | {"tests/a.rs": test}, new)] == kinds

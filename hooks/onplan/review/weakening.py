@@ -106,7 +106,8 @@ def _values(leaves: list[Form]) -> list[Form]:
     for before, leaf in pairwise([Form(""), *leaves]):
         is_a_constant = leaf.text.isupper() or (leaf.text[:1].isupper() and before.kind in (".", "::"))
         is_a_literal = leaf.kind != leaf.text or leaf.text in ("true", "false", "null", "nil", "undefined")
-        is_a_value = is_a_constant if _is_a_name(leaf) else is_a_literal
+        only_looks_literal = before.kind == "." or leaf.kind == "argument_list"  # as in `pair.0` and `total()`
+        is_a_value = is_a_constant if _is_a_name(leaf) else is_a_literal and not only_looks_literal
         if is_a_value:
             found.append(leaf)
     return found
