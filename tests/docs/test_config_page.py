@@ -21,7 +21,8 @@ def plain(value):
 
 
 def settings(data):
-    return {name: plain(value) for name, value in vars(parse_config(yaml.safe_dump(data).encode())).items()}
+    one_line = yaml.safe_dump(data, default_flow_style=True, width=10_000)  # an `exempt` entry keeps its line's number
+    return {name: plain(value) for name, value in vars(parse_config(one_line.encode())).items()}
 
 
 def with_key(key, *value):

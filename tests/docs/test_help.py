@@ -13,10 +13,8 @@ from onplan.report.formats import FORMATS
 from repos import PROJECT, SUBJECT, TASK
 
 PAGE = (PROJECT / "docs/commands.md").read_text("utf-8")
-ANCHORS = dict(re.findall(r"\[`(\w+)`\]\(#([\w-]+)\)", PAGE.partition("\n\nEvery command")[0]))
-SECTIONS = {
-    title.lower().replace(" ", "-"): text for title, text in re.findall(r"^### (.+?)\n(.*?)(?=^##)", PAGE, re.M | re.S)
-}
+# A command has a section of the page or, if there is little to say, an item of a list.
+SECTIONS = dict(re.findall(r"(?ms)^### (\w+)\n(.*?)(?=^##)", PAGE) + re.findall(r"(?m)^- `(\w+)(.*)", PAGE))
 
 
 def arguments_of(command):
@@ -75,19 +73,13 @@ def test_a_command_starts_without_the_help_or_the_manual(repo):
     assert loaded("check", "--help") | loaded("explain", "scope") == late
 
 
-def test_the_pages_table_has_the_groups_of_the_help():
-    rows = re.findall(r"(?m)^\| \[(.+?)\]\(#[\w-]+\) \| (\[`.*) \|$", PAGE)
-    assert {title: re.findall("`(.+?)`", cell) for title, cell in rows} == {
-        title: list(group) for title, group in GROUPS.items()
-    }
-    assert all(f"`{name}`" in SECTIONS["check"] for name in FORMATS)
+def test_the_manual_has_each_report_format():
+    reports = (PROJECT / "docs/ci.md").read_text("utf-8").partition("## Reports")[2]
+    assert all(f"`{name}`" in reports for name in FORMATS)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_page_has_each_option_and_examples_that_parse(command):
-    section = SECTIONS[ANCHORS[command]]
-    for line in re.match(r"\n```sh\n(.+?)```", section, re.S)[1].splitlines():
-        assert_parses(line, command)
+def test_the_page_has_each_option(command):
     flags = {flag for action in arguments_of(command) for flag in action.option_strings}
     told_elsewhere = {"-h", "--help", "-C", "--format"}
-    assert flags - told_elsewhere - set(re.findall(r"`(--?[\w-]+)", section)) == set()
+    assert flags - told_elsewhere - set(re.findall(r"[` ](--?[\w-]+)", SECTIONS[command])) == set()

@@ -90,7 +90,7 @@ def test_a_plain_plan_takes_commits_until_it_is_cleared(shop):
     shop.onplan("start", "tidy").expect(0, "it stays started until `onplan start --clear`")
     for subject in ("Say what the cart is", "Say it again"):
         shop.append("cart.py").commit("-am", subject).expect(0)
-    assert shop.check("HEAD~2..").kinds == ["task", "task"]
+    assert [commit["task"]["id"] for commit in shop.check("HEAD~2..").expect(0).json["commits"]] == ["tidy", "tidy"]
     shop.onplan("start", "--clear").expect(0)
     shop.append("cart.py").commit("-am", "And again").expect(1, "[subject]")
 

@@ -212,7 +212,7 @@ class _Guard:
         """Git tracks nothing there, however the folder is spelled. Only the hooks and their settings matter."""
         lower = path.lower()
         is_setting = lower.startswith((".git/hooks/", ".git/onplan/task")) or lower == ".git/config"
-        return f"{path} decides what the hooks hold. Leave it as it is." if is_setting and self.is_enforcing else None
+        return f"{path} decides what the hooks check. Leave it as it is." if is_setting and self.is_enforcing else None
 
     def _objection(self, path: str, call: ToolCall) -> str | None:
         task = self.started
