@@ -91,6 +91,6 @@ def review_page(scratch: Path) -> Path:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 800})
+        page = browser.new_page(viewport={"width": 1200, "height": 1410})
         page.goto(review_page(Path(scratch)).as_uri())
-        page.screenshot(path=PICTURE, full_page=True)
+        page.screenshot(path=PICTURE)
