@@ -54,9 +54,9 @@ def test_the_index_has_the_last_word(started):
         ("lib/VENDOR/new.py", "lib/vendor/new.py"),
         (PLAN_PATH.replace("plans", "Plans").replace("totals", "TOTALS"), "sets the rules"),
         (".Onplan.YAML", "sets the rules"),
-        (".GIT/Config", "decides what the hooks hold"),
-        (".git/Hooks/Post-Commit", "decides what the hooks hold"),
-        (".git/ONPLAN/Task-Plan", "decides what the hooks hold"),
+        (".GIT/Config", "decides what the hooks check"),
+        (".git/Hooks/Post-Commit", "decides what the hooks check"),
+        (".git/ONPLAN/Task-Plan", "decides what the hooks check"),
         (".git/hooks/Commit-Msg", "would skip"),
     ],
 )
