@@ -3,7 +3,7 @@
 import pytest
 
 from plans import GIVEN, GIVING
-from repos import LOG, PLAN, PLAN_PATH, SUBJECT, WIDER_PLAN, Repo, front_matter, numbered
+from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK, WIDER_PLAN, Repo, front_matter, numbered
 
 STRICT = "preset: strict\n"
 
@@ -267,3 +267,14 @@ def test_moved_plans_are_told_to_list_the_new_folder_first_and_then_pass(make, c
 def test_a_config_beside_unplanned_work_is_told_to_go_first(make):
     repo = make(config=STRICT).write({".onplan.yaml": "preset: observe\n"}).stray()
     repo.staged("Loosen and tidy").expect(1, "Commit the config on its own")
+
+
+@pytest.mark.parametrize("config", [None, STRICT + "plans: [docs/plans/]\n"])
+def test_a_finished_task_keeps_its_commit_once_its_old_folder_is_off_the_config(make, config):
+    repo = make(config=config)
+    done = repo.do_task().land()
+    repo.write({".onplan.yaml": STRICT + "plans: [docs/plans/, work/]\n"}).land("List the new folder")
+    moved = {PLAN_PATH: None, PLAN_PATH.replace("docs/plans/", "work/"): PLAN}
+    repo.write(moved | {".onplan.yaml": STRICT + "plans: [work/]\n"}).land("Move the plans")
+    repo.onplan("done", TASK).expect(0, done[:10])
+    repo.append("src/totals.py").staged().expect(1, "already has its commit")

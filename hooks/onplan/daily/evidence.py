@@ -10,7 +10,7 @@ from typing import NamedTuple
 from onplan.base.errors import ShallowError
 from onplan.base.progress import checking_commits, counting
 from onplan.base.shell_words import onplan_command
-from onplan.change import first_of
+from onplan.change import Tree, first_of
 from onplan.config import CONFIG_PATH
 from onplan.daily.claims import Claim, as_doubts, claims_of
 from onplan.daily.gate_runs import GateState, LastRun
@@ -22,7 +22,7 @@ from onplan.history.classify.identity import Identity
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.branches import LocalBranches
-from onplan.jobs.governing import Overrides
+from onplan.jobs.governing import Overrides, cached_plans
 from onplan.jobs.ranges import Range
 from onplan.jobs.started import started_plan
 from onplan.jobs.stored import Judged, Outside, RangeCheck
@@ -122,7 +122,10 @@ class Evidence:
         unjudged = set(chain.from_iterable(work)) - self._judged.keys()
         from_before_a_config = set(filter(self._had_no_config, unjudged))
         self._judge(unjudged - from_before_a_config, Overrides())
-        self._judge(from_before_a_config, Overrides(self._commits.config))
+        config = self._commits.config
+        for oid in sorted(from_before_a_config):
+            config = cached_plans(self._repository).with_places_of(self._tree_before(oid), config)
+        self._judge(from_before_a_config, Overrides(config))
         found: list[TaskWork | None] = []
         for task, oids in zip(tasks, work, strict=True):
             own = [self._judged[oid] for oid in oids]
@@ -130,8 +133,11 @@ class Evidence:
         return found
 
     def _had_no_config(self, oid: str) -> bool:
+        return not self._tree_before(oid).entry(CONFIG_PATH)
+
+    def _tree_before(self, oid: str) -> Tree:
         history = self._commits.history
-        return not history.tree(first_of(history.commit(oid).parents)).entry(CONFIG_PATH)
+        return history.tree(first_of(history.commit(oid).parents))
 
     def _judge(self, oids: Collection[str], overrides: Overrides) -> None:
         """Judge the commits as `onplan check` does when it is given just these."""

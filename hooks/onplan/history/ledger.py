@@ -5,13 +5,13 @@ ones again, thousands deep. So the classifier never starts another classificatio
 there, the ledger interrupts it, classifies the needed commit first, and then runs it again from the start.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from onplan.base.cache import NO_CACHE, Cache
 from onplan.base.progress import counting
-from onplan.catalog.catalog import Catalog, CatalogsByTree, UncommittedPlan
-from onplan.change import Change, first_of
+from onplan.catalog.catalog import Catalog, UncommittedPlan
+from onplan.change import Change, Tree, first_of
 from onplan.commit_graph import Branches, History
 from onplan.config import Config
 from onplan.history.cached import CommitCache, record_as_data, record_from, tie_as_data, tie_from
@@ -29,7 +29,7 @@ _WIDEST_EDGE = 8  # commits; a range that merges many older branches would else 
 class PlanSources(NamedTuple):
     """Where the plans of earlier commits come from."""
 
-    committed: CatalogsByTree
+    committed: Callable[[Tree], Catalog]
     reviewed: Sequence[str] = ()  # the tips of the branches in `plans_from`
     started: UncommittedPlan | None = None
 
@@ -141,16 +141,16 @@ class Ledger:
 
     def catalog_at(self, oid: str) -> Catalog:
         """Return the plans that a commit itself holds."""
-        return self.plans.committed.at(self.history.tree(oid))
+        return self.plans.committed(self.history.tree(oid))
 
     def catalog_for(self, oid: str) -> Catalog:
         """Return the plans that a stored commit was made under."""
         committed, reviewed_tips, started = self.plans
         # At the cut of a shallow clone the parent is missing, so the commit's own plans stand in.
         source = oid if oid in self.history.cut_points else first_of(self.history.commit(oid).parents)
-        catalog = committed.at(self.history.tree(source))
+        catalog = committed(self.history.tree(source))
         for tip in reviewed_tips:  # work under reviewed plans may be on a branch that does not hold them
-            reviewed = committed.at(self.history.tree(tip))
+            reviewed = committed(self.history.tree(tip))
             if not reviewed.plans.keys() <= catalog.plans.keys() and not self.history.is_ancestor(oid, tip):
                 catalog = reviewed.under(catalog)
         if started and not (started.since and self.history.is_ancestor(oid, started.since)):

@@ -1,6 +1,7 @@
 """Joins a change to its plans and its history. Staged and stored checks both get their `Case` here."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from onplan.base.cache import NO_CACHE, Cache
 from onplan.catalog.catalog import Catalog, UncommittedPlan
@@ -97,7 +98,7 @@ class CaseBuilder:
         config = governing.config
         reviewed = governing.reviewed or ()
         if not self._ledger or self._ledger.config is not config or self._ledger.plans.reviewed != reviewed:
-            plans = PlanSources(self.committed.catalogs(config), reviewed, self._started)
+            plans = PlanSources(partial(self.committed.catalog_then, config), reviewed, self._started)
             # What a shallow clone does not find may be there once it is deepened.
             cache = NO_CACHE if config.blob is None or self._repository.is_shallow else self._cache
             self._ledger = Ledger(self._history, self._branches, config, plans, self._pending, cache)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from onplan.base import limits
 from onplan.base.cache import NO_CACHE, Cache
 from onplan.base.errors import OnplanError
-from onplan.base.paths import is_single_path
+from onplan.base.paths import Patterns, fixed_folder, is_single_path
 from onplan.catalog.catalog import Catalog, CatalogsByTree
 from onplan.catalog.index import PlanIndex
 from onplan.change import Change, Entry, Tree
@@ -34,6 +34,7 @@ class CommittedPlans:
         self._configs[None].blob = ""
         self._catalogs: dict[tuple[str, ...], CatalogsByTree] = {}
         self._merged = lru_cache(4)(_merged)
+        self._dropped_places = lru_cache(64)(self._find_dropped_places)
 
     def config_at(self, commit: str | None) -> Config:
         """Return a commit's config, or the defaults if it has none. A broken one raises ConfigError."""
@@ -53,6 +54,31 @@ class CommittedPlans:
         catalog = self.catalogs(config).at(self._store.tree(commit))
         catalog.index.keep(catalog.plans)
         return catalog
+
+    def catalog_then(self, config: Config, tree: Tree) -> Catalog:
+        """Return an earlier tree's plans, wherever they were kept then."""
+        return self.catalogs(self.with_places_of(tree, config)).at(tree)
+
+    def with_places_of(self, tree: Tree, config: Config) -> Config:
+        """Return the config, with any folders of plans that only an earlier tree's config had.
+
+        So a plan that has since been moved to a new folder keeps its commits.
+        """
+        entry = tree.entry(CONFIG_PATH)
+        oid = entry.oid if entry and entry.is_file else None
+        places = [place for place in self._dropped_places(oid, config) if tree.entry(fixed_folder(place).rstrip("/"))]
+        return config.replace(plans=Patterns([*places, *config.plans.patterns], is_config=True)) if places else config
+
+    def _find_dropped_places(self, oid: str | None, config: Config) -> list[str]:
+        """Return the `plans` patterns of an earlier config that are for folders which this one no longer covers."""
+        if (oid or "") == config.blob:
+            return []
+        try:
+            earlier = self.config_in(oid).plans.included
+        except OnplanError:  # that config was broken, or this clone lacks it
+            return []
+        covered = tuple(config.plan_folders)
+        return [place for place in earlier if not fixed_folder(place).startswith(covered)]
 
     def catalogs(self, config: Config) -> CatalogsByTree:
         key = (config.log_path, *config.plans.patterns)
