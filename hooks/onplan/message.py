@@ -21,6 +21,7 @@ _BACKPORT_TAG = regex(r"(?i)^\[[^\[\]]{1,60}\]:? |^backport(?:\([^()]{0,60}\))?:
 _COMMIT_ID = regex(r"\b[0-9a-f]{7,64}\b")
 _TRAILER = regex(r"[A-Z][a-z]*(?:-[A-Za-z]+)+: ")
 _LONGEST_SUBJECT = 500
+_OBJECT_ID = regex(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 class Waiver(NamedTuple):
@@ -152,6 +153,12 @@ class Message:
     def stops(self) -> list[tuple[str, str]]:
         """Return the id and the reason of each `Plan-Stop: ID -- REASON`."""
         return [_with_reason(text) for text in self._trailers("plan-stop:")]
+
+    @property
+    def stopped_versions(self) -> list[tuple[str, str]]:
+        """Return the id and the plan's blob of each `Plan-Version: ID -- BLOB`, which comes with a stop."""
+        pairs = map(_with_reason, self._trailers("plan-version:"))
+        return [(task_id, blob) for task_id, blob in pairs if _OBJECT_ID.fullmatch(blob)]
 
     @property
     def waivers(self) -> list[Waiver]:

@@ -100,3 +100,32 @@ def test_start_does_not_say_to_stop_and_then_start(make):
 def test_a_stop_says_that_the_task_is_no_longer_started(repo):
     repo.onplan("start", TASK).expect(0)
     repo.onplan("stop", "-m", "no totals").expect(0, "No task is started now", f"`onplan start {TASK}`")
+
+
+@pytest.mark.parametrize(("answer", "state"), [("- Modify: `src/stock.py`\n", "open"), ("", "stopped")])
+def test_a_stop_that_is_rebased_onto_the_planners_answer_is_over(repo, answer, state):
+    repo.onplan("stop", TASK, "-m", "it needs the stock").expect(0)
+    repo.git("switch", "-q", "main")
+    repo.append(PLAN_PATH, answer).land("Answer")
+    repo.git("rebase", "-q", "main", "cart")
+    assert standing(repo)[0] == state
+
+
+@pytest.mark.parametrize("version", ["1" * 40, "HEAD", ""])
+def test_a_stop_that_names_no_known_version_goes_by_its_own_commit(repo, version):
+    repo.land(f"Stop\n\nPlan-Version: {TASK} -- {version}\nPlan-Stop: {TASK} -- no totals")
+    assert standing(repo)[0] == "stopped"
+
+
+def test_a_row_that_is_not_committed_yet_stays_below_the_stop(repo):
+    repo.do_task().git("add", "-A")
+    repo.onplan("stop", TASK, "-m", "no totals").expect(0)
+    assert repo.git("diff") == "" and repo.read(LOG).endswith(f"| {TASK} | 2026-01-05 | done |\n")
+    assert repo.staged().outcome == ("task",)
+
+
+def test_a_commit_that_exists_is_told_to_go_before_the_stop(repo):
+    repo.do_task().stray().land()
+    repo.onplan("check", "HEAD").expect(1, f"take the commit back, then stop and report: `onplan stop {TASK}")
+    repo.git("reset", "-q", "--soft", "HEAD~")
+    repo.onplan("stop", TASK, "-m", "it needs the stock").expect(0)

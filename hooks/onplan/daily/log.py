@@ -13,7 +13,7 @@ from onplan.config import Config
 from onplan.git.checkout import need_no_operation
 from onplan.git.index import commit_record, outside_sparse_checkout, stage, staged_entry, stored
 from onplan.git.repository import Repository
-from onplan.log import RESULT_COLUMNS, Table, column_name, log_of, read_tables
+from onplan.log import RESULT_COLUMNS, LogChange, LogVersions, Table, column_name, log_of, read_tables
 from onplan.plan.model import Task
 
 _REASON_COLUMNS = ("reason", "notes", "note", "comment", "comments", "remarks", "deviations", "details")
@@ -99,11 +99,18 @@ def record_stop(repository: Repository, config: Config, task: Task, reason: str)
     need_no_operation(repository)
     path = log_of(task, config, repository.head_tree)
 
+    committed_text = LogVersions(config, repository.objects).text(path, repository.head_tree)
+
     def with_stop(data: bytes) -> bytes | None:
         limits.require_size(data, path, limits.LOG_BYTES)
         table = task_table(data, config)
-        values = table and _stop_values(table, config, reason)
-        return with_row(data, table, row_text(table, config, task.log_cell, values)) if table and values else None
+        if not table or not (values := _stop_values(table, config, reason)):
+            return None
+        # A row that is not committed yet will come later in history, so it stays below the stop's.
+        change = LogChange(committed_text, decode(data))
+        later = [line for line in map(change.line_of, change.gained) if line > table.line]
+        line = min(later) - 1 if later else table.last_line
+        return insert_text(data, line, row_text(table, config, task.log_cell, values) + "\n")
 
     def entry_with_stop(entry: Entry | None) -> Entry | None:
         if not entry or not entry.is_file:
@@ -114,7 +121,9 @@ def record_stop(repository: Repository, config: Config, task: Task, reason: str)
     committed = entry_with_stop(repository.head_tree.entry(path))
     staged = committed and entry_with_stop(staged_entry(repository, path))
     on_disk = committed and with_stop(read_if_present(repository.path(path), limits.LOG_BYTES) or b"")
-    message = f"Stop task {task.id}\n\nPlan-Stop: {task.id} -- {reason}\n"
+    plan = repository.head_tree.entry(task.plan)
+    version = f"Plan-Version: {task.id} -- {plan.oid}\n" if plan else ""
+    message = f"Stop task {task.id}\n\n{version}Plan-Stop: {task.id} -- {reason}\n"
     with signals.held:
         commit = commit_record(repository, message, path, committed, staged)
         if on_disk:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
-from onplan.base.errors import ShallowError
+from onplan.base.errors import MissingObjectError, ShallowError
 from onplan.base.paths import is_archived
 from onplan.catalog.keys import answers_to, ends_with_id, last_part_of_id
 from onplan.change import Tree
@@ -259,13 +259,19 @@ class TaskState:
         return None
 
     def _had_same_plan(self, oid: str) -> bool:
-        """Return True if the task's plan at that commit is the one that it has now, ticks aside."""
+        """Return True if the plan that a stop was about is the one that the task has now, ticks aside."""
         tree = self._commits.history.tree(oid)
         then = tree.entry(self.task.plan)
         if not then or not then.is_file:
             return False
-        text = decode(tree.blobs.read(then.oid, limits.PLAN_BYTES))
-        return has_same_words(text, self.task.section.document.text)
+        # A rebase can put the stop on top of the planner's answer, so the version that it names comes first.
+        named = self._commits.history.commit(oid).message.stopped_versions
+        blob = next((blob for task_id, blob in named if answers_to(self.task, task_id)), then.oid)
+        try:
+            data = tree.blobs.read(blob, limits.PLAN_BYTES)
+        except MissingObjectError:  # that version was never pushed
+            data = tree.blobs.read(then.oid, limits.PLAN_BYTES)
+        return has_same_words(decode(data), self.task.section.document.text)
 
 
 def may_be_done_on(task: Task, branch: str | None, config: Config) -> bool:

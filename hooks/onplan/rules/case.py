@@ -212,6 +212,8 @@ class Case:
         if not task and len(self.tasks) == 1:
             task = self.tasks[0]
         is_open = self.kind == "task" and task not in self.identity.followed
+        if task and is_open and self.change.origin in ("commit", "amend"):  # a task with a commit cannot be stopped
+            return f"take the commit back, then {stop_step(task)}"
         return stop_step(task if is_open else None)
 
     def only_stop(self, task: Task | None = None) -> str:

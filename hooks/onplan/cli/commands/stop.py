@@ -47,7 +47,8 @@ def run(args: argparse.Namespace) -> int:
         return print_json(True, task=task.id, commit=commit, reason=reason)
     say(
         f"Stopped task {task.id} in commit {commit[:10]}. Your work is still in the index and on disk.",
-        "Push that commit, so that whoever wrote the plan sees the reason.",
+        "Push that commit, so that whoever wrote the plan sees the reason. "
+        "To get their answer, merge or rebase with `--autostash`, which keeps your work.",
     )
     if was_started:
         say(f"No task is started now. To take it up again: `{onplan_command('start', task.id)}`")
