@@ -47,6 +47,8 @@ def judge(case: Case, options: Options) -> Verdict:
         verdict.findings += config_findings(case)
     # A repeated task explains its other findings, so it comes first. Companions are the least urgent.
     verdict.findings.sort(key=lambda finding: (finding.rule != "once", bool(finding.companion)))
+    if len(case.tasks) == 1 and any(finding.rule == "once" and finding.severity == "error" for finding in findings):
+        verdict.findings = list(map(_of_a_repeated_task, verdict.findings))
     if unchecked:
         return verdict
     if case.tasks and (options.tables or any(finding.rule == "diff-stat" for finding in findings)):
@@ -56,6 +58,13 @@ def judge(case: Case, options: Options) -> Verdict:
     if options.locate:
         verdict.findings = [_located(case.change, finding) for finding in verdict.findings]
     return verdict
+
+
+def _of_a_repeated_task(finding: Finding) -> Finding:
+    """Return the finding without advice to do again what the task's first commit has done."""
+    if finding.rule in ("log-row", "diff-stat", "exact-edits"):
+        return finding._replace(help="Mend the `once` finding first: this may only come of repeating the task.")
+    return finding
 
 
 def _run_rules(case: Case, options: Options) -> tuple[list[Finding], dict[str, MissingObjectError]]:

@@ -171,7 +171,8 @@ def _obstacles(repository: Repository, start: Start, elsewhere: Elsewhere) -> li
         step = f"If you are not taking it over, {commands} give you a free task."
         found.append(Finding("once", message, step, severity="warning"))
     if dirty := _paths_in_the_way(repository, start):
-        found.append(Finding("scope", f"the work tree is not clean: {first_few(dirty)}", "Commit or stash that first."))
+        step = "Commit that first, or set it aside with `git stash --include-untracked`."
+        found.append(Finding("scope", f"the work tree is not clean: {first_few(dirty)}", step))
     return found
 
 

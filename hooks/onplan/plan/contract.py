@@ -88,7 +88,7 @@ class Gate(NamedTuple):
         if self.tests is None:
             return
         if tests is None or tests < self.tests or (tests > self.tests and not self.is_floor):
-            found = "prints no count of tests" if tests is None else f"counts {tests} tests"
+            found = "prints no count of tests" if tests is None else f"counts {tests} test{'' if tests == 1 else 's'}"
             found += f" (with the offset of {offset})" if offset else ""
             yield f"it {found}, but the plan expects {'at least ' if self.is_floor else ''}{self.tests}"
 

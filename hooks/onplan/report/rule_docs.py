@@ -46,9 +46,14 @@ def without_links(rule: str) -> str:
 
 
 def as_text(rule: str, paint: Painter) -> str:
-    """Return the section for a terminal: prose wrapped to its width, and examples indented as they are."""
+    """Return the section for a terminal."""
+    return for_a_terminal(without_links(rule), paint)
+
+
+def for_a_terminal(markdown: str, paint: Painter) -> str:
+    """Return one of our own pages as text: prose wrapped to the terminal's width, and examples indented as they are."""
     blocks = []
-    *pieces, last = _FENCE.split(without_links(rule))
+    *pieces, last = _FENCE.split(markdown)
     for prose, code in zip(pieces[::3], pieces[2::3], strict=True):
         blocks += _prose(prose, paint)
         blocks.append("\n".join(f"    {line}".rstrip() for line in code.splitlines()))
@@ -56,7 +61,7 @@ def as_text(rule: str, paint: Painter) -> str:
 
 
 def _prose(markdown: str, paint: Painter) -> list[str]:
-    """Return each heading, paragraph and list as text."""
+    """Return each heading, paragraph, list and table as text."""
     blocks = []
     for block in filter(None, _BOLD.sub(r"\1", markdown).strip().split("\n\n")):
         marks, _, title = block.partition(" ")
@@ -66,6 +71,9 @@ def _prose(markdown: str, paint: Painter) -> list[str]:
             blocks.append(paint(title, "bold") + "\n" + ("=" if marks == "#" else "-") * len(title))
         elif marks == "-":
             blocks.append("\n".join(wrapped(item, hanging=2) for item in _BETWEEN_ITEMS.split(block)))
+        elif marks == "|":
+            rows = [row.strip("| ").split(" | ") for row in block.split("\n") if not row.startswith("|-")]
+            blocks.append("\n".join(paint.table(rows)))
         else:
             blocks.append(wrapped(block))
     return blocks

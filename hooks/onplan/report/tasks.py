@@ -218,7 +218,7 @@ def _conditions(task: Task, config: Config) -> Iterator[_Fact]:
     gate = expected_gate(task, config.gate_text)
     expected = [f'ends with "{gate.last_line}"'] if gate.last_line else []
     if gate.tests is not None:
-        expected.append(f"at least {gate.tests} tests" if gate.is_floor else f"{gate.tests} tests")
+        expected.append(("at least " if gate.is_floor else "") + counted(gate.tests, "test"))
     if expected:
         yield gate.line, "gate", ", ".join(expected)
 

@@ -5,6 +5,7 @@ With `Branch: m1`, a commit on m1 passes and one on main fails.
 
 from collections.abc import Iterator
 
+from onplan.base.shell_words import quoted
 from onplan.catalog.keys import subject_key
 from onplan.history.message_keys import keys_of_message
 from onplan.history.state import may_be_done_on
@@ -26,7 +27,8 @@ def check(case: Case) -> Iterator[Finding]:
         message = f"the commit is {where}, but the plan's branch is {task.branch}"
         finding = Finding("branch", message, "", plan=task.plan, plan_line=task.branch_line)
         if not case.change.is_final:
-            step = f"The work belongs on {task.branch}. Switch to it if your task allows that; else {case.stop(task)}"
+            switch = quoted("git", "switch", *([] if case.branches.tips(task.branch) else ["-c"]), task.branch)
+            step = f"The work belongs on {task.branch}. If your task allows it, run `{switch}`; else {case.stop(task)}"
             yield finding._replace(help=step)
         elif case.branches.is_left_to_server(task.branch):
             step = f"This clone cannot see {task.branch}, so the server will tell whether the commit came from there."

@@ -11,6 +11,7 @@ from onplan.base.errors import ShallowError
 from onplan.base.paths import folder_of
 from onplan.base.shell_words import own_command
 from onplan.base.text import first_few
+from onplan.change import first_of
 from onplan.config import CONFIG_PATH
 from onplan.history.classify.classifier import recently_finished_covering
 from onplan.history.classify.identity import Attribution
@@ -53,7 +54,8 @@ def _for_task(case: Case, attribution: Attribution) -> Finding:
         problem = "this is marked as a follow-up, but the task's own commit has not been made"
     elif doubt == "stored fixup":
         problem = f'"{subject}" was never folded into the commit it fixes'
-        step = "Fold it in with `git rebase -i --autosquash`."
+        first = first_of(case.commits.in_order(case.commits.commits_of(task)))
+        step = f"Fold it in with `git rebase -i --autosquash {first[:10] + '~' if first else 'BASE'}`."
     elif doubt == "no follow-ups":
         problem = "follow-up commits are turned off in this repository"
         step = f"Amend the task's commit, or {case.stop(task)}"
@@ -96,7 +98,7 @@ def _for_other_kinds(case: Case) -> _Advice | None:
         return advice
     if missed := nearest_exemption(change, work, config):
         return _Advice(f"; {missed}", "Leave that out, or correct it, so that the commit is routine work alone.")
-    if not case.catalog.has_tasks:
+    if not case.catalog.has_tasks and not any(case.catalog.plan(path).tasks for path in case.catalog.plans):
         folders = ", ".join(config.plans.patterns)
         return _Advice(f": no plan is committed in {folders}", "Commit the plans first, on their own.")
     if change.message.reverts:
@@ -111,15 +113,16 @@ def _for_other_kinds(case: Case) -> _Advice | None:
 
 
 def _for_moved_plans(case: Case, work: list[str]) -> _Advice | None:
-    """Advise on a commit that moves plans to a folder which the config in force does not know."""
+    """Advise on a commit that moves plans to or from a folder which the config in force does not know."""
     for path in work:
         source = case.change.files[path].moved_from
-        if source and case.config.is_plan_file(source.path):
+        other_end = source.path if source else case.change.files[path].moved_to
+        if other_end and case.config.is_plan_file(other_end):
             step = (
-                f"First add {folder_of(path) or path} to `plans` in the config, beside the old place, and have that "
-                "land on the default branch. Then move the plans."
+                f"First add {folder_of(path) or path} to `plans` in the config, so that it has both places, and have "
+                "that land on the default branch. Then move the plans."
             )
-            return _Advice(f"; it moves the plan {source.path} out of the plan folders", step)
+            return _Advice(f"; it moves a plan, and {path} is not in the plan folders", step)
     return None
 
 
@@ -142,5 +145,8 @@ def _for_likely_tasks(case: Case) -> _Advice | None:
 def _for_nearest_tasks(case: Case) -> _Advice:
     nearest = nearest_tasks(case.catalog, case.change.message.subject, 0, _NEAREST)[:_NEAREST]
     named = ", ".join(f'"{near.subject}" ({near.task.id})' for near in nearest)
-    step = f"Name the task you carried out (`{own_command('status')}` lists them). If none covers it, {case.stop()}"
+    step = (
+        "Name the task you carried out by its subject or, if it plans none, with the trailer `Plan-Task: ID`. "
+        f"`{own_command('status')}` lists the tasks. If none covers it, {case.stop()}"
+    )
     return _Advice(f"; nearest: {named}" if named else "", step)

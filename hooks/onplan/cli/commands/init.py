@@ -33,7 +33,7 @@ _NEW_REPOSITORY = 20  # commits; with more and no plan, the team has habits that
 _PRESETS = {
     "strict": "every commit needs a task, and every departure from its plan is refused",
     "relaxed": "a commit needs no task, but a task's commit keeps to any file list and checks that it has",
-    "observe": "nothing is refused",
+    "observe": "every rule only warns",
 }
 
 

@@ -13,6 +13,7 @@ from onplan.config import Config
 from onplan.daily.log import LogFile, columns_to_give, done_values, row_text, task_table, with_row
 from onplan.git.index import widening_command
 from onplan.git.repository import Repository
+from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head
 from onplan.log import LogChange, LogVersions, Table, column_name, log_of, new_log
 from onplan.rules.case import git_command
@@ -44,7 +45,10 @@ def run(args: argparse.Namespace) -> int:
         data = data or new_log(config.log_column, config.required_columns).encode()
         gained = LogChange(committed, decode(data)).gained
         row = None
-        if not any(new.cell(config.log_column) == cell and not new.is_stopped for new in gained):
+        has_new_row = any(new.cell(config.log_column) == cell and not new.is_stopped for new in gained)
+        state = TaskState(task, task_commits)
+        is_settled = not args.set and not state.takes_commits and task_commits.is_logged(task) and not state.failed_row
+        if not has_new_row and not is_settled:
             if not (table := task_table(data, config)):
                 raise OnplanError(f"{log} has no table with a {config.log_column} column")
             row = row_text(table, config, cell, _values(table, config, args.set))
@@ -55,6 +59,8 @@ def run(args: argparse.Namespace) -> int:
     if row:
         staging = "staged, for a `git commit` that names no paths" if widen else "stage it with the task"
         say(f"Added to {log} ({staging}):", f"  {row}")
+    elif not has_new_row:
+        say(f"Task {task.id} has its commit and its row already, and a follow-up needs no row.")
     else:
         say(f"{log} already has a new row for {cell}; edit it there.")
     if is_new:

@@ -8,7 +8,7 @@ from onplan.base.encoding import decode
 from onplan.base.errors import OnplanError
 from onplan.base.text import counted, first_few
 from onplan.catalog.consistency import task_faults
-from onplan.config import CONFIG_PATH, Config
+from onplan.config import CONFIG_PATH, Config, ConfigError
 from onplan.git.repository import Repository
 from onplan.integrations.setup.find_plans import ignored_plans
 from onplan.integrations.setup.hook_checks import Diagnosis, State, check_hook
@@ -40,7 +40,9 @@ def examine(repository: Repository) -> Iterator[Diagnosis]:
     try:
         config = config_on_disk(repository)
     except OnplanError as error:
-        yield Diagnosis("error", str(error), "Correct that line of the config.")
+        is_too_old = isinstance(error, ConfigError) and error.needs_upgrade
+        fix = "Upgrade onplan, and leave the config as it is." if is_too_old else "Correct that line of the config."
+        yield Diagnosis("error", str(error), fix)
         return
     yield _check_config(repository, config)
     yield from _check_plans(repository, config)

@@ -1,0 +1,73 @@
+"""To do just what a message says leads to a pass."""
+
+import re
+
+import pytest
+
+from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK
+from terminals import on_a_terminal
+
+
+def paste(repo, text, start, **env):
+    """Run the command of the text that begins with these words."""
+    [command] = re.findall(f"`({start}.*?)`", text)
+    repo.run("sh", "-c", command, **env).expect(0)
+
+
+def test_setting_an_untracked_file_aside_lets_a_task_start(repo):
+    refusal = repo.write({"junk.txt": "x\n"}).onplan("start", TASK).expect(1).text
+    paste(repo, refusal, "git stash")
+    repo.onplan("start", TASK).expect(0)
+
+
+@pytest.mark.parametrize("has_the_branch", [True, False])
+def test_switching_to_the_plans_branch(repo, has_the_branch):
+    repo.git("switch", "-q", "main")
+    if not has_the_branch:
+        repo.git("branch", "-D", "cart")
+    paste(repo, repo.do_task().staged().expect(1).findings[0]["help"], "git switch")
+    assert repo.staged().outcome == ("task",)
+
+
+def test_folding_a_fixup_in_on_a_branch_with_no_upstream(repo):
+    repo.do_task().land()
+    repo.append("src/totals.py").land(f"fixup! {SUBJECT}")
+    paste(repo, repo.onplan("check", "main..").expect(1).text, "git rebase", GIT_SEQUENCE_EDITOR="true")
+    assert repo.check("main..").outcome == ("task",)
+
+
+def test_a_repeated_task_is_not_told_to_do_its_work_again(repo):
+    repo.do_task().land()
+    once, *others = repo.append("src/totals.py").staged().findings
+    assert once["rule"] == "once" and {finding["rule"] for finding in others} == {"log-row", "diff-stat"}
+    assert all("`once`" in finding["help"] for finding in others)
+
+
+def test_a_finished_task_gets_no_second_row_unless_a_cell_is_given(repo):
+    repo.do_task().land()
+    before = repo.read(LOG)
+    repo.onplan("log", TASK).expect(0, "its row already")
+    assert repo.read(LOG) == before
+    repo.onplan("log", TASK, "--set", "Result=failed").expect(0, "Added")
+
+
+def test_a_task_with_no_subject_is_told_of_its_trailer(make):
+    repo = make("# Totals\n\n## Files\n\n- Create: `a.py`\n", "preset: strict\n", {LOG: None})
+    repo.write({"a.py": "a = 1\n"}).staged("Unrelated words").expect(1, "Plan-Task: ")
+    repo.staged(f"Unrelated words\n\nPlan-Task: {TASK}").expect(0)
+
+
+def test_plans_that_follow_their_config_are_told_to_list_both_folders(make):
+    repo = make(config="plans: [work/]\n")
+    repo.write({PLAN_PATH: None, "work/totals.md": PLAN}).staged("Move").expect(1, "First add docs/plans/")
+
+
+def test_an_onplan_that_is_too_old_is_not_told_to_change_the_config(make):
+    make(config="min_version: 99.0.0\n").onplan("doctor").expect(1, "fix: Upgrade onplan")
+
+
+def test_the_guide_fits_a_terminal_and_stays_markdown_in_a_pipe(empty):
+    shown = re.sub(r"\x1b\[[\d;]*m", "", on_a_terminal(empty, "guide").text)
+    prose = [line for line in shown.splitlines() if not line.startswith("    ")]
+    assert "The file list" in prose and max(map(len, prose)) <= 80
+    assert "\n## The file list\n" in empty.onplan("guide").expect(0).out
