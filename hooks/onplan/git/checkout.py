@@ -25,6 +25,8 @@ _UNDER_WAY = {
     "rebase-apply": "rebase",
 }
 
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+
 
 class Uncommitted(NamedTuple):
     """The staged, unstaged and untracked paths. Empty untracked files stand apart: agents' sandboxes leave such."""
@@ -39,13 +41,11 @@ class Uncommitted(NamedTuple):
 
 def uncommitted(repository: Repository) -> Uncommitted:
     """Return what is not committed. A worktree inside this one is no part of that."""
-    with _opened(repository) as checkout:
-        status = checkout.git.status(porcelain=True, z=True, no_renames=True, untracked_files="all")
     nested = {path + "/" for path in nested_worktrees(repository)}
     found = Uncommitted([], [])
-    for row in status.split("\0"):
+    for row in repository.git.fields(*_STATUS):
         path = row[3:]
-        if row and path not in nested:
+        if path not in nested:
             is_empty = row.startswith("??") and _is_empty(repository.path(path))
             (found.empty if is_empty else found.paths).append(path)
     return found
@@ -65,8 +65,7 @@ def unmerged_paths(repository: Repository) -> list[str]:
 
 def uncommitted_among(repository: Repository, paths: Sequence[str]) -> list[str]:
     """Return those of the paths that are staged, unstaged or untracked, without looking at the rest of the checkout."""
-    command = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)
-    rows = repository.git.fields(*command) if paths else []
+    rows = repository.git.fields(*_STATUS, "--", *paths) if paths else []
     return sorted({row[3:] for row in rows})
 
 

@@ -5,7 +5,6 @@ import sys
 
 from onplan.cli.console import page, painter_for, say
 from onplan.cli.json_output import add_format_option, wants_json
-from onplan.daily.done import unconfirmed
 from onplan.daily.status import survey
 from onplan.git.repository import Repository
 from onplan.report.status import Listing, as_json, as_markdown, as_text
@@ -25,8 +24,11 @@ def run(args: argparse.Namespace) -> int:
             sys.stdout.write(as_json(status))
             return 0
         shown = status.standings if args.all or args.format == "markdown" else status.at_hand()
-        finished = [standing.task for standing in shown if standing.state == "done"]
-        listing = Listing(shown, unconfirmed(repository, status.commits, finished))
+        listing = Listing(shown, ())
+        if finished := [standing.task for standing in shown if standing.state == "done"]:
+            from onplan.daily.done import unconfirmed  # it loads every rule, and a long list mostly does without
+
+            listing = Listing(shown, unconfirmed(repository, status.commits, finished))
     if args.format == "markdown":
         sys.stdout.write(as_markdown(status, listing))
     else:
