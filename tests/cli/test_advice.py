@@ -1,5 +1,6 @@
 """To do just what a message says leads to a pass."""
 
+import json
 import re
 
 import pytest
@@ -53,7 +54,8 @@ def test_a_finished_task_gets_no_second_row_unless_a_cell_is_given(repo):
 
 def test_a_task_with_no_subject_is_told_of_its_trailer(make):
     repo = make("# Totals\n\n## Files\n\n- Create: `a.py`\n", "preset: strict\n", {LOG: None})
-    repo.write({"a.py": "a = 1\n"}).staged("Unrelated words").expect(1, "Plan-Task: ")
+    repo.write({"a.py": "a = 1\n"}).staged("Unrelated words").expect(1, "`onplan show ID` says how")
+    repo.onplan("show", TASK).expect(0, f"Plan-Task: {TASK}")
     repo.staged(f"Unrelated words\n\nPlan-Task: {TASK}").expect(0)
 
 
@@ -71,3 +73,17 @@ def test_the_guide_fits_a_terminal_and_stays_markdown_in_a_pipe(empty):
     prose = [line for line in shown.splitlines() if not line.startswith("    ")]
     assert "The file list" in prose and max(map(len, prose)) <= 80
     assert "\n## The file list\n" in empty.onplan("guide").expect(0).out
+
+
+def test_a_started_task_that_is_done_on_another_branch_claims_no_work_here(make):
+    repo = make(PLAN.replace("**Branch:** `cart`", ""), "preset: relaxed\n")
+    repo.onplan("install").expect(0)
+    repo.onplan("start", TASK).expect(0)
+    repo.stray().staged("Hotfix").expect(1, "not on the task's file list")
+    repo.git("reset", "-q", "--hard")
+    repo.do_task().land()
+    repo.git("switch", "-qc", "hotfix", "main")
+    edit = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "src/stock.py"}}
+    assert repo.onplan("hook", "agent", stdin=json.dumps(edit)).expect(0).text == ""
+    repo.stray().commit("-a", GIT_EDITOR=repo.editor("Hotfix")).expect(0, "no task plans")
+    assert repo.git("log", "-1", "--format=%B") == "Hotfix"

@@ -120,7 +120,7 @@ def test_a_planning_commit_is_no_later_work(make):
 
 def test_ready_and_the_first_line_follow_the_gate(two_tasks):
     repo = two_tasks()
-    repo.onplan("review").expect(0, "onplan: Not ready to merge: the gate has not been run.")
+    repo.onplan("review").expect(0, "onplan: Not ready to merge: the gate has not been run here on these files.")
     repo.write({"../out.txt": "# pass 5\n# fail 1\n"}).onplan("gate").expect(1)
     repo.onplan("review").expect(0, "onplan: Not ready to merge: the gate has failed.", "# fail 1")
     assert (review(repo)["ready"], review(repo)["gate"]) == (False, "not run")

@@ -74,7 +74,7 @@ def test_a_given_file_is_read_from_disk_as_its_plan_is(shop):
     )
     shop.land("Plan it")
     assert rehearsed(shop.write({given: "A = 1\n"}))[0] == [
-        ("docs/plans/1-mid.md", "it counts 1 tests, but the plan expects 2")
+        ("docs/plans/1-mid.md", "it counts 1 test, but the plan expects 2")
     ]
 
 

@@ -10,7 +10,6 @@ from onplan.base.paths import name_of
 from onplan.base.text import natural_order
 from onplan.catalog.catalog import require_task
 from onplan.config import is_markdown
-from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.evidence import Completion, Evidence
 from onplan.daily.start import plan_path
 from onplan.git.checkout import Uncommitted, uncommitted
@@ -18,6 +17,7 @@ from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_at_head
+from onplan.jobs.elsewhere import Elsewhere
 from onplan.jobs.on_disk import catalog_on_disk
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task

@@ -122,7 +122,7 @@ def record_stop(repository: Repository, config: Config, task: Task, reason: str)
     staged = committed and entry_with_stop(staged_entry(repository, path))
     on_disk = committed and with_stop(read_if_present(repository.path(path), limits.LOG_BYTES) or b"")
     plan = repository.head_tree.entry(task.plan)
-    version = f"Plan-Version: {task.id} -- {plan.oid}\n" if plan else ""
+    version = f"Plan-Version: {task.id} -- {plan.oid}\n\n" if plan else ""
     message = f"Stop task {task.id}\n\n{version}Plan-Stop: {task.id} -- {reason}\n"
     with signals.held:
         commit = commit_record(repository, message, path, committed, staged)

@@ -13,6 +13,7 @@ from onplan.history.classify.guesses import RECENT_WORK
 from onplan.history.records import Record, current_tasks
 from onplan.history.state import Dependency, TaskState, new_files_exist
 from onplan.history.task_commits import TaskCommits
+from onplan.jobs.elsewhere import place_in_words
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope
 from onplan.verdict import TaskKey
@@ -44,12 +45,6 @@ class Standing(NamedTuple):
     @property
     def where(self) -> str:
         return place_in_words(self.worktree, self.branch)
-
-
-def place_in_words(worktree: str | None, branch: str | None) -> str:
-    if worktree:
-        return f"in {worktree}"
-    return f"on the branch {branch}" if branch else ""
 
 
 class Standings:

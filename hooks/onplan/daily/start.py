@@ -14,7 +14,6 @@ from onplan.base.text import first_few
 from onplan.catalog.catalog import UncommittedPlan, require_task
 from onplan.catalog.consistency import task_faults
 from onplan.config import is_markdown
-from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.standing import State
 from onplan.daily.status import DONE_OR_SO, Status, survey
 from onplan.git.checkout import other_worktrees, uncommitted
@@ -23,6 +22,7 @@ from onplan.git.repository import Repository
 from onplan.history.state import TaskState, may_be_done_on
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_with
+from onplan.jobs.elsewhere import Elsewhere
 from onplan.jobs.started import started_plan, started_task
 from onplan.judge import graded
 from onplan.lint.planned_files import PlannedFiles

@@ -3,13 +3,13 @@
 from onplan.base.paths import folder_of, is_archived
 from onplan.base.progress import counting
 from onplan.base.text import natural_order
-from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.standing import Standing, Standings, State
 from onplan.git.checkout import uncommitted
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_at_head
+from onplan.jobs.elsewhere import Elsewhere
 from onplan.jobs.started import started_task
 from onplan.plan.model import Task
 from onplan.scope.scope import Scope

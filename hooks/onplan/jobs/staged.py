@@ -111,7 +111,10 @@ class _StagedCheck:
         if named:
             identity = classifier.as_task(named)
         else:
-            identity = classifier.identify(self._started_task_that_applies(self.governing))
+            started = self._started_task_that_applies(self.governing)
+            identity = classifier.identify(started)
+            if started and identity.is_by_start and self._is_left_behind(started):
+                identity = classifier.identify()
         return self._builder.case(self._change, identity, self.governing, self._placement)
 
     def case_without_message(self, named: Task | None) -> tuple[Case, list[str]]:
@@ -151,11 +154,18 @@ class _StagedCheck:
         """Return the task that a change with no message is most likely for, and how to introduce it in a note."""
         started = started_task(self._repository, self.governing.catalog)
         commits = self._builder.task_commits(self.governing, self._change.parents)
-        if not started or not TaskState(started, commits).start_applies_on(self._placement.branch):
+        applies = started and TaskState(started, commits).start_applies_on(self._placement.branch)
+        if not started or not applies or self._is_left_behind(started):
             best = self._builder.classifier(self._change, self.governing, self._placement).best_fit()
             if best and (not started or best.key != started.key):
                 return best, "the best fit, task"
         return started, "the started task,"
+
+    def _is_left_behind(self, started: Task) -> bool:
+        from onplan.jobs.elsewhere import is_done_and_left  # it reads other branches, which most commits do without
+
+        commits = self._builder.task_commits(self.governing, self._change.parents)
+        return self._change.origin != "amend" and is_done_and_left(self._repository, started, commits)
 
     def _started_task_that_applies(self, governing: Governing) -> Task | None:
         """Return the started task, if it applies to this commit."""

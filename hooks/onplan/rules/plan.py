@@ -143,7 +143,8 @@ def config_findings(case: Case) -> Iterator[Finding]:
     except ConfigError as error:
         for fault in error.faults:
             message = f"{CONFIG_PATH}:{fault.line}: {fault.reason}"
-            yield Finding("plan", message, "Correct the config and stage it again.", CONFIG_PATH, fault.line)
+            step = "Upgrade onplan first." if error.needs_upgrade else "Correct the config and stage it again."
+            yield Finding("plan", message, step, CONFIG_PATH, fault.line)
 
 
 def as_finding(fault: Fault, plan: str, severity: Severity = "error") -> Finding:

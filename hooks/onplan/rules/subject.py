@@ -98,9 +98,11 @@ def _for_other_kinds(case: Case) -> _Advice | None:
         return advice
     if missed := nearest_exemption(change, work, config):
         return _Advice(f"; {missed}", "Leave that out, or correct it, so that the commit is routine work alone.")
-    if not case.catalog.has_tasks and not any(case.catalog.plan(path).tasks for path in case.catalog.plans):
+    if not case.catalog.plans:
         folders = ", ".join(config.plans.patterns)
-        return _Advice(f": no plan is committed in {folders}", "Commit the plans first, on their own.")
+        new = own_command("new", "ID", "--staged")
+        step = f"Commit the plans first, on their own. If there is none, `{new}` writes one for what is staged."
+        return _Advice(f": no plan is committed in {folders}", step)
     if change.message.reverts:
         step = "Let `git revert` make the commit, and add nothing to it."
         return _Advice(", and the commit is not what reverting an earlier one gives", step)
@@ -146,7 +148,7 @@ def _for_nearest_tasks(case: Case) -> _Advice:
     nearest = nearest_tasks(case.catalog, case.change.message.subject, 0, _NEAREST)[:_NEAREST]
     named = ", ".join(f'"{near.subject}" ({near.task.id})' for near in nearest)
     step = (
-        "Name the task you carried out by its subject or, if it plans none, with the trailer `Plan-Task: ID`. "
-        f"`{own_command('status')}` lists the tasks. If none covers it, {case.stop()}"
+        f"Name the task you carried out: `{own_command('status')}` lists them, and `{own_command('show', 'ID')}` "
+        f"says how. If none covers it, {case.stop()}"
     )
     return _Advice(f"; nearest: {named}" if named else "", step)

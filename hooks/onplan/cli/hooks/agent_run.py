@@ -1,7 +1,6 @@
 """The agent hook's answers to the events of a run: its start, an approved plan, and a wish to stop."""
 
 from onplan.base.text import counted, printable
-from onplan.daily.elsewhere import Elsewhere
 from onplan.daily.status import Status
 from onplan.git.repository import NotARepositoryError, Repository
 from onplan.history.state import TaskState
@@ -9,6 +8,7 @@ from onplan.integrations.agent.daily_loop import daily_loop
 from onplan.integrations.agent.events import AgentEvent
 from onplan.integrations.agent.session import is_second_try, reason_to_go_on, start_approved_plan
 from onplan.jobs.cases import commits_at_head
+from onplan.jobs.elsewhere import Elsewhere
 from onplan.jobs.started import started_task
 from onplan.report.tasks import task_text
 from onplan.scope.scope import Scope

@@ -8,6 +8,7 @@ from onplan.git.messages import template_comment, with_trailer
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head
+from onplan.jobs.elsewhere import start_applies
 from onplan.jobs.started import started_task
 
 
@@ -19,12 +20,9 @@ def prepare_commit_msg(arguments: list[str], only: str | None) -> int:
     with Repository() as repository:
         commits = commits_at_head(repository)
         task = started_task(repository, commits.catalog)
-        if not task:
+        if not task or not start_applies(repository, task, commits):
             return 0
-        state = TaskState(task, commits)
-        if not state.start_applies_on(repository.branch):
-            return 0
-        subject = state.next_subject if task.has_fixed_subjects else None
+        subject = TaskState(task, commits).next_subject if task.has_fixed_subjects else None
         template = read_file(arguments[0])
         gap = "\n" if template.startswith(b"\n") else "\n\n"
         text = (subject or task.title) + gap + from_git(template)

@@ -33,7 +33,8 @@ def report_and_offer_retry(
     except OnplanError as error:
         say(f"onplan: your message could not be saved ({error})", stream=sys.stderr)
         return
-    first = "correct it as told above, then " if any(finding.rule == "subject" for finding in errors) else ""
+    may_be_the_message = any(finding.rule == "subject" for finding in errors)
+    first = "edit it if it must change, then " if may_be_the_message else ""
     lines = _retry_lines(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
     say(f"onplan: your message is saved; {first}retry with:", *(f"  {line}" for line in lines), stream=sys.stderr)
 

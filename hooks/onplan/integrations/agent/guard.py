@@ -26,6 +26,7 @@ from onplan.history.task_commits import TaskCommits
 from onplan.integrations.agent.calls import ProposedEdit, Skip
 from onplan.integrations.agent.events import ToolCall
 from onplan.jobs.cases import commits_at_head
+from onplan.jobs.elsewhere import start_applies
 from onplan.jobs.imagined import findings_if_committed
 from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.started import started_task
@@ -218,7 +219,7 @@ class _Guard:
         task = self.started
         reason = self._outside_task(task, path) if task else self._outside_open_tasks(path)
         # A started task that no longer applies holds nothing, though its files stay open for a follow-up.
-        if reason and task and not TaskState(task, self.commits).start_applies_on(self.repository.branch):
+        if reason and task and not start_applies(self.repository, task, self.commits):
             reason = self._outside_open_tasks(path)
         if not reason or self.repository.ignore_rule(path) or is_ignored_here(self.repository):
             return None

@@ -18,6 +18,7 @@ from onplan.git.index import staged_entry, work_tree_staged
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
 from onplan.jobs.cases import commits_at_head, commits_with
+from onplan.jobs.elsewhere import start_applies
 from onplan.jobs.judged import is_ignored_here
 from onplan.jobs.staged import check_change, index_change
 from onplan.jobs.started import forget, remember, started_plan, started_task
@@ -39,7 +40,7 @@ def reason_to_go_on(repository: Repository) -> list[str]:
     """Return the lines that send the agent back, or none if it may stop."""
     commits = commits_at_head(repository)
     task = started_task(repository, commits.catalog)
-    if not task or not commits.config.can_refuse or not TaskState(task, commits).start_applies_on(repository.branch):
+    if not task or not commits.config.can_refuse or not start_applies(repository, task, commits):
         return []
     if is_ignored_here(repository):
         return []

@@ -107,7 +107,7 @@ def _verdict(review: Review) -> tuple[str, Tone]:
     if not review.is_complete:
         reasons.append("git lacks the content of some files")
     if gate:
-        reasons.append("the gate has failed" if gate == "failed" else "the gate has not been run")
+        reasons.append("the gate has failed" if gate == "failed" else "the gate has not been run here on these files")
     failing = len(review.proof.failing) if review.proof else 0
     if failing:
         reasons.append(f"{counted(failing, 'test')} fail{'s' * (failing == 1)}")

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 from onplan.base.errors import OnplanError
 from onplan.catalog.catalog import Catalog
 from onplan.change import first_of
-from onplan.daily.standing import place_in_words
 from onplan.git.checkout import Worktree, other_worktrees
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
@@ -16,6 +15,12 @@ from onplan.plan.model import Task
 from onplan.verdict import TaskKey
 
 _MOST_COMMITS = 200  # the latest of one branch
+
+
+def place_in_words(worktree: str | None, branch: str | None) -> str:
+    if worktree:
+        return f"in {worktree}"
+    return f"on the branch {branch}" if branch else ""
 
 
 class WorkElsewhere(NamedTuple):
@@ -114,6 +119,18 @@ class Elsewhere:
         if state.failed_row:
             return work._replace(state="stopped", reason="its row says that it failed")
         return work._replace(reason="committed there, and not merged here")
+
+
+def start_applies(repository: Repository, started: Task, commits: TaskCommits) -> bool:
+    """Return True if the work in this worktree is the started task's. Not once it is done on a branch left behind."""
+    if not TaskState(started, commits).start_applies_on(repository.branch):
+        return False
+    return not is_done_and_left(repository, started, commits)
+
+
+def is_done_and_left(repository: Repository, started: Task, commits: TaskCommits) -> bool:
+    """Return True if the started task has its commit on another branch, and takes no more."""
+    return not started.is_open_ended and Elsewhere(repository, commits).has_left_it_behind(started)
 
 
 def _started_in(worktree: Worktree, catalog: Catalog) -> Task | None:
