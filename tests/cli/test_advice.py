@@ -87,3 +87,15 @@ def test_a_started_task_that_is_done_on_another_branch_claims_no_work_here(make)
     assert repo.onplan("hook", "agent", stdin=json.dumps(edit)).expect(0).text == ""
     repo.stray().commit("-a", GIT_EDITOR=repo.editor("Hotfix")).expect(0, "no task plans")
     assert repo.git("log", "-1", "--format=%B") == "Hotfix"
+
+
+def test_the_first_refusal_in_a_project_with_no_plan(make):
+    repo = make(None, "preset: strict\n", {LOG: None})
+    repo.onplan("install").expect(0)
+    refusal = repo.stray().commit("-am", "Fix the stock's typo").expect(1).text
+    repo.git("add", "-A")
+    paste(repo, refusal, "onplan new")
+    repo.git("add", "docs/plans")
+    repo.commit("-m", "Plan it", "--", "docs/plans").expect(0)
+    repo.run("sh", "-c", refusal.splitlines()[-1]).expect(0)
+    assert "see it fail" not in repo.read("docs/plans/ID.md")

@@ -14,6 +14,7 @@ PLACEHOLDER = "path/to/new_file.txt"
 GOAL_TO_FILL_IN = "Say what changes, and why."
 GOAL_OF_STAGED = "Commit the change that was staged when this plan was written."
 _STEPS = "## Steps\n\n- [ ] Write the test, and see it fail.\n- [ ] Make it pass.\n- [ ] Commit.\n"
+_STEP_OF_STAGED = "## Steps\n\n- [ ] Commit.\n"
 _OUTCOMES = """
 ## Done when
 
@@ -49,6 +50,10 @@ class NewPlan(NamedTuple):
         text = self._as_markdown()
         return text if self._reads_back(text) else self._as_front_matter()
 
+    @property
+    def _steps(self) -> str:
+        return _STEP_OF_STAGED if self.goal == GOAL_OF_STAGED else _STEPS
+
     def _as_markdown(self) -> str:
         fields = f"**Branch:** `{self.branch}`\n" if self.branch else ""
         fields += f"**Commit subject:** `{self.subjects[0]}`\n"
@@ -57,7 +62,9 @@ class NewPlan(NamedTuple):
         entries = ""
         for action, paths in self.files.items():
             entries += "".join(f"- {action.title()}: `{path}`\n" for path in paths)
-        return f"# {self.task_id}\n\n{fields}\n## Goal\n\n{self.goal}\n\n## Files\n\n{entries}\n{_STEPS}{_OUTCOMES}"
+        return (
+            f"# {self.task_id}\n\n{fields}\n## Goal\n\n{self.goal}\n\n## Files\n\n{entries}\n{self._steps}{_OUTCOMES}"
+        )
 
     def _reads_back(self, text: str) -> bool:
         """Return True if reading the text gives these subjects, branch and files. Some cannot stand in backticks."""
@@ -72,7 +79,7 @@ class NewPlan(NamedTuple):
         subject = self.subjects if len(self.subjects) > 1 else self.subjects[0]
         keys = {"subject": subject, "branch": self.branch, "log_row": self.log_row, **self.files}
         lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items() if value)
-        return f"---\n{lines}---\n\n# {self.task_id}\n\n## Goal\n\n{self.goal}\n\n{_STEPS}{_OUTCOMES}"
+        return f"---\n{lines}---\n\n# {self.task_id}\n\n## Goal\n\n{self.goal}\n\n{self._steps}{_OUTCOMES}"
 
 
 def unfilled_parts(task: Task) -> Iterator[Fault]:

@@ -100,8 +100,8 @@ def _for_other_kinds(case: Case) -> _Advice | None:
         return _Advice(f"; {missed}", "Leave that out, or correct it, so that the commit is routine work alone.")
     if not case.catalog.plans:
         folders = ", ".join(config.plans.patterns)
-        new = own_command("new", "ID", "--staged")
-        step = f"Commit the plans first, on their own. If there is none, `{new}` writes one for what is staged."
+        new = own_command("new", "ID", "--staged", "-m", change.message.subject)
+        step = f"Commit the plans first, on their own. To write one for this work, stage it and run `{new}`."
         return _Advice(f": no plan is committed in {folders}", step)
     if change.message.reverts:
         step = "Let `git revert` make the commit, and add nothing to it."
