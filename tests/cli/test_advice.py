@@ -99,3 +99,11 @@ def test_the_first_refusal_in_a_project_with_no_plan(make):
     repo.commit("-m", "Plan it", "--", "docs/plans").expect(0)
     repo.run("sh", "-c", refusal.splitlines()[-1]).expect(0)
     assert "see it fail" not in repo.read("docs/plans/ID.md")
+
+
+def test_a_commit_that_brings_its_own_plan_is_told_to_commit_that_first(make):
+    repo = make(None, "preset: strict\n").write({PLAN_PATH: PLAN}).do_task()
+    [finding] = repo.staged().expect(1).findings
+    assert "Commit the plan first" in finding["help"] and "onplan stop" not in finding["help"]
+    repo.git("commit", "-m", "Plan the totals", "--", PLAN_PATH)
+    assert repo.staged().outcome == ("task",)

@@ -98,4 +98,4 @@ def test_the_manual_stays_short():
 
 
 def test_the_changelog_begins_with_this_version():
-    assert re.search(r"(?m)^## (.+)", (PROJECT / "CHANGELOG.md").read_text("utf-8"))[1] == __version__
+    assert re.search(r"(?m)^## (\d.+)", (PROJECT / "CHANGELOG.md").read_text("utf-8"))[1] == __version__

@@ -24,12 +24,20 @@ def check(case: Case) -> Iterator[Finding]:
     for path, file in case.change.files.items():
         if what := _protected_as(case, file):
             message = f"{path} is {what}, which a task's commit may not change"
-            yield Finding("plan-edit", message, case.leave_out(path), path, None, task.plan, task.line)
+            yield Finding("plan-edit", message, _next_step(case, file), path, None, task.plan, task.line)
     plans = (file for path, file in case.change.files.items() if case.holds_tasks(path))
     if any(task.box for task in case.tasks) or any(_is_a_list_of_boxes(case, file) for file in plans):
         from onplan.rules.spec_edits import spec_findings  # most teams have no such folder
 
         yield from spec_findings(case)
+
+
+def _next_step(case: Case, file: FileChange) -> str:
+    """Return what to do. Without a plan that the commit itself brings, there is no task to carry out or to stop."""
+    if file.action != "create" or file.path != case.tasks[0].plan:
+        return case.leave_out(file.path)
+    first = "Commit the plan first, on its own; if the work will be squashed, have the plan land before it."
+    return f"{case.take_out(file.path)} {first}"
 
 
 def _protected_as(case: Case, file: FileChange) -> str | None:

@@ -97,7 +97,8 @@ def _for_other_kinds(case: Case) -> _Advice | None:
     if advice := _for_moved_plans(case, work):
         return advice
     if missed := nearest_exemption(change, work, config):
-        return _Advice(f"; {missed}", "Leave that out, or correct it, so that the commit is routine work alone.")
+        step = "If the commit is that routine work, make it fit the entry. If not, it needs a task."
+        return _Advice(f"; {missed}", step)
     if not case.catalog.plans:
         folders = ", ".join(config.plans.patterns)
         new = own_command("new", "ID", "--staged", "-m", change.message.subject)

@@ -33,8 +33,10 @@ def report_and_offer_retry(
     except OnplanError as error:
         say(f"onplan: your message could not be saved ({error})", stream=sys.stderr)
         return
-    may_be_the_message = any(finding.rule == "subject" for finding in errors)
-    first = "edit it if it must change, then " if may_be_the_message else ""
+    first = ""
+    if of_subject := [finding for finding in errors if finding.rule == "subject"]:
+        # With no task, it may be a plan that is lacking, and the message be right.
+        first = "correct it in that file, then " if of_subject[0].plan else "edit it if it must change, then "
     lines = _retry_lines(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
     say(f"onplan: your message is saved; {first}retry with:", *(f"  {line}" for line in lines), stream=sys.stderr)
 
