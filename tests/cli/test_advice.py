@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK
+from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK, front_matter
 from terminals import on_a_terminal
 
 
@@ -107,3 +107,14 @@ def test_a_commit_that_brings_its_own_plan_is_told_to_commit_that_first(make):
     assert "Commit the plan first" in finding["help"] and "onplan stop" not in finding["help"]
     repo.git("commit", "-m", "Plan the totals", "--", PLAN_PATH)
     assert repo.staged().outcome == ("task",)
+
+
+def test_a_squash_of_two_tasks_is_told_to_list_their_subjects(make):
+    plans = {f"docs/plans/{name}.md": front_matter(f"add {name}", create=f"{name}.py") for name in ("tax", "tip")}
+    repo = make(None, files=plans | {LOG: None})
+    for name in ("tax", "tip"):
+        repo.write({f"{name}.py": "RATE = 1\n"}).land(f"add {name}")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "--squash", "cart")
+    repo.staged("Finish the week").expect(1, "list their subjects")
+    repo.staged("Finish the week\n\n* add tax\n* add tip").expect(0)

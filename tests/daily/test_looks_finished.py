@@ -1,6 +1,6 @@
 """`status` calls no task done that `done` would not."""
 
-from repos import TASK, front_matter
+from repos import SUBJECT, TASK, front_matter
 
 
 def many(count):
@@ -40,3 +40,12 @@ def test_a_long_list_claims_only_what_was_checked(make):
     repo.write({f"z{n}": "z\n" for n in range(50)}).land("All at once")
     assert repo.onplan("status").out == "Tasks: 51 done or looking finished, 0 under way, 0 open.\n"
     repo.onplan("status", "--all").expect(0, "Tasks: 1 done, 50 look finished, 0 under way, 0 open.")
+
+
+def test_status_after_the_started_task_is_squashed_and_its_branch_is_kept(repo):
+    repo.onplan("start", TASK).expect(0)
+    repo.do_task().land()
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "--squash", "cart")
+    repo.land(f"Totals (#1)\n\n* {SUBJECT}")
+    assert "Started here" not in repo.real("status").expect(0, "1 done").out

@@ -75,6 +75,8 @@ def _unplanned(case: Case) -> _Advice:
     if message.task_ids:
         problem += f", and no task has the id {', '.join(message.task_ids)}"
     remark, step = _for_other_kinds(case) or _for_likely_tasks(case) or _for_nearest_tasks(case)
+    if case.change.origin == "squash":
+        step = f"If this squashes several tasks, list their subjects in the message's body. {step}"
     return _Advice(problem + remark, step)
 
 

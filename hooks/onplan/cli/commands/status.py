@@ -29,8 +29,9 @@ def run(args: argparse.Namespace) -> int:
             from onplan.daily.done import unconfirmed  # it loads every rule, and a long list mostly does without
 
             listing = Listing(shown, unconfirmed(repository, status.commits, finished))
-    if args.format == "markdown":
-        sys.stdout.write(as_markdown(status, listing))
-    else:
-        page(as_text(status, listing, painter_for(sys.stdout)))
+        if args.format == "markdown":
+            sys.stdout.write(as_markdown(status, listing))
+            return 0
+        text = as_text(status, listing, painter_for(sys.stdout))  # a status reads git as it is asked
+    page(text)
     return 0

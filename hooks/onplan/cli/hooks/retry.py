@@ -37,6 +37,8 @@ def report_and_offer_retry(
     if of_subject := [finding for finding in errors if finding.rule == "subject"]:
         # With no task, it may be a plan that is lacking, and the message be right.
         first = "correct it in that file, then " if of_subject[0].plan else "edit it if it must change, then "
+    elif any(finding.rule == "once" for finding in errors):
+        first = "for a follow-up, correct it in that file, then "
     lines = _retry_lines(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
     say(f"onplan: your message is saved; {first}retry with:", *(f"  {line}" for line in lines), stream=sys.stderr)
 
