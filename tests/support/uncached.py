@@ -29,6 +29,7 @@ def hold_daily_commands(repo):
     same_without_cache(repo, "lint", "--format", "json")
     same_without_cache(repo, "done", ".", "--format", "json")
     same_without_cache(repo, "hook", "agent", stdin=_START)
+    repo.onplan("status").expect(0)  # the text asks more than the JSON does
     status = same_without_cache(repo, "status", "--format", "json").expect(0).json
     return {task["id"]: task["state"] for task in status["tasks"]}
 
