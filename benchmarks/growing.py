@@ -105,7 +105,7 @@ GROWING = {
     "tasks, each planned and then done": (planned_in_turn, 100),
     "tasks in one squash": (squashed, 100),
     "files that only steps name": (step_files, 300),
-    "files, each with a block to hold": (blocks, 200),
+    "files, each with a block to check": (blocks, 200),
     "lines in a file with an exact edit, all formatted": (formatted_edit, 2_500),
     "lines in a file that must contain a line, all formatted": (formatted_signature, 2_500),
 }
