@@ -89,7 +89,7 @@ def test_the_guide_to_two_agents(empty):
 def test_the_github_job_gives_the_action_only_inputs_that_it_has():
     inputs = set(yaml.safe_load((PROJECT / "action.yml").read_text())["inputs"])
     used = set(yaml.safe_load(blocks("ci.md", "yaml")[0])["jobs"]["onplan"]["steps"][-1]["with"])
-    others = re.search(r"Its other inputs are (.+?)\. ", PAGES["ci.md"])[1]
+    others = re.search(r"(?s)Its other inputs are (.+?)\.\s", PAGES["ci.md"])[1]
     assert used | set(re.findall("`(.+?)`", others)) == inputs
 
 
