@@ -28,6 +28,16 @@ def test_the_figures(history):
     assert history.onplan("audit", "HEAD~4..HEAD~3", "--format", "json").json["waivers"][0]["reason"] == "it moved"
 
 
+def test_a_squash_counts_for_each_of_its_plans(make):
+    plans = {f"docs/plans/{name}.md": front_matter(f"add {name}", create=f"{name}.py") for name in ("tax", "fee")}
+    repo = make(None, "", plans | {LOG: None})
+    repo.write({"tax.py": "1\n", "fee.py": "2\n"}).land("Charges (#1)\n\n* add tax\n\n* add fee")
+    audit = repo.onplan("audit", "--format", "json").expect(0).json
+    assert audit["by_plan"] == {plan: {"commits": 1, "kept": 1} for plan in plans}
+    repo.onplan("audit", "--html", "../audit.html").expect(0)
+    assert "<td>tax, fee</td>" in repo.read("../audit.html")
+
+
 def test_the_suggested_config_quiets_the_noise(history):
     text = history.onplan("audit").expect(0, "2 of 5 (40%)", "left out 1 commit").out
     suggested = yaml.safe_load(text.partition("quiet the noise:\n")[2])

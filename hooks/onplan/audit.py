@@ -179,6 +179,10 @@ def _stray_paths(verdict: Verdict) -> list[str]:
 
 
 def _counts_by_plan(planned: list[Verdict]) -> dict[str, PlanCount]:
-    commits = Counter(verdict.tasks[0].plan for verdict in planned)
-    kept = Counter(verdict.tasks[0].plan for verdict in planned if not departures(verdict))
+    """Return each plan's count. A squash counts for the plan of each of its tasks."""
+    commits, kept = Counter[str](), Counter[str]()
+    for verdict in planned:
+        for plan in dict.fromkeys(task.plan for task in verdict.tasks):
+            commits[plan] += 1
+            kept[plan] += not departures(verdict)
     return {plan: PlanCount(count, kept[plan]) for plan, count in commits.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from onplan.audit import Audit, departures
-from onplan.base.text import counted, shortened
+from onplan.base.text import counted, first_few, shortened
 from onplan.report.audit import coverage, headline, notes, sections, suggestion_yaml
 from onplan.report.pages.frame import day_of, escape, page
 from onplan.verdict import Verdict
@@ -66,7 +66,8 @@ def _row(verdict: Verdict, is_refused: bool) -> str:
     if findings or rows:
         subject = f"<details><summary>{subject}</summary><ul>{findings}</ul>{stat if rows else ''}</details>"
     refusal = '<span class="tag error">refused</span> ' if is_refused else ""
-    task = escape(verdict.tasks[0].id) if verdict.tasks else f'<span class="dim">{verdict.kind}</span>'
+    ids = [task.id for task in verdict.tasks]
+    task = escape(first_few(ids, 3)) if ids else f'<span class="dim">{verdict.kind}</span>'
     return (
         f'<tr data-id="{verdict.commit}" data-outcomes="{outcome}{" refused" * is_refused}" '
         f'data-rules="{" ".join(rules)}"><td>{day_of(verdict.time)}</td>'
