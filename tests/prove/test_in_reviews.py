@@ -50,6 +50,7 @@ def test_an_empty_range_has_nothing_to_prove(tmp_path):
     ("files", "runner", "setup"),
     [
         ({"tests/test_a.py": ""}, runners.PYTEST, None),
+        ({"test_a.py": ""}, runners.PYTEST, None),
         ({"package.json": '{"devDependencies": {"vitest": "3"}}', "package-lock.json": ""}, runners.VITEST, "npm ci"),
         ({"package.json": '{"scripts": {"test": "node --test"}}'}, runners.NODE, None),
         ({"Cargo.toml": ""}, runners.NEXTEST, None),

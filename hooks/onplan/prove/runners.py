@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from onplan.base import limits
 from onplan.base.encoding import decode
+from onplan.base.paths import name_of
 from onplan.change import Tree
 
 _JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
@@ -86,7 +87,7 @@ def runner_in(tree: Tree) -> Runner | None:
         return runner
     if any(map(tree.entry, _PYTEST_FILES)) or any("pytest" in text(path) for path in _PYTHON_SETTINGS):
         return PYTEST
-    tests = (path.rpartition("/")[2] for folder in ("tests/", "test/") for path in tree.files(folder))
+    tests = (name_of(path) for path in tree.files() if "/" not in path or path.startswith(("tests/", "test/")))
     return PYTEST if any(name.startswith("test_") and name.endswith(".py") for name in tests) else None
 
 
