@@ -30,6 +30,14 @@ def test_installing_again_repairs_and_loses_no_hook(repo):
     assert refuses_a_stray(repo)
 
 
+def test_only_a_hook_that_changes_is_called_updated(repo):
+    repo.onplan("install").expect(0)
+    repo.append(".git/hooks/pre-push", "# a slip\n")
+    lines = repo.onplan("install").expect(0).out.lower().splitlines()
+    assert [line.rpartition("/")[2] for line in lines if line.startswith("onplan: updated")] == ["pre-push"]
+    assert any(line.startswith("onplan: already installed") and line.endswith("commit-msg") for line in lines)
+
+
 def test_the_server_hook_is_not_for_a_clone(repo):
     before = repo.snapshot()
     repo.onplan("install", "--server").expect(2, "bare")
