@@ -11,7 +11,7 @@ from functools import partial
 
 import pytest
 
-from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, Repo, Result, front_matter, remove
+from repos import FOLLOW_UP, LOG, PLAN, PLAN_PATH, SUBJECT, Repo, front_matter, remove
 from systems import BYTES_AS_NAMES, SCRIPT_AS_PROGRAM, SIGNALS, needs_posix
 
 
@@ -134,12 +134,12 @@ def test_a_full_disk_loses_nothing(repo, scratch):
         repo.onplan("check", "HEAD", "--output", "/dev/full").expect(2, "No space left")
 
 
-def test_a_closed_pipe(repo):
+def test_a_closed_pipe_is_no_pass_and_gets_no_message(repo):
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run(["onplan", "check", "HEAD"], cwd=repo.root, stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
-    Result(done.returncode, "", done.stderr).expect(2, "output was closed")
+    assert (done.returncode, done.stderr) == (2, "")
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])

@@ -41,6 +41,34 @@ def test_a_refused_message_is_saved_and_the_printed_command_retries(ready):
     assert ready.git("log", "-1", "--format=%B") == message
 
 
+@pytest.mark.parametrize("amend", [[], ["--amend"]])
+def test_the_steps_of_a_warning_mend_a_commit_that_went_ahead(make, amend):
+    repo = hooked(make(config="preset: observe\n"))
+    if amend:
+        repo.commit("-m", SUBJECT).expect(0)
+    repo.stray().git("add", "-A")
+    warned = repo.commit(*amend, "-m", SUBJECT).expect(0, "warning [scope]", "the commit goes ahead")
+    repo.run("sh", "-c", warned.err.splitlines()[-1]).expect(0)
+    repo.run("sh", "-c", warned.err.partition("Unstage it: `")[2].partition("`")[0]).expect(0)
+    assert repo.commit(*amend, "-m", SUBJECT).expect(0).err == ""
+    assert repo.git("log", "--format=%s").splitlines() == [SUBJECT, "Start"]
+    assert repo.git("status", "--short") == "M src/stock.py"
+
+
+def test_no_reset_is_offered_during_a_rebase(make):
+    repo = hooked(make(config="preset: observe\n"))
+    repo.stray().commit("-a", "-m", SUBJECT).expect(0, "git reset")
+    reworded = repo.run("git", "rebase", "-i", "main", GIT_SEQUENCE_EDITOR="sed -i.bak s/^pick/reword/", GIT_EDITOR=":")
+    assert "git reset" not in reworded.expect(0, "warning [scope]").text
+
+
+def test_why_a_commit_could_not_be_checked_comes_before_its_retry(make):
+    repo = make(config="preset: [\n").do_task()
+    repo.script(".git/hooks/commit-msg", 'exec onplan hook commit-msg "$1"')
+    lines = repo.commit("-a", "-m", SUBJECT).expect(1).err.splitlines()
+    assert lines[0].startswith("onplan: error: ") and "your message is saved" in lines[-2]
+
+
 def test_commit_with_paths_judges_those_paths(ready):
     ready.stray().git("add", "-A")
     refused = ready.commit("-m", SUBJECT, "cart.py", cwd="src")

@@ -6,6 +6,8 @@ COULD_NOT_CHECK, OUR_BUG, INTERRUPTED = 2, 3, 130
 class OnplanError(Exception):
     """Something could not be read or checked. The message names the cause and, where there is one, the fix."""
 
+    next_steps: tuple[str, ...] = ()  # lines to print below the error
+
 
 class InputError(OnplanError):
     """A fault at a known line of a file that someone wrote."""

@@ -14,9 +14,9 @@ def exit_code_of(argv: list[str]) -> int:
         sys.stdout.flush()
         sys.stderr.flush()
     except OnplanError as error:
-        return _fail(f"error: {error}", COULD_NOT_CHECK)
-    except BrokenPipeError:
-        return _fail("error: the output was closed before the report was written", COULD_NOT_CHECK)
+        return _fail(f"error: {error}", COULD_NOT_CHECK, error.next_steps)
+    except BrokenPipeError:  # the reader has seen enough, as `head` has, and wants no word of that
+        return COULD_NOT_CHECK
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         return _fail(f"error: {where}{error.strerror or error}", COULD_NOT_CHECK)
@@ -46,7 +46,7 @@ def _dispatch(argv: list[str]) -> int:
     return run_command(name, argv)
 
 
-def _fail(message: str, status: int) -> int:
+def _fail(message: str, status: int, next_steps: tuple[str, ...] = ()) -> int:
     """Print the message, after whatever output is still buffered, and return `status`."""
     from contextlib import suppress
 
@@ -55,5 +55,6 @@ def _fail(message: str, status: int) -> int:
     with suppress(OSError, ValueError):
         sys.stdout.flush()
     with suppress(OSError, ValueError):
-        say(f"onplan: {message}", stream=sys.stderr, keep=sys.argv[1:])  # an error often repeats a path as typed
+        # An error often repeats a path as typed.
+        say(f"onplan: {message}", *next_steps, stream=sys.stderr, keep=sys.argv[1:])
     return status

@@ -36,11 +36,15 @@ def commit_msg(arguments: list[str], only: str | None) -> int:
             return 0
         try:
             report = check_new_commit(repository, message, options, call)
-        except OnplanError:
-            _tell(repository, message, call, None)
+        except OnplanError as error:
+            from onplan.cli.hooks.retry import save_for_retry
+
+            error.next_steps = save_for_retry(repository, message, call)
             raise
         if report.findings:
-            _tell(repository, message, call, report)
+            from onplan.cli.hooks.retry import report_and_offer_retry  # a clean commit does without the reports
+
+            report_and_offer_retry(repository, message, call, report)
         wanted = _trailer_to_add(message, call, report) if report.ok else None
         if wanted:
             text = with_trailer(repository, *wanted)
@@ -85,9 +89,3 @@ def _git_will_abort(message: Message, call: GitCall | None) -> bool:
     if message.subject or not call:
         return False
     return call.subcommand == "commit" and not call.flags.get("allow-empty-message")
-
-
-def _tell(repository: Repository, message: Message, call: GitCall | None, report: Report | None) -> None:
-    from onplan.cli.hooks.retry import report_and_offer_retry  # a clean commit does without the reports' modules
-
-    report_and_offer_retry(repository, message, call, report)

@@ -1,8 +1,8 @@
-"""Saves a refused message, and prints the command that tries the commit again."""
+"""Tells how to make a commit again: it saves a refused message, and words the commands."""
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
@@ -17,22 +17,37 @@ from onplan.verdict import Finding, Report
 _MOST_EXCLUDED = 20
 
 
-def report_and_offer_retry(
-    repository: Repository, message: Message, call: GitCall | None, report: Report | None
-) -> None:
-    """Print the report, and offer a retry unless the commit passed. With no report, the commit could not be checked."""
-    errors = []
-    if report:
-        print_report(report, sys.stderr)
-        if report.ok:
-            return
-        errors = [finding for _, finding in report.findings if finding.severity == "error" or finding.is_unstaged]
+def report_and_offer_retry(repository: Repository, message: Message, call: GitCall | None, report: Report) -> None:
+    """Print the report, and then how to make the commit again."""
+    print_report(report, sys.stderr)
+    findings = [finding for _, finding in report.findings]
+    if not report.ok:
+        errors = [finding for finding in findings if finding.severity == "error" or finding.is_unstaged]
+        say(*save_for_retry(repository, message, call, errors), stream=sys.stderr)
+    elif any(finding.is_lowered for finding in findings) and (undo := _undo_line(repository, report)):
+        # Each finding's next step is worded for a commit that is yet to be made.
+        say("onplan: the commit goes ahead; to mend it, first take it back with:", f"  {undo}", stream=sys.stderr)
+
+
+def _undo_line(repository: Repository, report: Report) -> str | None:
+    """Return the command that puts things back as they are now, before the commit, if there is one worth giving."""
+    verdict = report.verdicts[0]
+    if verdict.is_guess or verdict.kind not in ("task", "follow-up"):
+        return None
+    if not repository.head or repository.is_rebasing:  # the rebase goes on, and a reset would undo its later commits
+        return None
+    return quoted("git", "reset", "--soft", repository.head[:10])
+
+
+def save_for_retry(
+    repository: Repository, message: Message, call: GitCall | None, errors: Sequence[Finding] = ()
+) -> tuple[str, ...]:
+    """Save the message, and return the lines that say how to commit with it again."""
     path = repository.state_file("refused-message")
     try:
         write_file(path, encoded_message(repository, message.text))
     except OnplanError as error:
-        say(f"onplan: your message could not be saved ({error})", stream=sys.stderr)
-        return
+        return (f"onplan: your message could not be saved ({error})",)
     first = ""
     if of_subject := [finding for finding in errors if finding.rule == "subject"]:
         # With no task, it may be a plan that is lacking, and the message be right.
@@ -40,10 +55,10 @@ def report_and_offer_retry(
     elif any(finding.rule == "once" for finding in errors):
         first = "for a follow-up, correct it in that file, then "
     lines = _retry_lines(call if call and call.subcommand == "commit" else GitCall([]), path, errors)
-    say(f"onplan: your message is saved; {first}retry with:", *(f"  {line}" for line in lines), stream=sys.stderr)
+    return (f"onplan: your message is saved; {first}retry with:", *(f"  {line}" for line in lines))
 
 
-def _retry_lines(call: GitCall, message_file: str, errors: list[Finding]) -> list[str]:
+def _retry_lines(call: GitCall, message_file: str, errors: Sequence[Finding]) -> list[str]:
     """Return the shell commands that commit again, with what was left unstaged and without the stray files."""
     git = ["git", *call.place]
     flags = _repeated_flags(call)
