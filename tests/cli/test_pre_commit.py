@@ -103,7 +103,7 @@ def test_native_hooks_live_beside_pre_commit_in_either_order(using):
     repo = using("plan-lint")
     repo.onplan("install").expect(0, "is kept")
     repo.run("pre-commit", "install", *ALL_STAGES).expect(0)
-    repo.onplan("install").expect(0, "updated")
+    repo.onplan("install").expect(0, "already installed", "commit-msg.legacy")
     repo.do_task().git("add", "-A")
     repo.commit("-m", "Other").expect(1, "[subject]")
     repo.commit("-m", SUBJECT).expect(0)
