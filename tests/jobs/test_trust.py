@@ -3,7 +3,7 @@
 import pytest
 
 from plans import GIVEN, GIVING
-from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK, WIDER_PLAN, Repo, front_matter, numbered
+from repos import LOG, PLAN, PLAN_PATH, SUBJECT, TASK, WIDER_PLAN, Repo, front_matter, numbered, remove
 
 STRICT = "preset: strict\n"
 
@@ -232,6 +232,16 @@ def test_work_that_needs_the_config_of_its_own_push_passes_once_that_is_pushed_f
     assert outcomes(repo, server, "[scope] src/stock.py", "Push the config first") == 1
     repo.git("push", "-q", "origin", "HEAD~:main")
     assert outcomes(repo, server) == 0
+
+
+def test_the_new_config_is_not_said_to_allow_what_could_not_be_checked_under_it(make):
+    repo = make(config=STRICT)
+    earlier = repo.git("rev-parse", "HEAD:src/stock.py")
+    repo.write({".onplan.yaml": STRICT + "strays: {companions: warn}\n"}).land("Tolerate companions")
+    repo.do_task().stray().land()
+    remove(repo.root / ".git/objects" / earlier[:2] / earlier[2:])
+    refused = repo.onplan("check", "main..cart", "--only", "scope").expect(1, "[scope] src/stock.py")
+    assert "Push the config first" not in refused.text
 
 
 def test_only_the_errors_that_the_new_config_would_mend_are_told_to_push_it(make):

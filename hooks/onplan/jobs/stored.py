@@ -156,6 +156,8 @@ class RangeCheck:
             later = judge(self._advice_builder.classified_case(case.change, governing, case.placement), options)
         except OnplanError:
             return
+        if not later.is_complete:  # a rule that could not run has not allowed anything
+            return
         still_wrong = {(finding.rule, finding.path) for finding in later.findings if finding.severity == "error"}
         step = (
             "Only this branch's change to the config allows that, and a branch cannot loosen its own rules. "
