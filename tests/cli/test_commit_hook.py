@@ -62,6 +62,17 @@ def test_no_reset_is_offered_during_a_rebase(make):
     assert "git reset" not in reworded.expect(0, "warning [scope]").text
 
 
+def test_no_reset_is_offered_during_a_cherry_pick(make):
+    repo = hooked(make(config="preset: observe\n"))
+    repo.stray().commit("-a", "-m", SUBJECT).expect(0)
+    repo.git("switch", "-q", "main")
+    repo.append("src/stock.py", "other = 2\n").land("Stock")
+    repo.run("git", "cherry-pick", "cart").expect(1)
+    repo.git("add", "-A")
+    picked = repo.run("git", "cherry-pick", "--continue", GIT_EDITOR=":")
+    assert "git reset" not in picked.expect(0, "warning [scope]").text
+
+
 def test_why_a_commit_could_not_be_checked_comes_before_its_retry(make):
     repo = make(config="preset: [\n").do_task()
     repo.script(".git/hooks/commit-msg", 'exec onplan hook commit-msg "$1"')

@@ -128,7 +128,7 @@ def nested_worktrees(repository: Repository) -> list[str]:
 
 def need_no_operation(repository: Repository) -> None:
     """Raise if a merge, cherry-pick, revert or rebase has been begun and not finished."""
-    if operation := _operation_under_way(repository):
+    if operation := operation_under_way(repository):
         raise OnplanError(f"a {operation} is under way: finish it, or run `git {operation} --abort`, first")
 
 
@@ -137,13 +137,14 @@ def is_being_merged(repository: Repository, path: str) -> bool:
     git = repository.git
     if git.run("ls-files", "--unmerged", "--", path):
         return True
-    if not _operation_under_way(repository):
+    if not operation_under_way(repository):
         return False
     was_resolved = git.run("ls-files", "--resolve-undo", "--", path)
     return bool(was_resolved or git.run("diff-index", "--cached", "--name-only", "HEAD", "--", path))
 
 
-def _operation_under_way(repository: Repository) -> str | None:
+def operation_under_way(repository: Repository) -> str | None:
+    """Return the git command that has been begun and not finished, if there is one."""
     for name, operation in _UNDER_WAY.items():
         if os.path.exists(os.path.join(repository.git_dir, name)):
             return operation

@@ -8,6 +8,7 @@ from onplan.base.disk import write_file
 from onplan.base.errors import OnplanError
 from onplan.base.shell_words import in_turn, quoted, root_pathspec
 from onplan.cli.console import print_report, say
+from onplan.git.checkout import operation_under_way
 from onplan.git.messages import encoded_message
 from onplan.git.repository import Repository
 from onplan.message import Message
@@ -34,7 +35,8 @@ def _undo_line(repository: Repository, report: Report) -> str | None:
     verdict = report.verdicts[0]
     if verdict.is_guess or verdict.kind not in ("task", "follow-up"):
         return None
-    if not repository.head or repository.is_rebasing:  # the rebase goes on, and a reset would undo its later commits
+    # A rebase or a cherry-pick goes on after this commit, and a reset would undo its later ones too.
+    if not repository.head or operation_under_way(repository):
         return None
     return quoted("git", "reset", "--soft", repository.head[:10])
 
