@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from onplan.base.paths import Patterns, is_absolute, is_single_path, leaves_repository
+from onplan.base.shell_words import own_command
 from onplan.catalog.catalog import Catalog
 from onplan.config import Config
 from onplan.log import project_log
@@ -17,7 +18,6 @@ _HasRow = Callable[[str, Task], bool]
 
 _ADD_A_LIST = "Add a `Files` list with entries such as: Modify: `src/a.py`. If it changes nothing, write `Files: none`."
 _MAKE_THEM_AGREE = "Make the stat and the file list agree."
-_USE_THE_ID = "Use the id that `onplan status` shows."
 _MOST_SHARERS = 3  # of a subject, to report
 
 
@@ -161,9 +161,9 @@ def _bad_dependencies(task: Task, catalog: Catalog, has_row: _HasRow) -> Iterato
         elif name in task.contract.loosely_named:
             kind = "task" if task.number else "plan"
             problem = f"it depends on {name}, which is no {kind} beside it, so that is not checked"
-            yield Fault(problem, _USE_THE_ID, line, "warning")
+            yield Fault(problem, _use_the_id(), line, "warning")
         elif not has_row(name, task):
-            yield Fault(f"it depends on the unknown task {name}", _USE_THE_ID, line, _level_of_slip(task))
+            yield Fault(f"it depends on the unknown task {name}", _use_the_id(), line, _level_of_slip(task))
 
 
 def _path_to(goal: TaskKey, start: TaskKey, catalog: Catalog) -> list[str] | None:
@@ -182,3 +182,7 @@ def _path_to(goal: TaskKey, start: TaskKey, catalog: Catalog) -> list[str] | Non
                 reached_from[dependency] = task
                 pending.append(dependency)
     return None
+
+
+def _use_the_id() -> str:
+    return f"Use the id that `{own_command('status')}` shows."

@@ -7,6 +7,7 @@ from onplan.base import signals
 from onplan.base.disk import read_if_present, remove_file, write_file
 from onplan.base.encoding import from_git, to_git
 from onplan.base.errors import OnplanError
+from onplan.base.shell_words import own_command
 from onplan.catalog.catalog import Catalog, UncommittedPlan
 from onplan.git.repository import Repository
 from onplan.plan.model import Task
@@ -30,7 +31,7 @@ def started_plan(checkout: Checkout) -> UncommittedPlan | None:
     if stored is None:
         return None
     if stored.count(b"\0") < 2:
-        raise OnplanError(f"{file} is damaged: run `onplan start --clear`, then start the plan again")
+        raise OnplanError(f"{file} is damaged: run `{own_command('start', '--clear')}`, then start the plan again")
     path, since, data = stored.split(b"\0", 2)
     ends_when_done = os.path.exists(checkout.state_file(_ENDS_FILE_NAME))
     return UncommittedPlan(from_git(path), from_git(since) or None, data, ends_when_done)
