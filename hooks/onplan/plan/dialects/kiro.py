@@ -3,7 +3,7 @@
 from onplan.base.text import regex
 from onplan.plan.boxes import FILE_NAME
 from onplan.plan.dialects import task_list
-from onplan.plan.model import Dialect, Task
+from onplan.plan.model import Task
 from onplan.syntax.markdown import Document
 
 _IN_A_SPEC = regex(r"((?:[^/]+/)*?)\.kiro/specs/(.+)/([^/]+)")
@@ -21,18 +21,8 @@ def find(document: Document) -> list[Task]:
     return task_list.tasks_of_spec(DIALECT, document, found[1], found[2], document.path)
 
 
-DIALECT = Dialect(
-    "kiro",
-    task_list.read_hints,
-    find=find,
-    only_quotes_tasks=lambda path: bool(specs_folder(path)) and task_list.is_a_record(path),
-    how_to_name=task_list.how_to_name,
-    specs_folder=specs_folder,
+DIALECT = task_list.dialect_of_specs("kiro", find, specs_folder)._replace(
     bookkeeping=(".kiro/specs/",),
     requirements=("requirements.md", "bugfix.md"),
-    lists="hint",
-    numbers_restart=True,
-    is_named_by_its_tick=True,
-    is_open_ended=True,
     has_optional_boxes=True,
 )

@@ -2,7 +2,7 @@
 
 from onplan.base.text import regex
 from onplan.plan.dialects import task_list
-from onplan.plan.model import Dialect, Task
+from onplan.plan.model import Task
 from onplan.syntax.markdown import Document
 
 _TASKS = regex(r"((?:[^/]+/)*?)openspec/changes/(archive/)?((?:\d{4}-\d\d-\d\d-)?([^/]+))/tasks\.md")
@@ -24,18 +24,8 @@ def find(document: Document) -> list[Task]:
     return task_list.tasks_of_spec(DIALECT, document, project, name, live_path)
 
 
-DIALECT = Dialect(
-    "openspec",
-    task_list.read_hints,
-    find=find,
-    only_quotes_tasks=lambda path: bool(specs_folder(path)) and task_list.is_a_record(path),
-    how_to_name=task_list.how_to_name,
-    specs_folder=specs_folder,
+DIALECT = task_list.dialect_of_specs("openspec", find, specs_folder)._replace(
     bookkeeping=("openspec/",),
     requirements=("proposal.md", "specs/"),
     living_specs=("openspec/specs/",),
-    lists="hint",
-    numbers_restart=True,
-    is_named_by_its_tick=True,
-    is_open_ended=True,
 )

@@ -1,6 +1,7 @@
 """What the formats share in which a task is one check box: spec-kit, Kiro and OpenSpec."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from onplan.base import limits
 from onplan.base.paths import expand_braces, is_named_for, leaves_repository, name_of
@@ -11,6 +12,24 @@ from onplan.plan.model import Dialect, Task
 from onplan.syntax.markdown import Document, Section
 
 _WORDS_IN_AN_ID = 4
+
+
+def dialect_of_specs(
+    name: str, find: Callable[[Document], list[Task]], specs_folder: Callable[[str], str | None]
+) -> Dialect:
+    """Return a format that keeps each list of boxes in a spec's folder, as Kiro and OpenSpec do."""
+    return Dialect(
+        name,
+        read_hints,
+        find=find,
+        only_quotes_tasks=lambda path: bool(specs_folder(path)) and is_a_record(path),
+        how_to_name=how_to_name,
+        specs_folder=specs_folder,
+        lists="hint",
+        numbers_restart=True,
+        is_named_by_its_tick=True,
+        is_open_ended=True,
+    )
 
 
 def tasks_of_spec(dialect: Dialect, document: Document, project: str, name: str, live_path: str) -> list[Task]:
