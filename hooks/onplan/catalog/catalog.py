@@ -285,10 +285,14 @@ class CatalogsByTree:
         return Catalog(self.index, plans)
 
 
+def tasks_meant_by(catalog: Catalog, task_id: str) -> list[Task]:
+    """Return the tasks that an id on the command line may mean. It may lack the date or number that starts a name."""
+    return catalog.by_id(task_id) or [task for task in catalog.tasks() if task.id.endswith("-" + task_id)]
+
+
 def require_task(catalog: Catalog, task_id: str) -> Task:
     """Return the one task that an id on the command line means, or raise an error that helps to find it."""
-    # There, the date or number that starts a plan's name may be left out.
-    tasks = catalog.by_id(task_id) or [task for task in catalog.tasks() if task.id.endswith("-" + task_id)]
+    tasks = tasks_meant_by(catalog, task_id)
     if len(tasks) > 1:
         ids = [task.id for task in tasks[:8]]
         names = (f"{task.id} ({task.plan}:{task.line})" if ids.count(task.id) > 1 else task.id for task in tasks[:8])

@@ -82,10 +82,13 @@ class _Inspector:
 
 def unconfirmed(repository: Repository, commits: TaskCommits, tasks: Sequence[Task]) -> set[TaskKey]:
     """Return those of the tasks that `onplan done` would not call done: something is left, or it could not tell."""
-    # A task with neither a commit nor a box is never done, and a shallow clone cannot check its oldest commit.
-    provable = [task for task in tasks if task.box or commits.work_on(task)]
     cut_points = set(commits.history.cut_points)
-    provable = [task for task in provable if cut_points.isdisjoint(commits.work_on(task))]
+    provable = []
+    for task in tasks:
+        work = commits.work_on(task)
+        # A task with neither a commit nor a box is never done, and a shallow clone cannot check its oldest commit.
+        if (work or task.box) and cut_points.isdisjoint(work):
+            provable.append(task)
     try:
         answers = _Inspector(repository, commits).answers(provable) if provable else []
     except OnplanError:  # `onplan done` gives the reason, such as an object that this clone lacks

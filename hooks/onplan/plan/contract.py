@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 from onplan.base.errors import InputError
+from onplan.base.text import counted
 
 Action = Literal["create", "modify", "delete", "any"]
 Quantity = Literal["added", "removed", "changed", "files"]
@@ -88,7 +89,7 @@ class Gate(NamedTuple):
         if self.tests is None:
             return
         if tests is None or tests < self.tests or (tests > self.tests and not self.is_floor):
-            found = "prints no count of tests" if tests is None else f"counts {tests} test{'' if tests == 1 else 's'}"
+            found = "prints no count of tests" if tests is None else f"counts {counted(tests, 'test')}"
             found += f" (with the offset of {offset})" if offset else ""
             yield f"it {found}, but the plan expects {'at least ' if self.is_floor else ''}{self.tests}"
 

@@ -68,8 +68,3 @@ class Painter:
 
 
 PLAIN = Painter()  # for a file, or for another program to read
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Return each row as one plain line, padded so that the columns line up."""
-    return PLAIN.table(rows)

@@ -13,6 +13,7 @@ from onplan.plan.accounting import Account, Unheld
 from onplan.plan.contract import Check, Contract, Fault, Listed
 from onplan.plan.model import Task
 from onplan.plan.prose.gate import expected_gate
+from onplan.report.formats.wording import steps_not_checked
 from onplan.report.painter import PLAIN, Painter
 from onplan.scope.scope import Scope
 
@@ -117,8 +118,7 @@ def task_text(scope: Scope, config: Config, with_steps: bool = False, paint: Pai
         *paint.table(rows, margin="  ", keep=[listed.path for listed in scope.files if " " in listed.path]),
     ]
     if steps := len(account.unheld) - len(unheld):
-        them = "it" if steps == 1 else "them"
-        lines.append(paint.wrap(f"  Not checked: {counted(steps, 'step')}. Use `onplan show --all` to list {them}."))
+        lines.append(paint.wrap(f"  {steps_not_checked(steps, 'onplan show --all')}"))
     if account.restated:
         lines.append(paint.wrap("  A restated item is checked only as far as its checks go, so compare the two."))
     return "\n".join(lines) + "\n"

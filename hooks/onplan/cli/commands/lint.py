@@ -7,7 +7,7 @@ import sys
 from onplan.base.errors import OnplanError
 from onplan.base.progress import status_line
 from onplan.base.text import did_you_mean, natural_order
-from onplan.catalog.catalog import Catalog, require_task
+from onplan.catalog.catalog import Catalog, require_task, tasks_meant_by
 from onplan.cli.options import add_report_options, config_option, finish
 from onplan.config import Config, is_markdown
 from onplan.git.repository import Repository, repository_if_any
@@ -61,8 +61,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _plan_of(catalog: Catalog, task_id: str) -> str:
     """Return the path of the plan that has the task."""
-    ids = [task.id for task in catalog.tasks()]
-    if not catalog.by_id(task_id) and not any(known.endswith(f"-{task_id}") for known in ids):
+    if not tasks_meant_by(catalog, task_id):
+        ids = (task.id for task in catalog.tasks())
         raise OnplanError(f"cannot read {task_id}: no such file, folder or task{did_you_mean(task_id, ids)}")
     return require_task(catalog, task_id).plan
 

@@ -14,8 +14,10 @@ from onplan.daily.log import LogFile, columns_to_give, done_values, row_text, ta
 from onplan.git.index import widening_command
 from onplan.git.repository import Repository
 from onplan.history.state import TaskState
+from onplan.history.task_commits import TaskCommits
 from onplan.jobs.cases import commits_at_head
 from onplan.log import LogChange, LogVersions, Table, column_name, log_of, new_log
+from onplan.plan.model import Task
 from onplan.rules.case import git_command
 
 
@@ -46,9 +48,8 @@ def run(args: argparse.Namespace) -> int:
         gained = LogChange(committed, decode(data)).gained
         row = None
         has_new_row = any(new.cell(config.log_column) == cell and not new.is_stopped for new in gained)
-        state = TaskState(task, task_commits)
-        is_settled = not args.set and not state.takes_commits and task_commits.is_logged(task) and not state.failed_row
-        if not has_new_row and not is_settled:
+        wants_a_row = bool(args.set) or not _is_finished_and_logged(task, task_commits)
+        if wants_a_row and not has_new_row:
             if not (table := task_table(data, config)):
                 raise OnplanError(f"{log} has no table with a {config.log_column} column")
             row = row_text(table, config, cell, _values(table, config, args.set))
@@ -68,6 +69,11 @@ def run(args: argparse.Namespace) -> int:
     if widen:
         say(f"The log is outside the sparse checkout. To edit it, first run `{widen}` at the repository's root.")
     return 0
+
+
+def _is_finished_and_logged(task: Task, commits: TaskCommits) -> bool:
+    state = TaskState(task, commits)
+    return not state.takes_commits and commits.is_logged(task) and not state.failed_row
 
 
 def _values(table: Table, config: Config, settings: list[str]) -> dict[str, str]:

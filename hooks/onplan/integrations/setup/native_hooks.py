@@ -146,7 +146,9 @@ def _install_one(place: Place, name: str, launch: Launch) -> str:
         notes.append(f"the one that it had replaced is now {os.path.basename(older)}, and does not run")
     if is_taken:
         moves.append((path, kept))
-    done = "installed" if not own else "updated" if hook_text(path) != script else "already installed:"
+    done = "installed"
+    if own:
+        done = "already installed:" if hook_text(own) == script else "updated"
     _move_and_write(moves, path, script)
     if os.path.lexists(kept):
         notes.insert(0, f"the earlier hook is kept as {name}{KEPT_SUFFIX} and runs first")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from onplan.base.text import counted, first_few, printable
 from onplan.report.formats.wording import for_review, heading_of, outcome, plan_place
-from onplan.report.painter import PLAIN, Painter, aligned
+from onplan.report.painter import PLAIN, Painter
 from onplan.verdict import Finding, Report, Unit, Verdict, where_to_read
 
 _AGREEING_ROWS = 20
@@ -57,7 +57,7 @@ def _verdict(verdict: Verdict, unit: Unit, paint: Painter) -> Iterator[str]:
     if any(finding.rule == "diff-stat" for finding in verdict.findings):
         is_short = len(verdict.stat) <= _AGREEING_ROWS
         rows = [row for row in verdict.stat if is_short or not row.agrees]
-        table = aligned([("path", "planned", "actual"), *(row[:3] for row in rows)])
+        table = PLAIN.table([("path", "planned", "actual"), *(row[:3] for row in rows)])
         yield paint(f"  |   {table[0]}", "dim")
         for row, line in zip(rows, table[1:], strict=True):
             yield f"  |   {line}" if row.agrees else f"  | {paint('x ' + line, 'error')}"

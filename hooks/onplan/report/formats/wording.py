@@ -89,6 +89,12 @@ def _result(report: Report) -> str:
     return f"faults in {refused} of {whole}"
 
 
+def steps_not_checked(count: int, how_to_list: str) -> str:
+    """Return the line that stands for the steps of a plan which no rule checks."""
+    them = "it" if count == 1 else "them"
+    return f"Not checked: {counted(count, 'step')}. Use `{how_to_list}` to list {them}."
+
+
 def for_review(report: Report) -> dict[str, list[str]]:
     """Return what a range does that passes but that a reviewer should see, as lines under each title."""
     if report.unit != "commit":

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from onplan.base.text import counted, printable, shortened
+from onplan.base.text import printable, shortened
+from onplan.report.formats.wording import steps_not_checked
 from onplan.report.painter import Painter
 from onplan.report.review.files import (
     DICTATED_MARKS,
@@ -39,8 +40,7 @@ def render(review: Review, paint: Painter, everything: bool) -> str:
     for chapter in outline.tasks:
         lines += _task(chapter, paint, everything)
     if (steps := outline.unchecked_steps) and not everything:
-        them = "it" if steps == 1 else "them"
-        lines.append(paint.wrap(f"  Not checked: {counted(steps, 'step')}. Use `--all` to list {them}."))
+        lines.append(paint.wrap(f"  {steps_not_checked(steps, '--all')}"))
     if outline.other_commits:
         lines += ["", *_topic(Topic("Commits of no task", "plain", outline.other_commits), paint, "")]
     lines += _files(review, paint)
